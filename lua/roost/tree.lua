@@ -1,0 +1,131 @@
+--- The tree that every kind of input becomes: a CIB as plain tables.
+--- A finished tree is never changed. An edit copies the path to what it changes and shares the rest,
+--- so whatever was worked out for an element stays true.
+local tree = {}
+
+--- String keys are attributes, with string values; integer keys are the children.
+--- An attribute whose name is that of a field below is kept under "@" and its name.
+---@class roost.Element
+---@field tag string
+---@field line? integer  where it stands in the input
+---@field folded? roost.Folded  children that are still in the core's compact form; see `tree.unfold`
+---@field [string] any
+---@field [integer] roost.Element
+
+local FIELDS = { tag = true, line = true, folded = true }
+local NO_CHILDREN = {}
+
+--- The first child with this tag.
+---@param element roost.Element?
+---@param tag string
+---@return roost.Element?
+function tree.child(element, tag)
+  if element then
+    for i = 1, #element do
+      if element[i].tag == tag then
+        return element[i]
+      end
+    end
+  end
+end
+
+--- The children with this tag. The list is not to be changed.
+---@param element roost.Element?
+---@param tag string
+---@return roost.Element[]
+function tree.children(element, tag)
+  local found = NO_CHILDREN
+  if element then
+    for i = 1, #element do
+      if element[i].tag == tag then
+        found = found == NO_CHILDREN and {} or found
+        found[#found + 1] = element[i]
+      end
+    end
+  end
+  return found
+end
+
+--- Goes down through the first child with each tag in turn.
+---@param element roost.Element?
+---@param ... string
+---@return roost.Element?
+function tree.find(element, ...)
+  for _, tag in ipairs({ ... }) do
+    element = tree.child(element, tag)
+  end
+  return element
+end
+
+--- Calls `visit` on an element and all below it, in document order. Folded children are passed over.
+---@param element roost.Element
+---@param visit fun(element: roost.Element)
+function tree.walk(element, visit)
+  visit(element)
+  for i = 1, #element do
+    tree.walk(element[i], visit)
+  end
+end
+
+--- The attributes, in a table of their own.
+---@param element roost.Element
+---@return table<string, string>
+function tree.attributes(element)
+  local attributes = {}
+  for name, value in pairs(element) do
+    if type(name) == "string" and not FIELDS[name] then
+      attributes[name:byte() == 64 and name:sub(2) or name] = value
+    end
+  end
+  return attributes
+end
+
+--- A copy that shares its children, with some keys changed. `false` removes an attribute.
+---@param element roost.Element
+---@param changes? table
+---@return roost.Element
+function tree.with(element, changes)
+  local copy = {}
+  for key, value in pairs(element) do
+    copy[key] = value
+  end
+  for key, value in pairs(changes or NO_CHILDREN) do
+    copy[key] = value or nil
+  end
+  return copy
+end
+
+--- A copy in which each child is replaced by what `edit` returns for it, and left out if that is nothing.
+--- If no child changes, the element itself.
+---@param element roost.Element
+---@param edit fun(child: roost.Element): roost.Element?
+---@return roost.Element
+function tree.map(element, edit)
+  local children, changed = {}, false
+  for _, child in ipairs(element) do
+    local edited = edit(child)
+    children[#children + 1] = edited or nil
+    changed = changed or edited ~= child
+  end
+  return changed and table.move(children, 1, #element, 1, tree.with(element)) or element
+end
+
+--- All the children of an element that may be folded. An ordinary child of such an element takes the place of the
+--- folded one with the same `id`, or else comes after them all.
+---@param element roost.Element
+---@return roost.Element[]
+function tree.unfold(element)
+  if not element.folded then
+    return element
+  end
+  local children, position = {}, {}
+  for i, id in ipairs(element.folded:values("id")) do
+    children[i], position[id] = element.folded:child(i), i
+  end
+  for _, child in ipairs(element) do
+    children[position[child.id] or #children + 1] = child
+  end
+  return children
+end
+
+return tree
