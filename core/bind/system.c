@@ -1,0 +1,120 @@
+/* What commands need from the operating system, and Lua's own libraries lack. */
+#include <dirent.h>
+#include <errno.h>
+#include <glib.h>
+#include <lauxlib.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FOLDER_TYPE "roost.Folder"
+
+static int check_descriptor(lua_State *L, int index) {
+    luaL_Stream *stream = luaL_checkudata(L, index, LUA_FILEHANDLE);
+    luaL_argcheck(L, stream->closef != NULL, index, "closed file");
+    return fileno(stream->f);
+}
+
+static int system_isatty(lua_State *L) {
+    lua_pushboolean(L, isatty(check_descriptor(L, 1)));
+    return 1;
+}
+
+static int system_terminal_width(lua_State *L) {
+    struct winsize size;
+    if (ioctl(check_descriptor(L, 1), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        luaL_pushfail(L);
+    else
+        lua_pushinteger(L, size.ws_col);
+    return 1;
+}
+
+static int system_cpu_count(lua_State *L) {
+    lua_pushinteger(L, g_get_num_processors());
+    return 1;
+}
+
+static int system_stat(lua_State *L) {
+    struct stat status;
+    if (stat(luaL_checkstring(L, 1), &status) != 0)
+        return luaL_fileresult(L, 0, NULL);
+    lua_createtable(L, 0, 3);
+    lua_pushstring(L, S_ISREG(status.st_mode) ? "file" : S_ISDIR(status.st_mode) ? "directory" : "other");
+    lua_setfield(L, -2, "kind");
+    lua_pushfstring(L, "%I:%I", (lua_Integer)status.st_dev, (lua_Integer)status.st_ino);
+    lua_setfield(L, -2, "identity");
+    lua_pushinteger(L, status.st_mtime);
+    lua_setfield(L, -2, "modified");
+    return 1;
+}
+
+static int folder_release(lua_State *L) {
+    DIR **folder = luaL_checkudata(L, 1, FOLDER_TYPE);
+    if (*folder != NULL)
+        closedir(*folder);
+    *folder = NULL;
+    return 0;
+}
+
+static int system_list_directory(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    DIR **folder = lua_newuserdatauv(L, sizeof(DIR *), 0);
+    *folder = NULL;
+    luaL_setmetatable(L, FOLDER_TYPE);
+    lua_toclose(L, -1);
+    *folder = opendir(path);
+    if (*folder == NULL)
+        return luaL_fileresult(L, 0, NULL);
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (const struct dirent *entry; (entry = readdir(*folder)) != NULL;) {
+        if (entry->d_name[0] == '.')
+            continue;
+        lua_pushstring(L, entry->d_name);
+        lua_rawseti(L, -2, ++count);
+    }
+    return 1;
+}
+
+/* A file is written beside its place and renamed, through any link. A device or a pipe can only be written to. */
+static int system_write_file(lua_State *L) {
+    size_t size;
+    const char *path = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &size);
+    char resolved[PATH_MAX], message[256];
+    struct stat status;
+    gboolean exists = stat(path, &status) == 0, in_place = exists && !S_ISREG(status.st_mode);
+    if (exists && !in_place && realpath(path, resolved) != NULL)
+        path = resolved;
+
+    GError *error = NULL;
+    GFileSetContentsFlags flags = in_place ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT;
+    int mode = exists ? (int)(status.st_mode & 0777) : 0666;
+    if (g_file_set_contents_full(path, text, (gssize)size, flags, mode, &error))
+        return luaL_fileresult(L, 1, NULL);
+    const char *reason = g_strrstr(error->message, ": "); /* what comes before it names the temporary file */
+    g_strlcpy(message, reason ? reason + 2 : error->message, sizeof message);
+    g_error_free(error);
+    luaL_pushfail(L);
+    lua_pushstring(L, message);
+    return 2;
+}
+
+void roost_open_system(lua_State *L) {
+    static const luaL_Reg folder_methods[] = {{"__gc", folder_release}, {"__close", folder_release}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"isatty", system_isatty},
+        {"terminal_width", system_terminal_width},
+        {"cpu_count", system_cpu_count},
+        {"stat", system_stat},
+        {"list_directory", system_list_directory},
+        {"write_file", system_write_file},
+        {NULL, NULL},
+    };
+    luaL_newmetatable(L, FOLDER_TYPE);
+    luaL_setfuncs(L, folder_methods, 0);
+    lua_pop(L, 1);
+    luaL_setfuncs(L, functions, 0);
+    lua_pushliteral(L, ROOST_VERSION);
+    lua_setfield(L, -2, "version");
+}

@@ -1,0 +1,55 @@
+/* The roost command: starts Lua and steps aside for scripts/commands/init.lua. */
+#include "command.h"
+#include "modules.h"
+
+#include <errno.h>
+#include <lauxlib.h>
+#include <lualib.h>
+#include <signal.h>
+#include <string.h>
+
+enum { STATUS_OUTPUT = 3, STATUS_INTERNAL = 70 };
+
+static int run(lua_State *L) {
+    char **argv = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    roost_preload(L);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "roost.commands");
+    lua_call(L, 1, 1);
+    lua_getfield(L, -1, "main");
+    lua_newtable(L);
+    for (int i = 1; argv[i] != NULL; i++) {
+        lua_pushstring(L, argv[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_pushcfunction(L, roost_getopt);
+    lua_call(L, 2, 1);
+    return 1;
+}
+
+static int fail(int status, const char *what, const char *why) {
+    fprintf(stderr, "roost: %s: %s\n", what, why);
+    return status;
+}
+
+/* The state is never closed: the system takes the memory back faster. */
+int main(int argc, char **argv) {
+    (void)argc;
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends the run quietly, whatever the parent had set */
+    signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is an error like a full disk */
+
+    static lua_State *L;
+    L = luaL_newstate();
+    if (L == NULL)
+        return fail(STATUS_INTERNAL, "cannot start", strerror(ENOMEM));
+    lua_pushcfunction(L, run);
+    lua_pushlightuserdata(L, argv);
+    if (lua_pcall(L, 1, 1, 0) != LUA_OK)
+        return fail(STATUS_INTERNAL, "cannot go on", lua_tostring(L, -1));
+
+    int flushed = fflush(stdout) == 0;
+    if (!flushed || ferror(stdout))
+        return fail(STATUS_OUTPUT, "standard output", flushed ? "not all could be written" : strerror(errno));
+    return (int)lua_tointeger(L, -1);
+}

@@ -1,0 +1,111 @@
+--- The text of --help, and the catalogue of verbs from which the man page and the completions are made too.
+local arguments = require("roost.cli.arguments")
+local commands = require("roost.commands")
+
+local help = {}
+
+help.TAGLINE = "place the resources of a high-availability cluster, and say why"
+help.INPUT = "FILE is a CIB (plain or compressed; - for standard input), the text of `crm configure show` or "
+  .. "`pcs config`, or a Lua cluster description."
+help.STATUSES = {
+  { "0", "done" },
+  { "1", "the answer is bad news (sweep, diff, lint)" },
+  { "2", "a wrong call" },
+  { "3", "input that cannot be read, or output that cannot be written" },
+  { "4", "a user's script failed" },
+  { "70", "a defect in Roost; ROOST_TRACEBACK=1 shows where" },
+}
+
+local WIDTH = 100
+
+---@class roost.HelpEntry
+---@field name string
+---@field verb roost.Verb
+---@field synopsis string
+---@field options roost.Option[]  those that are not hidden
+
+---@param name string
+---@return roost.HelpEntry
+local function entry_of(name)
+  local verb, shown = commands.verb(name), {}
+  for _, option in ipairs(arguments.options_of(verb)) do
+    shown[#shown + 1] = option.help and option or nil
+  end
+  return { name = name, verb = verb, synopsis = arguments.synopsis(name, verb), options = shown }
+end
+
+---@return roost.HelpEntry[]
+function help.catalogue()
+  local entries = {}
+  for _, name in ipairs(commands.VERBS) do
+    entries[#entries + 1] = package.preload["roost.commands." .. name] and entry_of(name) or nil
+  end
+  return entries
+end
+
+--- An option as it is typed, such as `-o, --output FILE`.
+---@param option roost.Option
+---@return string
+function help.spelling(option)
+  local value = option.choices and table.concat(option.choices, "|") or option.value
+  return (option.short and "-" .. option.short .. ", " or "") .. "--" .. option.name .. (value and " " .. value or "")
+end
+
+---@param text string
+---@param indent integer  the column at which it starts
+---@return string
+local function wrapped(text, indent)
+  local column = indent
+  local lines = text:gsub("( *)(%S+)", function(gap, word)
+    column = column + #gap + #word
+    if column > WIDTH and gap ~= "" then
+      column = indent + #word
+      return "\n" .. (" "):rep(indent) .. word
+    end
+  end)
+  return lines .. "\n"
+end
+
+---@param heading string
+---@param rows string[][]  a term and its meaning
+---@return string
+local function section(heading, rows)
+  local width, lines = 0, { heading, ":\n" }
+  for _, row in ipairs(rows) do
+    width = math.max(width, #row[1])
+  end
+  for _, row in ipairs(rows) do
+    lines[#lines + 1] = "  " .. row[1] .. (" "):rep(width - #row[1] + 2) .. wrapped(row[2], width + 4)
+  end
+  return table.concat(lines)
+end
+
+---@return string
+function help.overview()
+  local rows = {}
+  for i, entry in ipairs(help.catalogue()) do
+    rows[i] = { entry.name, entry.verb.summary }
+  end
+  return table.concat({
+    ("roost: %s\n"):format(help.TAGLINE),
+    "Usage: roost COMMAND [options] FILE\n       roost COMMAND --help\n       roost --version\n",
+    wrapped(help.INPUT, 0),
+    section("Commands", rows),
+    section("Exit status", help.STATUSES),
+  }, "\n")
+end
+
+---@param name string
+---@return string
+function help.verb(name)
+  local entry, rows = entry_of(name), {}
+  for i, option in ipairs(entry.options) do
+    rows[i] = { (option.short and "" or "    ") .. help.spelling(option), option.help }
+  end
+  local parts = { ("roost %s: %s\n"):format(name, entry.verb.summary), ("Usage: %s\n"):format(entry.synopsis) }
+  parts[#parts + 1] = entry.verb.description and wrapped(entry.verb.description, 0)
+  parts[#parts + 1] = section("Options", rows)
+  return table.concat(parts, "\n")
+end
+
+return help

@@ -1,0 +1,114 @@
+--- The options that several verbs take, and what they mean.
+local fault = require("roost.fault")
+
+local shared = {}
+
+---@alias roost.SharedGroup "release"|"set-datetime"|"format"|"live"|"trust"|"policy"|"output"|"events"
+
+---@type table<string, roost.Option>
+local OPTIONS = {
+  release = { name = "release", value = "VERSION", help = "the Pacemaker release to imitate (default: the CIB's own)" },
+  ["set-datetime"] = { name = "set-datetime", short = "t", value = "TIME", help = "plan as of this ISO 8601 time" },
+  format = { name = "format", value = "FORMAT", choices = { "text", "json" }, default = "text", help = "the output" },
+  live = { name = "live", replaces = "FILE", help = "ask the running cluster, through cibadmin, instead of FILE" },
+  trust = { name = "trust", help = "run Lua policies and cluster descriptions outside the sandbox" },
+  policy = {
+    name = "policy",
+    value = "POLICY",
+    repeatable = true,
+    help = "apply a policy: NAME[:key=value,...] or FILE.lua",
+  },
+  output = { name = "output", short = "o", value = "FILE", help = "write to this file, not to standard output" },
+}
+
+local function events()
+  return package.preload["roost.commands.events"] and require("roost.commands.events")
+    or { options = {}, from = function() end }
+end
+
+---@param group roost.SharedGroup
+---@return roost.Option[]
+function shared.options(group)
+  return group == "events" and events().options or { (assert(OPTIONS[group], group)) }
+end
+
+local said = {}
+
+--- Prints lines to standard error, each only once in a run.
+---@param lines? (string|roost.Fault)[]
+---@param label? string
+function shared.say(lines, label)
+  for _, line in ipairs(lines or {}) do
+    local text = ("roost: %s: %s\n"):format(label or "warning", (tostring(line):gsub("%c", " ")))
+    if not said[text] then
+      said[text] = true
+      io.stderr:write(text)
+    end
+  end
+end
+
+--- Reads the cluster that the arguments name, and prints its notes.
+---@param arguments roost.Arguments
+---@param path? string  to read instead
+---@return roost.Cluster
+function shared.cluster(arguments, path)
+  local roost, options = require("roost"), { trust = arguments.trust }
+  local cluster = arguments.live and not path and roost.live(options) or roost.read(path or arguments.file, options)
+  shared.say(cluster.notes, "note")
+  return cluster
+end
+
+--- The options for `cluster:plan`, in a new table.
+---@param arguments roost.Arguments
+---@return roost.PlanOptions
+function shared.plan_options(arguments)
+  local options = { release = arguments.release, now = arguments["set-datetime"], events = events().from(arguments) }
+  for i, spec in ipairs(arguments.policy or {}) do
+    options.policies = options.policies or {}
+    options.policies[i] = require("roost.policy").load(spec, { trust = arguments.trust })
+  end
+  return options
+end
+
+--- Plans as the arguments say, and prints the plan's warnings.
+---@param arguments roost.Arguments
+---@param more? table  further options for the plan, which win
+---@param cluster? roost.Cluster  if it has been read already
+---@return roost.Plan, roost.Cluster
+function shared.plan(arguments, more, cluster)
+  local options = shared.plan_options(arguments)
+  for key, value in pairs(more or {}) do
+    options[key] = value
+  end
+  cluster = cluster or shared.cluster(arguments)
+  local plan = cluster:plan(options)
+  shared.say(plan.warnings)
+  return plan, cluster
+end
+
+--- Writes a result to standard output or, whole or not at all, to the file of --output.
+---@param arguments roost.Arguments
+---@param text string
+function shared.write(arguments, text)
+  local core, path = require("roost.core"), arguments.output
+  if not path or path == "-" then
+    io.stdout:write(text)
+    return
+  end
+  local target, input = core.stat(path), arguments.file and core.stat(arguments.file)
+  if target and input and target.kind == "file" and target.identity == input.identity then
+    fault.raise("usage", "the output would replace the input", path)
+  end
+  local written, reason = core.write_file(path, text)
+  if not written then
+    fault.raise("output", "cannot be written: " .. reason, path)
+  end
+end
+
+--- Whether standard output may be coloured.
+---@return boolean
+function shared.colour()
+  return require("roost.core").isatty(io.stdout) and (os.getenv("NO_COLOR") or "") == "" and os.getenv("TERM") ~= "dumb"
+end
+
+return shared

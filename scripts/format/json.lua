@@ -1,0 +1,87 @@
+--- JSON, the same bytes for the same value: keys are sorted, and bytes that are not UTF-8 become U+FFFD.
+local json = {}
+
+--- Stands for null, which a table cannot hold as nil.
+json.null = setmetatable({}, { __name = "json.null" })
+
+local Object = {}
+
+--- Marks a table as an object, which matters when it is empty: an empty table is otherwise an array.
+---@generic T: table
+---@param fields T
+---@return T
+function json.object(fields)
+  return setmetatable(fields, Object)
+end
+
+local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\t"] = "\\t", ["\r"] = "\\r" }
+
+---@param character string
+---@return string
+local function escape(character)
+  return ESCAPES[character] or ("\\u%04x"):format(character:byte())
+end
+
+---@param text string
+---@return string
+local function as_utf8(text)
+  local pieces, from = {}, 1
+  while true do
+    local _, bad = utf8.len(text, from)
+    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
+    if not bad then
+      return table.concat(pieces, "\u{FFFD}")
+    end
+    from = bad + 1
+  end
+end
+
+--- "<" is escaped too, so that the result can stand inside an HTML script element.
+---@param text string
+---@return string
+local function quoted(text)
+  return '"' .. (utf8.len(text) and text or as_utf8(text)):gsub('[\0-\31"\\<\127]', escape) .. '"'
+end
+
+---@param number number
+---@return string
+local function numeral(number)
+  if math.type(number) == "integer" then
+    return tostring(number)
+  end
+  return math.abs(number) < math.huge and ("%.14g"):format(number) or "null"
+end
+
+---@param value table
+---@return string
+local function composite(value)
+  local parts = {}
+  if value[1] ~= nil or (next(value) == nil and getmetatable(value) ~= Object) then
+    for i, item in ipairs(value) do
+      parts[i] = json.encode(item)
+    end
+    return "[" .. table.concat(parts, ",") .. "]"
+  end
+  for key in pairs(value) do
+    parts[#parts + 1] = type(key) == "string" and key or error("JSON has no " .. type(key) .. " keys")
+  end
+  table.sort(parts)
+  for i, key in ipairs(parts) do
+    parts[i] = quoted(key) .. ":" .. json.encode(value[key])
+  end
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+
+local ENCODERS = { string = quoted, number = numeral, boolean = tostring, table = composite }
+
+--- One line, with no newline at its end.
+---@param value any
+---@return string
+function json.encode(value)
+  if value == nil or value == json.null then
+    return "null"
+  end
+  return (ENCODERS[type(value)] or error("JSON has no " .. type(value) .. " values"))(value)
+end
+
+return json
