@@ -1,0 +1,169 @@
+#include "../xml.h"
+
+#include <lauxlib.h>
+#include <limits.h>
+#include <string.h>
+
+#include "stream.h"
+
+#define XML_TYPE "roost.Xml"
+#define FOLDED_TYPE "roost.Folded"
+
+void roost_open_xml(lua_State *L);
+
+/* The children of one element. Its user value is the tree. */
+typedef struct {
+    const RoostXml *xml;
+    uint32_t count, children[];
+} Folded;
+
+typedef struct {
+    const RoostXml *xml;
+    int xml_index; /* of the tree on the stack */
+    uint32_t fold_tag;
+} Builder;
+
+static void push_folded(lua_State *L, const Builder *builder, uint32_t element) {
+    const RoostXml *xml = builder->xml;
+    uint32_t count = roost_xml_child_count(xml, element);
+    Folded *folded = lua_newuserdatauv(L, sizeof *folded + count * sizeof *folded->children, 1);
+    folded->xml = xml;
+    folded->count = count;
+    for (uint32_t i = 0, child = element + 1; i < count; i++, child = xml->elements[child].end)
+        folded->children[i] = child;
+    lua_pushvalue(L, builder->xml_index);
+    lua_setiuservalue(L, -2, 1);
+    luaL_setmetatable(L, FOLDED_TYPE);
+}
+
+static void set_attribute(lua_State *L, const RoostXml *xml, RoostXmlAttribute attribute) {
+    const char *name = xml->text + xml->names[attribute.name];
+    if (strcmp(name, "tag") == 0 || strcmp(name, "line") == 0 || strcmp(name, "folded") == 0)
+        lua_pushfstring(L, "@%s", name);
+    else
+        lua_pushstring(L, name);
+    lua_pushstring(L, xml->text + attribute.value);
+    lua_rawset(L, -3);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than ROOST_XML_MAX_DEPTH */
+static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
+    const RoostXml *xml = builder->xml;
+    RoostXmlElement element = xml->elements[index];
+    bool fold = element.tag == builder->fold_tag;
+    int child_count = fold ? 0 : (int)roost_xml_child_count(xml, index);
+    luaL_checkstack(L, 4, NULL);
+    lua_createtable(L, child_count, element.attribute_count + 2 + fold);
+    lua_pushstring(L, xml->text + xml->names[element.tag]);
+    lua_setfield(L, -2, "tag");
+    lua_pushinteger(L, element.line);
+    lua_setfield(L, -2, "line");
+    for (uint32_t i = 0; i < element.attribute_count; i++)
+        set_attribute(L, xml, xml->attributes[element.first_attribute + i]);
+    if (fold) {
+        push_folded(L, builder, index);
+        lua_setfield(L, -2, "folded");
+    }
+    uint32_t child = index + 1;
+    for (int i = 1; i <= child_count; i++, child = xml->elements[child].end) {
+        push_element(L, builder, child);
+        lua_rawseti(L, -2, i);
+    }
+}
+
+/* core.parse_xml(stream | text, fold_tag?, first_line?) -> root | fail, message, line? */
+static int parse_xml(lua_State *L) {
+    const char *fold_tag = luaL_optstring(L, 2, "");
+    lua_Integer first_line = luaL_optinteger(L, 3, 1);
+    luaL_argcheck(L, first_line >= 1 && first_line <= INT_MAX / 2, 3, "line out of range");
+    lua_settop(L, 3);
+    RoostXml *xml = lua_newuserdatauv(L, sizeof *xml, 0);
+    memset(xml, 0, sizeof *xml);
+    luaL_setmetatable(L, XML_TYPE);
+    RoostXmlError error;
+    if (!roost_xml_parse(xml, roost_check_stream(L, 1), (int)first_line, &error)) {
+        roost_xml_clear(xml);
+        luaL_pushfail(L);
+        lua_pushstring(L, error.message);
+        if (error.line == 0)
+            return 2;
+        lua_pushinteger(L, error.line);
+        return 3;
+    }
+    push_element(L, &(Builder){xml, lua_gettop(L), roost_xml_find_name(xml, fold_tag)}, 0);
+    return 1;
+}
+
+static int xml_release(lua_State *L) {
+    roost_xml_clear(luaL_checkudata(L, 1, XML_TYPE));
+    return 0;
+}
+
+static const Folded *check_folded(lua_State *L) {
+    const Folded *folded = luaL_checkudata(L, 1, FOLDED_TYPE);
+    luaL_argcheck(L, folded->xml->elements != NULL, 1, "its tree has been collected");
+    return folded;
+}
+
+/* folded:child(i) -> element */
+static int folded_child(lua_State *L) {
+    const Folded *folded = check_folded(L);
+    lua_Integer i = luaL_checkinteger(L, 2);
+    luaL_argcheck(L, i >= 1 && i <= folded->count, 2, "no such child");
+    push_element(L, &(Builder){.xml = folded->xml, .fold_tag = ROOST_XML_NO_NAME}, folded->children[i - 1]);
+    return 1;
+}
+
+/* folded:values(attribute) -> string[] */
+static int folded_values(lua_State *L) {
+    const Folded *folded = check_folded(L);
+    uint32_t name = roost_xml_find_name(folded->xml, luaL_checkstring(L, 2));
+    lua_createtable(L, (int)folded->count, 0);
+    for (uint32_t i = 0; i < folded->count; i++) {
+        const char *value = roost_xml_value(folded->xml, folded->children[i], name);
+        lua_pushlstring(L, value, value != NULL ? strlen(value) : 0);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static void mark_names(lua_State *L, int index, const RoostXml *xml, bool *marks) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    for (lua_Integer i = 1; lua_rawgeti(L, index, i) != LUA_TNIL; i++) {
+        luaL_argexpected(L, lua_type(L, -1) == LUA_TSTRING, index, "list of strings");
+        marks[roost_xml_find_name(xml, lua_tostring(L, -1))] = true;
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+}
+
+/* folded:shapes(own_attributes, child_attributes) -> integer[] */
+static int folded_shapes(lua_State *L) {
+    const Folded *folded = check_folded(L);
+    RoostXmlShape shape = {0};
+    mark_names(L, 2, folded->xml, shape.own);
+    mark_names(L, 3, folded->xml, shape.child);
+    uint32_t *first = lua_newuserdatauv(L, folded->count * sizeof *first, 0);
+    if (!roost_xml_group(folded->xml, &shape, folded->children, folded->count, first))
+        return luaL_error(L, "not enough memory");
+    lua_createtable(L, (int)folded->count, 0);
+    for (uint32_t i = 0; i < folded->count; i++) {
+        lua_pushinteger(L, first[i] + 1);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+void roost_open_xml(lua_State *L) {
+    static const luaL_Reg METHODS[] = {
+        {"child", folded_child}, {"values", folded_values}, {"shapes", folded_shapes}, {NULL, NULL}};
+    luaL_newmetatable(L, XML_TYPE);
+    lua_pushcfunction(L, xml_release);
+    lua_setfield(L, -2, "__gc");
+    luaL_newmetatable(L, FOLDED_TYPE);
+    luaL_newlib(L, METHODS);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 2);
+    lua_pushcfunction(L, parse_xml);
+    lua_setfield(L, -2, "parse_xml");
+}
