@@ -47,12 +47,24 @@ function shared.say(lines, label)
   end
 end
 
+---@generic T: table
+---@param options T
+---@param more? table
+---@return T
+local function overlaid(options, more)
+  for key, value in pairs(more or {}) do
+    options[key] = value
+  end
+  return options
+end
+
 --- Reads the cluster that the arguments name, and prints its notes.
 ---@param arguments roost.Arguments
 ---@param path? string  to read instead
+---@param more? table  further options for reading
 ---@return roost.Cluster
-function shared.cluster(arguments, path)
-  local roost, options = require("roost"), { trust = arguments.trust }
+function shared.cluster(arguments, path, more)
+  local roost, options = require("roost"), overlaid({ trust = arguments.trust }, more)
   local cluster = arguments.live and not path and roost.live(options) or roost.read(path or arguments.file, options)
   shared.say(cluster.notes, "note")
   return cluster
@@ -76,10 +88,7 @@ end
 ---@param cluster? roost.Cluster  if it has been read already
 ---@return roost.Plan, roost.Cluster
 function shared.plan(arguments, more, cluster)
-  local options = shared.plan_options(arguments)
-  for key, value in pairs(more or {}) do
-    options[key] = value
-  end
+  local options = overlaid(shared.plan_options(arguments), more)
   cluster = cluster or shared.cluster(arguments)
   local plan = cluster:plan(options)
   shared.say(plan.warnings)

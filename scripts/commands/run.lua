@@ -24,7 +24,7 @@ end
 ---@type roost.Verb
 return {
   summary = 'run a Lua script that can require "roost"',
-  description = "The script is not sandboxed. It finds its arguments in `arg` and `...`, and may return an exit status.",
+  description = "The script is not sandboxed. Its arguments are in `arg` and `...`. It may return an exit status.",
   operands = { "SCRIPT", "[ARGUMENT...]" },
   verbatim = true,
   run = run,

@@ -1,0 +1,167 @@
+--- Runs users' Lua, with limits on what it can reach and on the time and memory that it can take.
+local core = require("roost.core")
+local fault = require("roost.fault")
+
+local sandbox = {}
+
+local DEFAULT_SECONDS = 5
+local DEFAULT_BYTES = 256 << 20
+
+---@class roost.SandboxOptions
+---@field trust? boolean  no limits: the script has all of Lua, and real objects in place of views
+---@field globals? table  what the script has besides Lua's own library
+---@field modules? table<string, any>  what it can require
+---@field may_call? fun(object: any, name: string): boolean  whether it may call this method of an object that it is shown
+---@field seconds? number  for each call into the script
+---@field bytes? integer  for all that the script holds
+
+--- The line that the innermost running function of a script has reached.
+---@param name string  as given to `sandbox.run`
+---@return integer?
+function sandbox.line(name)
+  for level = 2, 200 do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame or frame.source == "@" .. name then
+      return frame and frame.currentline
+    end
+  end
+end
+
+--- The text of an error value, got without running any of the script's code.
+---@param problem any
+---@return string
+local function message_of(problem)
+  local text = type(problem) == "table" and rawget(problem, "message") or problem
+  return (type(text) == "string" or type(text) == "number") and text .. "" or ("raised a %s value"):format(type(text))
+end
+
+--- A message without the position that Lua puts in front of it, and the line of that position.
+---@param message string
+---@param name string
+---@return string, integer?
+local function without_position(message, name)
+  local position = debug.getinfo(load("", "@" .. name) --[[@as function]], "S").short_src .. ":"
+  local line, rest = string.match(message, "^(%d+): ()", #position + 1)
+  if line and message:sub(1, #position) == position then
+    return message:sub(rest), math.tointeger(line)
+  end
+  return message
+end
+
+---@param message string
+---@param name string
+---@param reached? integer
+---@return roost.Fault
+local function script_fault(message, name, reached)
+  local text, line = without_position(message, name)
+  return fault.new("script", text, name, line or reached)
+end
+
+---@param ok boolean
+---@return any ...
+local function results_or_error(ok, ...)
+  if not ok then
+    error(..., 0)
+  end
+  return ...
+end
+
+--- Calls a user's function. Whatever goes wrong is raised as a script fault, with file and line.
+---@param hook function
+---@return any ...
+function sandbox.call(hook, ...)
+  return results_or_error(xpcall(hook, function(problem)
+    if fault.is(problem) and problem.kind == "script" then
+      return problem
+    end
+    local name = debug.getinfo(hook, "S").source:sub(2)
+    return script_fault(message_of(problem), name, sandbox.line(name))
+  end, ...))
+end
+
+---@return integer
+local function heap_size()
+  return math.floor(collectgarbage("count") * 1024)
+end
+
+--- Makes the function through which every call into one script goes.
+---@param name string
+---@param seconds number
+---@param bytes integer
+---@return fun(work: fun(): any): any
+local function new_gate(name, seconds, bytes)
+  local string_methods = require("roost.sandbox.library").string_methods
+  local inside, held, size_at_exit, line = false, 0, 0, nil
+
+  local function note_line(problem)
+    line = sandbox.line(name)
+    return message_of(problem)
+  end
+
+  return function(work)
+    if inside then -- called back by the engine, and already within the limits
+      return work()
+    end
+    -- The script is charged for the heap's growth during its calls, and credited with all that is collected.
+    local size_at_entry = heap_size()
+    held = math.max(0, held - math.max(0, size_at_exit - size_at_entry))
+    inside, line = true, nil
+    local ending, result = core.call_limited(seconds, bytes - held, string_methods, note_line, work)
+    inside = false
+    if ending == "memory" then
+      collectgarbage()
+    end
+    size_at_exit = heap_size()
+    held = math.max(0, held + size_at_exit - size_at_entry)
+
+    if ending == "done" then
+      return result
+    end
+    local message = ending == "time" and ("ran past the sandbox's limit of %g s"):format(seconds)
+      or ending == "memory" and ("ran past the sandbox's limit of %g MiB"):format(bytes / (1 << 20))
+      or result
+    error(script_fault(message, name, line))
+  end
+end
+
+---@param text string
+---@param name string
+---@param environment table
+---@return function
+local function compile(text, name, environment)
+  local source = text:gsub("^\u{FEFF}", ""):gsub("^#!", "--")
+  local chunk, problem = load(source, "@" .. name, "t", environment)
+  return chunk or error(script_fault(problem or "", name))
+end
+
+---@param options roost.SandboxOptions
+---@return table
+local function trusted_environment(options)
+  local environment = {
+    require = function(module)
+      return options.modules and options.modules[module] or require(module)
+    end,
+  }
+  for name, value in pairs(options.globals or {}) do
+    environment[name] = value
+  end
+  return setmetatable(environment, { __index = _G })
+end
+
+--- Runs a script, and gives a copy of what it returns. Its functions stay in the sandbox whenever they are called.
+---@param text string
+---@param name string  of its file
+---@param options? roost.SandboxOptions
+---@return any
+function sandbox.run(text, name, options)
+  options = options or {}
+  if options.trust then
+    return (sandbox.call(compile(text, name, trusted_environment(options))))
+  end
+  local gate = new_gate(name, options.seconds or DEFAULT_SECONDS, options.bytes or DEFAULT_BYTES)
+  local border = require("roost.sandbox.border").new(gate, options.may_call)
+  local environment = require("roost.sandbox.library").environment(border, options.globals, options.modules)
+  return (border.take(compile(text, name, environment))())
+end
+
+return sandbox

@@ -1,0 +1,145 @@
+--- What happens to values that pass between the engine and one sandboxed script. The script is shown read-only views
+--- of the engine's objects, and the engine takes plain copies of the script's, so neither holds a table of the other's.
+local border = {}
+
+---@class roost.Border
+---@field show fun(value: any): any  for the script: a view
+---@field give fun(value: any): any  for the script: a copy of its own, whose functions it may call
+---@field take fun(value: any): any  for the engine
+---@field next fun(object: table, key: any): any, any  `next`, which knows views
+
+local WEAK_KEYS = { __mode = "k" }
+
+---@param convert fun(value: any): any
+---@return any ...
+local function each(convert, ...)
+  local values = table.pack(...)
+  for i = 1, values.n do
+    values[i] = convert(values[i])
+  end
+  return table.unpack(values, 1, values.n)
+end
+
+--- The engine's errors reach the script as text.
+---@param ok boolean
+---@return any ...
+local function results_or_message(ok, ...)
+  if not ok then
+    error(tostring((...)), 0)
+  end
+  return ...
+end
+
+---@param gate fun(work: fun(): any): any  runs the script's code within its limits
+---@param may_call? fun(object: any, name: string): boolean
+---@return roost.Border
+function border.new(gate, may_call)
+  local view_of, object_of = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
+  local View = { __metatable = "read-only" }
+  local show, take
+
+  local function call_engine(work, ...)
+    return each(show, results_or_message(pcall(work, each(take, ...))))
+  end
+
+  local function call_script(work, ...)
+    local arguments = table.pack(...)
+    local results = gate(function()
+      return table.pack(each(take, work(each(show, table.unpack(arguments, 1, arguments.n)))))
+    end)
+    return table.unpack(results, 1, results.n)
+  end
+
+  function show(value)
+    local kind = type(value)
+    if kind == "function" then
+      return function(...)
+        return call_engine(value, ...)
+      end
+    elseif kind ~= "table" and kind ~= "userdata" and kind ~= "thread" then
+      return value
+    elseif not view_of[value] then
+      local view = setmetatable({}, View)
+      object_of[view] = value
+      view_of[value] = view
+    end
+    return view_of[value]
+  end
+
+  function take(value, copies)
+    if type(value) == "function" then
+      return function(...)
+        return call_script(value, ...)
+      end
+    elseif type(value) ~= "table" or object_of[value] then
+      return object_of[value] or value
+    end
+    copies = copies or {}
+    if not copies[value] then
+      local copy = {}
+      copies[value] = copy
+      for key, item in next, value do
+        copy[take(key, copies)] = take(item, copies)
+      end
+    end
+    return copies[value]
+  end
+
+  local function give(value)
+    if type(value) ~= "table" or getmetatable(value) then
+      return show(value)
+    end
+    local copy = {}
+    for key, item in pairs(value) do
+      copy[key] = give(item)
+    end
+    return copy
+  end
+
+  --- A method is tied to its object, or one that is allowed on one object could be turned on another.
+  local function show_field(view, key, value)
+    if type(value) ~= "function" then
+      return show(value)
+    end
+    return function(self, ...)
+      if not (may_call and may_call(object_of[view], key)) then
+        error(("%s cannot be called on this object in the sandbox"):format(key), 0)
+      elseif not rawequal(self, view) then
+        error(("%s is a method: call it with a colon"):format(key), 0)
+      end
+      return call_engine(value, self, ...)
+    end
+  end
+
+  local function step(object, key)
+    if not object_of[object] then
+      return next(object, key)
+    end
+    local following, value = next(object_of[object], take(key))
+    return show(following), show_field(object, following, value)
+  end
+
+  function View:__index(key)
+    return show_field(self, key, object_of[self][take(key)])
+  end
+
+  function View.__newindex()
+    error("the engine's objects are read-only", 0)
+  end
+
+  function View:__len()
+    return #object_of[self]
+  end
+
+  function View:__pairs()
+    return step, self, nil
+  end
+
+  function View:__tostring()
+    return tostring(object_of[self])
+  end
+
+  return { show = show, give = give, take = take, next = step }
+end
+
+return border
