@@ -1,0 +1,152 @@
+--- Cluster descriptions: a Lua table that says what a CIB says, and becomes one.
+local Scope = require("roost.description.scope")
+local check = require("roost.description.check")
+local constraints = require("roost.description.constraints")
+local element = require("roost.description.element")
+local fault = require("roost.fault")
+local history = require("roost.description.history")
+local ids = require("roost.description.ids")
+local keys = require("roost.description.keys")
+local nodes = require("roost.description.nodes")
+local resources = require("roost.description.resources")
+local status = require("roost.description.status")
+local tree = require("roost.tree")
+
+local description = {}
+
+-- Every supported release reads these.
+local SCHEMA, FEATURE_SET = "pacemaker-3.5", "3.2.0"
+local SCHEMA_WITH_INFLUENCE = "pacemaker-3.7"
+
+---@param cluster roost.description.Record
+---@param scope roost.description.Scope
+---@return roost.Element
+local function crm_config(cluster, scope)
+  local options = check.record(keys.options, cluster.options or {}, "options")
+  options.properties = tree.with(cluster.properties or {}, { ["dc-version"] = cluster.release })
+  local shape = tree.with(keys.options, { properties = { set = "cluster_property_set" } })
+  local section = element.make("crm_config", shape, options, scope)
+
+  -- With fencing on and no device Pacemaker would manage nothing.
+  local fenced = false
+  for _, agent in pairs(scope.agents) do
+    fenced = fenced or agent.class == "stonith"
+  end
+  for _, sets in ipairs({ section, tree.child(cluster.xml, "crm_config") }) do
+    local watchdog = element.value(sets, "cluster_property_set", "have-watchdog") == "true"
+    fenced = fenced or watchdog or element.value(sets, "cluster_property_set", "stonith-enabled") ~= nil
+  end
+  if not fenced then
+    options.stonith_enabled = "false"
+    section = element.make("crm_config", shape, options, scope)
+  end
+  if section[1] then
+    section[1].id = "cib-bootstrap-options"
+  end
+  return section
+end
+
+---@param cluster roost.description.Record
+---@param scope roost.description.Scope
+---@return roost.Element
+local function constraints_section(cluster, scope)
+  local section = { tag = "constraints" }
+  for _, tag in ipairs(tree.children(tree.child(cluster.xml, "tags"), "tag")) do
+    scope.targets[tag.id or ""] = tag.id
+  end
+  for i, value in ipairs(cluster.constraints or {}) do
+    local path = check.below("constraints", i)
+    section[i] = constraints.make(value, path, scope)
+    scope:claim(value.tag == nil and section[i].id or nil, path)
+  end
+  return section
+end
+
+--- Adds each raw section to the one of its name, or else after them all.
+---@param root roost.Element
+---@param extras table
+local function add_raw_sections(root, extras)
+  for _, extra in ipairs(extras) do
+    local section = tree.child(root, extra.tag) or tree.child(root[1], extra.tag)
+    if section then
+      element.extend(section, { xml = extra })
+    else
+      element.append(root[1], extra)
+    end
+  end
+end
+
+---@param cluster roost.description.Record
+---@param configuration roost.Element
+---@param node_records roost.description.Record[]
+---@param scope roost.description.Scope
+---@return roost.Element
+local function cib(cluster, configuration, node_records, scope)
+  local root = { tag = "cib", admin_epoch = "0", epoch = "1", num_updates = "0", configuration }
+  local schema = SCHEMA
+  for _, constraint in ipairs(tree.children(configuration, "constraints")[1]) do
+    schema = constraint.influence and SCHEMA_WITH_INFLUENCE or schema
+  end
+  root["validate-with"] = cluster.schema ~= "false" and (cluster.schema or schema) or nil
+  root.crm_feature_set = cluster.feature_set ~= "false" and (cluster.feature_set or FEATURE_SET) or nil
+  root["have-quorum"] = cluster.quorum or "true"
+  root["execution-date"] = cluster.now and history.time(cluster.now, "now")
+  local dc = cluster.dc and scope:node(cluster.dc, "dc")
+  for _, node in ipairs(node_records) do
+    root["dc-uuid"] = node.name == dc and (node.id or dc) or root["dc-uuid"]
+  end
+  return tree.with(root, tree.attributes(cluster.xml or {}))
+end
+
+---@param given any
+---@return roost.Element
+local function build(given)
+  if type(given) ~= "table" then
+    check.mismatch("", "a table that describes a cluster (is `return` missing?)", given)
+  end
+  local cluster = check.record(keys.cluster, check.snapshot(given), "")
+  local scope = Scope.new(cluster.schema or SCHEMA)
+  local resources_section, made = resources.section(cluster, scope)
+  local nodes_section, node_records = nodes.section(cluster.nodes or {}, scope)
+  local tags = constraints.tags(cluster.tags or {}, scope)
+
+  local configuration = { tag = "configuration", crm_config(cluster, scope), nodes_section, resources_section }
+  element.append(configuration, constraints_section(cluster, scope))
+  for _, defaults in ipairs({ { "defaults", "rsc_defaults" }, { "operation_defaults", "op_defaults" } }) do
+    local key, tag = table.unpack(defaults)
+    element.append(configuration, cluster[key] and element.read(tag, keys[key], cluster[key], key, scope) or nil)
+  end
+  element.append(configuration, tags)
+
+  local root = cib(cluster, configuration, node_records, scope)
+  element.append(root, status.section(node_records, made, cluster.tickets or {}, scope))
+  add_raw_sections(root, cluster.xml or {})
+  ids.assign(root)
+  return root
+end
+
+--- The CIB that a description stands for. The description is not changed.
+---@param given table
+---@param name? string  what to call it in faults
+---@return roost.Element
+function description.build(given, name)
+  local built, result = pcall(build, given)
+  if not built then
+    if fault.is(result) then
+      result.file = name
+    end
+    error(result, 0)
+  end
+  return result
+end
+
+--- The same for the text of a Lua file that returns a description.
+---@param text string
+---@param name string
+---@param options? { trust: boolean? }  `trust` runs it outside the sandbox
+---@return roost.Element
+function description.load(text, name, options)
+  return description.build(require("roost.sandbox").run(text, name, { trust = options and options.trust }), name)
+end
+
+return description

@@ -1,0 +1,278 @@
+--- Checks on the values of a description. Each takes a value and the path to it, and gives the form that a CIB uses.
+local fault = require("roost.fault")
+
+local check = {}
+
+---@alias roost.description.Check fun(value: any, path: string): any
+
+local DEEPEST, MOST_VALUES, MOST_BYTES = 100, 5000000, 256 << 20
+
+---@param path string
+---@param message string
+function check.fail(path, message)
+  fault.raise("input", path == "" and message or path .. ": " .. message)
+end
+
+--- The value is not shown, since it may be a password.
+---@param path string
+---@param wanted string
+---@param value any
+function check.mismatch(path, wanted, value)
+  check.fail(path, ("expected %s, got %s"):format(wanted, value == nil and "nothing" or "a " .. type(value)))
+end
+
+---@param path string
+---@param key string|integer
+---@return string
+function check.below(path, key)
+  if math.type(key) then
+    return ("%s[%d]"):format(path, key)
+  end
+  return path == "" and key --[[@as string]] or path .. "." .. key
+end
+
+--- The string keys of a table, sorted.
+---@param map table
+---@return string[]
+function check.names(map)
+  local names = {}
+  for key in pairs(map) do
+    names[#names + 1] = type(key) == "string" and key or nil
+  end
+  table.sort(names)
+  return names
+end
+
+--- A copy of bounded size and without metatables, so that no code of the description's runs once it has returned.
+---@param description any
+---@return any
+function check.snapshot(description)
+  local values, bytes = 0, 0
+  local function copy(value, depth)
+    values, bytes = values + 1, bytes + (type(value) == "string" and #value or 0)
+    if values > MOST_VALUES or bytes > MOST_BYTES or depth > DEEPEST then
+      local limits = "the description contains itself, or is past a limit: %d levels, %d values, %d MiB of text"
+      check.fail("", limits:format(DEEPEST, MOST_VALUES, MOST_BYTES >> 20))
+    end
+    if type(value) ~= "table" then
+      return value
+    end
+    local result = {}
+    for key, item in next, value do
+      result[copy(key, depth + 1)] = copy(item, depth + 1)
+    end
+    return result
+  end
+  return copy(description, 1)
+end
+
+--- The number of unnamed items. A gap among them is nearly always a misspelt variable.
+---@param value any
+---@param path string
+---@return integer
+function check.length(value, path)
+  if type(value) ~= "table" then
+    check.mismatch(path, "a table", value)
+  end
+  local length = 0
+  for key in pairs(value) do
+    length = length + (type(key) == "string" and 0 or 1)
+  end
+  for i = 1, length do
+    if value[i] == nil then
+      check.fail(check.below(path, i), "nil in a list")
+    end
+  end
+  return length
+end
+
+---@type roost.description.Check
+function check.any(value)
+  return value
+end
+
+--- A string, number or boolean, as text.
+---@type roost.description.Check
+function check.text(value, path)
+  if type(value) == "number" then
+    return math.abs(value + 0.0) == math.huge and (value > 0 and "INFINITY" or "-INFINITY")
+      or tostring(math.tointeger(value) or value)
+  elseif type(value) == "boolean" then
+    return tostring(value)
+  elseif type(value) ~= "string" then
+    check.mismatch(path, "a string, number or boolean", value)
+  elseif not utf8.len(value) or value:find("[\0-\8\11\12\14-\31]") then
+    check.fail(path, "text must be UTF-8, without control characters")
+  end
+  return value
+end
+
+---@type roost.description.Check
+function check.name(value, path)
+  if type(value) ~= "string" and type(value) ~= "number" then
+    check.mismatch(path, "a name", value)
+  elseif value == "" then
+    check.fail(path, "a name cannot be empty")
+  end
+  return check.text(value, path)
+end
+
+--- Text that matches one of some Lua patterns.
+---@param wanted string  what to call it
+---@param ... string
+---@return roost.description.Check
+function check.matching(wanted, ...)
+  local patterns = { ... }
+  return function(value, path)
+    if type(value) == "table" or value == nil then
+      check.mismatch(path, wanted, value)
+    end
+    local text = check.text(value, path)
+    for _, pattern in ipairs(patterns) do
+      if text:find(pattern) then
+        return text
+      end
+    end
+    check.fail(path, ('expected %s, got "%s"'):format(wanted, text))
+  end
+end
+
+--- One of some words, in any case.
+---@param ... string
+---@return roost.description.Check
+function check.word(...)
+  local known, spelling = { ... }, {}
+  for _, word in ipairs(known) do
+    spelling[word:lower()] = word
+  end
+  return function(value, path)
+    local text = check.text(value, path)
+    return spelling[text:lower()] or check.fail(path, fault.unknown("value", text, known))
+  end
+end
+
+--- A key of `codes`, which gives its code, or else the code itself.
+---@param codes table<string, integer>
+---@return roost.description.Check
+function check.code(codes)
+  local word = check.word(table.unpack(check.names(codes)))
+  return function(value, path)
+    return tostring(math.type(value) == "integer" and value or codes[word(value, path)])
+  end
+end
+
+check.boolean = check.word("true", "false", "yes", "no", "on", "off", "1", "0")
+check.role = check.word("Started", "Stopped", "Promoted", "Unpromoted", "Master", "Slave")
+check.count = check.matching("a whole number", "^%d+$")
+check.integer = check.matching("an integer", "^%-?%d+$")
+check.score = check.matching('an integer, "INFINITY" or "-INFINITY"', "^[+-]?%d+$", "^[+-]?INFINITY$")
+check.date = check.matching('a date such as "2030-01-31 09:00:00Z"', "^%d%d%d%d%-?[%dW][%d%-:+TZ ]+$")
+check.range = check.matching('a number or a range such as "9-16"', "^%d+%-?%d*$", "^%-%d+$")
+
+local MILLISECONDS = { [""] = 1000, ms = 1, msec = 1, s = 1000, sec = 1000, m = 6e4, min = 6e4, h = 36e5, hr = 36e5 }
+
+---@param duration string
+---@return integer?
+function check.milliseconds(duration)
+  local number, unit = duration:match("^(%d+) ?(%a*)$")
+  return MILLISECONDS[unit] and math.tointeger(tonumber(number) * MILLISECONDS[unit])
+end
+
+---@type roost.description.Check
+function check.duration(value, path)
+  local text = check.text(value, path)
+  return check.milliseconds(text) and text
+    or check.fail(path, ('expected seconds, or a duration such as "500ms", "10s", "5m" or "1h", got "%s"'):format(text))
+end
+
+--- A list, for which a lone item that is no table may stand.
+---@param item roost.description.Check
+---@return roost.description.Check
+function check.list(item)
+  return function(value, path)
+    if type(value) ~= "table" then
+      return { item(value, path) }
+    end
+    local items, stray = {}, check.names(value)[1]
+    if stray then
+      check.fail(path, ('expected a list, got a table with the key "%s" (is a pair of braces missing?)'):format(stray))
+    end
+    for i = 1, check.length(value, path) do
+      items[i] = item(value[i], check.below(path, i))
+    end
+    return items
+  end
+end
+
+--- A table with keys of the user's choice.
+---@param item roost.description.Check
+---@return roost.description.Check
+function check.map(item)
+  return function(value, path)
+    if check.length(value, path) > 0 then
+      check.fail(path, "expected NAME = VALUE pairs, got a list")
+    end
+    local items = {}
+    for _, name in ipairs(check.names(value)) do
+      items[check.name(name, path)] = item(value[name], check.below(path, name))
+    end
+    return items
+  end
+end
+
+--- Refuses a free name that is so like a known one that it was probably meant to be it.
+---@param name string
+---@param known string[]
+---@param path string
+---@param advice string  what to do if the name is meant as it is
+function check.distinct(name, known, path, advice)
+  local nearest, edits = fault.nearest(name, known)
+  if nearest and nearest ~= name and edits <= math.min(#nearest // 4, 2) then
+    check.fail(path, ('unknown key "%s" (did you mean "%s"? If not, %s)'):format(name, nearest, advice))
+  end
+end
+
+--- The checked values of a table by key, its unnamed items as they were written, and `path`.
+---@alias roost.description.Record table
+
+--- A table with the keys of a shape. A hyphen in a key may stand for an underscore.
+---@param shape roost.description.Shape
+---@param value any
+---@param path string
+---@return roost.description.Record
+function check.record(shape, value, path)
+  local record = table.move(value, 1, check.length(value, path), 1, { path = path })
+  if #record > (shape[1] or 0) then
+    check.fail(check.below(path, (shape[1] or 0) + 1), "unexpected value without a key")
+  end
+  for _, written in ipairs(check.names(value)) do
+    local key = written:gsub("%-", "_")
+    if not shape[key] then
+      check.fail(path, fault.unknown("key", written, check.names(shape)))
+    elseif record[key] ~= nil then
+      check.fail(path, ('"%s" is given twice'):format(key))
+    end
+    record[key] = shape[key].check(value[written], check.below(path, written))
+  end
+  return record
+end
+
+--- Which of several forms a table has, going by the key that leads each.
+---@param value table
+---@param leads string[]
+---@param path string
+---@return string
+function check.form(value, leads, path)
+  check.length(value, path)
+  for _, lead in ipairs(leads) do
+    if value[lead] ~= nil then
+      return lead
+    end
+  end
+  for _, name in ipairs(check.names(value)) do
+    check.distinct(name, leads, path, "add one of " .. table.concat(leads, ", "))
+  end
+  return check.fail(path, "expected one of the keys " .. table.concat(leads, ", ")) --[[@as string]]
+end
+
+return check

@@ -1,0 +1,67 @@
+--- The rules of location constraints.
+local check = require("roost.description.check")
+local element = require("roost.description.element")
+local keys = require("roost.description.keys")
+local raw = require("roost.description.raw")
+
+local rules = {}
+
+local FORMS = { "tag", "all", "any", "test", "after", "before", "from", "to", "during" }
+local comparison = check.word("eq", "ne", "lt", "lte", "gt", "gte")
+
+--- The attribute, operation and value in `rack eq a` or `not_defined rack`.
+---@param test string
+---@param path string
+---@return string, string, string?
+local function parse(test, path)
+  local first, second, value = test:match("^%s*(%S+)%s+(%S+)%s*(.*)$")
+  if (first == "defined" or first == "not_defined") and value == "" then
+    return second, first
+  elseif not first or value == "" then
+    check.fail(path, ('expected "NAME eq VALUE", "defined NAME" or "not_defined NAME", got "%s"'):format(test))
+  end
+  return first, comparison(second, path), value:match(".*%S")
+end
+
+---@param value any
+---@param path string
+---@param scope roost.description.Scope
+---@return roost.Element
+local function condition(value, path, scope)
+  value = type(value) == "string" and { test = value } or value
+  local form, made = check.form(value, FORMS, path), nil
+  if form == "tag" then
+    made = raw.element(value, path)
+  elseif form == "all" or form == "any" then
+    made = { tag = "rule", ["boolean-op"] = form == "any" and "or" or nil, score = "0" } -- old schemas want a score
+    local parts = check.record({ [form] = { check = check.list(check.any) } }, value, path)[form]
+    for i, part in ipairs(parts[1] and parts or check.fail(path, "expected at least one condition")) do
+      made[i] = condition(part, ("%s.%s[%d]"):format(path, form, i), scope)
+    end
+  elseif form == "test" then
+    made = element.read("expression", keys.test, value, path, scope)
+    made.attribute, made.operation, made.value = parse(tostring(value.test), path)
+  elseif form == "during" then
+    check.record({ during = { check = check.any } }, value, path)
+    made = { tag = "date_expression", operation = "date_spec" }
+    made[1] = element.read("date_spec", keys.during, value.during, path .. ".during", scope)
+  else
+    made = element.read("date_expression", keys[form] or keys.period, value, path, scope)
+    made.operation = form == "after" and "gt" or form == "before" and "lt" or "in_range"
+    made[1] = value.lasting and element.read("duration", keys.lasting, value.lasting, path .. ".lasting", scope)
+  end
+  return made
+end
+
+--- A rule that has no score yet.
+---@param value any  a condition, or a list of conditions that must all hold
+---@param path string
+---@param scope roost.description.Scope
+---@return roost.Element
+function rules.make(value, path, scope)
+  local is_list = type(value) == "table" and not check.names(value)[1]
+  local made = condition(is_list and { all = value } or value, path, scope)
+  return made.tag == "rule" and made or { tag = "rule", made }
+end
+
+return rules

@@ -1,0 +1,157 @@
+--- What the names in a description stand for. It is read from elements, so raw ones count like any other.
+local check = require("roost.description.check")
+local element = require("roost.description.element")
+local fault = require("roost.fault")
+local tree = require("roost.tree")
+
+---@alias roost.description.Agent { class: string?, provider: string?, type: string? }
+---@alias roost.description.Replica { parts: string[], node: string? }
+
+---@class roost.description.Scope
+---@field nodes table<string, true>
+---@field implied string[]  the remote and guest nodes that resources bring
+---@field bundle_nodes string[]
+---@field targets table<string, string>  for each name, what a constraint on it is to name
+---@field agents table<string, roost.description.Agent>  of all that can have a history
+---@field templates table<string, roost.Element>
+---@field replicas table<string, roost.description.Replica[]>
+---@field old_roles boolean
+---@field ids table<string, string>  where each id was given
+local Scope = {}
+Scope.__index = Scope
+
+local CONNECTION = { class = "ocf", provider = "pacemaker", type = "remote" }
+local OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
+local MOST_REPLICAS = 10000
+
+---@param schema string?
+---@return roost.description.Scope
+function Scope.new(schema)
+  local major, minor = (schema or ""):match("(%d+)%.(%d+)$")
+  return setmetatable({
+    nodes = {},
+    implied = {},
+    bundle_nodes = {},
+    targets = {},
+    agents = {},
+    templates = {},
+    replicas = {},
+    ids = {},
+    old_roles = major ~= nil and tonumber(major) * 100 + tonumber(minor) < 307,
+  }, Scope)
+end
+
+---@param address string
+---@return string
+local function next_address(address)
+  local network, third, last = address:match("^(%d+%.%d+)%.(%d+)%.(%d+)$")
+  if not network then
+    return address
+  end
+  local wraps = tonumber(last) >= 254
+  return ("%s.%s.%s"):format(network, tonumber(third) + (wraps and 1 or 0), wraps and 1 or tonumber(last) + 1)
+end
+
+---@param bundle roost.Element
+function Scope:add_replicas(bundle)
+  local container = tree.child(bundle, "podman") or tree.child(bundle, "docker") or tree.child(bundle, "rkt") or {}
+  local address = (tree.child(bundle, "network") or {})["ip-range-start"]
+  local count = tonumber(container.replicas or container["promoted-max"] or container.masters) or 1
+  local replicas = {}
+  for n = 0, math.max(math.min(count, MOST_REPLICAS), 1) - 1 do
+    local replica = { parts = {} }
+    local function add(id, agent)
+      table.insert(replica.parts, id)
+      self.targets[id], self.agents[id] = id, agent
+    end
+    add(
+      ("%s-%s-%d"):format(bundle.id, container.tag, n),
+      { class = "ocf", provider = "heartbeat", type = container.tag }
+    )
+    if address then
+      add(bundle.id .. "-ip-" .. address:gsub("[:#]", "."), { class = "ocf", provider = "heartbeat", type = "IPaddr2" })
+      address = next_address(address)
+    end
+    if tree.child(bundle, "primitive") then
+      replica.node = bundle.id .. "-" .. n
+      add(replica.node, CONNECTION)
+      self.nodes[replica.node] = true
+      table.insert(self.bundle_nodes, replica.node)
+    end
+    replicas[n + 1] = replica
+  end
+  self.replicas[bundle.id] = replicas
+end
+
+---@param primitive roost.Element
+function Scope:add_primitive(primitive)
+  self.agents[primitive.id] = self.templates[primitive.template] or primitive
+  local guest = element.value(primitive, "meta_attributes", "remote-node")
+  if guest then
+    self.targets[guest], self.agents[guest] = guest, CONNECTION
+  end
+  if guest or (primitive.provider == CONNECTION.provider and primitive.type == CONNECTION.type) then
+    self.nodes[guest or primitive.id] = true
+    table.insert(self.implied, guest or primitive.id)
+  end
+end
+
+local HOLDS_INSTANCES = { clone = true, master = true, bundle = true }
+local RESOURCES = { primitive = true, template = true, group = true, clone = true, master = true, bundle = true }
+
+---@param section roost.Element?  `resources`
+function Scope:add_resources(section)
+  for _, template in ipairs(tree.children(section, "template")) do
+    self.templates[template.id or ""] = template
+  end
+  local function visit(parent, clone)
+    for _, resource in ipairs(parent) do
+      if RESOURCES[resource.tag] and resource.id then
+        self.targets[resource.id] = clone or resource.id
+        if resource.tag == "primitive" then
+          self:add_primitive(resource)
+        elseif resource.tag == "bundle" then
+          self:add_replicas(resource)
+        end
+        visit(resource, clone or (HOLDS_INSTANCES[resource.tag] and resource.id))
+      end
+    end
+  end
+  visit(section or {})
+end
+
+--- Refuses an id that was given before.
+---@param id string?
+---@param path string
+function Scope:claim(id, path)
+  if self.ids[id] then
+    check.fail(path, ('the id "%s" is already that of %s'):format(id, self.ids[id]))
+  elseif id then
+    self.ids[id] = path
+  end
+end
+
+---@param name string
+---@param path string
+---@return string
+function Scope:node(name, path)
+  return self.nodes[name] and name or check.fail(path, fault.unknown("node", name, check.names(self.nodes))) or name
+end
+
+--- Pacemaker may drop a constraint that names what is inside a clone, so the clone is named instead.
+---@param name string
+---@param path string
+---@return string
+function Scope:resource(name, path)
+  local found = self.targets[name] or self.targets[name:match("^(.*):%d+$")] and name
+  return found or check.fail(path, fault.unknown("resource", name, check.names(self.targets))) or name
+end
+
+--- A role as the schema spells it.
+---@param role string
+---@return string
+function Scope:role(role)
+  return self.old_roles and OLD_ROLES[role] or role
+end
+
+return Scope

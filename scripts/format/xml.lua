@@ -1,0 +1,53 @@
+--- A tree as XML text.
+local tree = require("roost.tree")
+
+local xml = {}
+
+local ESCAPES = {
+  ["&"] = "&amp;",
+  ["<"] = "&lt;",
+  [">"] = "&gt;",
+  ['"'] = "&quot;",
+  ["\t"] = "&#9;",
+  ["\n"] = "&#10;",
+  ["\r"] = "&#13;",
+}
+
+---@param a string
+---@param b string
+---@return boolean
+local function id_first(a, b)
+  return a ~= b and b ~= "id" and (a == "id" or a < b)
+end
+
+---@param element roost.Element
+---@param indent string
+---@param out string[]
+local function write(element, indent, out)
+  local attributes, names = tree.attributes(element), {}
+  for name in pairs(attributes) do
+    names[#names + 1] = name
+  end
+  table.sort(names, id_first)
+  out[#out + 1] = indent .. "<" .. element.tag
+  for _, name in ipairs(names) do
+    out[#out + 1] = " " .. name .. '="' .. attributes[name]:gsub('[&<>"\t\n\r]', ESCAPES) .. '"'
+  end
+  local children = tree.unfold(element)
+  out[#out + 1] = children[1] and ">\n" or "/>\n"
+  for _, child in ipairs(children) do
+    write(child, indent .. "  ", out)
+  end
+  out[#out + 1] = children[1] and indent .. "</" .. element.tag .. ">\n" or nil
+end
+
+--- One element a line, with `id` first and the other attributes by name.
+---@param element roost.Element
+---@return string
+function xml.encode(element)
+  local out = {}
+  write(element, "", out)
+  return table.concat(out)
+end
+
+return xml
