@@ -1,5 +1,3 @@
-#define _POSIX_C_SOURCE 200809L /* NOLINT: the name is POSIX's, and brings fmemopen */
-
 #include "stream.h"
 
 #include <bzlib.h>

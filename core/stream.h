@@ -7,7 +7,7 @@
 typedef struct RoostStream RoostStream;
 
 /* Both give NULL and set errno on failure. A stream that yields more than `limit` bytes fails. */
-RoostStream *roost_stream_open(const char *path, size_t limit);              /* a NULL path is standard input */
+RoostStream *roost_stream_open(const char *path, size_t limit);               /* a NULL path is standard input */
 RoostStream *roost_stream_over(const char *bytes, size_t size, size_t limit); /* borrows the bytes */
 void roost_stream_free(RoostStream *stream);
 

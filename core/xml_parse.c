@@ -8,6 +8,7 @@
 enum {
     MAX_ELEMENTS = 2000000,
     MAX_ATTRIBUTES = 16000000,
+    MAX_WARNINGS = 10000, /* each costs libxml2 a formatted message */
     NAME_SLOTS = 4096,
     SAX_FIELDS = 5, /* of an attribute: name, prefix, namespace, value, end of the value */
 };
@@ -30,6 +31,7 @@ typedef struct {
     xmlParserCtxt *context;
     Fill elements, attributes, text;
     bool failed, text_follows;
+    int warnings;
     uint32_t depth, open[ROOST_XML_MAX_DEPTH];
     Name names[NAME_SLOTS];
 } Parser;
@@ -191,6 +193,8 @@ static const char *cause_of(const xmlError *error) {
         return "an unknown entity, or \"&\" for \"&amp;\"";
     case XML_ERR_NAME_REQUIRED:
         return "a name is missing, or \"&\" or \"<\" is out of place";
+    case XML_ERR_NAME_TOO_LONG:
+        return "a name is over the limit of 50000 bytes";
     case XML_ERR_GT_REQUIRED:
         return "a tag lacks its \">\"";
     case XML_ERR_COMMENT_NOT_FINISHED:
@@ -202,6 +206,8 @@ static const char *cause_of(const xmlError *error) {
     case XML_ERR_UNSUPPORTED_ENCODING:
         return "the declared encoding is unknown";
     default:
+        if (error->code == XML_ERR_INTERNAL_ERROR && g_strcmp0(error->str1, "Huge input lookup") == 0)
+            return "a tag is over the limit of 10 MB";
         return error->str1 == NULL && error->message != NULL ? error->message : "not well-formed";
     }
 }
@@ -218,7 +224,10 @@ static bool has_markup(const void *text, size_t size) {
 
 static void on_error(void *data, xmlError *error) {
     Parser *parser = data;
-    if (parser->failed || error->level < XML_ERR_ERROR || error->domain == XML_FROM_NAMESPACE)
+    bool warning = error->level < XML_ERR_ERROR || error->domain == XML_FROM_NAMESPACE;
+    if (warning && ++parser->warnings > MAX_WARNINGS)
+        fail(parser, "more than the limit of %d misused namespaces and reserved names", MAX_WARNINGS);
+    if (warning || parser->failed)
         return;
     const xmlParserInput *input = error->domain == XML_FROM_PARSER ? parser->context->input : NULL;
     if (error->code == XML_ERR_NO_MEMORY) {

@@ -5,9 +5,9 @@
 #include <lauxlib.h>
 #include <string.h>
 
-#define STREAM_TYPE "roost.Stream"
+#include "module.h"
 
-void roost_open_stream(lua_State *L);
+#define STREAM_TYPE "roost.Stream"
 
 static int push_failure(lua_State *L, const char *message) {
     luaL_pushfail(L);

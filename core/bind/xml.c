@@ -4,12 +4,11 @@
 #include <limits.h>
 #include <string.h>
 
+#include "module.h"
 #include "stream.h"
 
 #define XML_TYPE "roost.Xml"
 #define FOLDED_TYPE "roost.Folded"
-
-void roost_open_xml(lua_State *L);
 
 /* The children of one element. Its user value is the tree. */
 typedef struct {
@@ -46,7 +45,7 @@ static void set_attribute(lua_State *L, const RoostXml *xml, RoostXmlAttribute a
     lua_rawset(L, -3);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than ROOST_XML_MAX_DEPTH */
+/* Recurses no deeper than ROOST_XML_MAX_DEPTH */
 static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
     const RoostXml *xml = builder->xml;
     RoostXmlElement element = xml->elements[index];

@@ -20,6 +20,7 @@ local input = {}
 
 local MIB = 1024 * 1024
 local MAX_SIZE = 256 * MIB
+local MAX_UTF16_SIZE = 64 * MIB
 local MAX_TEXT_SIZE = 16 * MIB
 local UTF8_MARK = "\xef\xbb\xbf"
 local UTF16_MARKS = { ["\xff\xfe"] = true, ["\xfe\xff"] = true }
@@ -35,6 +36,19 @@ local function check(name, value, message, line)
   return value or fault.raise("input", tostring(message), name, line)
 end
 
+---@param stream roost.Stream
+---@param name string
+---@param limit integer
+---@param what string  that the limit is for
+---@return string
+local function read_whole(stream, name, limit, what)
+  local bytes = check(name, stream:read(limit + 1))
+  if #bytes > limit then
+    fault.raise("input", ("larger than the limit of %d MiB for %s"):format(limit // MIB, what), name)
+  end
+  return bytes
+end
+
 --- The rest of a stream as UTF-8 without a byte order mark, unless its XML declaration says otherwise.
 ---@param stream roost.Stream
 ---@param name string
@@ -42,7 +56,7 @@ end
 local function decoded(stream, name)
   local head = check(name, stream:peek())
   if UTF16_MARKS[head:sub(1, 2)] then
-    local text = check(name, core.from_utf16(check(name, stream:read())), "not valid UTF-16")
+    local text = check(name, core.from_utf16(read_whole(stream, name, MAX_UTF16_SIZE, "UTF-16")), "not valid UTF-16")
     return core.string_stream((text:gsub("(<%?xml%s+version%s*=%s*.1%.%d.)%s+encoding%s*=%s*.[%w_.-]*.", "%1", 1)))
   end
   if head:sub(1, #UTF8_MARK) == UTF8_MARK then
@@ -70,10 +84,7 @@ end
 ---@return roost.Element root
 ---@return string? text
 local function read_text(stream, name, format, options)
-  local text = check(name, stream:read(MAX_TEXT_SIZE + 1))
-  if #text > MAX_TEXT_SIZE then
-    fault.raise("input", ("larger than the limit of %d MiB for input that is not XML"):format(MAX_TEXT_SIZE // MIB), name)
-  end
+  local text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
   local kept = options.keep_text and text or nil
   if format == "lua" then
     return require("roost.description").load(text, name, options), kept

@@ -3,8 +3,8 @@ local fault = require("roost.fault")
 
 ---@alias roost.InputFormat "xml"|"lua"|"crm"|"pcs"
 
-local CRM_STATEMENTS = " node primitive group clone ms master bundle rsc_template location colocation collocation"
-  .. " order rsc_ticket property rsc_defaults op_defaults fencing_topology tag alert role user acl_target acl_group xml "
+local CRM_STATEMENTS = " node primitive group clone ms master bundle rsc_template location colocation collocation order"
+  .. " rsc_ticket property rsc_defaults op_defaults fencing_topology tag alert role user acl_target acl_group xml "
 
 local PCS_HEADINGS = " Name Nodes Resources Devices Levels Constraints Properties Defaults Alerts Tags"
   .. " Resource Group Clone Master Bundle "
