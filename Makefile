@@ -6,10 +6,11 @@ LUA ?= lua5.4
 LUA_PACKAGE ?= lua5.4
 CFLAGS ?= -O3
 
+# Asked when they are used, so that `make setup all` finds what it has just installed.
 PACKAGES := libxml-2.0 glib-2.0 zlib liblzma
-INCLUDES := -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LUA_PACKAGE) $(PACKAGES)))
-LIBS := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lbz2 -lm
-LUA_LIBS := $(shell pkg-config --silence-errors --libs $(LUA_PACKAGE))
+INCLUDES = -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LUA_PACKAGE) $(PACKAGES)))
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lbz2 -lm
+LUA_LIBS = $(shell pkg-config --libs $(LUA_PACKAGE))
 
 # Scores are exact only if the compiler keeps each floating-point operation as it is written.
 LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -DROOST_VERSION='"$(VERSION)"' -ffp-contract=off -Wall -Wextra -Wshadow
@@ -21,6 +22,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 PLAIN_OBJECTS := $(call objects,$(wildcard core/*.c))
 CORE_OBJECTS := $(PLAIN_OBJECTS) $(call objects,$(wildcard core/bind/*.c))
 ENGINE_OBJECTS := $(CORE_OBJECTS) $(call objects,core/host/modules.c) $(BUILD)/objects/scripts.o
+LIBRARY_OBJECTS := $(ENGINE_OBJECTS) $(call objects,$(wildcard core/host/engine.c))
 COMMAND_OBJECTS := $(call objects,$(wildcard core/host/command/*.c))
 
 SCRIPTS := $(sort $(shell find lua/roost scripts -type f ! -name '.*' ! -name '*~'))
@@ -63,5 +65,5 @@ COMMAND_LUA ?= -Wl,-E,-Bstatic $(LUA_LIBS) -Wl,-Bdynamic
 $(BUILD)/roost: $(COMMAND_OBJECTS) $(ENGINE_OBJECTS)
 	$(LINK) -o $@ $^ $(COMMAND_LUA) $(LIBS)
 
-include $(wildcard .ci/*.mk core/host/*.mk tests/*/*.mk)
+include $(wildcard .ci/*.mk core/host/package/*.mk tests/*/*.mk)
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

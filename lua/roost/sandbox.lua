@@ -11,7 +11,7 @@ local DEFAULT_BYTES = 256 << 20
 ---@field trust? boolean  no limits: the script has all of Lua, and real objects in place of views
 ---@field globals? table  what the script has besides Lua's own library
 ---@field modules? table<string, any>  what it can require
----@field may_call? fun(object: any, name: string): boolean  whether it may call this method of an object that it is shown
+---@field may_call? fun(object: any, name: string): boolean  which methods of the engine's objects it may call
 ---@field seconds? number  for each call into the script
 ---@field bytes? integer  for all that the script holds
 

@@ -10,6 +10,19 @@ local border = {}
 
 local WEAK_KEYS = { __mode = "k" }
 
+-- Those of node sets.
+local OPERATORS = {
+  __bor = function(a, b)
+    return a | b
+  end,
+  __band = function(a, b)
+    return a & b
+  end,
+  __sub = function(a, b)
+    return a - b
+  end,
+}
+
 ---@param convert fun(value: any): any
 ---@return any ...
 local function each(convert, ...)
@@ -35,7 +48,7 @@ end
 ---@return roost.Border
 function border.new(gate, may_call)
   local view_of, object_of = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
-  local View = { __metatable = "read-only" }
+  local View = { __metatable = "read-only" } ---@type table<string, any>
   local show, take
 
   local function call_engine(work, ...)
@@ -137,6 +150,10 @@ function border.new(gate, may_call)
 
   function View:__tostring()
     return tostring(object_of[self])
+  end
+
+  for event, operate in pairs(OPERATORS) do
+    View[event] = show(operate)
   end
 
   return { show = show, give = give, take = take, next = step }

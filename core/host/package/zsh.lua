@@ -1,0 +1,47 @@
+--- Prints the completion for zsh.
+
+---@param text string
+---@return string
+local function quoted(text)
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
+end
+
+---@param option roost.Option
+---@return string  as _arguments reads it
+local function specification(option)
+  local meaning = option.help:gsub("[][:\\]", "\\%0")
+  local value = option.value
+  local offers = option.choices and "(" .. table.concat(option.choices, " ") .. ")"
+    or (value == "FILE" or value == "POLICY") and "_files"
+  local argument = value and (":%s:%s"):format(value:gsub(":", "\\:"), offers or " ") or ""
+  return quoted(
+    ("%s--%s%s[%s]%s"):format(option.repeatable and "*" or "", option.name, value and "=" or "", meaning, argument)
+  )
+end
+
+local verbs, cases = {}, {}
+for i, entry in ipairs(require("roost.cli.help").catalogue()) do
+  local words = { ("%s) _arguments '*:file:_files'"):format(entry.name) }
+  for _, option in ipairs(entry.options) do
+    words[#words + 1] = specification(option)
+  end
+  verbs[i] = quoted(entry.name .. ":" .. entry.verb.summary)
+  cases[i] = table.concat(words, " \\\n  ") .. " ;;"
+end
+
+local SCRIPT = [[
+#compdef roost
+if ((CURRENT == 2)); then
+  local -a verbs=(
+    %s
+  )
+  _describe command verbs
+  return
+fi
+shift words
+((CURRENT--))
+case $words[1] in
+%s
+esac
+]]
+io.write(SCRIPT:format(table.concat(verbs, "\n    "), table.concat(cases, "\n")))
