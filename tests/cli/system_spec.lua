@@ -12,9 +12,22 @@ describe("core.write_file", function()
     assert.equal("600\n", command.shell("stat -c %a " .. files.quote(path)).out)
   end)
 
-  it("writes into a pipe without replacing it", function()
-    local script = 'assert(require("roost.core").write_file("/dev/stdout", "through"))'
-    assert.equal("through", command.run({ "run", "-", input = script }).out)
+  it("writes through a link into a pipe, and replaces neither", function()
+    local folder = files.folder()
+    local path =
+      files.write("s.lua", ('assert(require("roost.core").write_file(%q, "through"))'):format(folder .. "/link"))
+    local line = 'D=%s; mkfifo "$D/pipe"; ln -s pipe "$D/link"; "$ROOST" run %s & timeout 10 cat "$D/pipe"; '
+      .. 'wait; test -L "$D/link" -a -p "$D/pipe"'
+    assert.same(
+      { status = 0, out = "through", err = "" },
+      command.shell(line:format(files.quote(folder), files.quote(path)))
+    )
+  end)
+
+  it("does not replace a link that leads nowhere", function()
+    local link = files.folder() .. "/link"
+    command.shell("ln -s nowhere " .. files.quote(link))
+    assert.equal("No such file or directory", (select(2, core.write_file(link, ""))))
   end)
 
   it("leaves the old file and nothing else when there is no room", function()
