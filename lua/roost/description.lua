@@ -24,23 +24,19 @@ local SCHEMA_WITH_INFLUENCE = "pacemaker-3.7"
 local function crm_config(cluster, scope)
   local options = check.record(keys.options, cluster.options or {}, "options")
   options.properties = tree.with(cluster.properties or {}, { ["dc-version"] = cluster.release })
-  local shape = tree.with(keys.options, { properties = { set = "cluster_property_set" } })
-  local section = element.make("crm_config", shape, options, scope)
+  local section = element.make("crm_config", keys.crm_config, options, scope)
 
   -- With fencing on and no device Pacemaker would manage nothing.
-  local fenced = false
-  for _, agent in pairs(scope.agents) do
-    fenced = fenced or agent.class == "stonith"
-  end
+  local fenced = scope:has_fence_device()
   for _, sets in ipairs({ section, tree.child(cluster.xml, "crm_config") }) do
     local watchdog = element.value(sets, "cluster_property_set", "have-watchdog") == "true"
     fenced = fenced or watchdog or element.value(sets, "cluster_property_set", "stonith-enabled") ~= nil
   end
   if not fenced then
     options.stonith_enabled = "false"
-    section = element.make("crm_config", shape, options, scope)
+    section = element.make("crm_config", keys.crm_config, options, scope)
   end
-  if section[1] then
+  if section[1] and not tree.child(cluster.xml, "crm_config") then
     section[1].id = "cib-bootstrap-options"
   end
   return section

@@ -28,6 +28,15 @@ function history.time(value, path)
   return tostring(seconds)
 end
 
+--- The result that an operation is taken to have expected.
+---@param action string
+---@param interval string  in milliseconds
+---@param result string
+---@return string
+function history.expected(action, interval, result)
+  return action == "monitor" and (interval == "0" and "7" or result == "8" and "8") or "0"
+end
+
 --- The entry for one operation. It has no id yet, unless one is given.
 ---@param record roost.description.Record  of the shape `keys.entry`
 ---@param resource string
@@ -40,8 +49,7 @@ local function entry(record, resource, call, node, scope)
   local action = check.name(record[1], check.below(record.path, 1))
   local interval, pending = check.milliseconds(record.interval or "0"), record.status == "-1"
   local result = record.result or (pending and "193" or record.status and record.status ~= "0" and "1" or "0")
-  local probe = action == "monitor" and interval == 0
-  local expected = record.expected or (probe and "7" or action == "monitor" and result == "8" and "8" or "0")
+  local expected = record.expected or history.expected(action, tostring(interval), result)
   made.operation, made.interval, made.on_node = action, tostring(interval), node
   made.operation_key = ("%s_%s_%d"):format(resource, action, interval)
   made["rc-code"], made["op-status"] = result, record.status or "0"

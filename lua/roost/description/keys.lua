@@ -113,6 +113,7 @@ keys.options = hyphenated({
   stop_orphan_resources = boolean,
   symmetric_cluster = boolean,
 }, "cluster_property_set")
+keys.crm_config = join(keys.options, { properties = { set = "cluster_property_set", check = texts } })
 
 keys.node = join(ID, hyphenated({ standby = boolean, maintenance = boolean }, "instance_attributes"), {
   name = attribute("uname", name),

@@ -29,7 +29,8 @@ end
 ---@return roost.Element
 local function condition(value, path, scope)
   value = type(value) == "string" and { test = value } or value
-  local form, made = check.form(value, FORMS, path), nil
+  local form = check.form(value, FORMS, path)
+  local made
   if form == "tag" then
     made = raw.element(value, path)
   elseif form == "all" or form == "any" then

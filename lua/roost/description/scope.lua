@@ -120,6 +120,16 @@ function Scope:add_resources(section)
   visit(section or {})
 end
 
+---@return boolean
+function Scope:has_fence_device()
+  for _, agent in pairs(self.agents) do
+    if agent.class == "stonith" then
+      return true
+    end
+  end
+  return false
+end
+
 --- Refuses an id that was given before.
 ---@param id string?
 ---@param path string

@@ -1,0 +1,22 @@
+local shared = require("roost.cli.shared")
+
+local FORMATS = { lua = "roost.format.description", xml = "roost.format.xml" }
+
+---@param arguments roost.Arguments
+---@return integer
+local function run(arguments)
+  -- A CIB without a status has scores of its own, which the result is to keep.
+  local cluster = shared.cluster(arguments, nil, { assume_online = false })
+  shared.write(arguments, require(FORMATS[arguments.to]).encode(cluster.root))
+  return 0
+end
+
+---@type roost.Verb
+return {
+  summary = "write a cluster as a Lua description, or as a CIB",
+  description = "The result has the same scores. It holds the agents' parameters, passwords included.",
+  operands = { "FILE" },
+  options = { { name = "to", value = "FORM", choices = { "lua", "xml" }, default = "lua", help = "what to write" } },
+  shared = { "live", "trust", "output" },
+  run = run,
+}

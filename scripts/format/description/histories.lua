@@ -1,0 +1,160 @@
+--- Operation histories as a description has them: an uneventful one is just the state that it ends in.
+local Reader = require("roost.format.description.reader")
+local check = require("roost.description.check")
+local history = require("roost.description.history")
+local keys = require("roost.description.keys")
+local tree = require("roost.tree")
+
+local histories = {}
+
+--- The one entry that stands for each ending. "found" is a resource that only a monitor has seen running.
+histories.ENDINGS = {
+  running = "start",
+  promoted = "promote",
+  unpromoted = "demote",
+  stopped = { "monitor", result = "not running" },
+  found = "monitor",
+}
+
+local AFTER = { start = "running", stop = "stopped", promote = "promoted", demote = "unpromoted" }
+local SEEN = { ["0"] = "found", ["7"] = "stopped", ["8"] = "promoted" }
+local NEEDED = { "id", "operation", "call-id", "rc-code", "op-status", "interval" }
+local DIGESTS = { "op-digest", "op-restart-digest", "op-force-restart" }
+local NOISE = {
+  "crm-debug-origin",
+  "crm_feature_set",
+  "exec-time",
+  "queue-time",
+  "last-run",
+  "op-secure-params",
+  "op-secure-digest",
+}
+
+---@param entry roost.Element
+---@return string
+local function expected_of(entry)
+  return (entry["transition-key"] or ""):match("^%-?%d+:%-?%d+:(%-?%d+):.") or "-1"
+end
+
+---@param resource roost.Element  an `lrm_resource`
+---@return roost.Element[]
+local function entries_of(resource)
+  local entries = {}
+  for _, entry in ipairs(resource) do
+    entries[#entries + 1] = entry.operation ~= "notify" and entry or nil
+  end
+  return entries
+end
+
+--- Whether call ids alone give the order of the entries, and nothing is compared with another node's.
+---@param resource roost.Element
+---@return boolean
+function histories.is_regular(resource)
+  local entries = entries_of(resource)
+  for _, entry in ipairs(entries) do
+    for _, name in ipairs(NEEDED) do
+      if not entry[name] or name ~= "id" and name ~= "operation" and not entry[name]:find("^%d+$") then
+        return false
+      end
+    end
+    if entry.operation:find("^migrate") or entry.on_node ~= entries[1].on_node then
+      return false
+    end
+  end
+  return true
+end
+
+--- How a regular history ends, if all in it went as expected.
+---@param resource roost.Element
+---@return string?
+function histories.ending(resource)
+  local entries, ending = entries_of(resource), nil
+  table.sort(entries, function(a, b)
+    return tonumber(a["call-id"]) < tonumber(b["call-id"])
+  end)
+  for i, entry in ipairs(entries) do
+    local result, previous = entry["rc-code"], entries[i - 1] or {}
+    local probe = entry.operation == "monitor" and entry.interval == "0" and expected_of(entry) == "7"
+    local state = entry.operation == "monitor" and SEEN[result] or result == "0" and AFTER[entry.operation]
+    local ties = previous["call-id"] == entry["call-id"]
+      and (previous.operation ~= entry.operation or previous["rc-code"] ~= result)
+    if not state or ties or entry["op-status"] ~= "0" or not (probe or result == expected_of(entry)) then
+      return nil
+    end
+    ending = state == "found" and ending ~= "stopped" and ending or state
+  end
+  return ending
+end
+
+---@param codes table<string, integer>
+---@param text string
+---@return string|integer|boolean
+local function word_for(codes, text)
+  for word, code in pairs(codes) do
+    if tostring(code) == text then
+      return word
+    end
+  end
+  return Reader.value(text)
+end
+
+---@param entry roost.Element
+---@param resource string
+---@return table
+local function describe_entry(entry, resource)
+  local interval, result, expected = Reader.value(entry.interval), entry["rc-code"], expected_of(entry)
+  local described = { entry.operation, call = Reader.value(entry["call-id"]) }
+  described.interval = interval ~= 0
+      and (entry.interval:find("000$") and entry.interval:sub(1, -4) .. "s" or interval .. "ms")
+    or nil
+  described.status = entry["op-status"] ~= "0" and word_for(keys.STATUSES, entry["op-status"]) or nil
+  described.result = (result ~= "0" or described.status) and word_for(keys.RESULTS, result) or nil
+  described.expected = expected ~= history.expected(entry.operation, entry.interval, result)
+      and word_for(keys.RESULTS, expected)
+    or nil
+  described.time = entry["last-rc-change"] and Reader.value(entry["last-rc-change"])
+  local key = entry.operation_key or entry.id
+  local rest = { operation_key = key ~= ("%s_%s_%s"):format(resource, entry.operation, entry.interval) and key or nil }
+  for _, name in ipairs(entry.id:find("_last_failure_0$") and DIGESTS or {}) do
+    rest[name] = entry[name]
+  end
+  return Reader.finish(described, rest)
+end
+
+--- The entries of a regular history. They get their ids only where the usual ones would differ.
+---@param reader roost.description.Reader
+---@param resource roost.Element
+---@return table[]
+function histories.entries(reader, resource)
+  local entries, described, records, again = entries_of(resource), {}, {}, { id = resource.id }
+  for i, entry in ipairs(entries) do
+    described[i] = describe_entry(entry, resource.id)
+    records[i] = check.record(keys.entry, described[i], "")
+  end
+  history.fill(again, records, "", reader.scope)
+  for i, entry in ipairs(entries) do
+    if again[i].id ~= entry.id then
+      for j in ipairs(entries) do
+        described[j].id = entries[j].id
+      end
+    end
+  end
+  return described
+end
+
+--- The entries of any other history.
+---@param reader roost.description.Reader
+---@param resource roost.Element
+---@return table[]
+function histories.raw_entries(reader, resource)
+  local entries = {}
+  for i, entry in ipairs(tree.children(resource, "lrm_rsc_op")) do
+    entries[i] = reader:raw(entry)
+    for _, name in ipairs(NOISE) do
+      entries[i][name] = nil
+    end
+  end
+  return entries
+end
+
+return histories

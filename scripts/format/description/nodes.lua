@@ -1,0 +1,113 @@
+--- Nodes as a description has them, in the order of the status, which numbers the instances of clones.
+local Reader = require("roost.format.description.reader")
+local builder = require("roost.description.nodes")
+local check = require("roost.description.check")
+local keys = require("roost.description.keys")
+local tree = require("roost.tree")
+
+local nodes = {}
+
+local MEMBERSHIP = { "in_ccm", "crmd", "join", "expected" }
+
+---@param reader roost.description.Reader
+---@param element roost.Element
+---@return table
+local function configured(reader, element)
+  local rest = reader:raw(element)
+  local node = reader:fields(keys.node, rest)
+  node.id = node.id ~= node.name and node.id or nil
+  node.type = node.type or reader.scope.nodes[node.name] and "member" or nil
+  local attributes = node.attributes or {}
+  for _, name in ipairs(check.names(attributes)) do
+    if name:find("^[%a_][%w_]*$") and not keys.node[name] and pcall(builder.check_free, name, "") then
+      node[name], attributes[name] = attributes[name], nil
+    end
+  end
+  node.attributes = next(attributes) and attributes
+  return Reader.finish(node, rest)
+end
+
+---@param state table
+---@return string?
+local function name_of(state)
+  for name, attributes in pairs(builder.STATES) do
+    local same = not state[1]
+    for _, key in ipairs(MEMBERSHIP) do
+      same = same and state[key] == attributes[key]
+    end
+    if same then
+      return name
+    end
+  end
+end
+
+--- Adds `state` and `transient`.
+---@param reader roost.description.Reader
+---@param node table
+---@param node_state roost.Element
+---@param remote boolean
+local function add_state(reader, node, node_state, remote)
+  local state = { node_fenced = node_state.node_fenced ~= "0" and node_state.node_fenced or nil }
+  for _, key in ipairs(remote and {} or MEMBERSHIP) do
+    state[key] = node_state[key]
+  end
+  for _, element in ipairs(tree.children(node_state, "transient_attributes")) do
+    local rest, found = reader:raw(element), {}
+    local shape = { transient = keys.node.transient }
+    if not node.transient and #element == #tree.children(element, "instance_attributes") then
+      reader:take_pairs(shape, "instance_attributes", "transient", rest, found)
+      node.transient = found.transient
+    end
+    state[#state + 1] = rest[1] and rest
+  end
+  local name = not remote and name_of(state)
+  node.state = name ~= "online" and (name or (not remote or next(state)) and state) or nil
+end
+
+--- Also tells the reader's scope of the nodes.
+---@param reader roost.description.Reader
+---@param root roost.Element
+---@param node_states roost.Element[]
+---@return table[] described
+---@return roost.description.Host[] hosts
+---@return roost.Element[] strays  the `node_state` elements that are plainly no node's
+function nodes.describe(reader, root, node_states)
+  local scope, all, waiting, remote = reader.scope, {}, {}, {}
+  local function add(node)
+    remote[node] = node.type == "remote" or scope.nodes[node.name] and not node.type or false
+    all[#all + 1], waiting[node.name], scope.nodes[node.name] = node, node, true
+  end
+  for _, element in ipairs(tree.children(tree.find(root, "configuration", "nodes"), "node")) do
+    add(configured(reader, element))
+  end
+  for _, names in ipairs({ scope.implied, scope.bundle_nodes }) do
+    for _, name in ipairs(names) do
+      if not waiting[name] then
+        add({ name = name })
+      end
+    end
+  end
+
+  local described, hosts, strays = {}, {}, {}
+  for _, node_state in ipairs(node_states) do
+    local node = waiting[node_state.uname]
+    if node then
+      waiting[node.name] = nil
+      add_state(reader, node, node_state, remote[node])
+      local list = tree.find(node_state, "lrm", "lrm_resources") or {}
+      table.insert(hosts, { node = node, histories = tree.children(tree.unfold(list), "lrm_resource") })
+      table.insert(described, node)
+    else
+      table.insert(strays, node_state)
+    end
+  end
+  for _, node in ipairs(all) do
+    if waiting[node.name] then
+      node.state = "unseen"
+      table.insert(described, node)
+    end
+  end
+  return described, hosts, strays
+end
+
+return nodes

@@ -1,0 +1,193 @@
+--- The current state of resources as a description has it: on the resource where that says all, else on the node.
+local Reader = require("roost.format.description.reader")
+local check = require("roost.description.check")
+local histories = require("roost.format.description.histories")
+local tree = require("roost.tree")
+
+local state = {}
+
+--- A node as it is described, and what the status records of it.
+---@class roost.description.Host
+---@field node table
+---@field histories roost.Element[]
+
+---@param id string
+---@return string
+local function base_of(id)
+  return (id:gsub(":%d+$", ""))
+end
+
+---@param host roost.description.Host
+---@param base string
+---@return boolean
+local function has_fail_count(host, base)
+  for name in pairs(host.node.transient or {}) do
+    if base_of(name:match("^fail%-count%-([^#]*)") or "") == base then
+      return true
+    end
+  end
+  return false
+end
+
+---@param reader roost.description.Reader
+---@param resource roost.Element
+---@return table  the start of an item of `history`
+local function header_of(reader, resource)
+  local agent, rest = Reader.agent_name(resource), tree.attributes(resource)
+  local known = reader.scope.agents[resource.id] or reader.scope.agents[base_of(resource.id)] or {}
+  rest.id, rest.class, rest.provider, rest.type = nil, nil, nil, nil
+  return Reader.finish({ resource = resource.id, agent = agent ~= Reader.agent_name(known) and agent or nil }, rest)
+end
+
+--- What happens on one node can undo what happened on another, so each resource is as plain as its worst history.
+---@param hosts roost.description.Host[]
+---@return table<string, true> irregular
+---@return table<string, true> eventful
+local function classify(hosts)
+  local irregular, eventful = {}, {}
+  for _, host in ipairs(hosts) do
+    for _, resource in ipairs(host.histories) do
+      local base = base_of(resource.id)
+      if not histories.is_regular(resource) then
+        irregular[base], eventful[base] = true, true
+      elseif not histories.ending(resource) or has_fail_count(host, base) then
+        eventful[base] = true
+      end
+    end
+  end
+  return irregular, eventful
+end
+
+--- A described resource that can take keys for its state.
+---@class roost.description.Owner
+---@field owner table
+---@field ids string[]  the primitives that it speaks for
+---@field clone? table
+
+--- Whether keys for its state would record nothing but its own history, under its plain id.
+---@param resource table
+---@return boolean
+local function is_simple(resource)
+  local special = resource.tag or resource.bundle or resource.template or resource.guest or resource.unique
+  return not special and not tree.child(resource.xml, "meta_attributes")
+end
+
+--- Instances of a cloned group are matched in the order of their histories, so its members go together or not at all.
+---@param described table[]
+---@param clone table?  the one that they are in
+---@param found roost.description.Owner[]
+---@return roost.description.Owner[]
+local function owners_of(described, clone, found)
+  for _, resource in ipairs(described) do
+    local ids, simple = {}, is_simple(resource)
+    for i, primitive in ipairs(resource.group and resource or { resource }) do
+      ids[i] = primitive.id or primitive.remote
+      simple = simple and is_simple(primitive)
+    end
+    if simple and ids[1] then
+      table.insert(found, { owner = resource, ids = ids, clone = clone })
+    end
+    if is_simple(resource) and (resource.clone or resource.group and not clone) then
+      owners_of(resource, resource.clone and resource, found)
+    end
+  end
+  return found
+end
+
+--- How the histories of some primitives end on a node, if they all end alike.
+---@param endings table<string, string>
+---@param ids string[]
+---@return string|false|nil  false if they differ
+local function common_ending(endings, ids)
+  for _, id in ipairs(ids) do
+    if endings[id] ~= endings[ids[1]] then
+      return false
+    end
+  end
+  return endings[ids[1]]
+end
+
+---@param owner table
+---@param node table
+---@param id string
+local function move_promotion(owner, node, id)
+  local score = (node.transient or {})["master-" .. id]
+  if score ~= nil and pcall(check.score, score, "") then
+    owner.promotion = tree.with(owner.promotion or {}, { [node.name] = score })
+    node.transient["master-" .. id] = nil
+  end
+end
+
+--- A list with one more name. A lone name stands for itself.
+---@param names string|string[]|nil
+---@param name string
+---@return string|string[]
+local function with_name(names, name)
+  if type(names) ~= "table" then
+    return names and { names, name } or name
+  end
+  names[#names + 1] = name
+  return names
+end
+
+--- Moves the endings of histories to the resources, and takes them out of `endings`.
+---@param described table[]
+---@param hosts roost.description.Host[]
+---@param endings table<string, string>[]  for each host, by resource
+local function move_to_resources(described, hosts, endings)
+  for _, found in ipairs(owners_of(described, nil, {})) do
+    local owner, alike = found.owner, true
+    for i in ipairs(hosts) do
+      alike = alike and common_ending(endings[i], found.ids) ~= false
+    end
+    for i, host in ipairs(alike and hosts or {}) do
+      local ending = endings[i][found.ids[1]]
+      if ending then
+        ending = ending ~= "found" and ending or (found.clone or {}).promotable and "unpromoted" or "running"
+        owner[ending] = with_name(owner[ending], host.node.name)
+        for _, id in ipairs(found.ids) do
+          endings[i][id] = nil
+        end
+        if found.clone and #found.ids == 1 then
+          move_promotion(owner, host.node, found.ids[1])
+        end
+      end
+    end
+  end
+end
+
+--- Writes the histories into the described nodes and resources.
+---@param reader roost.description.Reader
+---@param hosts roost.description.Host[]
+---@param described table[]  the resources
+function state.describe(reader, hosts, described)
+  local irregular, eventful = classify(hosts)
+  local endings, movable = {}, {}
+  for i, host in ipairs(hosts) do
+    endings[i] = {}
+    for _, resource in ipairs(host.histories) do
+      local header = header_of(reader, resource)
+      if not (eventful[base_of(resource.id)] or header.agent or header.xml) then
+        endings[i][resource.id], movable[resource] = histories.ending(resource), true
+      end
+    end
+  end
+  move_to_resources(described, hosts, endings)
+
+  for i, host in ipairs(hosts) do
+    local list = {}
+    for _, resource in ipairs(host.histories) do
+      local base = base_of(resource.id)
+      if endings[i][resource.id] or not movable[resource] then
+        local entries = irregular[base] and histories.raw_entries(reader, resource)
+          or eventful[base] and histories.entries(reader, resource)
+          or { histories.ENDINGS[histories.ending(resource)] }
+        list[#list + 1] = table.move(entries, 1, #entries, 1, header_of(reader, resource))
+      end
+    end
+    host.node.history = list[1] and list
+    host.node.transient = next(host.node.transient or {}) and host.node.transient or nil
+  end
+end
+
+return state

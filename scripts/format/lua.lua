@@ -1,0 +1,79 @@
+--- Strings, integers, booleans and tables of them as Lua source, laid out as a person would.
+local lua = {}
+
+local WIDTH = 120
+local ESCAPES = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t", ['"'] = '\\"', ["\\"] = "\\\\" }
+local KEYWORDS = {}
+for word in
+  ([[and break do else elseif end false for function goto if in local nil not or repeat return then true
+  until while]]):gmatch("%a+")
+do
+  KEYWORDS[word] = true
+end
+
+---@param text string
+---@return string
+local function quote(text)
+  return '"'
+    .. text:gsub('[%c"\\]', function(byte)
+      return ESCAPES[byte] or ("\\%03d"):format(byte:byte())
+    end)
+    .. '"'
+end
+
+--- A table's entries as `{ PREFIX, VALUE }`, in the order of `ranks`.
+---@param value table
+---@param ranks table<string|integer, integer>
+---@return [string, any][]
+local function entries_of(value, ranks)
+  local keys, entries = {}, {}
+  for key in pairs(value) do
+    keys[#keys + 1] = key
+  end
+  local function rank(key)
+    return math.type(key) and ranks[1] or ranks[key] or ranks["*"]
+  end
+  table.sort(keys, function(a, b)
+    return rank(a) < rank(b) or rank(a) == rank(b) and a < b
+  end)
+  for i, key in ipairs(keys) do
+    local bare = type(key) == "string" and key:find("^[%a_][%w_]*$") and not KEYWORDS[key]
+    entries[i] = { math.type(key) and "" or (bare and key or "[" .. quote(key) .. "]") .. " = ", value[key] }
+  end
+  return entries
+end
+
+---@param value any
+---@param ranks table<string|integer, integer>
+---@param indent string
+---@param room integer  what is left of the line
+---@return string
+local function encode(value, ranks, indent, room)
+  if type(value) ~= "table" then
+    return type(value) == "string" and quote(value) or tostring(value)
+  end
+  local inner, parts = indent .. "  ", {}
+  for i, entry in ipairs(entries_of(value, ranks)) do
+    parts[i] = entry[1] .. encode(entry[2], ranks, inner, WIDTH - #inner - #entry[1] - 1)
+  end
+  local line = parts[1] and "{ " .. table.concat(parts, ", ") .. " }" or "{}"
+  local is_long_list = type(value[2]) == "table" and #indent <= 2
+  if not parts[1] or #line <= room and not is_long_list and not line:find("\n", 1, true) then
+    return line
+  end
+  return "{\n" .. inner .. table.concat(parts, ",\n" .. inner) .. ",\n" .. indent .. "}"
+end
+
+--- A chunk that returns a table.
+---@param value table
+---@param order (string|integer)[]  keys in the order to write them: 1 stands for the unnamed items, "*" for all others
+---@return string
+function lua.encode(value, order)
+  local ranks = {}
+  for rank, key in ipairs(order) do
+    ranks[key] = rank
+  end
+  return "return " .. encode(value, ranks, "", 0) .. "\n"
+end
+
+return lua
