@@ -1,0 +1,169 @@
+--- crmsh's constraints.
+local element = require("roost.text.element")
+local sets = require("roost.text.crm.sets")
+
+local constraints = {}
+
+--- What the brackets around a set of resources say.
+local BRACKETS = {
+  ["("] = { close = ")", sequential = "false" },
+  ["["] = { close = "]", sequential = "false", ["require-all"] = "false" },
+}
+
+---@class roost.text.Sets  the sets of a constraint, while they are read
+---@field constraint roost.Element
+---@field qualifier "role"|"action"  what a word after a resource and a colon is
+---@field bracket? table  the one that is open
+---@field set? roost.Element  the one that takes more members
+---@field suffix? string  the role or action of that set, as written
+
+--- Neighbours are in one set for as long as they have the same role or action.
+---@param state roost.text.Sets
+---@param word string
+---@param line integer
+local function add_member(state, word, line)
+  local id, suffix = word:match("^([^:]+):(.+)$")
+  if not state.set or suffix ~= state.suffix then
+    local bracket = state.bracket or {}
+    local options = { sequential = bracket.sequential, ["require-all"] = bracket["require-all"] }
+    state.set, state.suffix = element.add(state.constraint, "resource_set", line, options), suffix
+    element.set(state.set, state.qualifier, suffix)
+  end
+  element.add(state.set, "resource_ref", line, { id = id or word })
+end
+
+---@param state roost.text.Sets
+---@param word string
+---@param line integer
+local function read_set_word(state, word, line)
+  local open, inner, close = word:match("^([(%[]?)(.-)([)%]]?)$")
+  local name, value = inner:match("^([^=]+)=(.*)$")
+  if open ~= "" then
+    state.bracket = state.bracket and element.refuse(line, "sets cannot be nested") or BRACKETS[open]
+    state.set = nil
+  end
+  if name then
+    local of_set = state.set and (state.bracket or name == "sequential" or name == "require-all")
+    element.set(of_set and state.set or state.constraint, name, value, line)
+  elseif inner ~= "" and inner ~= "_rsc_set_" then
+    add_member(state, inner, line)
+  end
+  if close ~= "" then
+    if not state.bracket or close ~= state.bracket.close then
+      element.refuse(line, "this bracket closes none")
+    end
+    state.bracket, state.set = nil, nil
+  end
+end
+
+--- Reads sets of resources up to the end of the statement, or to a closing brace.
+---@param words roost.text.Words
+---@param constraint roost.Element
+---@param qualifier "role"|"action"
+local function resource_sets(words, constraint, qualifier)
+  local state = { constraint = constraint, qualifier = qualifier }
+  while words:peek() and words:peek() ~= "}" do
+    local line = words:line()
+    read_set_word(state, words:expect("a resource", "^.*[^:]$"), line)
+  end
+  if state.bracket or #constraint == 0 then
+    element.refuse(words:line(), "expected %s", state.bracket and "a closing bracket" or "a resource")
+  end
+end
+
+--- Whether the next words are this many resources, without brackets, and then at most the constraint's own options.
+---@param words roost.text.Words
+---@param constraint roost.Element
+---@param count integer
+---@return boolean
+local function is_plain(words, constraint, count)
+  for i = 0, count - 1 do
+    if not (words:peek(i) or ""):find("^[^=()%[%]]+$") or words:peek(i) == "_rsc_set_" then
+      return false
+    end
+  end
+  return not words:peek(count) or element.has_option(constraint.tag, (words:peek(count) or ""):match("^([^=]+)="))
+end
+
+--- Reads one `RESOURCE[:QUALIFIER]` for each of the attributes in `sides`, or else sets.
+---@param words roost.text.Words
+---@param constraint roost.Element
+---@param qualifier "role"|"action"
+---@param sides string[]
+local function subjects(words, constraint, qualifier, sides)
+  if not is_plain(words, constraint, #sides) then
+    if not words:peek(1) then
+      element.refuse(words:line(), "expected %s", #sides == 1 and "a resource" or "two resources")
+    end
+    return resource_sets(words, constraint, qualifier)
+  end
+  for _, side in ipairs(sides) do
+    local id, suffix = words:expect("a resource", "^([^:]+):?(.*)$")
+    constraint[side] = id
+    if suffix ~= "" then
+      element.set(constraint, side .. "-" .. (suffix:find("^%d+$") and "instance" or qualifier), suffix)
+    end
+  end
+  words:options(constraint)
+end
+
+--- `RESOURCE|/PATTERN/|{ SETS } [OPTION...]`, and then `SCORE: NODE` or rules.
+---@type roost.text.Clause
+local function location(words, constraint)
+  if words:accept("^{$") then
+    resource_sets(words, constraint, "role")
+    words:expect("a closing brace", "^}$")
+  else
+    constraint["rsc-pattern"] = words:accept("^/(.*)/$")
+    constraint.rsc = not constraint["rsc-pattern"] and words:id("a resource") or nil
+  end
+  words:options(constraint)
+  if words:peek() == "rule" then
+    words.keywords = { rule = sets.rule }
+  else
+    local score = words:expect("a score and a colon, or a rule", "^(.+):$")
+    element.set(constraint, "score", sets.score(score) or score)
+    constraint.node = words:expect("a node")
+    words:options(constraint)
+  end
+end
+
+---@type roost.text.Clause
+local function colocation(words, constraint)
+  local score = words:expect("a score and a colon", "^(.+):$")
+  element.set(constraint, "score", sets.score(score) or score)
+  subjects(words, constraint, "role", { "rsc", "with-rsc" })
+end
+
+---@type roost.text.Clause
+local function order(words, constraint)
+  local strength = words:accept("^(.+):$")
+  local score = strength and strength:lower() ~= "mandatory" and sets.score(strength) or nil
+  element.set(constraint, score and "score" or "kind", score or strength)
+  subjects(words, constraint, "action", { "first", "then" })
+end
+
+---@type roost.text.Clause
+local function ticket(words, constraint)
+  constraint.ticket = words:expect("a ticket and a colon", "^(.+):$")
+  subjects(words, constraint, "role", { "rsc" })
+end
+
+---@param tag string
+---@param body roost.text.Clause
+---@return roost.text.Statement
+local function statement(tag, body)
+  return function(words, cib)
+    local constraint = words:add(cib:section("constraints", 1), tag)
+    constraint.id = words:expect("an id", "^[^=]*[^:=]$")
+    body(words, constraint, tag)
+    words:clauses(constraint)
+  end
+end
+
+constraints.location = statement("rsc_location", location)
+constraints.colocation = statement("rsc_colocation", colocation)
+constraints.order = statement("rsc_order", order)
+constraints.ticket = statement("rsc_ticket", ticket)
+
+return constraints

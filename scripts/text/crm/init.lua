@@ -1,0 +1,134 @@
+--- Reads what `crm configure show` prints.
+local Words = require("roost.text.crm.words")
+local constraints = require("roost.text.crm.constraints")
+local document = require("roost.text.document")
+local element = require("roost.text.element")
+local resources = require("roost.text.crm.resources")
+local services = require("roost.text.crm.services")
+local sets = require("roost.text.crm.sets")
+
+local crm = {}
+
+---@alias roost.text.Statement fun(words: roost.text.Words, cib: roost.text.Document)
+
+local NODE_TYPES = { normal = "member", member = "member", remote = "remote", ping = "ping" }
+
+--- `node [ID:|$id=ID] NAME[:TYPE] CLAUSE...`
+---@type roost.text.Statement
+local function node(words, cib)
+  local added = words:add(cib:section("nodes", 1), "node")
+  local id = words:accept("^%$id=(.+)$") or words:accept("^([^=]+):$")
+  local name = words:expect("the name of a node", "^[^=]+$")
+  local bare, suffix = name:match("^(.+):(%a+)$")
+  added.type = suffix and (NODE_TYPES[suffix] or element.refuse_word(added.line, "a type of node", suffix, NODE_TYPES))
+  added.uname = bare or name
+  added.id = id or added.uname
+  words.keywords = { attributes = sets.clause("instance_attributes"), utilization = sets.clause("utilization") }
+  words:options(added)
+  words:clauses(added)
+end
+
+---@type roost.text.Statement
+local function tag(words, cib)
+  local added = words:add(cib:section("tags", words:line()), "tag")
+  added.id = words:id("an id"):gsub(":$", "")
+  repeat
+    words:add(added, "obj_ref", { id = words:id("the id of a resource") })
+  until not words:peek()
+end
+
+--- The statement `KEYWORD [ID:] SET`. Without an id it goes on with the section's last set, if that is the usual one.
+---@param section_tag string
+---@param set_tag string
+---@param usual_id string
+---@return roost.text.Statement
+local function options(section_tag, set_tag, usual_id)
+  return function(words, cib)
+    local section = cib:section(section_tag, words:line())
+    local line, last = words:line(), section[#section]
+    local id = words:accept("^%$id=(.+)$") or words:accept("^([%a_][^=]*):$") or usual_id
+    local set = last and last.id == id and last or element.add(section, set_tag, line, { id = id })
+    sets.fill(words, set)
+    set.id = not set["id-ref"] and id or nil
+    words:clauses(set)
+  end
+end
+
+local STATEMENTS = {
+  node = node,
+  primitive = resources.primitive,
+  rsc_template = resources.template,
+  group = resources.group,
+  clone = resources.clone,
+  ms = resources.master,
+  master = resources.master,
+  bundle = resources.bundle,
+  tag = tag,
+  location = constraints.location,
+  colocation = constraints.colocation,
+  collocation = constraints.colocation,
+  order = constraints.order,
+  rsc_ticket = constraints.ticket,
+  property = options("crm_config", "cluster_property_set", "cib-bootstrap-options"),
+  rsc_defaults = options("rsc_defaults", "meta_attributes", "rsc-options"),
+  op_defaults = options("op_defaults", "meta_attributes", "op-options"),
+  fencing_topology = services.fencing_topology,
+  alert = services.alert,
+  role = services.access("acl_role"),
+  acl_target = services.access("acl_target"),
+  acl_group = services.access("acl_group"),
+  user = services.access("acl_target"),
+}
+
+---@param source string
+---@param line integer
+---@param cib roost.text.Document
+local function read_statement(source, line, cib)
+  local markup = source:match("^xml(%s.*)$")
+  if markup then
+    return require("roost.text.crm.xml")(markup, line, cib)
+  end
+  local words = Words.split(source, line)
+  local keyword = words:expect("a statement")
+  local statement = STATEMENTS[keyword] or element.refuse_word(line, "a statement of crmsh", keyword, STATEMENTS)
+  statement(words, cib)
+end
+
+--- Joins the lines of each statement, keeping a line break for each line that it spans.
+---@param cib roost.text.Document
+---@param lines roost.text.Line[]
+local function read(cib, lines)
+  local pieces, start = {}, nil
+  for i, line in ipairs(lines) do
+    if start or not line.text:find("^#") then
+      local continued = line.text:match("^(.*)\\$")
+      start = start or line.number
+      pieces[#pieces + 1] = continued or line.text
+      if continued then
+        local following = lines[i + 1] or element.refuse(line.number, "the text ends in the middle of a statement")
+        pieces[#pieces + 1] = ("\n"):rep(following.number - line.number)
+      else
+        read_statement(table.concat(pieces), start, cib)
+        pieces, start = {}, nil
+      end
+    end
+  end
+  resources.nest(cib:section("resources", 1))
+end
+
+--- Whether a line looks like the start of a statement.
+---@param line string
+---@return boolean
+function crm.begins(line)
+  return STATEMENTS[line:match("^([%l_]+)%s+[%w_$\\]")] ~= nil or line:find("^xml%s+<") ~= nil
+end
+
+---@param text string
+---@param name string  for faults
+---@return roost.Element root  a `cib` without a status
+---@return string[] notes  what the text has lost
+function crm.parse(text, name)
+  return document.read(text, name, read)
+end
+
+return crm

@@ -1,0 +1,124 @@
+--- crmsh's statements for what has no say in placement: fencing levels, alerts and access control.
+local element = require("roost.text.element")
+local sets = require("roost.text.crm.sets")
+
+local services = {}
+
+--- `[TARGET] DEVICES...`, repeated. A target is `NODE:`, `pattern:PATTERN` or `attr:NAME=VALUE`.
+---@type roost.text.Statement
+function services.fencing_topology(words, cib)
+  local topology = cib:section("fencing-topology", words:line())
+  local target, index = { kind = "pattern", text = ".*" }, 0
+  while words:peek() do
+    local line, word = words:line(), words:expect("a device")
+    local node, pattern, attribute = word:match("^(.+):$"), word:match("^pattern:(.+)$"), word:match("^attr:(.+)$")
+    if node or pattern or attribute then
+      target = { kind = node and "node" or pattern and "pattern" or "attribute", text = node or pattern or attribute }
+      index = 0
+    else
+      index = index + 1
+      element.fencing_level(topology, line, target, tostring(index), word)
+    end
+  end
+end
+
+local EVENTS = { nodes = true, fencing = true, resources = true, attributes = true }
+
+---@type roost.text.Clause
+local function selection(words, alert)
+  local select = words:add(alert, "select")
+  while EVENTS[words:peek()] and (words:peek() ~= "attributes" or words:peek(1) == "{") do
+    local events = words:add(select, "select_" .. words:expect("a kind of event"))
+    if words:accept("^{$") then
+      while not words:accept("^}$") do
+        words:add(events, "attribute", { name = words:expect("a closing brace") })
+      end
+    end
+  end
+end
+
+local RECIPIENT = { attributes = sets.clause("instance_attributes"), meta = sets.clause("meta_attributes") }
+
+---@type roost.text.Clause
+local function recipient(words, alert)
+  local braced = words:accept("^{$")
+  local to = words:add(alert, "recipient", { value = words:expect("a recipient") })
+  words:options(to)
+  while RECIPIENT[words:peek()] do
+    local keyword = words:expect("a keyword")
+    RECIPIENT[keyword](words, to, keyword)
+  end
+  if braced then
+    words:expect("a closing brace", "^}$")
+  end
+end
+
+---@type roost.text.Statement
+function services.alert(words, cib)
+  local alert = words:add(cib:section("alerts", words:line()), "alert")
+  alert.id, alert.path = words:id("an id"), words:expect("the path of an alert agent")
+  words.keywords = { attributes = RECIPIENT.attributes, meta = RECIPIENT.meta, select = selection, to = recipient }
+  words:options(alert)
+  words:clauses(alert)
+end
+
+local PERMISSION_PARTS = { xpath = "xpath", ref = "reference", tag = "object-type", type = "object-type" }
+PERMISSION_PARTS.attr, PERMISSION_PARTS.attribute = "attribute", "attribute"
+
+--- The steps of the XPath that a shorthand such as `meta:RESOURCE:NAME` stands for. Each name adds a step's test.
+local SHORTHANDS = {
+  cib = "/cib",
+  status = "/cib/status",
+  meta = "//primitive[@id='%s']/meta_attributes/nvpair[@name='%s']",
+  params = "//primitive[@id='%s']/instance_attributes/nvpair[@name='%s']",
+  utilization = "//primitive[@id='%s']/utilization",
+  location = "//rsc_location[@rsc='%s']",
+  property = "/cib/configuration/crm_config/cluster_property_set/nvpair[@name='%s']",
+  node = "//nodes/node[@uname='%s']",
+  nodeattr = "//nodes/node/instance_attributes/nvpair[@name='%s']",
+  nodeutil = "//nodes/node[@uname='%s']/utilization",
+}
+
+---@param shorthand string
+---@param names string  separated by colons
+---@return string
+local function xpath(shorthand, names)
+  local next_name = names:gmatch("[^:]+")
+  return (
+    SHORTHANDS[shorthand]:gsub("%b[]", function(test)
+      local name = next_name()
+      return name and test:format(name) or ""
+    end)
+  )
+end
+
+---@type roost.text.Clause
+local function permission(words, owner, kind)
+  local granted = words:add(owner, "acl_permission", { kind = kind })
+  repeat
+    local line, prefix, rest = words:line(), words:expect("a part of the CIB", "^([%a_]+)[:=]?(.*)$")
+    if PERMISSION_PARTS[prefix] or prefix == "description" then
+      granted[PERMISSION_PARTS[prefix] or prefix] = rest
+    else
+      granted.xpath = SHORTHANDS[prefix] and xpath(prefix, rest)
+        or element.refuse_word(line, "a part of the CIB", prefix, SHORTHANDS)
+    end
+  until not words:peek() or words.keywords[words:peek()]
+end
+
+--- The statement `KEYWORD ID [ROLE...] [read|write|deny PART]...`.
+---@param tag string
+---@return roost.text.Statement
+function services.access(tag)
+  return function(words, cib)
+    local owner = words:add(cib:section("acls", words:line()), tag)
+    owner.id, words.keywords = words:expect("an id"), { read = permission, write = permission, deny = permission }
+    words:options(owner)
+    while tag ~= "acl_role" and words:peek() and not words.keywords[words:peek()] do
+      words:add(owner, "role", { id = words:accept("^role:(.+)$") or words:id("a role") })
+    end
+    words:clauses(owner)
+  end
+end
+
+return services

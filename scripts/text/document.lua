@@ -1,0 +1,174 @@
+--- The CIB that a parser fills, and what is done to it once the whole text has been read.
+local element = require("roost.text.element")
+local fault = require("roost.fault")
+local lines = require("roost.text.lines")
+local tree = require("roost.tree")
+
+local document = {}
+
+---@class roost.text.Document
+---@field configuration roost.Element
+---@field notes string[]  what the text has lost
+---@field noted table<string, boolean>
+local Document = {}
+Document.__index = Document
+
+local WITHOUT_ID = {
+  cib = true,
+  configuration = true,
+  operations = true,
+  docker = true,
+  podman = true,
+  rkt = true,
+  network = true,
+  storage = true,
+  lifetime = true,
+  select = true,
+  select_nodes = true,
+  select_fencing = true,
+  select_resources = true,
+  select_attributes = true,
+}
+
+--- Elements whose `id` is that of another.
+local POINTERS = { resource_ref = true, obj_ref = true, role = true }
+
+---@param tag string
+---@param line integer
+---@return roost.Element
+function Document:section(tag, line)
+  return element.part(self.configuration, tag, line)
+end
+
+---@param note string
+function Document:note(note)
+  if not self.noted[note] then
+    self.noted[note] = true
+    table.insert(self.notes, note)
+  end
+end
+
+--- An id after the shells' own habit, so that a reference to one that they do not print is still likely to resolve.
+---@param child roost.Element
+---@param owner string?  the nearest id above it
+---@return string
+local function natural_id(child, owner)
+  local parts = { owner or (child.tag:gsub("^rsc_", "")) }
+  for _, name in ipairs({ "rsc", "with-rsc", "first", "then", "node", "name", "interval" }) do
+    parts[#parts + 1] = child[name]
+  end
+  parts[2] = parts[2] or owner and child.tag
+  return (table.concat(parts, "-"):gsub("[^%w_.-]", "_"))
+end
+
+--- Gives an id to each element that needs one.
+---@param configuration roost.Element
+---@return table<string, roost.Element> by_id
+local function identify(configuration)
+  local by_id, repeats = {}, {}
+  tree.walk(configuration, function(each)
+    if each.id and not POINTERS[each.tag] then
+      by_id[each.id] = by_id[each.id] or each
+    end
+  end)
+
+  local function descend(parent, owner)
+    for _, child in ipairs(parent) do
+      if not (child.id or child["id-ref"] or WITHOUT_ID[child.tag]) then
+        local stem = natural_id(child, owner)
+        child.id = stem
+        while by_id[child.id] do
+          repeats[stem] = (repeats[stem] or 0) + 1
+          child.id = stem .. "-" .. repeats[stem]
+        end
+        by_id[child.id] = child
+      end
+      descend(child, child.tag == "node" and "nodes-" .. child.id or child.id or owner)
+    end
+  end
+  for _, section in ipairs(configuration) do
+    descend(section)
+  end
+  return by_id
+end
+
+--- Besides an id, a reference may give the owner of what it means or, for a pair, its name.
+---@param configuration roost.Element
+---@param by_id table<string, roost.Element>
+local function resolve_references(configuration, by_id)
+  local pair_named = {}
+  tree.walk(configuration, function(each)
+    if each.tag == "nvpair" and each.id and each.name then
+      pair_named[each.name] = pair_named[each.name] or each
+    end
+  end)
+  tree.walk(configuration, function(each)
+    local id = each["id-ref"]
+    if id then
+      local named = by_id[id]
+      local target = named and named.tag == each.tag and named
+        or each.tag == "nvpair" and pair_named[id]
+        or tree.child(named, each.tag)
+      if not target or target["id-ref"] then
+        element.refuse(each.line, "this refers to a %s by an id that the text does not show", each.tag)
+      else
+        target.id = target.id or id .. "-" .. each.tag
+        each["id-ref"] = target.id
+      end
+    end
+  end)
+end
+
+--- No shell prints the schema, but under Pacemaker 1 it was one in which the old names of options still count.
+---@param configuration roost.Element
+---@return string
+local function schema_of(configuration)
+  local schema = "pacemaker-3.9"
+  tree.walk(configuration[1], function(pair)
+    if pair.name == "dc-version" and (pair.value or ""):find("^1%.") then
+      schema = "pacemaker-2.10"
+    end
+  end)
+  return schema
+end
+
+---@param text string
+---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
+---@return roost.Element, string[]
+local function build(text, fill)
+  local root = { tag = "cib", line = 1, admin_epoch = "0", epoch = "0", num_updates = "0" }
+  local configuration = element.add(root, "configuration", 1)
+  for _, tag in ipairs({ "crm_config", "nodes", "resources", "constraints" }) do
+    element.add(configuration, tag, 1)
+  end
+  local cib = setmetatable({ configuration = configuration, notes = {}, noted = {} }, Document)
+  fill(cib, lines.split(text))
+  resolve_references(configuration, identify(configuration))
+  root["validate-with"] = schema_of(configuration)
+
+  local resources = #cib:section("resources", 1)
+  if resources == 0 or #cib:section("nodes", 1) == 0 then
+    cib:note(("the text defines no %s, so nothing can be placed"):format(resources == 0 and "resources" or "nodes"))
+  elseif resources > 1 then
+    cib:note("shell text does not keep the order of resources, so ties may be broken otherwise than in the cluster")
+  end
+  return root, cib.notes
+end
+
+--- Has a parser fill a new CIB from the lines of a text.
+---@param text string
+---@param name string  for faults
+---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
+---@return roost.Element root
+---@return string[] notes
+function document.read(text, name, fill)
+  local ok, result, notes = pcall(build, text, fill)
+  if ok then
+    return result, notes
+  elseif fault.is(result) then
+    result.file = name
+  end
+  error(result, 0)
+end
+
+return document

@@ -1,0 +1,24 @@
+--- Tells the text that a cluster shell prints from other input.
+local lines = require("roost.text.lines")
+
+local text = {}
+
+local XML_OR_LUA = { "^[<{]", "^%-%-", "^return%f[%W]", "^local%s" }
+
+--- Which shell printed this. The module of that name under `roost.text` parses it.
+--- Lines that are nobody's do not decide, so that the parser can name the first of them.
+---@param head string  the start of the input
+---@return "crm"|"pcs"|nil
+function text.kind(head)
+  for _, line in ipairs(lines.split(head)) do
+    if lines.matches(line.text, XML_OR_LUA) then
+      return nil
+    elseif require("roost.text.pcs").begins(line.text) then
+      return "pcs"
+    elseif require("roost.text.crm").begins(line.text) then
+      return "crm"
+    end
+  end
+end
+
+return text
