@@ -22,7 +22,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 PLAIN_OBJECTS := $(call objects,$(wildcard core/*.c))
 CORE_OBJECTS := $(PLAIN_OBJECTS) $(call objects,$(wildcard core/bind/*.c))
 ENGINE_OBJECTS := $(CORE_OBJECTS) $(call objects,core/host/modules.c) $(BUILD)/objects/scripts.o
-LIBRARY_OBJECTS := $(ENGINE_OBJECTS) $(call objects,$(wildcard core/host/engine.c))
+LIBRARY_OBJECTS := $(ENGINE_OBJECTS) $(call objects,core/host/engine.c)
 COMMAND_OBJECTS := $(call objects,$(wildcard core/host/command/*.c))
 
 SCRIPTS := $(sort $(shell find lua/roost scripts -type f ! -name '.*' ! -name '*~'))

@@ -19,7 +19,7 @@ for byte = 0, 255 do
   ESCAPES[string.char(byte)] = ("\\%o"):format(byte)
 end
 
-print('#include "modules.h"\n\nconst RoostScript roost_scripts[] = {')
+print('#include "scripts.h"\n\nconst RoostScript roost_scripts[] = {')
 for i = 2, #arg do
   local file, source = module_of(arg[i])
   local copy = assert(io.open(folder .. "/" .. file, "wb"))

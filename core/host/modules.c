@@ -1,4 +1,5 @@
-#include "modules.h"
+#include "roost.h"
+#include "scripts.h"
 
 #include <lauxlib.h>
 

@@ -1,6 +1,6 @@
 /* The roost command: starts Lua and steps aside for scripts/commands/init.lua. */
 #include "command.h"
-#include "modules.h"
+#include "roost.h"
 
 #include <errno.h>
 #include <lauxlib.h>

@@ -1,8 +1,8 @@
 /* Roost's Lua modules, carried inside the program. */
-#ifndef ROOST_MODULES_H
-#define ROOST_MODULES_H
+#ifndef ROOST_SCRIPTS_H
+#define ROOST_SCRIPTS_H
 
-#include <lua.h>
+#include <stddef.h>
 
 typedef struct {
     const char *name;
@@ -12,8 +12,5 @@ typedef struct {
 
 /* Made by bundle.lua. The last has no name. */
 extern const RoostScript roost_scripts[];
-
-/* A lua_CFunction that puts every module in package.preload. None is loaded until it is required. */
-int roost_preload(lua_State *L);
 
 #endif
