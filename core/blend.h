@@ -1,0 +1,25 @@
+/* Blending: each node of a row gains a share of the best score that another row has in the node's class. */
+#ifndef ROOST_BLEND_H
+#define ROOST_BLEND_H
+
+#include "row.h"
+
+typedef struct {
+    const RoostRow *source;
+    float factor;                /* from -1 to 1 */
+    const RoostSet *usable;      /* the source's other nodes do not count. A class with none is worth -INFINITY */
+    const RoostPartition *from;  /* the classes of the source's nodes */
+    const RoostPartition *to;    /* those of the row's nodes, in the same numbering */
+    bool tentative;              /* leave the row alone unless the result is viable */
+    bool gentle;                 /* a score of 0 does not fall, and a higher one that would is held */
+    RoostScore least_turned;     /* with a negative factor, a negative score counts only from this size up */
+} RoostBlend;
+
+/* Returns whether the result is viable. A result that is kept counts as a rehash.
+ * A held node is not open, and is passed over by later blends until it is released. */
+bool roost_blend(RoostRow *row, const RoostBlend *blend);
+
+/* Gives each held node the score 1. */
+void roost_blend_release(RoostRow *row);
+
+#endif

@@ -1,0 +1,70 @@
+---@meta roost.core
+
+--- An integer from -INFINITY to INFINITY. A larger one, given to the core, is cut to that range.
+---@alias roost.Score integer
+
+--- Whatever object explains a change to a row. The journal keeps it; with the journal off it is not looked at.
+---@alias roost.Cause any
+
+---@class (partial) roost.core
+---@field INFINITY roost.Score  1,000,000
+local core = {}
+
+--- Both ends absorb, and -INFINITY beats INFINITY. So the order of additions can matter.
+---@param a roost.Score
+---@param b roost.Score
+---@return roost.Score
+function core.add(a, b) end
+
+--- Multiplies in single precision and rounds. A score that is not 0 never vanishes: it becomes the factor's sign.
+---@param score roost.Score
+---@param factor number  from -1 to 1
+---@return roost.Score
+function core.scale(score, factor) end
+
+--- `of * score / INFINITY`, in single precision.
+---@param score roost.Score
+---@param of? number  default 1
+---@return number
+function core.factor(score, of) end
+
+--- Reads `INFINITY`, with or without a sign, or the integer that the text starts with.
+---@param text string
+---@return roost.Score?
+function core.parse_score(text) end
+
+---@param score roost.Score
+---@return string
+function core.format_score(score) end
+
+--- A fixed list of nodes. A node is a string, or a table with a `name`; the methods take a node or its name.
+--- With `hashes`, one for each node, rows keep the order in which a hash table would hold their nodes.
+---@param nodes any[]  at most 16,384
+---@param options? { journal?: boolean, hashes?: integer[] }
+---@return roost.Space
+function core.space(nodes, options) end
+
+---@param text string
+---@return string  in lower-case hex
+function core.md5(text) end
+
+--- Reads a complete ISO 8601 date and time. Without an offset it is local time.
+---@param text string
+---@return integer? seconds  since 1970
+---@return integer offset  from UTC, in seconds
+function core.parse_time(text) end
+
+--- Compiles a POSIX extended regular expression, or gives nothing if it is invalid.
+---@param pattern string
+---@return roost.Regex?
+function core.regex(pattern) end
+
+---@class roost.Regex
+local Regex = {}
+
+--- The matched text at index 0, and the groups from 1 to 9. One that matched nothing is empty.
+---@param text string
+---@return string[]?
+function Regex:match(text) end
+
+return core
