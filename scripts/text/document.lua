@@ -13,6 +13,8 @@ local document = {}
 local Document = {}
 Document.__index = Document
 
+local LONGEST_ID_PART = 128
+
 local WITHOUT_ID = {
   cib = true,
   configuration = true,
@@ -53,9 +55,9 @@ end
 ---@param owner string?  the nearest id above it
 ---@return string
 local function natural_id(child, owner)
-  local parts = { owner or (child.tag:gsub("^rsc_", "")) }
+  local parts = { (owner or child.tag:gsub("^rsc_", "")):sub(1, LONGEST_ID_PART) }
   for _, name in ipairs({ "rsc", "with-rsc", "first", "then", "node", "name", "interval" }) do
-    parts[#parts + 1] = child[name]
+    parts[#parts + 1] = child[name] and child[name]:sub(1, LONGEST_ID_PART)
   end
   parts[2] = parts[2] or owner and child.tag
   return (table.concat(parts, "-"):gsub("[^%w_.-]", "_"))
@@ -83,7 +85,7 @@ local function identify(configuration)
         end
         by_id[child.id] = child
       end
-      descend(child, child.tag == "node" and "nodes-" .. child.id or child.id or owner)
+      descend(child, child.tag == "node" and "nodes-" .. (child.id or "") or child.id or owner)
     end
   end
   for _, section in ipairs(configuration) do
@@ -110,7 +112,7 @@ local function resolve_references(configuration, by_id)
         or each.tag == "nvpair" and pair_named[id]
         or tree.child(named, each.tag)
       if not target or target["id-ref"] then
-        element.refuse(each.line, "this refers to a %s by an id that the text does not show", each.tag)
+        element.refuse(each.line, "the text does not show the id of the %s that this refers to: use the CIB", each.tag)
       else
         target.id = target.id or id .. "-" .. each.tag
         each["id-ref"] = target.id

@@ -1,8 +1,12 @@
 --- Builds CIB elements from a shell's words, and refuses those that a CIB has no place for.
 --- No message here or in the parsers repeats a word that was not understood: it may be a piece of a password.
 local fault = require("roost.fault")
+local tree = require("roost.tree")
 
 local element = {}
+
+--- Of a resource or an operation: its sets, and the like. Each is searched for among the others.
+local MOST_PARTS = 256
 
 local CONTAINER = "image replicas replicas-per-host promoted-max masters run-command network options"
 local DATE = "years months weeks days hours minutes seconds monthdays weekdays yeardays weekyears moon"
@@ -134,18 +138,16 @@ function element.add(parent, tag, line, attributes)
   return child
 end
 
---- The last child with this tag, which is added if there is none.
+--- The child with this tag, which is added if there is none.
 ---@param parent roost.Element
 ---@param tag string
 ---@param line integer
 ---@return roost.Element
 function element.part(parent, tag, line)
-  for i = #parent, 1, -1 do
-    if parent[i].tag == tag then
-      return parent[i]
-    end
+  if #parent > MOST_PARTS then
+    element.refuse(line, "this %s has more than the limit of %d parts", parent.tag, MOST_PARTS)
   end
-  return element.add(parent, tag, line)
+  return tree.child(parent, tag) or element.add(parent, tag, line)
 end
 
 ---@param tag string

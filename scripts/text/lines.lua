@@ -23,7 +23,16 @@ local REPAIRS = {
 }
 local CURLED_QUOTES = { { '"', "\xE2\x80[\x9C\x9D]" }, { "'", "\xE2\x80[\x98\x99]" } }
 
-local NOISE = { "^```%w*$", "^WARNING: ", "^INFO: ", "^ERROR: ", "^Warning: ", "^Deprecation Warning: " }
+--- A Markdown fence, and what the shells say beside the listing.
+local NOISE = {
+  "^```%w*$",
+  "^INFO: ",
+  "^WARNING: ",
+  "^ERROR: ",
+  "^Warning: ",
+  "^Deprecation Warning: ",
+  "^CIB has been upgraded ",
+}
 
 --- Each captures the command after the prompt.
 local PROMPTS = {
@@ -31,25 +40,22 @@ local PROMPTS = {
   "^crm%([^)]*%)%a*#%s*(.*)",
   "^[^%s=]*[@:][^%s=]*%s?[#$%%]%s+(.*)",
   "^[%w.-]*%s?[#$%%]%s+(.*)",
-  "(.*)",
 }
 
---- Commands that only print. Any other would change the cluster, and so cannot be passed over.
+--- Commands that only print. Any other might change the cluster, and so cannot be passed over.
 local LISTINGS = {
-  "^$",
-  "^cat ",
-  "^show ",
-  "^configure show ",
   "^crm conf%a* sh",
   "^pcs config $",
-  "^pcs constraints? $",
   "^pcs config show $",
-  "^pcs constraints? config $",
-  "^pcs constraints? show $",
-  "^pcs constraints? list $",
+  "^pcs constraints? %a* ?$",
+  "^pcs property %a* ?$",
   "^pcs node attribute $",
   "^pcs node utilization $",
 }
+
+--- Without a prompt before them, these could be the names of nodes or resources.
+local AFTER_A_PROMPT =
+  { "^$", "^cat ", "^crm %a* ?$", "^configure $", "^configure show ", "^show ", "^exit $", "^quit $" }
 
 ---@param text string
 ---@param patterns string[]
@@ -67,13 +73,14 @@ end
 ---@param text string
 ---@return boolean
 local function is_command(text)
-  if #text > LONGEST_PROMPT then
+  if #text > LONGEST_PROMPT or not (text:find("[#$%%]") or text:find("crm") or text:find("pcs")) then
     return false
   end
-  local command = assert(lines.matches(text .. " ", PROMPTS))
-  command = command:gsub("[|>].*", " "):gsub("^sudo%s+", ""):gsub("^CIB_%a+=%S+%s+", ""):gsub("^/%S*bin/", "")
+  local prompted = lines.matches(text .. " ", PROMPTS)
+  local command = (prompted or text .. " "):gsub("[|>].*", " ")
+  command = command:gsub("^sudo%s+", ""):gsub("^CIB_%a+=%S+%s+", ""):gsub("^/%S*bin/", "")
   command = command:gsub("%s%-f%s+%S+", ""):gsub("%s%-%S+", ""):gsub("%s+", " ")
-  return lines.matches(command, LISTINGS) ~= nil
+  return (lines.matches(command, LISTINGS) or prompted and lines.matches(command, AFTER_A_PROMPT)) ~= nil
 end
 
 ---@param margin string

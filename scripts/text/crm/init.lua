@@ -6,6 +6,7 @@ local element = require("roost.text.element")
 local resources = require("roost.text.crm.resources")
 local services = require("roost.text.crm.services")
 local sets = require("roost.text.crm.sets")
+local tree = require("roost.tree")
 
 local crm = {}
 
@@ -37,21 +38,35 @@ local function tag(words, cib)
   until not words:peek()
 end
 
---- The statement `KEYWORD [ID:] SET`. Without an id it goes on with the section's last set, if that is the usual one.
+--- The statement `KEYWORD [ID:] SET`.
 ---@param section_tag string
 ---@param set_tag string
 ---@param usual_id string
 ---@return roost.text.Statement
 local function options(section_tag, set_tag, usual_id)
   return function(words, cib)
-    local section = cib:section(section_tag, words:line())
-    local line, last = words:line(), section[#section]
-    local id = words:accept("^%$id=(.+)$") or words:accept("^([%a_][^=]*):$") or usual_id
-    local set = last and last.id == id and last or element.add(section, set_tag, line, { id = id })
+    local set = words:add(cib:section(section_tag, words:line()), set_tag)
+    set.id = words:accept("^([%a_][^=]*):$")
     sets.fill(words, set)
-    set.id = not set["id-ref"] and id or nil
     words:clauses(set)
+    set.id = set.id or not (set["id-ref"] or set.score or tree.child(set, "rule")) and usual_id or nil
   end
+end
+
+--- A statement that names a set again adds to it, and replaces its values, as it would in crmsh.
+---@param section roost.Element
+local function merge_sets(section)
+  local kept, by_id = {}, {}
+  for _, set in ipairs(section) do
+    local first = by_id[set.id] or { set = set, position = {} }
+    by_id[set.id or set] = first
+    kept[#kept + 1] = first.set == set and set or nil
+    for i, pair in ipairs(set) do
+      local at = first.set == set and i or first.position[pair.name] or #first.set + 1
+      first.set[at], first.position[pair.name or pair] = pair, first.position[pair.name] or at
+    end
+  end
+  table.move(kept, 1, #section, 1, section)
 end
 
 local STATEMENTS = {
@@ -114,6 +129,11 @@ local function read(cib, lines)
     end
   end
   resources.nest(cib:section("resources", 1))
+  for _, section in ipairs(cib.configuration) do
+    if section.tag == "crm_config" or section.tag:find("_defaults$") then
+      merge_sets(section)
+    end
+  end
 end
 
 --- Whether a line looks like the start of a statement.

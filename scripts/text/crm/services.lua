@@ -65,31 +65,31 @@ end
 local PERMISSION_PARTS = { xpath = "xpath", ref = "reference", tag = "object-type", type = "object-type" }
 PERMISSION_PARTS.attr, PERMISSION_PARTS.attribute = "attribute", "attribute"
 
---- The steps of the XPath that a shorthand such as `meta:RESOURCE:NAME` stands for. Each name adds a step's test.
+--- The XPath that a shorthand such as `meta:RESOURCE:NAME` stands for: its start, and a step for each name given.
 local SHORTHANDS = {
-  cib = "/cib",
-  status = "/cib/status",
-  meta = "//primitive[@id='%s']/meta_attributes/nvpair[@name='%s']",
-  params = "//primitive[@id='%s']/instance_attributes/nvpair[@name='%s']",
-  utilization = "//primitive[@id='%s']/utilization",
-  location = "//rsc_location[@rsc='%s']",
-  property = "/cib/configuration/crm_config/cluster_property_set/nvpair[@name='%s']",
-  node = "//nodes/node[@uname='%s']",
-  nodeattr = "//nodes/node/instance_attributes/nvpair[@name='%s']",
-  nodeutil = "//nodes/node[@uname='%s']/utilization",
+  cib = { "/cib" },
+  status = { "/cib/status" },
+  meta = { "//primitive", "[@id='%s']/meta_attributes", "/nvpair[@name='%s']" },
+  params = { "//primitive", "[@id='%s']/instance_attributes", "/nvpair[@name='%s']" },
+  utilization = { "//primitive", "[@id='%s']/utilization" },
+  location = { "//rsc_location", "[@id='cli-prefer-%s' and @rsc='%s']" },
+  property = { "//crm_config/cluster_property_set", "/nvpair[@name='%s']" },
+  node = { "//nodes/node", "[@uname='%s']" },
+  nodeattr = { "//nodes/node/instance_attributes", "/nvpair[@name='%s']" },
+  nodeutil = { "//nodes/node/utilization", "[@uname='%s']" },
 }
 
----@param shorthand string
+---@param steps string[]
 ---@param names string  separated by colons
+---@param line integer
 ---@return string
-local function xpath(shorthand, names)
-  local next_name = names:gmatch("[^:]+")
-  return (
-    SHORTHANDS[shorthand]:gsub("%b[]", function(test)
-      local name = next_name()
-      return name and test:format(name) or ""
-    end)
-  )
+local function xpath(steps, names, line)
+  local path = { steps[1] }
+  for name in names:gmatch("[^:]+") do
+    local step = steps[#path + 1] or element.refuse(line, "this shorthand has too many names")
+    path[#path + 1] = step:format(name, name)
+  end
+  return table.concat(path)
 end
 
 ---@type roost.text.Clause
@@ -100,7 +100,7 @@ local function permission(words, owner, kind)
     if PERMISSION_PARTS[prefix] or prefix == "description" then
       granted[PERMISSION_PARTS[prefix] or prefix] = rest
     else
-      granted.xpath = SHORTHANDS[prefix] and xpath(prefix, rest)
+      granted.xpath = SHORTHANDS[prefix] and xpath(SHORTHANDS[prefix], rest, line)
         or element.refuse_word(line, "a part of the CIB", prefix, SHORTHANDS)
     end
   until not words:peek() or words.keywords[words:peek()]

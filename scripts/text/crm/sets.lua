@@ -85,7 +85,7 @@ end
 ---@param words roost.text.Words
 ---@return table?
 local function pair(words)
-  local reference, new_name = words:accept("^@([^:=]+):?([^=]*)$")
+  local reference, new_name = words:accept("^@([^:]+):?(.*)$")
   if reference then
     return { ["id-ref"] = reference, name = new_name ~= "" and new_name or nil }
   end

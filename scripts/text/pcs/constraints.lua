@@ -113,6 +113,17 @@ local function check_complete(constraint)
   end
 end
 
+--- The order that the schema asks for, and pcs does not print.
+---@param a roost.Element
+---@param b roost.Element
+---@return boolean
+local function sets_before_rules(a, b)
+  if (a.tag == "resource_set") ~= (b.tag == "resource_set") then
+    return a.tag == "resource_set"
+  end
+  return a.line < b.line
+end
+
 --- Adds the constraint of an entry. `head` reads the entry's own line.
 ---@param section roost.Element
 ---@param tag string
@@ -123,6 +134,9 @@ local function add(section, tag, entry, head)
   head(constraint, (entry.rest:gsub("%s+", " ")))
   outline.read(entry, PARTS, constraint, option_line)
   check_complete(constraint)
+  if constraint[1] and constraint[1].tag == "rule" then
+    table.sort(constraint, sets_before_rules)
+  end
 end
 
 ---@param constraint roost.Element

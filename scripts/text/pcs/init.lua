@@ -65,7 +65,7 @@ local HEADINGS = {
   ["Node Utilization"] = {},
   Quorum = { "nodes", outline.list({ Options = corosync, Device = corosync }) },
   Resources = { "resources", resources.list },
-  ["Stonith Devices"] = { "resources", resources.list },
+  ["Stonith Devices"] = { "resources", resources.fence_devices },
   ["Fencing Levels"] = { "fencing-topology", outline.list({ Target = fencing_target, Node = fencing_target }) },
   ["Location Constraints"] = { "constraints", constraints.locations },
   ["Location Set Constraints"] = { "constraints", constraints.locations },

@@ -101,6 +101,9 @@ local function definition(tag, parts, needs)
   return function(entry, parent)
     local id, options = entry.rest:match("^([^%s=]+)%s+%((.*)%)$")
     id = id or entry.rest:match("^[^%s=]+$") or element.refuse(entry.line, "expected an id, and options in brackets")
+    if options and options:find("%f[%w]template=") then
+      element.refuse(entry.line, "pcs does not print the template that this resource uses: use the CIB")
+    end
     local defined = sets.options(element.add(parent, tag, entry.line, { id = id }), options or "")
     outline.read(entry, parts, defined)
     for _, name in ipairs(needs or {}) do
@@ -138,6 +141,24 @@ resources.list = outline.list({
   Master = definition("master", CLONE, { "primitive", "group" }),
   Bundle = definition("bundle", BUNDLE, { "docker", "podman", "rkt" }),
 })
+
+--- Fence devices are printed last but mostly made first, and their place in the CIB decides ties.
+--- Newer pcs prints one that is in a group twice: there, and here.
+---@type roost.text.Reader
+function resources.fence_devices(entry, section)
+  local printed, devices, added = {}, { tag = "resources" }, {}
+  tree.walk(section, function(each)
+    if each.class == "stonith" then
+      printed[each.id] = true
+    end
+  end)
+  resources.list(entry, devices)
+  for _, device in ipairs(devices) do
+    added[#added + 1] = not printed[device.id] and device or nil
+  end
+  table.move(section, 1, #section, #added + 1)
+  table.move(added, 1, #added, 1, section)
+end
 
 local RECIPIENT = with_sets({ Options = parameters, ["Meta options"] = meta, Value = option("value") })
 local ALERT = with_sets({
