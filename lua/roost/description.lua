@@ -29,7 +29,7 @@ local function crm_config(cluster, scope)
   -- With fencing on and no device Pacemaker would manage nothing.
   local fenced = scope:has_fence_device()
   for _, sets in ipairs({ section, tree.child(cluster.xml, "crm_config") }) do
-    local watchdog = element.value(sets, "cluster_property_set", "have-watchdog") == "true"
+    local watchdog = check.is_true(element.value(sets, "cluster_property_set", "have-watchdog"))
     fenced = fenced or watchdog or element.value(sets, "cluster_property_set", "stonith-enabled") ~= nil
   end
   if not fenced then

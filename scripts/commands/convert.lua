@@ -7,7 +7,11 @@ local FORMATS = { lua = "roost.format.description", xml = "roost.format.xml" }
 local function run(arguments)
   -- A CIB without a status has scores of its own, which the result is to keep.
   local cluster = shared.cluster(arguments, nil, { assume_online = false })
-  shared.write(arguments, require(FORMATS[arguments.to]).encode(cluster.root))
+  local text, friendly = require(FORMATS[arguments.to]).encode(cluster.root)
+  if friendly == false then
+    shared.say({ "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" }, "note")
+  end
+  shared.write(arguments, text)
   return 0
 end
 

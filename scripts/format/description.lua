@@ -2,6 +2,7 @@
 local Reader = require("roost.format.description.reader")
 local check = require("roost.description.check")
 local constraints = require("roost.format.description.constraints")
+local description = require("roost.description")
 local element = require("roost.description.element")
 local keys = require("roost.description.keys")
 local lua = require("roost.format.lua")
@@ -16,10 +17,14 @@ local format = {}
 local ORDER = {
   "tag", "release", "schema", "feature_set", "now", "quorum", "dc", "options", "properties", "defaults",
   "operation_defaults", "nodes", "resources", "tags", "constraints", "tickets",
-  "name", "group", "clone", "bundle", "template", "remote", "location", "ban", "colocate", "order", "ticket", "resource",
-  "action", "with", "before", "node", "rule", "test", "from", "id", "agent", "uses", 1, "*", "params", "meta", "monitor",
-  "operations", "running", "unpromoted", "promoted", "stopped", "promotion", "transient", "history", "xml",
+  "name", "group", "clone", "bundle", "template", "remote", "location", "ban", "colocate", "order", "ticket",
+  "resource", "action", "with", "before", "node", "rule", "test", "from", "id", "agent", "uses", 1, "*", "params",
+  "meta", "monitor", "operations", "running", "unpromoted", "promoted", "stopped", "promotion", "transient", "history",
+  "xml",
 }
+
+local TICKET_STATES = { ["true false"] = "granted", ["true true"] = "standby", ["false false"] = "revoked" }
+local YEAR_10000 = 253402300800
 
 --- Keeps what is left of a section, if anything.
 ---@param cluster table
@@ -81,17 +86,6 @@ local function list(section, describe, reader)
   return items[1] and items
 end
 
---- A description leaves fencing off where there is no device, so Pacemaker's default is spelt out.
----@param reader roost.description.Reader
----@param configuration roost.Element?
----@param cluster table
-local function keep_fencing(reader, configuration, cluster)
-  local crm_config = tree.child(configuration, "crm_config")
-  if not (reader.scope:has_fence_device() or element.value(crm_config, "cluster_property_set", "stonith-enabled")) then
-    cluster.options = tree.with(cluster.options or {}, { stonith_enabled = true })
-  end
-end
-
 ---@param reader roost.description.Reader
 ---@param root roost.Element
 ---@param cluster table
@@ -107,39 +101,26 @@ local function add_status(reader, root, cluster)
   end
   cluster.nodes = described[1] and described
 
-  local rest, tickets = { tag = "status" }, {}
+  local rest = { tag = "status" }
   for _, stray in ipairs(strays) do
     element.append(rest, reader:raw(stray))
   end
   for _, section in ipairs(tree.children(status, "tickets")) do
     for _, ticket in ipairs(section) do
-      local word = ticket.granted == "true" and (ticket.standby == "true" and "standby" or "granted") or "revoked"
-      local plain = (ticket.granted or "false"):find("^[tf][ra][ul]s?e$") and (not ticket.standby or word == "standby")
-      tickets[ticket.id] = plain and word or nil
-      element.append(rest, not plain and { tag = "tickets", reader:raw(ticket) } or nil)
+      local word = TICKET_STATES[(ticket.granted or "false") .. " " .. (ticket.standby or "false")]
+      cluster.tickets = word and tree.with(cluster.tickets or {}, { [ticket.id] = word }) or cluster.tickets
+      element.append(rest, not word and { tag = "tickets", reader:raw(ticket) } or nil)
     end
   end
-  cluster.tickets = next(tickets) and tickets
   keep(cluster, rest)
 end
 
---- The description of a tree, as a table.
+---@param reader roost.description.Reader
 ---@param root roost.Element
----@return table
-function format.describe(root)
-  local reader, configuration = Reader.new(root), tree.child(root, "configuration") or {}
-  local now = tonumber(root["execution-date"] or "")
-  local cluster = {
-    schema = root["validate-with"] or false,
-    feature_set = root.crm_feature_set or false,
-    now = now and now > 0 and os.date("!%Y-%m-%d %H:%M:%SZ", math.tointeger(now)) or nil,
-    resources = list(tree.child(configuration, "resources"), resources.describe, reader),
-    xml = { ["no-quorum-panic"] = root["no-quorum-panic"] },
-  }
-  local quorum = root["have-quorum"] or "false"
-  if quorum ~= "1" and quorum ~= "true" then
-    cluster.quorum = quorum ~= "0" and Reader.value(quorum)
-  end
+---@param cluster table
+local function add_friendly(reader, root, cluster)
+  local configuration = tree.child(root, "configuration") or {}
+  cluster.resources = list(tree.child(configuration, "resources"), resources.describe, reader)
   for _, section in ipairs(configuration) do
     if SECTIONS[section.tag] then
       SECTIONS[section.tag](reader, section, cluster)
@@ -147,20 +128,58 @@ function format.describe(root)
       keep(cluster, reader:raw(section))
     end
   end
-  keep_fencing(reader, configuration, cluster)
   add_status(reader, root, cluster)
   cluster.constraints = list(tree.child(configuration, "constraints"), constraints.describe, reader)
+end
+
+---@param reader roost.description.Reader
+---@param root roost.Element
+---@param cluster table
+local function add_raw(reader, root, cluster)
+  for _, section in ipairs(tree.child(root, "configuration") or {}) do
+    keep(cluster, reader:raw(section))
+  end
+  keep(cluster, reader:raw(tree.child(root, "status") or {}))
+end
+
+---@param root roost.Element
+---@param add fun(reader: roost.description.Reader, root: roost.Element, cluster: table)
+---@return table  a description that is known to build
+local function describe(root, add)
+  local reader, now = Reader.new(root), math.tointeger(tonumber(root["execution-date"] or "")) or 0
+  local cluster = {
+    schema = root["validate-with"] or false,
+    feature_set = root.crm_feature_set or false,
+    now = now > 0 and (now < YEAR_10000 and os.date("!%Y-%m-%d %H:%M:%SZ", now) or now) or nil,
+    xml = { ["no-quorum-panic"] = root["no-quorum-panic"] },
+  }
+  local quorum = (root["have-quorum"] or ""):lower()
+  if not (check.is_true(quorum) or quorum == "y") then
+    cluster.quorum = false
+  end
+  add(reader, root, cluster)
+  cluster.xml["dc-uuid"] = not cluster.dc and root["dc-uuid"] ~= "0" and root["dc-uuid"] or nil
+
+  -- A description leaves fencing off where it sees no device, so Pacemaker's default is spelt out.
+  local stated =
+    element.value(tree.find(root, "configuration", "crm_config"), "cluster_property_set", "stonith-enabled")
+  if not (stated or cluster.resources and reader.scope:has_fence_device()) then
+    cluster.options = tree.with(cluster.options or {}, { stonith_enabled = true })
+  end
   for _, key in ipairs({ "options", "xml" }) do
     cluster[key] = next(cluster[key] or {}) and cluster[key] or nil
   end
+  description.build(cluster)
   return cluster
 end
 
---- The text of a file that returns the description.
+--- The text of a file that returns the description of a tree.
 ---@param root roost.Element
 ---@return string
+---@return boolean friendly  false if all of it is raw, as it is when an id or a name is missing or used twice
 function format.encode(root)
-  return lua.encode(format.describe(root), ORDER)
+  local friendly, cluster = pcall(describe, root, add_friendly)
+  return lua.encode(friendly and cluster or describe(root, add_raw), ORDER), friendly
 end
 
 return format

@@ -169,6 +169,12 @@ check.score = check.matching('an integer, "INFINITY" or "-INFINITY"', "^[+-]?%d+
 check.date = check.matching('a date such as "2030-01-31 09:00:00Z"', "^%d%d%d%d%-?[%dW][%d%-:+TZ ]+$")
 check.range = check.matching('a number or a range such as "9-16"', "^%d+%-?%d*$", "^%-%d+$")
 
+---@param boolean string?  as `check.boolean` gives it
+---@return boolean
+function check.is_true(boolean)
+  return boolean == "true" or boolean == "yes" or boolean == "on" or boolean == "1"
+end
+
 local MILLISECONDS = { [""] = 1000, ms = 1, msec = 1, s = 1000, sec = 1000, m = 6e4, min = 6e4, h = 36e5, hr = 36e5 }
 
 ---@param duration string

@@ -106,7 +106,7 @@ function constraints.make(value, path, scope)
   local kind, record = constraints.KINDS[form], check.record(keys[form], value, path)
   local made = element.make(kind.tag, keys[form], record, scope)
   local subject, at = record[kind.key], check.below(path, kind.key)
-  if record.pattern == "true" then
+  if check.is_true(record.pattern) then
     made["rsc-pattern"] = check.name(subject, at)
   elseif type(subject) == "table" then
     for _, key in ipairs(kind.lone or {}) do

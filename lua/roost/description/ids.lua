@@ -39,7 +39,8 @@ local function stem(element, owner)
     local suffix = ids.SUFFIXES[element.tag]
     return suffix and owner .. "-" .. (element.name or suffix)
   end
-  local words = { element.tag == "rsc_location" and element.score == "-INFINITY" and "ban" or parts[1] }
+  local is_ban = element.tag == "rsc_location" and (tree.child(element, "rule") or element).score == "-INFINITY"
+  local words = { is_ban and "ban" or parts[1] }
   for i = 2, #parts do
     words[#words + 1] = element[parts[i]]
   end

@@ -15,7 +15,7 @@ local resources = {}
 
 ---@class roost.description.Place  where a resource stands
 ---@field scope roost.description.Scope
----@field made roost.description.Resource[]  all so far, members before what holds them
+---@field made roost.description.Resource[]  all so far, each before its members
 ---@field parent? string  the form of what holds it
 ---@field promotable? boolean
 ---@field unique? boolean
@@ -155,13 +155,13 @@ local function resource(value, path, place, cloned)
   if form == "clone" and not record[1] then
     check.fail(path, "a clone needs a primitive or a group inside it")
   end
-  local promotable = place.promotable or record.promotable or record.promoted_max
-  local unique = place.unique or record.unique == "true" or (tonumber(record.replicas_per_host) or 1) > 1
+  local promotable = place.promotable or check.is_true(record.promotable) or record.promoted_max ~= nil
+  local unique = place.unique or check.is_true(record.unique) or (tonumber(record.replicas_per_host) or 1) > 1
   local inside = { scope = scope, made = place.made, parent = form, promotable = promotable, unique = unique }
+  table.insert(place.made, { element = made, record = record, unique = unique })
   for i, member in ipairs(record) do
     element.append(made, resource(member, wraps and path or check.below(path, i), inside))
   end
-  table.insert(place.made, { element = made, record = record, unique = unique })
   return element.extend(made, record)
 end
 

@@ -34,9 +34,13 @@ local function condition(value, path, scope)
   if form == "tag" then
     made = raw.element(value, path)
   elseif form == "all" or form == "any" then
+    ---@type roost.Element
     made = { tag = "rule", ["boolean-op"] = form == "any" and "or" or nil, score = "0" } -- old schemas want a score
     local parts = check.record({ [form] = { check = check.list(check.any) } }, value, path)[form]
-    for i, part in ipairs(parts[1] and parts or check.fail(path, "expected at least one condition")) do
+    if not parts[1] then
+      check.fail(path, "expected at least one condition")
+    end
+    for i, part in ipairs(parts) do
       made[i] = condition(part, ("%s.%s[%d]"):format(path, form, i), scope)
     end
   elseif form == "test" then
@@ -49,7 +53,9 @@ local function condition(value, path, scope)
   else
     made = element.read("date_expression", keys[form] or keys.period, value, path, scope)
     made.operation = form == "after" and "gt" or form == "before" and "lt" or "in_range"
-    made[1] = value.lasting and element.read("duration", keys.lasting, value.lasting, path .. ".lasting", scope)
+    if value.lasting ~= nil then
+      made[1] = element.read("duration", keys.lasting, value.lasting, path .. ".lasting", scope)
+    end
   end
   return made
 end

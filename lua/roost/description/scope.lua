@@ -120,6 +120,12 @@ function Scope:add_resources(section)
   visit(section or {})
 end
 
+---@param id string  as a history has it
+---@return roost.description.Agent?
+function Scope:agent(id)
+  return self.agents[id] or self.agents[id:match("^(.*):%d+$")]
+end
+
 ---@return boolean
 function Scope:has_fence_device()
   for _, agent in pairs(self.agents) do

@@ -50,7 +50,7 @@ end
 ---@param raw table  a rule or an expression
 ---@return any
 local function condition(reader, raw)
-  local rest, result = tree.with(raw), nil
+  local rest = tree.with(raw)
   if raw.tag == "rule" then
     local parts = {}
     for i, child in ipairs(raw) do
@@ -63,7 +63,7 @@ local function condition(reader, raw)
     return { [raw["boolean-op"] == "or" and "any" or "all"] = parts }
   elseif raw.tag == "expression" then
     local words = raw.value and { raw.attribute, raw.operation, raw.value } or { raw.operation, raw.attribute }
-    result = reader:fields(keys.test, rest)
+    local result = reader:fields(keys.test, rest)
     local test = words[1] and words[2] and table.concat(words, " ")
     return next(result) and tree.with(result, { test = test }) or test
   end
@@ -71,7 +71,7 @@ local function condition(reader, raw)
   if raw.operation == "date_spec" then
     return { during = reader:fields(keys.during, inner) }
   end
-  result = reader:fields(DATE_SHAPES[raw.operation] or keys.period, rest)
+  local result = reader:fields(DATE_SHAPES[raw.operation] or keys.period, rest)
   result.lasting = raw[1] and reader:fields(keys.lasting, inner)
   return result
 end

@@ -16,7 +16,9 @@ local function configured(reader, element)
   local rest = reader:raw(element)
   local node = reader:fields(keys.node, rest)
   node.id = node.id ~= node.name and node.id or nil
-  node.type = node.type or reader.scope.nodes[node.name] and "member" or nil
+  if (node.type or "member") == "member" then
+    node.type = reader.scope.nodes[node.name] and "member" -- else a resource of that name would make it remote
+  end
   local attributes = node.attributes or {}
   for _, name in ipairs(check.names(attributes)) do
     if name:find("^[%a_][%w_]*$") and not keys.node[name] and pcall(builder.check_free, name, "") then
@@ -31,7 +33,7 @@ end
 ---@return string?
 local function name_of(state)
   for name, attributes in pairs(builder.STATES) do
-    local same = not state[1]
+    local same = not (state[1] or state.id)
     for _, key in ipairs(MEMBERSHIP) do
       same = same and state[key] == attributes[key]
     end
@@ -48,6 +50,7 @@ end
 ---@param remote boolean
 local function add_state(reader, node, node_state, remote)
   local state = { node_fenced = node_state.node_fenced ~= "0" and node_state.node_fenced or nil }
+  state.id = node_state.id ~= (node.id or node.name) and node_state.id or nil
   for _, key in ipairs(remote and {} or MEMBERSHIP) do
     state[key] = node_state[key]
   end

@@ -17,16 +17,14 @@ local function base_of(id)
   return (id:gsub(":%d+$", ""))
 end
 
----@param host roost.description.Host
----@param base string
----@return boolean
-local function has_fail_count(host, base)
-  for name in pairs(host.node.transient or {}) do
-    if base_of(name:match("^fail%-count%-([^#]*)") or "") == base then
-      return true
-    end
+---@param node table
+---@return table<string, true>  the resources that have one there
+local function fail_counts_of(node)
+  local counted = {}
+  for name in pairs(node.transient or {}) do
+    counted[base_of(name:match("^fail%-count%-([^#]*)") or "")] = true
   end
-  return false
+  return counted
 end
 
 ---@param reader roost.description.Reader
@@ -34,7 +32,7 @@ end
 ---@return table  the start of an item of `history`
 local function header_of(reader, resource)
   local agent, rest = Reader.agent_name(resource), tree.attributes(resource)
-  local known = reader.scope.agents[resource.id] or reader.scope.agents[base_of(resource.id)] or {}
+  local known = reader.scope:agent(resource.id) or {}
   rest.id, rest.class, rest.provider, rest.type = nil, nil, nil, nil
   return Reader.finish({ resource = resource.id, agent = agent ~= Reader.agent_name(known) and agent or nil }, rest)
 end
@@ -46,13 +44,15 @@ end
 local function classify(hosts)
   local irregular, eventful = {}, {}
   for _, host in ipairs(hosts) do
+    local counted, seen = fail_counts_of(host.node), {}
     for _, resource in ipairs(host.histories) do
       local base = base_of(resource.id)
       if not histories.is_regular(resource) then
         irregular[base], eventful[base] = true, true
-      elseif not histories.ending(resource) or has_fail_count(host, base) then
+      elseif not histories.ending(resource) or counted[base] or seen[resource.id] then
         eventful[base] = true
       end
+      seen[resource.id] = true
     end
   end
   return irregular, eventful
@@ -143,7 +143,9 @@ local function move_to_resources(described, hosts, endings)
     for i, host in ipairs(alike and hosts or {}) do
       local ending = endings[i][found.ids[1]]
       if ending then
-        ending = ending ~= "found" and ending or (found.clone or {}).promotable and "unpromoted" or "running"
+        ending = ending ~= "found" and ending
+          or check.is_true(tostring((found.clone or {}).promotable)) and "unpromoted"
+          or "running"
         owner[ending] = with_name(owner[ending], host.node.name)
         for _, id in ipairs(found.ids) do
           endings[i][id] = nil

@@ -1,0 +1,56 @@
+-- A cluster that uses each form that descriptions have.
+return {
+  release = "2.1.5",
+  now = "2030-01-31 09:00:00Z",
+  dc = "n2",
+  options = { placement_strategy = "utilization" },
+  properties = { owner = "ops" },
+  defaults = { stickiness = 10 },
+  operation_defaults = { timeout = "1m" },
+  nodes = {
+    { name = "n1", id = 1, rack = "a", capacity = { cpu = 4 }, transient = { ping = 100 } },
+    {
+      name = "n2",
+      capacity = { cpu = 4 },
+      history = {
+        { resource = "gone", agent = "lsb:gone", "start", { "monitor", interval = 5, result = "error", time = 9 } },
+        { resource = "mail", { "migrate_to", source = "n2", target = "n1", status = "timeout" } },
+      },
+    },
+    { name = "n3", state = "offline" },
+    { name = "r1", rack = "b" },
+  },
+  resources = {
+    { id = "fence", agent = "stonith:fence_xvm", params = { port = 'a"<b>\n' }, running = "n1", stopped = "n2" },
+    { template = "service", agent = "systemd:service", monitor = 30 },
+    { id = "mail", uses = "service", needs = { cpu = 1 }, meta = { owner = "end" } },
+    { group = "site", "ip", { id = "web", failed = { node = "n1", time = 5 } }, running = "n1" },
+    {
+      clone = "dbs",
+      { id = "db", operations = { { "monitor", role = "Promoted", on_fail = "demote" } } },
+      promotable = true,
+      promoted = "n2",
+      promotion = { n1 = 5, n2 = 10 },
+    },
+    { remote = "r1", running = "n2" },
+    { id = "vm", guest = "g1", running = "n1", fail_count = { n2 = 1 }, last_failure = { n2 = "2030-01-01" } },
+    { bundle = "box", "app", replicas = 2, running = { "n1", "n2" } },
+    { tag = "primitive", id = "plain", class = "lsb", type = "plain" },
+  },
+  clones = { { id = "ping", unique = true, instances = 2, running = "n1" } },
+  tags = { front = { "site", "mail" } },
+  tickets = { T = "granted" },
+  constraints = {
+    { location = "front", node = "n1", score = 5 },
+    { location = "^ma", pattern = true, score_attribute = "ping", rule = { test = "ping gt 1", type = "number" } },
+    { ban = "vm", rule = { "rack eq b", { any = { { after = "2031-01-01" }, { during = { hours = "1-5" } } } } } },
+    { ban = { "plain", "mail" }, rule = { from = "2030-01-01", lasting = { hours = 48 } } },
+    { colocate = "site", with = "db", with_role = "Promoted" },
+    { order = "db", action = "promote", before = "site" },
+    { order = { { "vm" }, { "mail", "plain", sequential = false } }, kind = "Optional" },
+    { ticket = "T", resource = "mail", loss_policy = "stop" },
+  },
+  xml = {
+    { tag = "fencing-topology", { tag = "fencing-level", id = "l1", target = "n1", index = 1, devices = "fence" } },
+  },
+}
