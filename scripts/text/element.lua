@@ -106,8 +106,9 @@ element.value_type = one_of("string integer number version")
 ---@param line integer?
 ---@param message string
 ---@param ... any  for the message's format
+---@return any # never, so it can follow an `or`
 function element.refuse(line, message, ...)
-  fault.raise("input", message:format(...), nil, line)
+  error(fault.new("input", message:format(...), nil, line))
 end
 
 --- Refuses a word that is none of a table's keys, and suggests a key if it is a slip of the finger away.
@@ -115,6 +116,7 @@ end
 ---@param what string
 ---@param word string
 ---@param known table<string, any>
+---@return any # never
 function element.refuse_word(line, what, word, known)
   local names = {}
   for name in pairs(known) do
@@ -122,7 +124,7 @@ function element.refuse_word(line, what, word, known)
   end
   local nearest, edits = fault.nearest(word, names)
   local hint = edits <= 2 and edits < #word / 2 and (' (did you mean "%s"?)'):format(nearest) or ""
-  element.refuse(line, "this is not understood as %s%s", what, hint)
+  return element.refuse(line, "this is not understood as %s%s", what, hint)
 end
 
 --- Appends a child.

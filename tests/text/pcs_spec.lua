@@ -304,6 +304,10 @@ Operations Defaults:
     end
   end)
 
+  it("is refused when a section comes twice", function()
+    refuses(("Colocation Constraints:\n a with b (score:1)\n"):rep(2), 3, "already on line 1")
+  end)
+
   it("is refused when nested too deep", function()
     local lines = { "Quorum:" }
     for depth = 1, 100 do

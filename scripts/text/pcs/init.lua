@@ -107,19 +107,32 @@ local function note_sorted_sets(cib)
   end
 end
 
+---@param heading roost.text.Entry
+---@param cib roost.text.Document
+---@param seen table<string, integer>  the line of each heading so far
+local function read_section(heading, cib, seen)
+  local label = heading.label or ""
+  local known = HEADINGS[label] or element.refuse_word(heading.line, "a heading of pcs", label, HEADINGS)
+  local section, reader = known[1], known[2]
+  if heading[1] and NOTHING[heading[1].text] and #heading[1] == 0 then
+    table.remove(heading, 1)
+  end
+  if section and reader and (#heading > 0 or heading.rest ~= "") then
+    -- A listing pasted twice would count each score twice.
+    if seen[label] then
+      element.refuse(heading.line, "this heading is already on line %d", seen[label])
+    end
+    seen[label] = heading.line
+    reader(heading, cib:section(section, heading.line))
+  end
+end
+
 ---@param cib roost.text.Document
 ---@param lines roost.text.Line[]
 local function read(cib, lines)
-  local root = outline.build(lines, is_heading)
+  local root, seen = outline.build(lines, is_heading), {}
   for _, heading in outline.children(root) do
-    local known = HEADINGS[heading.label]
-      or element.refuse_word(heading.line, "a heading of pcs", heading.label or "", HEADINGS)
-    if heading[1] and NOTHING[heading[1].text] and #heading[1] == 0 then
-      table.remove(heading, 1)
-    end
-    if known[2] and (#heading > 0 or heading.rest ~= "") then
-      known[2](heading, cib:section(known[1], heading.line))
-    end
+    read_section(heading, cib, seen)
   end
   nodes.read(root, cib)
   outline.check_all_read(root)

@@ -146,7 +146,8 @@ resources.list = outline.list({
 --- Newer pcs prints one that is in a group twice: there, and here.
 ---@type roost.text.Reader
 function resources.fence_devices(entry, section)
-  local printed, devices, added = {}, { tag = "resources" }, {}
+  local devices = { tag = "resources" } ---@type roost.Element
+  local printed, added = {}, {}
   tree.walk(section, function(each)
     if each.class == "stonith" then
       printed[each.id] = true

@@ -59,7 +59,7 @@ end
 ---@param line? integer  if it is not the element's
 ---@return roost.Element target
 function sets.options(target, text, line)
-  for name, value in sets.pairs(text, line or target.line) do
+  for name, value in sets.pairs(text, line or assert(target.line)) do
     sets.option(target, name, value, line)
   end
   return target
