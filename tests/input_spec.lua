@@ -107,10 +107,11 @@ end)
 describe("the format", function()
   for _, case in ipairs({
     { "crm", "n1:~ # crm configure show\r\nnode 1: n1 \\\r\n  attributes a=b\r\n" },
+    { "crm", 'node n1\nxml \\\n<primitive id="a" class="lsb" type="a"/>\n' },
     { "pcs", "[root@n1 ~]# pcs config\nCluster Name: c\nPacemaker Nodes:\n n1\n" },
     { "lua", '-- node n2 is gone\nreturn { nodes = { "n1" } }' },
   }) do
-    it(case[1] .. " is told by content, in UTF-8 and UTF-16", function()
+    it(("%s is told from %q, in UTF-8 and UTF-16"):format(case[1], case[2]:match("%C*")), function()
       for _, text in ipairs({ case[2], utf16(case[2], "<") }) do
         local result = input.parse(text)
         assert.same({ case[1], "n1" }, { result.format, first_node(result).uname })

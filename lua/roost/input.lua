@@ -69,27 +69,28 @@ end
 ---@param name string
 ---@param start integer  where the XML starts
 ---@param options roost.InputOptions
----@return roost.Element root
----@return string? text
+---@return roost.Input
 local function read_xml(stream, name, start, options)
   local _, skipped_lines = check(name, stream:read(start - 1)):gsub("\n", "")
   local text = options.keep_text and check(name, stream:read()) or nil
-  return check(name, core.parse_xml(text or stream, "lrm_resources", skipped_lines + 1)), text
+  local root = check(name, core.parse_xml(text or stream, "lrm_resources", skipped_lines + 1))
+  return { root = root, name = name, format = "xml", notes = {}, text = text }
 end
 
 ---@param stream roost.Stream
 ---@param name string
 ---@param format roost.InputFormat
 ---@param options roost.InputOptions
----@return roost.Element root
----@return string? text
+---@return roost.Input
 local function read_text(stream, name, format, options)
   local text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
-  local kept = options.keep_text and text or nil
+  local root, notes
   if format == "lua" then
-    return require("roost.description").load(text, name, options), kept
+    root = require("roost.description").load(text, name, options)
+  else
+    root, notes = require("roost.text." .. format).parse(text, name)
   end
-  return require("roost.text." .. format).parse((text:gsub("\r\n?", "\n")), name), kept
+  return { root = root, name = name, format = format, notes = notes or {}, text = options.keep_text and text or nil }
 end
 
 ---@param source roost.Stream
@@ -98,21 +99,15 @@ end
 ---@return roost.Input
 local function read_stream(source, name, options)
   local stream = decoded(source, name)
-  local head = check(name, stream:peek())
-  local format, start = recognize(head, name)
-  local found, text
-  if format == "xml" then
-    found, text = read_xml(stream, name, start, options)
-  else
-    found, text = read_text(stream, name, format, options)
-  end
+  local format, start = recognize(check(name, stream:peek()), name)
+  local result = format == "xml" and read_xml(stream, name, start, options) or read_text(stream, name, format, options)
 
-  local result = { root = cib.complete(found, name), name = name, format = format, notes = {}, text = text }
-  local pacemaker_reads_it = format == "xml" and start == 1 and cib.is_whole(found)
+  local pacemaker_reads_it = format == "xml" and start == 1 and cib.is_whole(result.root)
   local left_alone = format == "lua" or (options.assume_online == false and pacemaker_reads_it)
+  result.root = cib.complete(result.root, name)
   if not left_alone and not cib.has_status(result.root) then
     result.root = cib.with_nodes_online(result.root)
-    result.notes[1] = "the input has no status: all nodes are taken as online and empty, with quorum"
+    table.insert(result.notes, "the input has no status: all nodes are taken as online and empty, with quorum")
   end
   return result
 end

@@ -1,0 +1,15 @@
+--- Calls a function that may refuse its input, and gives nothing if it does. Any error but a fault is a finding.
+local fault = require("roost.fault")
+
+local function keep_trace(problem)
+  return fault.is(problem) and problem or debug.traceback(tostring(problem), 2)
+end
+
+return function(action, ...)
+  local ok, result = xpcall(action, keep_trace, ...)
+  if ok then
+    return result
+  end
+  assert(fault.is(result), result)
+  assert(not tostring(result):find("\n"), "a message of several lines")
+end

@@ -1,0 +1,1 @@
+return require("tests.fuzz.text")("crm")
