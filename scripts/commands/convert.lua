@@ -1,4 +1,5 @@
 local shared = require("roost.cli.shared")
+local tree = require("roost.tree")
 
 local FORMATS = { lua = "roost.format.description", xml = "roost.format.xml" }
 
@@ -7,7 +8,9 @@ local FORMATS = { lua = "roost.format.description", xml = "roost.format.xml" }
 local function run(arguments)
   -- A CIB without a status has scores of its own, which the result is to keep.
   local cluster = shared.cluster(arguments, nil, { assume_online = false })
-  local text, friendly = require(FORMATS[arguments.to]).encode(cluster.root)
+  local root = tree.with(cluster.root)
+  root["validate-with"] = root["validate-with"] or "none" -- the same to us, but Pacemaker 3 insists on being told
+  local text, friendly = require(FORMATS[arguments.to]).encode(root)
   if friendly == false then
     shared.say({ "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" }, "note")
   end

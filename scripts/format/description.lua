@@ -19,8 +19,8 @@ local ORDER = {
   "operation_defaults", "nodes", "resources", "tags", "constraints", "tickets",
   "name", "group", "clone", "bundle", "template", "remote", "location", "ban", "colocate", "order", "ticket",
   "resource", "action", "with", "before", "node", "rule", "test", "from", "id", "agent", "uses", 1, "*", "params",
-  "meta", "monitor", "operations", "running", "unpromoted", "promoted", "stopped", "promotion", "transient", "history",
-  "xml",
+  "meta", "monitor", "operations", "running", "unpromoted", "promoted", "stopped", "probed", "promotion", "transient",
+  "history", "xml",
 }
 
 local TICKET_STATES = { ["true false"] = "granted", ["true true"] = "standby", ["false false"] = "revoked" }

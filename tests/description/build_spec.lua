@@ -190,6 +190,12 @@ describe("a described state", function()
     assert.same({ "n1 db promote 0 0", "n2 db monitor 0 7" }, entries({ nodes = nodes, resources = { db } }))
   end)
 
+  it("can have been probed on the other online nodes", function()
+    local cluster = { nodes = { "n1", "n2", { name = "n3", state = "offline" } } }
+    cluster.resources = { { id = "a", running = "n2", probed = true } }
+    assert.same({ "n1 a monitor 0 7", "n2 a start 0 0" }, entries(cluster))
+  end)
+
   it("numbers the instances of a unique clone as they are listed", function()
     local ip = { id = "ip", unique = true, instances = 3, per_node = 2, running = { "n2", "n1", "n2" } }
     assert.same(

@@ -53,6 +53,11 @@ describe("convert", function()
     end)
   end
 
+  it("makes a whole CIB of a bare configuration", function()
+    local cib = output({ "convert", "--to", "xml", "-", input = "<configuration><resources/></configuration>" })
+    assert.matches('^<cib [^>]*validate%-with="none"', cib)
+  end)
+
   it("spells out that fencing is on where there is no device", function()
     assert.same({ stonith_enabled = true }, converted("").options)
   end)

@@ -186,6 +186,7 @@ local RESOURCE = join(XML, META, {
   promoted = own(names),
   unpromoted = own(names),
   stopped = own(names),
+  probed = own(boolean),
   failed = own(any),
   fail_count = own(check.map(score)),
   last_failure = own(check.map(any)),

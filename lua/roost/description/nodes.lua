@@ -82,6 +82,9 @@ function nodes.section(given, scope)
       element.append(section, node)
     end
     record.remote = node.type == "remote" or implied and not node.type
+    if not record.remote and (record.state or "online") == "online" then
+      table.insert(scope.online, record.name)
+    end
     records[i], listed[record.name], scope.nodes[record.name] = record, true, true
   end
   for _, names in ipairs({ scope.implied, scope.bundle_nodes }) do

@@ -9,6 +9,7 @@ local tree = require("roost.tree")
 
 ---@class roost.description.Scope
 ---@field nodes table<string, true>
+---@field online string[]  the cluster nodes that are
 ---@field implied string[]  the remote and guest nodes that resources bring
 ---@field bundle_nodes string[]
 ---@field targets table<string, string>  for each name, what a constraint on it is to name
@@ -30,6 +31,7 @@ function Scope.new(schema)
   local major, minor = (schema or ""):match("(%d+)%.(%d+)$")
   return setmetatable({
     nodes = {},
+    online = {},
     implied = {},
     bundle_nodes = {},
     targets = {},

@@ -146,6 +146,40 @@ local function attribute_for(ledger, key, primitive, id)
   return key:gsub("_", "-") .. "-" .. (ledger.failed[primitive] or usual)
 end
 
+--- Records that a resource was found stopped, unless more is known.
+---@param ledger roost.description.Ledger
+---@param id string
+local function probe(ledger, id)
+  if not ledger:last(id) then
+    ledger:add(id, ENTRIES.stopped)
+  end
+end
+
+--- Records fail counts and promotion scores.
+---@param made roost.description.Resource
+---@param primitive roost.Element
+---@param first_on table<string, roost.description.Copy>
+---@param ledgers table<string, roost.description.Ledger>
+---@param scope roost.description.Scope
+local function record_attributes(made, primitive, first_on, ledgers, scope)
+  local record, is_plain = made.record, not (made.unique or made.element.tag == "bundle")
+  local on_host = record.container_attribute_target
+    or element.value(primitive, "meta_attributes", "container-attribute-target")
+  for _, key in ipairs({ "fail_count", "last_failure", "promotion" }) do
+    for _, host in ipairs(check.names(record[key] or {})) do
+      local path, value = ("%s.%s.%s"):format(record.path, key, host), record[key][host]
+      local copy = first_on[scope:node(host, path)] or { suffix = made.unique and key ~= "promotion" and ":0" or "" }
+      local ledger, id =
+        ledgers[not (key == "promotion" and on_host) and copy.node or host], primitive.id .. copy.suffix
+      ledger.attributes[attribute_for(ledger, key, primitive, id)] = key == "last_failure" and history.time(value, path)
+        or value
+      if key == "promotion" and is_plain and next(first_on) then
+        probe(ledger, id) -- once it is known anywhere, the score counts only where it is
+      end
+    end
+  end
+end
+
 ---@param made roost.description.Resource
 ---@param ledgers table<string, roost.description.Ledger>  by node
 ---@param scope roost.description.Scope
@@ -158,28 +192,20 @@ function state.record(made, ledgers, scope)
   if replicas then
     record_replicas(copies, replicas, ledgers, record.path)
   end
-  for _, copy in ipairs(copies) do
-    for _, primitive in ipairs(copy.node and primitives or {}) do
-      record_primitive(ledgers[copy.node], primitive, copy)
-    end
-  end
-
-  for _, key in ipairs({ "fail_count", "last_failure", "promotion" }) do
-    for _, host in ipairs(check.names(record[key] or {})) do
-      local path, value = ("%s.%s.%s"):format(record.path, key, host), record[key][host]
-      local copy = first_on[scope:node(host, path)] or { suffix = made.unique and key ~= "promotion" and ":0" or "" }
-      for _, primitive in ipairs(primitives) do
-        local on_host = record.container_attribute_target
-          or element.value(primitive, "meta_attributes", "container-attribute-target")
-        local ledger, id =
-          ledgers[not (key == "promotion" and on_host) and copy.node or host], primitive.id .. copy.suffix
-        ledger.attributes[attribute_for(ledger, key, primitive, id)] = key == "last_failure"
-            and history.time(value, path)
-          or value
-        if key == "promotion" and copies[1] and not (ledger:last(id) or replicas or made.unique) then
-          ledger:add(id, ENTRIES.stopped) -- the score counts only where the resource has been probed
-        end
+  for _, primitive in ipairs(primitives) do
+    for _, copy in ipairs(copies) do
+      if copy.node then
+        record_primitive(ledgers[copy.node], primitive, copy)
       end
+    end
+    record_attributes(made, primitive, first_on, ledgers, scope)
+  end
+  for _, node in ipairs(check.is_true(record.probed) and scope.online or {}) do
+    for _, replica in ipairs(replicas or {}) do
+      probe(ledgers[node], replica.parts[1])
+    end
+    for _, primitive in ipairs(replicas and {} or primitives) do
+      probe(ledgers[node], primitive.id .. (made.unique and ":0" or ""))
     end
   end
 end

@@ -9,6 +9,7 @@ local state = {}
 --- A node as it is described, and what the status records of it.
 ---@class roost.description.Host
 ---@field node table
+---@field online boolean  whether it is a cluster node, and online
 ---@field histories roost.Element[]
 
 ---@param id string
@@ -136,8 +137,9 @@ end
 ---@param endings table<string, string>[]  for each host, by resource
 local function move_to_resources(described, hosts, endings)
   for _, found in ipairs(owners_of(described, nil, {})) do
-    local owner, alike = found.owner, true
-    for i in ipairs(hosts) do
+    local owner, alike, probed = found.owner, true, true
+    for i, host in ipairs(hosts) do
+      probed = probed and (endings[i][found.ids[1]] or not host.online)
       alike = alike and common_ending(endings[i], found.ids) ~= false
     end
     for i, host in ipairs(alike and hosts or {}) do
@@ -146,7 +148,11 @@ local function move_to_resources(described, hosts, endings)
         ending = ending ~= "found" and ending
           or check.is_true(tostring((found.clone or {}).promotable)) and "unpromoted"
           or "running"
-        owner[ending] = with_name(owner[ending], host.node.name)
+        if ending == "stopped" and probed and host.online then
+          owner.probed = true
+        else
+          owner[ending] = with_name(owner[ending], host.node.name)
+        end
         for _, id in ipairs(found.ids) do
           endings[i][id] = nil
         end
