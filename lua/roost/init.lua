@@ -1,0 +1,52 @@
+--- Roost's library. What this module returns, and the methods of those objects, are the public API.
+local Cluster = require("roost.cluster")
+local core = require("roost.core")
+
+local roost = { INFINITY = core.INFINITY }
+
+--- Reads a CIB, the text of `crm` or `pcs`, or a Lua description. "-" is standard input.
+---@param path string
+---@param options? table
+---@return roost.Cluster
+function roost.read(path, options)
+  return Cluster.new(require("roost.input").read(path, options))
+end
+
+--- The same, from a string. Messages call it `name`.
+---@param text string
+---@param name? string
+---@param options? table
+---@return roost.Cluster
+function roost.parse(text, name, options)
+  return Cluster.new(require("roost.input").parse(text, name or "input", options))
+end
+
+--- Reads the running cluster, through `cibadmin`.
+---@param options? table
+---@return roost.Cluster
+function roost.live(options)
+  return Cluster.new(require("roost.input").live(options))
+end
+
+---@param description table
+---@return roost.Cluster
+function roost.cluster(description)
+  local name = "description"
+  return Cluster.new({ root = require("roost.description").build(description, name), name = name })
+end
+
+--- The profile that imitates a version of Pacemaker; by default the newest.
+---@param version? string
+---@return roost.Profile
+function roost.release(version)
+  return (require("roost.pacemaker.releases").profile(version))
+end
+
+--- A scheduler of one's own.
+---@param definition { name: string, steps: roost.Step[] }
+---@return roost.Profile
+function roost.profile(definition)
+  return require("roost.profile").new(definition)
+end
+
+return roost

@@ -1,0 +1,88 @@
+--- Operations on lists that Lua's own library lacks.
+local list = {}
+
+--- Stands for every empty list that is only read.
+list.NONE = setmetatable({}, {
+  __newindex = function()
+    error("the shared empty list cannot be changed", 2)
+  end,
+})
+
+---@generic T
+---@param items T[]
+---@param wanted T
+---@return integer?
+function list.find(items, wanted)
+  for i = 1, #items do
+    if items[i] == wanted then
+      return i
+    end
+  end
+end
+
+---@generic T
+---@param items T[]
+---@param keep fun(item: T): any
+---@return T[]
+function list.filter(items, keep)
+  local kept = {}
+  for i = 1, #items do
+    if keep(items[i]) then
+      kept[#kept + 1] = items[i]
+    end
+  end
+  return kept
+end
+
+--- A new list with the items of both.
+---@generic T
+---@param first T[]
+---@param second T[]
+---@return T[]
+function list.join(first, second)
+  return table.move(second, 1, #second, #first + 1, table.move(first, 1, #first, 1, {}))
+end
+
+---@generic T
+---@param items T[]
+---@return T[]
+function list.reversed(items)
+  local reversed = {}
+  for i = #items, 1, -1 do
+    reversed[#reversed + 1] = items[i]
+  end
+  return reversed
+end
+
+local function sort_range(items, first, last, compare, spare)
+  local half = (last - first + 1) // 2
+  if half == 0 then
+    return
+  end
+  sort_range(items, first, first + half - 1, compare, spare)
+  sort_range(items, first + half, last, compare, spare)
+  table.move(items, first, first + half - 1, 1, spare)
+  local left, right, out = 1, first + half, first
+  while left <= half do
+    if right <= last and compare(spare[left], items[right]) > 0 then
+      items[out], right = items[right], right + 1
+    else
+      items[out], left = spare[left], left + 1
+    end
+    out = out + 1
+  end
+end
+
+--- A stable merge sort, in place. It is exactly GLib's, which matters where `compare` is not a consistent order.
+---@generic T
+---@param items T[]
+---@param compare fun(a: T, b: T): number  above 0 if `b` is to come first
+---@return T[] items
+function list.sort(items, compare)
+  if #items > 1 then
+    sort_range(items, 1, #items, compare, {})
+  end
+  return items
+end
+
+return list

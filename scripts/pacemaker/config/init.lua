@@ -1,0 +1,128 @@
+--- The `configuration` section as one release understands it at one time.
+--- It is worked out once and shared by every plan of a cluster, so no plan may change it.
+local core = require("roost.core")
+local fault = require("roost.fault")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+---@class roost.Config
+---@field element roost.Element  upgraded to the release's schema
+---@field file string
+---@field switches table<string, boolean>
+---@field now roost.Time
+---@field options roost.Options
+---@field colours table<string, roost.Score>  what red, yellow and green are worth as scores
+---@field rsc_defaults? roost.Element
+---@field op_defaults? roost.Element
+---@field nodes roost.NodeDefinition[]
+---@field node_names table<string, true>  in lower case
+---@field guest_connections roost.Element[]
+---@field resources roost.Definition[]  the top-level ones, in document order
+---@field size integer  the number of resources, with instances and members
+---@field has_fence_device boolean
+---@field uses_unfencing boolean
+---@field templates table<string, roost.Element>
+---@field tags table<string, string[]>  the members of each tag, and the users of each template
+---@field dimensions table<string, true>  the names of utilization
+---@field warnings { message: string, element: roost.Element }[]
+---@field tests table<roost.Element, roost.Test>  compiled rules
+---@field histories table<any, roost.Listing>  what has been read of the status
+---@field identified? table<string, roost.Element>
+---@field parents table<roost.Element, roost.Element>
+local Config = {}
+Config.__index = Config
+
+---@class (partial) roost.Plan
+---@field config roost.Config
+---@field now integer
+---@field has_quorum boolean
+---@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"
+---@field has_fence_device boolean
+
+--- Nothing if the text is no score.
+---@param text string
+---@return roost.Score?
+function Config:valid_score(text)
+  return core.parse_score(text) or self.colours[text:lower()]
+end
+
+---@param text string?
+---@return roost.Score
+function Config:score(text)
+  return not text and 0 or self:valid_score(text) or self.switches.invalid_number_is_zero and 0 or -1
+end
+
+---@param message string
+---@param element roost.Element
+function Config:warn(message, element)
+  self.warnings[#self.warnings + 1] = { message = message, element = element }
+end
+
+local LAST_SECOND = 253402300799 -- of the year 9999
+
+--- The time asked for, else the one at which the CIB was scheduled, else the clock's.
+---@param plan roost.Plan
+---@return roost.Time
+local function effective_time(plan)
+  local now = plan.options.now
+  if type(now) == "string" then
+    return require("roost.pacemaker.dates").parse(now)
+      or error(fault.new("usage", ('"%s" is not a time, such as "2025-01-31 12:00:00Z"'):format(now)))
+  end
+  local recorded = values.integer(plan.cluster.root["execution-date"]) or 0
+  return { seconds = now or recorded > 0 and math.min(recorded, LAST_SECOND) or plan.cluster.read_at }
+end
+
+---@param plan roost.Plan
+---@param element roost.Element
+---@param now roost.Time
+---@return roost.Config
+local function understand(plan, element, now)
+  local upgraded = require("roost.pacemaker.config.upgrade")(element, plan.cluster.root["validate-with"], plan.switches)
+  local config = setmetatable({
+    element = upgraded,
+    file = plan.cluster.name,
+    switches = plan.switches,
+    now = now,
+    colours = {},
+    rsc_defaults = tree.child(upgraded, "rsc_defaults"),
+    op_defaults = tree.child(upgraded, "op_defaults"),
+    size = 0,
+    templates = {},
+    tags = {},
+    dimensions = {},
+    warnings = {},
+    tests = {},
+    histories = setmetatable({}, { __mode = "k" }),
+  }, Config)
+  local options = require("roost.pacemaker.config.options")
+  config.options = options.read(config)
+  config.colours = config.switches.early_health_colours and options.health_colours(config) or config.options.colours
+  require("roost.pacemaker.config.nodes").read(config)
+  require("roost.pacemaker.config.resources").read(config)
+  config.colours = options.health_colours(config)
+  return config
+end
+
+---@param plan roost.Plan
+local function read(plan)
+  local root, memo, now = plan.cluster.root, plan.cluster.memo, effective_time(plan)
+  local element = tree.child(root, "configuration") --[[@as roost.Element]]
+  memo[element] = memo[element] or {}
+  local config = memo[element][plan.switches]
+  if not config or config.now.seconds ~= now.seconds or config.now.offset ~= now.offset then
+    config = understand(plan, element, now)
+    memo[element][plan.switches] = config
+  end
+  for _, warning in ipairs(config.warnings) do
+    plan:warn(warning.message, warning.element)
+  end
+  plan.config, plan.now, plan.has_fence_device = config, now.seconds, config.has_fence_device
+  plan.has_quorum, plan.quorum_policy = values.is_true(root["have-quorum"]), config.options.quorum_policy
+  local may_panic = plan.has_quorum or (values.integer(root["no-quorum-panic"]) or 0) ~= 0
+  if plan.quorum_policy == "suicide" and not (config.options.fencing and may_panic) then
+    plan.quorum_policy = "stop"
+  end
+end
+
+return { read = read }

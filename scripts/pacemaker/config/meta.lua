@@ -1,0 +1,133 @@
+--- Meta-attributes: how a resource inherits them, and what they mean.
+local core = require("roost.core")
+local roles = require("roost.pacemaker.roles")
+local settings = require("roost.pacemaker.settings")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+local INFINITY, is_true = core.INFINITY, values.is_true
+
+local meta = {}
+
+---@param into table<string, string>
+---@param from table<string, string>
+local function add_missing(into, from)
+  for name, value in pairs(from) do
+    into[name] = into[name] or value
+  end
+end
+
+--- The first to give a name wins: its XML attributes, its own sets, its ancestors, and `rsc_defaults`.
+---@param config roost.Config
+---@param definition roost.Definition
+---@return table<string, string>
+function meta.collect(config, definition)
+  local element, parent = definition.element, definition.outer
+  local view = { agent = element, copy = definition.copy }
+  local collected = settings.fill(config, tree.attributes(element), element, "meta_attributes", view)
+  if parent and config.switches.defaults_by_agent then
+    local inherited, ancestor = {}, parent ---@type table<string, string>, roost.Definition?
+    while ancestor do
+      view.copy = ancestor.copy
+      settings.fill(config, inherited, ancestor.element, "meta_attributes", view)
+      ancestor = ancestor.outer
+    end
+    add_missing(collected, inherited)
+  elseif parent then
+    add_missing(collected, parent.meta)
+  end
+  view.copy = nil
+  settings.fill(config, collected, config.rsc_defaults, "meta_attributes", view)
+  if parent and config.switches.defaults_by_agent then
+    add_missing(collected, parent.meta)
+  end
+  return collected
+end
+
+---@param text string?
+---@return string?  nothing for the word "default"
+local function unless_default(text)
+  return text and text:lower() ~= "default" and text or nil
+end
+
+---@param config roost.Config
+---@param text string?
+---@return roost.Score
+local function threshold(config, text)
+  if not text then
+    return INFINITY
+  elseif config.switches.invalid_threshold_is_infinity then
+    local score = config:valid_score(text)
+    return score and score >= 0 and score or INFINITY
+  end
+  local score = config:score(text)
+  return score < 0 and 1 or score
+end
+
+local REQUIREMENTS = { nothing = true, quorum = true, fencing = true, unfencing = true }
+
+---@param config roost.Config
+---@param definition roost.Definition
+---@return "nothing"|"quorum"|"fencing"|"unfencing"
+local function requirement(config, definition)
+  local options, requires = config.options, definition.meta.requires and definition.meta.requires:lower()
+  if not REQUIREMENTS[requires] then
+    requires = (definition.is_fence_device or definition.is_connection) and "quorum"
+      or config.uses_unfencing and "unfencing"
+      or options.fencing and "fencing"
+      or options.quorum_policy == "ignore" and "nothing"
+      or "quorum"
+  end
+  return requires == "unfencing" and (definition.is_fence_device or not options.fencing) and "quorum" or requires
+end
+
+---@param config roost.Config
+---@param text string?
+---@return "stop_start"|"stop_only"|"block"|"stop_unexpected"
+local function multiple_active(config, text)
+  local word = text and text:lower()
+  local is_known = word == "stop_only"
+    or word == "block"
+    or word == "stop_unexpected" and config.switches.stop_unexpected
+  return is_known and word or "stop_start"
+end
+
+--- Only Stopped, and Unpromoted in a promotable clone, hold a resource back.
+---@param config roost.Config
+---@param definition roost.Definition
+---@return integer
+local function target_role(config, definition)
+  local role = roles.parse(config.switches, definition.meta["target-role"])
+  local counts = role == roles.STOPPED or (role == roles.UNPROMOTED and definition.top_definition.promotable)
+  return counts and role or roles.UNKNOWN
+end
+
+---@param config roost.Config
+---@param definition roost.Definition
+function meta.interpret(config, definition)
+  local written, on = definition.meta, config.switches
+  local is_managed = unless_default(written["is-managed"])
+  definition.unmanaged_by = config.options.maintenance and "maintenance-mode"
+    or is_true(written.maintenance) and "maintenance"
+    or is_managed and not is_true(is_managed) and "is-managed"
+    or nil
+  definition.managed = not definition.unmanaged_by
+  definition.in_maintenance = config.options.maintenance or is_true(written.maintenance)
+  definition.priority = on.priority_is_score and config:score(written.priority)
+    or written.priority and (values.integer(written.priority) or -1)
+    or 0
+  definition.stickiness = config:score(unless_default(written["resource-stickiness"]))
+  definition.threshold = threshold(config, unless_default(written["migration-threshold"]))
+  definition.failure_timeout = values.seconds(on, written["failure-timeout"])
+  definition.target_role = target_role(config, definition)
+  definition.multiple_active = multiple_active(config, written["multiple-active"])
+  definition.requires = requirement(config, definition)
+  definition.needs_fencing = definition.requires == "fencing" or definition.requires == "unfencing"
+  definition.critical = not (on.influence and written.critical) or is_true(written.critical)
+  definition.unique = definition.top_definition.kind ~= "clone" or is_true(written["globally-unique"])
+  definition.may_migrate = is_true(written["allow-migrate"])
+    or (definition.is_connection and not written.container and not written["allow-migrate"])
+  definition.targets_host = (written["container-attribute-target"] or ""):lower() == "host"
+end
+
+return meta

@@ -1,0 +1,149 @@
+--- The nodes that a configuration lists, and those that its remote connections and guests imply.
+local limits = require("roost.pacemaker.limits")
+local settings = require("roost.pacemaker.settings")
+local tree = require("roost.tree")
+
+local nodes = {}
+
+---@class roost.NodeDefinition
+---@field name string
+---@field id string
+---@field element? roost.Element
+---@field remote boolean  also true of a guest or bundle node
+---@field ping? boolean
+---@field score roost.Score
+---@field capacity roost.Amounts
+---@field key string  what it sorts by
+---@field late? boolean  it comes to exist only when its bundle or its orphaned connection is read
+
+--- Case is ignored and numbers compare as numbers, so n2 comes before n10; then n1 before n01.
+---@param name string
+---@return string
+local function sort_key(name)
+  return (
+    name:lower():gsub("%d+", function(digits)
+      local number = digits:match("^0*(.*)")
+      return ("0%04d%s%04d"):format(#number, number, #digits)
+    end)
+  )
+end
+
+---@param name string
+---@param late? boolean
+---@return roost.NodeDefinition
+function nodes.implied(name, late)
+  return { name = name, id = name, remote = true, score = 0, capacity = {}, key = sort_key(name), late = late }
+end
+
+---@param config roost.Config
+---@param node roost.NodeDefinition
+local function add(config, node)
+  config.nodes[#config.nodes + 1] = node
+  config.node_names[node.name:lower()] = true
+  limits.check(config, #config.nodes, limits.nodes, "nodes", node.element)
+end
+
+--- Adds a remote node, unless there is a node of that name.
+---@param config roost.Config
+---@param name string
+---@param late? boolean
+function nodes.imply(config, name, late)
+  if not config.node_names[name:lower()] then
+    add(config, nodes.implied(name, late))
+  end
+end
+
+---@param agent { class?: string, provider?: string, type?: string }|roost.Element
+---@return boolean
+function nodes.is_connection(agent)
+  return agent.type == "remote" and agent.provider == "pacemaker" and agent.class == "ocf"
+end
+
+--- A connection that no document spells out.
+---@param origin roost.Element
+---@param id string
+---@param meta table<string, string>
+---@param parameters table<string, string>
+---@param start_timeout? string
+---@return roost.Element
+function nodes.connection(origin, id, meta, parameters, start_timeout)
+  return tree.with(
+    { tag = "primitive", line = origin.line, id = id, class = "ocf", provider = "pacemaker", type = "remote" },
+    {
+      settings.set("meta_attributes", meta),
+      settings.set("instance_attributes", parameters),
+      {
+        tag = "operations",
+        { tag = "op", name = "monitor", interval = "30s", timeout = "30s" },
+        start_timeout and { tag = "op", name = "start", interval = "0", timeout = start_timeout } or nil,
+      },
+    }
+  )
+end
+
+--- `remote-node` is taken from the XML as it stands: rules, references, templates and defaults play no part.
+---@param primitive roost.Element
+---@return roost.Element?
+local function guest_connection(primitive)
+  local written
+  for _, set in ipairs(tree.children(primitive, "meta_attributes")) do
+    for _, pair in ipairs(set) do
+      written = written or {}
+      written[pair.name or ""] = pair.value
+    end
+  end
+  if written and written["remote-node"] and primitive.id then
+    local meta = { container = primitive.id }
+    meta["allow-migrate"], meta["is-managed"] = written["remote-allow-migrate"], written["is-managed"]
+    local parameters = { addr = written["remote-addr"], port = written["remote-port"] }
+    return nodes.connection(
+      primitive,
+      written["remote-node"],
+      meta,
+      parameters,
+      written["remote-connect-timeout"] or "60s"
+    )
+  end
+end
+
+---@param config roost.Config
+---@param element roost.Element
+local function read_node(config, element)
+  local name, type = element.uname or element.id, (element.type or ""):lower()
+  if not name then
+    return config:warn("a node has neither an id nor a uname, and is ignored", element)
+  end
+  add(config, {
+    name = name,
+    id = element.id or name,
+    element = element,
+    remote = type == "remote",
+    ping = type == "ping",
+    score = config:score(element.score),
+    capacity = settings.amounts(config, element),
+    key = sort_key(name),
+  })
+end
+
+---@param config roost.Config
+function nodes.read(config)
+  config.nodes, config.node_names, config.guest_connections = {}, {}, {}
+  for _, element in ipairs(tree.children(tree.child(config.element, "nodes"), "node")) do
+    read_node(config, element)
+  end
+  for _, resource in ipairs(tree.child(config.element, "resources") or {}) do
+    if nodes.is_connection(resource) and resource.id then
+      nodes.imply(config, resource.id)
+    elseif resource.tag == "primitive" or resource.tag == "group" then
+      for _, primitive in ipairs(resource.tag == "group" and tree.children(resource, "primitive") or { resource }) do
+        local connection = guest_connection(primitive)
+        if connection then
+          nodes.imply(config, connection.id)
+          table.insert(config.guest_connections, connection)
+        end
+      end
+    end
+  end
+end
+
+return nodes

@@ -1,0 +1,91 @@
+--- Cluster options. One that is absent, or is not valid for its type, has its default.
+local core = require("roost.core")
+local list = require("roost.list")
+local settings = require("roost.pacemaker.settings")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+local INFINITY = core.INFINITY
+
+local options = {}
+
+---@class roost.Options
+---@field written table<string, string>  all of them, by their own names
+---@field symmetric boolean
+---@field fencing boolean
+---@field startup_fencing boolean
+---@field watchdog boolean
+---@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"
+---@field maintenance boolean
+---@field stop_all boolean
+---@field stop_orphans boolean
+---@field startup_probes boolean
+---@field start_failure_is_fatal boolean
+---@field shutdown_lock boolean
+---@field shutdown_lock_limit integer  in seconds
+---@field pending_timeout integer  in seconds
+---@field strategy "default"|"utilization"|"minimal"|"balanced"
+---@field health_strategy string
+---@field health_base roost.Score
+---@field colours table<string, roost.Score>  as configured
+
+---@param config roost.Config
+---@return roost.Options
+function options.read(config)
+  local on = config.switches
+  local written = settings.fill(config, {}, tree.child(config.element, "crm_config"), "cluster_property_set")
+
+  local function flag(name, default)
+    local value = values.boolean(written[name])
+    return value or (value == nil and default)
+  end
+  local function word(name, default, ...)
+    local value = (written[name] or ""):lower()
+    return list.find({ ... }, value) and value or default
+  end
+  local function score(name, default)
+    return written[name] and core.parse_score(written[name]) or default
+  end
+
+  local quorum_policy = word("no-quorum-policy", "stop", "freeze", "ignore", "demote", "suicide", "fence")
+  local base = written["node-health-base"]
+  return {
+    written = written,
+    symmetric = flag("symmetric-cluster", true),
+    fencing = flag("stonith-enabled", true),
+    startup_fencing = flag("startup-fencing", true),
+    watchdog = flag("have-watchdog", false),
+    quorum_policy = quorum_policy ~= "fence" and quorum_policy or on.fence_quorum_policy and "suicide" or "stop",
+    maintenance = flag("maintenance-mode", false),
+    stop_all = flag("stop-all-resources", false),
+    stop_orphans = flag("stop-orphan-resources", true),
+    startup_probes = flag("enable-startup-probes", true),
+    start_failure_is_fatal = flag("start-failure-is-fatal", true),
+    shutdown_lock = flag("shutdown-lock", false),
+    shutdown_lock_limit = values.seconds(on, written["shutdown-lock-limit"]),
+    pending_timeout = on.membership_times and values.seconds(on, written["node-pending-timeout"]) or 0,
+    strategy = word("placement-strategy", "default", "utilization", "minimal", "balanced"),
+    health_strategy = word("node-health-strategy", "none", "migrate-on-red", "only-green", "progressive", "custom"),
+    health_base = not on.custom_health and base and base:find("INFINITY") and -1 or score("node-health-base", 0),
+    colours = {
+      red = score("node-health-red", -INFINITY),
+      yellow = score("node-health-yellow", 0),
+      green = score("node-health-green", 0),
+    },
+  }
+end
+
+local FIXED_COLOURS = {
+  ["none"] = { red = 0, yellow = 0, green = 0 },
+  ["migrate-on-red"] = { red = -INFINITY, yellow = 0, green = 0 },
+  ["only-green"] = { red = -INFINITY, yellow = -INFINITY, green = 0 },
+}
+
+--- What the colours are worth under the health strategy.
+---@param config roost.Config
+---@return table<string, roost.Score>
+function options.health_colours(config)
+  return FIXED_COLOURS[config.options.health_strategy] or config.options.colours
+end
+
+return options

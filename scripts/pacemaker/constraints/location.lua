@@ -1,0 +1,149 @@
+--- `rsc_location`. Reading gives entries, which are applied to the rows later.
+local INFINITY = require("roost.core").INFINITY
+local list = require("roost.list")
+local names = require("roost.pacemaker.constraints.names")
+local nodes = require("roost.pacemaker.nodes")
+local references = require("roost.pacemaker.references")
+local roles = require("roost.pacemaker.roles")
+local tree = require("roost.tree")
+
+local location = {}
+
+--- It is also the cause of the changes that it makes.
+---@class roost.Location
+---@field kind "location"|"health"
+---@field resource roost.Resource
+---@field element? roost.Element  the constraint
+---@field rule? roost.Element
+---@field nodes roost.Node[]
+---@field scores roost.Row
+---@field role? integer
+---@field discovery? string  `resource-discovery`
+
+---@class (partial) roost.Plan
+---@field locations roost.Location[]  in the order of reading
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param constraint roost.Element
+---@param role integer?
+---@return roost.Location
+local function new_entry(plan, resource, constraint, role)
+  local discovery = constraint["resource-discovery"] and constraint["resource-discovery"]:lower()
+  local entry = {
+    kind = "location",
+    resource = resource,
+    element = constraint,
+    nodes = {},
+    scores = plan.space:row(),
+    role = role ~= roles.UNPROMOTED and role or nil,
+    discovery = discovery,
+  }
+  plan.locations[#plan.locations + 1] = entry
+  if discovery == "exclusive" then
+    resource.exclusive = true
+  end
+  return entry
+end
+
+--- What a rule's `score-attribute` is worth on a node. Nothing leaves the node out.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param attribute string
+---@return roost.Score?
+local function attribute_score(plan, resource, node, attribute)
+  local container = resource.targets_host and nodes.container_of(node)
+  local holder = not container and node or container and container.active[1]
+  local text = holder and holder.attributes[attribute]
+  if plan.switches.lenient_score_attribute then
+    return text and plan.config:valid_score(text) or nil
+  end
+  return text and plan.config:score(text) or -INFINITY
+end
+
+--- What a rule sees of one resource. The caller sets `node` and `attributes`.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param captures string[]?
+---@return roost.View|{ node: roost.Node }
+local function view_of(plan, resource, captures)
+  local view, everywhere = { captures = captures }, plan.switches.value_source_everywhere
+  function view.source(kind, name)
+    local known = kind == "meta" and resource.meta
+      or require("roost.pacemaker.operations").parameters(plan.config, resource, everywhere and view.node or nil)
+    return (everywhere or captures) and known[name] or not everywhere and name or nil
+  end
+  return view
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param constraint roost.Element
+---@param rule roost.Element
+---@param captures string[]?
+local function read_rule(plan, resource, constraint, rule, captures)
+  local rules, on = require("roost.pacemaker.rules"), plan.switches
+  local role, attribute = roles.parse(on, rule.role), not rule.score and rule["score-attribute"]
+  if (rule.role and not role) or (on.lenient_score_attribute and not (rule.score or attribute)) then
+    return
+  end
+  local entry =
+    new_entry(plan, resource, constraint, not (role == roles.STARTED and on.started_rules_apply) and role or nil)
+  local holds, view = rules.compile(plan.config, rule), view_of(plan, resource, captures)
+  local adds_base, fixed = rules.is_or(rule) and not on.plain_or_rules, plan.config:score(rule.score)
+  entry.rule, attribute = rule, attribute and rules.substitute(attribute, captures)
+  for _, node in ipairs(adds_base and plan.nodes or list.reversed(plan.nodes)) do
+    view.node, view.attributes = node, node.attributes
+    local score = holds(view)
+      and (not attribute and fixed or attribute and attribute_score(plan, resource, node, attribute))
+    if score then
+      entry.nodes[#entry.nodes + 1] = node
+      entry.scores:put(node, score)
+      if adds_base then
+        entry.scores:add(node, node.base)
+      end
+    end
+  end
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param constraint roost.Element
+---@param set? table
+---@param captures? string[]
+local function locate(plan, resource, constraint, set, captures)
+  local score = set and set.score or constraint.score
+  if constraint.node and score then
+    local node, role, is_refused =
+      nodes.find(plan, constraint.node), names.role(plan, set and set.role or constraint.role)
+    if node and not is_refused then
+      local entry = new_entry(plan, resource, constraint, role)
+      entry.nodes[1] = node
+      entry.scores:put(node, plan.config:score(score))
+    end
+    return
+  end
+  for _, written in ipairs(tree.children(constraint, "rule")) do
+    local rule = references.resolve(plan.config, written)
+    if rule then
+      read_rule(plan, resource, constraint, rule, captures)
+    end
+  end
+end
+
+---@param plan roost.Plan
+---@param constraint roost.Element
+function location.read(plan, constraint)
+  if constraint["rsc-pattern"] and not constraint.rsc then
+    require("roost.pacemaker.constraints.pattern").each(plan, constraint, function(resource, captures)
+      locate(plan, resource, constraint, nil, captures)
+    end)
+  else
+    names.each(plan, constraint, function(resource, set)
+      locate(plan, resource, constraint, set)
+    end)
+  end
+end
+
+return location

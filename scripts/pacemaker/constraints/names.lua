@@ -1,0 +1,137 @@
+--- What the names in a constraint stand for: resources, tags, templates and sets.
+local fault = require("roost.fault")
+local limits = require("roost.pacemaker.limits")
+local owners = require("roost.pacemaker.status.owners")
+local references = require("roost.pacemaker.references")
+local roles = require("roost.pacemaker.roles")
+local tree = require("roost.tree")
+
+local names = {}
+
+local MOST_SUGGESTIONS = 20 -- each compares the name with every resource
+
+--- The plain id of a cloned primitive means its clone, but only if some history uses that id.
+---@param plan roost.Plan
+---@param name string?
+---@return roost.Resource?
+local function find(plan, name)
+  local resource = name and owners.named(plan, name)
+  return resource and (resource.id == name and resource or resource.top)
+end
+
+---@param plan roost.Plan
+---@param name string?
+---@return string
+local function complaint(plan, name)
+  local instance, known = name and plan.by_id[name .. ":0"], {}
+  if not name then
+    return "it names no resource"
+  elseif instance then
+    return ('"%s" is cloned, so it must be named by its clone, "%s"'):format(name, instance.top.id)
+  end
+  for id in pairs(#plan.warnings < MOST_SUGGESTIONS and plan.by_id or {}) do
+    known[#known + 1] = id
+  end
+  return fault.unknown("resource", name, known)
+end
+
+--- The resource that a constraint names. If there is none, it warns.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param name string?
+---@param side? string  the attribute that holds the name, which may have an instance number beside it
+---@return roost.Resource?
+function names.resource(plan, constraint, name, side)
+  local resource = find(plan, name)
+  local number = side and not plan.switches.strict_constraints and constraint[side .. "-instance"]
+  if resource and number then
+    name = ("%s:%s"):format(resource.kind == "clone" and resource.parts[1].name or resource.id, number)
+    resource = plan.by_id[name]
+  end
+  if not resource then
+    plan:warn(
+      ("constraint %s is ignored: %s"):format(constraint.id or constraint.tag, complaint(plan, name)),
+      constraint
+    )
+  end
+  return resource
+end
+
+--- The members of a tag or the users of a template. Nothing if the name is a resource's, or is unknown.
+---@param plan roost.Plan
+---@param name string?
+---@return string[]?
+function names.tag(plan, name)
+  local members = plan.config.tags[name]
+  return members and not find(plan, name) and members or nil
+end
+
+--- The role that a constraint or a set asks for. Started is the same as none.
+---@param plan roost.Plan
+---@param text string?
+---@return integer?
+---@return boolean is_refused  the role is unknown, and the release drops such a constraint
+function names.role(plan, text)
+  local role = text and roles.parse(plan.switches, text)
+  return role ~= roles.STARTED and role or nil, text ~= nil and not role and plan.switches.strict_constraints
+end
+
+---@class roost.ResourceSet
+---@field element table  the `resource_set`, or what stands for it
+---@field names string[]
+
+---@param plan roost.Plan
+---@param set roost.ResourceSet
+---@param name string
+---@param depth integer
+---@return boolean resolved
+local function expand(plan, set, name, depth)
+  limits.check(plan.config, depth, limits.rule_depth, "nested tags (is one a member of itself?)", set.element)
+  limits.check(plan.config, #set.names, limits.set_members, "members of a set", set.element)
+  local members = names.tag(plan, name)
+  for _, member in ipairs(members or {}) do
+    if not expand(plan, set, member, depth + 1) then
+      return false
+    end
+  end
+  set.names[#set.names + 1] = not members and name or nil
+  return members ~= nil or find(plan, name) ~= nil
+end
+
+--- A constraint's sets, with each tag replaced by its members. If any name is unknown, no tag is replaced.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@return roost.ResourceSet[]?
+function names.sets(plan, constraint)
+  if not tree.child(constraint, "resource_set") then
+    return nil
+  end
+  local written, expanded, resolved = {}, {}, true
+  for i, element in ipairs(references.follow_children(plan.config, constraint, "resource_set")) do
+    written[i], expanded[i] = { element = element, names = {} }, { element = element, names = {} }
+    for j, member in ipairs(tree.children(element, "resource_ref")) do
+      written[i].names[j] = member.id or ""
+      resolved = resolved and expand(plan, expanded[i], member.id or "", 1)
+    end
+  end
+  return resolved and expanded or written
+end
+
+--- Calls `visit` on each resource of a location or a ticket constraint, up to the first name that is unknown.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param visit fun(resource: roost.Resource, set: table?)
+function names.each(plan, constraint, visit)
+  local members = names.tag(plan, constraint.rsc)
+  for _, set in ipairs(names.sets(plan, constraint) or { { names = members or { constraint.rsc or false } } }) do
+    for _, name in ipairs(set.names) do
+      local resource = names.resource(plan, constraint, name or nil, not (set.element or members) and "rsc" or nil)
+      if not resource then
+        return
+      end
+      visit(resource, set.element)
+    end
+  end
+end
+
+return names

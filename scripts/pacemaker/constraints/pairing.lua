@@ -1,0 +1,158 @@
+--- Pairs: "the dependent is to run with the primary". Each is in a sorted list at both of its ends.
+--- A list that has been read is never changed, only replaced, so it can be shared and walked safely.
+local core = require("roost.core")
+local list = require("roost.list")
+
+local pairing = {}
+
+--- It is also the cause of the changes that following it makes.
+---@class roost.Pair
+---@field kind "colocation"
+---@field dependent roost.Resource
+---@field primary roost.Resource
+---@field score roost.Score
+---@field factor number
+---@field attribute string  nodes with the same value of it count as the same place
+---@field dependent_role? integer
+---@field primary_role? integer
+---@field influence boolean  as configured
+---@field pulls boolean  whether the dependent has a say in where the primary goes
+---@field element? roost.Element  the constraint; a pair that a group, container or bundle implies has none
+---@field number? integer
+
+---@alias roost.Side "primaries"|"dependents"
+
+local FAR_END = { primaries = "primary", dependents = "dependent" }
+local RANK = { bundle = 5, clone = 3, group = 2, primitive = 1 }
+
+--- Whether a resource comes strictly before another in a list.
+---@param a roost.Resource
+---@param b roost.Resource
+---@return boolean
+local function precedes(a, b)
+  if a.priority ~= b.priority then
+    return a.priority > b.priority
+  elseif a.kind ~= b.kind then
+    return RANK[a.kind] > RANK[b.kind]
+  elseif a.promotable ~= b.promotable then
+    return a.promotable or false
+  end
+  return a.id < b.id
+end
+
+--- Whether a pair has a say in the placing of `subject`.
+---@param on table<string, boolean>
+---@param pair roost.Pair
+---@param subject roost.Resource
+---@return boolean
+function pairing.has_influence(on, pair, subject)
+  if on.running_container_stays and pair.dependent.is_connection and pair.dependent.parent then
+    if pair.dependent.parent.kind == "bundle" and #subject.active == 1 and not subject.failed then
+      return false
+    end
+  end
+  return pair.influence or not subject.active[1]
+end
+
+---@param dependent roost.Resource
+---@param primary roost.Resource
+---@param score roost.Score
+---@param influence boolean
+---@return roost.Pair
+function pairing.new(dependent, primary, score, influence)
+  return {
+    kind = "colocation",
+    dependent = dependent,
+    primary = primary,
+    score = score,
+    factor = core.factor(score),
+    attribute = "#uname",
+    influence = influence,
+    pulls = true,
+  }
+end
+
+--- A list with more pairs, each put before the first one that does not strictly precede it.
+---@param sorted roost.Pair[]
+---@param more roost.Pair[]
+---@param side roost.Side
+---@return roost.Pair[]
+function pairing.insert(sorted, more, side)
+  if not more[1] then
+    return sorted
+  end
+  local far, merged = FAR_END[side], table.move(sorted, 1, #sorted, 1, {})
+  local position, previous = 1, nil
+  for i = 1, #more do
+    local resource = more[i][far]
+    -- All that preceded the previous one precedes this one too, if they come in order.
+    position = previous and not precedes(resource, previous) and position or 1
+    while merged[position] and precedes(merged[position][far], resource) do
+      position = position + 1
+    end
+    table.insert(merged, position, more[i])
+    previous = resource
+  end
+  return merged
+end
+
+--- Makes a pair that no constraint spells out.
+---@param plan roost.Plan
+---@param dependent roost.Resource
+---@param primary roost.Resource
+---@param score roost.Score
+---@param influence boolean
+function pairing.imply(plan, dependent, primary, score, influence)
+  local pair = pairing.new(dependent, primary, score, influence)
+  local alone = { pair }
+  pair.pulls = pairing.has_influence(plan.switches, pair, primary)
+  dependent.primaries = dependent.primaries[1] and pairing.insert(dependent.primaries, alone, "primaries") or alone
+  primary.dependents = primary.dependents[1] and pairing.insert(primary.dependents, alone, "dependents") or alone
+end
+
+---@param pair roost.Pair
+---@return boolean
+local function counts(pair)
+  return pair.score ~= 0
+end
+
+--- Puts the pairs of the constraints into their lists, as if each had been inserted in turn.
+---@param plan roost.Plan
+---@param side roost.Side
+---@param near "dependent"|"primary"
+local function distribute(plan, side, near)
+  local far, crowded, with_zero = FAR_END[side], {}, {}
+  for _, pair in ipairs(plan.colocations) do
+    local owner = pair[near]
+    if owner[side] == list.NONE then
+      owner[side] = { pair }
+    else
+      table.insert(owner[side], pair)
+      crowded[#crowded + 1] = #owner[side] == 2 and owner[side] or nil
+    end
+    with_zero[#with_zero + 1] = pair.score == 0 and not (owner.with_zero and owner.with_zero[side]) and owner or nil
+    if pair.score == 0 then
+      owner.with_zero = owner.with_zero or {}
+      owner.with_zero[side] = owner[side]
+    end
+  end
+  for _, unsorted in ipairs(crowded) do
+    table.sort(unsorted, function(a, b)
+      return a[far] == b[far] and a.number > b.number or precedes(a[far], b[far])
+    end)
+  end
+  for _, owner in ipairs(with_zero) do
+    owner[side] = list.filter(owner[side], counts)
+  end
+end
+
+---@param plan roost.Plan
+function pairing.link(plan)
+  for number, pair in ipairs(plan.colocations) do
+    pair.number, pair.pulls = number, pairing.has_influence(plan.switches, pair, pair.primary)
+  end
+  distribute(plan, "primaries", "dependent")
+  distribute(plan, "dependents", "primary")
+end
+
+return pairing

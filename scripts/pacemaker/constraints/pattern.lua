@@ -1,0 +1,54 @@
+--- `rsc-pattern`: a POSIX extended regular expression over the ids of the top-level resources.
+local core = require("roost.core")
+local fault = require("roost.fault")
+local limits = require("roost.pacemaker.limits")
+
+local pattern = {}
+
+--- The C library writes each repetition out when it compiles, so nested ones multiply. This is an upper bound.
+---@param expression string
+---@return number
+local function written_out_size(expression)
+  local sizes, last = { 0.0 }, 0.0 -- of each open group, and of what a repetition would repeat
+  for position, character in expression:gmatch("()(.)") do
+    local low, high = expression:match("^{(%d*),?(%d*)}", position)
+    if character == "(" then
+      sizes[#sizes + 1], last = 0.0, 0.0
+    elseif character == ")" and #sizes > 1 then
+      last = table.remove(sizes) + 1
+      sizes[#sizes] = sizes[#sizes] + last
+    elseif low or character == "+" then
+      local times = math.max(tonumber(low) or 1, tonumber(high) or 1) + 1
+      sizes[#sizes], last = sizes[#sizes] + last * (times - 1), last * times
+    else
+      sizes[#sizes], last = sizes[#sizes] + 1, character:find("[%d,}*?]") and math.max(last, 1) or 1
+    end
+  end
+  return sizes[1] + #sizes
+end
+
+--- Calls `visit` on each resource that matches, or that does not if the pattern starts with "!".
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param visit fun(resource: roost.Resource, captures: string[]?)
+function pattern.each(plan, constraint, visit)
+  local negation, expression = constraint["rsc-pattern"]:match("^(!?)(.*)")
+  local size = math.max(written_out_size(expression), #expression)
+  limits.check(plan.config, size, limits.pattern_size, "characters in an rsc-pattern with its repetitions", constraint)
+  if select(2, expression:gsub("\\[1-9]", "")) > 1 then
+    local message = "%s: past the limit of one back-reference in an rsc-pattern"
+    fault.raise("input", message:format(constraint.id), plan.config.file, constraint.line)
+  end
+  local regex = core.regex(expression)
+  if not regex then
+    return plan:warn(("constraint %s is ignored: its rsc-pattern is not valid"):format(constraint.id), constraint)
+  end
+  for _, resource in ipairs(plan.resources) do
+    local captures = regex:match(resource.id)
+    if (captures == nil) == (negation == "!") then
+      visit(resource, captures)
+    end
+  end
+end
+
+return pattern

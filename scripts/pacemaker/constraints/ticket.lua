@@ -1,0 +1,63 @@
+--- `rsc_ticket`. A ticket that is missing or in standby acts at once, on each primitive.
+local effects = require("roost.pacemaker.status.effects")
+local list = require("roost.list")
+local names = require("roost.pacemaker.constraints.names")
+local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
+
+local ticket = {}
+
+--- It is also the cause of the bans that it makes.
+---@class roost.TicketDependency
+---@field kind "ticket"
+---@field element roost.Element
+---@field role? integer
+---@field policy string  `loss-policy`
+---@field granted boolean
+---@field held boolean  granted, and not in standby
+
+local POLICIES = { stop = true, demote = true, fence = true, freeze = true }
+
+---@param plan roost.Plan
+---@param primitive roost.Resource
+---@param dependency roost.TicketDependency
+local function lose(plan, primitive, dependency)
+  local policy, only_promotion = dependency.policy, dependency.role == roles.PROMOTED
+  local has_role = not dependency.role or dependency.role == primitive.role
+  if dependency.granted or not primitive.active[1] or policy == "stop" or policy == "demote" then
+    if policy == "stop" or not only_promotion then
+      rows.ban_everywhere(plan, primitive, dependency)
+    end
+  elseif has_role and policy == "freeze" then
+    effects.block(primitive, dependency)
+  elseif has_role then
+    rows.ban_everywhere(plan, primitive, dependency)
+    for _, node in ipairs(primitive.active) do
+      effects.condemn(node, dependency)
+    end
+  end
+end
+
+---@param plan roost.Plan
+---@param constraint roost.Element
+function ticket.read(plan, constraint)
+  local state, asked = plan.tickets[constraint.ticket] or {}, (constraint["loss-policy"] or ""):lower()
+  names.each(plan, constraint, function(resource, set)
+    local role = names.role(plan, set and set.role or constraint["rsc-role"])
+    local policy = POLICIES[asked] and asked or role == roles.PROMOTED and "demote" or "stop"
+    local dependency = {
+      kind = "ticket",
+      element = constraint,
+      role = role,
+      policy = policy == "fence" and not plan.config.options.fencing and "stop" or policy,
+      granted = state.granted or false,
+      held = state.granted and not state.standby or false,
+    }
+    resource.tickets = list.join(resource.tickets or list.NONE, { dependency })
+    for _, primitive in ipairs(dependency.held and list.NONE or plan:primitives(resource)) do
+      lose(plan, primitive, dependency)
+    end
+  end)
+end
+
+return ticket

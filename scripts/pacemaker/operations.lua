@@ -1,0 +1,73 @@
+--- A resource's parameters, and the options of its operations.
+local list = require("roost.list")
+local references = require("roost.pacemaker.references")
+local settings = require("roost.pacemaker.settings")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+local operations = {}
+
+--- Its own parameters and those of its ancestors. They may hold passwords: never print one.
+---@param config roost.Config
+---@param resource roost.Definition
+---@param node? roost.Node  whose attributes the rules see
+---@return table<string, string>
+function operations.parameters(config, resource, node)
+  local parameters = resource.implied_parameters and resource.implied_parameters() or {}
+  local holder = resource ---@type roost.Definition?
+  while holder do
+    local view = { attributes = node and node.attributes, copy = holder.copy }
+    settings.fill(config, parameters, holder.element, "instance_attributes", view)
+    holder = holder.outer
+  end
+  return parameters
+end
+
+---@param config roost.Config
+---@param resource roost.Definition
+---@return roost.Element[]
+function operations.all(config, resource)
+  local section = tree.child(resource.element, "operations")
+  return section and tree.children(references.resolve(config, section), "op") or list.NONE
+end
+
+--- The first `op` with this name and interval, whatever its role, and even if it is disabled.
+---@param config roost.Config
+---@param resource roost.Definition
+---@param action string
+---@param interval integer
+---@return roost.Element?
+function operations.definition(config, resource, action, interval)
+  for _, operation in ipairs(operations.all(config, resource)) do
+    if operation.name == action and values.duration(operation.interval) == interval then
+      return operation
+    end
+  end
+  if action == "migrate_to" or action == "migrate_from" then
+    return operations.definition(config, resource, "migrate", 0)
+  end
+end
+
+--- The options of a recorded operation: the attributes of its `op`, then that one's sets, then `op_defaults`.
+---@param config roost.Config
+---@param resource roost.Definition
+---@param entry roost.Entry
+---@param node roost.Node
+---@param operation roost.Element?
+---@return table<string, string>
+function operations.options(config, resource, entry, node, operation)
+  local sees_node = config.switches.operation_rules_see_node and not config.switches.operation_rules_see_no_node
+  local view = { agent = resource.element, action = entry.action, interval = entry.interval }
+  view.attributes = sees_node and node.attributes or nil
+  local options = settings.fill(config, {}, config.op_defaults, "meta_attributes", view)
+  if operation then
+    view.copy = resource.copy
+    settings.override(config, options, operation, "meta_attributes", view)
+    for name, value in pairs(tree.attributes(operation)) do
+      options[name] = value
+    end
+  end
+  return options
+end
+
+return operations

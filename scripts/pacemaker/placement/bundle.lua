@@ -1,0 +1,57 @@
+--- Placing a bundle: its containers like the instances of a clone, and then what belongs to each.
+--- It is placed, and shown, again every time that it is asked for.
+local INFINITY = require("roost.core").INFINITY
+local distribute = require("roost.pacemaker.placement.distribute")
+local failcounts = require("roost.pacemaker.status.failcounts")
+local instances = require("roost.pacemaker.placement.instances")
+local list = require("roost.list")
+local pairing = require("roost.pacemaker.constraints.pairing")
+local place = require("roost.pacemaker.placement.place")
+local units = require("roost.pacemaker.placement.units")
+
+---@param plan roost.Plan
+---@param bundle roost.Resource
+---@param replica roost.Replica
+---@param trial boolean?
+local function place_instance(plan, bundle, replica, trial)
+  local instance, node, cause = replica.instance, replica.node, plan:cause("bundle", bundle)
+  ---@cast instance -nil
+  ---@cast node -nil
+  local own = plan.space:set({ node })
+  instance.row:restrict(own, cause)
+  if not failcounts.over_threshold(plan, instance, node) then
+    instance.row:set_on(own, INFINITY, cause)
+  end
+  bundle.inner.in_progress = true -- or the instance would have its clone placed first
+  place.resource(plan, instance, node, trial)
+  bundle.inner.in_progress = false
+end
+
+---@type roost.Placer
+return function(plan, bundle, preferred, trial)
+  local own_nodes = plan.space:set()
+  bundle.in_progress = true
+  place.show(plan, "bundle", bundle)
+  distribute(plan, bundle, instances.sort(plan, list.join(units.of(bundle), {})))
+  for _, replica in ipairs(bundle.replicas) do
+    if replica.address then
+      place.resource(plan, replica.address, preferred, trial)
+    end
+    if replica.connection then
+      -- A container on a remote node can be reached only from where that node is.
+      local host = replica.container.node
+      if host and host.connection then
+        pairing.imply(plan, replica.connection, host.connection, INFINITY, true)
+      end
+      place.resource(plan, replica.connection, preferred, trial)
+      place_instance(plan, bundle, replica, trial)
+      own_nodes:add(replica.node)
+    end
+  end
+  if bundle.inner then
+    bundle.inner.row:restrict(own_nodes, plan:cause("bundle", bundle))
+    bundle.inner.row:set_on(own_nodes, 0, plan:cause("bundle", bundle))
+    place.resource(plan, bundle.inner, preferred, trial)
+  end
+  bundle.placed, bundle.in_progress = true, false
+end

@@ -1,0 +1,143 @@
+--- Dealing the instances of a clone, or the containers of a bundle, out to nodes: first those that can stay where
+--- they are, then the rest.
+local choice = require("roost.pacemaker.placement.choice")
+local lists = require("roost.pacemaker.placement.lists")
+local place = require("roost.pacemaker.placement.place")
+local resources = require("roost.pacemaker.resources")
+local rows = require("roost.pacemaker.rows")
+
+---@param parent roost.Resource
+---@param node roost.Node?
+---@param change integer
+local function count(parent, node, change)
+  if node and parent.row:get(node) then
+    parent.counts[node] = (parent.counts[node] or 0) + change
+    if parent.counts[node] >= parent.node_limit then
+      parent.full:add(node)
+    else
+      parent.full:remove(node)
+    end
+  end
+end
+
+--- Bans those of an instance's nodes that are not `open`, for its members too.
+---@param instance roost.Resource
+---@param open roost.Set
+---@param cause roost.Cause
+local function close(instance, open, cause)
+  instance.row:restrict(open, cause)
+  local closed = instance.children[1] and instance.row:nodes() - open
+  for i = 1, #instance.children do
+    instance.children[i].row:ban(closed, cause)
+  end
+end
+
+---@param plan roost.Plan
+---@param parent roost.Resource
+---@param instance roost.Resource
+local function close_nodes(plan, parent, instance)
+  if instance.orphan then
+    return close(instance, plan.space:set(), plan:cause("orphan", instance))
+  end
+  close(instance, plan.usable, plan:cause("unusable", instance))
+  close(instance, parent.row:nodes(0), plan:cause("parent", parent, plan.journal and parent.row:mark()))
+  close(instance, plan.existing - parent.full, plan:cause("node-limit", parent))
+end
+
+--- One attempt, which is final. A group that lands elsewhere cannot be taken back, and then counts for no node.
+---@param plan roost.Plan
+---@param parent roost.Resource
+---@param instance roost.Resource
+---@param home roost.Node
+---@return boolean stayed
+local function attempt_once(plan, parent, instance, home)
+  close_nodes(plan, parent, instance)
+  local saved = instance.row:copy()
+  local node = place.resource(plan, instance, home)
+  if node and node ~= home then
+    saved:rehash()
+    instance.row:assign(saved)
+    if instance.kind == "primitive" then
+      choice.undo(plan, instance)
+    end
+  end
+  return node == home
+end
+
+--- While the instance would rather be elsewhere, that node is reserved for another instance, and it tries again.
+---@param plan roost.Plan
+---@param parent roost.Resource
+---@param instance roost.Resource
+---@param home roost.Node
+---@param most integer  attempts
+---@return boolean stayed
+local function attempt_repeatedly(plan, parent, instance, home, most)
+  local parent_row, saved, reserved, node = parent.row:copy(), {}, {}, nil
+  resources.walk(instance, function(part)
+    saved[part] = part.row:copy()
+    saved[part]:rehash()
+    saved[part]:rehash()
+  end)
+  repeat
+    close_nodes(plan, parent, instance)
+    node = place.resource(plan, instance, home, true)
+    if node ~= home then
+      for part, row in pairs(saved) do
+        part.row:assign(row)
+      end
+      instance.placed = false -- if it found no node at all, the members of a group stay placed
+    end
+    if node and node ~= home then
+      choice.undo(plan, instance)
+      count(parent, node, 1)
+      reserved[#reserved + 1] = node
+    end
+  until node == home or not node or #reserved >= most
+  for _, other in ipairs(reserved) do
+    count(parent, other, -1)
+  end
+  parent.row:assign(parent_row)
+  return node == home
+end
+
+--- The node where an instance runs, if it may stay there.
+---@param plan roost.Plan
+---@param parent roost.Resource
+---@param instance roost.Resource
+---@param share integer
+---@return roost.Node?
+local function home_of(plan, parent, instance, share)
+  local node = not (instance.placed or instance.failed or instance.in_progress) and resources.current_node(instance)
+  if node and plan.usable:has(node) and node.base >= 0 and (parent.counts[node] or 0) < share then
+    lists.before_attempt(plan, instance)
+    return (instance.row:get(node) or -1) >= 0 and node or nil
+  end
+end
+
+---@param plan roost.Plan
+---@param parent roost.Resource
+---@param units roost.Resource[]  in the order of their turns
+return function(plan, parent, units)
+  local total, given = parent.total, 0
+  local share = math.max(total // math.max((parent.row:nodes() & plan.usable):count(), 1), 1)
+  local stay = plan.switches.repeated_attempts and attempt_repeatedly or attempt_once
+  parent.counts, parent.full = {}, parent.node_limit > 0 and plan.space:set() or plan.existing:copy()
+  for _, instance in ipairs(units) do
+    local home = given < total and home_of(plan, parent, instance, share)
+    if home and stay(plan, parent, instance, home, total - given) then
+      count(parent, home, 1)
+      given = given + 1
+    end
+  end
+  for _, instance in ipairs(units) do
+    if not instance.placed and given >= total then
+      rows.ban_everywhere(plan, instance, plan:cause("surplus", parent))
+    elseif not (instance.placed or instance.in_progress) then
+      lists.before_attempt(plan, instance)
+      close_nodes(plan, parent, instance)
+      local node = place.resource(plan, instance)
+      count(parent, node, 1)
+      given = node and given + 1 or given
+    end
+  end
+end

@@ -1,0 +1,23 @@
+--- Placing a group. Its own row decides nothing: each member is colocated with the one before, so the first member
+--- hears all the others and chooses for them.
+local lists = require("roost.pacemaker.placement.lists")
+local place = require("roost.pacemaker.placement.place")
+
+---@type roost.Placer
+return function(plan, group, preferred, trial)
+  local first, found = group.children[1], nil
+  if group.placed or group.in_progress then
+    return nil
+  elseif first then
+    group.in_progress, group.role = true, first.role
+    lists.before_group(plan, group)
+    place.show(plan, "group", group)
+    for _, member in ipairs(group.children) do
+      local node = place.resource(plan, member, preferred, trial)
+      found = found or node
+    end
+    group.next_role = first.next_role
+  end
+  group.placed, group.in_progress = true, false
+  return group.collocated and found or nil
+end

@@ -1,0 +1,136 @@
+--- The scores that resources have before any is placed.
+local failcounts = require("roost.pacemaker.status.failcounts")
+local effects = require("roost.pacemaker.status.effects")
+local list = require("roost.list")
+local resources = require("roost.pacemaker.resources")
+local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
+
+local initial = {}
+
+--- With `shutdown-lock`, what ran on a node that shuts down cleanly waits for it to return.
+---@param plan roost.Plan
+function initial.shutdown_locks(plan)
+  for _, resource in ipairs(plan.config.options.shutdown_lock and plan:primitives() or list.NONE) do
+    local is_exempt = resource.is_fence_device
+      or resource.bundled
+      or resource.top.kind == "clone"
+      or (resource.is_connection and (plan.switches.guests_take_no_lock or not resource.container))
+    local only = #resource.active == 1 and resource.active[1]
+    if is_exempt or (resource.lock_node and resource.active[1]) then
+      resource.lock_node = nil
+    elseif only and only.shutting_down and not only.unclean then
+      resource.lock_node = only
+    end
+    if resource.lock_node then
+      local elsewhere = plan.existing - plan.space:set({ resource.lock_node })
+      rows.ban_everywhere(plan, resource, plan:cause("shutdown-lock", resource, resource.lock_node), elsewhere)
+    end
+  end
+end
+
+--- The same nodes with the score 0, in the reverse order.
+---@param plan roost.Plan
+---@param entry roost.Location
+---@return roost.Row
+local function zeroed(plan, entry)
+  local zeros = plan.space:row()
+  for i = #entry.nodes, 1, -1 do
+    zeros:put(entry.nodes[i], 0)
+  end
+  return zeros
+end
+
+local MARKS = { exclusive = "exclusive_on", never = "never_on" }
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param entry roost.Location
+---@param scores roost.Row
+local function apply(plan, resource, entry, scores)
+  if not entry.role or entry.role == resource.next_role then
+    resource.row:add_row(scores, entry)
+    local mark = entry.nodes[1] and MARKS[entry.discovery]
+    if mark then
+      resource[mark] = scores:nodes() | (resource[mark] or plan.space:set())
+      resource.exclusive = resource.exclusive or entry.discovery == "exclusive"
+    end
+  end
+  if resource.kind == "bundle" then
+    for _, replica in ipairs(resource.replicas) do
+      apply(plan, replica.container, entry, scores)
+      if replica.address then
+        apply(plan, replica.address, entry, scores)
+      end
+    end
+    if resource.inner and entry.role == roles.PROMOTED then
+      resource.inner.locations = list.join({ entry }, resource.inner.locations)
+    end
+    return
+  end
+  for i, child in ipairs(resource.children) do
+    -- A group's first member decides for all, so the others are only let onto the nodes.
+    scores = i == 2 and resource.collocated and zeroed(plan, entry) or scores
+    apply(plan, child, entry, scores)
+  end
+end
+
+--- The last constraint comes first, and node health last. The order shows when a sum reaches INFINITY.
+---@param plan roost.Plan
+function initial.locations(plan)
+  for i = #plan.locations, 1, -1 do
+    local entry = plan.locations[i]
+    local resource = entry.resource
+    if resource.locations == list.NONE then
+      resource.locations = {}
+    end
+    table.insert(resource.locations, entry)
+    apply(plan, resource, entry, entry.scores)
+  end
+end
+
+---@param plan roost.Plan
+function initial.stickiness(plan)
+  local symmetric, only_positive = plan.config.options.symmetric, plan.switches.ignores_negative_stickiness
+  for _, node in ipairs(plan.nodes) do
+    for _, resource in ipairs(node.active) do
+      local stickiness = resource.stickiness
+      local counts = stickiness > 0 or (stickiness < 0 and not only_positive)
+      if counts and resource.managed and not resource.active[2] and (symmetric or resource.row:get(node)) then
+        rows.add(plan, resource, node, stickiness, plan:cause("stickiness", resource))
+      end
+    end
+  end
+end
+
+--- A resource that has reached its `migration-threshold` on a node is banned there.
+---@param plan roost.Plan
+function initial.fail_counts(plan)
+  local primitives
+  for _, node in ipairs(plan.nodes) do
+    primitives = primitives or node.failures and plan:primitives()
+    for _, resource in ipairs(node.failures and primitives or list.NONE) do
+      local count = not (resource.clearing and resource.clearing[node])
+        and failcounts.over_threshold(plan, resource, node)
+      if count then
+        rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+      end
+    end
+  end
+end
+
+--- `resource-discovery=exclusive` closes every node that no such constraint names.
+---@param plan roost.Plan
+function initial.exclusive_discovery(plan)
+  for _, top in ipairs(plan.resources) do
+    if top.exclusive then
+      resources.walk(top, function(resource)
+        if not resource.bundled or (resource.exclusive and resource.parent == top) then
+          resource.row:restrict(resource.exclusive_on or plan.space:set(), plan:cause("exclusive-discovery", top))
+        end
+      end)
+    end
+  end
+end
+
+return initial

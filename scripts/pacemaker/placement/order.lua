@@ -1,0 +1,83 @@
+--- The order in which the top-level resources are placed.
+local INFINITY = require("roost.core").INFINITY
+local fold = require("roost.pacemaker.placement.fold")
+local lists = require("roost.pacemaker.placement.lists")
+local place = require("roost.pacemaker.placement.place")
+local resources = require("roost.pacemaker.resources")
+
+local order = {}
+
+--- A resource's scores with those of its primaries folded in. A group starts from its last member's.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Row
+local function outlook(plan, resource)
+  local last = resource.kind == "group" and resource.children[#resource.children]
+  resource.on_path = true
+  local row = last and outlook(plan, last) or resource.row:copy()
+  -- Where lists are looked up, the last member's has led to the group's already.
+  if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
+    local walk = { plan = plan, row = row, target = resource, backward = true }
+    for _, pair in ipairs(lists.of(plan, resource, "primaries")) do
+      fold.into(walk, pair.primary, pair, true)
+    end
+  end
+  resource.on_path = false
+  return row
+end
+
+--- When capacity counts, those go first that care most: for their current node, and then for the best nodes.
+---@param plan roost.Plan
+local function sort_by_outlook(plan)
+  local ranking, claims = plan.chooser:rank(plan.base, nil, true), {}
+  for position, resource in ipairs(plan.resources) do
+    local row, node = outlook(plan, resource), resources.current_node(resource)
+    local at_home = node and row:get(node) or -INFINITY
+    claims[position] =
+      { resource = resource, priority = resource.priority, at_home = at_home, row = row, position = position }
+  end
+  table.sort(claims, function(a, b)
+    if a.priority ~= b.priority then
+      return a.priority > b.priority
+    elseif a.at_home ~= b.at_home then
+      return a.at_home > b.at_home
+    end
+    local lead = a.row:compare(b.row, ranking)
+    return lead > 0 or (lead == 0 and a.position < b.position)
+  end)
+  for position, claim in ipairs(claims) do
+    plan.resources[position] = claim.resource
+  end
+end
+
+--- With the default strategy the order stays that of reading: by priority, then as in the document.
+---@param plan roost.Plan
+function order.sort(plan)
+  if plan.config.options.strategy ~= "default" then
+    sort_by_outlook(plan)
+  end
+  if plan.hooks then
+    plan.hooks.prepare()
+  end
+end
+
+--- Connections go first, because placing one decides whether its node can be used.
+---@param plan roost.Plan
+function order.place_all(plan)
+  plan.depth = 0
+  if plan.observer.begin then
+    plan.observer.begin(plan)
+  end
+  for _, resource in ipairs(plan.resources) do
+    if resource.is_connection then
+      place.resource(plan, resource, resource.partial_target)
+    end
+  end
+  for _, resource in ipairs(plan.resources) do
+    if not resource.is_connection then
+      place.resource(plan, resource)
+    end
+  end
+end
+
+return order

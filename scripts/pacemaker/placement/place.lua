@@ -1,0 +1,52 @@
+--- Placing is recursive: a resource has its primaries placed first, and a collective its parts.
+local limits = require("roost.pacemaker.limits")
+
+local place = {}
+
+---@alias roost.Placer fun(plan: roost.Plan, resource: roost.Resource, preferred: roost.Node?, trial: boolean?): roost.Node?
+
+---@class (partial) roost.Plan
+---@field depth integer  of the recursion
+
+--- Each kind has a file of its own, which is loaded when the first of that kind is met.
+---@type table<string, roost.Placer>
+local placers = setmetatable({}, {
+  __index = function(loaded, kind)
+    loaded[kind] = require("roost.pacemaker.placement." .. kind)
+    return loaded[kind]
+  end,
+})
+
+--- Places a resource, and returns its node if it has just one.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param preferred? roost.Node  wins a tie
+---@param trial? boolean  the caller may take the result back
+---@return roost.Node?
+function place.resource(plan, resource, preferred, trial)
+  local depth = plan.depth + 1
+  if depth > limits.chain then
+    limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.element)
+  end
+  plan.depth = depth
+  local node = placers[resource.kind](plan, resource, preferred, trial)
+  plan.depth = depth - 1
+  return node
+end
+
+--- Shows the observer the rows of a resource and of all that is in it. This is where a dump gets its lines.
+---@param plan roost.Plan
+---@param stage string
+---@param resource roost.Resource
+function place.show(plan, stage, resource)
+  local observe = plan.observer.scores
+  if observe and not resource.orphan then
+    observe(plan, stage, resource)
+    local children = resource.children
+    for i = 1, #children do
+      place.show(plan, stage, children[i])
+    end
+  end
+end
+
+return place

@@ -1,0 +1,125 @@
+--- Placing a primitive: follow its primaries, hear its dependents, and take the best node that is left.
+local INFINITY = require("roost.core").INFINITY
+local choice = require("roost.pacemaker.placement.choice")
+local effects = require("roost.pacemaker.status.effects")
+local fold = require("roost.pacemaker.placement.fold")
+local follow = require("roost.pacemaker.placement.follow")
+local lists = require("roost.pacemaker.placement.lists")
+local nodes = require("roost.pacemaker.nodes")
+local place = require("roost.pacemaker.placement.place")
+local resources = require("roost.pacemaker.resources")
+local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
+
+--- A pair that is only about promotion, or is a mere dislike, must not leave the resource without a node.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param pair roost.Pair
+local function follow_primary(plan, resource, pair)
+  local primary = pair.primary
+  local saved = (pair.dependent_role == roles.PROMOTED or (pair.score < 0 and pair.score > -INFINITY))
+    and resource.row:copy()
+  if not (primary.placed and plan.switches.mandatory_first) then
+    place.resource(plan, primary)
+  end
+  follow.primary(plan, resource, primary, pair)
+  if saved and not resource.row:viable(plan.usable) then
+    saved:rehash()
+    resource.row:assign(saved)
+  end
+end
+
+--- Applies the pairs that are mandatory, or those that are not, or all.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param primaries roost.Pair[]
+---@param dependents? roost.Pair[]  by default, those that it has once the primaries are placed
+---@param mandatory? boolean
+local function colocate(plan, resource, primaries, dependents, mandatory)
+  for i = 1, #primaries do
+    local score = primaries[i].score
+    if mandatory == nil or mandatory == (score == INFINITY or score == -INFINITY) then
+      follow_primary(plan, resource, primaries[i])
+    end
+  end
+  dependents = dependents or resource.dependents
+  for i = 1, #dependents do
+    local score = dependents[i].score
+    if mandatory == nil or mandatory == (score == INFINITY or score == -INFINITY) then
+      fold.pull(plan, resource, dependents[i])
+    end
+  end
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param preferred roost.Node?
+---@param trial boolean?
+local function decide(plan, resource, preferred, trial)
+  local options = plan.config.options
+  if options.fencing and not plan.has_fence_device then
+    effects.unmanage(resource, "stonith-enabled")
+  end
+  if not resource.managed then
+    resource.next_role = resource.role
+    choice.put(plan, resource, resources.current_node(resource), "unmanaged", trial)
+  elseif options.stop_all then
+    choice.put(plan, resource, nil, "stop-all-resources", trial)
+  else
+    local weighs = options.strategy ~= "default" and (plan.switches.mandatory_first or not resource.placed)
+    local roomiest = weighs and require("roost.pacemaker.placement.utilization").apply(plan, resource)
+    if not resource.placed then
+      local node, decision = choice.choose(plan, resource, preferred or roomiest or nil)
+      choice.put(plan, resource, node, decision, trial)
+    end
+  end
+end
+
+--- From now on a remote node is online if its connection has a place, and is shutting down if not.
+---@param plan roost.Plan
+---@param connection roost.Resource
+local function update_remote_node(plan, connection)
+  local node = nodes.find(plan, connection.id)
+  if not node then
+    return
+  elseif connection.node and connection.next_role ~= roles.STOPPED then
+    node.online, node.unclean = true, node.unclean and not node.unseen
+  else
+    node.shutting_down = true
+  end
+  choice.update_usable(plan, node)
+end
+
+---@type roost.Placer
+return function(plan, resource, preferred, trial)
+  local parent = resource.parent
+  if parent and not parent.in_progress then
+    place.resource(plan, parent, preferred, trial)
+  end
+  if resource.placed or resource.in_progress then
+    return resource.node
+  end
+  resource.in_progress = true
+  if plan.switches.mandatory_first then
+    local primaries, dependents = lists.of(plan, resource, "primaries"), lists.of(plan, resource, "dependents")
+    colocate(plan, resource, primaries, dependents, true)
+    colocate(plan, resource, primaries, dependents, false)
+  else
+    colocate(plan, resource, resource.primaries)
+  end
+  if resource.next_role == roles.STOPPED then
+    rows.ban_everywhere(plan, resource, plan:cause("stopped", resource, resource.stopped_by))
+  elseif resource.next_role > resource.role and not plan.has_quorum and plan.quorum_policy == "freeze" then
+    resource.next_role, resource.stopped_by = resource.role, "no-quorum-policy"
+  end
+  if plan.hooks then
+    plan.hooks.advise(resource)
+  end
+  place.show(plan, "primitive", resource)
+  decide(plan, resource, preferred, trial)
+  resource.in_progress = false
+  if resource.is_connection then
+    update_remote_node(plan, resource)
+  end
+  return resource.node
+end

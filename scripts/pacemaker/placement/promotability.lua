@@ -1,0 +1,86 @@
+--- The promotion score that an agent has set on a node: the attribute `master-RESOURCE`.
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+
+local promotability = {}
+
+--- Whether some instance of an anonymous clone has been probed on a node, and none runs there.
+---@param primitive roost.Resource
+---@param node roost.Node
+---@return boolean
+local function is_vacant(primitive, node)
+  local clone, definition = primitive.top, primitive.definition
+  clone.vacancies = clone.vacancies or {}
+  clone.vacancies[definition] = clone.vacancies[definition] or {}
+  local vacancies = clone.vacancies[definition]
+  if vacancies[node] == nil then
+    local member = primitive.parent ~= clone and list.find(primitive.parent.children, primitive)
+    local is_known, is_taken = false, false
+    for _, instance in ipairs(clone.children) do
+      local copy = member and instance.children[member] or instance
+      is_known, is_taken = is_known or node.known[copy] or false, is_taken or list.find(copy.active, node) ~= nil
+    end
+    vacancies[node] = is_known and not is_taken
+  end
+  return vacancies[node]
+end
+
+--- An instance sees the attribute only on nodes that could be its own.
+---@param primitive roost.Resource
+---@param node roost.Node
+---@return boolean
+local function can_see(primitive, node)
+  return (primitive.row:get(node) or -1) >= 0
+    and (
+      node.known[primitive]
+      or list.find(primitive.active, node) ~= nil
+      or not (primitive.active[1] or primitive.probed)
+      or (not primitive.unique and is_vacant(primitive, node))
+    )
+end
+
+--- The attribute's name, and the node to read it from, which for a guest may be its host.
+---@param plan roost.Plan
+---@param primitive roost.Resource
+---@param node roost.Node
+---@return string name
+---@return roost.Node? holder
+function promotability.attribute(plan, primitive, node)
+  local container, holder = primitive.targets_host and nodes.container_of(node), node ---@type any, roost.Node?
+  if container and primitive.placed and plan.switches.promotion_by_new_host then
+    holder = container.node
+  elseif container then
+    holder = container.active[1]
+  end
+  local name = "master-" .. (primitive.history_name or primitive.id)
+  if not (primitive.unique or (holder and holder.attributes[name])) then
+    name = "master-" .. primitive.name
+  end
+  return name, holder
+end
+
+--- The score of a primitive on a node, or the plain sum of a group's members, or else the default.
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param node roost.Node
+---@param default integer?
+---@return integer?
+function promotability.score(plan, instance, node, default)
+  if instance.kind == "primitive" then
+    local name, holder
+    if can_see(instance, node) then
+      name, holder = promotability.attribute(plan, instance, node)
+    end
+    local text = holder and holder.attributes[name]
+    return text and plan.config:score(text) or default
+  end
+  local missing = not plan.switches.plain_promotion_sum and default or nil
+  local sum = missing
+  for _, member in ipairs(instance.children) do
+    local score = promotability.score(plan, member, node, missing)
+    sum = sum == missing and score or sum and sum + (score or 0)
+  end
+  return sum or default
+end
+
+return promotability

@@ -1,0 +1,215 @@
+--- Promotion: which instances of a promotable clone are promoted, once all have their nodes.
+local INFINITY = require("roost.core").INFINITY
+local fold = require("roost.pacemaker.placement.fold")
+local follow = require("roost.pacemaker.placement.follow")
+local instances = require("roost.pacemaker.placement.instances")
+local list = require("roost.list")
+local lists = require("roost.pacemaker.placement.lists")
+local nodes = require("roost.pacemaker.nodes")
+local promotability = require("roost.pacemaker.placement.promotability")
+local resources = require("roost.pacemaker.resources")
+local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
+local units = require("roost.pacemaker.placement.units")
+
+local UNKNOWN, STOPPED, STARTED, UNPROMOTED, PROMOTED =
+  roles.UNKNOWN, roles.STOPPED, roles.STARTED, roles.UNPROMOTED, roles.PROMOTED
+
+local promotion = {}
+
+---@class (partial) roost.Resource
+---@field vacancies? table<roost.Definition, table<roost.Node, boolean>>
+---@field not_promoted? "score"|"promoted-max"|"no-node"|"unmanaged"|"priority"|"unusable"|"promoted-node-max"|"no-quorum"
+
+--- Before they are placed, instances are drawn to the nodes where they could be promoted.
+---@param plan roost.Plan
+---@param clone roost.Resource
+function promotion.prefer_nodes(plan, clone)
+  for _, instance in ipairs(clone.children) do
+    local only_open = instance.kind == "primitive" and instance.priority >= 0 -- a banned node gives it nothing
+    for _, node in ipairs((instance.row:nodes(only_open and 0 or nil) & plan.usable):nodes()) do
+      local score = promotability.score(plan, instance, node, 0) --[[@as integer]]
+      if score > 0 then
+        instance.row:add(node, score, plan:cause("promotion-score", instance))
+      end
+      if score > instance.priority then
+        instance.priority = score
+      end
+    end
+  end
+end
+
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param pair roost.Pair
+local function follow_for_promotion(plan, instance, pair)
+  if instance.kind == "primitive" then
+    follow.primary(plan, instance, pair.primary, pair)
+    return
+  end
+  local takes_changes = plan.switches.groups_take_priority_changes
+  local apply = takes_changes and not instance.collocated and pair.primary.placed and follow.plainly or follow.primary
+  for _, member in
+    ipairs(instance.collocated and { instance.children[1] } or pair.score < INFINITY and instance.children or {})
+  do
+    local change = apply(plan, member, pair.primary, pair)
+    if takes_changes and change ~= 0 then
+      units.add_priority(instance, change, pair)
+    end
+  end
+end
+
+--- An instance's own claim: its promotion score, its locations for the promoted role, and its colocations.
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param node roost.Node
+---@return roost.Score
+local function claim_of(plan, instance, node)
+  local next_role = roles.highest(instance, "next_role")
+  if next_role ~= PROMOTED then
+    local may_rise = next_role == UNKNOWN or next_role == STARTED
+    instance.priority = may_rise and promotability.score(plan, instance, node, -1) or -INFINITY
+  end
+  local origin = plan:cause(
+    next_role == STOPPED and "stopped" or next_role == UNPROMOTED and "unpromoted" or "promotion-score",
+    instance
+  )
+  instance.priority_changes = origin and { { amount = instance.priority, cause = origin } }
+  for _, entry in ipairs(list.join(instance.locations, instance.parent.locations)) do
+    local score = entry.role == PROMOTED and entry.scores:get(node)
+    if score then
+      units.add_priority(instance, score, entry)
+    end
+  end
+  for _, pair in ipairs(lists.of(plan, instance, "primaries")) do
+    follow_for_promotion(plan, instance, pair)
+  end
+  return next_role == PROMOTED and INFINITY or instance.priority
+end
+
+---@param resource roost.Resource
+local function start_unpromoted(resource)
+  resource.role = resource.role == STARTED and UNPROMOTED or resource.role
+end
+
+--- Sums the claims in the clone's own row, where those that need the promoted role have their say.
+---@param plan roost.Plan
+---@param clone roost.Resource
+local function sum_claims(plan, clone)
+  for _, instance in ipairs(clone.children) do
+    local node = plan:node_of(instance)
+    if node and instance.promotion_score >= 0 then
+      clone.row:add(node, instance.promotion_score, plan:cause("claim", instance))
+    end
+  end
+  for _, pair in ipairs(plan.switches.promotion_ignores_primaries and list.NONE or lists.of(plan, clone, "primaries")) do
+    if pair.dependent_role == PROMOTED then
+      fold.draw(plan, clone, pair.primary, pair, pair.score < INFINITY)
+    end
+  end
+  for _, pair in ipairs(lists.of(plan, clone, "dependents")) do
+    if pair.primary_role == PROMOTED then
+      fold.pull(plan, clone, pair)
+    end
+  end
+  for _, dependency in ipairs(clone.tickets or list.NONE) do
+    if dependency.role == PROMOTED and not dependency.held then
+      rows.ban_everywhere(plan, clone, dependency)
+    end
+  end
+  if plan.hooks then
+    plan.hooks.advise_promotion(clone)
+  end
+end
+
+---@param a roost.Resource
+---@param b roost.Resource
+---@return number?
+local function by_promotion_score(a, b)
+  local lead = b.promotion_score - a.promotion_score
+  lead = lead ~= 0 and lead or roles.highest(b, "role") - roles.highest(a, "role")
+  return lead ~= 0 and lead or nil
+end
+
+--- Gives each instance its promotion score, and sorts them by it.
+---@param plan roost.Plan
+---@param clone roost.Resource
+local function rank(plan, clone)
+  clone.counts = {}
+  for _, instance in ipairs(clone.children) do
+    if roles.highest(instance, "role") == STARTED then
+      resources.walk(instance, start_unpromoted)
+    end
+    local node = plan:node_of(instance)
+    instance.promotion_score = node and claim_of(plan, instance, node) or 0
+  end
+  clone.ranking, clone.on_path = true, true
+  sum_claims(plan, clone)
+  for _, instance in ipairs(clone.children) do
+    local node = plan:node_of(instance)
+    if not instance.managed and instance.next_role == PROMOTED then
+      instance.promotion_score = INFINITY
+    elseif not node and plan.switches.inactive_instances_last then
+      instance.promotion_score = -INFINITY
+    elseif node and instance.promotion_score >= 0 then
+      instance.promotion_score = clone.row:get(node) or instance.promotion_score
+    end
+  end
+  instances.sort(plan, clone.children, by_promotion_score)
+  clone.on_path = false
+end
+
+--- Why an instance, or one of its members, cannot be promoted where it is.
+---@param plan roost.Plan
+---@param clone roost.Resource
+---@param resource roost.Resource
+---@return string?
+local function disqualification(plan, clone, resource)
+  for _, member in ipairs(resource.children) do
+    local reason = disqualification(plan, clone, member)
+    if reason then
+      return reason
+    end
+  end
+  local node = plan:node_of(resource)
+  if not (node and clone.row:get(node)) then
+    return "no-node"
+  elseif not resource.managed then
+    return roles.highest(resource, "role") ~= PROMOTED and "unmanaged" or nil
+  end
+  local container = nodes.container_of(node)
+  return resource.priority < 0 and "priority"
+    or (not plan.usable:has(node) or (container and not container.node)) and "unusable"
+    or (clone.counts[node] or 0) >= clone.promoted_node_max and "promoted-node-max"
+    or nil
+end
+
+---@param plan roost.Plan
+---@param clone roost.Resource
+function promotion.choose(plan, clone)
+  rank(plan, clone)
+  local promoted, is_frozen = 0, not plan.has_quorum and plan.quorum_policy == "freeze"
+  for _, instance in ipairs(clone.children) do
+    local node = plan:node_of(instance)
+    if plan.observer.promotion then
+      plan.observer.promotion(plan, instance, node)
+    end
+    local refusal = instance.promotion_score < 0 and "score"
+      or promoted >= clone.promoted_max and clone.managed and "promoted-max"
+      or disqualification(plan, clone, instance)
+      or is_frozen and instance.role < PROMOTED and "no-quorum"
+    instance.not_promoted = refusal or nil
+    if not refusal then
+      promoted, clone.counts[node] = promoted + 1, (clone.counts[node] or 0) + 1
+    end
+    resources.walk(instance, function(part)
+      if refusal then
+        part.next_role = (part.node or part.children[1] and plan:nodes_of(part)[1]) and UNPROMOTED or STOPPED
+      elseif part.next_role == UNKNOWN then
+        part.next_role = PROMOTED
+      end
+    end)
+  end
+end
+
+return promotion

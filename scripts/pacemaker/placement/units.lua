@@ -1,0 +1,98 @@
+--- The units of a clone are its instances, and those of a bundle its containers.
+local core = require("roost.core")
+local resources = require("roost.pacemaker.resources")
+local roles = require("roost.pacemaker.roles")
+
+local units = {}
+
+---@class (partial) roost.Resource
+---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
+
+---@param collective roost.Resource
+---@return roost.Resource[]  in their present order
+function units.of(collective)
+  return collective.kind == "clone" and collective.children or collective.replicas[1].container.siblings
+end
+
+--- A container has no role of its own: the instance inside it stands for it.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Resource
+function units.role_holder(plan, resource)
+  return plan.switches.container_has_instance_role and resource.replica and resource.replica.instance or resource
+end
+
+--- The score with which a unit, or its first member that has a node, was put there.
+---@param unit roost.Resource
+---@return roost.Score
+function units.chosen_score(unit)
+  for _, member in ipairs(unit.children) do
+    if member.node then
+      return member.chosen_score
+    end
+  end
+  return unit.chosen_score
+end
+
+---@param instance roost.Resource
+---@param amount roost.Score
+---@param cause roost.Cause
+function units.add_priority(instance, amount, cause)
+  instance.priority, instance.priority_changes = core.add(instance.priority, amount), instance.priority_changes or {}
+  table.insert(instance.priority_changes, { amount = amount, cause = cause })
+end
+
+--- Some units that have a node.
+---@class roost.Hosts
+---@field units roost.Resource[]
+---@field nodes roost.Set
+---@field first table<roost.Node, roost.Resource>
+---@field last table<roost.Node, roost.Resource>
+
+--- The units that have a node and, if one is given, a next role.
+---@param plan roost.Plan
+---@param collective roost.Resource  which has been placed
+---@param role? integer
+---@param even_blocked? boolean
+---@return roost.Hosts
+function units.hosts(plan, collective, role, even_blocked)
+  local is_plain = not role and collective.kind == "clone"
+  if is_plain and collective.hosts then
+    return collective.hosts
+  end
+  local hosts = { units = {}, nodes = plan.space:set(), first = {}, last = {} }
+  for _, unit in ipairs(units.of(collective)) do
+    local node, holder = plan:node_of(unit), unit.replica and unit.replica.instance or unit
+    if
+      node
+      and (not role or roles.highest(holder, "next_role") == role)
+      and (even_blocked or not resources.any(unit, "blocked"))
+    then
+      hosts.units[#hosts.units + 1], hosts.first[node], hosts.last[node] = unit, hosts.first[node] or unit, unit
+      hosts.nodes:add(node)
+    end
+  end
+  collective.hosts = is_plain and hosts or collective.hosts
+  return hosts
+end
+
+--- The unit on the follower's node or, if it has none yet, on its best node that has one, even a banned node.
+---@param plan roost.Plan
+---@param follower roost.Resource
+---@param collective roost.Resource
+---@param role? integer
+---@return roost.Resource?
+function units.partner(plan, follower, collective, role)
+  local hosts = units.hosts(plan, collective, role)
+  if not (collective.kind == "bundle" and plan.switches.host_values) then
+    return hosts.first[follower.node or plan.chooser:best(follower.row, nil, hosts.nodes)]
+  end
+  for _, node in ipairs(follower.node and { follower.node } or plan.chooser:rank(follower.row)) do
+    local partner = hosts.first[not node.replica and node or node.replica and node.replica.container.node]
+    if partner then
+      return partner
+    end
+  end
+end
+
+return units

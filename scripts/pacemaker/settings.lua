@@ -1,0 +1,150 @@
+--- Name/value sets: cluster options, node attributes, meta-attributes, parameters and utilization.
+local list = require("roost.list")
+local references = require("roost.pacemaker.references")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+local settings = {}
+
+local NO_VIEW = {}
+
+--- What a set or a pair stands for, unless that cannot be seen from here.
+---@param config roost.Config
+---@param element roost.Element
+---@param copy roost.Element?
+---@return roost.Element?
+local function resolve(config, element, copy)
+  local target = references.resolve(config, element)
+  local hidden = target and config.switches.references_stay_in_copy and references.is_outside(copy, target)
+  return not hidden and target or nil
+end
+
+--- The sets under an element in their order of precedence: the highest score first, and of equals the last.
+---@param config roost.Config
+---@param element roost.Element?
+---@param tag string
+---@param copy roost.Element?
+---@param direction integer  -1 for the lowest score first
+---@return roost.Element[]
+local function ordered_sets(config, element, tag, copy, direction)
+  local written = tree.children(element, tag)
+  if #written == 0 or (#written == 1 and not written[1]["id-ref"]) then
+    return written
+  end
+  local sets = {}
+  if config.switches.set_references_resume then
+    for _, set in ipairs(written) do
+      sets[#sets + 1] = set["id-ref"] and resolve(config, set, copy) or not set["id-ref"] and set or nil
+    end
+  else
+    sets = references.follow_children(config, element --[[@as roost.Element]], tag)
+  end
+  local function rank(set)
+    return tag == "cluster_property_set" and set.id == "cib-bootstrap-options" and 1 << 31 or config:score(set.score)
+  end
+  return list.sort(list.reversed(sets), function(a, b)
+    return direction * (rank(b) - rank(a))
+  end)
+end
+
+---@param config roost.Config
+---@param set roost.Element
+---@param view roost.View
+---@return boolean
+local function applies(config, set, view)
+  local rule = tree.child(set, "rule")
+  if not rule then
+    return true
+  end
+  local copy = not references.is_outside(view.copy, set) and view.copy or nil
+  return require("roost.pacemaker.rules").compile(config, rule, copy)(view)
+end
+
+---@param config roost.Config
+---@param into table<string, string>
+---@param sets roost.Element[]
+---@param view roost.View
+---@param overwrite boolean
+local function store(config, into, sets, view, overwrite)
+  for i = 1, #sets do
+    local set = sets[i]
+    for j = 1, applies(config, set, view) and #set or 0 do
+      local pair = set[j]
+      local name, value = pair.name, pair.value
+      if pair["id-ref"] and pair.tag == "nvpair" then
+        local target = resolve(config, pair, not references.is_outside(view.copy, set) and view.copy or nil)
+        name, value = name or target and target.name, target and target.value
+      end
+      if name and value then
+        if #value == 8 and value:lower() == "#default" then
+          into[name] = nil
+        elseif overwrite or not into[name] then
+          into[name] = value
+        end
+      end
+    end
+  end
+end
+
+--- Adds the names that `into` still lacks, from the sets with a tag under an element.
+---@param config roost.Config
+---@param into table<string, string>
+---@param element roost.Element?
+---@param tag string
+---@param view? roost.View
+---@return table<string, string> into
+function settings.fill(config, into, element, tag, view)
+  if element and element[1] then
+    view = view or NO_VIEW
+    store(config, into, ordered_sets(config, element, tag, view.copy, 1), view, false)
+  end
+  return into
+end
+
+--- The same, but the sets replace what is there.
+---@param config roost.Config
+---@param into table<string, string>
+---@param element roost.Element?
+---@param tag string
+---@param view? roost.View
+function settings.override(config, into, element, tag, view)
+  view = view or NO_VIEW
+  if config.switches.first_pair_overrides then
+    for name, value in pairs(settings.fill(config, {}, element, tag, view)) do
+      into[name] = value
+    end
+  else
+    local direction = config.switches.highest_set_overrides and -1 or 1
+    store(config, into, ordered_sets(config, element, tag, view.copy, direction), view, true)
+  end
+end
+
+--- The `utilization` of a node or a resource. Its names become dimensions of capacity.
+---@param config roost.Config
+---@param element roost.Element?
+---@param copy? roost.Element
+---@return roost.Amounts
+function settings.amounts(config, element, copy)
+  if not tree.child(element, "utilization") then
+    return list.NONE
+  end
+  local amounts = {}
+  for name, text in pairs(settings.fill(config, {}, element, "utilization", copy and { copy = copy })) do
+    amounts[name], config.dimensions[name] = values.integer(text) or 0, true
+  end
+  return amounts
+end
+
+--- A set for an element that no document spells out.
+---@param tag string
+---@param written table<string, string>
+---@return roost.Element
+function settings.set(tag, written)
+  local set = { tag = tag }
+  for name, value in pairs(written) do
+    set[#set + 1] = { tag = "nvpair", name = name, value = value }
+  end
+  return set
+end
+
+return settings

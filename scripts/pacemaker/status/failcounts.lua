@@ -1,0 +1,128 @@
+--- Fail counts. They come from node attributes alone, never from the histories.
+local core = require("roost.core")
+local histories = require("roost.pacemaker.status.histories")
+local list = require("roost.list")
+local values = require("roost.pacemaker.values")
+
+local failcounts = {}
+
+---@class roost.FailCount
+---@field count roost.Score
+---@field latest integer  the time of the last failure
+---@field attributes string[]  the names of those that were counted
+
+local COUNTS_PER_OPERATION = "3.0.13" -- the feature set that brought them
+
+---@param name string
+---@return string
+local function without_number(name)
+  return name:match("^(.*):%d+$") or name
+end
+
+--- Sums a node's attributes under each resource's id, and under "*" and the id for all instances together.
+---@param plan roost.Plan
+---@param node roost.Node
+function failcounts.index(plan, node)
+  local features = plan.cluster.root.crm_feature_set or "0"
+  local is_long = plan.switches.long_fail_counts_only or values.compare_versions(features, COUNTS_PER_OPERATION) >= 0
+  local suffix = is_long and "([^#]+)#.+_%d+$" or "([^#]+)$"
+  local counter, stamp, failures = "^fail%-count%-" .. suffix, "^last%-failure%-" .. suffix, nil
+  for attribute, value in pairs(node.attributes) do
+    local counted = attribute:match(counter)
+    local name = counted or attribute:match(stamp)
+    for _, key in ipairs(name and { name, "*" .. without_number(name) } or list.NONE) do
+      failures = failures or {}
+      failures[key] = failures[key] or { count = 0, latest = 0, attributes = {} }
+      local total = failures[key]
+      if counted then
+        total.count = core.add(total.count, plan.config:score(value))
+        table.insert(total.attributes, attribute)
+        table.sort(total.attributes)
+      else
+        total.latest = math.max(total.latest, values.integer(value) or 0)
+      end
+    end
+  end
+  node.failures = failures
+end
+
+---@param resource roost.Resource
+---@param node roost.Node
+---@return roost.FailCount?
+function failcounts.of(resource, node)
+  if node.failures then
+    local name = resource.history_name or resource.id
+    return node.failures[resource.unique and name or "*" .. without_number(name)]
+  end
+end
+
+--- Whether one of the entries is the failure of an operation with `on-fail=block`.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param entries roost.Entry[]
+---@return boolean
+local function has_blocking_failure(plan, resource, entries)
+  for _, operation in ipairs(require("roost.pacemaker.operations").all(plan.config, resource)) do
+    for _, entry in ipairs(operation["on-fail"] == "block" and entries or list.NONE) do
+      if entry.action == operation.name and entry.interval == values.duration(operation.interval) then
+        local own_id = ("%s_%s_%d"):format(resource.name, entry.action, entry.interval)
+        if
+          entry.id == resource.name .. "_last_failure_0" or (entry.id == own_id and entry.result ~= entry.expected)
+        then
+          return true
+        end
+      end
+    end
+  end
+  return false
+end
+
+--- The count after `failure-timeout`, and before it. A blocking failure turns that timeout off for good.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param entry? roost.Entry  the only one to test for blocking; by default, the node's whole history of the resource
+---@return roost.Score effective
+---@return roost.Score raw
+function failcounts.effective(plan, resource, node, entry)
+  local total = failcounts.of(resource, node)
+  if not total then
+    return 0, 0
+  elseif total.count > 0 and resource.failure_timeout > 0 then
+    local entries = entry and { entry } or histories.entries(plan.config, node.state, resource.name)
+    if has_blocking_failure(plan, resource, entries) then
+      resource.failure_timeout = 0
+    end
+  end
+  local timeout = resource.failure_timeout
+  return timeout > 0 and total.latest > 0 and plan.now > total.latest + timeout and 0 or total.count, total.count
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param seen table<roost.Resource, true>  guards against containers that contain each other
+---@return integer
+local function with_fillers(plan, resource, node, seen)
+  local count = failcounts.effective(plan, resource, node)
+  seen[resource] = true
+  for _, filler in ipairs(not resource.bundled and resource.fillers or list.NONE) do
+    count = count + (seen[filler] and 0 or with_fillers(plan, filler, node, seen))
+  end
+  return count
+end
+
+--- The count, if it has reached `migration-threshold`. A container answers for its fillers too.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@return integer?
+function failcounts.over_threshold(plan, resource, node)
+  if resource.threshold == 0 or resource.failure_ignored or not (resource.fillers or failcounts.of(resource, node)) then
+    return nil
+  end
+  local count = with_fillers(plan, resource, node, {})
+  return count > 0 and count >= resource.threshold and count or nil
+end
+
+return failcounts

@@ -1,0 +1,233 @@
+--- The operation histories of a node, as far as they can be read without a plan.
+--- They are nine tenths of a large CIB, and nearly all say only "probed, not running". Those are never unpacked.
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.config.nodes")
+local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
+
+local integer = values.integer
+
+local histories = {}
+
+--- One `lrm_rsc_op`.
+---@class roost.Entry
+---@field kind "operation"
+---@field element roost.Element
+---@field id string
+---@field key string
+---@field action? string
+---@field interval integer  in milliseconds
+---@field status? integer
+---@field result? integer
+---@field expected integer
+---@field call integer  -1 while it is pending
+---@field time? integer
+---@field is_probe boolean
+---@field is_failure_record boolean
+
+--- One `lrm_resource`.
+---@class roost.History
+---@field element roost.Element
+---@field entries roost.Entry[]  oldest first
+
+--- All the histories of one node.
+---@class roost.Listing
+---@field names string[]
+---@field quiet boolean[]  whether each is just a probe that found nothing running
+---@field connections string[]  the names of remote connections
+---@field elements table<integer, roost.Element>  those that are not folded
+---@field folded? roost.Folded
+---@field read table<integer, roost.History>
+---@field positions? table<string, integer>
+
+---@param element roost.Element
+---@return roost.Entry
+local function entry_of(element)
+  local id, interval = element.id or "", integer(element.interval) or 0
+  return {
+    kind = "operation",
+    element = element,
+    id = id,
+    key = element.operation_key or id,
+    action = element.operation,
+    interval = interval,
+    status = integer(element["op-status"]),
+    result = integer(element["rc-code"]),
+    expected = integer((element["transition-key"] or ""):match("^%-?%d+:%-?%d+:(%-?%d+):.")) or -1,
+    call = integer(element["call-id"]) or -1,
+    time = integer(element["last-rc-change"]),
+    is_probe = element.operation == "monitor" and interval == 0,
+    is_failure_record = id:sub(-15) == "_last_failure_0",
+  }
+end
+
+---@param entry roost.Entry
+---@return number?
+---@return string uuid
+local function transition_of(entry)
+  local number, uuid = (entry.element["transition-magic"] or ""):match("^%-?%d+:%-?%d+;%-?%d+:(%-?%d+):%-?%d+:(%S+)")
+  return number == "-1" and math.huge or tonumber(number), uuid
+end
+
+---@param on table<string, boolean>
+---@param a roost.Entry
+---@param b roost.Entry
+---@param same_history boolean
+---@return boolean
+local function on_same_node(on, a, b, same_history)
+  local node_a, node_b = a.element.on_node, b.element.on_node
+  if not on.entries_know_their_node then
+    return true
+  elseif node_a and node_b then
+    return node_a:lower() == node_b:lower()
+  elseif on.entries_need_their_node then
+    return node_a == node_b
+  end
+  return same_history
+end
+
+--- Above 0 if `a` is newer than `b`, below 0 if it is older. This is not always transitive.
+---@param on table<string, boolean>
+---@param a roost.Entry
+---@param b roost.Entry
+---@param same_history boolean
+---@return number
+function histories.compare(on, a, b, same_history)
+  local same_node = on_same_node(on, a, b, same_history)
+  if (same_node and a.id == b.id) or (a.call == -1 and b.call == -1) then
+    return 0
+  elseif a.call ~= -1 and b.call ~= -1 then
+    return same_node and a.call ~= b.call and a.call - b.call or a.time and b.time and a.time - b.time or 0
+  end
+  local number_a, uuid_a = transition_of(a)
+  local number_b, uuid_b = transition_of(b)
+  if not (number_a and number_b) then
+    return 0
+  elseif uuid_a ~= uuid_b or number_a == number_b then
+    return a.call == -1 and 1 or -1
+  end
+  return number_a - number_b
+end
+
+local TELLING = { "operation", "interval", "rc-code", "op-status" }
+local AGENT = { "type" }
+
+---@param element roost.Element
+---@return boolean
+local function is_quiet(element)
+  local only = #element == 1 and element[1]
+  return only
+    and only.tag == "lrm_rsc_op"
+    and only.operation == "monitor"
+    and only.interval == "0"
+    and only["rc-code"] == "7"
+    and only["op-status"] == "0"
+end
+
+---@param listing roost.Listing
+---@param name string
+---@return integer?
+local function position_of(listing, name)
+  if not listing.positions then
+    listing.positions = {}
+    for i = #listing.names, 1, -1 do
+      listing.positions[listing.names[i]] = i
+    end
+  end
+  return listing.positions[name]
+end
+
+---@param folded? roost.Folded
+---@return roost.Listing
+local function list_folded(folded)
+  local listing = { names = {}, quiet = {}, connections = {}, elements = {}, folded = folded, read = {} }
+  if folded then
+    -- Each position gives way to what is true of the first history of the same shape.
+    local names, quiet, remote = folded:values("id"), folded:shapes(AGENT, TELLING), {} ---@type string[], any[], table
+    for i = 1, #names do
+      local first = quiet[i]
+      if first == i then
+        local element = folded:child(i)
+        quiet[i], remote[i] = is_quiet(element), element.type == "remote" or nil
+      else
+        quiet[i] = quiet[first]
+      end
+      if remote[first] then
+        table.insert(listing.connections, names[i])
+      end
+    end
+    listing.names, listing.quiet = names, quiet
+  end
+  return listing
+end
+
+--- The folded histories with the ordinary children laid over them, as `tree.unfold` has it.
+---@param base roost.Listing
+---@param section roost.Element
+---@return roost.Listing
+local function overlay(base, section)
+  local listing = { elements = {}, folded = base.folded, read = base.read }
+  listing.names, listing.quiet = list.join(base.names, {}), list.join(base.quiet, {})
+  listing.connections = list.join(base.connections, {})
+  for _, element in ipairs(section) do
+    local name = element.id or ""
+    local i = position_of(base, name) or #listing.names + 1
+    listing.names[i], listing.quiet[i], listing.elements[i] = name, is_quiet(element), element
+    listing.connections[#listing.connections + 1] = nodes.is_connection(element) and name or nil
+  end
+  return listing
+end
+
+local NO_HISTORIES = list_folded()
+
+---@param config roost.Config
+---@param state roost.Element  a `node_state`
+---@return roost.Listing
+function histories.of(config, state)
+  local section, memo = tree.child(tree.child(state, "lrm"), "lrm_resources"), config.histories
+  if not section then
+    return NO_HISTORIES
+  elseif not memo[section] then
+    local base = section.folded and (memo[section.folded] or list_folded(section.folded)) or NO_HISTORIES
+    memo[section.folded or section] = base
+    memo[section] = section[1] and overlay(base, section) or base
+  end
+  return memo[section]
+end
+
+---@param config roost.Config
+---@param listing roost.Listing
+---@param position integer
+---@return roost.History
+function histories.at(config, listing, position)
+  local element = listing.elements[position]
+  local memo, key = element and config.histories or listing.read, element or position
+  local history = memo[key]
+  if not history then
+    element = element or listing.folded:child(position)
+    history = { element = element, entries = {} }
+    for i = #element, 1, -1 do -- of entries that tie, the last in the document is applied first
+      history.entries[#history.entries + 1] = element[i].tag == "lrm_rsc_op" and entry_of(element[i]) or nil
+    end
+    if #history.entries > 1 then
+      list.sort(history.entries, function(a, b)
+        return histories.compare(config.switches, a, b, true)
+      end)
+    end
+    memo[key] = history
+  end
+  return history
+end
+
+--- The entries under one name in a `node_state`, whether or not that node's history is ever read.
+---@param config roost.Config
+---@param state roost.Element?
+---@param name string
+---@return roost.Entry[]
+function histories.entries(config, state, name)
+  local listing = state and histories.of(config, state) or NO_HISTORIES
+  local position = position_of(listing, name)
+  return position and histories.at(config, listing, position).entries or list.NONE
+end
+
+return histories

@@ -1,0 +1,125 @@
+--- The end of one resource's history on one node: whether it runs there, and what its failures call for.
+local effects = require("roost.pacemaker.status.effects")
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
+
+local verdicts = {}
+
+---@type table<roost.Response, fun(reading: roost.Reading, resource: roost.Resource, node: roost.Node, runs: boolean)>
+local ACT = {
+  ["demote"] = function(_, resource, node)
+    resource.failed = true
+    effects.note(resource, "required_demotes", node)
+  end,
+  ["restart"] = function(_, resource, node, runs)
+    if runs then
+      effects.fail(resource)
+      effects.require_stop(resource, node)
+    end
+  end,
+  ["reset-remote"] = function(reading, resource, node, runs)
+    effects.fail(resource)
+    if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.was_fenced then
+      effects.condemn(resource.remote_node, reading.last_failure)
+    end
+    if runs then
+      effects.require_stop(resource, node)
+    end
+    if resource.reconnect_interval then
+      effects.keep_stopped(resource, reading.last_failure)
+    end
+  end,
+  ["restart-container"] = function(reading, resource, node)
+    effects.fail(resource)
+    if resource.bundled then
+      table.insert(reading.plan.containers_to_stop, resource.container) -- where it runs may not be known yet
+    else
+      effects.require_stop(resource.container, node)
+    end
+  end,
+  ["ban"] = function(reading, resource, node)
+    rows.ban(reading.plan, resource, node, reading.plan:cause("on-fail-migrate", resource, reading.last_failure))
+  end,
+  ["block"] = function(reading, resource)
+    effects.block(resource, reading.last_failure)
+  end,
+  ["stop"] = function(reading, resource)
+    effects.keep_stopped(resource, reading.last_failure)
+  end,
+  ["standby"] = function(reading, _, node)
+    node.standby, node.standby_by = true, reading.last_failure
+  end,
+  ["fence"] = function(reading, _, node)
+    effects.condemn(node, reading.last_failure)
+  end,
+}
+
+---@param resource roost.Resource
+---@param node roost.Node
+local function mark_known(resource, node)
+  node.known[resource], resource.probed = true, true
+  if not resource.unique and resource.parent then
+    mark_known(resource.parent, node)
+  end
+end
+
+--- A resource seems to run on a node that is offline, and only fencing can make sure that it does not.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+local function condemn_host(plan, resource, node)
+  if nodes.container_of(node) then
+    effects.fail(resource)
+  elseif not plan.config.options.fencing then
+    return
+  elseif node.connection and not node.connection.failed then
+    node.unseen = true
+  end
+  effects.condemn(node, "it is offline, but resources seem to run there")
+end
+
+---@param resource roost.Resource
+---@param node roost.Node
+local function note_absence(resource, node)
+  if resource.history_name and resource.history_name:find(":", 1, true) then
+    resource.history_name = nil
+  elseif resource.required_stops then
+    resource.required_stops = list.filter(resource.required_stops, function(other)
+      return other ~= node
+    end)
+  end
+end
+
+---@param reading roost.Reading
+function verdicts.conclude(reading)
+  local plan, resource, node = reading.plan, reading.resource, reading.node
+  local runs = resource.role > roles.STOPPED
+  if resource.role ~= roles.UNKNOWN then
+    mark_known(resource, node)
+  end
+  if runs and not node.online and resource.managed and not node.maintenance then
+    condemn_host(plan, resource, node)
+  end
+  local verdict = node.unclean and "ignore" or reading.verdict -- fencing will see to it
+  if verdict ~= "ignore" then
+    ACT[verdict](reading, resource, node, runs)
+  end
+  if resource.failed and resource.remote_node and resource.remote_node.unclean then
+    resource.remote_node.unseen = false
+  end
+  if runs then
+    effects.activate(plan, resource, node)
+    if verdict ~= "ignore" then
+      resource.failed, resource.must_stop = true, resource.must_stop or not (verdict == "demote" or verdict == "block")
+    end
+    return
+  end
+  note_absence(resource, node)
+  if resource.partial_source == node and resource.role == roles.STOPPED and plan.switches.migrations_by_time then
+    resource.role = resource.active[1] and roles.STARTED or resource.role
+  end
+end
+
+return verdicts

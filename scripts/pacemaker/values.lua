@@ -1,0 +1,124 @@
+--- How Pacemaker reads the text of a setting: leniently, and never with an error.
+local values = {}
+
+local BOOLEANS = {
+  ["true"] = true,
+  ["on"] = true,
+  ["yes"] = true,
+  ["y"] = true,
+  ["1"] = true,
+  ["false"] = false,
+  ["off"] = false,
+  ["no"] = false,
+  ["n"] = false,
+  ["0"] = false,
+}
+
+--- Nothing if the text is absent or is no boolean.
+---@param text string?
+---@return boolean?
+function values.boolean(text)
+  return text and BOOLEANS[text:lower()]
+end
+
+---@param text string?
+---@return boolean
+function values.is_true(text)
+  return text ~= nil and BOOLEANS[text:lower()] == true
+end
+
+--- The integer that the text starts with, if it fits in 64 bits.
+---@param text string?
+---@return integer?
+function values.integer(text)
+  local number = text and tonumber(text:match("^%s*([+-]?%d+)"))
+  return math.type(number) == "integer" and number --[[@as integer]] or nil
+end
+
+--- The real number that the text starts with, unless that overflows or underflows.
+---@param text string
+---@return number?
+function values.number(text)
+  local digits, rest = text:match("^%s*([+-]?%d*%.?%d*)(.*)")
+  local number = digits:find("%d") and tonumber(digits .. (rest:match("^[eE][+-]?%d+") or "e0"))
+  local lost = number and (math.abs(number) == math.huge or (number == 0 and digits:find("[1-9]")))
+  return not lost and number or nil
+end
+
+--- Below 0, 0 or above 0. A missing field counts as 0.
+---@param a string
+---@param b string
+---@return number
+function values.compare_versions(a, b)
+  local fields_a, fields_b = a:gmatch("[^.]+"), b:gmatch("[^.]+")
+  while true do
+    local field_a, field_b = fields_a(), fields_b()
+    local lead = (values.integer(field_a) or 0) + 0.0 - (values.integer(field_b) or 0)
+    if lead ~= 0 or not (field_a or field_b) then
+      return lead
+    end
+  end
+end
+
+local LONGEST_DURATION = (1 << 32) - 1
+local MILLISECONDS = { ms = 1, us = 0.001, s = 1000, m = 60000, h = 3600000, [""] = 1000 }
+local SECONDS = { H = 3600, M = 60, S = 1 }
+local DAYS = { M = 30, W = 7, D = 1 }
+
+--- A period such as PT1H30M. Pacemaker loses a day from any that has days, and ignores the years.
+---@param text string
+---@return number milliseconds
+local function period(text)
+  local days, seconds, past_t = 0.0, 0.0, false
+  for t, number, unit in text:gmatch("(T?)(%d+)(%a)") do
+    past_t = past_t or t == "T"
+    if DAYS[unit] and not (unit == "M" and past_t) then
+      days = days + DAYS[unit] * 1.0 * tonumber(number)
+    else
+      seconds = seconds + (SECONDS[unit] or 0) * 1.0 * tonumber(number)
+    end
+  end
+  return (math.max(days - 1, 0) * 86400 + seconds) * 1000
+end
+
+--- A whole number with a unit, such as 90s. Nothing if it is not one.
+---@param text string?
+---@return integer? milliseconds
+function values.timespan(text)
+  local number, rest = (text or ""):lower():match("^%s*%+?(%d+)%.?%d*%s*(.*)")
+  local unit = number and (MILLISECONDS[rest:sub(1, 2)] or MILLISECONDS[rest:sub(1, 1)])
+  return unit and math.floor(math.min(unit * 1.0 * tonumber(number), LONGEST_DURATION)) or nil
+end
+
+--- A timespan or a period, and 0 for anything else.
+---@param text string?
+---@return integer milliseconds
+function values.duration(text)
+  if text and text:sub(1, 1) == "P" then
+    return math.floor(math.min(period(text), LONGEST_DURATION))
+  end
+  return values.timespan(text) or 0
+end
+
+---@param switches table<string, boolean>
+---@param text string?
+---@return integer
+function values.seconds(switches, text)
+  local milliseconds = text and values.duration(text) or 0
+  if switches.rounded_seconds and milliseconds > 0 then
+    return math.max((milliseconds + 500) // 1000, 1)
+  end
+  return milliseconds // 1000
+end
+
+--- A number of instances, such as `clone-max`.
+---@param switches table<string, boolean>
+---@param text string?
+---@param default integer
+---@return integer
+function values.count(switches, text, default)
+  local count = text and (values.integer(text) or -1) or default
+  return switches.invalid_number_is_zero and math.max(count, 0) or count
+end
+
+return values
