@@ -7,4 +7,7 @@
 /* getopt_long for Lua; see roost.Getopt in lua/types/system.lua. */
 int roost_getopt(lua_State *L);
 
+/* A lua_Alloc. */
+void *roost_pool(void *data, void *block, size_t old_size, size_t new_size);
+
 #endif

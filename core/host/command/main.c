@@ -7,11 +7,18 @@
 #include <lualib.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { STATUS_OUTPUT = 3, STATUS_INTERNAL = 70 };
 
+/* The collector waits until the heap has doubled. With this much in it that is never touched, and so never resident,
+ * most runs end before the first collection. */
+enum { BALLAST = 24 << 20 };
+
 static int run(lua_State *L) {
     char **argv = lua_touserdata(L, 1);
+    lua_newuserdatauv(L, BALLAST, 0);
+    lua_gc(L, LUA_GCCOLLECT);
     luaL_openlibs(L);
     roost_preload(L);
     lua_getglobal(L, "require");
@@ -39,8 +46,12 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_DFL); /* a closed pipe ends the run quietly, whatever the parent had set */
     signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is an error like a full disk */
 
+    static char buffer[1 << 16];
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+
     static lua_State *L;
-    L = luaL_newstate();
+    L = lua_newstate(roost_pool, NULL);
     if (L == NULL)
         return fail(STATUS_INTERNAL, "cannot start", strerror(ENOMEM));
     lua_pushcfunction(L, run);
