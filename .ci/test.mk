@@ -28,9 +28,11 @@ $(C_TESTS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/%.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LUA_LIBS) $(LIBS)
 
+# awk supplies the last newline, which one of Pacemaker's files lacks.
 demo: $(BUILD)/roost
-	@for dump in tests/reference/*.scores; do \
+	@set -e; for dump in tests/reference/*.scores; do \
 		example=examples/$$(basename $$dump .scores).lua; \
-		$(BUILD)/roost scores --sort $$example | diff -u $$dump - || exit 1; \
-		echo "$$example: the same $$(wc -l < $$dump) lines as Pacemaker's $$dump"; \
+		$(BUILD)/roost scores --sort $$example > $(BUILD)/demo.scores; \
+		awk 1 $$dump | diff -u - $(BUILD)/demo.scores; \
+		echo "roost scores --sort $$example: the same $$(wc -l < $(BUILD)/demo.scores) lines as Pacemaker"; \
 	done
