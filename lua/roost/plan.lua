@@ -44,6 +44,7 @@ local fault = require("roost.fault")
 ---@field usable roost.Set  the nodes that can take resources
 ---@field capacity roost.Capacity
 ---@field partitions table<string, roost.Partition>
+---@field result? roost.Result
 local Plan = {}
 Plan.__index = Plan
 
@@ -222,6 +223,13 @@ function Plan:scores_of(id)
     scores[node.name] = row:get(node)
   end
   return scores
+end
+
+--- What really runs where once the cluster has reacted.
+---@return roost.Result
+function Plan:outcome()
+  self.result = self.result or require("roost.pacemaker.outcome").of(self)
+  return self.result
 end
 
 return Plan
