@@ -58,6 +58,12 @@ describe("convert", function()
     assert.matches('^<cib [^>]*validate%-with="none"', cib)
   end)
 
+  it("records the digest of the parameters with what a description has running", function()
+    local text = 'return { nodes = { "n1" }, resources = { { id = "a", params = { x = 1 }, running = "n1" } } }'
+    local cib = output({ "convert", "--to", "xml", files.write("cluster.lua", text) })
+    assert.equal(require("roost.core").md5(' <parameters x="1"/>\n'), cib:match('op%-digest="(%x+)"'))
+  end)
+
   it("spells out that fencing is on where there is no device", function()
     assert.same({ stonith_enabled = true }, converted("").options)
   end)

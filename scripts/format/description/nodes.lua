@@ -98,14 +98,11 @@ function nodes.describe(reader, root, node_states)
       waiting[node.name] = nil
       add_state(reader, node, node_state, remote[node])
       local list = tree.find(node_state, "lrm", "lrm_resources") or {}
-      table.insert(
-        hosts,
-        {
-          node = node,
-          online = not remote[node] and not node.state,
-          histories = tree.children(tree.unfold(list), "lrm_resource"),
-        }
-      )
+      table.insert(hosts, {
+        node = node,
+        online = not remote[node] and not node.state,
+        histories = tree.children(tree.unfold(list), "lrm_resource"),
+      })
       table.insert(described, node)
     else
       table.insert(strays, node_state)
