@@ -30,7 +30,7 @@ static inline void find_offers(const RoostBlend *blend, RoostScore *restrict off
 
 static inline RoostScore share(RoostScore offered, float factor, RoostScore least_turned) {
     RoostScore scaled = roost_score_scale(offered, factor);
-    return (factor < 0) & (offered < 0) & (-offered < least_turned) ? 0 : scaled;
+    return roost_select((factor < 0) & (offered < 0) & (-offered < least_turned), 0, scaled);
 }
 
 ROOST_VECTORIZED static bool work_out(const RoostRow *row, const RoostBlend *blend, RoostScore *restrict offers,
@@ -43,9 +43,8 @@ ROOST_VECTORIZED static bool work_out(const RoostRow *row, const RoostBlend *ble
     for (int i = 0; i < count; i++) {
         RoostScore old = row->scores[i];
         RoostScore sum = roost_score_add(old, share(offers[i], how.factor, how.least_turned));
-        RoostScore spared = old > 0 ? ROOST_HELD : 0;
-        sum = gentle & (sum < 0) & (old >= 0) ? spared : sum;
-        results[i] = old < -ROOST_INFINITY ? old : sum;
+        sum = roost_select(gentle & (sum < 0) & (old >= 0), roost_select(old > 0, ROOST_HELD, 0), sum);
+        results[i] = roost_select(old < -ROOST_INFINITY, old, sum);
         open |= how.usable->has[i] & (results[i] >= 0);
     }
     return open != 0;

@@ -6,13 +6,13 @@
 
 typedef struct {
     const RoostRow *source;
-    float factor;                /* from -1 to 1 */
-    const RoostSet *usable;      /* the source's other nodes do not count. A class with none is worth -INFINITY */
-    const RoostPartition *from;  /* the classes of the source's nodes */
-    const RoostPartition *to;    /* those of the row's nodes, in the same numbering */
-    bool tentative;              /* leave the row alone unless the result is viable */
-    bool gentle;                 /* a score of 0 does not fall, and a higher one that would is held */
-    RoostScore least_turned;     /* with a negative factor, a negative score counts only from this size up */
+    float factor;               /* from -1 to 1 */
+    const RoostSet *usable;     /* the source's other nodes do not count. A class with none is worth -INFINITY */
+    const RoostPartition *from; /* the classes of the source's nodes */
+    const RoostPartition *to;   /* those of the row's nodes, in the same numbering */
+    bool tentative;             /* leave the row alone unless the result is viable */
+    bool gentle;                /* a score of 0 does not fall, and a higher one that would is held */
+    RoostScore least_turned;    /* with a negative factor, a negative score counts only from this size up */
 } RoostBlend;
 
 /* Returns whether the result is viable. A result that is kept counts as a rehash.

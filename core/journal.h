@@ -8,8 +8,8 @@
 
 typedef struct {
     RoostNode node;
-    RoostNode from;    /* in a blend, the node of the source row that was taken */
-    bool replaces;     /* the amount took the place of the score, and was not added to it */
+    RoostNode from; /* in a blend, the node of the source row that was taken */
+    bool replaces;  /* the amount took the place of the score, and was not added to it */
     RoostScore amount;
     RoostScore result;
 } RoostChange;

@@ -17,7 +17,9 @@ RoostRow *roost_row_init(void *memory, RoostSpace *space) {
     return row;
 }
 
-void roost_row_assign(RoostRow *row, const RoostRow *other) { memmove(row, other, roost_row_size(other->space)); }
+void roost_row_assign(RoostRow *row, const RoostRow *other) {
+    memmove(row, other, roost_row_size(other->space));
+}
 
 static void note(const RoostRow *row, int node, bool replaces, RoostScore amount) {
     if (row->space->journal != NULL && (replaces || amount != 0))
@@ -92,7 +94,7 @@ void roost_row_add_on(RoostRow *row, const RoostSet *where, RoostScore score) {
     RoostScore *restrict scores = row->scores;
     for (int i = 0, count = row->space->count; i < count; i++) {
         RoostScore sum = roost_score_add(scores[i], score);
-        scores[i] = where->has[i] & (scores[i] >= -ROOST_INFINITY) ? sum : scores[i];
+        scores[i] = roost_select(where->has[i] & (scores[i] >= -ROOST_INFINITY), sum, scores[i]);
     }
     note_all(row, where, true, false, score);
 }
@@ -118,13 +120,16 @@ void roost_row_at_least(const RoostRow *row, RoostScore least, RoostSet *nodes) 
 }
 
 size_t roost_row_print_size(const RoostSpace *space, const RoostTemplate *line) {
-    size_t size = (size_t)space->count * (line->before.size + line->between.size + ROOST_SCORE_TEXT_MAX + line->after.size);
+    size_t size =
+        (size_t)space->count * (line->before.size + line->between.size + ROOST_SCORE_TEXT_MAX + line->after.size);
     for (int i = 0; i < space->count; i++)
         size += space->names[i].size;
     return size;
 }
 
-static char *append(char *out, RoostText text) { return (char *)memcpy(out, text.text, text.size) + text.size; }
+static char *append(char *out, RoostText text) {
+    return (char *)memcpy(out, text.text, text.size) + text.size;
+}
 
 char *roost_row_print(char *out, const RoostRow *row, const RoostTemplate *line) {
     for (int i = 0; i < row->space->count; i++) {

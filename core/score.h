@@ -16,20 +16,23 @@ static inline RoostScore roost_score_clamp(int64_t value) {
     return (RoostScore)(value > ROOST_INFINITY ? ROOST_INFINITY : value < -ROOST_INFINITY ? -ROOST_INFINITY : value);
 }
 
-/* Written without branches or wide integers, so that loops over it become vector instructions. */
+/* A choice by masks. With `?:` the compiler finds branches to take, and then cannot use vector instructions. */
+static inline RoostScore roost_select(int condition, RoostScore if_one, RoostScore if_zero) {
+    return if_zero ^ ((if_one ^ if_zero) & -condition);
+}
+
 static inline RoostScore roost_score_add(RoostScore a, RoostScore b) {
-    RoostScore low = a < b ? a : b;
-    RoostScore high = a < b ? b : a;
     RoostScore sum = a + b;
-    sum = (sum > ROOST_INFINITY) | (high >= ROOST_INFINITY) ? ROOST_INFINITY : sum;
-    return (sum < -ROOST_INFINITY) | (low <= -ROOST_INFINITY) ? -ROOST_INFINITY : sum;
+    sum = roost_select((sum > ROOST_INFINITY) | (a >= ROOST_INFINITY) | (b >= ROOST_INFINITY), ROOST_INFINITY, sum);
+    return roost_select((sum < -ROOST_INFINITY) | (a <= -ROOST_INFINITY) | (b <= -ROOST_INFINITY), -ROOST_INFINITY,
+                        sum);
 }
 
 /* Rounds half away from zero. A score that is not 0 never vanishes: it becomes the sign of the factor. */
 static inline RoostScore roost_score_scale(RoostScore score, float factor) {
     float product = factor * (float)score;
     RoostScore scaled = (RoostScore)((double)product + __builtin_copysign(0.5, product));
-    return (scaled == 0) & (score != 0) ? (factor > 0) - (factor < 0) : scaled;
+    return roost_select((scaled == 0) & (score != 0), (factor > 0) - (factor < 0), scaled);
 }
 
 /* The part of `factor` that `score` is of INFINITY. Single precision is part of the result. */

@@ -2,7 +2,8 @@
  * It is worked out here, and not by a real table, so that it is the same whichever GLib is installed.
  *
  * It depends on the order of insertion where hashes collide. To rehash a row is to insert its nodes, in slot order,
- * into a new table. That is frequent and seldom matters, so a row only counts its rehashes until the order is needed. */
+ * into a new table. That is frequent and seldom matters, so a row only counts its rehashes until the order is needed.
+ */
 #ifndef ROOST_SLOTS_H
 #define ROOST_SLOTS_H
 

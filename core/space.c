@@ -3,7 +3,9 @@
 #include <string.h>
 
 /* A hash table of nodes is never larger than this. */
-static size_t most_slots(size_t count) { return 8 + 3 * count; }
+static size_t most_slots(size_t count) {
+    return 8 + 3 * count;
+}
 
 size_t roost_space_size(int count) {
     size_t n = (size_t)count;
@@ -26,7 +28,9 @@ RoostSpace *roost_space_init(void *memory, int count) {
     return space;
 }
 
-size_t roost_set_size(const RoostSpace *space) { return sizeof(RoostSet) + (size_t)space->count; }
+size_t roost_set_size(const RoostSpace *space) {
+    return sizeof(RoostSet) + (size_t)space->count;
+}
 
 RoostSet *roost_set_init(void *memory, RoostSpace *space) {
     RoostSet *set = memset(memory, 0, roost_set_size(space));

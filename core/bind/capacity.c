@@ -6,7 +6,9 @@
 
 enum { NAMES = 2 }; /* the user value that lists the dimensions */
 
-static RoostCapacity *self(lua_State *L) { return roost_check_object(L, 1, &roost_capacity_type); }
+static RoostCapacity *self(lua_State *L) {
+    return roost_check_object(L, 1, &roost_capacity_type);
+}
 
 /* space:capacity(dimensions) -> capacity */
 int roost_new_capacity(lua_State *L) {
@@ -51,9 +53,15 @@ static int change(lua_State *L, int64_t sign, int load) {
     return 0;
 }
 
-static int capacity_grow(lua_State *L) { return change(L, 1, 0); }
-static int capacity_take(lua_State *L) { return change(L, -1, 1); }
-static int capacity_give(lua_State *L) { return change(L, 1, -1); }
+static int capacity_grow(lua_State *L) {
+    return change(L, 1, 0);
+}
+static int capacity_take(lua_State *L) {
+    return change(L, -1, 1);
+}
+static int capacity_give(lua_State *L) {
+    return change(L, 1, -1);
+}
 
 static int capacity_load(lua_State *L) {
     const RoostCapacity *capacity = self(L);
@@ -88,8 +96,13 @@ static int capacity_fitting(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"grow", capacity_grow}, {"take", capacity_take},       {"give", capacity_give}, {"load", capacity_load},
-    {"left", capacity_left}, {"fitting", capacity_fitting}, {NULL, NULL},
+    {"grow", capacity_grow},
+    {"take", capacity_take},
+    {"give", capacity_give},
+    {"load", capacity_load},
+    {"left", capacity_left},
+    {"fitting", capacity_fitting},
+    {NULL, NULL},
 };
 
 const RoostType roost_capacity_type = {"roost.Capacity", methods};

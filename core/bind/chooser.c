@@ -2,7 +2,9 @@
 
 #include "object.h"
 
-static const RoostChooser *self(lua_State *L) { return roost_check_object(L, 1, &roost_chooser_type); }
+static const RoostChooser *self(lua_State *L) {
+    return roost_check_object(L, 1, &roost_chooser_type);
+}
 
 static bool has_key(lua_State *L, int arg, const char *key) {
     lua_getfield(L, arg, key);
@@ -57,7 +59,8 @@ static int chooser_rank(lua_State *L) {
 /* chooser:roomiest(row) -> node? */
 static int chooser_roomiest(lua_State *L) {
     const RoostChooser *chooser = self(L);
-    return roost_push_node(L, roost_chooser_roomiest(chooser, roost_check_member(L, 2, &roost_row_type, chooser->space)));
+    return roost_push_node(L,
+                           roost_chooser_roomiest(chooser, roost_check_member(L, 2, &roost_row_type, chooser->space)));
 }
 
 static const luaL_Reg methods[] = {

@@ -66,7 +66,9 @@ void *roost_reserve(lua_State *L, int key, size_t size) {
     return buffer;
 }
 
-RoostScore roost_check_score(lua_State *L, int arg) { return roost_score_clamp(luaL_checkinteger(L, arg)); }
+RoostScore roost_check_score(lua_State *L, int arg) {
+    return roost_score_clamp(luaL_checkinteger(L, arg));
+}
 
 float roost_check_factor(lua_State *L, int arg) {
     lua_Number factor = luaL_checknumber(L, arg);

@@ -2,7 +2,9 @@
 #include "../blend.h"
 #include "object.h"
 
-static RoostRow *self(lua_State *L) { return roost_check_object(L, 1, &roost_row_type); }
+static RoostRow *self(lua_State *L) {
+    return roost_check_object(L, 1, &roost_row_type);
+}
 
 static RoostRow *row_at(lua_State *L, int arg, const RoostRow *row) {
     return roost_check_member(L, arg, &roost_row_type, row->space);
@@ -62,8 +64,12 @@ static int change_node(lua_State *L, void (*change)(RoostRow *, RoostNode, Roost
     return 0;
 }
 
-static int row_put(lua_State *L) { return change_node(L, roost_row_put); }
-static int row_add(lua_State *L) { return change_node(L, roost_row_add); }
+static int row_put(lua_State *L) {
+    return change_node(L, roost_row_put);
+}
+static int row_add(lua_State *L) {
+    return change_node(L, roost_row_add);
+}
 
 static int row_add_on(lua_State *L) {
     RoostRow *row = self(L);
@@ -82,9 +88,15 @@ static int set_where(lua_State *L, bool inside, RoostScore score, int cause) {
     return 0;
 }
 
-static int row_set_on(lua_State *L) { return set_where(L, true, roost_check_score(L, 3), 4); }
-static int row_ban(lua_State *L) { return set_where(L, true, -ROOST_INFINITY, 3); }
-static int row_restrict(lua_State *L) { return set_where(L, false, -ROOST_INFINITY, 3); }
+static int row_set_on(lua_State *L) {
+    return set_where(L, true, roost_check_score(L, 3), 4);
+}
+static int row_ban(lua_State *L) {
+    return set_where(L, true, -ROOST_INFINITY, 3);
+}
+static int row_restrict(lua_State *L) {
+    return set_where(L, false, -ROOST_INFINITY, 3);
+}
 
 static int row_add_row(lua_State *L) {
     RoostRow *row = self(L);
@@ -177,11 +189,11 @@ static int row_write(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"copy", row_copy},       {"assign", row_assign},   {"rehash", row_rehash},   {"mark", row_mark},
-    {"get", row_get},         {"put", row_put},         {"add", row_add},         {"add_on", row_add_on},
-    {"set_on", row_set_on},   {"ban", row_ban},         {"restrict", row_restrict}, {"add_row", row_add_row},
-    {"extend", row_extend},   {"blend", row_blend},     {"release", row_release}, {"viable", row_viable},
-    {"nodes", row_nodes},     {"compare", row_compare}, {"format", row_format},   {"write", row_write},
+    {"copy", row_copy},     {"assign", row_assign},   {"rehash", row_rehash},     {"mark", row_mark},
+    {"get", row_get},       {"put", row_put},         {"add", row_add},           {"add_on", row_add_on},
+    {"set_on", row_set_on}, {"ban", row_ban},         {"restrict", row_restrict}, {"add_row", row_add_row},
+    {"extend", row_extend}, {"blend", row_blend},     {"release", row_release},   {"viable", row_viable},
+    {"nodes", row_nodes},   {"compare", row_compare}, {"format", row_format},     {"write", row_write},
     {NULL, NULL},
 };
 

@@ -2,7 +2,9 @@
 
 #include "object.h"
 
-static RoostSet *self(lua_State *L) { return roost_check_object(L, 1, &roost_set_type); }
+static RoostSet *self(lua_State *L) {
+    return roost_check_object(L, 1, &roost_set_type);
+}
 
 RoostSet *roost_push_set(lua_State *L, RoostSpace *space) {
     return roost_set_init(roost_new_object(L, &roost_set_type, roost_set_size(space), 1, 0), space);
@@ -73,13 +75,20 @@ static inline int combine(lua_State *L, uint8_t first, uint8_t both, uint8_t sec
     return 1;
 }
 
-static int set_intersection(lua_State *L) { return combine(L, 0, 1, 0); }
-static int set_union(lua_State *L) { return combine(L, 1, 1, 1); }
-static int set_difference(lua_State *L) { return combine(L, 1, 0, 0); }
+static int set_intersection(lua_State *L) {
+    return combine(L, 0, 1, 0);
+}
+static int set_union(lua_State *L) {
+    return combine(L, 1, 1, 1);
+}
+static int set_difference(lua_State *L) {
+    return combine(L, 1, 0, 0);
+}
 
 static const luaL_Reg methods[] = {
-    {"has", set_has},   {"add", set_add},     {"remove", set_remove},       {"count", set_count},      {"nodes", set_nodes},
-    {"copy", set_copy}, {"__bor", set_union}, {"__band", set_intersection}, {"__sub", set_difference}, {NULL, NULL},
+    {"has", set_has},          {"add", set_add},   {"remove", set_remove}, {"count", set_count},
+    {"nodes", set_nodes},      {"copy", set_copy}, {"__bor", set_union},   {"__band", set_intersection},
+    {"__sub", set_difference}, {NULL, NULL},
 };
 
 const RoostType roost_set_type = {"roost.Set", methods};

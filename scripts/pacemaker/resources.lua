@@ -27,6 +27,7 @@ local resources = {}
 ---@field stopped_by? any  what made the next role Stopped, if not `target-role`: a failure, a node or a colocation
 ---@field active roost.Node[]
 ---@field probed? boolean  some node knows whether it runs
+---@field troubled boolean  something other than plain success has been recorded of it
 ---@field failed? boolean
 ---@field failure? roost.Entry  the latest that counts
 ---@field must_stop? boolean
@@ -57,6 +58,8 @@ local resources = {}
 ---@field on_path boolean
 ---@field chosen_score? roost.Score
 ---@field decision? string  how a primitive's node was settled
+---@field turn? integer  with the journal: its place in the order of placing
+---@field mark? integer  with the journal: its row's, when it was decided
 ---@field promotion_score? roost.Score
 ---@field counts? table<roost.Node, integer>  how many instances each node has been given
 ---@field full? roost.Set  the nodes that can take no more
@@ -102,7 +105,7 @@ function resources.new(plan, definition, parent, suffix)
     parent = parent or false,
     top = false,
     children = NONE,
-    siblings = parent and parent.siblings or NONE,
+    siblings = NONE,
     row = plan.space:row(),
     role = roles.STOPPED,
     next_role = definition.target_role,
@@ -113,6 +116,7 @@ function resources.new(plan, definition, parent, suffix)
     placed = false,
     in_progress = false,
     on_path = false,
+    troubled = false,
   }, definition)
   resource.top = parent and parent.kind ~= "bundle" and parent.top or resource
   plan.by_id[resource.id] = plan.by_id[resource.id] or resource
@@ -146,9 +150,10 @@ function resources.add_instance(plan, clone)
   local number, previous = #clone.children, clone.children[#clone.children]
   local instance = resources.new(plan, clone.parts[1], clone, ":" .. number)
   instance.number = number
-  resources.walk(instance, function(part)
+  for i = 0, #instance.children do
+    local part = instance.children[i] or instance
     part.siblings, part.orphan = clone.children, number >= clone.total or nil
-  end)
+  end
   if previous and clone.made_anonymous then
     resources.walk(clone.made_anonymous == "at once" and instance or previous, make_anonymous)
   end

@@ -123,7 +123,7 @@ function KINDS.bundle(self, id)
   local cib, dice = self.cib, self.dice
   local bundle, replicas, promotable =
     Cib.add(cib.resources, "bundle", { id = id }), dice:between(1, 3), dice:percent(40)
-  Cib.add(bundle, "podman", { image = "service", replicas = replicas, masters = promotable and 1 or nil })
+  Cib.add(bundle, "podman", { image = "service", replicas = replicas, ["promoted-max"] = promotable and 1 or nil })
   local first_address = dice:maybe(50, { "198.51.100." .. 4 * #cib.resources })
   Cib.add(
     bundle,

@@ -134,7 +134,8 @@ function bundles.complete(config, bundle, define)
   elseif primitive and not (network["ip-range-start"] or network["control-port"]) then
     return "its primitive needs a network with ip-range-start or control-port"
   end
-  bundle.promoted_max = math.max(values.count(on, runtime["promoted-max"] or runtime.masters, 0), 0)
+  local promoted_max = runtime["promoted-max"] or not on.modern_schema and runtime.masters or nil
+  bundle.promoted_max = math.max(values.count(on, promoted_max, 0), 0)
   bundle.total = math.max(values.count(on, runtime.replicas, bundle.promoted_max), 1)
   bundle.node_limit = math.max(values.count(on, runtime["replicas-per-host"], 1), 1)
   bundle.unique = bundle.node_limit > 1

@@ -45,6 +45,13 @@ local function without_references(constraint, dropped)
   return (kept == constraint or tree.child(kept, "resource_set")) and kept or nil
 end
 
+---@param runtime roost.Element
+---@return roost.Element
+local function with_promoted_max(runtime)
+  return runtime.masters and tree.with(runtime, { ["promoted-max"] = runtime["promoted-max"] or runtime.masters })
+    or runtime
+end
+
 --- A ping node becomes an ordinary one that nothing may run on.
 ---@param node roost.Element
 ---@return roost.Element
@@ -60,7 +67,11 @@ local function to_modern(configuration)
   local dropped, bans = {}, {}
   local upgraded = tree.map(configuration, function(section)
     if section.tag == "resources" then
-      return without_retired(without_retired(section, dropped), dropped) -- twice: a template may follow its users
+      section = without_retired(section, dropped)
+      section = next(dropped) and without_retired(section, dropped) or section -- a template may follow its users
+      return tree.map(section, function(resource)
+        return resource.tag == "bundle" and tree.map(resource, with_promoted_max) or resource
+      end)
     end
     return section.tag ~= "nodes" and section
       or tree.map(section, function(node)
@@ -89,7 +100,8 @@ return function(configuration, schema, switches)
   if version and values.compare_versions(version, "3") < 0 then
     configuration = require("roost.pacemaker.config.legacy")(configuration)
   end
-  if version and switches.modern_schema and values.compare_versions(version, "4") < 0 then
+  local is_as_written = schema == "none" or schema == "pacemaker-next"
+  if switches.modern_schema and not is_as_written and values.compare_versions(version or "3", "4") < 0 then
     configuration = to_modern(configuration)
   end
   return configuration

@@ -18,6 +18,7 @@ local pairing = {}
 ---@field influence boolean  as configured
 ---@field pulls boolean  whether the dependent has a say in where the primary goes
 ---@field element? roost.Element  the constraint; a pair that a group, container or bundle implies has none
+---@field ties_bundle boolean  the dependent is a bundle's connection
 ---@field number? integer
 
 ---@alias roost.Side "primaries"|"dependents"
@@ -46,10 +47,8 @@ end
 ---@param subject roost.Resource
 ---@return boolean
 function pairing.has_influence(on, pair, subject)
-  if on.running_container_stays and pair.dependent.is_connection and pair.dependent.parent then
-    if pair.dependent.parent.kind == "bundle" and #subject.active == 1 and not subject.failed then
-      return false
-    end
+  if pair.ties_bundle and on.running_container_stays and #subject.active == 1 and not subject.failed then
+    return false
   end
   return pair.influence or not subject.active[1]
 end
@@ -69,6 +68,7 @@ function pairing.new(dependent, primary, score, influence)
     attribute = "#uname",
     influence = influence,
     pulls = true,
+    ties_bundle = dependent.parent and dependent.is_connection and dependent.parent.kind == "bundle" or false,
   }
 end
 

@@ -1,5 +1,5 @@
 --- Choosing a node from a row, and putting a primitive there.
-local limits = require("roost.pacemaker.limits")
+local fold = require("roost.pacemaker.placement.fold")
 local nodes = require("roost.pacemaker.nodes")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
@@ -8,6 +8,8 @@ local choice = {}
 
 ---@class (partial) roost.Plan
 ---@field chooser roost.Chooser
+---@field spare roost.Row  for work that may be thrown away
+---@field turns? integer
 
 --- What breaks a tie of scores before the name does: more room, fewer resources, being the current node.
 local TIES = {
@@ -35,7 +37,8 @@ function choice.prepare(plan)
     plan.capacity:grow(node, node.capacity)
   end
   plan.chooser = plan.space:chooser(plan.usable, plan.capacity, TIES[plan.config.options.strategy])
-  plan.walk, plan.fold_steps, plan.host_partitions = { plan = plan, row = plan.space:row() }, limits.fold_steps, {}
+  plan.spare, plan.host_partitions = plan.space:row(), {}
+  plan.fold = fold.for_plan(plan)
 end
 
 --- In a tie above 0 a resource stays where it is. In a tie at 0 it moves to a node with fewer resources.
@@ -122,6 +125,10 @@ function choice.put(plan, resource, node, decision, trial)
     choice.undo(plan, resource)
   end
   resource.placed, resource.node, resource.decision = true, node, decision
+  if plan.journal then
+    plan.turns = (plan.turns or 0) + 1
+    resource.turn, resource.mark = plan.turns, resource.row:mark()
+  end
   if not node then
     resource.next_role = trial and resource.next_role or roles.STOPPED
     return

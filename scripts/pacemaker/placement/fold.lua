@@ -9,24 +9,22 @@ local places = require("roost.pacemaker.placement.places")
 
 local fold = {}
 
---- One row that things are being folded into.
----@class roost.Walk
----@field plan roost.Plan
----@field row roost.Row
----@field target roost.Resource  whose row it stands for
----@field gentle? boolean  a score of 0 or more is not made negative
----@field backward? boolean  go on to primaries, not to dependents
+--- Folds `source`, reached through `pair`, into a row that stands for that of `target`.
+--- A tentative fold is given up if it leaves no node. A gentle one makes no score of 0 or more negative.
+--- A backward one goes on to primaries, not to dependents.
+---@alias roost.Fold fun(row: roost.Row, target: roost.Resource, source: roost.Resource, pair: roost.Pair, tentative: boolean, gentle?: boolean, backward?: boolean)
 
 ---@class (partial) roost.Plan
----@field fold_steps integer  how many more are allowed
----@field walk roost.Walk  used again for each draw
+---@field fold roost.Fold
 
 --- A later member has only 0s of its group's locations, so a constraint on it sees the real ones this way.
 ---@param member roost.Resource
+---@param pair roost.Pair
 ---@return roost.Row
-local function with_group_locations(member)
+local function with_group_locations(member, pair)
   local group, row = member.parent, member.row
-  if group and group.kind == "group" and group.children[1] ~= member and group.locations[1] then
+  local is_named = pair.element and pair.dependent == member
+  if is_named and group and group.kind == "group" and group.children[1] ~= member and group.locations[1] then
     row = row:copy()
     for _, entry in ipairs(group.locations) do
       if not entry.role or entry.role == member.next_role then
@@ -37,119 +35,103 @@ local function with_group_locations(member)
   return row
 end
 
---- Adds one resource's own scores to the row, and returns whether the result has a node left.
----@param walk roost.Walk
----@param source roost.Resource
+--- A dependent that must keep away, and has just one node, turns its bans into reasons for the primary to move.
 ---@param pair roost.Pair
----@param factor number
----@param tentative boolean
----@return boolean
-local function blend(walk, source, pair, factor, tentative)
-  local plan = walk.plan
-  local on, scores, from = plan.switches, source.row, plan.partitions[pair.attribute]
-  local to = from
-  if not from or plan.has_guests then
-    from, to = places.of(plan, pair.attribute, source), places.of(plan, pair.attribute, walk.target)
-  end
-  if source.parent and on.members_carry_locations and pair.element and pair.dependent == source then
-    scores = with_group_locations(source)
-  end
-  -- A dependent that must keep away, and has just one node, turns its bans into reasons for the primary to move.
-  local limit = factor < 0
-    and on.double_negatives
-    and pair.pulls
-    and pair.dependent.row:nodes(0):count() == 1
-    and pair.primary.stickiness
-  local cause = plan.journal and plan:cause("dependent", source, pair)
-  return walk.row:blend(scores, factor, plan.usable, from, to, tentative, walk.gentle, limit, cause)
+---@return roost.Score|false  what such a reason has to beat
+local function eviction_limit(pair)
+  return pair.pulls and pair.dependent.row:nodes(0):count() == 1 and pair.primary.stickiness
 end
 
+--- This is the hottest code of a plan, so what it needs of the plan is kept in upvalues.
 ---@param plan roost.Plan
----@param source roost.Resource
----@param depth integer
-local function refuse(plan, source, depth)
-  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.element)
-  limits.check(plan.config, math.huge, limits.fold_steps, "steps along routes through the colocations", source.element)
-end
+---@return roost.Fold
+function fold.for_plan(plan)
+  local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
+  local multiplies, carries_locations, sees_hosts =
+    on.factors_multiply, on.members_carry_locations, on.host_values and plan.has_guests
+  local blend, steps_left, deepest = plan.spare.blend, limits.fold_steps, limits.chain
+  local row, target, gentle, backward ---@type roost.Row, roost.Resource, boolean?, boolean?
 
---- Folds `source`, reached through `pair`, into the walk's row. If that leaves no node, a tentative fold is given up.
----@param walk roost.Walk
----@param source roost.Resource
----@param pair roost.Pair
----@param factor number
----@param tentative boolean
----@param depth integer
-local function step(walk, source, pair, factor, tentative, depth)
-  if source.on_path then
-    return
-  end
-  local plan, onward, viable = walk.plan, source, false
-  local on, backward = plan.switches, walk.backward
-  plan.fold_steps = plan.fold_steps - 1
-  if plan.fold_steps < 0 or depth > limits.chain then
-    refuse(plan, source, depth)
-  end
-  source.on_path = true
-  if source.kind ~= "group" or not (source.children[1] or on.groups_pull_plainly) then
-    viable = blend(walk, source, pair, factor, tentative)
-  elseif source.children[1] then
-    step(walk, source.children[1], pair, factor, tentative, depth + 1)
-    if not on.effective_lists then -- the last member's dependents, which the chain of members has reached already
-      viable, onward = walk.row:viable(plan.usable), backward and source or source.children[#source.children]
-      if viable or not tentative then
-        walk.row:rehash()
+  ---@param source roost.Resource
+  ---@param pair roost.Pair
+  ---@param factor number
+  ---@param tentative boolean
+  ---@param depth integer
+  local function step(source, pair, factor, tentative, depth)
+    if source.on_path then
+      return
+    end
+    steps_left = steps_left - 1
+    if steps_left < 0 or depth > deepest then
+      limits.check(plan.config, depth, deepest, "colocations in one chain", source.element)
+      limits.check(
+        plan.config,
+        math.huge,
+        limits.fold_steps,
+        "steps along routes through the colocations",
+        source.element
+      )
+    end
+    source.on_path = true
+    local kind, onward, viable = source.kind, source, false
+    if kind ~= "group" or not (source.children[1] or on.groups_pull_plainly) then
+      local from = partitions[pair.attribute]
+      local to = from
+      if sees_hosts or not from then
+        from, to = places.of(plan, pair.attribute, source), places.of(plan, pair.attribute, target)
       end
-    end
-  end
-  if viable then
-    local further = onward.dependents
-    if backward or onward.parent or onward.kind ~= "primitive" then
-      further = lists.of(plan, onward, backward and "primaries" or "dependents")
-    end
-    for i = 1, #further do
-      local link = further[i]
-      if backward or link.pulls then
-        local share = link.factor
-        if factor ~= 1 then
-          share = on.factors_multiply and core.factor(link.score, factor) or factor < 0 and -share or share
+      local scores = carries_locations and source.parent and with_group_locations(source, pair) or source.row
+      local limit = factor < 0 and on.double_negatives and eviction_limit(pair)
+      viable = blend(
+        row,
+        scores,
+        factor,
+        usable,
+        from,
+        to,
+        tentative,
+        gentle,
+        limit,
+        journal and plan:cause("dependent", source, pair)
+      )
+    elseif source.children[1] then
+      step(source.children[1], pair, factor, tentative, depth + 1)
+      if not on.effective_lists then -- on to the last member's dependents, which the chain of members has reached already
+        viable, onward = row:viable(usable), backward and source or source.children[#source.children]
+        if viable or not tentative then
+          row:rehash()
         end
-        step(walk, backward and link.primary or link.dependent, link, share, true, depth + 1)
       end
     end
-  end
-  if walk.gentle and (viable or not tentative) then
-    walk.row:release()
-  end
-  source.on_path = false
-end
-
---- Folds one end of a pair into a row of the caller's.
----@param walk roost.Walk
----@param source roost.Resource
----@param pair roost.Pair
----@param tentative boolean
-function fold.into(walk, source, pair, tentative)
-  walk.plan.fold_steps = walk.plan.fold_steps + limits.fold_steps_per_pull
-  step(walk, source, pair, pair.factor, tentative, 1)
-end
-
---- The oldest releases treat a group at the near end differently: its first member, and then its own dependents.
----@param walk roost.Walk
----@param group roost.Resource
----@param pair roost.Pair
----@param tentative boolean
-local function draw_group(walk, group, pair, tentative)
-  if group.children[1] and not group.on_path then
-    group.on_path = true
-    fold.into(walk, group.children[1], pair, tentative)
-    for _, link in ipairs(group.dependents) do
-      fold.into(walk, link.dependent, link, tentative)
+    if viable then
+      local side = backward and "primaries" or "dependents"
+      local further = kind == "primitive" and not source.parent and source[side] or lists.of(plan, onward, side)
+      for i = 1, #further do
+        local link = further[i]
+        if backward or link.pulls then
+          local share = link.factor
+          if factor ~= 1 then
+            share = multiplies and core.factor(link.score, factor) or factor < 0 and -share or share
+          end
+          step(backward and link.primary or link.dependent, link, share, true, depth + 1)
+        end
+      end
     end
-    group.on_path = false
+    if gentle and (viable or not tentative) then
+      row:release()
+    end
+    source.on_path = false
+  end
+
+  local allowance = limits.fold_steps_per_pull
+  return function(into, owner, source, pair, tentative, is_gentle, is_backward)
+    row, target, gentle, backward, steps_left = into, owner, is_gentle, is_backward, steps_left + allowance
+    step(source, pair, pair.factor, tentative, 1)
   end
 end
 
 --- Folds one end of a pair into a resource's own row. A loop that leads back to it sees the row as it was.
+--- The oldest releases treat a group at this near end differently: its first member, and then its own dependents.
 ---@param plan roost.Plan
 ---@param target roost.Resource
 ---@param source roost.Resource
@@ -157,15 +139,19 @@ end
 ---@param tentative boolean
 ---@param gentle? boolean
 function fold.draw(plan, target, source, pair, tentative, gentle)
-  local walk = plan.walk
-  walk.target, walk.gentle = target, gentle
-  walk.row:assign(target.row)
-  if source.kind == "group" and not plan.switches.groups_pull_plainly then
-    draw_group(walk, source, pair, tentative)
-  else
-    fold.into(walk, source, pair, tentative)
+  local row = plan.spare
+  row:assign(target.row)
+  if source.kind ~= "group" or plan.switches.groups_pull_plainly then
+    plan.fold(row, target, source, pair, tentative, gentle)
+  elseif source.children[1] and not source.on_path then
+    source.on_path = true
+    plan.fold(row, target, source.children[1], pair, tentative, gentle)
+    for _, link in ipairs(source.dependents) do
+      plan.fold(row, target, link.dependent, link, tentative, gentle)
+    end
+    source.on_path = false
   end
-  target.row:assign(walk.row)
+  target.row:assign(row)
 end
 
 --- Gives a pair's dependent its say, if it has one. It never takes a node from a clone.
@@ -191,18 +177,18 @@ function fold.attraction(plan, instance, node, with_zero)
     end
     return with_zero and (instance.parent.with_zero or list.NONE)[side] or instance.parent[side]
   end
-  local walk = { plan = plan, row = plan.space:row(), target = instance }
-  walk.row:put(node, node.base)
+  local row, dependents, on = plan.space:row(), pairs_of("dependents"), plan.switches
+  row:put(node, node.base)
   for _, pair in ipairs(pairs_of("primaries")) do
-    fold.into(walk, pair.primary, pair, false)
+    plan.fold(row, instance, pair.primary, pair, false)
   end
-  walk.gentle = true
-  for _, pair in ipairs(pairs_of("dependents")) do
-    if pairing.has_influence(plan.switches, pair, instance) then
-      fold.into(walk, pair.dependent, pair, false)
+  for i = 1, #dependents do
+    local pair = dependents[i]
+    if pairing.has_influence(on, pair, instance) then
+      plan.fold(row, instance, pair.dependent, pair, false, true)
     end
   end
-  return walk.row:get(node) --[[@as roost.Score]]
+  return row:get(node) --[[@as roost.Score]]
 end
 
 return fold

@@ -99,7 +99,7 @@ function by_kind.primitive(plan, follower, primary, pair)
     return 0
   end
   local is_mandatory, cause = score == INFINITY or score == -INFINITY, plan:cause("primary", primary, pair)
-  local row = is_mandatory and follower.row or plan.walk.row
+  local row = is_mandatory and follower.row or plan.spare
   if not is_mandatory then
     row:assign(follower.row)
   end

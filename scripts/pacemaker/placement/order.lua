@@ -1,6 +1,5 @@
 --- The order in which the top-level resources are placed.
 local INFINITY = require("roost.core").INFINITY
-local fold = require("roost.pacemaker.placement.fold")
 local lists = require("roost.pacemaker.placement.lists")
 local place = require("roost.pacemaker.placement.place")
 local resources = require("roost.pacemaker.resources")
@@ -17,9 +16,8 @@ local function outlook(plan, resource)
   local row = last and outlook(plan, last) or resource.row:copy()
   -- Where lists are looked up, the last member's has led to the group's already.
   if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
-    local walk = { plan = plan, row = row, target = resource, backward = true }
     for _, pair in ipairs(lists.of(plan, resource, "primaries")) do
-      fold.into(walk, pair.primary, pair, true)
+      plan.fold(row, resource, pair.primary, pair, true, false, true)
     end
   end
   resource.on_path = false

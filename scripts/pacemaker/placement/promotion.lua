@@ -145,6 +145,7 @@ local function rank(plan, clone)
   end
   clone.ranking, clone.on_path = true, true
   sum_claims(plan, clone)
+  clone.mark = clone.row:mark()
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if not instance.managed and instance.next_role == PROMOTED then

@@ -36,7 +36,11 @@ local function gather(plan, resource, company)
   elseif not is_dissolved then
     company[#company + 1], company[resource] = resource, true
     for _, pair in ipairs(lists.of(plan, resource, "primaries")) do
-      if pair.score == INFINITY and follow.effect(plan, resource, pair.primary, pair) == "scores" then
+      if
+        pair.score == INFINITY
+        and not company[pair.primary]
+        and follow.effect(plan, resource, pair.primary, pair) == "scores"
+      then
         gather(plan, pair.primary, company)
       end
     end

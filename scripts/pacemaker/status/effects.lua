@@ -13,12 +13,12 @@ local effects = {}
 ---@param node roost.Node
 function effects.note(resource, field, node)
   local noted = resource[field] or list.NONE
-  resource[field] = list.find(noted, node) and noted or list.join(noted, { node })
+  resource[field], resource.troubled = list.find(noted, node) and noted or list.join(noted, { node }), true
 end
 
 ---@param resource roost.Resource
 function effects.fail(resource)
-  resource.failed, resource.must_stop = true, true
+  resource.failed, resource.must_stop, resource.troubled = true, true, true
 end
 
 ---@param resource roost.Resource
@@ -36,7 +36,7 @@ end
 ---@param resource roost.Resource
 ---@param reason any
 function effects.keep_stopped(resource, reason)
-  resource.next_role, resource.stopped_by = roles.STOPPED, reason
+  resource.next_role, resource.stopped_by, resource.troubled = roles.STOPPED, reason, true
 end
 
 --- The role of a resource that is known to run, but not how.

@@ -12,26 +12,22 @@ local tree = require("roost.tree")
 local values = require("roost.pacemaker.values")
 local verdicts = require("roost.pacemaker.status.verdicts")
 
-local UNKNOWN, STOPPED, STARTED = roles.UNKNOWN, roles.STOPPED, roles.STARTED
+local UNKNOWN, STARTED = roles.UNKNOWN, roles.STARTED
 
 ---@class (partial) roost.Plan
 ---@field tickets table<string, { granted: boolean, standby: boolean }>
 ---@field states table<string, roost.Element>  each `node_state`, by its `uname`
 ---@field containers_to_stop roost.Resource[]
 
----@param reading roost.Reading
+---@param plan roost.Plan
 ---@param resource roost.Resource
----@param entries? roost.Entry[]  nothing for a probe that found the resource stopped
-local function read_history(reading, resource, entries)
-  local role_elsewhere = resource.role
-  reading.resource, reading.verdict, reading.last_failure = resource, "ignore", nil
-  if entries then
-    resource.role = UNKNOWN
-    for i = 1, #entries do
-      results.apply(reading, entries[i])
-    end
-  else
-    resource.role, resource.next_role = STOPPED, UNKNOWN
+---@param node roost.Node
+---@param entries roost.Entry[]
+local function read_history(plan, resource, node, entries)
+  local role_elsewhere, reading = resource.role, { plan = plan, resource = resource, node = node, verdict = "ignore" }
+  resource.role = UNKNOWN
+  for i = 1, #entries do
+    results.apply(reading, entries[i])
   end
   verdicts.conclude(reading)
   local target = resource.target_role
@@ -58,27 +54,27 @@ end
 ---@param node roost.Node
 ---@param state roost.Element
 local function read_histories(plan, node, state)
-  local config, locks = plan.config, plan.config.options.shutdown_lock
-  local listing, reading, contained = histories.of(config, state), { plan = plan, node = node }, {}
+  local config, locks, contained = plan.config, plan.config.options.shutdown_lock, {}
+  local listing, owner_of, known, has_failures = histories.of(config, state), plan.owner_of, node.known, node.failures
   local names, quiet = listing.names, locks and list.NONE or listing.quiet
   for i = 1, #names do
-    local history = not quiet[i] and histories.at(config, listing, i)
-    local has_entries = not history or history.entries[1]
-    local resource = (has_entries or locks) and names[i] ~= "" and owners.find(plan, names[i], node)
+    local name, history = names[i], not quiet[i] and histories.at(config, listing, i)
+    local has_entries = not history or history.entries[1] ~= nil
+    local resource = (has_entries or locks) and name ~= "" and (owner_of[name] or owners.find(plan, name, node))
     if resource == nil and has_entries then
       resource = owners.adopt(plan, histories.at(config, listing, i).element)
     end
-    if resource then
-      if node.failures and resource.failure_timeout > 0 then
-        history = histories.at(config, listing, i) -- even a quiet probe can expire, and clear a fail count
-      end
+    if resource and (history or resource.troubled or (has_failures and resource.failure_timeout > 0)) then
+      history = history or histories.at(config, listing, i)
       if locks then
-        read_lock(plan, resource, node, history --[[@as roost.History]])
+        read_lock(plan, resource, node, history)
       end
-      read_history(reading, resource, history and history.entries or nil)
-      if resource.orphan and not resource.container and resource.element.container then
-        contained[#contained + 1] = resource
-      end
+      read_history(plan, resource, node, history.entries)
+      contained[#contained + 1] = resource.orphan and not resource.container and resource or nil
+    elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
+      known[resource], resource.probed = true, true
+    elseif resource then
+      verdicts.mark_known(resource, node)
     end
   end
   for _, orphan in ipairs(contained) do
@@ -167,7 +163,8 @@ end
 local function read(plan)
   local status = tree.child(plan.cluster.root, "status")
   local states = tree.children(status, "node_state")
-  plan.tickets, plan.states, plan.containers_to_stop, plan.history_names, plan.orphans = {}, {}, {}, {}, 0
+  plan.tickets, plan.states, plan.containers_to_stop = {}, {}, {}
+  plan.owner_of, plan.history_names, plan.orphans = {}, {}, 0
   for _, tickets in ipairs(tree.children(status, "tickets")) do
     for _, ticket in ipairs(tickets) do
       plan.tickets[ticket.id or ""] =

@@ -158,7 +158,7 @@ function migration.sent(reading, entry)
   elseif is_live then
     spread(reading, target)
     if source:is_online() then
-      resource.partial_source, resource.partial_target = source.node, target.node
+      resource.partial_source, resource.partial_target, resource.troubled = source.node, target.node, true
     end
   elseif not source_acted then
     abandon(resource)

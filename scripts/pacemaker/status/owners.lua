@@ -12,6 +12,7 @@ local owners = {}
 
 ---@class (partial) roost.Plan
 ---@field history_names table<string, roost.Resource[]>  the instances that have been given each
+---@field owner_of table<string, roost.Resource>  the owners found so far that are the same on every node
 ---@field orphans integer
 
 --- The first resource with this id or history name.
@@ -39,14 +40,11 @@ local function count_orphan(plan, element)
   limits.check(plan.config, size * #plan.space_nodes, limits.scores, "scores (nodes times resources)", element)
 end
 
----@param instance roost.Resource
+---@param group roost.Resource
 ---@return roost.Node?
-local function first_location(instance)
-  if instance.kind == "primitive" then
-    return instance.active[1] or instance.pending_node
-  end
-  for _, member in ipairs(instance.children) do
-    local node = first_location(member)
+local function first_location(group)
+  for _, member in ipairs(group.children) do
+    local node = member.active[1] or member.pending_node
     if node then
       return node
     end
@@ -64,7 +62,7 @@ local function choose_instance(plan, model, node)
   local instances, chosen, free = clone.children, nil, nil
   for i = 1, #instances do
     local instance = instances[i]
-    local location = first_location(instance)
+    local location = member and first_location(instance) or not member and (instance.active[1] or instance.pending_node)
     if location == node then
       chosen, free = member and instance.children[member] or instance, false
       if not chosen.active[1] then
@@ -101,7 +99,9 @@ function owners.find(plan, name, node)
     return nil
   end
   local top = resource.top
-  if top.kind == "clone" and not top.unique then
+  if resource.unique and top.unique and not resource.orphan then
+    plan.owner_of[name] = resource
+  elseif top.kind == "clone" and not top.unique then
     if top.bundled then
       resource = node.replica and node.replica.instance.top == top and node.replica.instance or nil
     else
@@ -111,6 +111,7 @@ function owners.find(plan, name, node)
   if resource and resource.id ~= name and resource.history_name ~= name then
     resource.history_name, plan.history_names[name] = name, plan.history_names[name] or {}
     table.insert(plan.history_names[name], resource)
+    resource.troubled = resource.troubled or name:find(":", 1, true) ~= nil -- a probe makes it forget such a name
   end
   return resource
 end
@@ -124,7 +125,8 @@ function owners.adopt(plan, history)
   local element = tree.with(tree.attributes(history), { tag = "primitive", line = history.line, template = false })
   local definition = require("roost.pacemaker.config.resources").define(plan.config, element)
   local orphan = resources.new(plan, definition --[[@as roost.Definition]])
-  orphan.orphan, plan.has_fence_device = true, plan.has_fence_device or orphan.is_fence_device
+  orphan.orphan, orphan.troubled = true, true
+  plan.has_fence_device = plan.has_fence_device or orphan.is_fence_device
   table.insert(plan.resources, orphan)
   if orphan.is_connection then
     local node = plan.nodes_by_name[orphan.id:lower()]

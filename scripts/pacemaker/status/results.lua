@@ -180,7 +180,7 @@ local function apply_failure(reading, entry, status, result)
     end
     return
   end
-  reading.last_failure, resource.failure = entry, entry
+  reading.last_failure, resource.failure, resource.troubled = entry, entry, true
   reading.verdict = SEVERITY[response] > SEVERITY[reading.verdict] and response or reading.verdict
   if entry.action == "stop" then
     rows.ban(plan, resource, node, plan:cause("failed-stop", resource, entry))

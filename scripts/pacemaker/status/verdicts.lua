@@ -58,10 +58,10 @@ local ACT = {
 
 ---@param resource roost.Resource
 ---@param node roost.Node
-local function mark_known(resource, node)
+function verdicts.mark_known(resource, node)
   node.known[resource], resource.probed = true, true
   if not resource.unique and resource.parent then
-    mark_known(resource.parent, node)
+    verdicts.mark_known(resource.parent, node)
   end
 end
 
@@ -97,7 +97,7 @@ function verdicts.conclude(reading)
   local plan, resource, node = reading.plan, reading.resource, reading.node
   local runs = resource.role > roles.STOPPED
   if resource.role ~= roles.UNKNOWN then
-    mark_known(resource, node)
+    verdicts.mark_known(resource, node)
   end
   if runs and not node.online and resource.managed and not node.maintenance then
     condemn_host(plan, resource, node)

@@ -1,0 +1,81 @@
+-- Compares Roost's score lines with those of a real crm_simulate, on mutated clusters.
+--
+--   hunt.lua PEER FIRST_SEED COUNT FOLDER [CIB...]
+--
+-- The clusters are generated, or else taken in turn from the CIBs given. Each that differs is shrunk and left in FOLDER.
+local mutate = require("tests.differential.mutations")
+local new_dice = require("tests.support.dice")
+local quote = require("tests.support.files").quote
+local random_cluster = require("tests.support.random_cluster")
+local roost = require("roost")
+local scores = require("roost.format.scores")
+local shrink = require("tests.differential.shrink")
+local xml = require("roost.format.xml")
+
+local peer, first, count, folder = arg[1], tonumber(arg[2]), tonumber(arg[3]), arg[4]
+local PEER_SECONDS, MOST_SHRUNK = 10, tonumber(os.getenv("MOST_SHRUNK")) or 10
+
+local function output_of(command)
+  local pipe = assert(io.popen(command))
+  return pipe:read("a"), pipe:close()
+end
+
+local release = output_of(quote(peer) .. " --version 2>&1"):match("%d+%.%d+%.%d+")
+  or error(peer .. " is no crm_simulate")
+
+-- Nothing if the peer refuses the file, crashes on it, or runs out of time.
+local function peer_lines(path)
+  local text, succeeded =
+    output_of(("exec timeout %d %s -sQ -x %s 2>/dev/null"):format(PEER_SECONDS, quote(peer), quote(path)))
+  local lines = {}
+  for line in text:gmatch("[^\n]* score [^\n]*\n") do
+    lines[#lines + 1] = line
+  end
+  return succeeded and table.concat(lines)
+end
+
+local function roost_lines(path)
+  local lines = {}
+  local planned, failure = pcall(function()
+    roost.read(path, { assume_online = false }):plan({ release = release, observer = scores.listed(lines) })
+  end)
+  return planned and table.concat(lines) or tostring(failure)
+end
+
+local function compare(root, path)
+  local file = assert(io.open(path, "w"))
+  file:write(xml.encode(root))
+  file:close()
+  local expected = peer_lines(path)
+  return not expected and "skipped" or expected == roost_lines(path) and "passed" or "failed"
+end
+
+local function cluster_for(seed)
+  local path = #arg > 4 and arg[5 + seed % (#arg - 4)]
+  local root = path and require("roost.core").parse_xml(xml.encode(roost.read(path).root)) or random_cluster(seed)
+  -- Without a schema the peer is quicker and refuses less. With one, it upgrades the document first.
+  root["validate-with"] = seed % 8 ~= 0 and "none" or root["validate-with"]
+  mutate(root, new_dice(-seed))
+  return root
+end
+
+local totals = { passed = 0, failed = 0, skipped = 0 }
+for seed = first, first + count - 1 do
+  local root, path = cluster_for(seed), ("%s/%s-%d.xml"):format(folder, release, seed)
+  local verdict = compare(root, path)
+  totals[verdict] = totals[verdict] + 1
+  if verdict ~= "failed" then
+    os.remove(path)
+  else
+    if totals.failed <= MOST_SHRUNK then
+      shrink(root, function()
+        return compare(root, path) == "failed"
+      end)
+      compare(root, path)
+    end
+    print("differs: " .. path)
+    io.stdout:flush()
+  end
+end
+print(("%s: %d passed, %d failed, %d skipped"):format(release, totals.passed, totals.failed, totals.skipped))
+os.exit(totals.failed == 0 and totals.passed > 0)
