@@ -27,6 +27,17 @@ function sandbox.line(name)
   end
 end
 
+--- The names of the parameters of a user's function, sandboxed or not.
+---@param hook function
+---@return string[]
+function sandbox.parameters(hook)
+  local original, names = require("roost.sandbox.border").original[hook] or hook, {}
+  for i = 1, debug.getinfo(original, "u").nparams do
+    names[i] = debug.getlocal(original, i)
+  end
+  return names
+end
+
 --- The text of an error value, got without running any of the script's code.
 ---@param problem any
 ---@return string

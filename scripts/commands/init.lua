@@ -72,6 +72,14 @@ local function trace_if_asked(problem)
   return problem
 end
 
+--- The exit status for an error, and one line that describes it.
+---@param problem any
+---@return integer, string
+function commands.diagnose(problem)
+  local status = fault.is(problem) and STATUS[problem.kind] or problem == "not enough memory" and STATUS.input
+  return status or STATUS_INTERNAL, (status and "" or "internal error: ") .. tostring(problem):gsub("%c", " ")
+end
+
 ---@param words string[]  the command line, from the verb on
 ---@param getopt roost.Getopt
 ---@return integer status
@@ -80,10 +88,9 @@ function commands.main(words, getopt)
   if ok then
     return result or 0
   end
-  local problem = result --[[@as any]]
-  local status = fault.is(problem) and STATUS[problem.kind] or problem == "not enough memory" and STATUS.input
-  io.stderr:write("roost: ", status and "" or "internal error: ", tostring(problem):gsub("%c", " "), "\n")
-  return status or STATUS_INTERNAL
+  local status, message = commands.diagnose(result)
+  io.stderr:write("roost: ", message, "\n")
+  return status
 end
 
 return commands

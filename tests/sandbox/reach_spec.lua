@@ -103,6 +103,13 @@ describe("an object shown to a script", function()
     assert.same({ 1, "name", "n1", true, 7 }, show(body))
   end)
 
+  it("has the operators of a node set", function()
+    local space = require("roost.core").space({ "a", "b", "c" })
+    local combine = run("return function(x, y) return x | y, x & y, x - y end")
+    local union, both, first = combine(space:set({ "a", "b" }), space:set({ "b", "c" }))
+    assert.same({ { "a", "b", "c" }, { "b" }, { "a" } }, { union:nodes(), both:nodes(), first:nodes() })
+  end)
+
   it("comes back as itself", function()
     assert.equal(node, show("return { engine.nodes[1] }")[1])
   end)
@@ -140,6 +147,12 @@ describe("an object shown to a script", function()
     end
     local script = "each_node(function(node) node.name = 'x' end)"
     assert.matches("read%-only", failure(run, script, { globals = { each_node = each_node } }))
+  end)
+end)
+
+describe("a function taken from a script", function()
+  it("tells the names of its parameters", function()
+    assert.same({ "rack", "penalty" }, sandbox.parameters(run("return function(rack, penalty) end")))
   end)
 end)
 

@@ -10,6 +10,10 @@ local border = {}
 
 local WEAK_KEYS = { __mode = "k" }
 
+--- The script's own function, for each that the engine has taken.
+---@type table<function, function>
+border.original = setmetatable({}, WEAK_KEYS)
+
 -- Those of node sets.
 local OPERATORS = {
   __bor = function(a, b)
@@ -81,9 +85,11 @@ function border.new(gate, may_call)
 
   function take(value, copies)
     if type(value) == "function" then
-      return function(...)
+      local function guarded(...)
         return call_script(value, ...)
       end
+      border.original[guarded] = value
+      return guarded
     elseif type(value) ~= "table" or object_of[value] then
       return object_of[value] or value
     end
