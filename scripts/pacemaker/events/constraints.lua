@@ -1,0 +1,110 @@
+--- Events that add or remove constraints. A ban or a move is written as `crm_resource` writes it.
+local Draft = require("roost.pacemaker.events.draft")
+local core = require("roost.core")
+local fault = require("roost.fault")
+
+local constraints = {}
+
+---@alias roost.Whereabouts { node?: string, role?: string, score?: string }
+
+-- The older name is the one that every release reads.
+local ROLES = { started = "Started", promoted = "Master", master = "Master" }
+
+---@param draft roost.Draft
+---@param id string
+---@return boolean found
+local function remove(draft, id)
+  return Draft.remove(draft:section("constraints"), function(constraint)
+    return constraint.id == id
+  end)
+end
+
+--- Adds a location constraint, or replaces the one with its id.
+---@param draft roost.Draft
+---@param location { id: string, rsc: string, node: string, score: string }|roost.Element
+---@param role string?
+local function locate(draft, location, role)
+  draft:survey():resource(location.rsc)
+  location.tag = "rsc_location"
+  location.role = ROLES[(role or "Started"):lower()]
+    or fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
+  local section = draft:section("constraints")
+  for i = 1, #section + 1 do
+    if not section[i] or section[i].id == location.id then
+      section[i] = location
+      return
+    end
+  end
+end
+
+--- Without a node, it is banned from where it runs.
+---@param draft roost.Draft
+---@param id string
+---@param event roost.Whereabouts
+function constraints.ban(draft, id, event)
+  local node = (event.node and draft:node(event.node) or draft:only_node(id)).name
+  locate(draft, { id = ("cli-ban-%s-on-%s"):format(id, node), rsc = id, node = node, score = "-INFINITY" }, event.role)
+end
+
+---@param draft roost.Draft
+---@param id string
+---@param event roost.Whereabouts
+function constraints.move(draft, id, event)
+  if not event.node then
+    return constraints.ban(draft, id, event)
+  end
+  local node = draft:node(event.node).name
+  remove(draft, ("cli-ban-%s-on-%s"):format(id, node))
+  locate(draft, { id = "cli-prefer-" .. id, rsc = id, node = node, score = "INFINITY" }, event.role)
+end
+
+---@param draft roost.Draft
+---@param id string
+---@param event { node: string, score: string, role?: string }
+function constraints.prefer(draft, id, event)
+  local node = draft:node(event.node).name
+  if not core.parse_score(event.score) then
+    fault.raise("usage", ('"%s" is not a score'):format(event.score))
+  end
+  locate(draft, { id = ("prefer-%s-on-%s"):format(id, node), rsc = id, node = node, score = event.score }, event.role)
+end
+
+--- The node that a ban or a move names. One with a lifetime has it in a rule.
+---@param element roost.Element
+---@return string?
+local function node_named(element)
+  local name = element.node or element.attribute == "#uname" and element.value or nil
+  for _, child in ipairs(element) do
+    name = name or node_named(child)
+  end
+  return name
+end
+
+---@param draft roost.Draft
+---@param id string
+---@param event roost.Whereabouts
+function constraints.clear(draft, id, event)
+  draft:survey():resource(id)
+  local node, ban = event.node and draft:node(event.node).name, ("cli-ban-%s-on-"):format(id)
+  local found = Draft.remove(draft:section("constraints"), function(constraint)
+    local is_leftover = constraint.id == "cli-prefer-" .. id or (constraint.id or ""):sub(1, #ban) == ban
+    return is_leftover and constraint.rsc == id and (not node or node_named(constraint) == node)
+  end)
+  if not found then
+    table.insert(draft.warnings, ("%s has no ban or move to clear"):format(id))
+  end
+end
+
+---@param draft roost.Draft
+---@param id string
+function constraints.without(draft, id)
+  if not remove(draft, id) then
+    local known = {}
+    for _, constraint in ipairs(draft:section("constraints")) do
+      known[#known + 1] = constraint.id
+    end
+    fault.raise("usage", fault.unknown("constraint", id, known))
+  end
+end
+
+return constraints

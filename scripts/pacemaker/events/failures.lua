@@ -1,0 +1,182 @@
+--- Events that record the result of an operation, or forget failures.
+local Draft = require("roost.pacemaker.events.draft")
+local core = require("roost.core")
+local failcounts = require("roost.pacemaker.status.failcounts")
+local fault = require("roost.fault")
+local histories = require("roost.pacemaker.status.histories")
+local list = require("roost.list")
+local operations = require("roost.pacemaker.operations")
+local records = require("roost.pacemaker.events.records")
+local roles = require("roost.pacemaker.roles")
+local values = require("roost.pacemaker.values")
+
+local failures = {}
+
+local ERROR, NOT_RUNNING, IS_PROMOTED = 1, 7, 8
+
+---@param draft roost.Draft
+---@param node roost.Place
+---@return roost.Element
+local function transient_of(draft, node)
+  local transient = draft:open(draft:state(node), "transient_attributes")
+  transient.id = transient.id or node.id
+  return transient
+end
+
+--- Raises a fail count, and notes the time of the failure.
+---@param draft roost.Draft
+---@param node roost.Place
+---@param subject string  what follows `fail-count-`
+---@param time integer
+---@param raise fun(old: roost.Score): roost.Score
+local function count(draft, node, subject, time, raise)
+  local transient, name = transient_of(draft, node), "fail-count-" .. subject
+  local old = core.parse_score(Draft.value(transient, "instance_attributes", name) or "0") or 0
+  draft:set(transient, "instance_attributes", name, core.format_score(raise(old)), "status-" .. node.id)
+  draft:set(transient, "instance_attributes", "last-failure-" .. subject, tostring(time), "status-" .. node.id)
+end
+
+---@param old roost.Score
+---@return roost.Score
+local function one_more(old)
+  return core.add(old, 1)
+end
+
+---@param spec string
+---@return string id
+---@return string node
+---@return { action: string, interval: integer, result: integer, time: integer }
+local function parse_injection(spec)
+  local key, interval, node, result = spec:match("^([^@]+)_(%d+)[^_@]*@([^=]+)=(%d+)$")
+  local id, action = (key or ""):match("^(.+)_(migrate_%l+)$")
+  if not (action == "migrate_to" or action == "migrate_from") then
+    id, action = (key or ""):match("^(.+)_([^_]+)$")
+  end
+  if not (id and values.integer(interval) and values.integer(result)) then
+    fault.raise(
+      "usage",
+      ('"%s" is not RESOURCE_ACTION_MILLISECONDS@NODE=RESULT, such as db_monitor_10000@n1=7'):format(spec)
+    )
+  end
+  return id, node, { action = action, interval = values.integer(interval), result = values.integer(result) }
+end
+
+--- As `crm_simulate` has it: the result 0 was expected, and the time is the clock's.
+---@param draft roost.Draft
+---@param spec string
+function failures.op_inject(draft, spec)
+  local id, name, operation = parse_injection(spec)
+  local plan, primitive, node = draft:survey(), draft:primitives(id)[1], draft:node(name)
+  if not (primitive and (primitive.id == id or primitive.name == id)) then
+    fault.raise("usage", ("only a primitive has operations, and %s is none"):format(id))
+  end
+  operation.time = draft.cluster.read_at
+  records.add(records.open(draft, node, primitive, id), node.name, operation)
+  if operation.result == 0 or (operation.result == NOT_RUNNING and operation.interval == 0) then
+    return
+  end
+  local action, bans = operation.action, plan.switches.injected_failures_ban
+  local is_fatal = action == "stop" or (action == "start" and plan.config.options.start_failure_is_fatal)
+  count(draft, node, ("%s#%s_%d"):format(id, action, operation.interval), operation.time, function(old)
+    return bans and (is_fatal and core.INFINITY or old == core.INFINITY and 1) or one_more(old)
+  end)
+end
+
+--- What a fail count is called in this CIB. An old one has a single count for all operations.
+---@param plan roost.Plan
+---@param primitive roost.Resource
+---@param operation string  the action and the interval
+---@return string
+local function subject_of(plan, primitive, operation)
+  local is_old = values.compare_versions(plan.cluster.root.crm_feature_set or "0", "3.0.13") < 0
+  return records.name(primitive) .. (is_old and not plan.switches.long_fail_counts_only and "" or "#" .. operation)
+end
+
+--- How a dead primitive is found out: by the monitor for its role, or else as if `crm_resource --fail` had said so.
+---@param plan roost.Plan
+---@param primitive roost.Resource
+---@return roost.Operation
+local function detection(plan, primitive)
+  local is_promoted = primitive.role == roles.PROMOTED
+  for _, operation in ipairs(operations.all(plan.config, primitive)) do
+    local role, interval = roles.parse(plan.switches, operation.role), values.duration(operation.interval)
+    local fits = role ~= roles.STOPPED and (role == roles.PROMOTED) == is_promoted
+    if operation.name == "monitor" and interval > 0 and fits and values.boolean(operation.enabled) ~= false then
+      local expected = is_promoted and IS_PROMOTED or 0
+      return { action = "monitor", interval = interval, result = NOT_RUNNING, expected = expected, time = plan.now }
+    end
+  end
+  return { action = "asyncmon", interval = 0, result = ERROR, time = plan.now }
+end
+
+--- Of a collective, the first primitive that runs on the node fails.
+---@param draft roost.Draft
+---@param id string
+---@param event { node?: string }
+function failures.fail(draft, id, event)
+  local plan = draft:survey()
+  local node = event.node and plan:node(draft:node(event.node).name) or draft:only_node(id)
+  for _, primitive in ipairs(draft:primitives(id)) do
+    if list.find(primitive.active, node) then
+      local operation, history = detection(plan, primitive), records.open(draft, node, primitive)
+      operation.time = records.moment(history, plan.now)
+      Draft.remove(history, function(entry) -- its digests would say that the parameters have changed since
+        return entry.id == history.id .. "_last_failure_0"
+      end)
+      records.add(history, node.name, operation)
+      local subject = subject_of(plan, primitive, operation.action .. "_" .. operation.interval)
+      return count(draft, node, subject, operation.time, one_more)
+    end
+  end
+  fault.raise("usage", ("%s is not running on %s"):format(id, node.name))
+end
+
+--- Leaves a primitive as it is once it has failed to start on every cluster node.
+---@param draft roost.Draft
+---@param primitive roost.Resource
+function failures.exhaust(draft, primitive)
+  local plan = draft:survey()
+  for _, node in ipairs(plan.nodes) do
+    if node.online and not node.remote then
+      count(draft, node, subject_of(plan, primitive, "start_0"), plan.now, function()
+        return core.INFINITY
+      end)
+    end
+  end
+end
+
+--- Replaces a history with what a new probe finds. What has failed is taken to be dead.
+---@param draft roost.Draft
+---@param node roost.Node
+---@param primitive roost.Resource
+local function probe_again(draft, node, primitive)
+  local runs = list.find(primitive.active, node) and not primitive.failed
+  local result = not runs and NOT_RUNNING or primitive.role == roles.PROMOTED and IS_PROMOTED or 0
+  local history = records.open(draft, node, primitive)
+  table.move({}, 1, #history, 1, history)
+  records.add(history, node.name, { action = "monitor", result = result, expected = result, time = draft:survey().now })
+end
+
+---@param draft roost.Draft
+---@param id string
+---@param event { node?: string }
+function failures.cleanup(draft, id, event)
+  local plan, primitives = draft:survey(), draft:primitives(id)
+  for _, node in ipairs(event.node and { plan:node(draft:node(event.node).name) } or plan.nodes) do
+    local cleaned = {}
+    for _, primitive in ipairs(primitives) do
+      local name, total = records.name(primitive), failcounts.of(primitive, node)
+      for _, attribute in ipairs(total and total.attributes or list.NONE) do
+        draft:set(transient_of(draft, node), "instance_attributes", attribute, nil, "")
+      end
+      -- Instances share a history, and the one that runs here knows best what the probe will find.
+      local has_history = histories.entries(plan.config, node.state, name)[1]
+      if has_history and (not cleaned[name] or list.find(primitive.active, node)) then
+        cleaned[name] = true
+        probe_again(draft, node, primitive)
+      end
+    end
+  end
+end
+
+return failures

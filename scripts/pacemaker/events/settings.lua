@@ -1,0 +1,140 @@
+--- Events that set a name to a value: node attributes, capacities, cluster options and meta-attributes.
+--- Without a value, they remove the name.
+local Draft = require("roost.pacemaker.events.draft")
+local fault = require("roost.fault")
+local list = require("roost.list")
+local tree = require("roost.tree")
+
+local settings = {}
+
+--- Opens a node's element. A remote node may not have had one.
+---@param draft roost.Draft
+---@param node roost.Place
+---@return roost.Element
+local function element_of(draft, node)
+  local section = draft:section("nodes")
+  for i, element in ipairs(section) do
+    if (element.uname or element.id) == node.name then
+      return draft:open_at(section, i)
+    end
+  end
+  section[#section + 1] = { tag = "node", id = node.id, uname = node.name, type = "remote" }
+  return draft:open_at(section, #section)
+end
+
+--- A transient attribute hides a permanent one, so that is the one to change if it exists.
+---@param draft roost.Draft
+---@param name string
+---@param event { node: string, value?: string }
+function settings.attribute(draft, name, event)
+  local node, TAG = draft:node(event.node), "instance_attributes"
+  local state = draft:find_state(node)
+  local is_transient = Draft.value(tree.child(state, "transient_attributes"), TAG, name)
+  if is_transient then
+    draft:set(draft:open(draft:state(node), "transient_attributes"), TAG, name, event.value, "status-" .. node.id)
+  end
+  if not (is_transient and event.value) then
+    draft:set(element_of(draft, node), TAG, name, event.value, "nodes-" .. node.id)
+  end
+end
+
+---@param draft roost.Draft
+---@param name string
+---@param event { node: string, value?: string }
+function settings.capacity(draft, name, event)
+  local node = draft:node(event.node)
+  draft:set(element_of(draft, node), "utilization", name, event.value, "nodes-" .. node.id .. "-utilization")
+end
+
+---@param draft roost.Draft
+---@param name string
+---@param event { value?: string }
+function settings.option(draft, name, event)
+  draft:set(draft:section("crm_config"), "cluster_property_set", name, event.value, "cib-bootstrap-options")
+end
+
+local RESOURCES = { primitive = true, group = true, clone = true, master = true, bundle = true }
+
+--- The positions that lead from an element down to a resource.
+---@param parent roost.Element
+---@param id string
+---@return integer[]?
+local function path_to(parent, id)
+  for i, child in ipairs(parent) do
+    local rest = RESOURCES[child.tag] and (child.id == id and {} or path_to(child, id))
+    if rest then
+      return list.join({ i }, rest)
+    end
+  end
+end
+
+--- What is inside a resource would otherwise keep a value of its own.
+---@param draft roost.Draft
+---@param resource roost.Element
+---@param name string
+local function remove_inside(draft, resource, name)
+  for i, child in ipairs(resource) do
+    if RESOURCES[child.tag] then
+      local opened = draft:open_at(resource, i)
+      draft:set(opened, "meta_attributes", name, nil, "")
+      remove_inside(draft, opened, name)
+    end
+  end
+end
+
+--- What is cloned passes a new name on to its clone.
+---@param draft roost.Draft
+---@param name string
+---@param event { resource: string, value?: string }
+function settings.meta(draft, name, event)
+  local resource, id = draft:section("resources"), event.resource
+  local path = path_to(resource, id)
+  if not path then
+    local implied = draft:survey():resource(id)
+    error(fault.new("usage", ("%s has no settings of its own: the configuration only implies it"):format(implied.id)))
+  end
+  for depth, position in ipairs(path) do
+    local is_cloned = depth == #path and (resource.tag == "clone" or resource.tag == "master")
+    if not is_cloned or Draft.value(resource[position], "meta_attributes", name) then
+      resource = draft:open_at(resource, position)
+    end
+  end
+  draft:set(resource, "meta_attributes", name, event.value, resource.id .. "-meta_attributes")
+  remove_inside(draft, resource, name)
+end
+
+---@param draft roost.Draft
+---@param value string
+function settings.watchdog(draft, value)
+  settings.option(draft, "have-watchdog", { value = value })
+end
+
+---@param draft roost.Draft
+---@param node string
+function settings.standby(draft, node)
+  settings.attribute(draft, "standby", { node = node, value = "on" })
+end
+
+---@param draft roost.Draft
+---@param node string
+function settings.unstandby(draft, node)
+  settings.attribute(draft, "standby", { node = node })
+end
+
+---@param draft roost.Draft
+---@param name string  of a node, or else of a resource
+function settings.maintenance(draft, name)
+  if not draft:find_node(name) and path_to(tree.find(draft.root, "configuration", "resources") or {}, name) then
+    settings.meta(draft, "maintenance", { resource = name, value = "true" })
+  else
+    settings.attribute(draft, "maintenance", { node = name, value = "true" })
+  end
+end
+
+---@param draft roost.Draft
+---@param id string
+function settings.disable(draft, id)
+  settings.meta(draft, "target-role", { resource = id, value = "Stopped" })
+end
+
+return settings
