@@ -1,0 +1,63 @@
+--- Cluster options that hold everything back, or that leave part of the configuration unused.
+
+---@type roost.Check[]
+return {
+  {
+    name = "no-quorum",
+    level = "warning",
+    problem = "the cluster has no quorum, and no-quorum-policy is {policy}",
+    consequence = "nothing may start",
+    mend = "bring more nodes up; a cluster of two needs two_node or a quorum device in corosync.conf",
+    find = function(survey, found)
+      local plan = survey.plan
+      if not plan.has_quorum and plan.quorum_policy ~= "ignore" and survey.primitives[1] then
+        found(survey:setting("no-quorum-policy"), { policy = plan.quorum_policy })
+      end
+    end,
+  },
+  {
+    name = "quorum-ignored",
+    level = "note",
+    problem = "no-quorum-policy is ignore in a cluster of {count} nodes",
+    consequence = "if the network splits, each part tries to run everything",
+    mend = "remove the option: with three nodes or more a majority can decide",
+    find = function(survey, found)
+      if survey.options.quorum_policy == "ignore" and survey.members[3] then
+        found(survey:setting("no-quorum-policy"), { count = #survey.members })
+      end
+    end,
+  },
+  {
+    name = "cluster-paused",
+    level = "warning",
+    problem = "{option} is on",
+    consequence = "{effect}",
+    mend = "when the work is done, set {option}=false",
+    find = function(survey, found)
+      local function pause(is_on, option, effect)
+        if is_on then
+          found(survey:setting(option), { option = option, effect = effect })
+        end
+      end
+      pause(survey.options.maintenance, "maintenance-mode", "nothing is monitored or recovered")
+      pause(survey.options.stop_all, "stop-all-resources", "nothing may run")
+    end,
+  },
+  {
+    name = "health-unused",
+    level = "warning",
+    problem = "{resource} reports the health of nodes, but node-health-strategy is none",
+    consequence = "nothing leaves a node that turns red",
+    mend = "set node-health-strategy, for example to migrate-on-red",
+    find = function(survey, found)
+      for _, primitive in ipairs(survey.primitives) do
+        local agent = primitive.element
+        if survey.options.health_strategy == "none" and agent.provider == "pacemaker" then
+          if (agent.type or ""):find("^Health") then
+            found(agent, { resource = primitive })
+          end
+        end
+      end
+    end,
+  },
+}

@@ -1,0 +1,111 @@
+--- What a command or a handler put there for a while, and nobody took away.
+local dates = require("roost.pacemaker.dates")
+local list = require("roost.list")
+
+--- Calls `visit` on each location whose id has this start, with its facts and the time at which it ends, if any.
+---@param survey roost.Survey
+---@param start string  a pattern
+---@param visit fun(constraint: roost.Element, facts: table, ends: roost.Time?)
+local function each_leftover(survey, start, visit)
+  for _, constraint in ipairs(survey:all("rsc_location")) do
+    if constraint.rsc and (constraint.id or ""):find(start) then
+      local test, limit = survey:within(constraint, "expression")[1], survey:within(constraint, "date_expression")[1]
+      local node = constraint.node or test and test.value or "a node"
+      local role = (constraint.role or ""):lower()
+      local what = (role == "master" or role == "promoted") and "be promoted" or "run"
+      local facts = { id = constraint.id, resource = constraint.rsc, node = node, what = what }
+      visit(constraint, facts, limit and dates.parse(limit["end"]))
+    end
+  end
+end
+
+--- Finds the leftovers that have no end.
+---@param ... string  patterns for their ids
+---@return fun(survey: roost.Survey, found: roost.Found)
+local function lasting(...)
+  local starts = { ... }
+  return function(survey, found)
+    for _, start in ipairs(starts) do
+      each_leftover(survey, start, function(constraint, facts, ends)
+        if not ends then
+          found(constraint, facts)
+        end
+      end)
+    end
+  end
+end
+
+local CLEAR = "pcs resource clear {$resource}, or crm resource clear {$resource}"
+
+---@type roost.Check[]
+return {
+  {
+    name = "leftover-ban",
+    level = "warning",
+    problem = "a manual move or ban has left {resource} banned from {node}",
+    consequence = "it cannot {what} there, even if no other node is left",
+    mend = CLEAR,
+    find = lasting("^cli%-ban%-", "^cli%-standby%-"),
+  },
+  {
+    name = "leftover-move",
+    level = "warning",
+    problem = "a manual move has left {resource} tied to {node}",
+    consequence = "after a failover it goes back as soon as that node returns, which is a second outage",
+    mend = CLEAR,
+    find = lasting("^cli%-prefer%-"),
+  },
+  {
+    name = "leftover-drbd-fence",
+    level = "warning",
+    problem = "DRBD's fence handler has left {resource} promotable on {node} alone",
+    consequence = "if that node fails, no other takes over",
+    mend = "let the peers finish their resync, which removes it; delete it by hand only when all are UpToDate",
+    find = lasting("^drbd%-fence%-by%-handler%-"),
+  },
+  {
+    name = "expired-move",
+    level = "note",
+    problem = "the time of this manual move of {resource} is over",
+    consequence = "it does nothing, but looks as if it did",
+    mend = CLEAR,
+    find = function(survey, found)
+      each_leftover(survey, "^cli%-", function(constraint, facts, ends)
+        if ends and ends.seconds <= survey.plan.now then
+          found(constraint, facts)
+        end
+      end)
+    end,
+  },
+  {
+    name = "node-set-aside",
+    level = "note",
+    problem = "{node} is in {mode}",
+    consequence = "nothing can fail over to it",
+    mend = "when the work is done, take it out of {mode}",
+    find = function(survey, found)
+      for _, node in ipairs(survey.plan.nodes) do
+        if node.element and (node.standby or node.maintenance) then
+          found(node.element, { id = node.name, node = node, mode = node.standby and "standby" or "maintenance" })
+        end
+      end
+    end,
+  },
+  {
+    name = "unmanaged",
+    level = "note",
+    problem = "{setting} leaves {resources} unmanaged",
+    consequence = "a failure is not recovered, and what must start or stop afterwards may wait for ever",
+    mend = "when the work is done, remove {setting}",
+    find = function(survey, found)
+      for _, setting in ipairs({ "is-managed", "maintenance" }) do
+        local unmanaged = list.filter(survey.primitives, function(primitive)
+          return primitive.definition.unmanaged_by == setting
+        end)
+        if unmanaged[1] then
+          found(unmanaged[1].element, { setting = setting, resources = unmanaged })
+        end
+      end
+    end,
+  },
+}

@@ -1,0 +1,129 @@
+--- Names that stand for nothing, or for two things.
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local pattern = require("roost.pacemaker.constraints.pattern")
+local tree = require("roost.tree")
+local wording = require("roost.lint.wording")
+
+--- The id of these names something else, or is in a name space of its own.
+-- stylua: ignore
+local NOT_IDENTIFIED = {
+  resource_ref = true, obj_ref = true, role = true, role_ref = true, node = true, acl_target = true, acl_group = true,
+}
+
+--- Calls `visit` on each name of a node in a location or a fencing level.
+---@param survey roost.Survey
+---@param visit fun(element: roost.Element, name: string?)
+local function each_node_name(survey, visit)
+  for _, constraint in ipairs(survey:all("rsc_location")) do
+    visit(constraint, constraint.node)
+    for _, test in ipairs(survey:within(constraint, "expression")) do
+      local is_literal = (test["value-source"] or "literal") == "literal"
+      if test.attribute == "#uname" and is_literal and (test.operation == "eq" or test.operation == "ne") then
+        visit(constraint, test.value)
+      end
+    end
+  end
+  for _, level in ipairs(survey:all("fencing-level")) do
+    visit(level, level.target)
+  end
+end
+
+---@type roost.Check[]
+return {
+  {
+    name = "duplicate-id",
+    level = "error",
+    problem = "this {tag} has the same id as {first}",
+    consequence = "Pacemaker refuses the whole configuration",
+    mend = "rename one of them",
+    find = function(survey, found)
+      local owners = {}
+      tree.walk(survey.configuration, function(element)
+        local id = not NOT_IDENTIFIED[element.tag] and element.id
+        local first = owners[id]
+        if first then
+          local where = first.line and ("the %s on line %d"):format(first.tag, first.line) or "an earlier " .. first.tag
+          found(element, { tag = element.tag, first = where })
+        elseif id then
+          owners[id] = element
+        end
+      end)
+    end,
+  },
+  {
+    name = "ignored",
+    level = "error",
+    problem = "{reason}",
+    consequence = "Pacemaker passes over it, and says so only in its log",
+    mend = "correct it, or delete it",
+    find = function(survey, found)
+      for _, warning in ipairs(survey.plan.warnings) do
+        local id, reason = warning.message:gsub("^constraint ", ""):match("^(.-) is ignored: (.*)")
+        if id then
+          found({ id = id, line = warning.line }, { reason = reason })
+        end
+      end
+    end,
+  },
+  {
+    name = "name-inside-clone",
+    level = "warning",
+    problem = "it names {name}, which is inside the clone {clone}",
+    consequence = "it works only while the status has a history of {name}, and not after a cleanup or a cold start",
+    mend = "name {clone} instead",
+    find = function(survey, found)
+      local plan = survey.plan
+      for _, constraint in ipairs(tree.child(survey.configuration, "constraints") or list.NONE) do
+        tree.walk(constraint, function(part)
+          for _, key in ipairs(part.tag == "resource_ref" and { "id" } or { "rsc", "with-rsc", "first", "then" }) do
+            local name = part[key]
+            local instance = name and not plan.by_id[name] and plan.history_names[name] and plan.by_id[name .. ":0"]
+            if instance then
+              found(constraint, { name = name, clone = instance.top })
+            end
+          end
+        end)
+      end
+    end,
+  },
+  {
+    name = "unknown-node",
+    level = "warning",
+    problem = 'there is no node "{node}"{hint}',
+    consequence = "what it says of that node has no effect",
+    mend = "correct the name, or delete it if the node is gone",
+    find = function(survey, found)
+      local known, hints = {}, {}
+      for i, node in ipairs(survey.plan.nodes) do
+        known[i] = node.name
+      end
+      each_node_name(survey, function(element, name)
+        if name and survey.members[1] and not nodes.find(survey.plan, name) then
+          hints[name] = hints[name] or wording.hint(name, known)
+          found(element, { node = name, hint = hints[name] })
+        end
+      end)
+    end,
+  },
+  {
+    name = "idle-pattern",
+    level = "warning",
+    problem = 'its rsc-pattern "{pattern}" matches nothing',
+    consequence = "it has no effect: a pattern sees only top-level ids, not what is in a group or a clone",
+    mend = "correct the pattern, or delete the constraint",
+    find = function(survey, found)
+      for _, constraint in ipairs(survey:all("rsc_location")) do
+        local expression, matches = constraint["rsc-pattern"], false
+        if expression and require("roost.core").regex((expression:gsub("^!", ""))) then
+          pattern.each(survey.plan, constraint, function()
+            matches = true
+          end)
+          if not matches then
+            found(constraint, { pattern = expression })
+          end
+        end
+      end
+    end,
+  },
+}

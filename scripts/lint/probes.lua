@@ -1,0 +1,19 @@
+--- The node attributes in which agents publish whether a node can reach the network.
+local values = require("roost.pacemaker.values")
+
+--- For each such attribute, the highest value that it can have, or 0 if no configured agent sets it.
+---@param survey roost.Survey
+---@return table<string, integer>
+return function(survey)
+  local highest = { pingd = 0 }
+  for _, primitive in ipairs(survey.primitives) do
+    local agent = primitive.element.type
+    if agent == "ping" or agent == "pingd" or agent == "ethmonitor" then
+      local given = survey:parameters(primitive)
+      local name = given.name or agent == "ethmonitor" and "ethmonitor-" .. (given.interface or "") or "pingd"
+      local _, hosts = (given.host_list or ""):gsub("%S+", "")
+      highest[name] = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
+    end
+  end
+  return highest
+end
