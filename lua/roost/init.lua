@@ -49,4 +49,19 @@ function roost.profile(definition)
   return require("roost.profile").new(definition)
 end
 
+--- A bundled policy or a policy file, named as for `--policy`.
+---@param spec string
+---@param options? roost.PolicyOptions
+---@return roost.Policy
+function roost.policy(spec, options)
+  return require("roost.policy").load(spec, options)
+end
+
+--- For a policy's `prepare`: the plan's resources in the lots that go to one node each.
+---@param plan roost.Plan
+---@return roost.Unit[]
+function roost.units(plan)
+  return require("roost.policy.units")(plan)
+end
+
 return roost

@@ -51,6 +51,9 @@ function Profile:run(plan)
   for _, step in ipairs(self.steps) do
     step[2](plan)
   end
+  if plan.hooks then
+    plan.hooks.finish()
+  end
 end
 
 return Profile

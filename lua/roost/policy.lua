@@ -1,0 +1,196 @@
+--- Policies: finding one by name or in a file, and giving it its options. `roost.policy.hooks` runs them.
+local core = require("roost.core")
+local fault = require("roost.fault")
+local list = require("roost.list")
+local sandbox = require("roost.sandbox")
+
+local policy = {}
+
+--- Every hook is optional. `scores` is a row of zeros for the nodes that are still open.
+---@class roost.Policy
+---@field name? string
+---@field file? string
+---@field prepare? fun(plan: roost.Plan): (roost.Resource|string)[]?  may give the resources to place first
+---@field filter? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")
+---@field score? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")
+---@field prefer? fun(plan: roost.Plan, resource: roost.Resource, tied: roost.Set, role: "Started"|"Promoted"): any
+---@field placed? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node)
+---@field new? fun(): roost.Policy  in place of hooks: makes them afresh for each plan
+
+local BUNDLED = { "pack", "spare", "spread", "steady" }
+local HOOKS = { "prepare", "filter", "score", "prefer", "placed" }
+local LARGEST_FILE = 16 << 20
+
+--- What keeps a value from being a table of hooks.
+---@param hooks any
+---@return string?
+function policy.flaw(hooks)
+  if type(hooks) ~= "table" then
+    return ("a policy is a table of hooks, not %s"):format(hooks == nil and "nothing" or "a " .. type(hooks))
+  end
+  local flaws, has_hook = {}, false
+  for key, value in pairs(hooks) do
+    if list.find(HOOKS, key) then
+      has_hook = true
+      flaws[#flaws + 1] = type(value) ~= "function" and ('the hook "%s" is not a function'):format(key) or nil
+    elseif key == "name" and type(value) ~= "string" then
+      flaws[#flaws + 1] = "the name of a policy is a string"
+    elseif type(key) == "string" and type(value) == "function" then
+      flaws[#flaws + 1] = fault.unknown("hook", key, HOOKS)
+    end
+  end
+  table.sort(flaws)
+  return flaws[1] or not has_hook and "a policy needs one of the hooks " .. table.concat(HOOKS, ", ") or nil
+end
+
+---@param text string
+---@return string|number|boolean
+local function typed(text)
+  if text == "true" or text == "false" then
+    return text == "true"
+  end
+  return text:find("^[+-]?INFINITY$") and core.parse_score(text)
+    or text:find("^[+-]?%d+%.?%d*$") and tonumber(text)
+    or text
+end
+
+---@param text string  `key=value,...`
+---@param name string
+---@return table<string, any>
+local function read_settings(text, name)
+  local settings = {}
+  for item in text:gmatch("[^,]+") do
+    local key, value = item:match("^%s*([%w_-]+)%s*=%s*(.-)%s*$")
+    if not (key and value ~= "") then
+      fault.raise("usage", ('policy %s: "%s" is not key=value'):format(name, item))
+    end
+    key = key:gsub("-", "_")
+    if settings[key] ~= nil then
+      fault.raise("usage", ('policy %s: "%s" is given twice'):format(name, key))
+    end
+    settings[key] = typed(value)
+  end
+  return settings
+end
+
+---@param maker function
+---@return string[]
+local function parameters_of(maker)
+  local names, key, wrapped = {}, debug.getupvalue(maker, 2)
+  maker = key == "value" and debug.getinfo(maker, "S").source:find("sandbox/border") and wrapped or maker
+  for i = 1, debug.getinfo(maker, "u").nparams do
+    names[i] = debug.getlocal(maker, i)
+  end
+  return names
+end
+
+--- A policy's options are the parameters of its function, by name. A lone one called `options` gets them all.
+---@param parameters string[]
+---@param settings table<string, any>
+---@param name string
+---@return any ...
+local function arguments_for(parameters, settings, name)
+  if #parameters == 1 and parameters[1] == "options" then
+    return settings
+  end
+  local arguments, unknown = {}, {}
+  for key, value in pairs(settings) do
+    local position = list.find(parameters, key)
+    arguments[position or 0], unknown[#unknown + 1] = value, not position and key or nil
+  end
+  table.sort(unknown)
+  if unknown[1] then
+    fault.raise("usage", ("policy %s: %s"):format(name, fault.unknown("option", unknown[1], parameters)))
+  end
+  return table.unpack(arguments, 1, #parameters)
+end
+
+--- `evaluate` is called again for each plan, so that nothing a policy remembers outlives the plan.
+---@param evaluate fun(): any  gives a table of hooks, or a function that makes one
+---@param settings table<string, any>
+---@param name string
+---@param file? string
+---@return roost.Policy
+local function renewable(evaluate, settings, name, file)
+  local function new()
+    local hooks = evaluate()
+    if type(hooks) == "function" then
+      hooks = sandbox.call(hooks, arguments_for(parameters_of(hooks), settings, name))
+    else
+      arguments_for({}, settings, name)
+    end
+    local flaw = policy.flaw(hooks)
+    return flaw and fault.raise("script", flaw, file) or hooks
+  end
+  return { name = new().name or name, file = file, new = new }
+end
+
+---@param name string
+---@param settings table<string, any>
+---@return roost.Policy
+local function bundled(name, settings)
+  if not list.find(BUNDLED, name) then
+    fault.raise("usage", fault.unknown("policy", name, BUNDLED))
+  end
+  local ok, result = pcall(renewable, function()
+    return require("roost.policies." .. name)
+  end, settings, name)
+  if not ok and fault.is(result) and result.kind == "script" then -- it has refused an option's value
+    fault.raise("usage", ("policy %s: %s"):format(name, result.message))
+  end
+  return ok and result or error(result, 0)
+end
+
+---@class roost.PolicyOptions
+---@field trust? boolean  run it outside the sandbox
+---@field settings? table<string, any>  its options, besides those in the name
+
+--- A policy from the text of a file.
+---@param text string
+---@param file string  what messages call it
+---@param options? roost.PolicyOptions
+---@return roost.Policy
+function policy.parse(text, file, options)
+  options = options or {}
+  local limits = options.trust and { trust = true } or require("roost.policy.reach").sandbox
+  return renewable(function()
+    return sandbox.run(text, file, limits)
+  end, options.settings or {}, file:match("([^/]*)%.lua$") or file, file)
+end
+
+---@param spec string  `NAME` or `FILE.lua`, and then perhaps `:key=value,...`
+---@param options? roost.PolicyOptions
+---@return roost.Policy
+function policy.load(spec, options)
+  options = options or {}
+  local name, written = (spec .. ":"):match("^(.-%.lua):(.-):?$")
+  if not name then
+    name, written = spec:match("^([^:]*):?(.*)$")
+  end
+  local settings = read_settings(written, name)
+  for key, value in pairs(options.settings or {}) do
+    settings[key] = value
+  end
+  if not (name:find("%.lua$") or name:find("/")) then
+    return bundled(name, settings)
+  end
+  local stream <close>, problem = core.open_stream(name, LARGEST_FILE)
+  local text
+  if stream then
+    text, problem = stream:read()
+  end
+  return policy.parse(text or error(fault.new("input", tostring(problem), name)), name, {
+    trust = options.trust,
+    settings = settings,
+  })
+end
+
+--- What a profile calls.
+---@param plan roost.Plan
+---@param policies roost.Policy[]
+---@return roost.Hooks
+function policy.hooks(plan, policies)
+  return require("roost.policy.hooks")(plan, require("roost.policy.panel").new(plan, policies))
+end
+
+return policy

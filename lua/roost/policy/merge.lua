@@ -1,0 +1,106 @@
+--- Putting advice into a row. A refusal closes a node; a score only ranks the nodes that are open, and neither opens
+--- nor closes one. So no policy can lift a ban, or draw level with a score of INFINITY.
+local INFINITY = require("roost.core").INFINITY
+
+local merge = {}
+
+local LIFT = "raised, so that no node is closed by a preference"
+
+--- A change in the journal that a policy has made.
+---@class roost.PolicyCause
+---@field kind "policy"
+---@field policy string
+---@field resource roost.Resource  the one that the policy was asked about
+---@field cause any  what the policy gave
+
+---@param advice roost.Advice
+---@param cause any
+---@return roost.PolicyCause
+local function cause_of(advice, cause)
+  return { kind = "policy", policy = advice.policy, resource = advice.resource, cause = cause }
+end
+
+--- The policy's own changes to one node, without the zero that the row started with.
+---@param plan roost.Plan
+---@param advice roost.Advice
+---@param node roost.Node
+---@return roost.Change[]
+local function changes_of(plan, advice, node)
+  local changes = plan.space:causes(advice.scores:mark(), node)
+  table.remove(changes, changes[1] and 1 or 0)
+  return changes
+end
+
+---@param plan roost.Plan
+---@param row roost.Row
+---@param advice roost.Advice
+function merge.refusals(plan, row, advice)
+  if not plan.journal then
+    return row:ban(advice.refused)
+  end
+  for _, node in ipairs(advice.refused:nodes()) do
+    local reason
+    for _, change in ipairs(changes_of(plan, advice, node)) do
+      reason = reason or change.score == -INFINITY and change.cause or nil
+    end
+    row:put(node, -INFINITY, cause_of(advice, reason))
+  end
+end
+
+--- The row with the advice added on the open nodes, none of which reaches either infinity by it.
+---@param plan roost.Plan
+---@param row roost.Row
+---@param open roost.Set
+---@param advice roost.Advice
+---@return roost.Row
+local function sum(plan, row, open, advice)
+  local total, addend = row:copy(), plan.space:row()
+  addend:extend(open, advice.scores)
+  total:add_row(addend)
+  total:set_on(total:nodes(INFINITY) - row:nodes(INFINITY), INFINITY - 1)
+  total:set_on(open - total:nodes(1 - INFINITY), 1 - INFINITY)
+  return total
+end
+
+---@param plan roost.Plan
+---@param row roost.Row
+---@param open roost.Set  which no advice has refused
+---@param advice roost.Advice
+function merge.scores(plan, row, open, advice)
+  local total = sum(plan, row, open, advice)
+  if not plan.journal then
+    return row:assign(total)
+  end
+  for _, node in ipairs(open:nodes()) do
+    local before, goal, cause =
+      0,
+      total:get(node), --[[@as integer]]
+      nil
+    for _, change in ipairs(changes_of(plan, advice, node)) do
+      local now = row:get(node)
+      local amount = change.score - before
+      amount = now < INFINITY and math.max(1 - INFINITY - now, math.min(amount, INFINITY - 1 - now)) or amount
+      before, cause = change.score, cause_of(advice, change.cause)
+      row:add(node, amount, cause)
+    end
+    if row:get(node) ~= goal then -- a sum has been cut off on the way
+      row:put(node, goal, cause or cause_of(advice))
+    end
+  end
+end
+
+--- A negative score would close its node, so all the open nodes are raised until none has one.
+---@param row roost.Row
+---@param open roost.Set
+---@param advice roost.Advice  to be named as the cause
+function merge.lift(row, open, advice)
+  local lift, cause = 0, cause_of(advice, LIFT)
+  for _, node in ipairs((open - row:nodes(0)):nodes()) do
+    lift = math.max(lift, -row:get(node))
+  end
+  local capped = (open & row:nodes(INFINITY - lift)) - row:nodes(INFINITY)
+  row:add_on(open - capped, lift, cause)
+  row:set_on(capped, INFINITY - 1, cause)
+end
+
+return merge
