@@ -1,0 +1,50 @@
+--- What really runs once the cluster has acted on an assignment.
+--- The order of actions in time never changes that, so there is no graph of actions. Each primitive has a few steps,
+--- each step can be marked as due and as blocked, and the marks spread until nothing changes. A step happens if it is
+--- due and not blocked.
+local colocations = require("roost.pacemaker.outcome.colocations")
+local fates = require("roost.pacemaker.outcome.fates")
+local fencing = require("roost.pacemaker.outcome.fencing")
+local implicit = require("roost.pacemaker.outcome.implicit")
+local marks = require("roost.pacemaker.outcome.marks")
+local orderings = require("roost.pacemaker.outcome.orderings")
+local probes = require("roost.pacemaker.outcome.probes")
+local steps = require("roost.pacemaker.outcome.steps")
+
+local outcome = {}
+
+---@class roost.Result
+---@field plan roost.Plan
+---@field resources roost.Fate[]  one for each primitive or instance
+---@field fates table<roost.Resource, roost.Fate>
+---@field fenced roost.Fence[]
+---@field unfenced roost.Node[]
+---@field transition? roost.Transition  how it was worked out
+
+--- All that is worked out on the way, so that nothing is written on the plan.
+---@class (partial) roost.Transition
+---@field plan roost.Plan
+---@field primitives roost.Resource[]
+
+---@param plan roost.Plan
+---@return roost.Result
+function outcome.of(plan)
+  local result = { plan = plan, resources = {}, fates = {}, fenced = {}, unfenced = {} }
+  if not plan.config then
+    fates.as_assigned(result)
+    return result
+  end
+  local transition = { plan = plan, primitives = plan:primitives() } --[[@as roost.Transition]]
+  result.transition, result.fenced = transition, fencing.decide(transition)
+  result.unfenced = probes.survey(transition)
+  marks.prepare(transition)
+  orderings.link(transition)
+  implicit.link(transition)
+  colocations.link(transition)
+  steps.plan(transition)
+  marks.spread(transition)
+  fates.read_off(result, transition)
+  return result
+end
+
+return outcome

@@ -1,0 +1,183 @@
+--- The links that the orderings make: plain ones, counting gates, and one for each instance where clones interleave.
+local links = require("roost.pacemaker.outcome.links")
+local list = require("roost.list")
+local marks = require("roost.pacemaker.outcome.marks")
+local ordering = require("roost.pacemaker.constraints.ordering")
+local resources = require("roost.pacemaker.resources")
+local tree = require("roost.tree")
+local units = require("roost.pacemaker.placement.units")
+local values = require("roost.pacemaker.values")
+
+local orderings = {}
+
+---@class (partial) roost.Transition
+---@field partnerless table<roost.Resource, roost.Edge>  they lose their node, since an interleaved clone is not there
+
+local FALLS = { stop = true, demote = true }
+local CHANGES_ROLE = { promote = true, demote = true }
+local REPLICATED = { clone = true, bundle = true }
+
+--- A group always counts, even one that will never start.
+---@param transition roost.Transition
+---@param gate roost.Link
+local function count(transition, gate)
+  local able, telling = 0, nil
+  for _, input in ipairs(gate.inputs) do
+    local blocked, cause = links.is_blocked(transition, input, gate.first_action)
+    if blocked and input.kind ~= "group" then
+      telling = links.more_telling(telling, cause)
+    else
+      able = able + 1
+    end
+    if able >= gate.minimum then
+      return
+    end
+  end
+  gate.detail = { needed = gate.minimum, have = able }
+  links.close(transition, gate, telling)
+end
+
+---@param transition roost.Transition
+---@param edge roost.Edge
+local function add_gate(transition, edge)
+  local gate = edge --[[@as roost.Link]]
+  gate.kind, gate.apply = "too-few", count
+  for _, input in ipairs(gate.inputs == gate.first.children and { gate.first } or gate.inputs) do
+    marks.watch(transition, input, gate)
+  end
+  gate.first = gate.inputs == gate.first.children and gate.first or nil
+  marks.wake(transition, gate)
+end
+
+---@param edge roost.Edge
+---@return boolean
+local function is_interleaved(edge)
+  local first, after = edge.first, edge.after
+  return REPLICATED[first.kind]
+    and REPLICATED[after.kind]
+    and first ~= after
+    and values.is_true((FALLS[edge.after_action] and first or after).meta.interleave)
+end
+
+--- The one node where an instance runs or, for an edge from a start or a promotion, is to run.
+---@param transition roost.Transition
+---@param edge roost.Edge
+---@param unit roost.Resource
+---@return roost.Node?
+local function node_of(transition, edge, unit)
+  if not FALLS[edge.first_action] then
+    return not transition.partnerless[unit] and transition.plan:node_of(unit) or nil
+  end
+  local only = unit.kind == "primitive" and unit.active[1] or nil
+  for _, primitive in ipairs(unit.kind == "primitive" and { unit } or unit.children) do
+    only = only or primitive.active[1]
+    if primitive.active[2] or (primitive.active[1] or only) ~= only then
+      return nil
+    end
+  end
+  return only
+end
+
+---@param transition roost.Transition
+---@param edge roost.Edge
+---@return table<roost.Node, roost.Resource>
+local function partners_of(transition, edge)
+  local partners = {}
+  for _, unit in ipairs(units.of(edge.first)) do
+    local node = node_of(transition, edge, unit)
+    if node and not partners[node] and not resources.any(unit, "blocked") then
+      partners[node] = unit
+    end
+  end
+  return partners
+end
+
+--- Takes the node from each instance that needs a partner and has none, and then from those that needed that one.
+---@param transition roost.Transition
+---@param edges roost.Edge[]
+local function drop_partnerless(transition, edges)
+  local work, onward = {}, {}
+  for _, edge in ipairs(edges) do
+    if not FALLS[edge.first_action] and (edge.gates or edge.forces) then
+      work[#work + 1], onward[edge.first] = edge, onward[edge.first] or {}
+      table.insert(onward[edge.first], edge)
+    end
+  end
+  for _, edge in ipairs(work) do
+    local partners, dropped = partners_of(transition, edge), false
+    for _, unit in ipairs(units.of(edge.after)) do
+      local node = node_of(transition, edge, unit)
+      if node and not partners[node] then
+        transition.partnerless[unit], dropped = edge, true
+        for _, member in ipairs(unit.children) do
+          transition.partnerless[member] = edge
+        end
+      end
+    end
+    local affected = dropped and onward[edge.after] or list.NONE
+    table.move(affected, 1, #affected, #work + 1, work)
+  end
+end
+
+--- What does an action for an instance or a container. A container cannot change its role.
+---@param plan roost.Plan
+---@param unit roost.Resource
+---@param action roost.Action
+---@param is_inside boolean  the action is that of the instance in a container, where the release looks inside
+---@return roost.Resource?
+local function doer(plan, unit, action, is_inside)
+  if not unit.replica then
+    return unit
+  end
+  return is_inside and plan.switches.interleaves_bundled_instances and unit.replica.instance
+    or not CHANGES_ROLE[action] and unit
+    or nil
+end
+
+---@param transition roost.Transition
+---@param edge roost.Edge
+local function interleave(transition, edge)
+  local plan, partners = transition.plan, partners_of(transition, edge)
+  for _, unit in ipairs(units.of(edge.after)) do
+    local partner = partners[node_of(transition, edge, unit)]
+    local first = partner and doer(plan, partner, edge.first_action, edge.first_action ~= "stop")
+    local after = doer(plan, unit, edge.after_action, CHANGES_ROLE[edge.after_action])
+    if first and after and (not edge.backward or first.may_migrate) then
+      links.add(transition, tree.with(edge, { first = first, after = after, interleaved = true }))
+    end
+  end
+end
+
+--- Of several edges between the same two actions only the first counts, even if it is optional.
+---@param seen table<string, true>
+---@param edge roost.Edge
+---@return boolean
+local function is_first(seen, edge)
+  local key = edge.first.id .. "\0" .. edge.first_action .. edge.after_action .. "\0" .. edge.after.id
+  local is_new = not seen[key]
+  seen[key] = true
+  return is_new
+end
+
+---@param transition roost.Transition
+function orderings.link(transition)
+  local seen, interleaved = {}, {}
+  for _, edge in ipairs(ordering.edges(transition.plan)) do
+    if edge.inputs then
+      add_gate(transition, edge)
+    elseif is_first(seen, edge) then
+      if is_interleaved(edge) then
+        interleaved[#interleaved + 1] = (edge.backward or links.matters(edge)) and edge or nil
+      elseif links.matters(edge) then
+        links.add(transition, edge)
+      end
+    end
+  end
+  transition.partnerless = {}
+  drop_partnerless(transition, interleaved)
+  for _, edge in ipairs(interleaved) do
+    interleave(transition, edge)
+  end
+end
+
+return orderings

@@ -1,0 +1,157 @@
+--- The final state as `crm_simulate -S` reports it. That tool saves a status and reads it afresh, and its saving is
+--- imperfect: none of this is what a cluster would do.
+local fates = require("roost.pacemaker.outcome.fates")
+local histories = require("roost.pacemaker.status.histories")
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local operations = require("roost.pacemaker.operations")
+local roles = require("roost.pacemaker.roles")
+local steps = require("roost.pacemaker.outcome.steps")
+local values = require("roost.pacemaker.values")
+
+local simulated = {}
+
+local RANK = { Started = 1, Unpromoted = 2, Promoted = 3 }
+local UNDER_WAY = {
+  start = "Starting",
+  stop = "Stopping",
+  promote = "Promoting",
+  demote = "Demoting",
+  migrate_to = "Migrating",
+  migrate_from = "Migrating",
+}
+
+---@class roost.Reported
+---@field resource roost.Resource
+---@field nodes roost.Node[]
+---@field role string
+
+---@param entry roost.Reported
+---@param node roost.Node
+---@param role string
+local function add(entry, node, role)
+  entry.nodes[#entry.nodes + 1] = not list.find(entry.nodes, node) and node or nil
+  entry.role = (RANK[role] or 0) > (RANK[entry.role] or 0) and role or entry.role
+end
+
+--- A monitor of the promoted role is recorded with the result that it expects, though no promotion was done.
+---@param plan roost.Plan
+---@param course roost.Course
+---@return boolean
+local function seems_promoted(plan, course)
+  local promote = course.promote[1]
+  if fates.done(course, "start") and not (promote.due or promote.blocked) then
+    for _, operation in ipairs(operations.all(plan.config, course.resource)) do
+      local recurs = values.duration(operation.interval) > 0 and values.boolean(operation.enabled) ~= false
+      if recurs and roles.parse(plan.switches, operation.role) == roles.PROMOTED then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+--- A pending operation stays in the status unless the record of a later one takes its place.
+---@param plan roost.Plan
+---@param course roost.Course
+---@param entry roost.Reported
+local function keep_pending(plan, course, entry)
+  local primitive = course.resource
+  local node, name = primitive.pending_node, primitive.history_name or primitive.id
+  ---@cast node -nil
+  local acts = fates.done(course, "stop", node)
+    or fates.done(course, "start", node)
+    or fates.done(course, "promote", node)
+    or fates.done(course, "demote", node)
+    or (primitive.start_pending and course.start[1].node == node and not course.start[1].blocked)
+  for _, record in ipairs(histories.entries(plan.config, node.state, name)) do
+    if record.status == -1 and UNDER_WAY[record.action] and not (acts and record.id == name .. "_last_0") then
+      if record.action == "start" then
+        add(entry, node, "Started")
+      end
+      entry.role = UNDER_WAY[record.action]
+    end
+  end
+end
+
+---@param transition roost.Transition
+---@param fate roost.Fate
+---@return roost.Reported
+local function saved(transition, fate)
+  local entry, course = { resource = fate.resource, nodes = {}, role = "Stopped" }, steps.of(transition, fate.resource)
+  for _, copy in ipairs(fate.after) do
+    add(entry, copy.node, seems_promoted(transition.plan, course) and "Promoted" or copy.role)
+  end
+  for _, copy in ipairs(fate.before) do -- the stops in a fenced guest are not run, so they are not recorded
+    if
+      transition.fenced[copy.node]
+      and nodes.container_of(copy.node)
+      and not fates.done(course, "start", copy.node)
+    then
+      add(entry, copy.node, copy.role)
+    end
+  end
+  if fate.resource.pending_node and not transition.fenced[fate.resource.pending_node] then
+    keep_pending(transition.plan, course, entry)
+  end
+  return entry
+end
+
+--- Whether a node is online when the status is read again.
+---@param result roost.Result
+---@param node roost.Node
+---@return boolean
+local function ends_online(result, node)
+  local connection, container = result.fates[node.connection], result.fates[nodes.container_of(node)]
+  if not connection then
+    return node.online
+  end
+  return connection.after[1] ~= nil and not (container and not container.after[1])
+end
+
+--- A collective is left out if all that it has is unmanaged and offline.
+---@param result roost.Result
+---@param entries table<roost.Resource, roost.Reported>
+---@param top roost.Resource
+local function hide_if_out_of_sight(result, entries, top)
+  local primitives = result.plan:primitives(top)
+  for _, primitive in ipairs(primitives) do
+    for _, node in ipairs(entries[primitive].nodes) do
+      if primitive.managed or ends_online(result, node) then
+        return
+      end
+    end
+  end
+  for _, primitive in ipairs(primitives) do
+    entries[primitive].nodes, entries[primitive].role = {}, "Stopped"
+  end
+end
+
+---@param result roost.Result
+---@return roost.Reported[]
+function simulated.of(result)
+  local plan, report, entries, holders = result.plan, {}, {}, {}
+  for i, fate in ipairs(result.resources) do
+    local primitive, entry = fate.resource, saved(result.transition, fate)
+    entry.nodes = list.filter(entry.nodes, function(node)
+      local key = not primitive.unique and primitive.name .. "\0" .. node.name
+      if holders[key] then -- the instances of an anonymous clone have one history on a node
+        add(holders[key], node, entry.role)
+        return false
+      elseif key then
+        holders[key] = entry
+      end
+      return plan.config.options.fencing or not node.remote or ends_online(result, node)
+    end)
+    report[i], entries[primitive] = entry, entry
+    entry.role = entry.nodes[1] and entry.role or "Stopped"
+  end
+  for _, top in ipairs(plan.resources) do
+    if top.kind == "group" or top.kind == "clone" then
+      hide_if_out_of_sight(result, entries, top)
+    end
+  end
+  return report
+end
+
+return simulated
