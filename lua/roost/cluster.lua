@@ -48,17 +48,16 @@ end
 ---@return roost.Plan
 function Cluster:plan(options)
   options = options or {}
-  local cluster = self
+  local cluster, warnings, profile = self, {}, options.profile
   if options.events and #options.events > 0 then
-    cluster = require("roost.pacemaker.events").apply(self, options)
+    cluster, warnings = require("roost.pacemaker.events").apply(self, options)
   end
-  local profile, note = options.profile, nil
   if not profile then
-    profile, note = require("roost.pacemaker.releases").profile_for(self, options.release)
+    profile, warnings[#warnings + 1] = require("roost.pacemaker.releases").profile_for(self, options.release)
   end
   local plan = Plan.new(cluster, profile, options)
-  if note then
-    plan:warn(note)
+  for _, warning in ipairs(warnings) do
+    plan:warn(warning)
   end
   profile:run(plan)
   return plan

@@ -39,6 +39,7 @@ local fault = require("roost.fault")
 ---@field nodes roost.Node[]
 ---@field resources roost.Resource[]  the top-level ones, in the order of placing
 ---@field by_id table<string, roost.Resource>  at every depth
+---@field tags table<string, string[]>  the ids in each tag
 ---@field space roost.Space
 ---@field space_nodes roost.Node[]  by index. A profile may reserve room for nodes that never come to exist
 ---@field usable roost.Set  the nodes that can take resources
@@ -64,6 +65,7 @@ function Plan.new(cluster, profile, options)
     nodes = {},
     resources = {},
     by_id = {},
+    tags = {},
     partitions = {},
   }, Plan)
   if options.policies and #options.policies > 0 then
@@ -119,7 +121,8 @@ end
 ---@param message string
 ---@param element? roost.Element
 function Plan:warn(message, element)
-  self.warnings[#self.warnings + 1] = fault.new("input", message, self.cluster.name, element and element.line)
+  local line = element and element.line and math.tointeger(element.line)
+  self.warnings[#self.warnings + 1] = fault.new("input", tostring(message), self.cluster.name, line)
 end
 
 ---@param resource roost.Resource

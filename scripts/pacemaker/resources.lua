@@ -228,15 +228,10 @@ end
 
 --- The node that counts as the one where a resource runs now.
 ---@param resource roost.Resource
+---@param active? roost.Node[]  to choose from, if not its own active nodes
 ---@return roost.Node?
-function resources.current_node(resource)
-  local active = resource.active
-  if resource.kind == "bundle" then
-    active = NONE
-    for _, replica in ipairs(resource.replicas) do
-      active = list.join(active, replica.container.active)
-    end
-  end
+function resources.current_node(resource, active)
+  active = active or resource.active
   if active[2] and resource.partial_source then
     return active[list.find(active, resource.partial_source) or 1]
   elseif active[2] and not resource.needs_fencing then

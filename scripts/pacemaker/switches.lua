@@ -50,6 +50,7 @@ return {
   cleaned_migration_target = "A live migration whose target has been cleaned up is no longer resumed.",
   long_fail_counts_only = "Only fail counts per operation are read, whatever the feature set.",
   plain_apostrophes = "An apostrophe in a parameter is no longer escaped in digests.",
+  injected_failures_ban = "A failed start or stop given to --op-inject sets the fail count to INFINITY.",
 
   -- Locations, health and stickiness
   early_health_colours = "red, yellow and green have the strategy's values in meta-attributes too.",
@@ -105,6 +106,7 @@ return {
   transient_utilization = "Transient node utilization is read.",
   creates_missing_capacity = "A capacity that a node lacks is counted from the second resource that needs it.",
   missing_capacity_is_zero = "A capacity that a node lacks is counted from 0.",
+  bundle_runs_with_containers = "When resources are sorted by capacity, a bundle counts as running where its containers do.",
 
   -- Outcome
   unmanaged_steps_are_checked = "An offline node or a lost quorum also holds up what is ordered after an unmanaged resource.",

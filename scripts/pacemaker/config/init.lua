@@ -118,6 +118,7 @@ local function read(plan)
     plan:warn(warning.message, warning.element)
   end
   plan.config, plan.now, plan.has_fence_device = config, now.seconds, config.has_fence_device
+  plan.tags = config.tags
   plan.has_quorum, plan.quorum_policy = values.is_true(root["have-quorum"]), config.options.quorum_policy
   local may_panic = plan.has_quorum or (values.integer(root["no-quorum-panic"]) or 0) ~= 0
   if plan.quorum_policy == "suicide" and not (config.options.fencing and may_panic) then

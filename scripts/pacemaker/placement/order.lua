@@ -24,12 +24,26 @@ local function outlook(plan, resource)
   return row
 end
 
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Node?
+local function home_of(plan, resource)
+  local active = resource.active
+  if resource.kind == "bundle" and plan.switches.bundle_runs_with_containers then
+    active = {}
+    for _, replica in ipairs(resource.replicas) do
+      table.move(replica.container.active, 1, #replica.container.active, #active + 1, active)
+    end
+  end
+  return resources.current_node(resource, active)
+end
+
 --- When capacity counts, those go first that care most: for their current node, and then for the best nodes.
 ---@param plan roost.Plan
 local function sort_by_outlook(plan)
   local ranking, claims = plan.chooser:rank(plan.base, nil, true), {}
   for position, resource in ipairs(plan.resources) do
-    local row, node = outlook(plan, resource), resources.current_node(resource)
+    local row, node = outlook(plan, resource), home_of(plan, resource)
     local at_home = node and row:get(node) or -INFINITY
     claims[position] =
       { resource = resource, priority = resource.priority, at_home = at_home, row = row, position = position }

@@ -1,0 +1,49 @@
+local random_cluster = require("tests.support.random_cluster")
+local releases = require("roost.pacemaker.releases")
+local roost = require("roost")
+local scores = require("roost.format.scores")
+local xml = require("roost.format.xml")
+
+local function dump(cluster, options)
+  local lines = {}
+  options.observer = scores.listed(lines)
+  cluster:plan(options)
+  return table.concat(lines)
+end
+
+describe("a cluster", function()
+  it("gives the same scores however often it is planned, with or without the journal", function()
+    for seed = 1, 40 do
+      local text = xml.encode(random_cluster(seed))
+      local reused = roost.parse(text)
+      for _, release in ipairs(releases.all) do
+        local fresh = dump(roost.parse(text), { release = release.version })
+        assert.equal(fresh, dump(reused, { release = release.version, journal = true }))
+        assert.equal(fresh, dump(reused, { release = release.version }))
+      end
+      assert.equal(text, xml.encode(reused.root))
+    end
+  end)
+end)
+
+describe("a plan", function()
+  local cluster =
+    roost.cluster({ nodes = { "n1", "n2" }, resources = { { group = "site", "ip", "web" } }, clones = { "ping" } })
+
+  it("has one node for a group, and none for what is spread out", function()
+    local plan = cluster:plan()
+    assert.same({ "n1" }, { plan:node_of("site").name, plan:node_of("ping") })
+  end)
+
+  it("suggests the nearest id for one that it does not know", function()
+    local _, failure = pcall(cluster:plan().nodes_of, cluster:plan(), "wbe")
+    assert.equal('unknown resource "wbe" (did you mean "web"?)', tostring(failure))
+  end)
+
+  it("can have a step of its profile replaced", function()
+    local sticky =
+      roost.cluster({ nodes = { "n1", "n2" }, resources = { { id = "a", running = "n2", stickiness = 5 } } })
+    local forgetful = roost.release():replace("stickiness", function() end)
+    assert.same({ 5, 0 }, { sticky:plan():scores_of("a").n2, sticky:plan({ profile = forgetful }):scores_of("a").n2 })
+  end)
+end)

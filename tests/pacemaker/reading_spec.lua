@@ -1,0 +1,155 @@
+local roost = require("roost")
+
+local function plan_of(resources, constraints, release, schema, options)
+  local text = [[<cib validate-with="%s" have-quorum="1"><configuration>
+    <crm_config><cluster_property_set id="o"><nvpair name="stonith-enabled" value="false"/>%s</cluster_property_set></crm_config>
+    <nodes><node id="1" uname="n1"/></nodes>
+    <resources>%s</resources>
+    <constraints>%s</constraints></configuration></cib>]]
+  text = text:format(schema or "pacemaker-3.5", options or "", resources, constraints or "")
+  return roost.parse(text, "test.xml"):plan({ release = release })
+end
+
+local function primitive(id, inside)
+  return ('<primitive id="%s" class="ocf" provider="test" type="Dummy">%s</primitive>'):format(id, inside or "")
+end
+
+local function meta(name, value, attributes)
+  return ('<meta_attributes %s><nvpair name="%s" value="%s"/></meta_attributes>'):format(attributes or "", name, value)
+end
+
+local function colocation(dependent, primary)
+  return ('<rsc_colocation id="c" rsc="%s" with-rsc="%s" score="1"/>'):format(dependent, primary)
+end
+
+local function refusal(...)
+  local planned, failure = pcall(plan_of, ...)
+  assert.is_false(planned)
+  assert.equal("input", failure.kind)
+  return tostring(failure)
+end
+
+describe("name/value sets", function()
+  it("are led by the highest score, and among equals by the last", function()
+    local function priority(first)
+      return plan_of(primitive("a", meta("priority", 1, first) .. meta("priority", 2))):resource("a").priority
+    end
+    assert.same({ 2, 1 }, { priority(""), priority('score="1"') })
+  end)
+
+  it("can be shared by id-ref, but not into a clone from 2.1.8", function()
+    local resources = primitive("a", meta("priority", 7, 'id="m"'))
+      .. ('<clone id="c">%s</clone>'):format(primitive("b", '<meta_attributes id-ref="m"/>'))
+    assert.equal(7, plan_of(resources, nil, "2.1.7"):resource("b:0").priority)
+    assert.equal(0, plan_of(resources, nil, "2.1.9"):resource("b:0").priority)
+  end)
+
+  it("are inherited from a template and a parent", function()
+    local resources = ('<template id="t" class="lsb" type="x">%s</template><group id="g">%s<primitive id="a" template="t"/></group>'):format(
+      meta("priority", 3),
+      meta("resource-stickiness", 4)
+    )
+    local resource = plan_of(resources):resource("a")
+    assert.same({ 3, 4 }, { resource.priority, resource.stickiness })
+  end)
+end)
+
+describe("a duration", function()
+  it("is read as Pacemaker reads it, lost day and all", function()
+    local duration = require("roost.pacemaker.values").duration
+    local expected = {
+      ["90"] = 90000,
+      ["2 min"] = 120000,
+      ["1.9h"] = 3600000,
+      PT1M30S = 90000,
+      P10S = 10000,
+      P2D = 86400000,
+      ["1d"] = 0,
+    }
+    for text, milliseconds in pairs(expected) do
+      assert.equal(milliseconds, duration(text), text)
+    end
+  end)
+end)
+
+describe("an old schema", function()
+  it("has its default stickiness moved from the cluster options", function()
+    local option = '<nvpair name="default-resource-stickiness" value="9"/>'
+    assert.equal(9, plan_of(primitive("a"), nil, nil, "pacemaker-1.2", option):resource("a").stickiness)
+    assert.equal(0, plan_of(primitive("a"), nil, nil, "pacemaker-3.0", option):resource("a").stickiness)
+  end)
+
+  it("loses its upstart resources and their constraints in 3.0", function()
+    local resources = primitive("a") .. '<primitive id="old" class="upstart" type="x"/>'
+    local plan = plan_of(resources, colocation("a", "old"), "3.0.0")
+    assert.same({ 1, 0 }, { #plan.resources, #plan.warnings })
+    assert.equal(2, #plan_of(resources, nil, "2.1.9").resources)
+  end)
+
+  it("is the only place where 3.0 understands a bundle's masters", function()
+    local bundle = ('<bundle id="b"><podman image="i" masters="1"/><network control-port="1"/>%s</bundle>'):format(
+      primitive("a")
+    )
+    assert.equal("b-master", plan_of(bundle, nil, "3.0.0"):resource("a").id)
+    assert.equal("b-clone", plan_of(bundle, nil, "3.0.0", "none"):resource("a").id)
+  end)
+end)
+
+describe("a constraint on an unknown resource", function()
+  it("is a warning with its line and the nearest name", function()
+    local plan = plan_of(primitive("web"), colocation("web", "wbe"))
+    assert.equal(
+      'test.xml:5: constraint c is ignored: unknown resource "wbe" (did you mean "web"?)',
+      tostring(plan.warnings[1])
+    )
+    assert.same({ "n1" }, plan:nodes_of("web"))
+  end)
+end)
+
+describe("input past a limit", function()
+  it("is refused when it asks for too many instances", function()
+    local clone = ('<clone id="c">%s%s</clone>'):format(meta("clone-max", 2000000000), primitive("a"))
+    assert.equal("test.xml:4: c: past the limit of 100000 resources and instances", refusal(clone))
+  end)
+
+  it("is refused when a rule or a tag contains itself", function()
+    local rule = '<rsc_location id="l" rsc="a"><rule id="r" score="1"><rule id-ref="r"/></rule></rsc_location>'
+    assert.matches("past the limit of 200 nested rules", refusal(primitive("a"), rule), 1, true)
+    local tag = '<rsc_colocation id="c" score="1"><resource_set id="s"><resource_ref id="t"/></resource_set></rsc_colocation>'
+      .. '</constraints><tags><tag id="t"><obj_ref id="t"/></tag></tags><constraints>'
+    assert.matches("past the limit of 200 nested tags", refusal(primitive("a"), tag), 1, true)
+  end)
+
+  it("is refused when a pattern would be huge", function()
+    local location = '<rsc_location id="l" rsc-pattern="((a{99}){99}){99}" node="n1" score="1"/>'
+    assert.matches("in an rsc-pattern", refusal(primitive("a"), location), 1, true)
+  end)
+
+  local function linked(count, links_of)
+    local resources, constraints = {}, {}
+    for i = 1, count do
+      resources[i], constraints[i] = primitive("r" .. i), links_of(i)
+    end
+    return table.concat(resources), table.concat(constraints)
+  end
+
+  it("is refused when a chain of colocations is too long", function()
+    local message = refusal(linked(5100, function(i)
+      return i > 1 and colocation("r" .. i, "r" .. i - 1) or ""
+    end))
+    assert.matches("past the limit of 5000 colocations in one chain", message, 1, true)
+  end)
+
+  it("is refused when the routes through the colocations multiply", function()
+    local limits = require("roost.pacemaker.limits")
+    local real = limits.fold_steps
+    finally(function()
+      limits.fold_steps = real
+    end)
+    limits.fold_steps = 10000 -- the real limit takes a second to reach
+    local message = refusal(linked(60, function(i)
+      return i > 2 and colocation("r" .. i, "r" .. i - 1) .. colocation("r" .. i, "r" .. i - 2) or ""
+    end))
+    assert.matches("steps along routes through the colocations", message, 1, true)
+  end)
+end)

@@ -1,0 +1,154 @@
+local plan_of = require("tests.support.planning")
+
+local INFINITY = require("roost").INFINITY
+
+local FENCE = { id = "fence", agent = "stonith:fence_x" }
+
+-- The resource `a` after a history on n1.
+local function after(history, resource, release, other_history)
+  history.resource, resource = "a", resource or {}
+  resource.id = "a"
+  local nodes = { { name = "n1", history = { history } }, { name = "n2", history = { other_history } } }
+  local scores, plan = plan_of({ now = 5000, nodes = nodes, resources = { resource } }, release)
+  return scores.a, plan:resource("a"), plan
+end
+
+local DEAD = { "monitor", interval = "10s", result = "not running" }
+
+describe("a node", function()
+  local function state(given, fence)
+    local _, plan = plan_of({ nodes = { { name = "n1", state = given } }, resources = { fence or "a" } })
+    return { online = plan:node("n1").online or nil, unclean = plan:node("n1").unclean or nil }
+  end
+
+  it("that is lost or unseen is unclean only with fencing", function()
+    assert.same(
+      { { unclean = true }, { unclean = true }, {} },
+      { state("lost", FENCE), state("unseen", FENCE), state("offline", FENCE) }
+    )
+    assert.same({}, state("lost"))
+  end)
+
+  it("whose controller is gone is online and unclean", function()
+    assert.same(
+      { online = true, unclean = true },
+      state({ in_ccm = "true", crmd = "offline", join = "member", expected = "member" }, FENCE)
+    )
+  end)
+
+  it("is listed in the natural order of the names", function()
+    local _, plan = plan_of({ nodes = { "n10", "N3", "n01", "n1" }, resources = {} })
+    assert.same(
+      { "n1", "n01", "N3", "n10" },
+      { plan.nodes[1].name, plan.nodes[2].name, plan.nodes[3].name, plan.nodes[4].name }
+    )
+  end)
+end)
+
+describe("stickiness", function()
+  it("counts when it is negative only in 2.0", function()
+    assert.same(
+      { -5, 0 },
+      { after({ "start" }, { stickiness = -5 }, "2.0.5").n1, after({ "start" }, { stickiness = -5 }, "2.1.4").n1 }
+    )
+  end)
+
+  it("does not count for a resource that is active twice", function()
+    assert.same({ n1 = 0, n2 = 0 }, (after({ "start" }, { stickiness = 5 }, nil, { resource = "a", "start" })))
+  end)
+
+  it("is INFINITY for what is unmanaged", function()
+    assert.equal(INFINITY, after({ "start" }, { managed = false }).n1)
+  end)
+end)
+
+describe("a failure", function()
+  it("of a monitor leaves the resource active and failed, until the monitor succeeds again", function()
+    local _, failed = after({ "start", DEAD })
+    local _, forgiven = after({ "start", DEAD, { "monitor", interval = "10s" } })
+    assert.same({ true, 1, false }, { failed.failed, #failed.active, forgiven.failed or false })
+  end)
+
+  it("that is hard bans its node, and one that is fatal bans all", function()
+    assert.same({ n1 = -INFINITY, n2 = 0 }, (after({ { "start", result = "not installed" } })))
+    assert.same({ n1 = -INFINITY, n2 = -INFINITY }, (after({ { "start", result = "not configured" } })))
+  end)
+
+  it("of a stop blocks the resource when there is no fencing", function()
+    local _, resource = after({ { "stop", result = "error" } })
+    assert.same({ true, "n1" }, { resource.blocked, resource.node.name })
+  end)
+
+  it("does what on-fail says", function()
+    local function with(on_fail)
+      return after({ "start", DEAD }, { operations = { { "monitor", interval = "10s", on_fail = on_fail } } })
+    end
+    assert.same({ n1 = -INFINITY, n2 = -INFINITY }, (with("stop")))
+    assert.is_nil(select(2, with("ignore")).failed)
+    assert.is_true(select(3, with("standby")):node("n1").standby)
+  end)
+
+  it("of a probe for lack of the agent is only a ban, from 2.1", function()
+    local function failed(release)
+      return select(2, after({ { "monitor", result = "invalid", expected = "not running" } }, nil, release)).failed
+        or false
+    end
+    assert.same({ true, false }, { failed("2.0.5"), failed("2.1.4") })
+  end)
+end)
+
+describe("a fail count", function()
+  local function score(resource)
+    resource.id, resource.migration_threshold = "a", 2
+    return plan_of({ now = 5000, resources = { resource } }).a.n1
+  end
+
+  it("bans its node from migration-threshold on", function()
+    assert.same({ 0, -INFINITY }, { score({ fail_count = { n1 = 1 } }), score({ fail_count = { n1 = 2 } }) })
+  end)
+
+  it("is forgotten once failure-timeout has passed", function()
+    local function failed_at(time)
+      return score({ fail_count = { n1 = 2 }, last_failure = { n1 = time }, failure_timeout = 60 })
+    end
+    assert.same({ -INFINITY, 0 }, { failed_at(4940), failed_at(4939) })
+  end)
+
+  it("of one anonymous instance bans the whole clone", function()
+    local _, plan = plan_of({ clones = { { id = "c", migration_threshold = 1, fail_count = { n1 = 1 } } } })
+    assert.same({ "n2" }, plan:nodes_of("c"))
+  end)
+end)
+
+describe("a history", function()
+  it("without a resource is an orphan, which is stopped and never printed", function()
+    local scores, plan = plan_of({
+      nodes = { { name = "n1", history = { { resource = "gone", agent = "lsb:x", "start" } } } },
+      resources = {},
+    })
+    assert.same({ true, {} }, { plan:resource("gone").orphan, plan:nodes_of("gone") })
+    assert.is_nil(scores.gone)
+  end)
+
+  it("of half a live migration has the resource at both ends, unless the target was cleaned up since 2.1.5", function()
+    local function active(release)
+      return #select(2, after({ "start", { "migrate_to", source = "n1", target = "n2" } }, nil, release)).active
+    end
+    assert.same({ 2, 1 }, { active("2.1.4"), active("2.1.5") })
+  end)
+end)
+
+describe("cluster options", function()
+  it("leave all where it is when there is fencing but no device", function()
+    local _, plan = plan_of({ options = { stonith_enabled = true }, resources = { "a", { id = "b", running = "n2" } } })
+    assert.same({ {}, { "n2" } }, { plan:nodes_of("a"), plan:nodes_of("b") })
+  end)
+
+  it("lock a resource to a node that shuts down", function()
+    local nodes = { { name = "n1", transient = { shutdown = 1 } }, "n2" }
+    assert.equal(
+      -INFINITY,
+      plan_of({ options = { shutdown_lock = true }, nodes = nodes, resources = { { id = "a", running = "n1" } } }).a.n2
+    )
+  end)
+end)
