@@ -193,6 +193,10 @@ RoostStatus roost_engine_add_policy(RoostEngine *engine, const char *policy) {
     return invoke(engine, &(Call){.method = "add_policy", .first = policy});
 }
 
+RoostStatus roost_engine_add_policy_text(RoostEngine *engine, const char *bytes, size_t size, const char *name) {
+    return invoke(engine, &(Call){.method = "add_policy_text", .first = name, .second = bytes, .second_size = &size});
+}
+
 RoostStatus roost_engine_add_scorer(RoostEngine *engine, const char *name, RoostScorer scorer, void *data) {
     const Scorer closure = {scorer, data};
     return invoke(engine, &(Call){.method = "add_scorer", .first = name, .scorer = scorer ? &closure : NULL});

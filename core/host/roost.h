@@ -51,12 +51,14 @@ const char *roost_engine_error(const RoostEngine *engine);
 /* The settings are "release", "now" and "trust" ("true" or "false"). NULL restores the default. */
 RoostStatus roost_engine_set(RoostEngine *engine, const char *setting, const char *value);
 
-/* Each takes whatever the command takes as FILE, in place of the cluster before. `name` is for messages. */
+/* Each takes whatever the command takes as FILE, and drops the cluster before even if it fails.
+ * `name` is for messages. */
 RoostStatus roost_engine_load_file(RoostEngine *engine, const char *path);
 RoostStatus roost_engine_load(RoostEngine *engine, const char *bytes, size_t size, const char *name);
 
-/* `policy` is as for --policy. */
+/* A policy as --policy names it, as the text of a Lua file, or as a C function. */
 RoostStatus roost_engine_add_policy(RoostEngine *engine, const char *policy);
+RoostStatus roost_engine_add_policy_text(RoostEngine *engine, const char *bytes, size_t size, const char *name);
 RoostStatus roost_engine_add_scorer(RoostEngine *engine, const char *name, RoostScorer scorer, void *data);
 
 /* `event` is the command's option without its dashes, such as "node-fail". `value` is NULL if it takes none. */
@@ -69,6 +71,7 @@ RoostStatus roost_engine_plan(RoostEngine *engine);
 
 /* These read the last plan. What they give lasts until the engine next plans or loads, or is freed. */
 RoostStatus roost_engine_placements(RoostEngine *engine, const RoostPlacement **placements, size_t *count);
+/* A node that the resource has no score on gives -ROOST_SCORE_INFINITY. */
 RoostStatus roost_engine_score(RoostEngine *engine, const char *resource, const char *node, int *score);
 /* `what` is "place", "scores" or "warnings". */
 RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json);

@@ -1,4 +1,5 @@
 --- The options that several verbs take, and what they mean.
+local events = require("roost.commands.events")
 local fault = require("roost.fault")
 
 local shared = {}
@@ -21,15 +22,10 @@ local OPTIONS = {
   output = { name = "output", short = "o", value = "FILE", help = "write to this file, not to standard output" },
 }
 
-local function events()
-  return package.preload["roost.commands.events"] and require("roost.commands.events")
-    or { options = {}, from = function() end }
-end
-
 ---@param group roost.SharedGroup
 ---@return roost.Option[]
 function shared.options(group)
-  return group == "events" and events().options or { (assert(OPTIONS[group], group)) }
+  return group == "events" and events.options or { (assert(OPTIONS[group], group)) }
 end
 
 local said = {}
@@ -74,7 +70,7 @@ end
 ---@param arguments roost.Arguments
 ---@return roost.PlanOptions
 function shared.plan_options(arguments)
-  local options = { release = arguments.release, now = arguments["set-datetime"], events = events().from(arguments) }
+  local options = { release = arguments.release, now = arguments["set-datetime"], events = events.from(arguments) }
   for i, spec in ipairs(arguments.policy or {}) do
     options.policies = options.policies or {}
     options.policies[i] = require("roost.policy").load(spec, { trust = arguments.trust })

@@ -1,0 +1,88 @@
+--- Runs numbered tasks on several cores. The answers come in order, and are the same for any number of cores.
+local core = require("roost.core")
+
+local jobs = {}
+
+--- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
+---@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
+
+---@param value any
+---@param out string[]
+---@return string[] out
+local function encode(value, out)
+  if type(value) ~= "table" then
+    out[#out + 1] = ("%q"):format(value)
+    return out
+  end
+  out[#out + 1] = "{"
+  for key, field in pairs(value) do
+    out[#out + 1] = ("[%q]="):format(key)
+    encode(field, out)
+    out[#out + 1] = ","
+  end
+  out[#out + 1] = "}"
+  return out
+end
+
+--- Nothing if the worker has ended.
+---@param worker file*
+---@return table?
+local function receive(worker)
+  local size = tonumber(worker:read("l") or "")
+  local text = size and worker:read(size)
+  return text and #text == size and assert(load("return " .. text, "=worker", "t", {}))() or nil
+end
+
+---@type metatable
+local Team = {
+  __close = function(workers)
+    for _, worker in pairs(workers) do
+      worker:close()
+    end
+  end,
+}
+
+--- Shows how far a run has come, once it has taken a second or two.
+---@return fun(done: integer, count: integer)
+local function progress()
+  local began, shown = os.time(), nil
+  return function(done, count)
+    local now = os.time()
+    if done == count and shown then
+      io.stderr:write("\r\27[K")
+    elseif done < count and now > began + 1 and now ~= shown then
+      io.stderr:write(("\r%d of %d"):format(done, count))
+      shown = now
+    end
+  end
+end
+
+--- The tasks are dealt out in turn, and this process takes a share. It also takes over from a worker that fails, so
+--- an error is raised just as it would be with no workers.
+---@param wanted? integer  by default, one process for each core
+---@return roost.Map
+function jobs.mapper(wanted)
+  return function(count, task)
+    local shares, answers = math.min(wanted or core.cpu_count(), count), {}
+    local report = core.isatty(io.stderr) and progress()
+    local workers <close> = setmetatable({}, Team)
+    for share = 1, shares - 1 do
+      workers[share] = core.fork(function(file)
+        for number = share + 1, count, shares do
+          local text = table.concat(encode(task(number), {}))
+          assert(file:write(#text, "\n", text) and file:flush())
+        end
+      end)
+    end
+    for number = 1, count do
+      local worker = workers[(number - 1) % shares]
+      answers[number] = worker and receive(worker) or task(number)
+      if report then
+        report(number, count)
+      end
+    end
+    return answers
+  end
+end
+
+return jobs

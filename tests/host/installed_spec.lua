@@ -1,0 +1,98 @@
+local command = require("tests.support.command")
+local files = require("tests.support.files")
+
+describe("an installed copy", function()
+  local prefix, cluster
+
+  --- Runs a line of shell in the prefix, where only what is installed can be found, and gives what it prints.
+  local function there(line)
+    local result = command.shell(([[
+      cd %s && export PKG_CONFIG_PATH="$PWD/lib/pkgconfig" LD_LIBRARY_PATH="$PWD/lib" HOSTS=share/doc/roost/examples/hosts
+      export LUA_PATH_5_4='share/lua/5.4/?.lua;share/lua/5.4/?/init.lua' LUA_CPATH_5_4='lib/lua/5.4/?.so'
+      %s]]):format(files.quote(prefix), line))
+    assert.same({ 0, "" }, { result.status, result.err })
+    return result.out
+  end
+
+  local function compiled(source, words, libraries)
+    local line = "cc -std=c11 -Wall -Wextra -Werror %s $(pkg-config --cflags roost) %s -o host && ./host %s"
+    return there(line:format(source, libraries or "$(pkg-config --libs roost)", words or ""))
+  end
+
+  lazy_setup(function()
+    prefix = files.folder()
+    local line = 'MAKEFLAGS= make -s install BUILD="$(dirname "$ROOST")" LDCONFIG=true PREFIX=' .. files.quote(prefix)
+    local result = command.shell(line)
+    assert(result.status == 0, result.err)
+    cluster = files.write(
+      "cluster.lua",
+      [[return {
+        nodes = { "n1", "n2", "n3" },
+        resources = { { id = "fence", agent = "stonith:fence_xvm", running = "n2" }, { id = "web", running = "n1" } },
+        constraints = { { location = "fence", node = "n2", score = 10 }, { location = "web", node = "n3", score = 10 } },
+      }]]
+    )
+  end)
+
+  local AFTER_N3_FAILS = "fence n2\nweb n1\n"
+
+  it("serves a host in C", function()
+    assert.equal("fence n2\nweb n3\n", compiled("$HOSTS/place.c", cluster .. " n1"))
+    assert.equal(AFTER_N3_FAILS, there("./host " .. cluster .. " n3"))
+  end)
+
+  it("serves a host that links the static library", function()
+    local libraries = "$(pkg-config --static --libs roost | sed 's/-lroost/-l:libroost.a/')"
+    assert.equal(AFTER_N3_FAILS, compiled("$HOSTS/place.c", cluster .. " n3", libraries))
+  end)
+
+  it("serves a host with a policy in C", function()
+    assert.equal("web runs on n3, with a score of 60\n", compiled("$HOSTS/scorer.c"))
+  end)
+
+  it("serves a host with a Lua state of its own", function()
+    assert.equal("web runs on n1\n", compiled("$HOSTS/own_state.c", "", "$(pkg-config --cflags --libs roost lua5.4)"))
+  end)
+
+  it("serves Python", function()
+    assert.equal(AFTER_N3_FAILS, there("python3 $HOSTS/place.py " .. cluster .. " n3"))
+  end)
+
+  it("serves stock Lua", function()
+    assert.equal(AFTER_N3_FAILS, there("lua5.4 $HOSTS/place.lua " .. cluster .. " n3"))
+  end)
+
+  it("runs the manual's sample, which prints what the command does", function()
+    files.write("sample.c", files.read("docs/c-api.md"):match("```c\n(.-)```"), prefix)
+    assert.equal(there("bin/roost place --format json " .. cluster), compiled("sample.c", cluster))
+  end)
+
+  it("exports just what the header declares, under a soname", function()
+    local declared = there([[grep -o '\broost_[a-z_]*([a-zR]' include/roost.h | sed 's/(.*//' | sort]])
+    assert.equal(declared, there("nm -D --defined-only lib/libroost.so | cut -d' ' -f3 | sort"))
+    assert.matches("soname: %[libroost%.so%.0%]", there("readelf -d lib/libroost.so"))
+  end)
+
+  it("has no name in its static library that could clash with a host's", function()
+    local others = "nm -g --defined-only lib/libroost.a | awk 'NF == 3 && $3 !~ /^roost_/ { print $3 }'"
+    assert.equal("luaopen_roost_core\n", there(others))
+  end)
+
+  it("completes verbs, options and their values in bash", function()
+    local function offers(words)
+      local script = ". share/bash-completion/completions/roost; COMP_WORDS=(roost %s); "
+        .. "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _roost; echo ${COMPREPLY[@]}"
+      return there("bash -c " .. files.quote(script:format(words)))
+    end
+    assert.equal("scores\n", offers("sc"))
+    assert.equal("--sort\n", offers("scores --so"))
+    assert.equal("json\n", offers("scores --format j"))
+  end)
+
+  it("has every verb in its man page", function()
+    local page = there("cat share/man/man1/roost.1")
+    for _, verb in ipairs(require("roost.commands").VERBS) do
+      assert.matches("\n%.SS \\&roost " .. verb .. " ", page)
+    end
+  end)
+end)
