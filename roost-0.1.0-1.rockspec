@@ -1,7 +1,7 @@
 rockspec_format = "3.0"
 package = "roost"
 version = "0.1.0-1"
--- `make dist` makes this file. `make rock` also writes a rockspec whose source is the checkout.
+-- `luarocks make` builds this folder and ignores the source. `make rock` writes a rockspec that fetches it with git.
 source = { url = "roost-0.1.0.tar.gz" }
 description = {
   summary = "An embeddable placement engine for high-availability clusters",

@@ -67,11 +67,12 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=roost-$(VERSION)/ -o $(BUILD)/roost-$(VERSION).tar.gz HEAD
 
-# A source rock, and a rockspec that fetches from this checkout.
+# A rockspec that fetches from this checkout, and the source rock that is packed from it.
 ROCKSPEC := roost-$(VERSION)-1.rockspec
-rock: dist
-	cp $(ROCKSPEC) $(BUILD) && cd $(BUILD) && luarocks --lua-version 5.4 pack $(ROCKSPEC)
+rock:
+	@mkdir -p $(BUILD)
 	sed 's|^source = .*|source = { url = "git+file://$(CURDIR)" }|' $(ROCKSPEC) > $(BUILD)/$(ROCKSPEC)
+	cd $(BUILD) && luarocks --lua-version 5.4 pack $(ROCKSPEC)
 
 MAINTAINER ?= $(shell id -un)
 DEB := $(abspath $(BUILD))/deb
