@@ -73,17 +73,6 @@ local function read_settings(text, name)
   return settings
 end
 
----@param maker function
----@return string[]
-local function parameters_of(maker)
-  local names, key, wrapped = {}, debug.getupvalue(maker, 2)
-  maker = key == "value" and debug.getinfo(maker, "S").source:find("sandbox/border") and wrapped or maker
-  for i = 1, debug.getinfo(maker, "u").nparams do
-    names[i] = debug.getlocal(maker, i)
-  end
-  return names
-end
-
 --- A policy's options are the parameters of its function, by name. A lone one called `options` gets them all.
 ---@param parameters string[]
 ---@param settings table<string, any>
@@ -115,7 +104,7 @@ local function renewable(evaluate, settings, name, file)
   local function new()
     local hooks = evaluate()
     if type(hooks) == "function" then
-      hooks = sandbox.call(hooks, arguments_for(parameters_of(hooks), settings, name))
+      hooks = sandbox.call(hooks, arguments_for(sandbox.parameters(hooks), settings, name))
     else
       arguments_for({}, settings, name)
     end

@@ -10,6 +10,7 @@ local sandbox = require("roost.sandbox")
 ---@field name string
 ---@field file? string
 ---@field hooks roost.Policy
+---@field ready boolean  it has been prepared, or does not need to be
 
 --- What one hook has said about one resource.
 ---@class roost.Advice
@@ -21,7 +22,6 @@ local sandbox = require("roost.sandbox")
 ---@class roost.Panel
 ---@field plan roost.Plan
 ---@field advisers roost.Adviser[]
----@field ready integer  how many of them have been prepared
 ---@field zeros roost.Row
 local Panel = {}
 Panel.__index = Panel
@@ -37,9 +37,10 @@ function Panel.new(plan, policies)
     if flaw then
       fault.raise("usage", ("policy %d: %s"):format(i, flaw))
     end
-    advisers[i] = { name = given.name or hooks.name or "#" .. i, file = given.file, hooks = hooks }
+    advisers[i] =
+      { name = given.name or hooks.name or "#" .. i, file = given.file, hooks = hooks, ready = not hooks.prepare }
   end
-  return setmetatable({ plan = plan, advisers = advisers, ready = 0 }, Panel)
+  return setmetatable({ plan = plan, advisers = advisers }, Panel)
 end
 
 ---@param adviser roost.Adviser
@@ -91,13 +92,15 @@ function Panel:prepare()
   for _, node in ipairs(self.plan.space_nodes) do
     self.zeros:put(node, 0)
   end
-  for i, adviser in ipairs(self.advisers) do
+  for _, adviser in ipairs(self.advisers) do
     local first = adviser.hooks.prepare and self:call(adviser, "prepare")
     if first then
       local ok, problem = pcall(put_first, self.plan, first)
-      local _ = ok or blame(adviser, "prepare", nil, problem --[[@as string]])
+      if not ok then
+        blame(adviser, "prepare", nil, problem --[[@as string]])
+      end
     end
-    self.ready = i
+    adviser.ready = true
   end
 end
 
@@ -109,9 +112,8 @@ end
 ---@param heard roost.Advice[]
 ---@return roost.Set open  less what was refused
 function Panel:ask(hook, subjects, open, role, heard)
-  for i = 1, self.ready do
-    local adviser = self.advisers[i]
-    for _, subject in ipairs(adviser.hooks[hook] and subjects or list.NONE) do
+  for _, adviser in ipairs(self.advisers) do
+    for _, subject in ipairs(adviser.ready and adviser.hooks[hook] and subjects or list.NONE) do
       if open:count() == 0 then
         return open
       end
