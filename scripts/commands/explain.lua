@@ -1,0 +1,39 @@
+local shared = require("roost.cli.shared")
+
+---@type roost.Verb
+return {
+  summary = "say why a resource is where it is, stopped or not promoted",
+  description = "RESOURCE is a primitive, group, clone, bundle or instance. The answer follows the causes to their roots. "
+    .. "After it come the scores by cause and, if the resource is not where it is wanted, the least changes that would "
+    .. "put it there.",
+  operands = { "RESOURCE", "FILE" },
+  options = {
+    { name = "node", short = "n", value = "NODE", help = "ask why it is not on this node" },
+    { name = "brief", help = "print only the answer" },
+  },
+  shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },
+  run = function(arguments)
+    local format = require("roost.format.explain")
+    local plan = shared.plan(arguments, { journal = true })
+    local resource, node = plan:resource(arguments.resource), arguments.node and plan:node(arguments.node)
+    local result = plan:outcome()
+    ---@type roost.Explanation
+    local explanation = {
+      resource = resource.id,
+      node = arguments.node,
+      answer = require("roost.explain").answer(result, resource, node),
+    }
+    if not arguments.brief then
+      local suggest = require("roost.explain.suggest")
+      explanation.ledgers = require("roost.explain.ledger").all(plan, resource, node)
+      explanation.goal = suggest.goal(result, resource, node)
+      explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
+    end
+    if arguments.format == "json" then
+      io.stdout:write(require("roost.format.json").encode(format.document(explanation)), "\n")
+    else
+      io.stdout:write(format.text(explanation))
+    end
+    return 0
+  end,
+}

@@ -1,0 +1,101 @@
+--- The words for what failures do: the bans that they bring, and why one brought none.
+local INFINITY = require("roost.core").INFINITY
+local cite = require("roost.explain.cite")
+local failcounts = require("roost.pacemaker.status.failcounts")
+local list = require("roost.list")
+local words = require("roost.explain.words")
+
+---@type table<string, roost.Phraser>
+local say = {}
+
+local failures = { phrasers = say }
+
+--- The fail counts of a resource on a node, and of what is inside it.
+---@param resource roost.Resource
+---@param node roost.Node
+---@return string
+local function counters(resource, node)
+  local cited = {}
+  for _, counted in ipairs(list.join({ resource }, not resource.bundled and resource.fillers or list.NONE)) do
+    for _, name in ipairs((failcounts.of(counted, node) or { attributes = list.NONE }).attributes) do
+      cited[#cited + 1] = cite.attribute(node, name)
+    end
+  end
+  return words.list(cited)
+end
+
+say["fail-count"] = function(scene, cause, where, mention)
+  local plan, resource, node = scene.plan, cause.resource, mention.term.node
+  local entry, counted, is_infinite =
+    cite.last_failure(plan, resource, node), counters(resource, node), cause.detail >= INFINITY
+  local is_fatal = is_infinite and counted:find("#start_0=") and plan.config.options.start_failure_is_fatal
+  local ids = words.join(
+    ", ",
+    counted,
+    is_fatal and cite.option(plan, "start-failure-is-fatal", "true"),
+    (not is_fatal or resource.meta["migration-threshold"])
+      and cite.setting(plan, resource, "migration-threshold", "INFINITY"),
+    resource.meta["failure-timeout"] and ("failure-timeout=%s has not passed"):format(resource.meta["failure-timeout"])
+  )
+  local verb = is_fatal and "failed to start on %s, which bans it there"
+    or is_infinite and "has failed on %s, which bans it there"
+    or ("has failed %s on %%s, which bans it there"):format(cause.detail == 1 and "once" or cause.detail .. " times")
+  return {
+    verb:format(where),
+    words.join("; ", ids, entry and cite.failure(entry)),
+    remedies = { { "cleanup", resource, node } },
+  }
+end
+
+for kind, verb in pairs({
+  ["hard-error"] = "hit a hard error on %s, which bans it there",
+  ["fatal-error"] = "hit a fatal error, which bans it from every node",
+  ["agent-missing"] = "cannot use its agent on %s",
+  ["failed-stop"] = "failed to stop on %s, which bans it there",
+  ["on-fail-stop"] = "stays stopped after a failure",
+  ["on-fail-migrate"] = "has failed on %s, which bans it there",
+}) do
+  say[kind] = function(scene, cause, where, mention)
+    local ids = kind:find("^on%-fail") and cite.response(scene.plan, cause.detail) or cite.failure(cause.detail)
+    local node = verb:find("%%") and mention.term.node or nil
+    return { verb:format(where), ids, remedies = { { "cleanup", cause.resource, node } } }
+  end
+end
+
+say["multiple-active"] = function(scene, cause)
+  local resource = cause.resource
+  local ids = cite.setting(scene.plan, resource, "multiple-active", "stop_start")
+  return { ("was found active on %s at once"):format(words.names(resource.active)), ids }
+end
+
+--- Why the failures of a resource on its node do not keep it off, if they might be expected to.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Clause?
+function failures.forgiven(plan, resource)
+  local node = resource.node --[[@as roost.Node]]
+  local count, raw = failcounts.effective(plan, resource, node)
+  local entry = (raw > 0 or resource.failed or resource.failure_ignored) and cite.last_failure(plan, resource, node)
+  local who = resource.parent and resource.parent.kind == "group" and resource.name or "it"
+  if count < raw and raw >= resource.threshold then
+    local ids = counters(resource, node)
+      .. ", "
+      .. cite.setting(plan, resource, "failure-timeout", resource.failure_timeout)
+    return { text = ("%s has failed on %s, but that has expired (%s)"):format(who, node.name, ids) }
+  elseif entry and resource.failure_ignored then
+    return {
+      text = ("%s has failed on %s, but that is ignored (%s)"):format(who, node.name, cite.response(plan, entry)),
+    }
+  elseif entry and resource.failed then
+    local ids = words.join(
+      ", ",
+      counters(resource, node),
+      cite.setting(plan, resource, "migration-threshold", "INFINITY"),
+      entry.action == "start" and cite.option(plan, "start-failure-is-fatal", "true")
+    )
+    local text = "%s has failed on %s (%s), but not often enough to be moved (%s)"
+    return { text = text:format(who, node.name, cite.response(plan, entry), ids) }
+  end
+end
+
+return failures

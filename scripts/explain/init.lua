@@ -1,0 +1,116 @@
+--- Says why, in the administrator's own ids. Every function needs a plan that was made with the journal.
+local journal = require("roost.explain.journal")
+local story = require("roost.explain.story")
+local words = require("roost.explain.words")
+
+local explain = {}
+
+local MOST_LINES, MOST_CLAUSES, SHORT_LINE, LONGEST_REASON = 12, 8, 120, 240
+
+---@param finding roost.Finding
+---@param most integer
+---@return string[]
+local function texts_of(finding, most)
+  local texts = words.distinct(finding.clauses, function(clause)
+    return (clause.text:gsub("%c", " "))
+  end)
+  if #texts > most then
+    texts = table.move(texts, 1, most - 1, 1, { [most] = ("and %d more causes"):format(#texts - most + 1) })
+  end
+  return texts
+end
+
+---@param finding roost.Finding
+---@param most integer
+---@return string
+local function sentence(finding, most)
+  return ("%s: %s"):format(finding.claim:gsub("%c", " "), table.concat(texts_of(finding, most), "; "))
+end
+
+--- A chain that is too long keeps its beginning and its end, where the roots are.
+---@param lines string[]
+---@return string[]
+local function abridged(lines)
+  if #lines <= MOST_LINES then
+    return lines
+  end
+  local head, tail = MOST_LINES // 2 - 1, MOST_LINES // 2
+  local kept = table.move(lines, 1, head, 1, { [head + 1] = ("(%d more steps)"):format(#lines - head - tail) })
+  return table.move(lines, #lines - tail + 1, #lines, head + 2, kept)
+end
+
+--- Why a resource of any kind is where it is, or is not on a node: at most 12 lines.
+---@param result roost.Result
+---@param resource string|roost.Resource
+---@param node? roost.Node
+---@return string[]
+function explain.answer(result, resource, node)
+  local findings, lines = story.of(result, result.plan:resource(resource), node), {}
+  local spare = MOST_LINES - #findings
+  for _, finding in ipairs(findings) do
+    local whole, texts = sentence(finding, MOST_CLAUSES), texts_of(finding, MOST_CLAUSES)
+    if #texts > 1 and #whole > SHORT_LINE and #texts <= spare then
+      lines[#lines + 1], spare = finding.claim:gsub("%c", " ") .. ":", spare - #texts
+      for i, text in ipairs(texts) do
+        lines[#lines + 1] = "  " .. text .. (i < #texts and ";" or ".")
+      end
+    else
+      lines[#lines + 1] = whole .. "."
+    end
+  end
+  return abridged(lines)
+end
+
+--- One line that says why a primitive is stopped, stuck, not promoted, or where it is.
+---@param result roost.Result
+---@param resource string|roost.Resource
+---@return string
+function explain.reason(result, resource)
+  local findings = story.follow(result, { { "state", result.plan:resource(resource) } })
+  local parts = { table.concat(texts_of(findings[1], 4), "; ") }
+  for i = 2, math.min(#findings, 4) do
+    parts[i] = sentence(findings[i], 4)
+  end
+  if findings[5] or parts[3] and #table.concat(parts) > LONGEST_REASON then
+    parts = { parts[1], "in the end " .. sentence(findings[#findings], 3) }
+  end
+  return table.concat(parts, "; ")
+end
+
+--- A change to a score, in words.
+---@class roost.Entered
+---@field text string  the same for one cause on every node
+---@field kind string
+---@field id? string  of the constraint or the failed operation
+---@field amount roost.Score
+---@field replaces boolean  the score became `amount`
+---@field score roost.Score  the total so far
+---@field saturated? boolean  an INFINITY kept the total from being the plain sum
+---@field from? { resource: roost.Resource, node: roost.Node, mark: integer }  the score that it was taken from
+
+--- The changes that made one score, oldest first.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param mark? integer  by default, the row as it was left
+---@return roost.Entered[]
+function explain.causes(plan, resource, node, mark)
+  local causes, before = {}, 0
+  for i, change in ipairs(journal.cell(plan, resource, node, mark or resource.row:mark()).changes) do
+    local cause, source = change.cause, journal.source_mark(change)
+    causes[i] = {
+      text = journal.label(cause),
+      kind = cause.kind,
+      id = journal.id(cause),
+      amount = change.amount,
+      replaces = change.replaces,
+      score = change.score,
+      saturated = journal.is_saturated(change, before) or nil,
+      from = source and { resource = cause.resource, node = change.from or node, mark = source },
+    }
+    before = change.score
+  end
+  return causes
+end
+
+return explain

@@ -1,0 +1,84 @@
+--- Location constraints that look as if they should have decided for a node, but do not apply.
+local cite = require("roost.explain.cite")
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local roles = require("roost.pacemaker.roles")
+local subjects = require("roost.explain.subjects")
+local tree = require("roost.tree")
+local words = require("roost.explain.words")
+
+local misses = {}
+
+--- Whether a rule has a node in mind, if it names any.
+---@param rule roost.Element
+---@param node roost.Node
+---@return boolean
+local function is_aimed_at(rule, node)
+  local named = list.filter(tree.children(rule, "expression"), function(expression)
+    return expression.attribute == "#uname" and expression.operation == "eq"
+  end)
+  return not named[1]
+    or list.filter(named, function(expression)
+        return (expression.value or ""):lower() == node.name:lower()
+      end)[1]
+      ~= nil
+end
+
+---@param plan roost.Plan
+---@param entry roost.Location
+---@param here roost.Node?
+---@param there roost.Node
+---@param margin integer
+---@return string?
+local function missed_rule(plan, entry, here, there, margin)
+  local rule = entry.rule --[[@as roost.Element]]
+  local score = rule.score and plan.config:score(rule.score)
+  if entry.scores:get(there) or (here and entry.scores:get(here)) or (score and math.abs(score) < margin) then
+    return nil
+  end
+  local ids, tested = cite.location(plan, entry, { there, here })
+  if (score or 1) > 0 then
+    local is_idle = not entry.nodes[1] or not here
+    return is_idle
+        and is_aimed_at(rule, there)
+        and ("a rule in its favour does not hold on %s (%s)"):format(there.name, ids)
+      or nil
+  end
+  for _, name in ipairs(here and tested.attributes or list.NONE) do
+    if there.attributes[name] and not here.attributes[name] then
+      return ("a rule against %s does not hold there (%s)"):format(here.name, ids)
+    end
+  end
+end
+
+--- Those that would have made up the margin by which `there` loses to `here`, or would have let a resource onto it.
+---@param scene roost.Scene
+---@param resource roost.Resource
+---@param here roost.Node?
+---@param there roost.Node
+---@param margin integer
+---@return roost.Clause[]
+function misses.clauses(scene, resource, here, there, margin)
+  local plan, top = scene.plan, resource.top.parent or resource.top
+  local texts = words.distinct(plan.locations, function(entry)
+    local fits = entry.rule and (entry.role == roles.PROMOTED) == (scene.promoting or false)
+    return fits and subjects.contains(top, entry.resource) and missed_rule(plan, entry, here, there, margin) or nil
+  end)
+  for _, constraint in ipairs(tree.children(tree.child(plan.config.element, "constraints"), "rsc_location")) do
+    local named, score = plan.by_id[constraint.rsc], constraint.node and plan.config:score(constraint.score)
+    if
+      named
+      and score
+      and score >= margin
+      and subjects.contains(top, named)
+      and not nodes.find(plan, constraint.node)
+    then
+      texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
+    end
+  end
+  return words.distinct(texts, function(text)
+    return { text = text }
+  end)
+end
+
+return misses

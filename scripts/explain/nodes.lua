@@ -1,0 +1,103 @@
+--- Why a node takes no resources.
+local cite = require("roost.explain.cite")
+local list = require("roost.list")
+local words = require("roost.explain.words")
+
+local nodes = {}
+
+--- Why nothing can be fenced.
+---@param plan roost.Plan
+---@return string?
+function nodes.no_fencing(plan)
+  if not plan.config.options.fencing then
+    return cite.option(plan, "stonith-enabled")
+  elseif not plan.has_fence_device then
+    return cite.option(plan, "stonith-enabled", "true") .. ", but there is no fence device"
+  elseif not plan.has_quorum then
+    return "have-quorum is false, " .. cite.option(plan, "no-quorum-policy", "stop")
+  end
+end
+
+--- What called for a node's fencing.
+---@param plan roost.Plan
+---@param node roost.Node
+---@return string
+local function offence(plan, node)
+  local reason = node.unclean_by or "its connection is lost"
+  if reason.kind == "ticket" then
+    return ("ticket %s is lost: %s, loss-policy=fence"):format(reason.element.ticket, reason.element.id)
+  elseif reason.kind == "operation" then
+    return cite.response(plan, reason)
+  end
+  local setting = reason:find("never been seen") and cite.option(plan, "startup-fencing", "true")
+    or reason:find("requested") and cite.attribute(node, "terminate")
+  return words.join(", ", (reason:gsub("^it is ", ""):gsub("^it has ", "")), setting)
+end
+
+---@param result roost.Result
+---@param node roost.Node
+---@return boolean
+local function is_fenced(result, node)
+  return list.filter(result.fenced, function(fencing)
+    return fencing.node == node
+  end)[1] ~= nil
+end
+
+--- What follows "NODE is".
+---@param result roost.Result
+---@param node roost.Node
+---@return roost.Clause
+local function state_of(result, node)
+  local plan, connection = result.plan, node.connection
+  local container = connection and connection.container
+  local provider = container and not container.node and container or connection and not connection.node and connection
+  if provider and not node.unclean_by then
+    local text = ("down without its %s %s"):format(provider == container and "container" or "connection", provider.id)
+    return { text = text, next = { { "state", provider } } }
+  elseif is_fenced(result, node) then
+    return {
+      text = ("fenced (%s)"):format(offence(plan, node)),
+      next = { provider and { "state", provider } or nil },
+      remedies = { type(node.unclean_by) == "string" and not node.remote and { "start", node } or nil },
+    }
+  elseif node.unclean then
+    local text = ("unclean (%s) and cannot be fenced"):format(offence(plan, node))
+    return { text = text .. (nodes.no_fencing(plan) and (" (%s)"):format(nodes.no_fencing(plan)) or "") }
+  elseif node.pending then
+    return { text = "still joining the cluster" }
+  elseif not node.online then
+    return { text = "offline", remedies = { not node.remote and { "start", node } or nil } }
+  elseif node.standby_by then
+    return { text = ("in standby after a failure (%s)"):format(cite.response(plan, node.standby_by)) }
+  elseif node.standby then
+    return { text = ("in standby (%s)"):format(cite.attribute(node, "standby")), remedies = { { "unstandby", node } } }
+  elseif node.maintenance and connection and not connection.managed then
+    return { text = "in maintenance while its connection is unmanaged", next = { { "state", connection } } }
+  elseif node.maintenance then
+    local text = ("in maintenance (%s)"):format(cite.attribute(node, "maintenance"))
+    return { text = text, remedies = { { "ready", node } } }
+  end
+  return { text = node.shutting_down and "shutting down" or "not up in time" }
+end
+
+--- One clause for each state that some nodes are in.
+---@param result roost.Result
+---@param unusable roost.Node[]
+---@return roost.Clause[]
+function nodes.clauses(result, unusable)
+  local clauses, alike = {}, {}
+  for _, node in ipairs(unusable) do
+    local state = state_of(result, node)
+    if not alike[state.text] then
+      clauses[#clauses + 1], alike[state.text] = state, {}
+    end
+    table.insert(alike[state.text], node)
+  end
+  for _, clause in ipairs(clauses) do
+    local named = alike[clause.text]
+    clause.text = ("%s %s %s"):format(words.names(named), named[2] and "are" or "is", clause.text)
+  end
+  return clauses
+end
+
+return nodes

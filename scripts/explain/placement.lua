@@ -1,0 +1,189 @@
+--- Why placement gave a primitive its node, or none.
+local capacity = require("roost.explain.capacity")
+local cite = require("roost.explain.cite")
+local failures = require("roost.explain.failures")
+local journal = require("roost.explain.journal")
+local list = require("roost.list")
+local misses = require("roost.explain.misses")
+local nodes = require("roost.explain.nodes")
+local phrases = require("roost.explain.phrases")
+local resources = require("roost.pacemaker.resources")
+local weigh = require("roost.explain.weigh")
+local words = require("roost.explain.words")
+
+local placement = {}
+
+local MOST_RIVALS = 4
+
+--- The nodes that a primitive could be expected on. A bundle's node is for its own instance alone.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Node[]
+function placement.candidates(plan, resource)
+  local is_inside = resource.bundled and resource.top.kind == "clone"
+  local is_local = resource.is_fence_device or resource.is_connection or resource.fillers
+  return list.filter(plan.nodes, function(node)
+    if node.replica or is_inside then
+      return node.replica and node.replica.instance == resource
+    end
+    return not (is_local and node.connection) or node == resource.node
+  end)
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param among roost.Node[]
+---@return roost.Cell[]
+local function cells_of(plan, resource, among)
+  return words.distinct(among, function(node)
+    return journal.cell(plan, resource, node)
+  end)
+end
+
+--- What closes some nodes. A cause that closes them all is the whole story, unless a single node was asked about.
+---@param scene roost.Scene
+---@param cells roost.Cell[]
+---@param asked? boolean
+---@return roost.Clause[]
+local function closed(scene, cells, asked)
+  local plan, unusable, usable = scene.plan, {}, {}
+  for _, cell in ipairs(cells) do
+    local is_usable = plan.usable:has(cell.node) and (weigh.bars(plan, cell)[1] or cell.score >= 0)
+    table.insert(is_usable and usable or unusable, is_usable and cell or cell.node)
+  end
+  local sweeping = list.filter(cells[2] and weigh.mentions(plan, cells) or list.NONE, function(mention)
+    return #mention.nodes == #cells
+  end)
+  if sweeping[1] then
+    return weigh.clauses(scene, sweeping)
+  end
+  local mentions = weigh.mentions(plan, usable)
+  if asked and unusable[1] then -- a primary or a dependent cannot be there either, which is no news
+    mentions = list.filter(weigh.mentions(plan, cells), function(mention)
+      return not (mention.term.pair or journal.pair(mention.term.cause))
+    end)
+  end
+  return list.join(weigh.clauses(scene, mentions), nodes.clauses(scene.result, unusable))
+end
+
+--- What keeps a primitive off one node, if anything does.
+---@param scene roost.Scene
+---@param resource roost.Resource
+---@param node roost.Node
+---@return roost.Clause[]
+function placement.barred(scene, resource, node)
+  local cell = journal.cell(scene.plan, resource, node)
+  if node.replica and node.replica.instance ~= resource then
+    return { { text = ("%s belongs to a bundle, and runs only its own instance"):format(node.name) } }
+  end
+  local missed = not cell.score and misses.clauses(scene, resource, nil, node, 0)
+  return list.join(closed(scene, { cell }, true), missed or list.NONE)
+end
+
+--- Why a primitive has no node.
+---@param scene roost.Scene
+---@param resource roost.Resource
+---@param asked? roost.Node
+---@param among? roost.Node[]
+---@return roost.Clause[]
+function placement.stopped(scene, resource, asked, among)
+  local plan = scene.plan
+  if resource.decision == "stop-all-resources" then
+    local text = ("everything is to be stopped (%s)"):format(cite.option(plan, "stop-all-resources"))
+    return { { text = text, remedies = { { "option", "stop-all-resources" } } } }
+  elseif resource.node or resource.decision == "no-partner" then
+    return { phrases.plain(scene, { kind = "stopped", resource = resource }, resource) }
+  end
+  local clauses = asked and placement.barred(scene, resource, asked) or list.NONE
+  among = among or placement.candidates(plan, resource)
+  clauses = clauses[1] and clauses or closed(scene, cells_of(plan, resource, among))
+  if not asked and among[1] and resource.row:nodes(0):count() == 0 and not plan.config.options.symmetric then
+    clauses = list.join(clauses, misses.clauses(scene, resource, nil, among[1], 0))
+  end
+  return clauses[1] and clauses or { { text = among[1] and "no node was open at its turn" or "there is no node" } }
+end
+
+--- Why the chosen node beat one that is open too.
+---@param scene roost.Scene
+---@param winner roost.Cell
+---@param loser roost.Cell
+---@return roost.Clause[]
+local function beaten(scene, winner, loser)
+  local plan, resource = scene.plan, winner.resource
+  local deciding, outweighed = weigh.contest(scene, winner, loser)
+  local clauses = list.join({ weigh.margin(winner, loser) }, list.join(deciding, outweighed))
+  if winner.score == loser.score then
+    clauses[#clauses + 1] = { text = capacity.tie(plan, resource, loser.node) }
+  end
+  if loser.node == resources.current_node(resource) and resource.stickiness == 0 then
+    local ids = cite.setting(plan, resource, "resource-stickiness", 0)
+    clauses[#clauses + 1] = { text = ("nothing holds it on %s (%s)"):format(loser.node.name, ids) }
+  end
+  return clauses
+end
+
+---@param plan roost.Plan
+---@param cell roost.Cell
+---@return boolean
+local function is_open(plan, cell)
+  return (cell.score or -1) >= 0 and plan.usable:has(cell.node)
+end
+
+--- Why a primitive has its node, of all the others. A ban counts only where the node would otherwise have had a chance.
+---@param scene roost.Scene
+---@param winner roost.Cell
+---@param among roost.Node[]
+---@return roost.Clause[]
+local function best(scene, winner, among)
+  local plan, resource = scene.plan, winner.resource
+  local home, cells = resources.current_node(resource), cells_of(plan, resource, among)
+  local open = list.filter(cells, function(cell)
+    return is_open(plan, cell)
+  end)
+  list.sort(open, function(a, b)
+    return a.node == home and -1 or b.node == home and 1 or b.score - a.score
+  end)
+  local shut = list.filter(cells, function(cell)
+    return not is_open(plan, cell) and (not open[1] or cell.node == home or weigh.unbarred(plan, cell) >= winner.score)
+  end)
+  local clauses = closed(scene, shut)
+  for i = 1, math.min(#open, MOST_RIVALS) do
+    local is_told = i > 1 and (not open[i].changes[1] or open[i].score == winner.score)
+    clauses = list.join(
+      clauses,
+      i == 1 and beaten(scene, winner, open[i]) or not is_told and weigh.contest(scene, winner, open[i]) or list.NONE
+    )
+  end
+  return clauses
+end
+
+--- Why a primitive has its node, rather than the one asked about or those among some others.
+---@param scene roost.Scene
+---@param resource roost.Resource
+---@param asked? roost.Node
+---@param among? roost.Node[]
+---@return roost.Clause[]
+function placement.placed(scene, resource, asked, among)
+  local plan, here = scene.plan, resource.node --[[@as roost.Node]]
+  local winner, clauses = journal.cell(plan, resource, here), nil
+  if asked and asked ~= here then
+    local loser = journal.cell(plan, resource, asked)
+    if not is_open(plan, loser) or loser.score > winner.score then
+      return list.join(
+        placement.barred(scene, resource, asked),
+        loser.score and loser.score > winner.score and nodes.clauses(scene.result, { asked }) or list.NONE
+      )
+    end
+    local missed = misses.clauses(scene, resource, here, asked, math.max(winner.score - loser.score, 1))
+    clauses = list.join(beaten(scene, winner, loser), missed)
+  else
+    local others = list.filter(among or placement.candidates(plan, resource), function(node)
+      return node ~= here
+    end)
+    clauses = best(scene, winner, others)
+    clauses = clauses[1] and clauses or { { text = ("%s is the only node for it"):format(here.name) } }
+  end
+  return list.join(clauses, { failures.forgiven(plan, resource) })
+end
+
+return placement

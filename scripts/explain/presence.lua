@@ -1,0 +1,106 @@
+--- Where a clone or a bundle has instances, and why not elsewhere.
+local list = require("roost.list")
+local phrases = require("roost.explain.phrases")
+local placement = require("roost.explain.placement")
+local states = require("roost.explain.states")
+local steps = require("roost.explain.steps")
+local units = require("roost.pacemaker.placement.units")
+local words = require("roost.explain.words")
+
+local presence = {}
+
+--- The primitives of an instance, or of a container's replica.
+---@param plan roost.Plan
+---@param unit roost.Resource
+---@return roost.Resource[]
+local function parts_of(plan, unit)
+  local replica = unit.replica
+  return replica and list.join({ unit, replica.address }, { replica.connection, replica.instance })
+    or plan:primitives(unit)
+end
+
+--- One clause for each way in which a unit that was given a node fails to run there in full.
+---@param scene roost.Scene
+---@param placed roost.Resource[]
+---@return roost.Clause[]
+local function troubles(scene, placed)
+  local clauses, told = {}, {}
+  for _, unit in ipairs(placed) do
+    local part = list.filter(parts_of(scene.plan, unit), function(primitive)
+      local fate = scene.result.fates[primitive]
+      return states.is_troubled(fate) and not (fate.cause and fate.cause.action == "promote")
+    end)[1]
+    local fate = part and scene.result.fates[part]
+    local kind = part
+      and ("%s %s"):format(part.replica and "" or part.name, fate.cause and steps.entry(fate.cause).kind)
+    if kind and not told[kind] then
+      local is_whole = part == unit and fate.cause and part.managed
+      local pointer = { text = part.id .. " " .. states.headline(fate), next = { { "state", part } } }
+      local own = part == unit and not part.managed and not fate.cause and { steps.unmanaged(scene, part) }
+      clauses, told[kind] =
+        list.join(clauses, is_whole and steps.clauses(scene, fate.cause) or own or { pointer }), true
+    end
+  end
+  return clauses
+end
+
+--- Why there are no more instances, or none on one node.
+---@param scene roost.Scene
+---@param collective roost.Resource
+---@param all roost.Resource[]  the first primitive of each unit
+---@param asked? roost.Node
+---@return roost.Clause[]
+local function absence(scene, collective, all, asked)
+  local last = all[1]
+  for _, primitive in ipairs(all) do
+    if not primitive.node and not primitive.orphan then
+      return states.assignment(scene, primitive, asked)
+    end
+    last = primitive.node and (primitive.turn or 0) > (last.turn or 0) and primitive or last
+  end
+  local vacant = last and states.vacant(scene.plan, last) or list.NONE
+  local limit = phrases.plain(scene, { kind = "surplus", resource = collective }, collective)
+  if not (last and last.node and last.managed) then
+    return { collective.total == 0 and limit or nil }
+  elseif asked then
+    local barred = placement.barred(scene, last, asked)
+    return barred[1] and barred or list.join({ limit }, placement.placed(scene, last, asked))
+  end
+  return vacant[1] and list.join({ limit }, placement.placed(scene, last, nil, vacant)) or list.NONE
+end
+
+---@param scene roost.Scene
+---@param collective roost.Resource
+---@param asked? roost.Node
+---@return roost.Finding
+function presence.finding(scene, collective, asked)
+  local plan, leaders, placed, running = scene.plan, {}, {}, {}
+  for _, unit in ipairs(units.of(collective)) do
+    local leader = plan:primitives(unit)[1]
+    local is_asked = leader and (not asked or leader.node == asked or unit.replica and unit.replica.node == asked)
+    leaders[#leaders + 1] = leader
+    placed[#placed + 1] = is_asked and (leader.node or scene.result.fates[leader].cause) and unit or nil
+    running[#running + 1] = leader and scene.result.fates[leader].node
+  end
+  table.sort(running, function(a, b)
+    return a.index < b.index
+  end)
+  local share = #running < collective.total
+    and (", %d of %s"):format(#running, words.count(collective.total, "instance"))
+  local state = asked and not asked.replica and not list.find(running, asked) and "does not run on " .. asked.name
+    or running[1] and "runs on " .. words.names(running) .. (share or "")
+    or "is stopped"
+  local clauses = troubles(scene, placed)
+  if not (asked and placed[1]) then
+    clauses = list.join(clauses, absence(scene, collective, leaders, asked))
+  end
+  local is_full = not clauses[1] and not asked
+  return {
+    claim = collective.name .. " " .. state,
+    clauses = clauses[1] and clauses
+      or { { text = is_full and "it has an instance on every node" or "nothing keeps it off" } },
+    is_plain = not clauses[1],
+  }
+end
+
+return presence

@@ -1,0 +1,273 @@
+--- What is no score: why a step that placement calls for cannot be taken, or why one that it does not call for must be.
+local cite = require("roost.explain.cite")
+local list = require("roost.list")
+local nodes = require("roost.explain.nodes")
+local subjects = require("roost.explain.subjects")
+local words = require("roost.explain.words")
+
+local steps = {}
+
+---@param plan roost.Plan
+---@param resource? roost.Resource
+---@return roost.Clause
+function steps.no_quorum(plan, resource)
+  local down = list.filter(plan.nodes, function(node)
+    return not (node.online or node.remote)
+  end)
+  local requires = resource and resource.meta.requires and cite.setting(plan, resource, "requires")
+  local ids = words.join(", ", "have-quorum is false", cite.option(plan, "no-quorum-policy", "stop"), requires)
+  local since = down[1] and (" while %s %s down"):format(words.names(down), down[2] and "are" or "is") or ""
+  return { text = ("the cluster has no quorum%s (%s)"):format(since, ids) }
+end
+
+--- Why the cluster leaves a resource alone.
+---@param scene roost.Scene
+---@param resource roost.Resource
+---@return roost.Clause
+function steps.unmanaged(scene, resource)
+  local plan, reason = scene.plan, resource.unmanaged_by
+  local who = resource.definition == scene.speaker.definition and "it" or resource.name
+  if reason == "stonith-enabled" then
+    return { text = ("the cluster starts and stops nothing (%s)"):format(nodes.no_fencing(plan)) }
+  elseif reason == "maintenance-mode" then
+    local text = ("the cluster is in maintenance, and starts and stops nothing (%s)"):format(cite.option(plan, reason))
+    return { text = text, remedies = { { "option", reason } } }
+  elseif reason == "is-managed" or reason == "maintenance" then
+    local holder = select(3, cite.origin(plan, resource, reason)) or resource
+    local text = ("%s is unmanaged, so the cluster leaves it as it is (%s)"):format(
+      who,
+      cite.setting(plan, resource, reason)
+    )
+    return { text = text, remedies = { { "release", holder, reason } } }
+  elseif reason == "multiple-active" then
+    local text = "%s is blocked after being found active on several nodes (%s)"
+    return { text = text:format(who, cite.setting(plan, resource, reason, "block")) }
+  elseif type(reason) ~= "table" then
+    local ids = resource.orphan and cite.option(plan, "stop-orphan-resources") or reason
+    return { text = who .. " is unmanaged" .. (ids and " (" .. ids .. ")" or "") }
+  elseif reason.kind == "operation" then
+    local text = ("%s is blocked after a failure (%s)"):format(who, cite.response(plan, reason))
+    return { text = text, remedies = { { "cleanup", resource } } }
+  elseif reason.kind == "ticket" then
+    local ticket, text = reason.element.ticket, "%s is frozen without ticket %s (rsc_ticket %s, loss-policy=freeze)"
+    return { text = text:format(who, ticket, reason.element.id), remedies = { { "grant", ticket } } }
+  end
+  local text = "%s is left as it is while %s is in maintenance (%s)"
+  return {
+    text = text:format(who, reason.name, cite.attribute(reason, "maintenance")),
+    remedies = { { "ready", reason } },
+  }
+end
+
+local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted" }
+local DONE = { start = "started", stop = "stopped", promote = "been promoted", demote = "been demoted" }
+
+--- Steps that only pass a mark on within one resource.
+local INNER =
+  { ["cannot-start"] = true, ["cannot-stop"] = true, ["restart"] = true, ["restart-drops-promotion"] = true }
+
+--- What a step's resource cannot do, or has to.
+---@param cause table
+---@return string
+local function predicament(cause)
+  if cause.kind == "not-assigned" then
+    return cause.blocked and "is stopped" or "is to stop"
+  elseif cause.kind == "not-promoted" then
+    return cause.blocked and "is not promoted" or "is to be demoted"
+  elseif cause.blocked then
+    return "cannot " .. PASSIVE[cause.action]
+  end
+  local is_down = cause.action == "start" and not cause.resource.active[1]
+  return "has to " .. (cause.action == "start" and not is_down and "restart" or PASSIVE[cause.action])
+end
+
+--- A clause that leads on to the step that passed the mark.
+---@param cause table
+---@param text string
+---@param ids string?
+---@return roost.Clause[]
+local function link(cause, text, ids)
+  local from, other, element = cause.from, cause.other, cause.element
+  local is_member = from and other and other.kind == "group"
+  local which = is_member and ", whose member " .. from.resource.name or ", which"
+  return {
+    {
+      text = words.join("", text, ids and " (" .. ids .. ")", from and which .. " " .. predicament(from)),
+      next = { from and { "step", from } or nil },
+      remedies = { element and element.tag:find("^rsc_") and { "remove", element } or nil },
+    },
+  }
+end
+
+---@type table<string, fun(scene: roost.Scene, cause: table): roost.Clause[]>
+local say = {}
+
+function say.order(_, cause)
+  local action, first = PASSIVE[cause.action], cause.from and cause.from.action or "start"
+  local text = cause.blocked and ("it may %s only once %s has %s"):format(action, cause.other.name, DONE[first])
+    or ("it is ordered after %s"):format(cause.other.name)
+  if cause.blocked and first == "start" and cause.action == "start" then
+    text = "it must start after " .. cause.other.name
+  elseif cause.blocked then
+    local ids = ("%s (order %s)"):format(text, cause.element.id)
+    local clauses = link(cause, ids)
+    clauses[1].text = cause.from and ("%s, and %s %s"):format(ids, cause.from.resource.name, predicament(cause.from))
+      or ids
+    return clauses
+  end
+  return link(cause, text, ("order %s"):format(cause.element.id))
+end
+
+say["too-few"] = function(scene, cause)
+  local clone, counts = cause.other, cause.detail
+  local what = clone and words.count(counts.needed, "instance") .. " of " .. clone.name or "one of a set"
+  local setting = clone and clone.meta["clone-min"] and cite.setting(scene.plan, clone, "clone-min")
+    or "require-all=false"
+  local text = ("it must wait for %s (order %s, %s), and %d can run"):format(
+    what,
+    cause.element.id,
+    setting,
+    counts.have
+  )
+  local next = clone and { "presence", clone } or cause.from and { "step", cause.from } or nil
+  return { { text = text, next = { next }, remedies = { { "remove", cause.element } } } }
+end
+
+say["no-partner"] = function(_, cause)
+  local node, first = cause.node or cause.resource.node, cause.other
+  local text = "it must follow an instance of %s on its own node (order %s, interleave=true), and there is none"
+  local topic = cause.element["first-action"] == "promote" and "promotion" or "presence"
+  return { { text = text:format(first.name, cause.element.id), next = { { topic, first, node } } } }
+end
+
+function say.colocation(_, cause)
+  return link(cause, "it must run with " .. cause.other.name, ("colocation %s"):format(cause.element.id))
+end
+
+function say.group(_, cause)
+  while cause.from and cause.from.kind == "group" and cause.from.action == cause.action do
+    cause = cause.from
+  end
+  local verb = cause.action == "stop" and cause.blocked and "it must stop after " or "it must start after "
+  return link(cause, verb .. cause.other.name, ("group %s"):format(cause.element.id))
+end
+
+for kind, needs in pairs({ container = "container", connection = "connection", address = "address" }) do
+  say[kind] = function(_, cause)
+    local is_outer = cause.action == "stop" and cause.blocked and kind ~= "connection"
+    return link(
+      cause,
+      (is_outer and "it must stop after " or ("it depends on the %s "):format(needs)) .. cause.other.id
+    )
+  end
+end
+
+say["guest-unfenced"] = function(_, cause)
+  return link(cause, "it may be running in the failed guest " .. cause.other.id)
+end
+
+function say.unmanaged(scene, cause)
+  return { steps.unmanaged(scene, cause.resource) }
+end
+say.frozen = say.unmanaged
+
+say["no-quorum"] = function(scene, cause)
+  return { steps.no_quorum(scene.plan, cause.resource) }
+end
+
+function say.fenced(scene, cause)
+  return nodes.clauses(scene.result, { cause.node })
+end
+say["node-pending"] = say.fenced
+
+say["node-offline"] = function(scene, cause)
+  local clauses = nodes.clauses(scene.result, { cause.node })
+  if cause.action == "stop" or cause.action == "demote" then
+    table.insert(clauses, 1, { text = "it may still be running on " .. cause.node.name })
+  end
+  return clauses
+end
+
+say["host-unfenced"] = function(scene, cause)
+  local text = ("the host of %s is lost, and cannot be fenced"):format(cause.node.name)
+  return { { text = words.join(": ", text, nodes.no_fencing(scene.plan)) } }
+end
+
+function say.unprobed(_, cause)
+  return {
+    {
+      text = ("%s must first be probed on %s, which is still joining the cluster"):format(
+        cause.other.name,
+        cause.detail.name
+      ),
+    },
+  }
+end
+
+function say.failed(scene, cause)
+  local entry = cause.detail
+  return { { text = "it has failed" .. (entry and (" (%s)"):format(cite.response(scene.plan, entry)) or "") } }
+end
+
+say["multiple-active"] = function(scene, cause)
+  local resource = cause.resource
+  local ids = cite.setting(scene.plan, resource, "multiple-active", "stop_start")
+  return { { text = ("it was found active on %s at once (%s)"):format(words.names(resource.active), ids) } }
+end
+
+for kind, text in pairs({
+  ["partial-migration"] = "its live migration was interrupted",
+  ["required"] = "a failure or an unfinished migration calls for it",
+  ["unfencing"] = "its node has to be unfenced first",
+  ["inactive"] = "it was not active before",
+}) do
+  say[kind] = function()
+    return { { text = text } }
+  end
+end
+
+--- The step at which a mark reached a resource.
+---@param cause table
+---@return table
+function steps.entry(cause)
+  while INNER[cause.kind] and cause.from do
+    cause = cause.from
+  end
+  return cause
+end
+
+--- What to ask about a step whose reason lies with placement.
+---@param cause table
+---@return roost.Question?
+function steps.handover(cause)
+  if cause.kind == "not-assigned" or cause.kind == "moving" then
+    return { "assignment", cause.resource }
+  end
+  return cause.kind == "not-promoted" and { "promotion", cause.resource.top } or nil
+end
+
+--- Why a step is blocked or due.
+---@param scene roost.Scene
+---@param cause table
+---@return roost.Clause[]
+function steps.clauses(scene, cause)
+  cause = steps.entry(cause)
+  local question, is_own = steps.handover(cause), subjects.contains(cause.resource, scene.speaker)
+  local clauses = question and { { text = "it " .. predicament(cause), next = { question } } }
+    or say[cause.kind](scene, cause)
+  if not is_own and scene.speaker.kind == "group" then
+    clauses[1].text = clauses[1].text:gsub("^it ", function()
+      return cause.resource.name .. " "
+    end)
+  end
+  return clauses
+end
+
+---@param scene roost.Scene
+---@param cause table
+---@return roost.Finding
+function steps.finding(scene, cause)
+  return { claim = cause.resource.id .. " " .. predicament(cause), clauses = steps.clauses(scene, cause) }
+end
+
+return steps

@@ -1,0 +1,114 @@
+--- Whom a clause is about: the resource that was asked about, a fellow member, or one that is colocated with it.
+local INFINITY = require("roost.core").INFINITY
+local cite = require("roost.explain.cite")
+local journal = require("roost.explain.journal")
+local list = require("roost.list")
+local words = require("roost.explain.words")
+
+local subjects = {}
+
+---@param resource roost.Resource
+---@return roost.Resource
+local function outermost(resource)
+  return resource.top.parent or resource.top
+end
+
+---@param outer roost.Resource
+---@param resource roost.Resource|false|nil
+---@return boolean
+function subjects.contains(outer, resource)
+  while resource and resource.definition ~= outer.definition do
+    resource = resource.parent
+  end
+  return resource and true or false
+end
+
+--- For each plan, the colocations of each top-level resource as a dependent.
+local outgoing = setmetatable({}, { __mode = "k" })
+
+---@param plan roost.Plan
+---@param dependent roost.Resource
+---@return roost.Pair[]
+local function pairs_from(plan, dependent)
+  if not outgoing[plan] then
+    outgoing[plan] = {}
+    for _, pair in ipairs(plan.colocations) do
+      local index, top = outgoing[plan], outermost(pair.dependent)
+      index[top] = index[top] or {}
+      table.insert(index[top], pair)
+    end
+  end
+  return outgoing[plan][dependent] or list.NONE
+end
+
+--- The shortest chain of colocations from one top-level resource to another. The journal has only its first link.
+---@param plan roost.Plan
+---@param first roost.Pair
+---@param goal roost.Resource
+---@return roost.Pair[]
+local function route(plan, first, goal)
+  local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }
+  for _, top in ipairs(queue) do
+    for _, pair in ipairs(not arrival[goal] and pairs_from(plan, top) or list.NONE) do
+      local primary = outermost(pair.primary)
+      if not arrival[primary] then
+        queue[#queue + 1], arrival[primary] = primary, pair
+      end
+    end
+  end
+  local chain = { arrival[goal] or first }
+  while chain[1] ~= first do
+    table.insert(chain, 1, arrival[outermost(chain[1].dependent)])
+  end
+  return list.filter(chain, function(pair)
+    return pair.element or outermost(pair.primary) ~= outermost(pair.dependent)
+  end)
+end
+
+--- "must run with", and the like.
+---@param pair roost.Pair
+---@param verb? string
+---@return string
+function subjects.bond(pair, verb)
+  local mood = pair.score == INFINITY and "must"
+    or pair.score == -INFINITY and "must not"
+    or pair.score < 0 and "would rather not"
+    or "would rather"
+  return ("%s %s with"):format(mood, verb or "run")
+end
+
+---@param plan roost.Plan
+---@param owner roost.Resource
+---@param pair roost.Pair
+---@param speaker roost.Resource
+---@return string
+---@return roost.Pair[]
+local function colocated(plan, owner, pair, speaker)
+  local chain = route(plan, pair, outermost(speaker))
+  local first = chain[1] or pair
+  if chain[2] or outermost(first.primary) ~= outermost(speaker) then
+    return ("%s, which is tied to it (%s),"):format(owner.name, words.list(words.distinct(chain, cite.pair))), chain
+  end
+  local which = owner.top.kind == "group" and owner ~= first.dependent and "whose group " .. owner.top.name or "which"
+  return ("%s, %s %s it (%s),"):format(owner.name, which, subjects.bond(first), cite.pair(first)), chain
+end
+
+--- The subject for a term, and the colocations through which it counts.
+---@param scene roost.Scene
+---@param term roost.Term
+---@param owner? roost.Resource  if it is not the term's own
+---@return string
+---@return roost.Pair[]
+function subjects.of(scene, term, owner)
+  local speaker, cause, pair = scene.speaker, term.cause, journal.pair(term.cause)
+  owner = owner or pair and cause.kind ~= "dependent" and pair.dependent or cause.resource or term.owner
+  if outermost(owner) ~= outermost(speaker) and term.pair then
+    return colocated(scene.plan, owner, term.pair, speaker)
+  elseif subjects.contains(owner, speaker) or not (owner.parent and owner.parent.kind == "group") then
+    return "it", list.NONE
+  end
+  local is_fellow = speaker.kind == "primitive" and speaker.top == owner.top
+  return is_fellow and ("%s, also in group %s,"):format(owner.name, owner.parent.name) or owner.name, list.NONE
+end
+
+return subjects
