@@ -62,7 +62,7 @@ function scores.sorted(plan, lines)
   local heading = label_of(plan, "heading")
   lines[#lines + 1] = heading .. "\n"
   if heading ~= "" and not plan.options.now and (values.integer(plan.cluster.root["execution-date"]) or 0) > 0 then
-    lines[#lines + 1] = os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now)
+    table.insert(lines, os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now))
   end
   table.sort(lines)
   return table.concat(lines)

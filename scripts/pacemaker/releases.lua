@@ -221,7 +221,9 @@ function releases.profile(version)
     return profile_at(position)
   end
   local numbers = numbers_of(tostring(version))
-    or fault.raise("usage", ('"%s" is not a version of Pacemaker, such as %s'):format(version, releases.all[3].version))
+  if not numbers then
+    error(fault.new("usage", ('"%s" is not a version of Pacemaker, such as 2.1.5'):format(version)))
+  end
   while position > 1 and values.compare_versions(numbers, releases.all[position].from) < 0 do
     position = position - 1
   end

@@ -90,7 +90,7 @@ function resources.walk(resource, visit)
 end
 
 --- For each kind: makes the children.
----@type table<string, fun(plan: roost.Plan, resource: roost.Resource, suffix: string)>
+---@type table<string, fun(plan: roost.Plan, resource: roost.Resource, suffix: string?)>
 local populate = {}
 
 ---@param plan roost.Plan

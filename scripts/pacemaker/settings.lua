@@ -137,7 +137,7 @@ end
 
 --- A set for an element that no document spells out.
 ---@param tag string
----@param written table<string, string>
+---@param written table<string, string?>
 ---@return roost.Element
 function settings.set(tag, written)
   local set = { tag = tag }

@@ -106,14 +106,14 @@ return {
   transient_utilization = "Transient node utilization is read.",
   creates_missing_capacity = "A capacity that a node lacks is counted from the second resource that needs it.",
   missing_capacity_is_zero = "A capacity that a node lacks is counted from 0.",
-  bundle_runs_with_containers = "When resources are sorted by capacity, a bundle counts as running where its containers do.",
+  bundle_runs_with_containers = "In sorting by capacity, a bundle counts as running where its containers do.",
 
   -- Outcome
-  unmanaged_steps_are_checked = "An offline node or a lost quorum also holds up what is ordered after an unmanaged resource.",
+  unmanaged_steps_are_checked = "An offline node or lost quorum also holds up what comes after an unmanaged resource.",
   demotion_needs_quorum = "no-quorum-policy=demote spares resources with requires=nothing.",
-  colocation_blocks_collectives = "A primary that cannot start or be promoted also holds back groups, clones and promotions.",
+  colocation_blocks_collectives = "A primary that cannot start also holds back groups, clones and promotions.",
   group_blocks_dependents = "A group that cannot start holds back what is colocated with it.",
   blocked_member_bars_earlier = "A group member that cannot stop keeps an earlier member from starting.",
   probes_hold_inactive_instances = "A pending node holds back a clone's inactive instances, instead of stopping all.",
-  interleaves_bundled_instances = "An interleaved ordering of a bundle can wait for the promotion of the instance inside.",
+  interleaves_bundled_instances = "An interleaved ordering of a bundle can wait for its instance's promotion.",
 }

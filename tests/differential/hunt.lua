@@ -2,7 +2,7 @@
 --
 --   hunt.lua PEER FIRST_SEED COUNT FOLDER [CIB...]
 --
--- The clusters are generated, or else taken in turn from the CIBs given. Each that differs is shrunk and left in FOLDER.
+-- The clusters are generated, or taken in turn from the CIBs given. Each that differs is shrunk and left in FOLDER.
 local mutate = require("tests.differential.mutations")
 local new_dice = require("tests.support.dice")
 local quote = require("tests.support.files").quote

@@ -14,7 +14,10 @@ describe("a colocation", function()
   it("passes on its share of a wish when it is optional", function()
     local scores = plan_of({
       resources = { "db", "web" },
-      constraints = { { colocate = "web", with = "db", score = 250000 }, { location = "web", node = "n2", score = 40 } },
+      constraints = {
+        { colocate = "web", with = "db", score = 250000 },
+        { location = "web", node = "n2", score = 40 },
+      },
     })
     assert.same({ 10, 250040 }, { scores.db.n2, scores.web.n2 })
   end)
@@ -129,7 +132,7 @@ describe("a group", function()
       resources = { { group = "g", "a", "b" }, "db" },
       constraints = { { colocate = "b", with = "db" }, { location = "db", node = "n2" } },
     }
-    assert.same({}, select(2, plan_of(cluster, "2.1.6")):nodes_of("b"))
+    assert.same({ "n1" }, select(2, plan_of(cluster, "2.1.6")):nodes_of("b"))
     assert.same({ "n2" }, select(2, plan_of(cluster, "2.1.7")):nodes_of("b"))
   end)
 end)

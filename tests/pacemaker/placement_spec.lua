@@ -131,9 +131,8 @@ describe("the choice of a node", function()
   it("stays put in a tie above 0, but not in a tie at 0", function()
     local function node(score)
       local constraints = { { location = "b", rule = "defined #uname", score = score } }
-      return select(2, plan_of({ resources = { "a", { id = "b", running = "n1" } }, constraints = constraints })):nodes_of(
-        "b"
-      )[1]
+      local _, plan = plan_of({ resources = { "a", { id = "b", running = "n1" } }, constraints = constraints })
+      return plan:nodes_of("b")[1]
     end
     assert.same({ "n2", "n1" }, { node(0), node(1) })
   end)

@@ -2,8 +2,8 @@ local roost = require("roost")
 
 local function plan_of(resources, constraints, release, schema, options)
   local text = [[<cib validate-with="%s" have-quorum="1"><configuration>
-    <crm_config><cluster_property_set id="o"><nvpair name="stonith-enabled" value="false"/>%s</cluster_property_set></crm_config>
-    <nodes><node id="1" uname="n1"/></nodes>
+    <crm_config><cluster_property_set id="o"><nvpair name="stonith-enabled" value="false"/>%s
+    </cluster_property_set></crm_config><nodes><node id="1" uname="n1"/></nodes>
     <resources>%s</resources>
     <constraints>%s</constraints></configuration></cib>]]
   text = text:format(schema or "pacemaker-3.5", options or "", resources, constraints or "")
@@ -45,10 +45,8 @@ describe("name/value sets", function()
   end)
 
   it("are inherited from a template and a parent", function()
-    local resources = ('<template id="t" class="lsb" type="x">%s</template><group id="g">%s<primitive id="a" template="t"/></group>'):format(
-      meta("priority", 3),
-      meta("resource-stickiness", 4)
-    )
+    local resources = ('<template id="t" class="lsb" type="x">%s</template>'):format(meta("priority", 3))
+      .. ('<group id="g">%s<primitive id="a" template="t"/></group>'):format(meta("resource-stickiness", 4))
     local resource = plan_of(resources):resource("a")
     assert.same({ 3, 4 }, { resource.priority, resource.stickiness })
   end)
@@ -115,8 +113,8 @@ describe("input past a limit", function()
   it("is refused when a rule or a tag contains itself", function()
     local rule = '<rsc_location id="l" rsc="a"><rule id="r" score="1"><rule id-ref="r"/></rule></rsc_location>'
     assert.matches("past the limit of 200 nested rules", refusal(primitive("a"), rule), 1, true)
-    local tag = '<rsc_colocation id="c" score="1"><resource_set id="s"><resource_ref id="t"/></resource_set></rsc_colocation>'
-      .. '</constraints><tags><tag id="t"><obj_ref id="t"/></tag></tags><constraints>'
+    local tag = '<rsc_colocation id="c" score="1"><resource_set id="s"><resource_ref id="t"/></resource_set>'
+      .. '</rsc_colocation></constraints><tags><tag id="t"><obj_ref id="t"/></tag></tags><constraints>'
     assert.matches("past the limit of 200 nested tags", refusal(primitive("a"), tag), 1, true)
   end)
 

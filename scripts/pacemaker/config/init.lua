@@ -26,7 +26,7 @@ local values = require("roost.pacemaker.values")
 ---@field dimensions table<string, true>  the names of utilization
 ---@field warnings { message: string, element: roost.Element }[]
 ---@field tests table<roost.Element, roost.Test>  compiled rules
----@field histories table<any, roost.Listing>  what has been read of the status
+---@field histories table  the listings and histories that have been read, by their elements
 ---@field identified? table<string, roost.Element>
 ---@field parents table<roost.Element, roost.Element>
 local Config = {}
@@ -49,7 +49,10 @@ end
 ---@param text string?
 ---@return roost.Score
 function Config:score(text)
-  return not text and 0 or self:valid_score(text) or self.switches.invalid_number_is_zero and 0 or -1
+  if not text then
+    return 0
+  end
+  return self:valid_score(text) or self.switches.invalid_number_is_zero and 0 or -1
 end
 
 ---@param message string

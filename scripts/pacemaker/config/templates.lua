@@ -43,10 +43,12 @@ function templates.apply(config, primitive)
   local merged = tree.with(template, list.join(template, primitive))
   merged.tag, merged.id, merged.line = "primitive", primitive.id, primitive.line
   local own, inherited = tree.child(primitive, "operations"), tree.child(template, "operations")
-  return not (own and inherited) and merged
-    or tree.map(merged, function(child)
-      return child == own and merge_operations(config, own, inherited) or child ~= inherited and child or nil
-    end)
+  if not (own and inherited) then
+    return merged
+  end
+  return tree.map(merged, function(child)
+    return child == own and merge_operations(config, own, inherited) or child ~= inherited and child or nil
+  end)
 end
 
 ---@param config roost.Config

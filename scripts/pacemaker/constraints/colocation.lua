@@ -77,7 +77,7 @@ local function read_inside(plan, constraint, set)
   return true
 end
 
---- The earlier set goes with the later one: its first member with the other's last, or all of one that is not sequential.
+--- The earlier set's first member goes with the later set's last. A set that is not sequential takes part whole.
 ---@param plan roost.Plan
 ---@param constraint roost.Element
 ---@param earlier roost.ResourceSet

@@ -10,7 +10,8 @@ local pattern = {}
 ---@return number
 local function written_out_size(expression)
   local sizes, last = { 0.0 }, 0.0 -- of each open group, and of what a repetition would repeat
-  for position, character in expression:gmatch("()(.)") do
+  for position = 1, #expression do
+    local character = expression:sub(position, position)
     local low, high = expression:match("^{(%d*),?(%d*)}", position)
     if character == "(" then
       sizes[#sizes + 1], last = 0.0, 0.0

@@ -72,7 +72,8 @@ end
 ---@param most integer  attempts
 ---@return boolean stayed
 local function attempt_repeatedly(plan, parent, instance, home, most)
-  local parent_row, saved, reserved, node = parent.row:copy(), {}, {}, nil
+  local parent_row, saved, reserved = parent.row:copy(), {}, {}
+  local node
   resources.walk(instance, function(part)
     saved[part] = part.row:copy()
     saved[part]:rehash()

@@ -9,13 +9,8 @@ local places = require("roost.pacemaker.placement.places")
 
 local fold = {}
 
---- Folds `source`, reached through `pair`, into a row that stands for that of `target`.
---- A tentative fold is given up if it leaves no node. A gentle one makes no score of 0 or more negative.
---- A backward one goes on to primaries, not to dependents.
----@alias roost.Fold fun(row: roost.Row, target: roost.Resource, source: roost.Resource, pair: roost.Pair, tentative: boolean, gentle?: boolean, backward?: boolean)
-
 ---@class (partial) roost.Plan
----@field fold roost.Fold
+---@field fold function  from `fold.for_plan`
 
 --- A later member has only 0s of its group's locations, so a constraint on it sees the real ones this way.
 ---@param member roost.Resource
@@ -42,9 +37,8 @@ local function eviction_limit(pair)
   return pair.pulls and pair.dependent.row:nodes(0):count() == 1 and pair.primary.stickiness
 end
 
---- This is the hottest code of a plan, so what it needs of the plan is kept in upvalues.
+--- Makes a plan's function for folding. It is the hottest code of a plan, so what it needs is kept in upvalues.
 ---@param plan roost.Plan
----@return roost.Fold
 function fold.for_plan(plan)
   local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
   local multiplies, carries_locations, sees_hosts =
@@ -96,7 +90,7 @@ function fold.for_plan(plan)
       )
     elseif source.children[1] then
       step(source.children[1], pair, factor, tentative, depth + 1)
-      if not on.effective_lists then -- on to the last member's dependents, which the chain of members has reached already
+      if not on.effective_lists then -- on to the last member's dependents, for a second time
         viable, onward = row:viable(usable), backward and source or source.children[#source.children]
         if viable or not tentative then
           row:rehash()
@@ -124,6 +118,14 @@ function fold.for_plan(plan)
   end
 
   local allowance = limits.fold_steps_per_pull
+  --- Folds `source`, reached through `pair`, into a row that stands for that of `owner`.
+  ---@param into roost.Row
+  ---@param owner roost.Resource
+  ---@param source roost.Resource
+  ---@param pair roost.Pair
+  ---@param tentative boolean  give up if that leaves no node
+  ---@param is_gentle? boolean  make no score of 0 or more negative
+  ---@param is_backward? boolean  go on to primaries, not to dependents
   return function(into, owner, source, pair, tentative, is_gentle, is_backward)
     row, target, gentle, backward, steps_left = into, owner, is_gentle, is_backward, steps_left + allowance
     step(source, pair, pair.factor, tentative, 1)

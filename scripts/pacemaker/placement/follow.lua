@@ -12,7 +12,7 @@ local INFINITY, PROMOTED, UNPROMOTED = core.INFINITY, roles.PROMOTED, roles.UNPR
 
 --- For each kind of primary, a function that returns the change to the follower's priority.
 --- The follower is a primitive, which may have the pair from a parent.
----@type table<string, fun(plan: roost.Plan, follower: roost.Resource, primary: roost.Resource, pair: roost.Pair): integer>
+---@type table<string, fun(plan: roost.Plan, follower: roost.Resource, primary: roost.Resource, pair: roost.Pair): any>
 local by_kind = {}
 
 local follow = {}
@@ -155,7 +155,8 @@ local function follow_role(plan, follower, clone, pair)
   local holders, cause = units.hosts(plan, clone, pair.primary_role, true), plan:cause("primary", clone, pair)
   if pair.score < INFINITY then
     for _, holder in ipairs(holders.units) do
-      follower.row:add_on(places.alike(plan, pair.attribute, follower, clone, plan:node_of(holder)), pair.score, cause)
+      local node = plan:node_of(holder) --[[@as roost.Node]]
+      follower.row:add_on(places.alike(plan, pair.attribute, follower, clone, node), pair.score, cause)
     end
   elseif not (pair.dependent_role == PROMOTED and pair.primary_role == PROMOTED) then
     confine(plan, follower, holders, cause)

@@ -8,6 +8,7 @@ local instances = {}
 --- What is compared of one instance, worked out once for a sort.
 ---@class roost.Standing
 ---@field instance roost.Resource
+---@field parent roost.Resource
 ---@field barred boolean  it may not stay where it is
 ---@field node? roost.Node  where it is, unless it is barred
 ---@field attraction table<boolean, roost.Score>
@@ -17,14 +18,17 @@ local instances = {}
 local function standing_of(instance)
   local node = resources.current_node(instance)
   local barred = node ~= nil and (instance.row:get(node) or -1) < 0
-  return { instance = instance, barred = barred, node = not barred and node or nil, attraction = {} }
+  node = not barred and node or nil
+  return { instance = instance, parent = instance.parent, barred = barred, node = node, attraction = {} }
 end
 
 --- Nothing if they are alike, and otherwise in favour of the one of which something is true.
 ---@return integer?
 local function prefer(true_of_a, true_of_b)
-  if not true_of_a ~= not true_of_b then
-    return true_of_a and -1 or 1
+  if true_of_a and not true_of_b then
+    return -1
+  elseif true_of_b and not true_of_a then
+    return 1
   end
 end
 
@@ -38,7 +42,7 @@ end
 ---@param is_second boolean  the oldest release counts pairs of score 0 for one side only
 ---@return roost.Score
 local function attraction(plan, standing, is_second)
-  local with_zero = is_second and standing.instance.parent.with_zero ~= nil
+  local with_zero = is_second and standing.parent.with_zero ~= nil
   standing.attraction[with_zero] = standing.attraction[with_zero]
     or fold.attraction(plan, standing.instance, standing.node, with_zero)
   return standing.attraction[with_zero]
@@ -50,9 +54,7 @@ end
 ---@param b roost.Standing
 ---@return number
 local function compare_running(plan, a, b)
-  local parent, on =
-    a.instance.parent, --[[@as roost.Resource]]
-    plan.switches
+  local parent, on = a.parent, plan.switches
   local is_allowed, counts = parent.row:get(a.node), on.counts_order_instances and parent.counts or list.NONE
   local verdict = prefer(plan.usable:has(a.node), plan.usable:has(b.node))
     or prefer(is_allowed, parent.row:get(b.node))

@@ -71,7 +71,7 @@ local function append(plan, found, stored, side)
 end
 
 --- For each kind: adds what `holder` gives to the list of `resource`, which is itself or is in it.
----@type table<string, fun(plan: roost.Plan, holder: roost.Resource, resource: roost.Resource, side: roost.Side, found: roost.Pair[]): roost.Pair[]>
+---@type table<string, fun(plan: roost.Plan, holder: roost.Resource, resource: roost.Resource, ...): roost.Pair[]>
 local gather = {}
 
 function gather.primitive(plan, holder, resource, side, found)

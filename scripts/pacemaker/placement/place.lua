@@ -3,7 +3,7 @@ local limits = require("roost.pacemaker.limits")
 
 local place = {}
 
----@alias roost.Placer fun(plan: roost.Plan, resource: roost.Resource, preferred: roost.Node?, trial: boolean?): roost.Node?
+---@alias roost.Placer fun(plan: roost.Plan, resource: roost.Resource, preferred?: roost.Node, trial?: boolean): any
 
 ---@class (partial) roost.Plan
 ---@field depth integer  of the recursion

@@ -19,7 +19,7 @@ local promotion = {}
 
 ---@class (partial) roost.Resource
 ---@field vacancies? table<roost.Definition, table<roost.Node, boolean>>
----@field not_promoted? "score"|"promoted-max"|"no-node"|"unmanaged"|"priority"|"unusable"|"promoted-node-max"|"no-quorum"
+---@field not_promoted? string  why not; see `promotion.choose`
 
 --- Before they are placed, instances are drawn to the nodes where they could be promoted.
 ---@param plan roost.Plan
@@ -102,8 +102,8 @@ local function sum_claims(plan, clone)
       clone.row:add(node, instance.promotion_score, plan:cause("claim", instance))
     end
   end
-  for _, pair in ipairs(plan.switches.promotion_ignores_primaries and list.NONE or lists.of(plan, clone, "primaries")) do
-    if pair.dependent_role == PROMOTED then
+  for _, pair in ipairs(lists.of(plan, clone, "primaries")) do
+    if pair.dependent_role == PROMOTED and not plan.switches.promotion_ignores_primaries then
       fold.draw(plan, clone, pair.primary, pair, pair.score < INFINITY)
     end
   end
@@ -200,7 +200,7 @@ function promotion.choose(plan, clone)
       or disqualification(plan, clone, instance)
       or is_frozen and instance.role < PROMOTED and "no-quorum"
     instance.not_promoted = refusal or nil
-    if not refusal then
+    if node and not refusal then
       promoted, clone.counts[node] = promoted + 1, (clone.counts[node] or 0) + 1
     end
     resources.walk(instance, function(part)

@@ -81,7 +81,7 @@ local function add_clone_needs(joint, clone, company)
     local has_member = list.filter(instance.children, function(member)
       return company[member]
     end)[1]
-    is_represented = is_represented or company[instance] or has_member
+    is_represented = is_represented or company[instance] or has_member ~= nil
     add_needs(joint, has_member and instance, company)
   end
   add_needs(joint, not is_represented and clone.children[1] or nil, list.NONE)

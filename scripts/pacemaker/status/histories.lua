@@ -15,7 +15,7 @@ local histories = {}
 ---@field element roost.Element
 ---@field id string
 ---@field key string
----@field action? string
+---@field action string  empty if it has none
 ---@field interval integer  in milliseconds
 ---@field status? integer
 ---@field result? integer
@@ -49,7 +49,7 @@ local function entry_of(element)
     element = element,
     id = id,
     key = element.operation_key or id,
-    action = element.operation,
+    action = element.operation or "",
     interval = interval,
     status = integer(element["op-status"]),
     result = integer(element["rc-code"]),
@@ -201,7 +201,7 @@ end
 ---@return roost.History
 function histories.at(config, listing, position)
   local element = listing.elements[position]
-  local memo, key = element and config.histories or listing.read, element or position
+  local memo, key = element and config.histories or listing.read, element or position ---@type table, any
   local history = memo[key]
   if not history then
     element = element or listing.folded:child(position)

@@ -59,7 +59,7 @@ local function read_histories(plan, node, state)
   local names, quiet = listing.names, locks and list.NONE or listing.quiet
   for i = 1, #names do
     local name, history = names[i], not quiet[i] and histories.at(config, listing, i)
-    local has_entries = not history or history.entries[1] ~= nil
+    local has_entries = not history or history and history.entries[1] ~= nil
     local resource = (has_entries or locks) and name ~= "" and (owner_of[name] or owners.find(plan, name, node))
     if resource == nil and has_entries then
       resource = owners.adopt(plan, histories.at(config, listing, i).element)

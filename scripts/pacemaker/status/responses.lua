@@ -5,8 +5,7 @@ local values = require("roost.pacemaker.values")
 
 local responses = {}
 
----@alias roost.Response
----| "ignore" | "demote" | "restart" | "reset-remote" | "restart-container" | "ban" | "block" | "stop" | "standby" | "fence"
+---@alias roost.Response string  one of these, which go from the mildest to the most severe
 
 responses.SEVERITY = {
   ["ignore"] = 0,
@@ -98,9 +97,7 @@ end
 ---@return roost.Response
 ---@return integer role
 function responses.to(config, resource, node, entry)
-  local action, operation =
-    entry.action, --[[@as string]]
-    operation_of(config, resource, entry)
+  local action, operation = entry.action, operation_of(config, resource, entry)
   local options = operations.options(config, resource, entry, node, operation)
   local lost_connection = resource.remote_node and not resource.container and not entry.is_probe and action ~= "start"
   local response = lost_connection and not resource.managed and "stop"

@@ -44,7 +44,8 @@ local KNOWN_ACTIONS = {
 local function admit(on, entry)
   local action, status, result = entry.action, entry.status, entry.result
   local is_sound = result and result >= 0 and result <= 255
-  local is_skipped = not (action and status)
+  local is_skipped = not status
+    or action == ""
     or action == "notify"
     or action == "meta-data"
     or status < PENDING
