@@ -12,10 +12,8 @@ INCLUDES = -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --cfl
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lbz2 -lm
 LUA_LIBS = $(shell pkg-config --libs $(LUA_PACKAGE))
 
-# Scores are exact only if the compiler keeps each floating-point operation as it is written. None of them traps,
-# and knowing that lets it vectorize their loops.
-LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -DROOST_VERSION='"$(VERSION)"' -ffp-contract=off -fno-trapping-math \
-	-Wall -Wextra -Wshadow
+# Scores are exact only if the compiler keeps each floating-point operation as it is written.
+LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -DROOST_VERSION='"$(VERSION)"' -ffp-contract=off -Wall -Wextra -Wshadow
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) -fPIC -fvisibility=$(VISIBILITY) -MMD -MP $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 VISIBILITY := hidden
