@@ -226,6 +226,11 @@ describe("a described state", function()
     }, entries({ nodes = nodes, resources = { bundle } }))
   end)
 
+  it("does not take a probe that finds a resource running for a failure", function()
+    local node = { name = "n1", history = { { resource = "a", "monitor" } } }
+    assert.equal("a_last_0", all({ nodes = { node }, resources = { "a" } }, "lrm_rsc_op")[1].id)
+  end)
+
   it("gives the entries of a history the ids and calls that a cluster would", function()
     local history = { resource = "a", "start", { "monitor", interval = 5, result = "not running" }, "stop" }
     history[4] = { "monitor", interval = 5, status = "pending" }

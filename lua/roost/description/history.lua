@@ -72,7 +72,9 @@ local function name_entries(resource)
     if not made.id then
       local key = ("%s_%s_%s"):format(resource.id, made.operation, made.interval or 0)
       local expected = (made["transition-key"] or ""):match("^.-:.-:(.-):")
-      local failed = made["op-status"] ~= "-1" and (made["op-status"] ~= "0" or made["rc-code"] ~= expected)
+      local found = made.interval == "0" and expected == "7" and (made["rc-code"] == "0" or made["rc-code"] == "8")
+      local failed = made["op-status"] ~= "-1"
+        and (made["op-status"] ~= "0" or made["rc-code"] ~= expected and not found)
       local id = failed and resource.id .. "_last_failure_0" or made.interval == "0" and resource.id .. "_last_0" or key
       made.id = taken[id] and key .. "_" .. i or id
       taken[made.id] = true

@@ -139,7 +139,7 @@ local function move_to_resources(described, hosts, endings)
   for _, found in ipairs(owners_of(described, nil, {})) do
     local owner, alike, probed = found.owner, true, true
     for i, host in ipairs(hosts) do
-      probed = probed and (endings[i][found.ids[1]] or not host.online)
+      probed = probed and (endings[i][found.ids[1]] ~= nil or not host.online)
       alike = alike and common_ending(endings[i], found.ids) ~= false
     end
     for i, host in ipairs(alike and hosts or {}) do
