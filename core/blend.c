@@ -8,7 +8,7 @@ enum { RELEASED = 1 };
 
 static inline RoostScore offer(const RoostBlend *blend, int node) {
     RoostScore score = blend->source->scores[node];
-    return blend->usable->has[node] & (score > -ROOST_INFINITY) ? score : -ROOST_INFINITY;
+    return roost_select(blend->usable->has[node] & (score > -ROOST_INFINITY), score, -ROOST_INFINITY);
 }
 
 /* For each node, the best that the source offers in its class. */

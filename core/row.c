@@ -102,7 +102,7 @@ void roost_row_add_on(RoostRow *row, const RoostSet *where, RoostScore score) {
 void roost_row_set_on(RoostRow *row, const RoostSet *where, bool inside, RoostScore score) {
     RoostScore *restrict scores = row->scores;
     for (int i = 0, count = row->space->count; i < count; i++)
-        scores[i] = (where->has[i] == (uint8_t)inside) & (scores[i] != ROOST_ABSENT) ? score : scores[i];
+        scores[i] = roost_select((where->has[i] == (uint8_t)inside) & (scores[i] != ROOST_ABSENT), score, scores[i]);
     note_all(row, where, inside, true, score);
 }
 

@@ -15,7 +15,10 @@ local NO_VIEW = {}
 ---@return roost.Element?
 local function resolve(config, element, copy)
   local target = references.resolve(config, element)
-  local hidden = target and config.switches.references_stay_in_copy and references.is_outside(copy, target)
+  local hidden = target
+    and target ~= element
+    and config.switches.references_stay_in_copy
+    and references.is_outside(copy, target)
   return not hidden and target or nil
 end
 
@@ -34,7 +37,7 @@ local function ordered_sets(config, element, tag, copy, direction)
   local sets = {}
   if config.switches.set_references_resume then
     for _, set in ipairs(written) do
-      sets[#sets + 1] = set["id-ref"] and resolve(config, set, copy) or not set["id-ref"] and set or nil
+      sets[#sets + 1] = resolve(config, set, copy)
     end
   else
     sets = references.follow_children(config, element --[[@as roost.Element]], tag)

@@ -6,34 +6,30 @@ local values = require("roost.pacemaker.values")
 
 local colocation = {}
 
+local PAIRS = "pairs of colocated resources"
+
 ---@class (partial) roost.Plan
 ---@field colocations roost.Pair[]  those of the constraints, in the order of reading
 
+--- Gives a pair its constraint and its roles, and keeps it unless the release would drop it.
 ---@param plan roost.Plan
 ---@param constraint roost.Element
----@param score roost.Score
----@param dependent roost.Resource
+---@param pair roost.Pair  its influence is the default, which the constraint can override
 ---@param dependent_role string?
----@param primary roost.Resource
 ---@param primary_role string?
----@param critical? boolean  the default of `influence`, if it is not the dependent's own `critical`
----@return roost.Pair?
-local function add_pair(plan, constraint, score, dependent, dependent_role, primary, primary_role, critical)
+local function add(plan, constraint, pair, dependent_role, primary_role)
   local on, influence = plan.switches, values.boolean(constraint.influence)
-  if influence == nil then
-    influence = critical or (critical == nil and dependent.critical)
+  if names.refuses_role(plan, dependent_role) or names.refuses_role(plan, primary_role) then
+    return
+  elseif pair.score == 0 and on.drops_zero_colocations then
+    return
+  elseif on.influence and influence ~= nil then
+    pair.influence = influence
   end
-  local pair, refused, refused_too = pairing.new(dependent, primary, score, influence or not on.influence), false, false
   pair.element = constraint
-  if dependent_role or primary_role then
-    pair.dependent_role, refused = names.role(plan, dependent_role)
-    pair.primary_role, refused_too = names.role(plan, primary_role)
-  end
-  if not (refused or refused_too or (score == 0 and on.drops_zero_colocations)) then
-    plan.colocations[#plan.colocations + 1] = pair
-    limits.check(plan.config, #plan.colocations, limits.pairs, "pairs of colocated resources", constraint)
-    return pair
-  end
+  pair.dependent_role, pair.primary_role = names.role(plan, dependent_role), names.role(plan, primary_role)
+  plan.colocations[#plan.colocations + 1] = pair
+  limits.check(plan.config, #plan.colocations, limits.pairs, PAIRS, constraint)
 end
 
 ---@param set roost.ResourceSet
@@ -42,7 +38,28 @@ local function is_sequential(set)
   return values.boolean(set.element.sequential) ~= false
 end
 
---- Each member goes with the one before it, or, with a negative score, avoids all before it.
+--- A member avoids all before it. It looks for its own id, so a clone that is named by its primitive avoids them all.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param set roost.ResourceSet
+---@param member roost.Resource
+---@param score roost.Score
+---@return boolean resolved
+local function avoid_earlier(plan, constraint, set, member, score)
+  for _, name in ipairs(set.names) do
+    if name == member.id then
+      break
+    end
+    local other = names.resource(plan, constraint, name)
+    if not other then
+      return false
+    end
+    add(plan, constraint, pairing.new(member, other, score, member.critical), set.element.role, set.element.role)
+  end
+  return true
+end
+
+--- Each member goes with the one before it, or with the next if `ordering` is "listed".
 ---@param plan roost.Plan
 ---@param constraint roost.Element
 ---@param set roost.ResourceSet
@@ -54,23 +71,13 @@ local function read_inside(plan, constraint, set)
   end
   for _, name in ipairs(set.names) do
     local member = names.resource(plan, constraint, name)
-    if not member then
+    if not member or (score < 0 and not avoid_earlier(plan, constraint, set, member, score)) then
       return false
-    elseif score < 0 then
-      for _, other_name in ipairs(set.names) do
-        local other = other_name ~= member.id and names.resource(plan, constraint, other_name)
-        if other == nil then
-          return false
-        elseif not other then
-          break
-        end
-        add_pair(plan, constraint, score, member, role, other, role)
-      end
-    elseif previous and set.element.ordering == "listed" then
+    elseif score >= 0 and previous and set.element.ordering == "listed" then
       local judge = plan.switches.listed_sets_ask_primary and member or previous
-      add_pair(plan, constraint, score, previous, role, member, role, judge.critical)
-    elseif previous then
-      add_pair(plan, constraint, score, member, role, previous, role)
+      add(plan, constraint, pairing.new(previous, member, score, judge.critical), role, role)
+    elseif score >= 0 and previous then
+      add(plan, constraint, pairing.new(member, previous, score, member.critical), role, role)
     end
     previous = member
   end
@@ -84,25 +91,37 @@ end
 ---@param later roost.ResourceSet
 ---@return boolean resolved
 local function read_between(plan, constraint, earlier, later)
-  local score, skips = plan.config:score(constraint.score), plan.switches.bad_member_is_skipped
-  for _, dependent_name in ipairs(is_sequential(earlier) and { earlier.names[1] } or earlier.names) do
-    local dependent = names.resource(plan, constraint, dependent_name)
-    for _, primary_name in
-      ipairs(not dependent and {} or is_sequential(later) and { later.names[#later.names] } or later.names)
-    do
-      local primary = names.resource(plan, constraint, primary_name)
-      if primary then
-        ---@cast dependent -nil
-        add_pair(plan, constraint, score, dependent, earlier.element.role, primary, later.element.role)
-      elseif not skips then
+  local score = plan.config:score(constraint.score)
+  local primaries = is_sequential(later) and { later.names[#later.names] } or later.names
+  local dependents = is_sequential(earlier) and { earlier.names[1] } or earlier.names
+  limits.check(plan.config, #dependents * #primaries, limits.pairs, PAIRS, constraint)
+  for _, dependent_name in ipairs(dependents) do
+    for _, primary_name in ipairs(primaries) do
+      local dependent = names.resource(plan, constraint, dependent_name)
+      local primary = dependent and names.resource(plan, constraint, primary_name)
+      if dependent and primary then
+        local pair = pairing.new(dependent, primary, score, dependent.critical)
+        add(plan, constraint, pair, earlier.element.role, later.element.role)
+      elseif not plan.switches.bad_member_is_skipped then
         return false
       end
     end
-    if not (dependent or skips) then
-      return false
-    end
   end
   return true
+end
+
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param sets roost.ResourceSet[]
+local function read_sets(plan, constraint, sets)
+  local goes_on = plan.switches.bad_member_ends_step
+  for i, set in ipairs(sets) do
+    if not (read_inside(plan, constraint, set) or goes_on) then
+      return
+    elseif i > 1 and not (read_between(plan, constraint, sets[i - 1], set) or goes_on) then
+      return
+    end
+  end
 end
 
 --- A tag on one side is read as a set that is not sequential.
@@ -116,35 +135,32 @@ local function side_as_set(plan, constraint, side)
   return { element = element, names = members or { constraint[side] or "" } }
 end
 
+--- Only a colocation of two resources can have a node attribute.
+---@param plan roost.Plan
+---@param constraint roost.Element
+local function read_plain(plan, constraint)
+  local dependent = names.resource(plan, constraint, constraint.rsc, "rsc")
+  local primary = dependent and names.resource(plan, constraint, constraint["with-rsc"], "with-rsc")
+  if dependent and primary then
+    local pair = pairing.new(dependent, primary, plan.config:score(constraint.score), dependent.critical)
+    pair.attribute = constraint["node-attribute"] or pair.attribute
+    add(plan, constraint, pair, constraint["rsc-role"], constraint["with-rsc-role"])
+  end
+end
+
 ---@param plan roost.Plan
 ---@param constraint roost.Element
 function colocation.read(plan, constraint)
   local sets = names.sets(plan, constraint)
   local dependents, primaries = names.tag(plan, constraint.rsc), names.tag(plan, constraint["with-rsc"])
   if sets then
-    local goes_on = plan.switches.bad_member_ends_step
-    for i, set in ipairs(sets) do
-      if not (read_inside(plan, constraint, set) or goes_on) then
-        return
-      elseif i > 1 and not (read_between(plan, constraint, sets[i - 1], set) or goes_on) then
-        return
-      end
-    end
+    read_sets(plan, constraint, sets)
   elseif dependents and primaries then
-    plan:warn(("constraint %s is ignored: it has a tag or a template on both sides"):format(constraint.id), constraint)
+    names.ignore(plan, constraint, "it has a tag or a template on both sides")
   elseif dependents or primaries then
     read_between(plan, constraint, side_as_set(plan, constraint, "rsc"), side_as_set(plan, constraint, "with-rsc"))
   else
-    local dependent = names.resource(plan, constraint, constraint.rsc, "rsc")
-    local primary = dependent and names.resource(plan, constraint, constraint["with-rsc"], "with-rsc")
-    if dependent and primary then
-      local score = plan.config:score(constraint.score)
-      local pair =
-        add_pair(plan, constraint, score, dependent, constraint["rsc-role"], primary, constraint["with-rsc-role"])
-      if pair then
-        pair.attribute = constraint["node-attribute"] or pair.attribute
-      end
-    end
+    read_plain(plan, constraint)
   end
 end
 

@@ -53,8 +53,10 @@ end
 ---@param attribute string
 ---@return roost.Score?
 local function attribute_score(plan, resource, node, attribute)
-  local container = resource.targets_host and nodes.container_of(node)
-  local holder = not container and node or container and container.active[1]
+  local container, holder = nodes.container_of(node), node ---@type roost.Resource?, roost.Node?
+  if container and resource.targets_host then
+    holder = container.active[1]
+  end
   local text = holder and holder.attributes[attribute]
   if plan.switches.lenient_score_attribute then
     return text and plan.config:valid_score(text) or nil
@@ -68,11 +70,16 @@ end
 ---@param captures string[]?
 ---@return roost.View|{ node: roost.Node }
 local function view_of(plan, resource, captures)
-  local view, everywhere = { captures = captures }, plan.switches.value_source_everywhere
+  local view = { captures = captures }
+  local function known(kind, node)
+    return kind == "meta" and resource.meta
+      or require("roost.pacemaker.operations").parameters(plan.config, resource, node)
+  end
   function view.source(kind, name)
-    local known = kind == "meta" and resource.meta
-      or require("roost.pacemaker.operations").parameters(plan.config, resource, everywhere and view.node or nil)
-    return (everywhere or captures) and known[name] or not everywhere and name or nil
+    if plan.switches.value_source_everywhere then
+      return known(kind, view.node)[name]
+    end
+    return captures and known(kind)[name] or name
   end
   return view
 end
@@ -87,16 +94,17 @@ local function read_rule(plan, resource, constraint, rule, captures)
   local role, attribute = roles.parse(on, rule.role), not rule.score and rule["score-attribute"]
   if (rule.role and not role) or (on.lenient_score_attribute and not (rule.score or attribute)) then
     return
+  elseif role == roles.STARTED and on.started_rules_apply then
+    role = nil
   end
-  local entry =
-    new_entry(plan, resource, constraint, not (role == roles.STARTED and on.started_rules_apply) and role or nil)
-  local holds, view = rules.compile(plan.config, rule), view_of(plan, resource, captures)
-  local adds_base, fixed = rules.is_or(rule) and not on.plain_or_rules, plan.config:score(rule.score)
-  entry.rule, attribute = rule, attribute and rules.substitute(attribute, captures)
+  local entry, holds = new_entry(plan, resource, constraint, role), rules.compile(plan.config, rule)
+  local view, fixed = view_of(plan, resource, captures), not attribute and plan.config:score(rule.score)
+  local adds_base = rules.is_or(rule) and not on.plain_or_rules
+  entry.rule = rule
   for _, node in ipairs(adds_base and plan.nodes or list.reversed(plan.nodes)) do
     view.node, view.attributes = node, node.attributes
     local score = holds(view)
-      and (not attribute and fixed or attribute and attribute_score(plan, resource, node, attribute))
+      and (fixed or attribute_score(plan, resource, node, rules.substitute(attribute, captures)))
     if score then
       entry.nodes[#entry.nodes + 1] = node
       entry.scores:put(node, score)
@@ -115,10 +123,9 @@ end
 local function locate(plan, resource, constraint, set, captures)
   local score = set and set.score or constraint.score
   if constraint.node and score then
-    local node, role, is_refused =
-      nodes.find(plan, constraint.node), names.role(plan, set and set.role or constraint.role)
-    if node and not is_refused then
-      local entry = new_entry(plan, resource, constraint, role)
+    local node, role = nodes.find(plan, constraint.node), set and set.role or constraint.role
+    if node and not names.refuses_role(plan, role) then
+      local entry = new_entry(plan, resource, constraint, names.role(plan, role))
       entry.nodes[1] = node
       entry.scores:put(node, plan.config:score(score))
     end

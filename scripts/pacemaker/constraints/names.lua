@@ -35,6 +35,14 @@ local function complaint(plan, name)
   return fault.unknown("resource", name, known)
 end
 
+--- Warns that a constraint, or the rest of it, has no effect.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@param reason string
+function names.ignore(plan, constraint, reason)
+  plan:warn(("constraint %s is ignored: %s"):format(constraint.id or constraint.tag, reason), constraint)
+end
+
 --- The resource that a constraint names. If there is none, it warns.
 ---@param plan roost.Plan
 ---@param constraint roost.Element
@@ -49,10 +57,7 @@ function names.resource(plan, constraint, name, side)
     resource = plan.by_id[name]
   end
   if not resource then
-    plan:warn(
-      ("constraint %s is ignored: %s"):format(constraint.id or constraint.tag, complaint(plan, name)),
-      constraint
-    )
+    names.ignore(plan, constraint, complaint(plan, name))
   end
   return resource
 end
@@ -70,10 +75,17 @@ end
 ---@param plan roost.Plan
 ---@param text string?
 ---@return integer?
----@return boolean is_refused  the role is unknown, and the release drops such a constraint
 function names.role(plan, text)
   local role = text and roles.parse(plan.switches, text)
-  return role ~= roles.STARTED and role or nil, text ~= nil and not role and plan.switches.strict_constraints
+  return role ~= roles.STARTED and role or nil
+end
+
+--- Whether the role is unknown, and the release drops a constraint for that.
+---@param plan roost.Plan
+---@param text string?
+---@return boolean?
+function names.refuses_role(plan, text)
+  return text ~= nil and plan.switches.strict_constraints and not roles.parse(plan.switches, text)
 end
 
 ---@class roost.ResourceSet

@@ -110,42 +110,44 @@ function pairing.imply(plan, dependent, primary, score, influence)
   primary.dependents = primary.dependents[1] and pairing.insert(primary.dependents, alone, "dependents") or alone
 end
 
----@param pair roost.Pair
----@return boolean
-local function counts(pair)
-  return pair.score ~= 0
+--- Sorts one list of a resource as if its pairs had been inserted in turn. Those of score 0 are then set aside.
+---@param owner roost.Resource
+---@param side roost.Side
+local function settle(owner, side)
+  local far, all = FAR_END[side], owner[side]
+  table.sort(all, function(a, b)
+    return a[far] == b[far] and a.number > b.number or precedes(a[far], b[far])
+  end)
+  owner[side] = list.filter(all, function(pair)
+    return pair.score ~= 0
+  end)
+  if #owner[side] < #all then
+    owner.with_zero = owner.with_zero or {}
+    owner.with_zero[side] = all
+  end
 end
 
---- Puts the pairs of the constraints into their lists, as if each had been inserted in turn.
 ---@param plan roost.Plan
 ---@param side roost.Side
 ---@param near "dependent"|"primary"
 local function distribute(plan, side, near)
-  local far, crowded, with_zero = FAR_END[side], {}, {}
+  local owners = {}
   for _, pair in ipairs(plan.colocations) do
     local owner = pair[near]
     if owner[side] == list.NONE then
-      owner[side] = { pair }
+      owners[#owners + 1], owner[side] = owner, { pair }
     else
       table.insert(owner[side], pair)
-      crowded[#crowded + 1] = #owner[side] == 2 and owner[side] or nil
-    end
-    with_zero[#with_zero + 1] = pair.score == 0 and not (owner.with_zero and owner.with_zero[side]) and owner or nil
-    if pair.score == 0 then
-      owner.with_zero = owner.with_zero or {}
-      owner.with_zero[side] = owner[side]
     end
   end
-  for _, unsorted in ipairs(crowded) do
-    table.sort(unsorted, function(a, b)
-      return a[far] == b[far] and a.number > b.number or precedes(a[far], b[far])
-    end)
-  end
-  for _, owner in ipairs(with_zero) do
-    owner[side] = list.filter(owner[side], counts)
+  for _, owner in ipairs(owners) do
+    if owner[side][2] or owner[side][1].score == 0 then
+      settle(owner, side)
+    end
   end
 end
 
+--- Puts the pairs of the constraints into their lists.
 ---@param plan roost.Plan
 function pairing.link(plan)
   for number, pair in ipairs(plan.colocations) do

@@ -2,6 +2,7 @@
 local core = require("roost.core")
 local fault = require("roost.fault")
 local limits = require("roost.pacemaker.limits")
+local names = require("roost.pacemaker.constraints.names")
 
 local pattern = {}
 
@@ -42,7 +43,7 @@ function pattern.each(plan, constraint, visit)
   end
   local regex = core.regex(expression)
   if not regex then
-    return plan:warn(("constraint %s is ignored: its rsc-pattern is not valid"):format(constraint.id), constraint)
+    return names.ignore(plan, constraint, "its rsc-pattern is not valid")
   end
   for _, resource in ipairs(plan.resources) do
     local captures = regex:match(resource.id)

@@ -37,12 +37,20 @@ local function eviction_limit(pair)
   return pair.pulls and pair.dependent.row:nodes(0):count() == 1 and pair.primary.stickiness
 end
 
+---@param plan roost.Plan
+---@param source roost.Resource
+---@param depth integer
+local function refuse(plan, source, depth)
+  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.element)
+  limits.check(plan.config, math.huge, limits.fold_steps, "steps along routes through the colocations", source.element)
+end
+
 --- Makes a plan's function for folding. It is the hottest code of a plan, so what it needs is kept in upvalues.
 ---@param plan roost.Plan
 function fold.for_plan(plan)
   local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
-  local multiplies, carries_locations, sees_hosts =
-    on.factors_multiply, on.members_carry_locations, on.host_values and plan.has_guests
+  local multiplies, carries_locations = on.factors_multiply, on.members_carry_locations
+  local sees_hosts = on.host_values and plan.has_guests
   local blend, steps_left, deepest = plan.spare.blend, limits.fold_steps, limits.chain
   local row, target, gentle, backward ---@type roost.Row, roost.Resource, boolean?, boolean?
 
@@ -57,14 +65,7 @@ function fold.for_plan(plan)
     end
     steps_left = steps_left - 1
     if steps_left < 0 or depth > deepest then
-      limits.check(plan.config, depth, deepest, "colocations in one chain", source.element)
-      limits.check(
-        plan.config,
-        math.huge,
-        limits.fold_steps,
-        "steps along routes through the colocations",
-        source.element
-      )
+      refuse(plan, source, depth)
     end
     source.on_path = true
     local kind, onward, viable = source.kind, source, false
@@ -76,18 +77,8 @@ function fold.for_plan(plan)
       end
       local scores = carries_locations and source.parent and with_group_locations(source, pair) or source.row
       local limit = factor < 0 and on.double_negatives and eviction_limit(pair)
-      viable = blend(
-        row,
-        scores,
-        factor,
-        usable,
-        from,
-        to,
-        tentative,
-        gentle,
-        limit,
-        journal and plan:cause("dependent", source, pair)
-      )
+      local cause = journal and plan:cause("dependent", source, pair)
+      viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
     elseif source.children[1] then
       step(source.children[1], pair, factor, tentative, depth + 1)
       if not on.effective_lists then -- on to the last member's dependents, for a second time

@@ -67,11 +67,10 @@ local function compare_running(plan, a, b)
   local score_a, score_b = attraction(plan, a, false), attraction(plan, b, true)
   if on.plain_instance_order then
     return prefer_lower(score_b, score_a) or a.instance.number - b.instance.number
+  elseif score_a < score_b and score_a < 0 then
+    return -1
   end
-  return score_a < score_b and score_a < 0 and -1
-    or prefer_lower(score_b, score_a)
-    or a.instance.id < b.instance.id and -1
-    or 1
+  return prefer_lower(score_b, score_a) or (a.instance.id < b.instance.id and -1 or 1)
 end
 
 --- This is not a consistent order, so the method of sorting is part of the result.

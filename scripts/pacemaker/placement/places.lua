@@ -25,8 +25,10 @@ function places.of(plan, attribute, resource)
   if not plan.host_partitions[key] then
     local classes = {}
     for index, node in ipairs(plan.space_nodes) do
-      local container = (all_guests or node.replica) and nodes.container_of(node)
-      local holder = not container and node or container and container.node
+      local container, holder = nodes.container_of(node), node ---@type roost.Resource?, roost.Node?
+      if container and (all_guests or node.replica) then
+        holder = container.node
+      end
       classes[index] = holder and own:class_of(holder) or 0
     end
     plan.host_partitions[key] = plan.space:partition(classes)

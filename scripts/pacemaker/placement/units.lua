@@ -88,7 +88,10 @@ function units.partner(plan, follower, collective, role)
     return hosts.first[follower.node or plan.chooser:best(follower.row, nil, hosts.nodes)]
   end
   for _, node in ipairs(follower.node and { follower.node } or plan.chooser:rank(follower.row)) do
-    local partner = hosts.first[not node.replica and node or node.replica and node.replica.container.node]
+    local partner = hosts.first[node]
+    if node.replica then
+      partner = hosts.first[node.replica.container.node]
+    end
     if partner then
       return partner
     end

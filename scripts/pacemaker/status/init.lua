@@ -1,86 +1,19 @@
 --- The `status` section: what is online, what runs, and what has failed.
 local effects = require("roost.pacemaker.status.effects")
-local histories = require("roost.pacemaker.status.histories")
-local list = require("roost.list")
 local membership = require("roost.pacemaker.status.membership")
 local nodes = require("roost.pacemaker.nodes")
-local owners = require("roost.pacemaker.status.owners")
+local replay = require("roost.pacemaker.status.replay")
 local resources = require("roost.pacemaker.resources")
-local results = require("roost.pacemaker.status.results")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
 local values = require("roost.pacemaker.values")
-local verdicts = require("roost.pacemaker.status.verdicts")
 
-local UNKNOWN, STARTED = roles.UNKNOWN, roles.STARTED
+local STARTED = roles.STARTED
 
 ---@class (partial) roost.Plan
 ---@field tickets table<string, { granted: boolean, standby: boolean }>
 ---@field states table<string, roost.Element>  each `node_state`, by its `uname`
 ---@field containers_to_stop roost.Resource[]
-
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
----@param entries roost.Entry[]
-local function read_history(plan, resource, node, entries)
-  local role_elsewhere, reading = resource.role, { plan = plan, resource = resource, node = node, verdict = "ignore" }
-  resource.role = UNKNOWN
-  for i = 1, #entries do
-    results.apply(reading, entries[i])
-  end
-  verdicts.conclude(reading)
-  local target = resource.target_role
-  if target ~= UNKNOWN and (resource.next_role == UNKNOWN or resource.next_role > target) then
-    resource.next_role, resource.stopped_by = target, nil
-  end
-  if role_elsewhere > resource.role then
-    resource.role = role_elsewhere
-  end
-end
-
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
----@param history roost.History
-local function read_lock(plan, resource, node, history)
-  local since, limit = values.integer(history.element["shutdown-lock"]) or 0, plan.config.options.shutdown_lock_limit
-  if since ~= 0 and (limit == 0 or plan.now <= since + limit) then
-    resource.lock_node = node
-  end
-end
-
----@param plan roost.Plan
----@param node roost.Node
----@param state roost.Element
-local function read_histories(plan, node, state)
-  local config, locks, contained = plan.config, plan.config.options.shutdown_lock, {}
-  local listing, owner_of, known, has_failures = histories.of(config, state), plan.owner_of, node.known, node.failures
-  local names, quiet = listing.names, locks and list.NONE or listing.quiet
-  for i = 1, #names do
-    local name, history = names[i], not quiet[i] and histories.at(config, listing, i)
-    local has_entries = not history or history and history.entries[1] ~= nil
-    local resource = (has_entries or locks) and name ~= "" and (owner_of[name] or owners.find(plan, name, node))
-    if resource == nil and has_entries then
-      resource = owners.adopt(plan, histories.at(config, listing, i).element)
-    end
-    if resource and (history or resource.troubled or (has_failures and resource.failure_timeout > 0)) then
-      history = history or histories.at(config, listing, i)
-      if locks then
-        read_lock(plan, resource, node, history)
-      end
-      read_history(plan, resource, node, history.entries)
-      contained[#contained + 1] = resource.orphan and not resource.container and resource or nil
-    elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
-      known[resource], resource.probed = true, true
-    elseif resource then
-      verdicts.mark_known(resource, node)
-    end
-  end
-  for _, orphan in ipairs(contained) do
-    resources.contain(plan, orphan, plan.by_id[orphan.element.container])
-  end
-end
 
 --- A remote node's history means something only once its connection is known to run.
 ---@param plan roost.Plan
@@ -120,7 +53,7 @@ local function read_round(plan, states, all)
       if node.remote then
         membership.read_remote_node(plan, node, state)
       end
-      read_histories(plan, node, state)
+      replay(plan, node, state)
     end
   end
   return progress

@@ -1,0 +1,87 @@
+--- Replays the histories of one node, to find what runs there and what has failed.
+local histories = require("roost.pacemaker.status.histories")
+local list = require("roost.list")
+local owners = require("roost.pacemaker.status.owners")
+local resources = require("roost.pacemaker.resources")
+local results = require("roost.pacemaker.status.results")
+local values = require("roost.pacemaker.values")
+local verdicts = require("roost.pacemaker.status.verdicts")
+
+local UNKNOWN = require("roost.pacemaker.roles").UNKNOWN
+
+--- A resource ends with the highest role that any node gives it.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param entries roost.Entry[]
+local function read_history(plan, resource, node, entries)
+  local role_elsewhere, reading = resource.role, { plan = plan, resource = resource, node = node, verdict = "ignore" }
+  resource.role = UNKNOWN
+  for i = 1, #entries do
+    results.apply(reading, entries[i])
+  end
+  verdicts.conclude(reading)
+  local target = resource.target_role
+  if target ~= UNKNOWN and (resource.next_role == UNKNOWN or resource.next_role > target) then
+    resource.next_role, resource.stopped_by = target, nil
+  end
+  if role_elsewhere > resource.role then
+    resource.role = role_elsewhere
+  end
+end
+
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
+---@param history roost.History
+local function read_lock(plan, resource, node, history)
+  local since, limit = values.integer(history.element["shutdown-lock"]) or 0, plan.config.options.shutdown_lock_limit
+  if since ~= 0 and (limit == 0 or plan.now <= since + limit) then
+    resource.lock_node = node
+  end
+end
+
+--- A history without entries matters only for a shutdown lock, and never makes an orphan.
+---@param plan roost.Plan
+---@param node roost.Node
+---@param name string
+---@param history roost.History
+---@param owner? roost.Resource  if that has been looked up already
+---@return roost.Resource?
+local function replay(plan, node, name, history, owner)
+  local locks = plan.config.options.shutdown_lock
+  if name ~= "" and (history.entries[1] or locks) then
+    owner = owner or owners.find(plan, name, node) or history.entries[1] and owners.adopt(plan, history.element)
+  end
+  if owner and locks then
+    read_lock(plan, owner, node, history)
+  end
+  if owner then
+    read_history(plan, owner, node, history.entries)
+  end
+  return owner
+end
+
+---@param plan roost.Plan
+---@param node roost.Node
+---@param state roost.Element
+return function(plan, node, state)
+  local config, owner_of, known, may_expire = plan.config, plan.owner_of, node.known, node.failures ~= nil
+  local listing, orphans = histories.of(config, state), {}
+  local names, quiet = listing.names, config.options.shutdown_lock and list.NONE or listing.quiet
+  for i = 1, #names do
+    local name = names[i]
+    local owner = quiet[i] and (owner_of[name] or owners.find(plan, name, node)) or nil
+    if not owner or owner.troubled or (may_expire and owner.failure_timeout > 0) then
+      owner = replay(plan, node, name, histories.at(config, listing, i), owner)
+      orphans[#orphans + 1] = owner and owner.orphan and owner or nil
+    elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
+      known[owner], owner.probed = true, true
+    else
+      verdicts.mark_known(owner, node)
+    end
+  end
+  for _, orphan in ipairs(orphans) do
+    resources.contain(plan, orphan, not orphan.container and plan.by_id[orphan.element.container] or nil)
+  end
+end
