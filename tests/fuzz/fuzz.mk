@@ -10,7 +10,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 # Leaks are looked for once, at exit: between runs, Lua's garbage would set off the search every time.
 fuzz_run = LUA_PATH_5_4='$(FUZZ_BUILD)/lua/?.lua;$(FUZZ_BUILD)/lua/?/init.lua;./?.lua' G_SLICE=always-malloc \
 	ROOST_FUZZ_TARGET=tests.fuzz.targets.$(1) $(FUZZ_BUILD)/fuzz-driver -dict=tests/fuzz/words.dict -max_len=16384 \
-	-timeout=25 -detect_leaks=0 -verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/findings/$(1)-
+	-timeout=25 -detect_leaks=0 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/findings/$(1)-
 
 .PHONY: fuzz fuzz-smoke fuzzer $(FUZZ_TARGETS:%=fuzz-%) $(FUZZ_TARGETS:%=fuzz-smoke-%)
 

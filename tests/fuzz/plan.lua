@@ -1,14 +1,21 @@
---- Reads a text, and plans its cluster as one of the releases, with or without the journal.
+--- Takes a text all the way to its scores and its outcome, as one of the releases, with or without the journal.
 local attempt = require("tests.fuzz.attempt")
+local outcome = require("roost.pacemaker.outcome")
 local recognize = require("roost.input.recognize")
 local releases = require("roost.pacemaker.releases")
 local roost = require("roost")
+local scores = require("roost.format.scores")
+
+local function answer(text)
+  local release, lines = releases.all[#text % #releases.all + 1].version, {}
+  local plan = roost.parse(text):plan({ release = release, journal = #text % 2 == 0, observer = scores.listed(lines) })
+  scores.sorted(plan, lines)
+  outcome.of(plan)
+end
 
 return function(text)
   -- A description is a program, and may well run for longer than the fuzzer waits.
-  local cluster = attempt(recognize, text, "fuzz") ~= "lua" and attempt(roost.parse, text, "fuzz")
-  if cluster then
-    local release = releases.all[#text % #releases.all + 1].version
-    attempt(cluster.plan, cluster, { release = release, journal = #text % 2 == 0, now = 1700000000 })
+  if attempt(recognize, text, "fuzz") ~= "lua" then
+    attempt(answer, text)
   end
 end

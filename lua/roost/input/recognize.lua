@@ -33,6 +33,7 @@ end
 ---@return integer position
 local function first_code(head, name)
   for position, line in head:gmatch("()(%S[^\r\n]*)") do
+    ---@cast position -string, +integer
     if line:find("^<[%a?!]") then
       return "xml", position
     elseif name:find("%.lua$") or is_lua(line) then
