@@ -12,5 +12,6 @@ int luaopen_roost_core(lua_State *L) {
     roost_open_xml(L);
     roost_open_system(L);
     roost_open_sandbox(L);
+    roost_open_workers(L);
     return 1;
 }

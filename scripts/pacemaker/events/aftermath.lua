@@ -4,6 +4,7 @@ local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local membership = require("roost.pacemaker.events.membership")
 local nodes = require("roost.pacemaker.nodes")
+local probes = require("roost.pacemaker.outcome.probes")
 local records = require("roost.pacemaker.events.records")
 
 local NOT_RUNNING = 7
@@ -36,41 +37,35 @@ local function fence(draft, result, node)
   end
 end
 
---- Whether a primitive is probed on a node that has no history of it.
----@param primitive roost.Resource
+--- A guest is not probed in the transition that starts or moves it, and a bundle's node never is.
+---@param result roost.Result
 ---@param node roost.Node
 ---@return boolean
-local function is_discovered(primitive, node)
-  if primitive.orphan or (primitive.bundled and primitive.top.kind == "clone") then
-    return false
-  elseif node.remote and (primitive.is_fence_device or primitive.is_connection or primitive.fillers) then
-    return false
-  elseif primitive.exclusive or primitive.top.exclusive then
-    return primitive.exclusive_on ~= nil and primitive.exclusive_on:has(node)
-  end
-  return not (primitive.never_on and primitive.never_on:has(node))
+local function answers_probes(result, node)
+  local container = result.fates[nodes.container_of(node)]
+  local is_steady = not container or (container.node and not (container.change or node.replica))
+  return node.online and is_steady and not (node.unclean or node.pending) or false
 end
 
 --- Records the probes, which find nothing running. All nodes share the element for a primitive.
 ---@param draft roost.Draft
 ---@param result roost.Result
 ---@param node roost.Node
----@param probes table<string, roost.Element>
-local function probe(draft, result, node, probes)
-  local plan, section, has_history = result.plan, nil, {}
-  for _, name in ipairs(node.state and histories.of(plan.config, node.state).names or list.NONE) do
+---@param absences table<string, roost.Element>
+local function probe(draft, result, node, absences)
+  local probed, section, has_history = probes.on(result.transition, node), nil, {}
+  for _, name in ipairs(probed[1] and node.state and histories.of(result.plan.config, node.state).names or list.NONE) do
     has_history[name] = true
   end
-  for _, fate in ipairs(result.resources) do
-    local primitive = fate.resource
-    local name = not node.known[primitive] and (primitive.unique and primitive.id or primitive.name)
-    if name and not has_history[name] and is_discovered(primitive, node) then
-      if not probes[name] then
-        probes[name] = records.blank(primitive, name)
-        records.add(probes[name], nil, { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = 0 })
+  for _, primitive in ipairs(probed) do
+    local name = primitive.unique and primitive.id or primitive.name
+    if not has_history[name] then
+      if not absences[name] then
+        absences[name] = records.blank(primitive, name)
+        records.add(absences[name], nil, { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = 0 })
       end
-      section, has_history[name] = section or records.section(draft, node), true
-      section[#section + 1] = probes[name]
+      section = section or records.section(draft, node)
+      section[#section + 1] = absences[name]
     end
   end
 end
@@ -96,12 +91,13 @@ end
 ---@param draft roost.Draft
 ---@param fate roost.Fate
 ---@param fenced table<roost.Node, true>
-local function record_stops(draft, fate, fenced)
+---@param now integer
+local function record_stops(draft, fate, fenced, now)
   local primitive = fate.resource
   for _, copy in ipairs(fate.before) do
     if not (fenced[copy.node] or copy_on(fate.after, copy.node)) then
       local history = record(draft, primitive, copy.node, "stop")
-      history["shutdown-lock"] = primitive.lock_node == copy.node and tostring(draft:survey().now) or nil
+      history["shutdown-lock"] = primitive.lock_node == copy.node and tostring(now) or nil
     end
   end
   for _, node in ipairs(primitive.managed and primitive.dangling or list.NONE) do
@@ -130,20 +126,23 @@ end
 ---@param result roost.Result
 ---@return roost.Cluster
 return function(result)
-  local plan, fenced, probes = result.plan, {}, {}
+  local plan, fenced, absences = result.plan, {}, {}
   local draft = Draft.new(plan.cluster, plan.options)
   for _, fencing in ipairs(result.fenced) do
     fenced[fencing.node] = true
     fence(draft, result, fencing.node)
   end
-  for _, node in ipairs(plan.config.options.startup_probes and plan.nodes or list.NONE) do
-    if node.online and not (node.unclean or node.pending or fenced[node] or nodes.container_of(node)) then
-      probe(draft, result, node, probes)
+  for _, node in ipairs(plan.nodes) do
+    if answers_probes(result, node) and not fenced[node] then
+      probe(draft, result, node, absences)
     end
+  end
+  for _, node in ipairs(result.unfenced) do
+    draft:set_transient(node, "#node-unfenced", tostring(plan.now))
   end
   -- Instances share a history, and one may start on the node that another leaves.
   for _, fate in ipairs(result.resources) do
-    record_stops(draft, fate, fenced)
+    record_stops(draft, fate, fenced, plan.now)
   end
   for _, fate in ipairs(result.resources) do
     record_starts(draft, fate, fenced)

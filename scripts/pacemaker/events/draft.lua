@@ -138,6 +138,22 @@ function Draft:set(holder, tag, name, value, new_id)
   end
 end
 
+---@param node roost.Place
+---@param name string
+---@return string?
+function Draft:transient(node, name)
+  return Draft.value(tree.child((self:find_state(node)), "transient_attributes"), "instance_attributes", name)
+end
+
+---@param node roost.Place
+---@param name string
+---@param value string?
+function Draft:set_transient(node, name, value)
+  local attributes = self:open(self:state(node), "transient_attributes")
+  attributes.id = attributes.id or node.id
+  self:set(attributes, "instance_attributes", name, value, "status-" .. node.id)
+end
+
 --- The cluster before these edits, read as far as its status but not placed. All drafts of a cluster share it.
 ---@return roost.Plan
 function Draft:survey()

@@ -14,15 +14,6 @@ local failures = {}
 
 local ERROR, NOT_RUNNING, IS_PROMOTED = 1, 7, 8
 
----@param draft roost.Draft
----@param node roost.Place
----@return roost.Element
-local function transient_of(draft, node)
-  local transient = draft:open(draft:state(node), "transient_attributes")
-  transient.id = transient.id or node.id
-  return transient
-end
-
 --- Raises a fail count, and notes the time of the failure.
 ---@param draft roost.Draft
 ---@param node roost.Place
@@ -30,10 +21,9 @@ end
 ---@param time integer
 ---@param raise fun(old: roost.Score): roost.Score
 local function count(draft, node, subject, time, raise)
-  local transient, name = transient_of(draft, node), "fail-count-" .. subject
-  local old = core.parse_score(Draft.value(transient, "instance_attributes", name) or "0") or 0
-  draft:set(transient, "instance_attributes", name, core.format_score(raise(old)), "status-" .. node.id)
-  draft:set(transient, "instance_attributes", "last-failure-" .. subject, tostring(time), "status-" .. node.id)
+  local old = core.parse_score(draft:transient(node, "fail-count-" .. subject) or "0") or 0
+  draft:set_transient(node, "fail-count-" .. subject, core.format_score(raise(old)))
+  draft:set_transient(node, "last-failure-" .. subject, tostring(time))
 end
 
 ---@param old roost.Score
@@ -167,7 +157,7 @@ function failures.cleanup(draft, id, event)
     for _, primitive in ipairs(primitives) do
       local name, total = records.name(primitive), failcounts.of(primitive, node)
       for _, attribute in ipairs(total and total.attributes or list.NONE) do
-        draft:set(transient_of(draft, node), "instance_attributes", attribute, nil, "")
+        draft:set_transient(node, attribute, nil)
       end
       -- Instances share a history, and the one that runs here knows best what the probe will find.
       local has_history = histories.entries(plan.config, node.state, name)[1]

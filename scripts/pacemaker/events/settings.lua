@@ -27,14 +27,13 @@ end
 ---@param name string
 ---@param event { node: string, value?: string }
 function settings.attribute(draft, name, event)
-  local node, TAG = draft:node(event.node), "instance_attributes"
-  local state = draft:find_state(node)
-  local is_transient = Draft.value(tree.child(state, "transient_attributes"), TAG, name)
+  local node = draft:node(event.node)
+  local is_transient = draft:transient(node, name)
   if is_transient then
-    draft:set(draft:open(draft:state(node), "transient_attributes"), TAG, name, event.value, "status-" .. node.id)
+    draft:set_transient(node, name, event.value)
   end
   if not (is_transient and event.value) then
-    draft:set(element_of(draft, node), TAG, name, event.value, "nodes-" .. node.id)
+    draft:set(element_of(draft, node), "instance_attributes", name, event.value, "nodes-" .. node.id)
   end
 end
 

@@ -1,0 +1,75 @@
+--- The differences between two plans, as text.
+local core = require("roost.core")
+
+local diff = {}
+
+---@class roost.Comparison
+---@field from string  what the first side is called
+---@field to string
+---@field resources roost.Difference[]
+---@field failures? roost.FailureDifference[]
+
+---@param spots roost.Spot[]?
+---@return string
+local function places(spots)
+  local words = {}
+  for i, spot in ipairs(spots or {}) do
+    local is_plain = spot.role == "Started" or spot.role == "Unpromoted"
+    words[i] = is_plain and spot.node or ("%s (%s)"):format(spot.node, spot.role:lower())
+  end
+  return not spots and "not configured" or words[1] and table.concat(words, ", ") or "stopped"
+end
+
+---@param score roost.Score?
+---@return string
+local function score_text(score)
+  return score and core.format_score(score) or "none"
+end
+
+---@param out string[]
+---@param difference roost.Difference
+local function add_resource(out, difference)
+  out[#out + 1] = ("%s: %s -> %s"):format(difference.resource, places(difference.from), places(difference.to))
+  for _, score in ipairs(difference.scores) do
+    local kind = score.kind == "promotion" and "promotion score" or "score"
+    local change = score.from == score.to and " on both sides" or " -> " .. score_text(score.to)
+    out[#out + 1] = ("  %s on %s: %s%s"):format(kind, score.node, score_text(score.from), change)
+  end
+  if difference.reason then
+    out[#out + 1] = ("  %s %s"):format(difference.reason_side == "from" and "-" or "+", difference.reason)
+  end
+end
+
+---@param out string[]
+---@param match roost.FailureDifference
+local function add_failure(out, match)
+  local sweep = require("roost.format.sweep")
+  out[#out + 1] = ("Failure of %s:"):format(sweep.subject(match.to or match.from --[[@as roost.Failure]]))
+  for _, sign in ipairs({ "-", "+" }) do
+    local failure = match[sign == "-" and "from" or "to"]
+    local lines = failure and sweep.loss_lines(failure) or { "it is not there to fail" }
+    for _, line in ipairs(lines[1] and lines or { "nothing is lost" }) do
+      out[#out + 1] = ("  %s %s"):format(sign, line)
+    end
+  end
+end
+
+---@param comparison roost.Comparison
+---@return string
+function diff.text(comparison)
+  local out = { "- " .. comparison.from, "+ " .. comparison.to, "" }
+  for _, difference in ipairs(comparison.resources) do
+    add_resource(out, difference)
+  end
+  out[#out + 1] = not comparison.resources[1] and "Every resource ends up in the same place." or nil
+  if comparison.failures then
+    out[#out + 1] = ""
+    for _, match in ipairs(comparison.failures) do
+      add_failure(out, match)
+    end
+    out[#out + 1] = not comparison.failures[1] and "Every failure loses the same on both sides." or nil
+  end
+  return table.concat(out, "\n") .. "\n"
+end
+
+return diff

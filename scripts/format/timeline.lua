@@ -1,0 +1,63 @@
+--- A timeline as text: one line for each input that changes something.
+local timeline = {}
+
+local MOST_TOLD = 8
+
+---@param phrases string[]
+---@return string
+local function some_of(phrases)
+  local rest = #phrases > MOST_TOLD + 1 and #phrases - MOST_TOLD
+  return table.concat(phrases, "; ", 1, rest and MOST_TOLD or #phrases)
+    .. (rest and ("; and %d more"):format(rest) or "")
+end
+
+--- What goes before the resource's name, and what after.
+---@param reaction roost.Reaction
+---@return string
+---@return string
+local function words_for(reaction)
+  local action, from, to = reaction.action, table.concat(reaction.from, ", "), table.concat(reaction.to, ", ")
+  local promoted = reaction.role == "Promoted" and action ~= "promote" and " (promoted)" or ""
+  if action == "fence" then
+    return "fence " .. from, ""
+  elseif action == "blocked" then
+    return "cannot act on ", ""
+  elseif action == "move" or action == "migrate" then
+    return action .. " ", (" from %s to %s%s"):format(from, to, promoted)
+  end
+  return action .. " ", " on " .. (action == "stop" and from or to .. promoted)
+end
+
+--- One phrase for all the resources to which the same is done.
+---@param reactions roost.Reaction[]
+---@return string[]
+local function phrases_for(reactions)
+  local phrases, by_words = {}, {}
+  for _, reaction in ipairs(reactions) do
+    local before, after = words_for(reaction)
+    if not by_words[before .. after] then
+      phrases[#phrases + 1] = { before = before, after = after }
+      by_words[before .. after] = phrases[#phrases]
+    end
+    table.insert(by_words[before .. after], reaction.resource or "")
+  end
+  for i, phrase in ipairs(phrases) do
+    phrases[i] = phrase.before .. table.concat(phrase, ", ") .. phrase.after
+  end
+  return phrases
+end
+
+---@param moments roost.Moment[]
+---@return string
+function timeline.text(moments)
+  local lines = {}
+  for i, moment in ipairs(moments) do
+    local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
+    local happened = moment.happened[1] and some_of(moment.happened) .. " " or ""
+    local done = moment.reactions[1] and some_of(phrases_for(moment.reactions)) or "nothing to do"
+    lines[i] = ("%s  %s  %s=> %s"):format(time, moment.file:match("[^/]*$"), happened, done):gsub("%c", " ") .. "\n"
+  end
+  return lines[1] and table.concat(lines) or "Nothing changes.\n"
+end
+
+return timeline

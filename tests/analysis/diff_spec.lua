@@ -1,0 +1,78 @@
+local command = require("tests.support.command")
+local diff = require("roost.analysis.diff")
+local files = require("tests.support.files")
+local roost = require("roost")
+
+local function file(name, resources, constraints)
+  local text = 'return { nodes = { "n1", "n2", "n3" }, resources = { %s }, constraints = { %s } }'
+  return files.write(name .. ".lua", text:format(resources, constraints or ""))
+end
+
+local DB = '{ id = "db", running = "n1", stickiness = 10 }'
+
+describe("roost diff", function()
+  it("shows what moves, and the scores behind it", function()
+    local run = command.run({ "diff", file("a", DB), file("b", DB, '{ location = "db", node = "n2", score = 50 }') })
+    assert.equal(1, run.status)
+    assert.matches("\ndb: n1 -> n2\n  score on n1: 10 on both sides\n  score on n2: 0 -> 50\n", run.out, 1, true)
+  end)
+
+  it("exits with 0 if only scores differ", function()
+    local run = command.run({ "diff", file("a", DB), file("b", DB, '{ location = "db", node = "n2", score = 5 }') })
+    assert.equal(0, run.status)
+  end)
+
+  it("compares two releases", function()
+    local path = file("a", '{ id = "db", running = "n1", stickiness = -10 }')
+    local run = command.run({ "diff", "--release", "2.0.5", "--to-release", "3.0.0", "--format", "json", path })
+    assert.matches('"from":[{"node":"n2","role":"Started"}]', run.out, 1, true)
+    assert.matches('"to":[{"node":"n1","role":"Started"}]', run.out, 1, true)
+  end)
+
+  it("shows what a policy changes", function()
+    local policy = 'return { name = "n3", score = function(plan, _, scores) scores:add(plan:node("n3"), 99) end }'
+    assert.matches(
+      "db: n1 -> n3",
+      command.run({ "diff", "--policy", files.write("p.lua", policy), file("a", DB) }).out,
+      1,
+      true
+    )
+  end)
+
+  it("shows what events change, if nothing else differs", function()
+    local run = command.run({ "diff", "--disable", "db", file("a", DB) })
+    assert.matches("db: n1 %-> stopped\n.*target%-role", run.out)
+  end)
+
+  it("shows the failures that the sides survive differently", function()
+    local safe, pinned = file("a", DB), file("b", DB, '{ ban = "db", rule = "#uname ne n1" }')
+    assert.equal(0, command.run({ "diff", safe, pinned }).status)
+    local run = command.run({ "diff", "--sweep", safe, pinned })
+    assert.equal(1, run.status)
+    assert.matches("Failure of node n1:\n  - nothing is lost\n  + db: stopped", run.out, 1, true)
+  end)
+
+  it("names a resource that only one side has", function()
+    assert.matches(
+      "ip: not configured -> n2",
+      command.run({ "diff", file("a", DB), file("b", DB .. ', "ip"') }).out,
+      1,
+      true
+    )
+  end)
+
+  it("refuses to compare a file with nothing", function()
+    assert.equal(2, command.run({ "diff", file("a", DB) }).status)
+  end)
+end)
+
+describe("the differences between plans", function()
+  it("leave out the numbers of instances", function()
+    local function plan(nodes)
+      return roost.cluster({ nodes = nodes, resources = { { id = "web", instances = 2, running = nodes } } }):plan()
+    end
+    local from, to = plan({ "n1", "n2" }), plan({ "n2", "n1" })
+    assert.not_same(from:nodes_of("web:0"), to:nodes_of("web:0"))
+    assert.same({}, diff.plans(from, to))
+  end)
+end)

@@ -1,0 +1,217 @@
+local command = require("tests.support.command")
+local files = require("tests.support.files")
+local roost = require("roost")
+local sweep = require("roost.analysis.sweep")
+local xml = require("roost.format.xml")
+
+local function site(resources, more)
+  local description = { nodes = { "n1", "n2", "n3" }, defaults = { stickiness = 100 }, resources = resources }
+  description.options = { have_watchdog = true }
+  for key, value in pairs(more or {}) do
+    description[key] = value
+  end
+  return roost.cluster(description)
+end
+
+-- "FAILURE: RESOURCE STATE" for each loss, and the first one's reason.
+local function losses(cluster, options)
+  local lines, reason = {}, nil
+  for _, failure in ipairs(sweep.run(cluster, options).failures) do
+    for _, loss in ipairs(failure.losses) do
+      lines[#lines + 1], reason = ("%s: %s %s"):format(failure.name, loss.resource, loss.state), reason or loss.reason
+    end
+  end
+  return lines, reason
+end
+
+local function finds(expected, pattern, cluster, options)
+  local lines, reason = losses(cluster, options)
+  assert.same(expected, lines)
+  assert.matches(pattern, reason)
+end
+
+local function passes(cluster, options)
+  assert.same({}, (losses(cluster, options)))
+end
+
+local DB = { id = "db", running = "n1", monitor = 10 }
+
+describe("a sweep finds a single point of failure, and passes once it is mended:", function()
+  it("a ban", function()
+    local bans = { { ban = "db", node = "n2" }, { ban = "db", node = "n3" } }
+    finds({ "n1: db stopped" }, "ban%-db%-n2", site({ DB }, { constraints = bans }))
+    passes(site({ DB }, { constraints = { bans[1] } }))
+  end)
+
+  it("capacity", function()
+    local function with_spare(cpu)
+      return site({ { id = "db", running = "n1", needs = { cpu = 4 } } }, {
+        options = { have_watchdog = true, placement_strategy = "utilization" },
+        nodes = { { name = "n1", capacity = { cpu = 4 } }, { name = "n2", capacity = { cpu = cpu } }, "n3" },
+      })
+    end
+    finds({ "n1: db stopped" }, "cpu", with_spare(3))
+    passes(with_spare(4))
+  end)
+
+  it("quorum", function()
+    local function with_third(state)
+      return site({ DB }, { nodes = { "n1", "n2", { name = "n3", state = state } } })
+    end
+    finds({ "n1: db unknown", "n2: db stopped" }, "quorum", with_third("offline"))
+    passes(with_third("online"))
+  end)
+
+  it("a missing fence device", function()
+    local fencing = { options = { stonith_enabled = true } }
+    finds({ "n1: db unknown" }, "fence device", site({ DB }, fencing), { only = "nodes" })
+    passes(site({ DB, { id = "fencer", agent = "stonith:fence_dummy", running = "n2" } }, fencing))
+  end)
+
+  it("a missing promotion score", function()
+    local function with_scores(scores)
+      return site({ { id = "db", promotable = true, promoted = "n1", running = { "n2", "n3" }, promotion = scores } })
+    end
+    finds({ "n1: db unpromoted" }, "promotion score", with_scores({ n1 = 10 }))
+    passes(with_scores({ n1 = 10, n2 = 5 }))
+  end)
+
+  it("a failure that is not to be recovered", function()
+    local function with_on_fail(response)
+      return site({ { id = "db", running = "n1", operations = { { "monitor", interval = 10, on_fail = response } } } })
+    end
+    finds({ "db on n1: db stopped" }, "on%-fail", with_on_fail("stop"))
+    assert.same({ "db on n1: db failed" }, (losses(with_on_fail("block"))))
+    passes(with_on_fail("restart"))
+  end)
+
+  it("a remote node", function()
+    local resources = { { remote = "r1", running = "n1", monitor = 30 }, { id = "db", running = "r1" } }
+    local only_there = { { ban = "db", rule = "#uname ne r1" } }
+    assert.same({ "r1: db stopped" }, (losses(site(resources, { constraints = only_there }))))
+    passes(site(resources))
+  end)
+end)
+
+describe("a sweep", function()
+  it("does not mind an instance that is lost with its node, unless it is the last", function()
+    passes(site({ { id = "web", instances = 3, running = { "n1", "n2", "n3" } } }))
+    passes(
+      site({ { bundle = "b", "web", image = "i", replicas = 3, control_port = 3121, running = { "n1", "n2", "n3" } } })
+    )
+    local pinned = { constraints = { { ban = "web", rule = "#uname ne n1" } } }
+    assert.same({ "n1: web stopped" }, (losses(site({ { id = "web", instances = 3, running = "n1" } }, pinned))))
+  end)
+
+  it("minds an instance that is lost on a node that stays up", function()
+    local clone = { id = "web", instances = 2, running = { "n1", "n2" }, migration_threshold = 1 }
+    local loss = sweep.run(site({ clone }, { nodes = { "n1", "n2" } }), { only = "resources" }).failures[1].losses[1]
+    assert.same({ "web", 2, 1 }, { loss.resource, loss.before, loss.after })
+  end)
+
+  it("recovers a guest, and what runs in it", function()
+    local guest = site({ { id = "vm", guest = "g1", running = "n1" }, { id = "db", running = "g1" } }, {
+      constraints = { { ban = "db", rule = "#uname ne g1" } },
+    })
+    local failure = sweep.run(guest).failures[1]
+    assert.same({ "guest", "g1", {} }, { failure.kind, failure.name, failure.losses })
+    assert.same({ "vm", "db", "g1" }, failure.disturbed)
+    passes(guest)
+  end)
+
+  it("lets a cluster start before anything fails", function()
+    local idle = site({ "db" }, { constraints = { { ban = "db", rule = "#uname ne n2" } } })
+    assert.same({ "n2: db stopped" }, (losses(idle)))
+    assert.is_false(sweep.run(idle).at_rest)
+  end)
+
+  it("takes events first", function()
+    passes(site({ DB }), { events = { { standby = "n2" } } })
+    local events = { { standby = "n2" }, { standby = "n3" } }
+    assert.same({ "n1: db stopped" }, (losses(site({ DB }), { events = events })))
+  end)
+
+  it("keeps quorum on two nodes, unless votes are stated", function()
+    local pair = site({ DB }, { nodes = { "n1", "n2" } })
+    passes(pair)
+    assert.same({ "n2: db stopped" }, (losses(pair, { votes = { n2 = 2 } })))
+  end)
+
+  it("counts a node that is fenced for a resource's failure", function()
+    local fatal = { id = "db", running = "n1", operations = { { "monitor", interval = 10, on_fail = "fence" } } }
+    local cluster = site({ fatal }, { nodes = { "n1", "n2", { name = "n3", state = "offline" } } })
+    finds({ "db on n1: db stopped" }, "quorum", cluster, { only = "resources" })
+  end)
+
+  it("fails whole racks, which a quorum device can outvote", function()
+    local nodes = {}
+    for i, rack in ipairs({ "a", "a", "b", "b" }) do
+      nodes[i] = { name = "n" .. i, rack = rack }
+    end
+    local racks = site({ DB }, { nodes = nodes })
+    assert.same({ "rack=a: db unknown", "rack=b: db stopped" }, (losses(racks, { by = "rack" })))
+    passes(racks, { by = "rack", device_votes = 1 })
+    assert.error_matches(function()
+      sweep.run(racks, { by = "rak" })
+    end, 'did you mean "rack"')
+  end)
+
+  it("takes pairs at depth 2, and groups equal losses", function()
+    local result = sweep.run(site({ DB }), { depth = 2, only = "nodes" })
+    assert.equal(6, #result.failures)
+    local first, second = table.unpack(result.findings)
+    assert.same({ "n1 + n2", "n1 + n3", "n2 + n3" }, { first[1].name, first[2].name, second[1].name })
+  end)
+end)
+
+describe("roost sweep", function()
+  local fragile = site(
+    { DB, { id = "ip", running = "n2" } },
+    { constraints = { { ban = "db", rule = "#uname ne n1" } } }
+  )
+  local path = files.write("fragile.xml", xml.encode(fragile.root))
+
+  it("exits with 1 if anything is lost, and prints what it assumed", function()
+    local run = command.run({ "sweep", path })
+    assert.equal(1, run.status)
+    assert.matches("^Failure of node n1:\n  db: stopped: ", run.out)
+    assert.matches("after 1 of 5 failures.\nQuorum takes 2 of 3 votes", run.out)
+    assert.equal(0, command.run({ "sweep", "--only", "resources", path }).status)
+  end)
+
+  it("prints the same for any number of jobs", function()
+    local function with_jobs(jobs)
+      return command.run({ "sweep", "--depth", "2", "--format", "json", "--jobs", jobs, path })
+    end
+    local alone = with_jobs("1")
+    assert.matches('"name":"n2 %+ n3"', alone.out)
+    for _, jobs in ipairs({ "2", "3", "50" }) do
+      assert.same(alone, with_jobs(jobs))
+    end
+  end)
+
+  it("refuses votes for a node that it does not know", function()
+    assert.equal(2, command.run({ "sweep", "--votes", "n9=2", path }).status)
+    assert.equal(2, command.run({ "sweep", "--votes", "two", path }).status)
+  end)
+end)
+
+describe("jobs", function()
+  it("raise the error of a task that a worker had", function()
+    assert.error_matches(function()
+      require("roost.cli.jobs").mapper(2)(4, function(number)
+        return { assert(number ~= 2, "task two") }
+      end)
+    end, "task two")
+  end)
+
+  it("run tasks in other processes", function()
+    local done_here = 0
+    local answers = require("roost.cli.jobs").mapper(3)(6, function(number)
+      done_here = done_here + 1
+      return { text = "line\n\0" .. number, list = { number, false } }
+    end)
+    assert.equal(2, done_here)
+    assert.same({ text = "line\n\0" .. 5, list = { 5, false } }, answers[5])
+  end)
+end)
