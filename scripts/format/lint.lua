@@ -6,7 +6,7 @@ local COLOURS = { error = "1;31", warning = "1;33", note = "1;36" }
 local MOST_OF_A_KIND = 5
 
 --- How many findings there are of each level.
----@param findings roost.Finding[]
+---@param findings roost.LintFinding[]
 ---@return table<roost.Level, integer>
 function lint.counts(findings)
   local counts = { error = 0, warning = 0, note = 0 }
@@ -16,7 +16,7 @@ function lint.counts(findings)
   return counts
 end
 
----@param findings roost.Finding[]
+---@param findings roost.LintFinding[]
 ---@return string
 local function summary(findings)
   local counts, parts = lint.counts(findings), {}
@@ -34,7 +34,7 @@ local function printable(text)
   return (text:gsub("%c", " "))
 end
 
----@param finding roost.Finding
+---@param finding roost.LintFinding
 ---@param file string
 ---@param colour boolean?
 ---@return string
@@ -50,7 +50,7 @@ local function paragraph(finding, file, colour)
   )
 end
 
----@param findings roost.Finding[]  those of one check and level together
+---@param findings roost.LintFinding[]  those of one check and level together
 ---@param options { file: string, colour?: boolean, all?: boolean }
 ---@return string
 function lint.text(findings, options)

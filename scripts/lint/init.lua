@@ -23,7 +23,7 @@ local lint = {}
 ---@field mend string
 ---@field find fun(survey: roost.Survey, found: roost.Found)
 
----@class roost.Finding
+---@class roost.LintFinding
 ---@field check string
 ---@field level roost.Level
 ---@field id string
@@ -67,7 +67,7 @@ end
 --- The findings on a plan's cluster: the worst first, then by check and by line.
 ---@param plan roost.Plan
 ---@param ignore? string[]  each `CHECK` or `CHECK:ID`
----@return roost.Finding[]
+---@return roost.LintFinding[]
 function lint.findings(plan, ignore)
   local survey, checks, findings, position = Survey.new(plan), lint.checks(), {}, {}
   local ignored = ignored_set(ignore or list.NONE, checks)

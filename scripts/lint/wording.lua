@@ -51,13 +51,14 @@ function wording.meant(name, known)
   return edits <= most and nearest or nil
 end
 
---- A question to follow an unknown name, or nothing.
+--- A question to follow an unknown name, or nothing. One that differs only in a number is a neighbour, not a slip.
 ---@param name string
 ---@param known string[]
 ---@return string
 function wording.hint(name, known)
   local meant = wording.meant(name, known)
-  return meant and (' (did you mean "%s"?)'):format(meant) or ""
+  local is_slip = meant and meant:gsub("%d", "0") ~= name:gsub("%d", "0")
+  return is_slip and (' (did you mean "%s"?)'):format(meant) or ""
 end
 
 return wording

@@ -1,0 +1,110 @@
+--- The scores of the heat map, with their causes. Most cells are like many others, so each is kept once.
+local explain = require("roost.explain")
+
+---@class roost.ReportCells
+---@field cells table[]  each a score (false if the node is not in the row), then the positions of its changes
+---@field changes table[]
+---@field private plan roost.Plan
+---@field private row_at table<roost.Resource, integer>
+---@field private node_at table<roost.Node, integer>
+---@field private known table<string, integer>
+local Cells = {}
+Cells.__index = Cells
+
+--- A primary hears from every one of its dependents, which may be thousands.
+local MOST_CHANGES = 30
+
+---@param plan roost.Plan
+---@param row_at table<roost.Resource, integer>
+---@param node_at table<roost.Node, integer>
+---@return roost.ReportCells
+function Cells.new(plan, row_at, node_at)
+  return setmetatable({ plan = plan, row_at = row_at, node_at = node_at, cells = {}, changes = {}, known = {} }, Cells)
+end
+
+--- The position of a value in a list, to which it is added if its key is new.
+---@private
+---@param values table[]
+---@param key string
+---@param value table
+---@return integer
+function Cells:keep(values, key, value)
+  if not self.known[key] then
+    self.known[key], values[#values + 1] = #values, value
+  end
+  return self.known[key]
+end
+
+---@private
+---@param cause roost.Entered|table
+---@param node roost.Node
+---@return integer
+function Cells:change(cause, node)
+  local from = cause.from
+  local change = {
+    text = cause.text,
+    amount = cause.amount,
+    replaces = cause.replaces or nil,
+    total = cause.score,
+    row = from and self.row_at[from.resource],
+    node = from and from.node ~= node and self.node_at[from.node] or nil,
+  }
+  local key = ("%s %s %s %s %s:"):format(change.amount, change.replaces, change.total, change.row, change.node)
+  return self:keep(self.changes, key .. change.text, change)
+end
+
+--- Leaves out the changes that changed nothing, and if that is not enough the middle of the list.
+---@param causes roost.Entered[]
+---@return table[]
+local function abridged(causes)
+  local kept = {}
+  for i, cause in ipairs(causes) do
+    kept[#kept + 1] = (i == 1 or cause.score ~= causes[i - 1].score) and cause or nil
+  end
+  if #kept <= MOST_CHANGES then
+    kept[#kept + 1] = { text = ("%d more that changed nothing"):format(#causes - #kept), score = kept[#kept].score }
+    return kept
+  end
+  local half = MOST_CHANGES // 2
+  local short = table.move(kept, 1, half, 1, {})
+  short[half + 1] = { text = ("%d more"):format(#causes - 2 * half), score = kept[#kept - half].score }
+  return table.move(kept, #kept - half + 1, #kept, half + 2, short)
+end
+
+---@private
+---@param resource roost.Resource
+---@param node roost.Node
+---@return integer
+function Cells:cell(resource, node)
+  local causes, cell = explain.causes(self.plan, resource, node), {}
+  for i, cause in ipairs(#causes > MOST_CHANGES and abridged(causes) or causes) do
+    cell[i] = self:change(cause, node)
+  end
+  local score = resource.row:get(node) or false
+  local key = ("%s %s"):format(score, table.concat(cell, ","))
+  table.insert(cell, 1, score)
+  return self:keep(self.cells, key, cell)
+end
+
+--- One cell for each node. Of several instances it is that of the one which was given the node, or else of the last
+--- that was given none, or else of the last.
+---@param fates roost.Fate[]
+---@return integer[] cells
+---@return integer[]? shown  for each cell, the position of its instance
+function Cells:row(fates)
+  local given, spare, cells, shown = {}, #fates, {}, {}
+  for i, fate in ipairs(fates) do
+    if fate.resource.node then
+      given[fate.resource.node] = i
+    elseif not fate.resource.orphan then
+      spare = i
+    end
+  end
+  for i, node in ipairs(self.plan.nodes) do
+    local position = given[node] or spare
+    cells[i], shown[i] = self:cell(fates[position].resource, node), position - 1
+  end
+  return cells, fates[2] and shown
+end
+
+return Cells

@@ -1,0 +1,21 @@
+// What lint has found.
+
+const LEVEL_MARKS = { error: "✕ Error", warning: "▲ Warning", note: "Note" };
+
+function findingCard(finding) {
+  const place = [finding.id, finding.line && `line ${finding.line}`, finding.check].filter(Boolean).join(" · ");
+  const entry = (term, text) => [html("dt", {}, term), html("dd", {}, text)];
+  return html(
+    "div",
+    { class: "card" },
+    html("h3", {}, html("b", { class: finding.level }, LEVEL_MARKS[finding.level]), " ", finding.problem),
+    html("dl", {}, entry("So", finding.consequence), entry("Mend", finding.mend), entry("Where", html("code", {}, place))),
+  );
+}
+
+function findingsSection(view) {
+  if (!data.findings[0]) return html("p", { class: "good" }, "✓ No findings.");
+  const findings = data.findings.filter(({ id, check, level, problem }) => [id, check, level, problem].some(view.matches));
+  const holder = html("div", { class: "findings" });
+  return findings[0] && [holder, paged(holder, findings, 10, findingCard)];
+}

@@ -1,0 +1,101 @@
+// Colocations and orderings: one drawing for each set of resources that they join.
+
+const MOST_DRAWN = 30;
+const LINK_KINDS = { with: "B runs with A", apart: "B keeps away from A", after: "B comes after A" };
+
+const shortened = (text) => (text.length > BOX.longest ? `${text.slice(0, BOX.longest - 1)}…` : text);
+
+function captionOf(unit) {
+  const nodes = [...new Set(unit.rows.flatMap((row) => row.running.map((copy) => data.nodes[copy.node].name)))];
+  const where = nodes[1] ? plural(nodes.length, "node") : nodes[0] ?? "not running";
+  return shortened(unit.kind === "primitive" ? where : `${unit.kind}, ${where}`);
+}
+
+const widthOf = (unit) =>
+  2 * BOX.padding + BOX.letter * Math.max(shortened(unit.name).length, (captionOf(unit).length * 10) / 12);
+
+/** A line through `path` that ends at (x, y), heading right or left: in an arrow, or in a bar for "apart". */
+function edge(link, path, x, y, heading = 1) {
+  const tip = link.kind === "apart" ? `M${x - 3 * heading} ${y - 5}v10` : `M${x} ${y}m${-7 * heading} -4l${7 * heading} 4l${-7 * heading} 4`;
+  return svg(
+    "g",
+    { class: `edge ${link.kind}${link.weak ? " weak" : ""}` },
+    link.id && svg("title", {}, `${link.text} (${link.id})`),
+    svg("path", { d: path }),
+    svg("path", { d: tip, class: "tip" }),
+  );
+}
+
+/** The links between two boxes run side by side, one of each kind. One that closes a loop runs backwards. */
+function routeEdges({ from, to, lanes, links }) {
+  const kinds = Object.keys(LINK_KINDS).flatMap((kind) => links.find((link) => link.kind === kind) ?? []);
+  const heading = to.x > from.x ? 1 : -1;
+  return kinds.map((link, i) => {
+    const shift = (i - (kinds.length - 1) / 2) * 10 + (heading < 0 ? 13 : 0);
+    let x = heading > 0 ? from.x + from.width : from.x;
+    let y = from.y + shift;
+    let path = `M${x} ${y}`;
+    for (const stop of [...lanes, to]) {
+      const [nextX, nextY] = [heading > 0 ? stop.x : stop.x + stop.width, stop.y + shift];
+      path += `C${(x + nextX) / 2} ${y} ${(x + nextX) / 2} ${nextY} ${nextX} ${nextY}`;
+      [x, y] = [stop === to ? nextX : nextX + stop.width, nextY];
+      path += `H${x}`;
+    }
+    return edge(link, path, x, y, heading);
+  });
+}
+
+function vertex({ unit, x, y, width }, view) {
+  const stopped = unit.rows.find((row) => !row.running[0]);
+  const open = (event) => {
+    const row = stopped ?? unit.rows[0];
+    showDetails(unit.name, [quiet(captionOf(unit)), row && answerOf(row), constraintsOf(unit)], event.currentTarget);
+  };
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    open(event);
+  };
+  const classes = ["vertex", stopped && "stopped", view.narrowsRows && view.units.has(unit) && "match"];
+  return svg(
+    "g",
+    { class: classes.filter(Boolean).join(" "), tabindex: 0, role: "button", onclick: open, onkeydown },
+    svg("title", {}, unit.name),
+    svg("rect", { x, y: y - BOX.height / 2, width, height: BOX.height, rx: 6 }),
+    svg("text", { x: x + BOX.padding, y: y - 3 }, shortened(unit.name)),
+    svg("text", { x: x + BOX.padding, y: y + 11 }, captionOf(unit)),
+  );
+}
+
+function drawing(joined, view) {
+  const units = joined.slice(0, MOST_DRAWN);
+  const links = units.flatMap((to) => to.links.filter((link) => link.to === to && link.from !== to && units.includes(link.from)));
+  const { boxes, routes, width, height } = layOut(units, links, widthOf);
+  const part = `The ${units.length} nearest to ${units[0].name}, of ${joined.length}. Search for another to start there.`;
+  return html(
+    "div",
+    { class: "card" },
+    joined.length > units.length && quiet(part),
+    svg("svg", { width, height }, routes.map(routeEdges), boxes.map((box) => vertex(box, view))),
+  );
+}
+
+function legend() {
+  const sample = (link, text) => html("span", {}, svg("svg", { width: 34, height: 12 }, edge(link, "M0 6H33", 33, 6)), text);
+  const samples = Object.entries(LINK_KINDS).map(([kind, text]) => sample({ kind }, text));
+  return html("p", { class: "legend" }, "From A to B:", samples, sample({ kind: "with", weak: true }, "thin: optional"));
+}
+
+function graphSection(view) {
+  const seen = new Set();
+  const drawings = [];
+  for (const unit of view.units) {
+    if (unit.links[0] && !seen.has(unit)) {
+      drawings.push(reachFrom(unit));
+      drawings.at(-1).forEach((member) => seen.add(member));
+    }
+  }
+  if (!data.links[0]) return quiet("There is no colocation or ordering.");
+  const holder = html("div", { class: "drawings" });
+  return drawings[0] && [legend(), holder, paged(holder, drawings, 8, (joined) => drawing(joined, view))];
+}

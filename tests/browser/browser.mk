@@ -1,0 +1,11 @@
+# The report in a headless Chromium: `chromium` on the PATH, or the program that CHROMIUM names.
+
+.PHONY: test-browser picture
+
+test-browser: $(BUILD)/roost
+	@ROOST=$(abspath $<) python3 -B tests/browser/test_report.py
+
+# Takes docs/report.png again.
+picture: $(BUILD)/roost
+	$< report -o $(BUILD)/shop.html tests/browser/shop.lua
+	python3 -B tests/browser/picture.py $(BUILD)/shop.html docs/report.png

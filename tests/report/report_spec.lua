@@ -1,0 +1,94 @@
+local command = require("tests.support.command")
+local document = require("roost.format.report.document")
+local files = require("tests.support.files")
+local roost = require("roost")
+
+local function document_of(description)
+  return document.of(roost.cluster(description):plan({ journal = true }):outcome())
+end
+
+--- The score of a cell, and its changes.
+local function cell(data, row, node)
+  local stored, changes = data.cells[data.rows[row].cells[node] + 1], {}
+  for i = 2, #stored do
+    changes[i - 1] = data.changes[stored[i] + 1]
+  end
+  return stored[1], changes
+end
+
+describe("roost report", function()
+  it("writes one page that refers to nothing outside it, the same each time", function()
+    local path = files.folder() .. "/shop.html"
+    assert.equal(0, command.run({ "report", "-o", path, "tests/browser/shop.lua" }).status)
+    local page = files.read(path)
+    assert.matches("^<!DOCTYPE html>.*</html>\n$", page)
+    assert.is_nil(page:find("src=") or page:find('href="[^#]') or page:find("url%(") or page:find("@import"))
+    assert.equal(page, command.run({ "report", "--jobs", "1", "tests/browser/shop.lua" }).out)
+  end)
+
+  it("holds no parameter's value, even where a rule, a check or a failure reads it", function()
+    local result = command.run({
+      "report",
+      "-",
+      input = [[return {
+        nodes = { { name = "n1", site = "a" }, { name = "n2", site = "b" } },
+        resources = {
+          { id = "fence", agent = "stonith:x", params = { password = "SECRET", pcmk_host_list = "n1 SECRET" } },
+          { id = "ping", agent = "ocf:pacemaker:ping", params = { host_list = "SECRET" }, instances = 2 },
+          { id = "db", params = { site = "SECRET", ["target-role"] = "SECRET" }, failed = "n1" },
+          { bundle = "box", image = "SECRET", options = "-e KEY=SECRET" },
+        },
+        constraints = {
+          { ban = "db", rule = { { test = "site ne site", source = "param" } } },
+          { ban = "db", rule = "pingd lt 1" },
+        },
+      }]],
+    })
+    assert.equal(0, result.status)
+    assert.matches("unfenceable%-node.*misplaced%-setting", result.out)
+    assert.is_nil(result.out:upper():find("SECRET"))
+  end)
+
+  it("leaves the sweep out when asked", function()
+    assert.matches('"sweep":', command.run({ "report", "tests/browser/shop.lua" }).out)
+    assert.not_matches('"sweep":', command.run({ "report", "--no-sweep", "tests/browser/shop.lua" }).out)
+  end)
+end)
+
+describe("the report's data", function()
+  it("has one row for an anonymous clone, with the instance that each node was given", function()
+    local web = { id = "web", instances = 2, stickiness = 7, running = { "n1", "n2" } }
+    local data = document_of({ nodes = { "n1", "n2" }, resources = { web } })
+    assert.equal(1, #data.rows)
+    assert.same({ 0, 1 }, data.rows[1].shown)
+    assert.same({ 7, 7 }, { (cell(data, 1, 1)), (cell(data, 1, 2)) })
+  end)
+
+  it("abridges a long list of causes, and still ends at the score", function()
+    local constraints = {}
+    for i = 1, 100 do
+      constraints[i] = { id = "l" .. i, location = "a", node = "n1", score = 2 }
+    end
+    local score, changes = cell(document_of({ nodes = { "n1" }, resources = { "a" }, constraints = constraints }), 1, 1)
+    assert.same({ 200, 31, 200 }, { score, #changes, changes[#changes].total })
+    assert.same({ text = "70 more", total = 170 }, changes[16])
+  end)
+
+  it("ends every cell's causes at its score, on random clusters, where lint runs too", function()
+    local Cluster, generate = require("roost.cluster"), require("tests.support.random_cluster")
+    for seed = 1, 40 do
+      local cluster = Cluster.new({ root = generate(seed), name = "random" })
+      local plan = cluster:plan({ journal = true, release = seed % 2 == 0 and "2.0.5" or "3.0.0" })
+      local data = document.of(plan:outcome())
+      for row in ipairs(data.rows) do
+        for node in ipairs(data.nodes) do
+          local score, changes = cell(data, row, node)
+          assert.equal(score or 0, changes[1] and changes[#changes].total or 0, "seed " .. seed)
+        end
+      end
+      for _, finding in ipairs(require("roost.lint").findings(plan)) do
+        assert.not_matches("table: ", finding.problem .. finding.consequence .. finding.mend)
+      end
+    end
+  end)
+end)
