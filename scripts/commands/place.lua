@@ -27,7 +27,7 @@ end
 ---@type roost.Verb
 return {
   summary = "show what runs where once the cluster has reacted, and what changes",
-  description = "A resource that has a node but cannot start, stop or be promoted is shown as it will be, with the cause.",
+  description = "What has a node but cannot start, stop or be promoted is shown as it will be, with the cause.",
   operands = { "FILE" },
   options = { { name = "as-simulated", help = "list the final state as crm_simulate -S reports it, with its quirks" } },
   shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },

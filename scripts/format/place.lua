@@ -90,13 +90,13 @@ end
 ---@param reason? roost.Reason
 ---@return table
 function place.document(result, reason)
-  local document, entries = { release = result.plan.profile.name, resources = {}, fenced = {}, unfenced = {} }, {}
+  local document, reasons = { release = result.plan.profile.name, resources = {}, fenced = {}, unfenced = {} }, {}
+  for _, fate in ipairs(place.troubled(result)) do
+    reasons[fate] = reason and reason(fate)
+  end
   for i, fate in ipairs(result.resources) do
     document.resources[i] = entry_of(fate)
-    entries[fate] = document.resources[i]
-  end
-  for _, fate in ipairs(reason and place.troubled(result) or {}) do
-    entries[fate].reason = reason and reason(fate)
+    document.resources[i].reason = reasons[fate]
   end
   for i, fence in ipairs(result.fenced) do
     document.fenced[i] = { node = fence.node.name, action = fence.action }

@@ -45,12 +45,29 @@ local function any(transition, resource, action, mark, node)
   end
 end
 
+--- A block on something that was meant to happen says most, and a spare instance's lack of a node says least.
+---@param cause roost.StepCause?
+---@return integer
+local function weight(cause)
+  return not cause and 0
+    or (cause.node or cause.from and cause.from.node) and 3
+    or cause.kind == "not-promoted" and 2
+    or 1
+end
+
+---@param first roost.StepCause?
+---@param second roost.StepCause?
+---@return roost.StepCause?
+function links.more_telling(first, second)
+  return weight(second) > weight(first) and second or first
+end
+
 --- A group is blocked if any member is, but a clone only if every instance is, or has nothing to do it on.
 ---@param transition roost.Transition
 ---@param resource roost.Resource
 ---@param action roost.Action
 ---@return boolean
----@return roost.StepCause?  the most telling: that of a part which did have a node
+---@return roost.StepCause?  the most telling of the blocks
 function links.is_blocked(transition, resource, action)
   if resource.kind == "primitive" or resource.kind == "group" then
     local cause = any(transition, resource, action, "blocked")
@@ -65,14 +82,6 @@ function links.is_blocked(transition, resource, action)
     telling = links.more_telling(telling, cause)
   end
   return true, telling
-end
-
---- Of two blocks, the one that stopped something that was meant to happen.
----@param first roost.StepCause?
----@param second roost.StepCause?
----@return roost.StepCause?
-function links.more_telling(first, second)
-  return first and (first.node or not (second and second.node)) and first or second
 end
 
 --- Calls `visit` on each step that a link leads to. Those of a bundle are those of its containers.
