@@ -58,7 +58,7 @@ local function probe(draft, result, node, absences)
     has_history[name] = true
   end
   for _, primitive in ipairs(probed) do
-    local name = primitive.unique and primitive.id or primitive.name
+    local name = records.name(primitive)
     if not has_history[name] then
       if not absences[name] then
         absences[name] = records.blank(primitive, name)

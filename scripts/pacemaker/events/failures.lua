@@ -3,7 +3,6 @@ local Draft = require("roost.pacemaker.events.draft")
 local core = require("roost.core")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local fault = require("roost.fault")
-local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local records = require("roost.pacemaker.events.records")
@@ -19,17 +18,41 @@ local ERROR, NOT_RUNNING, IS_PROMOTED = 1, 7, 8
 ---@param node roost.Place
 ---@param subject string  what follows `fail-count-`
 ---@param time integer
----@param raise fun(old: roost.Score): roost.Score
-local function count(draft, node, subject, time, raise)
+---@param more roost.Score
+local function count(draft, node, subject, time, more)
   local old = core.parse_score(draft:transient(node, "fail-count-" .. subject) or "0") or 0
-  draft:set_transient(node, "fail-count-" .. subject, core.format_score(raise(old)))
+  draft:set_transient(node, "fail-count-" .. subject, core.format_score(core.add(old, more)))
   draft:set_transient(node, "last-failure-" .. subject, tostring(time))
 end
 
----@param old roost.Score
----@return roost.Score
-local function one_more(old)
-  return core.add(old, 1)
+--- `crm_simulate` knows an attribute only by the id that a cluster would give it, and otherwise adds a second pair.
+---@param draft roost.Draft
+---@param node roost.Place
+---@param name string
+---@return roost.Element
+local function injected_pair(draft, node, name)
+  local transient = draft:open(draft:state(node), "transient_attributes")
+  local set = draft:open(transient, "instance_attributes")
+  transient.id, set.id = transient.id or node.id, set.id or node.id
+  local unsafe = draft:survey().switches.injected_failures_ban and "#" or "[#:]"
+  local pair = draft:open(set, "nvpair", set.id .. "-" .. name:gsub(unsafe, "."))
+  pair.name = name
+  return pair
+end
+
+---@param draft roost.Draft
+---@param node roost.Place
+---@param id string
+---@param operation roost.Operation
+local function count_injected(draft, node, id, operation)
+  local plan, action = draft:survey(), operation.action
+  local subject, bans = ("%s#%s_%d"):format(id, action, operation.interval), plan.switches.injected_failures_ban
+  local written = draft:transient(node, "fail-count-" .. subject)
+  local pair = injected_pair(draft, node, "fail-count-" .. subject)
+  local old = core.parse_score(bans and written or pair.value or "0") or 0
+  local is_fatal = action == "stop" or (action == "start" and plan.config.options.start_failure_is_fatal)
+  pair.value = bans and (is_fatal and "INFINITY" or old == core.INFINITY and "1") or tostring(core.add(old, 1))
+  injected_pair(draft, node, "last-failure-" .. subject).value = tostring(operation.time)
 end
 
 ---@param spec string
@@ -56,20 +79,15 @@ end
 ---@param spec string
 function failures.op_inject(draft, spec)
   local id, name, operation = parse_injection(spec)
-  local plan, primitive, node = draft:survey(), draft:primitives(id)[1], draft:node(name)
+  local primitive, node = draft:primitives(id)[1], draft:node(name)
   if not (primitive and (primitive.id == id or primitive.name == id)) then
     fault.raise("usage", ("only a primitive has operations, and %s is none"):format(id))
   end
   operation.time = draft.cluster.read_at
-  records.add(records.open(draft, node, primitive, id), node.name, operation)
-  if operation.result == 0 or (operation.result == NOT_RUNNING and operation.interval == 0) then
-    return
+  records.add(records.open_named(draft, records.section(draft, node), primitive, id), node.name, operation)
+  if operation.result ~= 0 and not (operation.result == NOT_RUNNING and operation.interval == 0) then
+    count_injected(draft, node, id, operation)
   end
-  local action, bans = operation.action, plan.switches.injected_failures_ban
-  local is_fatal = action == "stop" or (action == "start" and plan.config.options.start_failure_is_fatal)
-  count(draft, node, ("%s#%s_%d"):format(id, action, operation.interval), operation.time, function(old)
-    return bans and (is_fatal and core.INFINITY or old == core.INFINITY and 1) or one_more(old)
-  end)
 end
 
 --- What a fail count is called in this CIB. An old one has a single count for all operations.
@@ -115,7 +133,7 @@ function failures.fail(draft, id, event)
       end)
       records.add(history, node.name, operation)
       local subject = subject_of(plan, primitive, operation.action .. "_" .. operation.interval)
-      return count(draft, node, subject, operation.time, one_more)
+      return count(draft, node, subject, operation.time, 1)
     end
   end
   fault.raise("usage", ("%s is not running on %s"):format(id, node.name))
@@ -128,23 +146,25 @@ function failures.exhaust(draft, primitive)
   local plan = draft:survey()
   for _, node in ipairs(plan.nodes) do
     if node.online and not node.remote then
-      count(draft, node, subject_of(plan, primitive, "start_0"), plan.now, function()
-        return core.INFINITY
-      end)
+      count(draft, node, subject_of(plan, primitive, "start_0"), plan.now, core.INFINITY)
     end
   end
 end
 
---- Replaces a history with what a new probe finds. What has failed is taken to be dead.
+--- Replaces a primitive's histories on a node with what a new probe finds. What has failed is taken to be dead.
 ---@param draft roost.Draft
 ---@param node roost.Node
 ---@param primitive roost.Resource
 local function probe_again(draft, node, primitive)
+  local section, time = records.section(draft, node), draft:survey().now
   local runs = list.find(primitive.active, node) and not primitive.failed
-  local result = not runs and NOT_RUNNING or primitive.role == roles.PROMOTED and IS_PROMOTED or 0
-  local history = records.open(draft, node, primitive)
-  table.move({}, 1, #history, 1, history)
-  records.add(history, node.name, { action = "monitor", result = result, expected = result, time = draft:survey().now })
+  local found = not runs and NOT_RUNNING or primitive.role == roles.PROMOTED and IS_PROMOTED or 0
+  local own = records.open_named(draft, section, primitive, records.name(primitive))
+  for _, history in ipairs(list.join({ own }, records.numbered(draft, section, primitive))) do
+    local result = history == own and found or NOT_RUNNING
+    table.move({}, 1, #history, 1, history)
+    records.add(history, node.name, { action = "monitor", result = result, expected = result, time = time })
+  end
 end
 
 ---@param draft roost.Draft
@@ -160,8 +180,7 @@ function failures.cleanup(draft, id, event)
         draft:set_transient(node, attribute, nil)
       end
       -- Instances share a history, and the one that runs here knows best what the probe will find.
-      local has_history = histories.entries(plan.config, node.state, name)[1]
-      if has_history and (not cleaned[name] or list.find(primitive.active, node)) then
+      if node.known[primitive] and (not cleaned[name] or list.find(primitive.active, node)) then
         cleaned[name] = true
         probe_again(draft, node, primitive)
       end

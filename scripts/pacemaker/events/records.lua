@@ -18,7 +18,7 @@ local TRANSITION = "%d:-1:%d:xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 ---@param primitive roost.Resource
 ---@return string
 function records.name(primitive)
-  return primitive.history_name or primitive.unique and primitive.id or primitive.name
+  return primitive.unique and primitive.id or primitive.name
 end
 
 --- An empty `lrm_resource`.
@@ -40,24 +40,92 @@ function records.section(draft, node)
   return draft:open(lrm, "lrm_resources")
 end
 
---- Opens a primitive's history on a node. One that is folded is laid over by a copy.
+--- The position of each folded history, and under "NAME:" the names of those that add a number to NAME.
+---@type table<roost.Folded, table<string, any>>
+local indexes = setmetatable({}, { __mode = "k" })
+
+---@param section roost.Element
+---@return table<string, any>
+local function index_of(section)
+  local folded = section.folded
+  if folded and not indexes[folded] then
+    local index = {}
+    for position, name in ipairs(folded:values("id")) do
+      local stem = name:find(":", 1, true) and name:match("^.*:")
+      index[name] = index[name] or position
+      if stem then
+        index[stem] = list.join(index[stem] or list.NONE, { name })
+      end
+    end
+    indexes[folded] = index
+  end
+  return indexes[folded] or list.NONE
+end
+
+--- Opens the history with a name. One that is folded is laid over by a copy.
 ---@param draft roost.Draft
----@param node roost.Place
+---@param section roost.Element
 ---@param primitive roost.Resource
----@param name? string
+---@param name string
 ---@return roost.Element
-function records.open(draft, node, primitive, name)
-  name = name or records.name(primitive)
-  local section = records.section(draft, node)
+function records.open_named(draft, section, primitive, name)
   for i = 1, #section do
     if section[i].id == name then
       return draft:open_at(section, i)
     end
   end
-  local position = section.folded and list.find(section.folded:values("id"), name)
+  local position = index_of(section)[name]
   section[#section + 1] = position and section.folded:child(position) or records.blank(primitive, name)
   draft.opened[section[#section]] = true
   return section[#section]
+end
+
+--- Opens the histories that old clusters kept of an anonymous clone's instances, under their numbers at the time.
+---@param draft roost.Draft
+---@param section roost.Element
+---@param primitive roost.Resource
+---@return roost.Element[]
+function records.numbered(draft, section, primitive)
+  local stem, found = primitive.name .. ":", {}
+  if not primitive.unique then
+    for _, name in ipairs(index_of(section)[stem] or list.NONE) do
+      records.open_named(draft, section, primitive, name)
+    end
+    for i = 1, #section do
+      found[#found + 1] = (section[i].id or ""):find(stem, 1, true) == 1 and draft:open_at(section, i) or nil
+    end
+  end
+  return found
+end
+
+---@param history roost.Element
+---@return boolean?
+local function seems_active(history)
+  local newest, highest = nil, -math.huge
+  for _, entry in ipairs(history) do
+    local call = values.integer(entry["call-id"]) or -1
+    if call == -1 or call > highest then
+      newest, highest = entry, call == -1 and math.huge or call
+    end
+  end
+  local result = newest and newest.interval == "0" and ("%s %s"):format(newest.operation, newest["rc-code"])
+  return newest and result ~= "stop 0" and result ~= "monitor 7"
+end
+
+--- Opens a primitive's history on a node. If it is active there under a number, that is the one.
+---@param draft roost.Draft
+---@param node roost.Place
+---@param primitive roost.Resource
+---@return roost.Element
+function records.open(draft, node, primitive)
+  local section = records.section(draft, node)
+  local active = list.filter(records.numbered(draft, section, primitive), seems_active)
+  for _, history in ipairs(active) do
+    if history.id == primitive.history_name then
+      return history
+    end
+  end
+  return active[1] or records.open_named(draft, section, primitive, records.name(primitive))
 end
 
 --- A time at which an operation is the newest in a history, for the releases that go by time.
