@@ -15,7 +15,7 @@ local MOST_ROUNDS = 20
 ---@class roost.Export
 ---@field removed roost.Element[]  the constraints of an earlier export
 ---@field added roost.Element[]
----@field root roost.Element  the resulting CIB
+---@field cluster roost.Cluster  with those constraints
 ---@field plan roost.Plan  with the policies
 ---@field misses { id: string, wanted: string, found: string }[]  where Pacemaker would not follow
 
@@ -160,7 +160,7 @@ function export.of(cluster, options)
       end
     end
     if not result or #misses < #result.misses then
-      result = { added = added, root = exported.root, plan = plan, misses = misses }
+      result = { added = added, cluster = exported, plan = plan, misses = misses }
     end
     if not can_rise then
       break

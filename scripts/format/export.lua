@@ -1,7 +1,6 @@
 --- An export as a CIB, or as the commands that make the same change.
 local export = require("roost.analysis.export")
 local shell = require("roost.format.shell")
-local tree = require("roost.tree")
 local xml = require("roost.format.xml")
 
 local format = {}
@@ -109,7 +108,7 @@ end
 ---@return string
 function format.xml(result, cluster)
   return cluster.format == "xml" and splice(assert(cluster.text), result.added)
-    or xml.encode(tree.with(result.root, { ["validate-with"] = result.root["validate-with"] or "none" }))
+    or xml.encode(require("roost.format.cib").of(result.cluster, true))
 end
 
 ---@param result roost.Export

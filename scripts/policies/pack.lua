@@ -1,5 +1,5 @@
---- Runs everything that fits. Each unit that would be stopped for lack of room is forced onto a node, and units are then
---- moved and swapped until no node is overfull. An overflow weighs more the longer it lasts, which ends any deadlock.
+--- Runs everything that fits. Each unit that would be stopped for lack of room is forced onto a node, and units are
+--- moved and swapped until no node is overfull. An overflow weighs more the longer it lasts, which breaks deadlocks.
 local roost = require("roost")
 
 local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone where others will do
@@ -7,6 +7,7 @@ local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone whe
 --- Amounts are lists by dimension, in which the search is quicker.
 ---@class roost.pack.Bin
 ---@field node roost.Node
+---@field capacity integer[]
 ---@field room integer[]
 ---@field weight number[]
 ---@field items roost.pack.Item[]
@@ -111,37 +112,39 @@ local function relieve(bin, nothing)
   return steps, best ~= nil
 end
 
+---@class roost.pack.Search
+---@field bins roost.pack.Bin[]  those that some item can use
+---@field items roost.pack.Item[]
+---@field scales number[]  the first weight of each dimension
+---@field nothing integer[]
+
 --- Gives the steps that were left when no bin was overfull any more, or nothing if they ran out.
----@param bins roost.pack.Bin[]
----@param scales number[]  the first weight of each dimension
----@param nothing integer[]
+---@param search roost.pack.Search
 ---@param steps integer
 ---@return integer?
-local function repair(bins, scales, nothing, steps)
-  local is_overfull
+local function repair(search, steps)
   repeat
-    is_overfull = false
-    for _, bin in ipairs(bins) do
+    local before = steps
+    for _, bin in ipairs(search.bins) do
       for d, room in ipairs(bin.room) do
         if room < 0 and steps <= 0 then
           return nil
         elseif room < 0 then
-          local taken, relieved = relieve(bin, nothing)
-          is_overfull, steps, bin.weight[d] = true, steps - taken, bin.weight[d] + (relieved and 0 or scales[d])
+          local taken, relieved = relieve(bin, search.nothing)
+          steps, bin.weight[d] = steps - taken, bin.weight[d] + (relieved and 0 or search.scales[d])
         end
       end
     end
-  until not is_overfull
+  until steps == before
   return steps
 end
 
 --- The nodes and the units, as they would be without this policy.
 ---@param plan roost.Plan
----@param units roost.Unit[]
----@return roost.pack.Bin[] bins, roost.pack.Item[] items, number[] scales, integer[] nothing
-local function model(plan, units)
+---@return roost.pack.Search
+local function new_search(plan)
   local names, bins, items, of, scales = {}, {}, {}, {}, {}
-  for name in pairs(plan.capacity:left(plan.nodes[1])) do
+  for name in pairs(plan.nodes[1] and plan.capacity:left(plan.nodes[1]) or {}) do
     names[#names + 1] = name
   end
   table.sort(names)
@@ -152,22 +155,20 @@ local function model(plan, units)
     end
     return size
   end
-  for i, node in ipairs(plan.nodes) do
-    bins[i] = { node = node, room = listed(plan.capacity:left(node)), items = {} }
-    of[node] = bins[i]
-    for d, room in ipairs(bins[i].room) do
-      scales[d] = math.min(scales[d] or 1, 1 / math.max(room, 1))
-    end
-  end
-  for i, unit in ipairs(units) do
-    local item = { unit = unit, whole = listed(unit.needs), bins = {}, allowed = {}, apart = {} }
+  for i, unit in ipairs(roost.units(plan)) do
+    local item = { unit = unit, whole = listed(unit.needs), bins = {}, allowed = {} }
     for j, node in ipairs(unit.nodes:nodes()) do
+      if not of[node] then
+        of[node] = { node = node, room = listed(node.capacity), capacity = listed(node.capacity), items = {} }
+        bins[#bins + 1] = of[node]
+      end
       item.bins[j], item.allowed[of[node]] = of[node], true
     end
-    items[i], of[unit], item.home = item, item, of[unit.current]
+    items[i], of[unit], item.apart = item, item, {}
     put(item, of[unit.node], listed(unit.given))
   end
   for _, item in ipairs(items) do
+    item.home = of[item.unit.current]
     for i, unit in ipairs(item.unit.apart) do
       item.apart[i] = of[unit]
     end
@@ -175,45 +176,41 @@ local function model(plan, units)
   for _, bin in ipairs(bins) do
     for d, room in ipairs(bin.room) do
       bin.room[d] = math.max(room, 0) -- what is not managed may overfill a node
+      scales[d] = math.min(scales[d] or 1, 1 / math.max(bin.capacity[d], 1))
     end
   end
-  return bins, items, scales, listed({})
+  return { bins = bins, items = items, scales = scales, nothing = listed({}) }
 end
 
---- Whether it is plain without a search that an item cannot be added: it is too big for each node, or for all together.
+--- Whether no search is needed: the item is too big for each of its nodes, or for the room on all nodes together.
+---@param search roost.pack.Search
 ---@param item roost.pack.Item
----@param bins roost.pack.Bin[]  those that any item can use
 ---@return boolean
-local function is_hopeless(item, bins)
-  local largest = {}
+local function is_hopeless(search, item)
   for d, amount in ipairs(item.whole) do
-    local room = item.size[d]
-    for _, bin in ipairs(bins) do
-      local capacity = bin.room[d]
-      for _, other in ipairs(item.allowed[bin] and bin.items or {}) do
-        capacity = capacity + other.size[d]
-      end
-      room, largest[d] = room + bin.room[d], math.max(largest[d] or 0, item.allowed[bin] and capacity or 0)
+    local room, largest = item.size[d], 0
+    for _, bin in ipairs(search.bins) do
+      room, largest = room + bin.room[d], math.max(largest, item.allowed[bin] and bin.capacity[d] or 0)
     end
-    if amount > room or amount > (largest[d] or 0) then
+    if amount > math.min(room, largest) then
       return true
     end
   end
-  return false
+  return not item.bins[1]
 end
 
 --- Adds an item whole, or leaves all as it was. Gives the steps that are left, or nothing if it failed.
+---@param search roost.pack.Search
 ---@param item roost.pack.Item
----@param search { bins: roost.pack.Bin[], items: roost.pack.Item[], scales: number[], nothing: integer[] }
 ---@param steps integer
 ---@return integer?
-local function admit(item, search, steps)
+local function admit(search, item, steps)
   local before, size, least, best = {}, item.size, math.huge, nil
   for _, other in ipairs(search.items) do
     before[other] = other.bin
   end
   for _, bin in ipairs(search.bins) do
-    bin.weight = table.move(search.scales, 1, #search.scales, 1, {})
+    bin.weight = { table.unpack(search.scales) }
   end
   put(item, nil)
   for _, bin in ipairs(item.bins) do
@@ -223,60 +220,54 @@ local function admit(item, search, steps)
     end
   end
   put(item, best, item.whole)
-  local left = best and repair(search.bins, search.scales, search.nothing, steps)
+  local left = best and repair(search, steps)
   for _, other in ipairs(left and {} or search.items) do
-    if other == item or other.bin ~= before[other] then
-      put(other, before[other], other == item and size or nil)
-    end
+    put(other, before[other], other == item and size or nil)
   end
   return left
+end
+
+--- Tries each item that is not running whole.
+---@param search roost.pack.Search
+---@param steps integer
+---@return boolean gained
+---@return string[] missed
+local function admit_all(search, steps)
+  local waiting, gained, missed = {}, false, {}
+  for _, item in ipairs(search.items) do
+    waiting[#waiting + 1] = item.unit.stopped[1] and item or nil
+  end
+  for i, item in ipairs(waiting) do
+    if not is_hopeless(search, item) then
+      local share = steps // math.min(#waiting - i + 1, 3) -- one that cannot fit must not use up all
+      local unused = admit(search, item, share)
+      steps, gained = math.max(steps - share + (unused or 0), 0), gained or unused ~= nil
+      missed[#missed + 1] = not unused and item.unit.stopped[1].id or nil
+    end
+  end
+  return gained, missed
 end
 
 ---@param steps? integer  the most moves and swaps to look at
 ---@return roost.Policy
 return function(steps)
-  steps = steps or 3000000
+  steps = steps == nil and 3000000 or steps
   if math.type(steps) ~= "integer" or steps < 0 then
     error("steps must be a whole number, 0 or more", 0)
   end
   local policy, targets = { name = "pack" }, {}
 
   function policy.prepare(plan)
-    targets = {}
-    if not plan.nodes[1] then
-      return
-    end
-    local all, items, scales, nothing = model(plan, roost.units(plan))
-    local bins, waiting, is_used = {}, {}, {}
-    for _, item in ipairs(items) do
-      waiting[#waiting + 1] = item.unit.stopped[1] and item or nil
-      for _, bin in ipairs(item.bins) do
-        is_used[bin] = true
-      end
-    end
-    for _, bin in ipairs(all) do
-      bins[#bins + 1] = is_used[bin] and bin or nil
-    end
-
-    local search = { bins = bins, items = items, scales = scales, nothing = nothing }
-    local left, gained, missed = steps, false, {}
-    for i, item in ipairs(waiting) do
-      if not is_hopeless(item, bins) then
-        local share = left // math.min(#waiting - i + 1, 3) -- a unit that cannot fit must not use up all
-        local unused = admit(item, search, share)
-        left, gained = math.max(left - share + (unused or 0), 0), gained or unused ~= nil
-        missed[#missed + 1] = not unused and item.unit.stopped[1].id or nil
-      end
-    end
+    local search, first, partial = new_search(plan), {}, {}
+    local gained, missed = admit_all(search, steps --[[@as integer]])
     if missed[1] then
       local others = missed[2] and (" and %d more"):format(#missed - 1) or ""
       plan:warn(("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(steps, missed[1], others))
     end
-
-    local first, partial = {}, {}
-    for _, item in ipairs(gained and items or {}) do
-      local home = item.bin and item.home
-      if home and home ~= item.bin and may_enter(item, home) and harm(home, item.size, nothing) == 0 then
+    targets = {}
+    for _, item in ipairs(gained and search.items or {}) do
+      local home = item.bin and item.bin ~= item.home and item.allowed[item.home] and item.home
+      if home and may_enter(item, home) and harm(home, item.size, search.nothing) == 0 then
         put(item, home)
       end
       for _, resource in ipairs(item.bin and item.unit.resources or {}) do
@@ -284,7 +275,7 @@ return function(steps)
         table.insert((item.size == item.whole or not item.unit.stopped[1]) and first or partial, resource)
       end
     end
-    return table.move(partial, 1, #partial, #first + 1, first)
+    return table.move(partial, 1, #partial, #first + 1, first) -- what is left out must not take the others' room
   end
 
   function policy.score(_, resource, scores)

@@ -43,7 +43,7 @@ local function filter(plan, lot, clone)
   end
 end
 
---- The best open node. In a tie: a policy's wish, the node where it runs, the one with fewest resources, the first.
+--- The best open node. In a tie: a policy's wish, the node where it runs, the one with fewest resources, the name.
 ---@param plan roost.Plan
 ---@param primitive roost.Resource
 ---@return roost.Node?

@@ -174,7 +174,8 @@ function read.state(plan)
     if node and state.crmd == "online" and not list.find({ "on", "true" }, node.attributes.standby) then
       plan.usable:add(node)
     end
-    for _, history in ipairs(node and tree.unfold(tree.find(state, "lrm", "lrm_resources") or list.NONE) or list.NONE) do
+    local histories = node and tree.find(state, "lrm", "lrm_resources")
+    for _, history in ipairs(histories and tree.unfold(histories) or list.NONE) do
       local last = history[#history]
       local resource = last and last["rc-code"] == "0" and last.operation ~= "stop" and idle(plan, history.id or "")
       if resource then

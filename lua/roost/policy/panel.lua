@@ -138,18 +138,12 @@ end
 ---@param role "Started"|"Promoted"
 ---@return roost.Node?, string?
 function Panel:prefer(subjects, tied, role)
-  for _, adviser in ipairs(self.advisers) do
+  for _, adviser in ipairs(tied:count() > 1 and self.advisers or list.NONE) do
     for _, subject in ipairs(adviser.hooks.prefer and subjects or list.NONE) do
       local wish = self:call(adviser, "prefer", subject, tied:copy(), role)
       if wish and not pcall(tied.has, tied, wish) then
-        blame(
-          adviser,
-          "prefer",
-          subject,
-          ("it gave %s, which is no node"):format(
-            type(wish) == "string" and ('"%s"'):format(wish) or "a " .. type(wish)
-          )
-        )
+        local given = type(wish) == "string" and ('"%s"'):format(wish) or "a " .. type(wish)
+        blame(adviser, "prefer", subject, ("it gave %s, which is no node"):format(given))
       elseif wish and tied:has(wish) then
         return self.plan.space:set({ wish }):nodes()[1], adviser.name
       end

@@ -1,0 +1,40 @@
+--- A cluster's tree with what Pacemaker wants of a CIB and Roost does not.
+local tree = require("roost.tree")
+
+local cib = {}
+
+--- Records in a description's histories that the parameters have not changed; Pacemaker restarts what lacks that.
+--- The record of a failure is left alone, since its digest can clear a fail count.
+---@param cluster roost.Cluster
+---@return roost.Element
+local function with_digests(cluster)
+  local digests, plan, nodes = require("roost.pacemaker.status.digests"), cluster:plan({}), {}
+  for _, node in ipairs(plan.nodes) do
+    nodes[node.name] = node
+  end
+  local function visit(element, node, resource)
+    if element.tag == "node_state" then
+      node = nodes[element.uname]
+    elseif element.tag == "lrm_resource" and element.id then
+      resource = plan.by_id[element.id] or plan.by_id[element.id:gsub(":%d+$", "") .. ":0"]
+    elseif node and resource and element.tag == "lrm_rsc_op" and not (element.id or ""):find("_last_failure_0$") then
+      local entry = { action = element.operation, interval = math.tointeger(tonumber(element.interval)) or 0 }
+      return tree.with(element, { ["op-digest"] = element["op-digest"] or digests.now(plan, resource, node, entry) })
+    end
+    return tree.map(element, function(child)
+      return visit(child, node, resource)
+    end)
+  end
+  return visit(cluster.root)
+end
+
+---@param cluster roost.Cluster
+---@param needs_digests boolean
+---@return roost.Element
+function cib.of(cluster, needs_digests)
+  local root = needs_digests and cluster.format == "lua" and with_digests(cluster) or cluster.root
+  -- No schema and "none" are the same, but Pacemaker 3 insists on being told.
+  return tree.with(root, { ["validate-with"] = root["validate-with"] or "none" })
+end
+
+return cib

@@ -1,0 +1,222 @@
+local files = require("tests.support.files")
+local roost = require("roost")
+local support = require("tests.policy.support")
+
+local layout = support.layout
+
+local function hosts(...)
+  local nodes = {}
+  for i, cpu in ipairs({ ... }) do
+    nodes[i] = { name = "n" .. i, capacity = { cpu = cpu } }
+  end
+  return nodes
+end
+
+local function vm(id, cpu, running)
+  return { id = id, needs = { cpu = cpu }, running = running }
+end
+
+local function count(placed)
+  local counts = {}
+  for _, node in pairs(placed) do
+    counts[node] = (counts[node] or 0) + 1
+  end
+  return counts
+end
+
+-- Each is tried as bundled, and as a user's file in the sandbox, which shows that it needs no private door.
+for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%s" }) do
+  local function plan(description, spec, more)
+    local options = more or {}
+    options.policies = options.policies or {}
+    if spec then
+      table.insert(options.policies, 1, roost.policy(path:format(spec:match("^(%a+)(.*)"))))
+    end
+    return roost.cluster(description):plan(options)
+  end
+
+  describe("pack, " .. way .. ",", function()
+    local function tight(constraints)
+      return {
+        options = { placement_strategy = "balanced" },
+        nodes = hosts(4, 4),
+        resources = { vm("a", 2), vm("b", 2), vm("c", 4) },
+        constraints = constraints,
+      }
+    end
+
+    it("runs what Pacemaker leaves stopped", function()
+      assert.same({ a = "n1", b = "n2" }, layout(plan(tight())))
+      local packed = plan(tight(), "pack")
+      assert.same({ a = "n2", b = "n2", c = "n1" }, layout(packed))
+      assert.same({}, packed.warnings)
+    end)
+
+    it("does so in the simple profile too", function()
+      assert.is_nil(layout(plan(tight(), nil, { profile = require("roost.simple") })).c)
+      assert.equal("n1", layout(plan(tight(), "pack", { profile = require("roost.simple") })).c)
+    end)
+
+    it("keeps to bans, and to the refusals of other policies", function()
+      local wanted = { a = "n1", b = "n1", c = "n2" }
+      assert.same(wanted, layout(plan(tight({ { ban = "c", node = "n1" } }), "pack")))
+      local refusal = "return { filter = function(_, r, s) if r.id == 'c' then s:add('n1', -1000000) end end }"
+      assert.same(
+        wanted,
+        layout(plan(tight(), "pack", { policies = { roost.policy(files.write("no.lua", refusal)) } }))
+      )
+    end)
+
+    it("says when it gives up, and stops nothing for it", function()
+      local apart = plan(tight({ { colocate = "b", with = "a", score = "-INFINITY" } }), "pack:steps=500")
+      assert.same({ a = "n1", b = "n2" }, layout(apart))
+      assert.matches(
+        "pack gave up its search (steps=500): there may yet be room for c",
+        apart.warnings[1].message,
+        1,
+        true
+      )
+    end)
+
+    it("does not search when the sum is too large", function()
+      local cluster = tight()
+      cluster.resources[4] = vm("d", 4)
+      local packed = plan(cluster, "pack")
+      assert.same({ { a = "n2", b = "n2", c = "n1" }, {} }, { layout(packed), packed.warnings })
+    end)
+
+    it("makes room for the end of a group, and keeps none for what is disabled", function()
+      local cluster = tight()
+      cluster.resources[3] = { id = "off", needs = { cpu = 4 }, target_role = "Stopped" }
+      cluster.resources[4] = { group = "g", vm("c", 1), vm("d", 3) }
+      assert.is_nil(layout(plan(cluster)).d)
+      local packed = layout(plan(cluster, "pack"))
+      assert.same({ packed.a, packed.c }, { packed.b, packed.d })
+      assert.same({ n1 = 2, n2 = 2 }, count(packed))
+    end)
+
+    it("changes no score when everything runs", function()
+      local cluster = tight()
+      cluster.resources[3] = nil
+      assert.same(plan(cluster):scores_of("b"), plan(cluster, "pack"):scores_of("b"))
+    end)
+  end)
+
+  describe("spread, " .. way .. ",", function()
+    local function racks(resources, tags)
+      local nodes = { { name = "a1", rack = "a" }, { name = "a2", rack = "a" }, { name = "b1", rack = "b" } }
+      return { nodes = nodes, resources = resources, tags = tags }
+    end
+
+    it("parts instances that run in one rack", function()
+      local cluster = racks({ { id = "web", instances = 2, running = { "a1", "a2" }, stickiness = 100 } })
+      assert.same({ "a1", "a2" }, plan(cluster):nodes_of("web"))
+      assert.same({ "a1", "b1" }, plan(cluster, "spread"):nodes_of("web"))
+      assert.same({ "a1", "a2" }, plan(cluster, "spread:penalty=50"):nodes_of("web"))
+    end)
+
+    it("shares a rack rather than stop an instance, unless the penalty is INFINITY", function()
+      local cluster = racks({ { id = "web", instances = 3 } })
+      assert.same({ "a1", "a2", "b1" }, plan(cluster, "spread:penalty=999999"):nodes_of("web"))
+      assert.same({ "a1", "b1" }, plan(cluster, "spread:penalty=INFINITY"):nodes_of("web"))
+    end)
+
+    it("parts the resources of a tag, and no others", function()
+      local cluster = racks({ "x", { group = "g", "y", "z" }, "other" }, { dns = { "x", "g" } })
+      assert.same({ x = "a1", y = "a2", z = "a2", other = "b1" }, layout(plan(cluster)))
+      assert.same({ x = "a1", y = "b1", z = "b1", other = "a2" }, layout(plan(cluster, "spread:tag=dns")))
+    end)
+
+    it("starts a resource away from a peer that is running, which stays", function()
+      local cluster = racks({ "x", { id = "y", running = "a2", stickiness = 1 } }, { dns = { "x", "y" } })
+      assert.same({ x = "b1", y = "a2" }, layout(plan(cluster, "spread:tag=dns")))
+    end)
+
+    it("warns of an attribute or a tag that does not exist", function()
+      assert.matches('no node has the attribute "room"', plan(racks({}), "spread:attribute=room").warnings[1].message)
+      assert.matches('no tag "dsn"', plan(racks({}), "spread:tag=dsn").warnings[1].message)
+    end)
+  end)
+
+  describe("steady, " .. way .. ",", function()
+    local function crowded(stickiness)
+      local resources = {}
+      for i = 1, 6 do
+        resources[i] = { id = "r" .. i, running = i < 6 and "n1" or "n2" }
+      end
+      return { nodes = { "n1", "n2", "n3" }, resources = resources, defaults = { stickiness = stickiness } }
+    end
+
+    local function moves(result)
+      local moved = 0
+      for _, primitive in ipairs(result:primitives()) do
+        moved = moved + (primitive.node ~= primitive.active[1] and 1 or 0)
+      end
+      return moved
+    end
+
+    it("evens out the load with the fewest moves", function()
+      assert.same({ n1 = 5, n2 = 1 }, count(layout(plan(crowded(100)))))
+      for _, stickiness in ipairs({ 0, 100 }) do
+        local result = plan(crowded(stickiness), "steady")
+        assert.same({ { n1 = 2, n2 = 2, n3 = 2 }, 3 }, { count(layout(result)), moves(result) })
+      end
+      assert.equal(4, moves(plan(crowded(0))))
+    end)
+
+    it("makes at most so many", function()
+      assert.same({ n1 = 4, n2 = 1, n3 = 1 }, count(layout(plan(crowded(100), "steady:moves=1"))))
+      assert.equal(0, moves(plan(crowded(0), "steady:moves=0")))
+    end)
+
+    it("does not count the moves that a failure forces", function()
+      local result = plan(crowded(100), "steady:moves=0", { events = { { standby = "n1" } } })
+      assert.same({ n2 = 3, n3 = 3 }, count(layout(result)))
+    end)
+
+    it("weighs by capacity where there is one", function()
+      local resources = { vm("a", 1, "n1"), vm("b", 1, "n1"), vm("big", 4, "n1"), vm("c", 2, "n1") }
+      local cluster = { nodes = hosts(8, 8), resources = resources, defaults = { stickiness = 1 } }
+      assert.same({ a = "n1", b = "n1", big = "n2", c = "n1" }, layout(plan(cluster, "steady")))
+    end)
+
+    it("leaves alone what has a stickiness of INFINITY", function()
+      assert.equal(0, moves(plan(crowded("INFINITY"), "steady")))
+    end)
+  end)
+
+  describe("spare, " .. way .. ",", function()
+    local function services(resources)
+      return {
+        defaults = { stickiness = 10 },
+        nodes = { "n1", "n2", "n3", { name = "z", spare = true } },
+        resources = resources
+          or { { id = "a", running = "n1" }, { id = "b", running = "n2" }, { id = "c", running = "n3" } },
+      }
+    end
+
+    it("keeps the spare empty of all but clones", function()
+      local cluster = services({ "a", "b", "c", "d", { id = "ping", instances = 4 } })
+      assert.equal("z", layout(plan(cluster)).d)
+      assert.equal("n1", layout(plan(cluster, "spare")).d)
+      assert.same({ "n1", "n2", "n3", "z" }, plan(cluster, "spare"):nodes_of("ping"))
+    end)
+
+    it("gives it to the first service that fails over, and to no other", function()
+      local events = { { standby = "n1" }, { standby = "n2" } }
+      assert.same({ a = "n3", b = "z", c = "n3" }, layout(plan(services(), nil, { events = events })))
+      assert.same({ a = "z", b = "n3", c = "n3" }, layout(plan(services(), "spare", { events = events })))
+    end)
+
+    it("leaves it to the service that is there already", function()
+      local cluster = services({ { id = "a", running = "n1" }, { group = "g", "b", "c", running = "z" } })
+      local events = { { standby = "n1" }, { standby = "n2" }, { standby = "n3" } }
+      assert.same({ a = "z", b = "z", c = "z" }, layout(plan(cluster, nil, { events = events })))
+      assert.same({ b = "z", c = "z" }, layout(plan(cluster, "spare", { events = events })))
+    end)
+
+    it("takes the spare's name as an option", function()
+      assert.same({ a = "n2" }, layout(plan(services({ "a" }), "spare:node=n1")))
+    end)
+  end)
+end

@@ -1,0 +1,48 @@
+--- Small policies and readings of plans, for the specs of policies.
+local support = {}
+
+--- A policy that adds a score for one resource on one node, in one role or in both.
+function support.adding(id, node, score, only_role)
+  return {
+    name = "test",
+    score = function(_, resource, scores, role)
+      if resource.id == id and role == (only_role or role) then
+        scores:add(node, score, "a reason")
+      end
+    end,
+  }
+end
+
+--- A policy that refuses some nodes to one resource.
+function support.refusing(id, ...)
+  local nodes = { ... }
+  return {
+    name = "test",
+    filter = function(plan, resource, scores)
+      if resource.id == id then
+        scores:ban(plan.space:set(nodes), "a reason")
+      end
+    end,
+  }
+end
+
+--- The node of each primitive that has one.
+function support.layout(plan)
+  local layout = {}
+  for _, primitive in ipairs(plan:primitives()) do
+    layout[primitive.id] = primitive.node and primitive.node.name
+  end
+  return layout
+end
+
+--- The nodes on which something is promoted.
+function support.promoted(plan)
+  local names = {}
+  for _, fate in ipairs(plan:outcome().resources) do
+    names[#names + 1] = fate.role == "Promoted" and fate.node.name or nil
+  end
+  table.sort(names)
+  return names
+end
+
+return support
