@@ -3,9 +3,9 @@ local shared = require("roost.cli.shared")
 ---@type roost.Verb
 return {
   summary = "say why a resource is where it is, stopped or not promoted",
-  description = "RESOURCE is a primitive, group, clone, bundle or instance. The answer follows the causes to their roots. "
-    .. "After it come the scores by cause and, if the resource is not where it is wanted, the least changes that would "
-    .. "put it there.",
+  description = "RESOURCE is a primitive, group, clone, bundle or instance. The answer follows the causes to their "
+    .. "roots. After it come the scores by cause and, if the resource is not where it is wanted, the least "
+    .. "changes that would put it there.",
   operands = { "RESOURCE", "FILE" },
   options = {
     { name = "node", short = "n", value = "NODE", help = "ask why it is not on this node" },

@@ -69,13 +69,14 @@ local function company(plan, resource)
   local ties = words.distinct(plan.colocations, function(pair)
     return pair.score == INFINITY and (pair.primary.top == top or pair.dependent.top == top) and cite.pair(pair) or nil
   end)
-  return words.list(list.join({ top.kind == "group" and "group " .. top.name or nil }, ties))
+  local holder = top.parent or top.kind ~= "primitive" and top
+  return words.list(list.join({ holder and holder.kind .. " " .. holder.name or nil }, ties))
 end
 
 ---@type roost.Phraser
 function capacity.phrase(scene, cause, where, mention)
   local plan, resource, needs = scene.plan, cause.resource, cause.detail
-  local wanted, short, unknown, offered, remedies, is_joint = {}, {}, {}, {}, {}, false
+  local wanted, short, unknown, missing, offered, remedies, is_joint = {}, {}, {}, {}, {}, {}, false
   for _, node in ipairs(mention.nodes) do
     local occupants = earlier(plan, node, resource)
     for _, name in ipairs(words.sorted_keys(needs)) do
@@ -84,6 +85,7 @@ function capacity.phrase(scene, cause, where, mention)
         wanted[#wanted + 1], is_joint = name .. "=" .. needs[name], is_joint or needs[name] ~= resource.needs[name]
         short[#short + 1] = node.capacity[name] and shortage(node, occupants, name, resource) or nil
         unknown[#unknown + 1] = not node.capacity[name] and node or nil
+        missing[#missing + 1] = not node.capacity[name] and name or nil
         offered = not node.capacity[name] and list.join(offered, words.sorted_keys(node.capacity)) or offered
         remedies[#remedies + 1] = { "enlarge", node, name, (node.capacity[name] or 0) + lack }
       end
@@ -91,14 +93,20 @@ function capacity.phrase(scene, cause, where, mention)
   end
   local instead = offered[1] and ", only " .. words.list(words.distinct(offered, tostring)) or ""
   local lacking = unknown[1]
-    and ("%s %s no such capacity%s"):format(words.names(unknown), unknown[2] and "have" or "has", instead)
+    and ("%s %s no %s%s"):format(
+      words.names(unknown),
+      words.names(unknown):find(" ") and "have" or "has",
+      words.list(words.distinct(missing, tostring)),
+      instead
+    )
   return {
     "does not fit on " .. where,
     cite.option(plan, "placement-strategy"),
     after = words.join(
       "",
       ": it needs " .. words.list(words.distinct(wanted, tostring)),
-      is_joint and (" together with what must run with it (%s)"):format(company(plan, resource)),
+      is_joint and " together with what must run with it",
+      is_joint and company(plan, resource) ~= "" and " (" .. company(plan, resource) .. ")",
       ", and " .. words.join(", and ", lacking, words.list(short, 4))
     ),
     remedies = remedies,
@@ -146,7 +154,7 @@ function capacity.tie(plan, resource, there)
     return text:format(here.name, mine, theirs, cited)
   elseif strategy ~= "minimal" and is_current then
     return "the tie goes to the node where it runs already"
-  elseif decision == "preferred" or here.index > there.index then
+  elseif decision == "preferred" or here.name > there.name then
     return ("the tie goes to %s, as the best fit for what is placed with it (%s)"):format(here.name, cited)
   end
   return ("the tie goes to %s, whose name comes first (%s)"):format(here.name, cited)

@@ -2,77 +2,16 @@
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
+local origins = require("roost.explain.origins")
+local promotability = require("roost.pacemaker.placement.promotability")
 local references = require("roost.pacemaker.references")
-local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
+local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local cite = {}
 
----@param plan roost.Plan
----@param name string
----@param default? string
----@return string
-function cite.option(plan, name, default)
-  local value = plan.config.options.written[name]
-  return value and name .. "=" .. value or default and ("%s=%s by default"):format(name, default) or name
-end
-
---- The set under an element that gives a meta-attribute the value that a resource has.
----@param plan roost.Plan
----@param resource roost.Resource
----@param holder roost.Element?
----@param name string
----@return roost.Element?
-local function giving_set(plan, resource, holder, name)
-  for _, set in ipairs(list.reversed(tree.children(holder, "meta_attributes"))) do
-    local given = settings.fill(plan.config, {}, { tag = "", set }, "meta_attributes", { agent = resource.element })
-    if given[name] == resource.meta[name] then
-      return set
-    end
-  end
-end
-
---- Where a meta-attribute is set, in words, and the set that holds it.
----@param plan roost.Plan
----@param resource roost.Resource
----@param name string
----@return string? place
----@return roost.Element? set
----@return roost.Resource? holder  the resource or the ancestor that has it
-function cite.origin(plan, resource, name)
-  local holder = resource ---@type roost.Resource?
-  while holder do
-    local set = giving_set(plan, resource, holder.element, name)
-    for _, template in ipairs(set and tree.children(tree.child(plan.config.element, "resources"), "template") or {}) do
-      if list.find(template, set) then
-        return "in template " .. template.id, set
-      end
-    end
-    if set or holder.element[name] == resource.meta[name] then
-      return "on " .. holder.name, set, holder
-    end
-    holder = holder.parent
-  end
-  local set = giving_set(plan, resource, plan.config.rsc_defaults, name)
-  return set and "in rsc_defaults", set
-end
-
---- "resource-stickiness=100 in rsc_defaults"
----@param plan roost.Plan
----@param resource roost.Resource
----@param name string
----@param default? string|integer
----@return string
-function cite.setting(plan, resource, name, default)
-  local value, place, set = resource.meta[name], nil, nil
-  if value then
-    place, set = cite.origin(plan, resource, name)
-  end
-  local rule = tree.child(set, "rule")
-  local condition = set and rule and (", set %s under rule %s"):format(set.id, rule.id or rule["id-ref"]) or ""
-  return ("%s=%s %s%s"):format(name, value or default, place or "by default", condition)
-end
+cite.option, cite.setting, cite.holder = origins.option, origins.setting, origins.holder
 
 ---@param node roost.Node
 ---@param name string
@@ -100,6 +39,31 @@ function cite.values(name, nodes)
       )
   end)
   return ("%s is %s"):format(name, words.list(parts, 3))
+end
+
+--- The promotion scores of an instance's primitives on some nodes. Older agents put an instance's number in the name.
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param nodes roost.Node[]
+---@return string
+---@return boolean is_set  on any of them
+function cite.promotion_scores(plan, instance, nodes)
+  local names, holders, is_set = {}, {}, {}
+  for _, node in ipairs(nodes) do
+    local local_instance = units.hosts(plan, instance.parent, nil, true).first[node] or instance
+    for _, primitive in ipairs(plan:primitives(local_instance)) do
+      local name, holder = promotability.attribute(plan, primitive, node)
+      names[#names + 1], holders[name] = name, list.join(holders[name] or list.NONE, { holder or node })
+      is_set[name] = is_set[name] or (holder or node).attributes[name] ~= nil
+    end
+  end
+  local set = list.filter(names, function(name)
+    return is_set[name]
+  end)
+  return words.list(words.distinct(set[1] and set or names, function(name)
+    return cite.values(name, holders[name])
+  end)),
+    set[1] ~= nil
 end
 
 local RESULTS = {
@@ -134,11 +98,14 @@ function cite.response(plan, entry)
   local resource, config = plan.by_id[name] or plan.by_id[name .. ":0"], plan.config
   local operation = resource and operations.definition(config, resource, entry.action or "", entry.interval)
   local word = resource and operations.options(config, resource, entry, plan.nodes[1], operation)["on-fail"]
-  local needs_fencing = word == "fence" or (not word and entry.action == "stop")
+  local implied = not word and entry.action == "stop" and (config.options.fencing and "fence" or "block")
+  local needs_fencing = word == "fence" or implied
   return words.join(
     ", ",
     cite.failure(entry),
     word and words.join(" in ", "on-fail=" .. word, operation and operation["on-fail"] and operation.id),
+    implied and ("on-fail=%s by default"):format(implied),
+    resource and resource.reconnect_interval and "until reconnect_interval has passed",
     needs_fencing and not config.options.fencing and cite.option(plan, "stonith-enabled")
   )
 end
@@ -203,6 +170,17 @@ local function condition(plan, element, tested, depth)
   return depth > 0 and parts[2] and "(" .. text .. ")" or text
 end
 
+--- How a constraint reaches a resource that it does not name.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@return string?
+local function reach(plan, constraint)
+  local name, pattern = constraint.rsc, constraint["rsc-pattern"]
+  return plan.config.templates[name] and "for template " .. name
+    or plan.config.tags[name] and "for tag " .. name
+    or pattern and "rsc-pattern=" .. pattern
+end
+
 --- A location constraint. For a rule, also what it tests and what it finds on some nodes.
 ---@param plan roost.Plan
 ---@param entry roost.Location
@@ -211,7 +189,12 @@ end
 ---@return roost.Tested
 function cite.location(plan, entry, nodes)
   local id, rule, tested = entry.element.id or "", entry.rule, { attributes = {}, dated = false }
-  local text = "location " .. id .. (id:find("^cli%-") and ", left by a manual move or ban" or "")
+  local text = words.join(
+    ", ",
+    "location " .. id,
+    id:find("^cli%-") and "left by a manual move or ban",
+    reach(plan, entry.element)
+  )
   if not rule then
     return text, tested
   end
@@ -223,6 +206,17 @@ function cite.location(plan, entry, nodes)
   found[#found + 1] = tested.dated and os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.now) or nil
   local heading = words.join(", ", text, words.join(" ", "rule", rule.id), scoring and "score-attribute=" .. scoring)
   return words.join("; ", words.join(": ", heading, test), words.list(found, 3)), tested
+end
+
+--- What keeps a dependent from taking its primary along.
+---@param plan roost.Plan
+---@param pair roost.Pair
+---@return string?
+function cite.no_influence(plan, pair)
+  if not pair.influence then
+    local written = pair.element and pair.element.influence
+    return written and "influence=" .. written or cite.setting(plan, pair.dependent, "critical", "false")
+  end
 end
 
 --- A colocation, or what implies one.

@@ -33,17 +33,6 @@ local function hosts_of(plan, primary, role)
   return { plan:node_of(primary) }
 end
 
---- What keeps a dependent from taking its primary along.
----@param plan roost.Plan
----@param pair roost.Pair
----@return string?
-local function muted_by(plan, pair)
-  if not pair.influence then
-    local written = pair.element and pair.element.influence
-    return written and "influence=" .. written or cite.setting(plan, pair.dependent, "critical", "false")
-  end
-end
-
 ---@type roost.Phraser
 function colocations.phrase(scene, cause, _, mention)
   local plan, pair = scene.plan, journal.pair(cause) --[[@as roost.Pair]]
@@ -52,23 +41,34 @@ function colocations.phrase(scene, cause, _, mention)
   local named = in_group and leader_of(primary) or primary
   local decider = primary.kind == "group" and cause.resource and not cause.resource.node and cause.resource or named
   local hosts, promoted = hosts_of(plan, decider, pair.primary_role), pair.primary_role == roles.PROMOTED
-  local state = promoted and (hosts[1] and "is promoted on " .. words.names(hosts) or "is promoted nowhere")
-    or pair.primary_role == roles.UNPROMOTED and "is unpromoted " .. (hosts[1] and "on " .. words.names(hosts) or "nowhere")
-    or hosts[1] and "is placed on " .. words.names(hosts)
+  local where = hosts[1] and "on " .. words.names(hosts) or "nowhere"
+  local state = promoted and "is promoted " .. where
+    or pair.primary_role == roles.UNPROMOTED and "is unpromoted " .. where
+    or hosts[1] and "is placed " .. where
     or "is stopped"
+  local muted = hosts[1] and pair.score == INFINITY and not pair.pulls and cite.no_influence(plan, pair)
   local others = list.filter(mention.seen or mention.nodes, function(node)
     return not list.find(hosts, node)
   end)
+  local partner = cause.resource and cause.resource.number and cause.resource ~= primary and cause.resource
+  if partner and not others[1] and pair.score > 0 and plan:node_of(partner) then
+    local text = "is paired with the instance of %s on %s"
+    return { text:format(primary.name, plan:node_of(partner).name), cite.pair(pair) }
+  end
   local is_alike = pair.attribute == "#uname" or not hosts[1]
   local topic = pair.primary_role and (primary.inner or primary).promotable and "promotion"
     or (primary.kind == "clone" or primary.kind == "bundle") and "presence"
+    or in_group and decider.node and "assignment"
     or "state"
-  local ids = words.join(", ", cite.pair(pair), hosts[1] and pair.score == INFINITY and muted_by(plan, pair))
+
   local verb = pair.dependent_role == roles.PROMOTED and "be promoted" or nil
   return {
     (in_group and "follows " or subjects.bond(pair, verb) .. (promoted and " the promoted " or " ")) .. named.name,
-    words.join("; ", ids, not is_alike and cite.values(pair.attribute, list.join(hosts, others))),
-    after = (decider ~= named and ", whose member " .. decider.name or ", which") .. " " .. state,
+    words.join("; ", cite.pair(pair), not is_alike and cite.values(pair.attribute, list.join(hosts, others))),
+    after = (decider ~= named and ", whose member " .. decider.name or ", which")
+      .. " "
+      .. state
+      .. (muted and (" and does not move for it (%s)"):format(muted) or ""),
     next = { { topic, decider, hosts[1] and not others[2] and others[1] or nil } },
     remedies = { pair.element and { "remove", pair.element } or nil },
   }

@@ -39,7 +39,9 @@ say["fail-count"] = function(scene, cause, where, mention)
   )
   local verb = is_fatal and "failed to start on %s, which bans it there"
     or is_infinite and "has failed on %s, which bans it there"
-    or ("has failed %s on %%s, which bans it there"):format(cause.detail == 1 and "once" or cause.detail .. " times")
+    or ("has failed %s on %%s, which bans it there"):format(
+      ({ "once", "twice" })[cause.detail] or cause.detail .. " times"
+    )
   return {
     verb:format(where),
     words.join("; ", ids, entry and cite.failure(entry)),
@@ -69,14 +71,16 @@ say["multiple-active"] = function(scene, cause)
 end
 
 --- Why the failures of a resource on its node do not keep it off, if they might be expected to.
----@param plan roost.Plan
+---@param scene roost.Scene
 ---@param resource roost.Resource
 ---@return roost.Clause?
-function failures.forgiven(plan, resource)
+function failures.forgiven(scene, resource)
+  local plan = scene.plan
   local node = resource.node --[[@as roost.Node]]
   local count, raw = failcounts.effective(plan, resource, node)
   local entry = (raw > 0 or resource.failed or resource.failure_ignored) and cite.last_failure(plan, resource, node)
-  local who = resource.parent and resource.parent.kind == "group" and resource.name or "it"
+  local who = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group" and resource.name
+    or "it"
   if count < raw and raw >= resource.threshold then
     local ids = counters(resource, node)
       .. ", "

@@ -34,7 +34,8 @@ local ROUTINE = { unusable = true, parent = true, ["node-limit"] = true, bundle 
 ---@param resource roost.Resource
 ---@return integer
 function journal.mark(resource)
-  return resource.kind == "primitive" and resource.placed and resource.mark or resource.row:mark()
+  local was_chosen = resource.kind == "primitive" and resource.placed and resource.decision ~= "no-partner"
+  return was_chosen and resource.mark or resource.row:mark()
 end
 
 ---@param plan roost.Plan
@@ -84,7 +85,7 @@ end
 ---@param before roost.Score
 ---@return boolean
 function journal.is_saturated(change, before)
-  return not change.replaces and change.score ~= before + change.amount
+  return (not change.replaces or change.amount == -INFINITY) and change.score ~= before + change.amount
 end
 
 --- The mark of the row that a change was taken from, if it was.

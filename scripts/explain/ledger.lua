@@ -50,9 +50,9 @@ local function enter(plan, lines, column, cell, depth)
   for _, change in ipairs(cell.changes) do
     position = position_of(lines, position, change.cause)
     local line, source = lines[position], depth < DEEPEST and journal.source(plan, change, cell.node)
-    local replaces = change.replaces and change.score ~= before + change.amount
-    line.entries[column] =
-      { amount = change.amount, replaces = replaces, saturated = journal.is_saturated(change, before) }
+    local is_saturated = journal.is_saturated(change, before)
+    local replaces = not is_saturated and change.score ~= before + change.amount
+    line.entries[column] = { amount = change.amount, replaces = replaces, saturated = is_saturated }
     if source then
       enter(plan, line.parts, column, source, depth + 1)
     end
@@ -137,6 +137,7 @@ end
 ---@param asked? roost.Node
 ---@return roost.Ledger[]
 function ledger.all(plan, resource, asked)
+  resource = resource.kind == "clone" and resource.parent or resource
   local all = deciders(plan, resource)
   local relevant = list.filter(all, function(primitive)
     return not (asked and primitive.siblings[1]) or primitive.node == asked or not primitive.node

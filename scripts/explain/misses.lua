@@ -1,4 +1,4 @@
---- Location constraints that look as if they should have decided for a node, but do not apply.
+--- Constraints that look as if they should have decided for a node, but do not apply.
 local cite = require("roost.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
@@ -74,6 +74,12 @@ function misses.clauses(scene, resource, here, there, margin)
       and not nodes.find(plan, constraint.node)
     then
       texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
+    end
+  end
+  for _, pair in ipairs(here and plan.colocations or list.NONE) do
+    if not pair.pulls and pair.score > 0 and pair.primary.top == top and not plan:nodes_of(pair.dependent)[1] then
+      local ids = words.join(", ", cite.pair(pair), cite.no_influence(plan, pair))
+      texts[#texts + 1] = ("it does not move for %s, which is stopped (%s)"):format(pair.dependent.name, ids)
     end
   end
   return words.distinct(texts, function(text)

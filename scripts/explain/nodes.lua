@@ -52,7 +52,9 @@ local function state_of(result, node)
   local container = connection and connection.container
   local provider = container and not container.node and container or connection and not connection.node and connection
   if provider and not node.unclean_by then
-    local text = ("down without its %s %s"):format(provider == container and "container" or "connection", provider.id)
+    local what = provider == container and "container " .. provider.id or "connection"
+    local guest = provider == container and provider.meta["remote-node"] and cite.setting(plan, provider, "remote-node")
+    local text = ("down, as its %s is stopped"):format(what) .. (guest and " (" .. guest .. ")" or "")
     return { text = text, next = { { "state", provider } } }
   elseif is_fenced(result, node) then
     return {
@@ -77,7 +79,7 @@ local function state_of(result, node)
     local text = ("in maintenance (%s)"):format(cite.attribute(node, "maintenance"))
     return { text = text, remedies = { { "ready", node } } }
   end
-  return { text = node.shutting_down and "shutting down" or "not up in time" }
+  return { text = node.shutting_down and "shutting down" or "not up yet when it is placed" }
 end
 
 --- One clause for each state that some nodes are in.

@@ -3,7 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.explain.cite")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local promotability = require("roost.pacemaker.placement.promotability")
+
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.explain.subjects")
 local words = require("roost.explain.words")
@@ -15,6 +15,7 @@ local phrases = {}
 ---@field plan roost.Plan
 ---@field result roost.Result
 ---@field speaker roost.Resource  what "it" means
+---@field pronoun? string  in place of "it"
 ---@field promoting? boolean  the scores are for promotion
 
 --- One cause, on all the nodes where it is to be mentioned.
@@ -30,7 +31,8 @@ local phrases = {}
 ---@field [1] string
 ---@field [2] string?  the ids behind it
 ---@field after? string  what follows those
----@field owner? roost.Resource
+---@field owner? roost.Resource  whose it is, if that is not the term's owner
+---@field subject? roost.Resource  a clone or a bundle that is to be named, and not taken for one of its instances
 ---@field next? roost.Question[]
 ---@field remedies? roost.Wish[]
 
@@ -40,39 +42,40 @@ local phrases = {}
 local say = setmetatable({}, { __index = require("roost.explain.failures").phrasers })
 
 ---@param scene roost.Scene
----@param score roost.Score
+---@param term roost.Term
 ---@param where string
 ---@return string
-local function leaning(scene, score, where)
+local function leaning(scene, term, where)
+  local score = term.own
   if score == -INFINITY then
-    return (scene.promoting and "may not be promoted on " or "is banned from ") .. where
+    return (scene.promoting and not term.pair and "may not be promoted on " or "is banned from ") .. where
   end
   return (score < 0 and "avoids " or "prefers ") .. where
 end
 
 function say.location(scene, entry, where, mention)
   local ids = cite.location(scene.plan, entry, mention.seen or mention.nodes)
-  return { leaning(scene, mention.term.own, where), ids, remedies = { { "remove", entry.element } } }
+  return { leaning(scene, mention.term, where), ids, remedies = { { "remove", entry.element } } }
 end
 
 function say.base(scene, _, where, mention)
-  return { leaning(scene, mention.term.own, where), "the score of the node element" }
+  return { leaning(scene, mention.term, where), "the score of the node element" }
 end
 
 function say.policy(scene, cause, where, mention)
   local about = type(cause.cause) == "table" and (cause.cause.id or cause.cause.name) or cause.cause
   local ids = words.join(": ", journal.label(cause), type(about) == "string" and about)
-  return { leaning(scene, mention.term.own, where), ids }
+  return { leaning(scene, mention.term, where), ids }
 end
 
 function say.health(scene, _, where, mention)
   local plan, ids, remedies = scene.plan, {}, {}
-  for _, node in ipairs(mention.nodes) do
+  for _, node in ipairs(mention.seen or mention.nodes) do
     for _, name in ipairs(words.sorted_keys(node.attributes)) do
       local score = name:find("^#health") and plan.config:score(node.attributes[name]) or 0
       if score == -INFINITY or (score ~= 0 and mention.term.own > -INFINITY) then
         local worth = "node-health-" .. node.attributes[name]:lower()
-        ids[#ids + 1] = cite.attribute(node, name)
+        ids[#ids + 1] = words.join(" on ", cite.attribute(node, name), mention.seen and node.name)
         ids[#ids + 1] = plan.config.options.written[worth] and cite.option(plan, worth) or nil
         remedies[#remedies + 1] = score < 0 and { "heal", node, name } or nil
       end
@@ -81,7 +84,7 @@ function say.health(scene, _, where, mention)
   local base = not ids[1] and cite.option(plan, "node-health-base")
   local cited =
     words.join(", ", words.list(words.distinct(ids, tostring)), base, cite.option(plan, "node-health-strategy"))
-  return { leaning(scene, mention.term.own, where) .. " on grounds of node health", cited, remedies = remedies }
+  return { leaning(scene, mention.term, where) .. " on grounds of node health", cited, remedies = remedies }
 end
 
 function say.stickiness(scene, _, where, mention)
@@ -89,7 +92,9 @@ function say.stickiness(scene, _, where, mention)
   local shared = owners[2] and "for each of " .. words.names(owners, 4)
   local ids = words.join(", ", cite.setting(scene.plan, owners[1], "resource-stickiness"), shared)
   local verb = owners[1].stickiness > 0 and "sticks to " or "is pushed off "
-  return { verb .. where, ids, owner = owners[2] and owners[1].parent or nil }
+  local owner = owners[2] and owners[1].parent or owners[1]
+  local remedies = owners[1].stickiness == INFINITY and { { "release", owner, "resource-stickiness" } } or nil
+  return { verb .. where, ids, owner = owner, remedies = remedies }
 end
 
 function say.absent(scene, _, where)
@@ -101,9 +106,10 @@ function say.ticket(scene, dependency)
   local element, state = dependency.element, dependency.granted and "is in standby" or "is not granted"
   local policy = element["loss-policy"] and "loss-policy=" .. element["loss-policy"]
   return {
-    ("needs ticket %s%s"):format(element.ticket, scene.promoting and " to be promoted" or ""),
+    ("needs ticket %s%s"):format(element.ticket, dependency.role == roles.PROMOTED and " to be promoted" or ""),
     words.join(", ", ("rsc_ticket %s"):format(element.id), policy),
     after = ", which " .. state,
+    owner = scene.plan.by_id[element.rsc],
     remedies = { { dependency.granted and "activate" or "grant", element.ticket } },
   }
 end
@@ -114,7 +120,7 @@ end
 ---@return roost.Phrase
 local function held_by_role(scene, resource, verb)
   local primitive = scene.plan:primitives(resource)[1]
-  local holder = select(3, cite.origin(scene.plan, primitive, "target-role")) or primitive
+  local holder = cite.holder(scene.plan, primitive, "target-role")
   local ids = cite.setting(scene.plan, primitive, "target-role")
   return { verb, ids, owner = holder, remedies = { { "release", holder, "target-role" } } }
 end
@@ -126,10 +132,16 @@ function say.stopped(scene, cause)
     return { "is no longer configured", cite.option(scene.plan, "stop-orphan-resources", "true") }
   elseif resource.target_role == roles.STOPPED then
     return held_by_role(scene, resource, "is disabled")
+  elseif resource.kind == "group" then
+    local member = list.filter(resource.children, function(child)
+      return child.next_role == roles.STOPPED
+    end)[1]
+    return { "runs without its member " .. member.name, next = { { "state", member } } }
   elseif not reason then
     return { "found no node at its first attempt" }
   elseif reason.kind == "operation" then
-    return { "stays stopped after a failure", cite.response(scene.plan, reason), remedies = { { "cleanup", resource } } }
+    local remedies = { { "cleanup", resource } }
+    return { "stays stopped after a failure", cite.response(scene.plan, reason), remedies = remedies }
   elseif reason.kind == "colocation" then
     local primary = reason.primary
     local after, next = ", which has no instance to go with", { { "presence", primary } }
@@ -151,20 +163,9 @@ function say.unpromoted(scene, cause)
 end
 
 say["promotion-score"] = function(scene, cause, where, mention)
-  local set, unset = {}, {}
-  for _, primitive in ipairs(scene.plan:primitives(cause.resource)) do
-    for _, node in ipairs(mention.seen or mention.nodes) do
-      local name, holder = promotability.attribute(scene.plan, primitive, node)
-      local value = holder and holder.attributes[name]
-      table.insert(value and set or unset, value and ("%s=%s on %s"):format(name, value, holder.name) or name)
-    end
-  end
-  if not set[1] then
-    local names = words.distinct(unset, tostring)
-    return { "has no promotion score on " .. where, words.list(names) .. " is not set there" }
-  end
-  local quality = mention.term.own < 0 and "a negative" or mention.seen and "the higher" or "a"
-  return { ("has %s promotion score on %s"):format(quality, where), words.list(set) }
+  local ids, is_set = cite.promotion_scores(scene.plan, cause.resource, mention.seen or mention.nodes)
+  local quality = not is_set and "no" or mention.term.own < 0 and "no usable" or mention.seen and "the higher" or "a"
+  return { ("has %s promotion score on %s"):format(quality, where), ids }
 end
 
 say["node-limit"] = function(scene, cause, where)
@@ -173,18 +174,24 @@ say["node-limit"] = function(scene, cause, where)
     or "replicas-per-host=" .. parent.node_limit
   local anonymous = parent.kind == "clone" and not parent.unique and (parent.meta["clone-node-max"] or "1") ~= "1"
   ids = words.join(", ", ids, anonymous and "which counts only with globally-unique=true")
-  return { ("has all the instances that it may have on %s"):format(where), ids }
+  return { ("has all the instances that it may have on %s"):format(where), ids, subject = parent }
 end
 
 function say.surplus(scene, cause)
   local parent = cause.resource
   local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-max", parent.total)
     or "replicas=" .. parent.total
-  return { "may have no more than " .. words.count(parent.total, "instance"), ids, remedies = { { "grow", parent } } }
+  return {
+    "may have no more than " .. words.count(parent.total, "instance"),
+    ids,
+    subject = parent,
+    remedies = { { "grow", parent } },
+  }
 end
 
 function say.orphan(scene, cause)
-  return say.surplus(scene, { resource = cause.resource.parent })
+  local parent = cause.resource.parent
+  return parent and parent.kind == "clone" and say.surplus(scene, { resource = parent }) or say.stopped(scene, cause)
 end
 
 say["shutdown-lock"] = function(scene, cause)
@@ -237,8 +244,9 @@ say.colocation = say.primary
 function phrases.clause(scene, mention)
   local term, where = mention.term, words.names(mention.nodes)
   local phrase = say[term.cause.kind] and say[term.cause.kind](scene, term.cause, where, mention)
-    or { leaning(scene, term.own, where), journal.label(term.cause) }
+    or { leaning(scene, term, where), journal.label(term.cause) }
   local subject, chain = subjects.of(scene, term, phrase.owner)
+  subject = subject == "it" and phrase.subject and phrase.subject ~= scene.speaker and phrase.subject.name or subject
   local ids, remedies = words.join(": ", mention.amount, phrase[2]), phrase.remedies or list.NONE
   for _, pair in ipairs(chain) do
     remedies = list.join(remedies, { pair.element and { "remove", pair.element } or nil })

@@ -1,4 +1,5 @@
 --- Why placement gave a primitive its node, or none.
+local INFINITY = require("roost.core").INFINITY
 local capacity = require("roost.explain.capacity")
 local cite = require("roost.explain.cite")
 local failures = require("roost.explain.failures")
@@ -40,6 +41,21 @@ local function cells_of(plan, resource, among)
   end)
 end
 
+local EVERYWHERE =
+  { stopped = true, ticket = true, orphan = true, surplus = true, ["fatal-error"] = true, ["on-fail-stop"] = true }
+
+---@param mention roost.Mention
+---@return boolean
+local function is_own(mention)
+  return not (mention.term.pair or journal.pair(mention.term.cause))
+end
+
+---@param mention roost.Mention
+---@return boolean
+local function holds_everywhere(mention)
+  return EVERYWHERE[mention.term.cause.kind] and is_own(mention) and not weigh.is_hollow(mention.term)
+end
+
 --- What closes some nodes. A cause that closes them all is the whole story, unless a single node was asked about.
 ---@param scene roost.Scene
 ---@param cells roost.Cell[]
@@ -51,19 +67,21 @@ local function closed(scene, cells, asked)
     local is_usable = plan.usable:has(cell.node) and (weigh.bars(plan, cell)[1] or cell.score >= 0)
     table.insert(is_usable and usable or unusable, is_usable and cell or cell.node)
   end
-  local sweeping = list.filter(cells[2] and weigh.mentions(plan, cells) or list.NONE, function(mention)
-    return #mention.nodes == #cells
+  local all = weigh.mentions(plan, cells)
+  local is_absolute = list.filter(all, holds_everywhere)[1]
+  local sweeping = list.filter(all, function(mention)
+    local cause = mention.term.cause
+    -- A rule may hold on a node that is down only because the node has lost its attributes.
+    local covers = cells[2] and #mention.nodes == #cells and not (unusable[1] and cause.rule)
+    local is_implied = journal.pair(cause) and not journal.id(cause)
+    return holds_everywhere(mention) or covers and not (is_absolute and is_implied)
   end)
-  if sweeping[1] then
+  if asked and (is_absolute or unusable[1]) then -- that a primary or a dependent is not there either is no news
+    return list.join(weigh.clauses(scene, list.filter(all, is_own)), nodes.clauses(scene.result, unusable))
+  elseif sweeping[1] then
     return weigh.clauses(scene, sweeping)
   end
-  local mentions = weigh.mentions(plan, usable)
-  if asked and unusable[1] then -- a primary or a dependent cannot be there either, which is no news
-    mentions = list.filter(weigh.mentions(plan, cells), function(mention)
-      return not (mention.term.pair or journal.pair(mention.term.cause))
-    end)
-  end
-  return list.join(weigh.clauses(scene, mentions), nodes.clauses(scene.result, unusable))
+  return list.join(weigh.clauses(scene, weigh.mentions(plan, usable)), nodes.clauses(scene.result, unusable))
 end
 
 --- What keeps a primitive off one node, if anything does.
@@ -96,6 +114,10 @@ function placement.stopped(scene, resource, asked, among)
   end
   local clauses = asked and placement.barred(scene, resource, asked) or list.NONE
   among = among or placement.candidates(plan, resource)
+  local home = clauses[1] and resources.current_node(resource)
+  if home and home ~= asked and not plan.usable:has(home) then
+    clauses = list.join(clauses, nodes.clauses(scene.result, { home }))
+  end
   clauses = clauses[1] and clauses or closed(scene, cells_of(plan, resource, among))
   if not asked and among[1] and resource.row:nodes(0):count() == 0 and not plan.config.options.symmetric then
     clauses = list.join(clauses, misses.clauses(scene, resource, nil, among[1], 0))
@@ -126,7 +148,7 @@ end
 ---@param cell roost.Cell
 ---@return boolean
 local function is_open(plan, cell)
-  return (cell.score or -1) >= 0 and plan.usable:has(cell.node)
+  return (cell.score or -INFINITY) > -INFINITY and plan.usable:has(cell.node)
 end
 
 --- Why a primitive has its node, of all the others. A ban counts only where the node would otherwise have had a chance.
@@ -138,7 +160,7 @@ local function best(scene, winner, among)
   local plan, resource = scene.plan, winner.resource
   local home, cells = resources.current_node(resource), cells_of(plan, resource, among)
   local open = list.filter(cells, function(cell)
-    return is_open(plan, cell)
+    return is_open(plan, cell) and cell.score <= winner.score
   end)
   list.sort(open, function(a, b)
     return a.node == home and -1 or b.node == home and 1 or b.score - a.score
@@ -157,7 +179,7 @@ local function best(scene, winner, among)
   return clauses
 end
 
---- Why a primitive has its node, rather than the one asked about or those among some others.
+--- Why a primitive has its node, rather than the one asked about or some others. A group's first member chose for all.
 ---@param scene roost.Scene
 ---@param resource roost.Resource
 ---@param asked? roost.Node
@@ -165,25 +187,26 @@ end
 ---@return roost.Clause[]
 function placement.placed(scene, resource, asked, among)
   local plan, here = scene.plan, resource.node --[[@as roost.Node]]
-  local winner, clauses = journal.cell(plan, resource, here), nil
-  if asked and asked ~= here then
-    local loser = journal.cell(plan, resource, asked)
-    if not is_open(plan, loser) or loser.score > winner.score then
-      return list.join(
-        placement.barred(scene, resource, asked),
-        loser.score and loser.score > winner.score and nodes.clauses(scene.result, { asked }) or list.NONE
-      )
-    end
-    local missed = misses.clauses(scene, resource, here, asked, math.max(winner.score - loser.score, 1))
-    clauses = list.join(beaten(scene, winner, loser), missed)
-  else
+  local group = resource.parent and resource.parent.collocated and resource.parent
+  local leader = group and group.children[1].node == here and group.children[1].managed and group.children[1]
+    or resource
+  local winner, forgiven = journal.cell(plan, leader, here), { failures.forgiven(scene, resource) }
+  if not asked or asked == here then
     local others = list.filter(among or placement.candidates(plan, resource), function(node)
       return node ~= here
     end)
-    clauses = best(scene, winner, others)
-    clauses = clauses[1] and clauses or { { text = ("%s is the only node for it"):format(here.name) } }
+    local clauses = list.join(forgiven, best(scene, winner, others))
+    return clauses[1] and clauses
+      or { { text = ("no other node %s"):format(here.replica and "is its own" or "is open to it") } }
   end
-  return list.join(clauses, { failures.forgiven(plan, resource) })
+  local loser = journal.cell(plan, leader, asked)
+  if not is_open(plan, loser) then
+    return placement.barred(scene, leader, asked)
+  elseif loser.score > winner.score then
+    return nodes.clauses(scene.result, { asked })
+  end
+  local missed = misses.clauses(scene, leader, here, asked, math.max(winner.score - loser.score, 1))
+  return list.join(forgiven, list.join(beaten(scene, winner, loser), missed))
 end
 
 return placement

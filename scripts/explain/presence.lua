@@ -9,6 +9,8 @@ local words = require("roost.explain.words")
 
 local presence = {}
 
+local FEW = 2 -- instances, for each of which the choice of its node is told
+
 --- The primitives of an instance, or of a container's replica.
 ---@param plan roost.Plan
 ---@param unit roost.Resource
@@ -66,7 +68,11 @@ local function absence(scene, collective, all, asked)
     local barred = placement.barred(scene, last, asked)
     return barred[1] and barred or list.join({ limit }, placement.placed(scene, last, asked))
   end
-  return vacant[1] and list.join({ limit }, placement.placed(scene, last, nil, vacant)) or list.NONE
+  local clauses = { vacant[1] and limit or nil }
+  for _, primitive in ipairs(vacant[1] and #all <= FEW and all or { vacant[1] and last or nil }) do
+    clauses = list.join(clauses, primitive.node and placement.placed(scene, primitive, nil, vacant) or list.NONE)
+  end
+  return clauses
 end
 
 ---@param scene roost.Scene
@@ -91,16 +97,15 @@ function presence.finding(scene, collective, asked)
     or running[1] and "runs on " .. words.names(running) .. (share or "")
     or "is stopped"
   local clauses = troubles(scene, placed)
-  if not (asked and placed[1]) then
+  if not (placed[1] and (asked or not running[1])) then
     clauses = list.join(clauses, absence(scene, collective, leaders, asked))
   end
-  local is_full = not clauses[1] and not asked
-  return {
-    claim = collective.name .. " " .. state,
-    clauses = clauses[1] and clauses
-      or { { text = is_full and "it has an instance on every node" or "nothing keeps it off" } },
-    is_plain = not clauses[1],
-  }
+  local is_plain = not clauses[1]
+  if is_plain then
+    local there = asked and placed[1] and plan:primitives(placed[1])[1]
+    clauses = there and states.assignment(scene, there) or { { text = "it has an instance on every node" } }
+  end
+  return { claim = collective.name .. " " .. state, clauses = clauses, is_plain = is_plain }
 end
 
 return presence

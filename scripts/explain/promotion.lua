@@ -64,10 +64,9 @@ local function outranked(scene, first, second)
   if winner.score == loser.score then
     local keeps = roles.highest(first, "role") > roles.highest(second, "role")
     local why = keeps and (first.role == roles.PROMOTED and "is promoted already" or "runs already") or "comes first"
-    local attribute = "master-" .. plan:primitives(first)[1].name
+    local ids = cite.promotion_scores(plan, first, { winner.node, loser.node })
     local text = "the tie goes to %s, whose instance %s (%s)"
-    clauses[#clauses + 1] =
-      { text = text:format(winner.node.name, why, cite.values(attribute, { winner.node, loser.node })) }
+    clauses[#clauses + 1] = { text = text:format(winner.node.name, why, ids) }
   end
   clauses[#clauses + 1] = (clone.meta["promoted-max"] or clone.meta["master-max"]) and limit(plan, clone) or nil
   return list.join(
@@ -132,7 +131,9 @@ end
 ---@return roost.Clause[]
 function promotion.of_instance(scene, instance)
   local _, others = sides(scene.plan, instance.parent --[[@as roost.Resource]])
-  local clauses = passed_over(promoting(scene), instance.not_promoted and { instance } or others)
+  local view = promoting(scene)
+  view.pronoun = not instance.not_promoted and scene.speaker.top ~= scene.speaker and instance.top.name or nil
+  local clauses = passed_over(view, instance.not_promoted and { instance } or others)
   return clauses[1] and clauses or { { text = "no other instance competes for promotion" } }
 end
 

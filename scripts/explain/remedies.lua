@@ -104,7 +104,8 @@ local function set_meta(resource, name, value)
   )
 end
 
-local RELEASING = { ["target-role"] = "Started", ["is-managed"] = "true", ["maintenance"] = "false" }
+local RELEASING =
+  { ["target-role"] = "Started", ["is-managed"] = "true", ["maintenance"] = "false", ["resource-stickiness"] = "1" }
 
 function make.release(_, resource, name)
   return set_meta(resource, name, RELEASING[name])
@@ -196,13 +197,15 @@ function make.prefer(plan, resource, node, score, promoting)
   end
   local text = promoting and "give %s a preference of at least %s for promotion on %s, over what its agent says"
     or "give %s a preference of at least %s for %s"
-  return remedy(
-    2,
-    text:format(name, written, node.name),
-    { prefer = name, node = node.name, score = score, role = role },
-    pcs,
-    crm
-  )
+  local event = { prefer = name, node = node.name, score = score, role = role }
+  local made = remedy(2, text:format(name, written, node.name), event, pcs, crm)
+  for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or {}) do
+    if constraint.id == id then -- an earlier suggestion was taken, and this one replaces it
+      local removal = make.remove(plan, constraint) --[[@as roost.Remedy]]
+      made.pcs, made.crm = removal.pcs .. " && " .. made.pcs, removal.crm .. " && " .. made.crm
+    end
+  end
+  return made
 end
 
 ---@param plan roost.Plan

@@ -4,8 +4,10 @@ local nodes = require("roost.explain.nodes")
 local phrases = require("roost.explain.phrases")
 local placement = require("roost.explain.placement")
 local promotion = require("roost.explain.promotion")
+local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local steps = require("roost.explain.steps")
+local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local states = {}
@@ -52,14 +54,20 @@ function states.is_troubled(fate)
   return not fate.node or fate.cause ~= nil or not fate.resource.managed
 end
 
---- The nodes on which an instance's clone has no other instance.
+--- The nodes that the other instances of a clone, or containers of a bundle, leave free, apart from this one's own.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@return roost.Node[]
 function states.vacant(plan, resource)
-  local owner = resource.replica and resource.parent or resource.top
+  local counts, limit = {}, (resource.replica and resource.parent or resource.top).node_limit
+  for _, sibling in ipairs(resource.siblings) do
+    local node = sibling ~= resource and sibling ~= resource.parent and plan:node_of(sibling)
+    if node then
+      counts[node] = (counts[node] or 0) + 1
+    end
+  end
   return list.filter(placement.candidates(plan, resource), function(node)
-    return not (owner.full and owner.full:has(node))
+    return (counts[node] or 0) < limit and node ~= resource.node
   end)
 end
 
@@ -74,12 +82,21 @@ function states.assignment(scene, resource, asked)
     local disabled = is_disabled and phrases.plain(scene, { kind = "stopped", resource = resource }, resource) or nil
     return { steps.unmanaged(scene, resource), disabled }
   end
-  local vacant = resource.siblings[1] and states.vacant(scene.plan, resource)
+  local vacant = resource.siblings[1]
+    and not (resource.bundled and resource.top.kind == "clone")
+    and states.vacant(scene.plan, resource)
   if not resource.node or resource.next_role == roles.STOPPED then
-    return placement.stopped(scene, resource, asked, vacant and vacant[1] and vacant or nil)
-  elseif vacant and not vacant[1] and not asked then
-    return { { text = "it is one of the instances that every node has" } }
+    local clauses = placement.stopped(scene, resource, asked, vacant and vacant[1] and vacant or nil)
+    local is_led_elsewhere = vacant and clauses[1].next and scene.speaker == resource and not clauses[2]
+    return is_led_elsewhere and placement.stopped(scene, resource, asked) or clauses
   end
+  local owner, home = resource.top.parent or resource.top, resources.current_node(resource)
+  local has_spare = vacant and #units.hosts(scene.plan, owner, nil, true).units < owner.total
+  if vacant and (has_spare or not vacant[1]) and (asked or home or resource.node) == resource.node then
+    local text = (owner == scene.speaker and "it" or owner.name) .. " has an instance on every node"
+    return { { text = text .. (vacant[1] and " that is open to it" or "") } }
+  end
+  vacant = vacant and list.join(vacant, { not list.find(vacant, home) and home or nil })
   return placement.placed(scene, resource, asked, vacant)
 end
 
@@ -93,11 +110,22 @@ local function reasons(scene, resource, asked)
     return copy.unknown
   end))
   if not resource.managed then
-    local lost = unknown[1] and unknown or not fate.after[1] and nodes_of(fate.before) or list.NONE
-    return list.join(nodes.clauses(scene.result, lost), states.assignment(scene, resource))
+    local lost =
+      nodes.clauses(scene.result, unknown[1] and unknown or not fate.after[1] and nodes_of(fate.before) or {})
+    local is_said = unknown[1] and resource.unmanaged_by == "stonith-enabled"
+    return list.join(
+      lost,
+      is_said and { { text = "without one, the cluster starts and stops nothing" } }
+        or states.assignment(scene, resource)
+    )
   elseif fate.cause and not steps.handover(steps.entry(fate.cause)) then
     local barred = is_elsewhere and placement.barred(scene, resource, asked --[[@as roost.Node]])
     return list.join(steps.clauses(scene, fate.cause), barred or list.NONE)
+  elseif fate.trigger and not is_elsewhere then
+    return steps.clauses(scene, fate.trigger)
+  elseif is_elsewhere and resource.bundled and resource.top.kind == "clone" and not asked.replica then
+    local container = placement.candidates(scene.plan, resource)[1].replica.container
+    return { { text = "it runs inside " .. container.id, next = { { "state", container, asked } } } }
   end
   local instance = resource.parent and resource.parent.kind == "group" and resource.parent or resource
   local competes = resource.top.promotable and resource.node and not is_elsewhere
@@ -105,7 +133,7 @@ local function reasons(scene, resource, asked)
   if not competes or fate.change == "move" or fate.change == "recover" then
     clauses = list.join(clauses, states.assignment(scene, resource, asked))
   end
-  return list.join(fate.trigger and not is_elsewhere and steps.clauses(scene, fate.trigger) or list.NONE, clauses)
+  return clauses
 end
 
 ---@param scene roost.Scene
@@ -132,14 +160,25 @@ function states.group(scene, group, asked)
     local is_odd = states.is_troubled(fate) and not states.is_troubled(lead) or fate.change == "recover"
     return member ~= first and (fate.node ~= lead.node or is_odd or not group.collocated)
   end)
+  local stopped = list.filter(apart, function(member)
+    return not fates[member].after[1]
+  end)
   local only_part = apart[1] and group.collocated and fates[first].node and (not asked or asked == fates[first].node)
   local finding = {
-    claim = group.id .. " " .. states.headline(fates[first], asked) .. (apart[1] and ", in part" or ""),
+    claim = group.id
+      .. " "
+      .. states.headline(fates[first], asked)
+      .. (stopped[1] and fates[first].node and ", but only in part" or ""),
     clauses = not only_part and reasons(scene, first, asked) or {},
   }
   for i = 1, group.collocated and math.min(#apart, 1) or #apart do
-    local text = ("its member %s %s"):format(apart[i].name, states.headline(fates[apart[i]]))
-    table.insert(finding.clauses, { text = text, next = { { "state", apart[i], not only_part and asked or nil } } })
+    local text = stopped[1] == apart[i]
+        and ("%s %s not run"):format(words.names(stopped), stopped[2] and "do" or "does")
+      or ("%s does not simply go along"):format(apart[i].name)
+    table.insert(
+      finding.clauses,
+      { text = text, next = { { "state", apart[i], not group.collocated and asked or nil } } }
+    )
   end
   return finding
 end

@@ -11,12 +11,18 @@ local steps = {}
 ---@param resource? roost.Resource
 ---@return roost.Clause
 function steps.no_quorum(plan, resource)
-  local down = list.filter(plan.nodes, function(node)
-    return not (node.online or node.remote)
+  local voters = list.filter(plan.nodes, function(node)
+    return not node.remote
+  end)
+  local down = list.filter(voters, function(node)
+    return not node.online
   end)
   local requires = resource and resource.meta.requires and cite.setting(plan, resource, "requires")
   local ids = words.join(", ", "have-quorum is false", cite.option(plan, "no-quorum-policy", "stop"), requires)
-  local since = down[1] and (" while %s %s down"):format(words.names(down), down[2] and "are" or "is") or ""
+  local since = down[1]
+      and 2 * #down >= #voters
+      and (" while %s %s down"):format(words.names(down), down[2] and "are" or "is")
+    or ""
   return { text = ("the cluster has no quorum%s (%s)"):format(since, ids) }
 end
 
@@ -26,14 +32,16 @@ end
 ---@return roost.Clause
 function steps.unmanaged(scene, resource)
   local plan, reason = scene.plan, resource.unmanaged_by
-  local who = resource.definition == scene.speaker.definition and "it" or resource.name
+  local is_member = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group"
+  local who = is_member and resource.name or "it"
   if reason == "stonith-enabled" then
     return { text = ("the cluster starts and stops nothing (%s)"):format(nodes.no_fencing(plan)) }
   elseif reason == "maintenance-mode" then
     local text = ("the cluster is in maintenance, and starts and stops nothing (%s)"):format(cite.option(plan, reason))
     return { text = text, remedies = { { "option", reason } } }
   elseif reason == "is-managed" or reason == "maintenance" then
-    local holder = select(3, cite.origin(plan, resource, reason)) or resource
+    local holder = cite.holder(plan, resource, reason)
+    who = subjects.contains(holder, scene.speaker) and "it" or who
     local text = ("%s is unmanaged, so the cluster leaves it as it is (%s)"):format(
       who,
       cite.setting(plan, resource, reason)
@@ -60,7 +68,8 @@ function steps.unmanaged(scene, resource)
 end
 
 local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted" }
-local DONE = { start = "started", stop = "stopped", promote = "been promoted", demote = "been demoted" }
+local AWAITED =
+  { start = "the start of ", stop = "the stop of ", promote = "the promotion of ", demote = "the demotion of " }
 
 --- Steps that only pass a mark on within one resource.
 local INNER =
@@ -103,18 +112,9 @@ end
 local say = {}
 
 function say.order(_, cause)
-  local action, first = PASSIVE[cause.action], cause.from and cause.from.action or "start"
-  local text = cause.blocked and ("it may %s only once %s has %s"):format(action, cause.other.name, DONE[first])
-    or ("it is ordered after %s"):format(cause.other.name)
-  if cause.blocked and first == "start" and cause.action == "start" then
-    text = "it must start after " .. cause.other.name
-  elseif cause.blocked then
-    local ids = ("%s (order %s)"):format(text, cause.element.id)
-    local clauses = link(cause, ids)
-    clauses[1].text = cause.from and ("%s, and %s %s"):format(ids, cause.from.resource.name, predicament(cause.from))
-      or ids
-    return clauses
-  end
+  local first = cause.from and cause.from.action or cause.action
+  local awaited = first == cause.action and "" or AWAITED[first]
+  local text = ("it must %s after %s%s"):format(PASSIVE[cause.action], awaited, cause.other.name)
   return link(cause, text, ("order %s"):format(cause.element.id))
 end
 
@@ -152,13 +152,10 @@ function say.group(_, cause)
   return link(cause, verb .. cause.other.name, ("group %s"):format(cause.element.id))
 end
 
-for kind, needs in pairs({ container = "container", connection = "connection", address = "address" }) do
+for _, kind in ipairs({ "container", "connection", "address" }) do
   say[kind] = function(_, cause)
     local is_outer = cause.action == "stop" and cause.blocked and kind ~= "connection"
-    return link(
-      cause,
-      (is_outer and "it must stop after " or ("it depends on the %s "):format(needs)) .. cause.other.id
-    )
+    return link(cause, (is_outer and "it must stop after " or ("it depends on the %s "):format(kind)) .. cause.other.id)
   end
 end
 
@@ -194,13 +191,9 @@ say["host-unfenced"] = function(scene, cause)
 end
 
 function say.unprobed(_, cause)
+  local who = cause.other == cause.resource and "it" or cause.other.name
   return {
-    {
-      text = ("%s must first be probed on %s, which is still joining the cluster"):format(
-        cause.other.name,
-        cause.detail.name
-      ),
-    },
+    { text = ("%s must first be probed on %s, which is still joining the cluster"):format(who, cause.detail.name) },
   }
 end
 

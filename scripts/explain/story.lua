@@ -28,12 +28,12 @@ function TOPICS.state(scene, resource, node)
   return (states[resource.kind] or presence.finding)(scene, resource, node)
 end
 
-function TOPICS.assignment(scene, resource)
+function TOPICS.assignment(scene, resource, node)
   local fate = scene.result.fates[resource]
-  local state = not fate.cause and states.headline(fate)
+  local state = not fate.cause and states.headline(fate, node)
     or resource.node and "is meant for " .. resource.node.name
     or "is to be stopped"
-  return { claim = resource.id .. " " .. state, clauses = states.assignment(scene, resource) }
+  return { claim = resource.id .. " " .. state, clauses = states.assignment(scene, resource, node) }
 end
 
 --- The findings of each result, by question.
@@ -57,7 +57,7 @@ function story.find(result, question)
   return known[result][key]
 end
 
---- The findings that some questions lead to, depth first. Nothing is said twice.
+--- The findings that some questions lead to, depth first. One that says nothing new is left out.
 ---@param result roost.Result
 ---@param questions roost.Question[]
 ---@return roost.Finding[]
@@ -72,7 +72,7 @@ function story.follow(result, questions)
       said[key] = true
       return is_new
     end)
-    findings[#findings + 1] = news[1] and { claim = finding.claim, clauses = news } or nil
+    findings[#findings + 1] = news[1] and finding or nil
     for _, clause in ipairs(list.reversed(news)) do
       table.move(clause.next or list.NONE, 1, #(clause.next or list.NONE), #pending + 1, pending)
     end
@@ -86,6 +86,7 @@ end
 ---@param node? roost.Node
 ---@return roost.Finding[]
 function story.of(result, resource, node)
+  resource = resource.kind == "clone" and resource.parent or resource -- a bundle's clone is no name of the user's
   if not (resource.inner or resource).promotable then
     return story.follow(result, { { "state", resource, node } })
   end

@@ -86,7 +86,9 @@ end
 local function colocated(plan, owner, pair, speaker)
   local chain = route(plan, pair, outermost(speaker))
   local first = chain[1] or pair
-  if chain[2] or outermost(first.primary) ~= outermost(speaker) then
+  if not chain[1] then
+    return ("%s, with which it is colocated,"):format(owner.name), chain
+  elseif chain[2] or outermost(first.primary) ~= outermost(speaker) then
     return ("%s, which is tied to it (%s),"):format(owner.name, words.list(words.distinct(chain, cite.pair))), chain
   end
   local which = owner.top.kind == "group" and owner ~= first.dependent and "whose group " .. owner.top.name or "which"
@@ -104,8 +106,10 @@ function subjects.of(scene, term, owner)
   owner = owner or pair and cause.kind ~= "dependent" and pair.dependent or cause.resource or term.owner
   if outermost(owner) ~= outermost(speaker) and term.pair then
     return colocated(scene.plan, owner, term.pair, speaker)
+  elseif owner.kind == "group" and speaker.kind == "primitive" and not owner.parent then
+    return "its group " .. owner.name, list.NONE
   elseif subjects.contains(owner, speaker) or not (owner.parent and owner.parent.kind == "group") then
-    return "it", list.NONE
+    return scene.pronoun or "it", list.NONE
   end
   local is_fellow = speaker.kind == "primitive" and speaker.top == owner.top
   return is_fellow and ("%s, also in group %s,"):format(owner.name, owner.parent.name) or owner.name, list.NONE

@@ -45,7 +45,8 @@ local function is_met(result, goal)
   return false
 end
 
---- The goal for a question: to run there or, for what does and can be promoted, to be promoted. Nothing if it is met.
+--- The goal for a question: to run there or, for what does and can be promoted, to be promoted.
+--- Nothing if it is met, or is about a bundle's node, which no change opens to anything else.
 ---@param result roost.Result
 ---@param resource roost.Resource
 ---@param node? roost.Node
@@ -57,7 +58,7 @@ function suggest.goal(result, resource, node)
   if is_met(result, goal) then
     goal.promoted = (resource.inner or resource.top).promotable
   end
-  return not is_met(result, goal) and goal or nil
+  return not (is_met(result, goal) or node and node.replica) and goal or nil
 end
 
 --- The outcome with some changes, unless one of them cannot be made.
@@ -178,7 +179,9 @@ local function step_by_step(first, goal)
     end
     local preferring = goal.node and with_preference(plan, made, goal, margin(result.plan, goal))
     if preferring then
-      return pruned(plan, preferring, goal)
+      local kept = pruned(plan, preferring, goal)
+      local may_take_less = #kept < #preferring and kept[#kept] == preferring[#preferring]
+      return may_take_less and with_preference(plan, table.move(kept, 1, #kept - 1, 1, {}), goal, 1) or kept
     end
     local remedy = #made < MOST_STEPS and offered(result, goal, made)[1]
     made[#made + 1] = remedy or nil

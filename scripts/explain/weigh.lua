@@ -1,5 +1,6 @@
 --- Which terms decided: those that close a node, and those that put one open node ahead of another.
 local INFINITY = require("roost.core").INFINITY
+local STOPPED = require("roost.pacemaker.roles").STOPPED
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local phrases = require("roost.explain.phrases")
@@ -9,12 +10,13 @@ local weigh = {}
 
 local MOST_OUTWEIGHED = 3
 
---- Bans that only repeat that there is no node, or that a node has its instance.
+--- Whether a ban only repeats that an earlier attempt found no node.
 ---@param term roost.Term
 ---@return boolean
-local function is_hollow(term)
+function weigh.is_hollow(term)
   local cause = term.cause
-  return cause.kind == "stopped" and not (cause.detail or cause.resource.meta["target-role"] or cause.resource.orphan)
+  return cause.kind == "stopped"
+    and not (cause.detail or cause.resource.target_role == STOPPED or cause.resource.orphan)
 end
 
 --- The terms that close a cell's node. Each ban would do so alone.
@@ -29,7 +31,7 @@ function weigh.bars(plan, cell)
     return term.amount < 0 and term.cause.kind ~= "unusable"
   end)
   local telling = list.filter(bars, function(term)
-    return not is_hollow(term)
+    return not weigh.is_hollow(term)
   end)
   return telling[1] and telling or bars
 end
@@ -142,8 +144,8 @@ function weigh.contest(scene, winner, loser)
   end
   local last
   for _, balance in ipairs(all) do
-    local is_needed = last ~= INFINITY and deficit >= 0 or balance.lead == last
-    if balance.lead > 0 and is_needed or balance.amounts[1] == INFINITY and loser.score == INFINITY then
+    local is_needed = balance.lead > 0 and (last ~= INFINITY and deficit >= 0 or balance.lead == last)
+    if loser.score < INFINITY and is_needed or loser.score == INFINITY and balance.amounts[1] == INFINITY then
       deciding[#deciding + 1], deficit, last = clause_of(scene, balance, cells), deficit - balance.lead, balance.lead
     end
   end
