@@ -205,6 +205,15 @@ describe("then", function()
     assert.equal("move n1 Started", fate(roost.parse(xml.encode(preferring(101).root)), events))
   end)
 
+  it("stops an instance whose history has a number, as in an old cluster", function()
+    local nodes = { { name = "n1", history = { { resource = "db:1", "start" } } }, "n2", "n3" }
+    local old = cluster({ id = "db", instances = 2, stopped = "n2" }, { nodes = nodes })
+    for _, form in ipairs({ old, roost.parse(xml.encode(old.root)) }) do
+      assert.equal("db:0", form:plan():node("n1").active[1].id)
+      assert.same({}, form:plan({ events = { { standby = "n1" }, "then" } }):node("n1").active)
+    end
+  end)
+
   it("keeps a promotion", function()
     local clone = { id = "db", promotable = true, running = "n2", promoted = "n1", promotion = { n1 = 10, n2 = 5 } }
     assert.equal("stay n2 Promoted", fate(cluster(clone), events, "db:0"))

@@ -111,6 +111,22 @@ describe("a bundle", function()
     assert.same({ ["b-1"] = INFINITY }, scores["app:1"])
   end)
 
+  it("settles which preferences its containers take before any node comes up, until 2.1.6", function()
+    local cluster = {
+      nodes = { "n1", "n2" },
+      resources = { { bundle = "web", replicas = 2 }, { bundle = "db", "app", control_port = 3121 } },
+      constraints = {
+        { location = "web", rule = "defined #kind", score = 10 }, -- lets db's node count, once it is up
+        { colocate = "web", with = "db", score = -1 }, -- brings it up during the first container's turn
+        { colocate = "web", with = "db", score = 150 },
+      },
+    }
+    assert.same(
+      { 9, 159 },
+      { plan_of(cluster, "2.1.5")["web-podman-1"].n1, plan_of(cluster, "2.1.6")["web-podman-1"].n1 }
+    )
+  end)
+
   it("is sorted as running where its connection is, until 2.1.6", function()
     local cluster = {
       options = { placement_strategy = "balanced" },

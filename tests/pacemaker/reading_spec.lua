@@ -104,6 +104,18 @@ describe("a constraint on an unknown resource", function()
   end)
 end)
 
+describe("a cloned primitive that avoids a tag", function()
+  it("makes its clone avoid itself too", function()
+    local cluster = roost.cluster({
+      nodes = { { name = "n1", score = 500 } },
+      resources = { "a", { id = "b", instances = 1, running = "n1" } },
+      tags = { t = { "a" } },
+      constraints = { { tag = "rsc_colocation", rsc = "b", ["with-rsc"] = "t", score = -1 } },
+    })
+    assert.equal(499, cluster:plan({ release = "2.0.5" }):scores_of("b-clone").n1)
+  end)
+end)
+
 describe("input past a limit", function()
   it("is refused when it asks for too many instances", function()
     local clone = ('<clone id="c">%s%s</clone>'):format(meta("clone-max", 2000000000), primitive("a"))

@@ -158,7 +158,7 @@ function colocation.read(plan, constraint)
   elseif dependents and primaries then
     names.ignore(plan, constraint, "it has a tag or a template on both sides")
   elseif dependents or primaries then
-    read_between(plan, constraint, side_as_set(plan, constraint, "rsc"), side_as_set(plan, constraint, "with-rsc"))
+    read_sets(plan, constraint, { side_as_set(plan, constraint, "rsc"), side_as_set(plan, constraint, "with-rsc") })
   else
     read_plain(plan, constraint)
   end

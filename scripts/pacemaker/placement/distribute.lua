@@ -101,7 +101,7 @@ local function attempt_repeatedly(plan, parent, instance, home, most)
   return node == home
 end
 
---- The node where an instance runs, if it may stay there.
+--- The node where an instance runs, if that has not had its share of them yet.
 ---@param plan roost.Plan
 ---@param parent roost.Resource
 ---@param instance roost.Resource
@@ -109,32 +109,32 @@ end
 ---@return roost.Node?
 local function home_of(plan, parent, instance, share)
   local node = not (instance.placed or instance.failed or instance.in_progress) and resources.current_node(instance)
-  if node and plan.usable:has(node) and node.base >= 0 and (parent.counts[node] or 0) < share then
-    lists.before_attempt(plan, instance)
-    return (instance.row:get(node) or -1) >= 0 and node or nil
-  end
+  return node and plan.usable:has(node) and node.base >= 0 and (parent.counts[node] or 0) < share and node or nil
 end
 
 ---@param plan roost.Plan
 ---@param parent roost.Resource
 ---@param units roost.Resource[]  in the order of their turns
 return function(plan, parent, units)
-  local total, given = parent.total, 0
-  local share = math.max(total // math.max((parent.row:nodes() & plan.usable):count(), 1), 1)
+  local total, given, usable = parent.total, 0, (parent.row:nodes() & plan.usable):count()
+  local share = usable > 0 and math.max(total // usable, 1) or 1
   local stay = plan.switches.repeated_attempts and attempt_repeatedly or attempt_once
   parent.counts, parent.full = {}, parent.node_limit > 0 and plan.space:set() or plan.existing:copy()
   for _, instance in ipairs(units) do
     local home = given < total and home_of(plan, parent, instance, share)
-    if home and stay(plan, parent, instance, home, total - given) then
-      count(parent, home, 1)
-      given = given + 1
+    if home then
+      lists.before_attempt(plan, instance, usable)
+      if (instance.row:get(home) or -1) >= 0 and stay(plan, parent, instance, home, total - given) then
+        count(parent, home, 1)
+        given = given + 1
+      end
     end
   end
   for _, instance in ipairs(units) do
     if not instance.placed and given >= total then
       rows.ban_everywhere(plan, instance, plan:cause("surplus", parent))
     elseif not (instance.placed or instance.in_progress) then
-      lists.before_attempt(plan, instance)
+      lists.before_attempt(plan, instance, usable)
       close_nodes(plan, parent, instance)
       local node = place.resource(plan, instance)
       count(parent, node, 1)

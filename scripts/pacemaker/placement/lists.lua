@@ -25,10 +25,11 @@ end
 ---@param parent roost.Resource
 ---@param heir roost.Resource
 ---@param side roost.Side
+---@param usable? integer  how many of the parent's nodes are; by default, now
 ---@return roost.Pair[]
-local function heritage(plan, parent, heir, side)
+local function heritage(plan, parent, heir, side, usable)
   local all, passed = parent[side], {}
-  local is_sparse = all[1] and (parent.row:nodes() & plan.usable):count() > parent.total
+  local is_sparse = all[1] and (usable or (parent.row:nodes() & plan.usable):count()) > parent.total
   for i = 1, #all do
     local pair = all[i]
     if is_sparse or pair.score < 0 or (pair.score == INFINITY and side == "primaries") then
@@ -164,10 +165,11 @@ end
 --- Each attempt at an instance gives it its parent's pairs, so after a second attempt they count twice.
 ---@param plan roost.Plan
 ---@param instance roost.Resource
-function lists.before_attempt(plan, instance)
+---@param usable integer  how many of the parent's nodes were, when the first instance had its turn
+function lists.before_attempt(plan, instance, usable)
   if not plan.switches.effective_lists then
-    give(plan, instance, "primaries", heritage(plan, instance.parent, instance, "primaries"), true)
-    give(plan, instance, "dependents", heritage(plan, instance.parent, instance, "dependents"), true)
+    give(plan, instance, "primaries", heritage(plan, instance.parent, instance, "primaries", usable), true)
+    give(plan, instance, "dependents", heritage(plan, instance.parent, instance, "dependents", usable), true)
   end
 end
 
