@@ -130,7 +130,7 @@ local function new_gate(name, seconds, bytes)
     end
     local message = ending == "time" and ("ran past the sandbox's limit of %g s"):format(seconds)
       or ending == "memory" and ("ran past the sandbox's limit of %g MiB"):format(bytes / (1 << 20))
-      or result
+      or result:gsub("^[^:]*roost/sandbox/%l+%.lua:%d+: ", "") -- a position in the sandbox itself helps nobody
     error(script_fault(message, name, line))
   end
 end

@@ -37,8 +37,8 @@ end
 ---@return roost.HelpEntry[]
 function help.catalogue()
   local entries = {}
-  for _, name in ipairs(commands.VERBS) do
-    entries[#entries + 1] = package.preload["roost.commands." .. name] and entry_of(name) or nil
+  for i, name in ipairs(commands.VERBS) do
+    entries[i] = entry_of(name)
   end
   return entries
 end

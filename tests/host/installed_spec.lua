@@ -7,7 +7,8 @@ describe("an installed copy", function()
   --- Runs a line of shell in the prefix, where only what is installed can be found, and gives what it prints.
   local function there(line)
     local result = command.shell(([[
-      cd %s && export PKG_CONFIG_PATH="$PWD/lib/pkgconfig" LD_LIBRARY_PATH="$PWD/lib" HOSTS=share/doc/roost/examples/hosts
+      cd %s && export PKG_CONFIG_PATH="$PWD/lib/pkgconfig" LD_LIBRARY_PATH="$PWD/lib"
+      HOSTS=share/doc/roost/examples/hosts
       export LUA_PATH_5_4='share/lua/5.4/?.lua;share/lua/5.4/?/init.lua' LUA_CPATH_5_4='lib/lua/5.4/?.so'
       %s]]):format(files.quote(prefix), line))
     assert.same({ 0, "" }, { result.status, result.err })
@@ -29,7 +30,10 @@ describe("an installed copy", function()
       [[return {
         nodes = { "n1", "n2", "n3" },
         resources = { { id = "fence", agent = "stonith:fence_xvm", running = "n2" }, { id = "web", running = "n1" } },
-        constraints = { { location = "fence", node = "n2", score = 10 }, { location = "web", node = "n3", score = 10 } },
+        constraints = {
+          { location = "fence", node = "n2", score = 10 },
+          { location = "web", node = "n3", score = 10 },
+        },
       }]]
     )
   end)

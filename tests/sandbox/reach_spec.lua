@@ -67,6 +67,10 @@ describe("a script's error", function()
     end)
   end
 
+  it("names the script's line when the library refuses an argument", function()
+    assert.equal("user.lua:2: malformed pattern (missing ']')", failure(run, "\nlocal _ = ('x'):find('[')"))
+  end)
+
   it("is described without running the script's __tostring", function()
     local script = "error(setmetatable({}, { __tostring = function() while true do end end }))"
     assert.equal("user.lua:1: raised a table value", failure(run, script))
