@@ -23,7 +23,10 @@ end
 ---@param node roost.Node
 ---@return string
 local function offence(plan, node)
-  local reason = node.unclean_by or "its connection is lost"
+  local container = node.connection and node.connection.container
+  local reason = node.unclean_by
+    or container and ("its container %s is lost"):format(container.id)
+    or "its connection is lost"
   if reason.kind == "ticket" then
     return ("ticket %s is lost: %s, loss-policy=fence"):format(reason.element.ticket, reason.element.id)
   elseif reason.kind == "operation" then

@@ -24,6 +24,7 @@ local phrases = {}
 ---@field nodes roost.Node[]
 ---@field seen? roost.Node[]  those whose attributes are of interest, if there are more
 ---@field owners roost.Resource[]
+---@field subject? string  for many owners at once
 ---@field amount? string  what it is worth, unless it is a ban
 
 --- A clause without its subject.
@@ -251,7 +252,8 @@ function phrases.clause(scene, mention)
   for _, pair in ipairs(chain) do
     remedies = list.join(remedies, { pair.element and { "remove", pair.element } or nil })
   end
-  local text = words.join(" ", subject, phrase[1], ids ~= "" and "(" .. ids .. ")") .. (phrase.after or "")
+  local text = words.join(" ", mention.subject or subject, phrase[1], ids ~= "" and "(" .. ids .. ")")
+    .. (phrase.after or "")
   return { text = text, next = phrase.next, remedies = remedies }
 end
 

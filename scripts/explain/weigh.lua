@@ -8,7 +8,7 @@ local words = require("roost.explain.words")
 
 local weigh = {}
 
-local MOST_OUTWEIGHED = 3
+local MOST_OUTWEIGHED, MOST_STICKING = 3, 3
 
 --- Whether a ban only repeats that an earlier attempt found no node.
 ---@param term roost.Term
@@ -85,7 +85,23 @@ end
 ---@field amounts number[]
 ---@field terms roost.Term[]
 ---@field owners roost.Resource[]
+---@field is_crowd boolean
 ---@field lead number  for the first node
+
+--- The stickiness of dependents, if there are too many to tell one by one.
+---@param cell roost.Cell
+---@param terms roost.Term[]
+---@return table<roost.Term, string>  the key that each shares with its like
+local function crowd(cell, terms)
+  local keys = {}
+  local distinct = words.distinct(terms, function(term)
+    if term.cause.kind == "stickiness" and term.owner.top ~= cell.resource.top and term.amount > 0 then
+      keys[term] = ("crowd %d %s"):format(term.owner.stickiness, cell.node.name)
+      return term.key
+    end
+  end)
+  return #distinct > MOST_STICKING and keys or list.NONE
+end
 
 ---@param plan roost.Plan
 ---@param cells roost.Cell[]  two
@@ -93,12 +109,15 @@ end
 local function balances(plan, cells)
   local found, by_key = {}, {}
   for side, cell in ipairs(cells) do
-    for _, term in ipairs(journal.terms(plan, cell)) do
-      if not by_key[term.key] then
-        by_key[term.key] = { amounts = { 0, 0 }, terms = {}, owners = {} }
-        found[#found + 1] = by_key[term.key]
+    local terms = journal.terms(plan, cell)
+    local crowded = crowd(cell, terms)
+    for _, term in ipairs(terms) do
+      local key = crowded[term] or term.key
+      if not by_key[key] then
+        by_key[key] = { amounts = { 0, 0 }, terms = {}, owners = {}, is_crowd = key ~= term.key }
+        found[#found + 1] = by_key[key]
       end
-      local balance = by_key[term.key]
+      local balance = by_key[key]
       balance.amounts[side] = math.max(math.min(balance.amounts[side] + term.amount, INFINITY), -INFINITY)
       balance.terms[side], balance.lead = balance.terms[side] or term, balance.amounts[1] - balance.amounts[2]
       balance.owners[#balance.owners + 1] = not list.find(balance.owners, term.owner) and term.owner or nil
@@ -123,6 +142,7 @@ local function clause_of(scene, balance, cells)
     nodes = { cells[side].node },
     seen = { cells[side].node, cells[3 - side].node },
     owners = balance.owners,
+    subject = balance.is_crowd and "what is colocated with it" or nil,
     amount = words.join(" against ", words.signed(amounts[side]), other),
   })
 end
