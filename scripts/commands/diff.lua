@@ -4,15 +4,15 @@ local shared = require("roost.cli.shared")
 local sweep = require("roost.commands.sweep")
 local tree = require("roost.tree")
 
----@class roost.Side
+---@class roost.Compared
 ---@field cluster roost.Cluster
 ---@field options roost.PlanOptions
 ---@field policies string[]  as they were typed
 
 --- Events are what the two sides differ by if nothing else is, and otherwise happen to both.
 ---@param arguments roost.Arguments
----@return roost.Side
----@return roost.Side
+---@return roost.Compared
+---@return roost.Compared
 local function sides_of(arguments)
   local file, other = arguments.file, arguments.other
   local from = { policies = arguments["from-policy"] }
@@ -30,7 +30,7 @@ local function sides_of(arguments)
   return from, to
 end
 
----@param side roost.Side
+---@param side roost.Compared
 ---@return roost.Plan
 ---@return string label
 local function plan_side(side)

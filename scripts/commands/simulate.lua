@@ -46,7 +46,7 @@ local function write_heading(plan, arguments)
       or "Utilization information:"
   end
   if not plan.options.now and plan.now == tonumber(plan.cluster.root["execution-date"] or "") then
-    io.stdout:write(os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now))
+    io.stdout:write("Using the original execution date of: ", tostring(os.date("!%Y-%m-%d %H:%M:%SZ\n", plan.now)))
   end
   io.stdout:write(heading, "\n")
 end

@@ -32,7 +32,7 @@ local function read_all(arguments)
       snapshots[#snapshots + 1] = require("roost.analysis.timeline").snapshot(latest, arguments.resource)
       is_known = is_known or snapshots[#snapshots].family ~= nil
     end)
-    if not (ok or fault.is(problem) and problem.kind ~= "usage") then
+    if not (ok or problem and fault.is(problem) and problem.kind ~= "usage") then
       error(problem, 0)
     end
     skipped[#skipped + 1] = not ok and tostring(problem) or nil

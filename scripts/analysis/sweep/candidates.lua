@@ -6,7 +6,7 @@ local services = require("roost.analysis.services")
 
 local MOST = 100000
 
----@class (partial) roost.Failure
+---@class roost.Candidate
 ---@field kind "node"|"remote"|"guest"|"nodes"|"resource"
 ---@field name string
 ---@field nodes string[]  those that fail, or the one on which the resource does
@@ -23,7 +23,7 @@ end
 --- Each node that is up, or each set of them with the same value of an attribute.
 ---@param result roost.Result
 ---@param attribute string?
----@return roost.Failure[]
+---@return roost.Candidate[]
 local function units_of(result, attribute)
   local units, by_value, known = {}, {}, {}
   for _, node in ipairs(result.plan.nodes) do
@@ -49,9 +49,9 @@ local function units_of(result, attribute)
 end
 
 --- The units, then their pairs, and so on.
----@param units roost.Failure[]
+---@param units roost.Candidate[]
 ---@param depth integer
----@return roost.Failure[]
+---@return roost.Candidate[]
 local function combinations(units, depth)
   local found, last_unit, sizes = list.join(units, {}), {}, {}
   for i, smaller in ipairs(found) do -- it grows on the way
@@ -70,7 +70,7 @@ end
 
 --- A guest's connection is left out, since to fail that is to fail the guest.
 ---@param result roost.Result
----@param found roost.Failure[]
+---@param found roost.Candidate[]
 local function add_resources(result, found)
   for _, fate in ipairs(result.resources) do
     local primitive, node = fate.resource, fate.node
@@ -84,7 +84,7 @@ end
 
 ---@param result roost.Result  of a cluster at rest
 ---@param options roost.SweepOptions
----@return roost.Failure[]
+---@return roost.Candidate[]
 return function(result, options)
   local found = options.only ~= "resources" and combinations(units_of(result, options.by), options.depth or 1) or {}
   if options.only ~= "nodes" then

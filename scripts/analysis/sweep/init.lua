@@ -19,7 +19,7 @@ local MOST_TRANSITIONS = 8
 ---@field device_votes? integer
 ---@field map? roost.Map  by default, one failure after the other in this process
 
----@class (partial) roost.Failure
+---@class roost.Failure: roost.Candidate
 ---@field losses roost.Loss[]
 ---@field disturbed string[]  the services to which anything happens
 ---@field fenced string[]
@@ -49,7 +49,12 @@ local function is_at_rest(result)
       return false
     end
   end
-  return not result.fenced[1]
+  for _, fence in ipairs(result.fenced) do
+    if not fence.node.was_fenced then -- a remote node that stays lost can be fenced in every transition
+      return false
+    end
+  end
+  return true
 end
 
 --- The next transition. A node that was fenced in this one takes its votes with it.
@@ -99,7 +104,7 @@ end
 
 --- The first transition after a failure, and the nodes that have died.
 ---@param trial roost.Trial
----@param failure roost.Failure
+---@param failure roost.Candidate
 ---@return roost.Result
 ---@return table<string, true>
 local function strike(trial, failure)
@@ -114,10 +119,11 @@ end
 
 --- Only a plan that has a loss to explain is made with the journal on.
 ---@param trial roost.Trial
----@param candidate roost.Failure
+---@param candidate roost.Candidate
 ---@return roost.Failure
 local function try(trial, candidate)
-  local failure, seen = tree.with(candidate, { disturbed = {}, fenced = {} }), {}
+  local failure = tree.with(candidate, { disturbed = {}, fenced = {} }) --[[@as roost.Failure]]
+  local seen = {}
   local result, dead = strike(trial, failure)
   local found, witnesses
   for round = 1, MOST_TRANSITIONS do

@@ -20,6 +20,13 @@ local function copy_on(copies, node)
   end
 end
 
+--- The time of a transition's actions, which is to be later than all that the status records.
+---@param plan roost.Plan
+---@return integer
+local function clock(plan)
+  return math.max(plan.now, plan.cluster.read_at)
+end
+
 --- A fenced node forgets all. A guest comes back with its container, where agents set its attributes again.
 ---@param draft roost.Draft
 ---@param result roost.Result
@@ -62,7 +69,8 @@ local function probe(draft, result, node, absences)
     if not has_history[name] then
       if not absences[name] then
         absences[name] = records.blank(primitive, name)
-        records.add(absences[name], nil, { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = 0 })
+        local absence = { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = clock(result.plan) }
+        records.add(absences[name], nil, absence)
       end
       section = section or records.section(draft, node)
       section[#section + 1] = absences[name]
