@@ -51,14 +51,16 @@ class Page(unittest.TestCase):
 
     def tearDown(self):
         self.assertEqual([], browser.seen("Runtime.exceptionThrown") + browser.seen("Log.entryAdded"))
-        self.assertEqual([self.page.as_uri()], [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")])
+        requested = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
+        self.assertEqual([self.page.as_uri()], requested)
 
 
 class Shop(Page):
     source = "shop.lua"
 
     def test_nodes_show_their_resources_and_what_changes(self):
-        self.assertEqual(["backup moves from cedar", "★ db", "db-ip"], browser.texts("#nodes .card:first-child .chips button"))
+        on_ash = browser.texts("#nodes .card:first-child .chips button")
+        self.assertEqual(["backup moves from cedar", "★ db", "db-ip"], on_ash)
         browser.click("#nodes .chips button")
         self.assertIn("migration-threshold", browser.texts("#details")[0])
 

@@ -137,7 +137,8 @@ describe("lint, on failures,", function()
 
   it("finds a replica that could not take over", function()
     local function database(promotion)
-      return { resources = { { id = "db", promotable = true, promoted = "n1", running = "n2", promotion = promotion } } }
+      local db = { id = "db", promotable = true, promoted = "n1", running = "n2", promotion = promotion }
+      return { resources = { db } }
     end
     finds("warning no-promotion-score db-clone", database({ n1 = 10 }))
     quiet(database({ n1 = 10, n2 = 5 }))

@@ -70,12 +70,21 @@ function changeLine(change, position) {
 function showCell(row, position, from) {
   const node = data.nodes[position];
   const [score, ...changes] = data.cells[row.cells[position]];
-  const cells = (tag, ...texts) => html("tr", {}, texts.map((text) => html(tag, {}, text)));
+  const cells = (tag, ...texts) =>
+    html(
+      "tr",
+      {},
+      texts.map((text) => html(tag, {}, text)),
+    );
   const causes = html(
     "table",
     {},
     html("thead", {}, cells("th", "Cause", "Change", "Total")),
-    html("tbody", {}, changes.map((change) => changeLine(data.changes[change], position))),
+    html(
+      "tbody",
+      {},
+      changes.map((change) => changeLine(data.changes[change], position)),
+    ),
     html("tfoot", {}, cells("td", "Score", "", scoreText(score))),
   );
   const content = [

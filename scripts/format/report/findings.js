@@ -9,13 +9,21 @@ function findingCard(finding) {
     "div",
     { class: "card" },
     html("h3", {}, html("b", { class: finding.level }, LEVEL_MARKS[finding.level]), " ", finding.problem),
-    html("dl", {}, entry("So", finding.consequence), entry("Mend", finding.mend), entry("Where", html("code", {}, place))),
+    html(
+      "dl",
+      {},
+      entry("So", finding.consequence),
+      entry("Mend", finding.mend),
+      entry("Where", html("code", {}, place)),
+    ),
   );
 }
 
 function findingsSection(view) {
   if (!data.findings[0]) return html("p", { class: "good" }, "✓ No findings.");
-  const findings = data.findings.filter(({ id, check, level, problem }) => [id, check, level, problem].some(view.matches));
+  const findings = data.findings.filter(({ id, check, level, problem }) =>
+    [id, check, level, problem].some(view.matches),
+  );
   const holder = html("div", { class: "findings" });
   return findings[0] && [holder, paged(holder, findings, 10, findingCard)];
 }

@@ -7,7 +7,7 @@ const shortened = (text) => (text.length > BOX.longest ? `${text.slice(0, BOX.lo
 
 function captionOf(unit) {
   const nodes = [...new Set(unit.rows.flatMap((row) => row.running.map((copy) => data.nodes[copy.node].name)))];
-  const where = nodes[1] ? plural(nodes.length, "node") : nodes[0] ?? "not running";
+  const where = nodes[1] ? plural(nodes.length, "node") : (nodes[0] ?? "not running");
   return shortened(unit.kind === "primitive" ? where : `${unit.kind}, ${where}`);
 }
 
@@ -16,7 +16,10 @@ const widthOf = (unit) =>
 
 /** A line through `path` that ends at (x, y), heading right or left: in an arrow, or in a bar for "apart". */
 function edge(link, path, x, y, heading = 1) {
-  const tip = link.kind === "apart" ? `M${x - 3 * heading} ${y - 5}v10` : `M${x} ${y}m${-7 * heading} -4l${7 * heading} 4l${-7 * heading} 4`;
+  const tip =
+    link.kind === "apart"
+      ? `M${x - 3 * heading} ${y - 5}v10`
+      : `M${x} ${y}m${-7 * heading} -4l${7 * heading} 4l${-7 * heading} 4`;
   return svg(
     "g",
     { class: `edge ${link.kind}${link.weak ? " weak" : ""}` },
@@ -69,21 +72,35 @@ function vertex({ unit, x, y, width }, view) {
 
 function drawing(joined, view) {
   const units = joined.slice(0, MOST_DRAWN);
-  const links = units.flatMap((to) => to.links.filter((link) => link.to === to && link.from !== to && units.includes(link.from)));
+  const links = units.flatMap((to) =>
+    to.links.filter((link) => link.to === to && link.from !== to && units.includes(link.from)),
+  );
   const { boxes, routes, width, height } = layOut(units, links, widthOf);
-  const part = `The ${units.length} nearest to ${units[0].name}, of ${joined.length}. Search for another to start there.`;
+  const part = `The ${units.length} nearest to ${units[0].name}, of ${joined.length}. Search to see others.`;
   return html(
     "div",
     { class: "card" },
     joined.length > units.length && quiet(part),
-    svg("svg", { width, height }, routes.map(routeEdges), boxes.map((box) => vertex(box, view))),
+    svg(
+      "svg",
+      { width, height },
+      routes.map(routeEdges),
+      boxes.map((box) => vertex(box, view)),
+    ),
   );
 }
 
 function legend() {
-  const sample = (link, text) => html("span", {}, svg("svg", { width: 34, height: 12 }, edge(link, "M0 6H33", 33, 6)), text);
+  const sample = (link, text) =>
+    html("span", {}, svg("svg", { width: 34, height: 12 }, edge(link, "M0 6H33", 33, 6)), text);
   const samples = Object.entries(LINK_KINDS).map(([kind, text]) => sample({ kind }, text));
-  return html("p", { class: "legend" }, "From A to B:", samples, sample({ kind: "with", weak: true }, "thin: optional"));
+  return html(
+    "p",
+    { class: "legend" },
+    "From A to B:",
+    samples,
+    sample({ kind: "with", weak: true }, "thin: optional"),
+  );
 }
 
 function graphSection(view) {

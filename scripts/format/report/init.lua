@@ -9,7 +9,7 @@ local SCRIPTS = { "parts", "details", "nodes", "scores", "layout", "graph", "swe
 ---@param name string
 ---@return string
 local function asset(name)
-  return require("roost.format.report." .. name) --[[@as string]]
+  return (require("roost.format.report." .. name))
 end
 
 ---@param result roost.Result  of a plan with the journal on

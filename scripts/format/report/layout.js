@@ -11,8 +11,10 @@ function reachFrom(start) {
   return [...reached];
 }
 
-/** For each unit, the length of the longest chain of what it needs. A loop is cut where it closes. */
-function depthsOf(units, links) {
+/** For each unit, the length of the longest chain of what it needs. A loop is cut, at an ordering if possible. */
+function depthsOf(units, all) {
+  const opposes = (link, other) => other.kind !== "after" && other.from === link.to && other.to === link.from;
+  const links = all.filter((link) => link.kind !== "after" || !link.to.links.some((other) => opposes(link, other)));
   const depths = new Map();
   function depth(unit) {
     if (!depths.has(unit)) {
@@ -42,7 +44,8 @@ function layOut(units, links, widthOf) {
       for (let depth = depths.get(link.from) + 1; depth < depths.get(link.to); depth++) {
         lanes.push(add(depth, { height: 8, before: [lanes.at(-1) ?? boxes.get(link.from)] }));
       }
-      if (depths.get(link.from) < depths.get(link.to)) boxes.get(link.to).before.push(lanes.at(-1) ?? boxes.get(link.from));
+      if (depths.get(link.from) < depths.get(link.to))
+        boxes.get(link.to).before.push(lanes.at(-1) ?? boxes.get(link.from));
       routes.set(key, { from: boxes.get(link.from), to: boxes.get(link.to), lanes, links: [] });
     }
     routes.get(key).links.push(link);

@@ -1,6 +1,12 @@
 // The totals, the search, the theme and the keys. Each section is a function from a view to its content.
 
-const SECTIONS = { nodes: nodesSection, scores: scoresSection, graph: graphSection, sweep: sweepSection, findings: findingsSection };
+const SECTIONS = {
+  nodes: nodesSection,
+  scores: scoresSection,
+  graph: graphSection,
+  sweep: sweepSection,
+  findings: findingsSection,
+};
 const byId = (id) => document.getElementById(id);
 
 /** What a search leaves: the resources whose name, agent or constraints match, and the nodes whose name does. */
@@ -51,7 +57,12 @@ function totals() {
   const failures = data.sweep?.failures;
   const harms = failures && harmful(failures).length;
   return [
-    total("nodes", `${online} of ${data.nodes.length}`, data.quorum ? "nodes online" : "nodes online, no quorum", !data.quorum && "error"),
+    total(
+      "nodes",
+      `${online} of ${data.nodes.length}`,
+      data.quorum ? "nodes online" : "nodes online, no quorum",
+      !data.quorum && "error",
+    ),
     total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
     total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),
     failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
@@ -83,6 +94,10 @@ document.addEventListener("keydown", (event) => {
 
 document.querySelector("h1").textContent = data.cluster ?? data.file;
 document.title = `${data.cluster ?? data.file}: Roost report`;
-byId("about").textContent = [`${data.file}, as Pacemaker ${data.release} places it`, ...data.notes, `Roost ${data.version}`].join(" · ");
+byId("about").textContent = [
+  `${data.file}, as Pacemaker ${data.release} places it`,
+  ...data.notes,
+  `Roost ${data.version}`,
+].join(" · ");
 fill(byId("totals"), {}, totals());
 render();

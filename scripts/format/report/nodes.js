@@ -3,8 +3,14 @@
 const STATE_TEXTS = { fenced: "to be fenced", standby: "in standby", maintenance: "in maintenance" };
 const STATE_TONES = { online: "good", fenced: "error", unclean: "error", offline: "quiet" };
 const CHANGES = {
-  start: "starts", stop: "stops", move: "moves", migrate: "migrates", restart: "restarts", recover: "recovers",
-  promote: "is promoted", demote: "is demoted",
+  start: "starts",
+  stop: "stops",
+  move: "moves",
+  migrate: "migrates",
+  restart: "restarts",
+  recover: "recovers",
+  promote: "is promoted",
+  demote: "is demoted",
 };
 
 const stateText = (node) => STATE_TEXTS[node.state] ?? node.state;
@@ -14,7 +20,8 @@ const toneOf = (node) => STATE_TONES[node.state] ?? "warning";
 function remarkOn(row, copy) {
   if (copy.role === "Unknown") return "state unknown";
   if (copy.change) {
-    const source = copy.from !== undefined && `${copy.node === undefined ? "on" : "from"} ${data.nodes[copy.from].name}`;
+    const source =
+      copy.from !== undefined && `${copy.node === undefined ? "on" : "from"} ${data.nodes[copy.from].name}`;
     return [CHANGES[copy.change], source].filter(Boolean).join(" ");
   }
   if (copy.node !== undefined) return "";

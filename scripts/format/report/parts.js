@@ -68,7 +68,12 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 function grid({ label, corner, rows, columns, heading, cell, open }) {
   const body = html("tbody");
   const line = (row) =>
-    html("tr", {}, html("th", { scope: "row" }, heading(row)), columns.map((column) => cell(row, column)));
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, heading(row)),
+      columns.map((column) => cell(row, column)),
+    );
   const button = paged(body, rows, Math.max(20, Math.min(100, Math.ceil(CELLS_AT_FIRST / columns.length))), line);
   let current;
 

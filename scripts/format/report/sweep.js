@@ -9,7 +9,7 @@ function showLoss(failure, name, from) {
   const own = lossIn(failure, name);
   const others = failure.losses.filter((loss) => loss !== own);
   const line = (loss) => html("p", {}, html("b", {}, loss.name), ` (${loss.text})`, loss.reason && `: ${loss.reason}`);
-  const fate = failure.disturbed.includes(name) ? "is moved, restarted or promoted, and recovers" : "is not affected";
+  const fate = failure.disturbed.includes(name) ? "is moved, restarted or promoted, and recovers" : "carries on";
   const holder = html("div");
   const content = [
     !failure.quorum && html("p", { class: "warning" }, "The cluster is left without quorum."),
@@ -23,7 +23,7 @@ function failureCell(failure, { name }) {
   const loss = lossIn(failure, name);
   if (loss) return html("td", { class: "lost", "aria-label": loss.text }, loss.state === "unpromoted" ? "▼" : "✕");
   const recovers = failure.disturbed.includes(name);
-  return html("td", { class: "quiet", "aria-label": recovers ? "recovers" : "not affected" }, recovers && "↻");
+  return html("td", { class: "quiet", "aria-label": recovers ? "recovers" : "carries on" }, recovers && "↻");
 }
 
 function sweepSection(view) {

@@ -117,7 +117,8 @@ return {
     mend = "if {dependent} matters less, use on-fail=restart",
     find = function(survey, found)
       for _, pair in ipairs(survey:once(mandatory)) do
-        for _, primitive in ipairs(survey.is_multiple(pair.dependent) and {} or survey.plan:primitives(pair.dependent)) do
+        local primitives = survey.is_multiple(pair.dependent) and list.NONE or survey.plan:primitives(pair.dependent)
+        for _, primitive in ipairs(primitives) do
           for _, operation in ipairs(operations.all(survey.plan.config, primitive)) do
             local response = operation["on-fail"]
             if operation.name ~= "stop" and (response == "fence" or response == "standby") then

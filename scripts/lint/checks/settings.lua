@@ -41,7 +41,7 @@ local SHORT_NAMES = { stickiness = "resource-stickiness", managed = "is-managed"
 ---@param pair roost.Element
 ---@return boolean?
 local function holds_anyway(resource, pair)
-  local counts = resource and { ["clone-max"] = resource.total, ["clone-node-max"] = resource.node_limit }
+  local counts = resource and { ["clone-max"] = resource.total, ["clone-node-max"] = resource.node_limit } or {}
   return resource and tostring(resource.meta[pair.name] or counts[pair.name]) == pair.value
 end
 
