@@ -122,6 +122,14 @@ describe("failure events", function()
     assert.equal("move n2 Started", fate(cluster(db()), events, "db", "3.0.0"))
   end)
 
+  it("count from 1 again where crm_simulate would not find the old count by its id", function()
+    local text = xml.encode(cluster(db({ migration_threshold = 2, failed = "n1" })).root)
+    local renamed, events =
+      text:gsub('id="[^"]*fail%-count[^"]*"', 'id="other"'), { { op_inject = "db_monitor_10000@n1=7" } }
+    assert.equal("move n2 Started", fate(roost.parse(text), events, "db", "2.1.5"))
+    assert.equal("recover n1 Started", fate(roost.parse(renamed), events, "db", "2.1.5"))
+  end)
+
   it("are forgotten by a cleanup", function()
     local banned = cluster({ id = "db", running = "n2", failed = { node = "n1", action = "start" } })
     local events = { { prefer = "db", node = "n1", score = 500 } }
@@ -226,6 +234,8 @@ describe("a wrong event", function()
     assert.equal('unknown resource "bd" (did you mean "db"?)', refusal({ { ban = "bd", node = "n1" } }))
     assert.equal('unknown resource "bd" (did you mean "db"?)', refusal({ { disable = "bd" } }))
     assert.equal('unknown event "node_fial" (did you mean "node_fail"?)', refusal({ { node_fial = "n1" } }))
+    assert.matches('did you mean "db"', refusal({ { maintenance = "bd" } }))
+    assert.matches('did you mean "no%-quorum%-policy"', refusal({ { option = "no-quorum-polcy", value = "ignore" } }))
     local banned = cluster(db(), { constraints = { { ban = "db", node = "n1" } } })
     assert.matches('did you mean "ban%-db%-n1"', refusal({ { without = "ban-db" } }, banned))
   end)

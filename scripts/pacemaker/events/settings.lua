@@ -3,7 +3,6 @@
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local list = require("roost.list")
-local tree = require("roost.tree")
 
 local settings = {}
 
@@ -45,10 +44,23 @@ function settings.capacity(draft, name, event)
   draft:set(element_of(draft, node), "utilization", name, event.value, "nodes-" .. node.id .. "-utilization")
 end
 
+local LIKELY_SLIP = 3
+
+--- Any name can be a cluster option, so only one that is nearly that of a known option is refused.
 ---@param draft roost.Draft
 ---@param name string
 ---@param event { value?: string }
 function settings.option(draft, name, event)
+  local known = {}
+  for _, field in pairs(require("roost.description.keys").options) do
+    known[#known + 1] = field.pair
+  end
+  if not list.find(known, name) then
+    if select(2, fault.nearest(name, known)) <= LIKELY_SLIP then
+      fault.raise("usage", fault.unknown("cluster option", name, known))
+    end
+    table.insert(draft.warnings, ('the cluster option "%s" has no bearing on what runs where'):format(name))
+  end
   draft:set(draft:section("crm_config"), "cluster_property_set", name, event.value, "cib-bootstrap-options")
 end
 
@@ -123,11 +135,16 @@ end
 ---@param draft roost.Draft
 ---@param name string  of a node, or else of a resource
 function settings.maintenance(draft, name)
-  if not draft:find_node(name) and path_to(tree.find(draft.root, "configuration", "resources") or {}, name) then
-    settings.meta(draft, "maintenance", { resource = name, value = "true" })
-  else
-    settings.attribute(draft, "maintenance", { node = name, value = "true" })
+  if draft:find_node(name) then
+    return settings.attribute(draft, "maintenance", { node = name, value = "true" })
+  elseif path_to(draft:section("resources"), name) then
+    return settings.meta(draft, "maintenance", { resource = name, value = "true" })
   end
+  local known = {}
+  for _, node_or_resource in ipairs(list.join(draft:survey().nodes, draft:survey():primitives())) do
+    known[#known + 1] = node_or_resource.name
+  end
+  fault.raise("usage", fault.unknown("node or resource", name, known))
 end
 
 ---@param draft roost.Draft
