@@ -95,7 +95,7 @@ end
 ---@param first roost.Resource
 ---@return integer
 local function minimum_of(reader, first)
-  if first.kind ~= "clone" and first.kind ~= "bundle" then
+  if first.kind ~= "clone" then
     return 0
   elseif first.meta["clone-min"] then
     return values.count(reader.plan.switches, first.meta["clone-min"], 0)

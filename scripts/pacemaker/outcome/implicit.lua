@@ -59,7 +59,7 @@ end
 ---@param container roost.Resource
 local function link_container(transition, primitive, container)
   local provides_node = container.is_connection
-  for _, filler in ipairs(primitive.is_connection and NONE or container.fillers) do
+  for _, filler in ipairs(container.fillers or NONE) do
     provides_node = provides_node or filler.is_connection
   end
   if primitive.is_connection or not provides_node then

@@ -6,6 +6,7 @@ local colocations = require("roost.pacemaker.outcome.colocations")
 local fates = require("roost.pacemaker.outcome.fates")
 local fencing = require("roost.pacemaker.outcome.fencing")
 local implicit = require("roost.pacemaker.outcome.implicit")
+local links = require("roost.pacemaker.outcome.links")
 local marks = require("roost.pacemaker.outcome.marks")
 local orderings = require("roost.pacemaker.outcome.orderings")
 local probes = require("roost.pacemaker.outcome.probes")
@@ -34,7 +35,8 @@ function outcome.of(plan)
     fates.as_assigned(result)
     return result
   end
-  local transition = { plan = plan, primitives = plan:primitives() } --[[@as roost.Transition]]
+  local transition = {} ---@type any  each stage adds its part
+  transition.plan, transition.primitives = plan, plan:primitives()
   result.transition, result.fenced = transition, fencing.decide(transition)
   result.unfenced = probes.survey(transition)
   marks.prepare(transition)
@@ -42,7 +44,7 @@ function outcome.of(plan)
   implicit.link(transition)
   colocations.link(transition)
   steps.plan(transition)
-  marks.spread(transition)
+  marks.spread(transition, links.apply)
   fates.read_off(result, transition)
   return result
 end

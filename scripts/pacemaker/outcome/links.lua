@@ -28,17 +28,22 @@ end
 ---@param node? roost.Node  only steps on it count
 ---@return roost.StepCause?
 local function any(transition, resource, action, mark, node)
-  if resource.kind == "primitive" then
+  local due = transition.first_due[action][resource]
+  if mark == "due" and not (due and (node or resource.kind == "bundle")) then
+    return due
+  elseif resource.kind == "primitive" then
     local course = action == "promote" and steps.of(transition, resource) or transition.courses[resource]
-    for _, step in ipairs(course and course[action] or NONE) do
-      if step[mark] and (not node or step.node == node) then
-        return step[mark]
+    local known = course and course[action] or NONE
+    for i = 1, #known do
+      if known[i][mark] and (not node or known[i].node == node) then
+        return known[i][mark]
       end
     end
     return nil
   end
-  for _, part in ipairs(doers(resource, action)) do
-    local found = any(transition, part, action, mark, node)
+  local parts = doers(resource, action)
+  for i = 1, #parts do
+    local found = any(transition, parts[i], action, mark, node)
     if found then
       return found
     end
@@ -49,10 +54,10 @@ end
 ---@param cause roost.StepCause?
 ---@return integer
 local function weight(cause)
-  return not cause and 0
-    or (cause.node or cause.from and cause.from.node) and 3
-    or cause.kind == "not-promoted" and 2
-    or 1
+  if not cause then
+    return 0
+  end
+  return (cause.node or cause.from and cause.from.node) and 3 or cause.kind == "not-promoted" and 2 or 1
 end
 
 ---@param first roost.StepCause?
@@ -76,7 +81,9 @@ function links.is_blocked(transition, resource, action)
   local telling
   for _, instance in ipairs(doers(resource, action)) do
     local cause = any(transition, instance, action, "blocked")
-    if not cause and (instance.kind ~= "primitive" or steps.of(transition, instance)[action][1]) then
+    if
+      not cause and (instance.kind ~= "primitive" or action == "start" or steps.of(transition, instance)[action][1])
+    then
       return false
     end
     telling = links.more_telling(telling, cause)
@@ -204,7 +211,7 @@ end
 
 ---@param transition roost.Transition
 ---@param link roost.Link
-local function apply(transition, link)
+function links.apply(transition, link)
   local first, after, action = link.first, link.after, link.first_action
   local is_frozen = action == "stop" and first.blocked and after.kind == "primitive" and (link.forces or link.backward)
   local effect = (link.gates or is_frozen) and links.block or link.one_way and bar or link.holds and hold
@@ -244,7 +251,6 @@ end
 ---@param edge roost.Edge
 function links.add(transition, edge)
   local link = edge --[[@as roost.Link]]
-  link.apply = apply
   marks.watch(transition, link.first, link)
   if link.one_way or link.holds or link.backward then
     marks.watch(transition, link.after, link)

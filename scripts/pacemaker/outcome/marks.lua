@@ -16,8 +16,7 @@ local marks = {}
 
 --- A rule that joins resources. It is applied again whenever one that it watches has a new mark.
 ---@class roost.Link: roost.Edge
----@field apply fun(transition: roost.Transition, link: roost.Link)
----@field queued? boolean
+---@field apply? fun(transition: roost.Transition, link: roost.Link)  a rule of its own, instead of its effects
 ---@field interleaved? boolean
 ---@field holds? boolean  if the other is due and the first is blocked, so is the other
 ---@field node? roost.Node  it joins only the steps on this node
@@ -27,10 +26,13 @@ local marks = {}
 ---@field watchers table<roost.Resource, roost.Link[]>
 ---@field changed roost.Course[]  those with marks that have not been passed on
 ---@field woken roost.Link[]
+---@field is_woken table<roost.Link, boolean>
+---@field first_due table<roost.Action, table<roost.Resource, roost.StepCause>>  in a resource, at any depth
 
 ---@param transition roost.Transition
 function marks.prepare(transition)
-  transition.watchers, transition.changed, transition.woken = {}, {}, {}
+  transition.watchers, transition.changed, transition.woken, transition.is_woken = {}, {}, {}, {}
+  transition.first_due = { start = {}, stop = {}, promote = {}, demote = {} }
 end
 
 ---@param transition roost.Transition
@@ -48,8 +50,8 @@ end
 ---@param transition roost.Transition
 ---@param link roost.Link
 function marks.wake(transition, link)
-  if not link.queued then
-    link.queued, transition.woken[#transition.woken + 1] = true, link
+  if not transition.is_woken[link] then
+    transition.is_woken[link], transition.woken[#transition.woken + 1] = true, link
   end
 end
 
@@ -87,6 +89,10 @@ end
 function marks.force(transition, step, kind, from)
   if not step.due then
     step.due = marks.cause(step, false, kind, from)
+    local first_due, resource = transition.first_due[step.action], step.course.resource ---@type table, roost.Resource?
+    while resource and not first_due[resource] do
+      first_due[resource], resource = step.due, resource.parent
+    end
     marks.touch(transition, step.course)
     return step.due
   end
@@ -154,7 +160,8 @@ end
 
 --- First in, first out: a cause is then a short chain, and a link on a collective sees many of its marks at once.
 ---@param transition roost.Transition
-function marks.spread(transition)
+---@param apply fun(transition: roost.Transition, link: roost.Link)  for a link without a rule of its own
+function marks.spread(transition, apply)
   local changed, woken, next_course, next_link = transition.changed, transition.woken, 1, 1
   while changed[next_course] or woken[next_link] do
     if changed[next_course] then
@@ -162,8 +169,9 @@ function marks.spread(transition)
       next_course = next_course + 1
     else
       local link = woken[next_link]
-      link.queued, next_link = false, next_link + 1
-      link.apply(transition, link)
+      local rule = link.apply or apply
+      transition.is_woken[link], next_link = false, next_link + 1
+      rule(transition, link)
     end
   end
 end

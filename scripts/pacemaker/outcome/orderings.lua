@@ -4,7 +4,6 @@ local list = require("roost.list")
 local marks = require("roost.pacemaker.outcome.marks")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local resources = require("roost.pacemaker.resources")
-local tree = require("roost.tree")
 local units = require("roost.pacemaker.placement.units")
 local values = require("roost.pacemaker.values")
 
@@ -66,7 +65,7 @@ end
 ---@return roost.Node?
 local function node_of(transition, edge, unit)
   if not FALLS[edge.first_action] then
-    return not transition.partnerless[unit] and transition.plan:node_of(unit) or nil
+    return not transition.partnerless[unit] and (unit.node or transition.plan:node_of(unit)) or nil
   end
   local only = unit.kind == "primitive" and unit.active[1] or nil
   for _, primitive in ipairs(unit.kind == "primitive" and { unit } or unit.children) do
@@ -137,37 +136,45 @@ end
 ---@param transition roost.Transition
 ---@param edge roost.Edge
 local function interleave(transition, edge)
-  local plan, partners = transition.plan, partners_of(transition, edge)
+  local plan, partners, like_edge = transition.plan, partners_of(transition, edge), { __index = edge }
   for _, unit in ipairs(units.of(edge.after)) do
     local partner = partners[node_of(transition, edge, unit)]
     local first = partner and doer(plan, partner, edge.first_action, edge.first_action ~= "stop")
     local after = doer(plan, unit, edge.after_action, CHANGES_ROLE[edge.after_action])
-    if first and after and (not edge.backward or first.may_migrate) then
-      links.add(transition, tree.with(edge, { first = first, after = after, interleaved = true }))
+    if first and after then
+      links.add(transition, setmetatable({ first = first, after = after, interleaved = true }, like_edge))
     end
   end
 end
 
 --- Of several edges between the same two actions only the first counts, even if it is optional.
----@param seen table<string, true>
----@param edge roost.Edge
----@return boolean
-local function is_first(seen, edge)
-  local key = edge.first.id .. "\0" .. edge.first_action .. edge.after_action .. "\0" .. edge.after.id
-  local is_new = not seen[key]
-  seen[key] = true
-  return is_new
+---@return fun(edge: roost.Edge): boolean
+local function first_of_its_kind()
+  local seen, numbers, last = {}, { start = 0, stop = 1, promote = 2, demote = 3 }, 0 ---@type table, table, integer
+  local function number(resource, action)
+    if not numbers[resource] then
+      numbers[resource], last = last, last + 4
+    end
+    return numbers[resource] + numbers[action]
+  end
+  return function(edge)
+    local key = number(edge.first, edge.first_action) << 32 | number(edge.after, edge.after_action)
+    local is_new = not seen[key]
+    seen[key] = true
+    return is_new
+  end
 end
 
 ---@param transition roost.Transition
 function orderings.link(transition)
-  local seen, interleaved = {}, {}
+  local is_first, interleaved = first_of_its_kind(), {}
   for _, edge in ipairs(ordering.edges(transition.plan)) do
     if edge.inputs then
       add_gate(transition, edge)
-    elseif is_first(seen, edge) then
+    elseif is_first(edge) then
       if is_interleaved(edge) then
-        interleaved[#interleaved + 1] = (edge.backward or links.matters(edge)) and edge or nil
+        local matters = links.matters(edge) or edge.backward and units.of(edge.first)[1].may_migrate
+        interleaved[#interleaved + 1] = matters and edge or nil
       elseif links.matters(edge) then
         links.add(transition, edge)
       end
