@@ -151,6 +151,18 @@ describe("interleaving", function()
     assert.same({ "y:1 no-partner" }, why(result, "y:1"))
     assert.equal("- n2 Started", state(clones(false), "z:1"))
   end)
+
+  it("restarts a primitive that comes after such an instance, on the same node", function()
+    local result = outcome({
+      resources = {
+        { id = "x", instances = 2, running = "n2" },
+        { id = "y", instances = 2, running = { "n1", "n2" }, interleave = true },
+        A,
+      },
+      constraints = { { order = "x", before = "y" }, { order = "y", before = "a" }, { ban = "x", node = "n1" } },
+    })
+    assert.equal("restart n1 Started", state(result, "a"))
+  end)
 end)
 
 describe("a group", function()

@@ -198,7 +198,8 @@ local function plan_start(transition, course, reason)
   if primitive.blocked then
     start.blocked.detail = primitive.unmanaged_by
   elseif edge then
-    start.soft, start.blocked.element, start.blocked.other, start.blocked.node = true, edge.element, edge.first, node
+    start.node, start.soft = node, true -- it was wanted, so it can still be due and restart what comes after it
+    start.blocked.element, start.blocked.other, start.blocked.node = edge.element, edge.first, node
   end
   marks.touch(transition, course)
 end
