@@ -10,7 +10,7 @@ local policy = {}
 ---@class roost.Policy
 ---@field name? string
 ---@field file? string
----@field prepare? fun(plan: roost.Plan): (roost.Resource|string)[]?  may give the resources to place first
+---@field prepare? fun(plan: roost.Plan): any  may give a list of the resources to place first
 ---@field filter? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")
 ---@field score? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")
 ---@field prefer? fun(plan: roost.Plan, resource: roost.Resource, tied: roost.Set, role: "Started"|"Promoted"): any
@@ -122,10 +122,11 @@ local function bundled(name, settings)
     fault.raise("usage", fault.unknown("policy", name, BUNDLED))
   end
   local ok, result = pcall(renewable, function()
-    return require("roost.policies." .. name)
+    return (require("roost.policies." .. name))
   end, settings, name)
-  if not ok and fault.is(result) and result.kind == "script" then -- it has refused an option's value
-    fault.raise("usage", ("policy %s: %s"):format(name, result.message))
+  local problem = result --[[@as roost.Fault]]
+  if fault.is(problem) and problem.kind == "script" then -- it has refused an option's value
+    fault.raise("usage", ("policy %s: %s"):format(name, problem.message))
   end
   return ok and result or error(result, 0)
 end

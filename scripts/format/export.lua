@@ -91,7 +91,7 @@ local function splice(text, added)
     first, last = next_tag(text, last + 1)
     local tag = text:sub(assert(first), last)
     if tag:find("^<rsc_location%s") and export.owns(id_in(tag)) then
-      pieces[#pieces + 1] = text:sub(kept_from, gap_before(text, first) - 1)
+      pieces[#pieces + 1] = text:sub(kept_from, gap_before(text, assert(first)) - 1)
       while not (tag:find("^<rsc_location.*/>$") or tag:find("^</rsc_location")) do
         first, last = next_tag(text, last + 1)
         tag = text:sub(assert(first), last)

@@ -27,12 +27,14 @@ local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone whe
 ---@param size? integer[]
 local function put(item, bin, size)
   local old = item.bin
-  for d, amount in ipairs(old and item.size or {}) do
-    old.room[d] = old.room[d] + amount
-  end
-  for i, other in ipairs(old and old.items or {}) do
-    if other == item then
-      table.remove(old.items, i)
+  if old then
+    for d, amount in ipairs(item.size) do
+      old.room[d] = old.room[d] + amount
+    end
+    for i, other in ipairs(old.items) do
+      if other == item then
+        table.remove(old.items, i)
+      end
     end
   end
   item.bin, item.size = bin, size or item.size

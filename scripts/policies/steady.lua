@@ -176,11 +176,15 @@ return function(moves, tolerance)
       units[#units + 1] = unit.node and unit or nil
     end
     local layout = new_layout(plan, measures_of(plan, units))
-    if not layout:settle(units) then
-      plan:warn("steady: there is too little room to leave everything where it runs")
+    if not layout:settle(units) then -- room is tight, so start from a placement that is known to fit
       layout = new_layout(plan, layout.measures)
       for _, unit in ipairs(units) do
         layout:put(unit, unit.node)
+      end
+      for _, unit in ipairs(units) do
+        if unit.current and unit.current ~= unit.node and layout:admits(unit, unit.current) then
+          layout:put(unit, unit.current)
+        end
       end
     end
 

@@ -37,7 +37,7 @@ local function filter(plan, lot, clone)
   for _, instance in ipairs(clone and clone.children or list.NONE) do
     local node = plan:node_of(instance)
     counts[node or instance] = (counts[node or instance] or 0) + 1
-    if node and counts[node] >= clone.node_limit then
+    if clone and node and counts[node] >= clone.node_limit then
       first.row:add(node, -INFINITY, plan:cause("node-limit", clone))
     end
   end

@@ -72,10 +72,7 @@ function merge.scores(plan, row, open, advice)
     return row:assign(total)
   end
   for _, node in ipairs(open:nodes()) do
-    local before, goal, cause =
-      0,
-      total:get(node), --[[@as integer]]
-      nil
+    local before, goal, cause = 0, total:get(node), nil
     for _, change in ipairs(changes_of(plan, advice, node)) do
       local now = row:get(node)
       local amount = change.score - before
@@ -84,7 +81,7 @@ function merge.scores(plan, row, open, advice)
       row:add(node, amount, cause)
     end
     if row:get(node) ~= goal then -- a sum has been cut off on the way
-      row:put(node, goal, cause or cause_of(advice))
+      row:put(node, assert(goal), cause or cause_of(advice))
     end
   end
 end

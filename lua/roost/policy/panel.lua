@@ -66,6 +66,12 @@ function Panel:call(adviser, hook, resource, ...)
   return result
 end
 
+---@param resource roost.Resource
+---@return roost.Resource
+local function outermost(resource)
+  return resource.parent and outermost(resource.parent) or resource
+end
+
 --- Moves some resources, or the top-level ones that they are in, to the front of the plan's.
 ---@param plan roost.Plan
 ---@param first (roost.Resource|string)[]
@@ -79,10 +85,8 @@ local function put_first(plan, first)
     if not rawequal(resource, plan.by_id[resource.id]) and not list.find(plan.resources, resource) then
       error("it gave a list with something that is no resource", 0)
     end
-    while resource.parent do
-      resource = resource.parent
-    end
-    order[#order + 1], seen[resource] = not seen[resource] and resource or nil, true
+    local top = outermost(resource)
+    order[#order + 1], seen[top] = not seen[top] and top or nil, true
   end
   table.move(order, 1, #order, 1, plan.resources)
 end
