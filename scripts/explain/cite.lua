@@ -80,13 +80,37 @@ local RESULTS = {
 }
 local STATUSES = { [2] = "timed out", [3] = "is not supported", [7] = "found no agent", [8] = "found no connection" }
 
---- 'db_last_failure_0: db_start_0 returned "not configured"'
+--- The name of the history that an entry is in.
 ---@param entry roost.Entry
 ---@return string
-function cite.failure(entry)
+local function history_name(entry)
+  return entry.key:sub(1, -#("_%s_%d"):format(entry.action, entry.interval) - 1)
+end
+
+--- A failure is often recorded twice: as the last operation, and as the last failure.
+---@param plan roost.Plan
+---@param entry roost.Entry
+---@return string
+local function ids_of(plan, entry)
+  for _, node in ipairs(not entry.is_failure_record and plan.nodes or list.NONE) do
+    local entries = histories.entries(plan.config, node.state, history_name(entry))
+    for _, twin in ipairs(list.find(entries, entry) and entries or list.NONE) do
+      if twin.is_failure_record and twin.key == entry.key then
+        return twin.id .. " and " .. entry.id
+      end
+    end
+  end
+  return entry.id
+end
+
+--- 'db_last_failure_0: db_start_0 returned "not configured"'
+---@param plan roost.Plan
+---@param entry roost.Entry
+---@return string
+function cite.failure(plan, entry)
   local result = RESULTS[entry.result] and '"' .. RESULTS[entry.result] .. '"' or entry.result
   local operation = entry.key ~= entry.id and entry.key or entry.action
-  return ("%s: %s %s"):format(entry.id, operation, STATUSES[entry.status] or ("returned %s"):format(result))
+  return ("%s: %s %s"):format(ids_of(plan, entry), operation, STATUSES[entry.status] or ("returned %s"):format(result))
 end
 
 --- A failure, and the setting that chose the response to it.
@@ -94,7 +118,7 @@ end
 ---@param entry roost.Entry
 ---@return string
 function cite.response(plan, entry)
-  local name = entry.key:sub(1, -#("_%s_%d"):format(entry.action, entry.interval) - 1)
+  local name = history_name(entry)
   local resource, config = plan.by_id[name] or plan.by_id[name .. ":0"], plan.config
   local operation = resource and operations.definition(config, resource, entry.action or "", entry.interval)
   local word = resource and operations.options(config, resource, entry, plan.nodes[1], operation)["on-fail"]
@@ -102,7 +126,7 @@ function cite.response(plan, entry)
   local needs_fencing = word == "fence" or implied
   return words.join(
     ", ",
-    cite.failure(entry),
+    cite.failure(plan, entry),
     word and words.join(" in ", "on-fail=" .. word, operation and operation["on-fail"] and operation.id),
     implied and ("on-fail=%s by default"):format(implied),
     resource and resource.reconnect_interval and "until reconnect_interval has passed",

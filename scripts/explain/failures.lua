@@ -44,7 +44,7 @@ say["fail-count"] = function(scene, cause, where, mention)
     )
   return {
     verb:format(where),
-    words.join("; ", ids, entry and cite.failure(entry)),
+    words.join("; ", ids, entry and cite.failure(scene.plan, entry)),
     remedies = { { "cleanup", resource, node } },
   }
 end
@@ -58,7 +58,8 @@ for kind, verb in pairs({
   ["on-fail-migrate"] = "has failed on %s, which bans it there",
 }) do
   say[kind] = function(scene, cause, where, mention)
-    local ids = kind:find("^on%-fail") and cite.response(scene.plan, cause.detail) or cite.failure(cause.detail)
+    local ids = kind:find("^on%-fail") and cite.response(scene.plan, cause.detail)
+      or cite.failure(scene.plan, cause.detail)
     local node = verb:find("%%") and mention.term.node or nil
     return { verb:format(where), ids, remedies = { { "cleanup", cause.resource, node } } }
   end

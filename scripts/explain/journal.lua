@@ -75,7 +75,7 @@ end
 ---@param node roost.Node
 ---@return roost.Cell
 function journal.promotion(plan, instance, node)
-  local own, clone = journal.claim(instance, node), instance.parent
+  local own, clone = journal.claim(instance, node), instance.top
   local summed = journal.cell(plan, clone, node, clone.mark)
   return own.score >= 0 and summed.score and summed or own
 end

@@ -44,8 +44,8 @@ local function missed_rule(plan, entry, here, there, margin)
         and ("a rule in its favour does not hold on %s (%s)"):format(there.name, ids)
       or nil
   end
-  for _, name in ipairs(here and tested.attributes or list.NONE) do
-    if there.attributes[name] and not here.attributes[name] then
+  for _, name in ipairs(tested.attributes) do
+    if here and there.attributes[name] and not here.attributes[name] then
       return ("a rule against %s does not hold there (%s)"):format(here.name, ids)
     end
   end

@@ -156,7 +156,7 @@ end
 function say.unpromoted(scene, cause)
   local primitive = scene.plan:primitives(cause.resource)[1]
   if primitive.stopped_by and primitive.stopped_by.kind == "operation" then
-    local ids, remedies = cite.failure(primitive.stopped_by), { { "cleanup", primitive } }
+    local ids, remedies = cite.failure(scene.plan, primitive.stopped_by), { { "cleanup", primitive } }
     return { "stays unpromoted after a failure", ids, remedies = remedies }
   end
   return primitive.meta["target-role"] and held_by_role(scene, cause.resource, "is kept unpromoted")
@@ -190,9 +190,10 @@ function say.surplus(scene, cause)
   }
 end
 
-function say.orphan(scene, cause)
+function say.orphan(scene, cause, ...)
   local parent = cause.resource.parent
-  return parent and parent.kind == "clone" and say.surplus(scene, { resource = parent }) or say.stopped(scene, cause)
+  return parent and parent.kind == "clone" and say.surplus(scene, { resource = parent }, ...)
+    or say.stopped(scene, cause, ...)
 end
 
 say["shutdown-lock"] = function(scene, cause)

@@ -114,7 +114,7 @@ end
 local function passed_over(scene, instances)
   local negative, clauses, told = {}, {}, {}
   for _, instance in ipairs(instances) do
-    local reason = instance.not_promoted
+    local reason = instance.not_promoted --[[@as string]]
     if reason == "score" and instance.managed then
       negative[#negative + 1] = cell_of(scene.plan, instance)
     elseif not told[reason] then

@@ -83,8 +83,9 @@ function states.assignment(scene, resource, asked)
     return { steps.unmanaged(scene, resource), disabled }
   end
   local vacant = resource.siblings[1]
-    and not (resource.bundled and resource.top.kind == "clone")
-    and states.vacant(scene.plan, resource)
+      and not (resource.bundled and resource.top.kind == "clone")
+      and states.vacant(scene.plan, resource)
+    or nil
   if not resource.node or resource.next_role == roles.STOPPED then
     local clauses = placement.stopped(scene, resource, asked, vacant and vacant[1] and vacant or nil)
     local is_led_elsewhere = vacant and clauses[1].next and scene.speaker == resource and not clauses[2]
@@ -123,12 +124,12 @@ local function reasons(scene, resource, asked)
     return list.join(steps.clauses(scene, fate.cause), barred or list.NONE)
   elseif fate.trigger and not is_elsewhere then
     return steps.clauses(scene, fate.trigger)
-  elseif is_elsewhere and resource.bundled and resource.top.kind == "clone" and not asked.replica then
+  elseif asked and is_elsewhere and resource.bundled and resource.top.kind == "clone" and not asked.replica then
     local container = placement.candidates(scene.plan, resource)[1].replica.container
     return { { text = "it runs inside " .. container.id, next = { { "state", container, asked } } } }
   end
   local instance = resource.parent and resource.parent.kind == "group" and resource.parent or resource
-  local competes = resource.top.promotable and resource.node and not is_elsewhere
+  local competes = resource.top.promotable and resource.node and scene.plan:node_of(instance) and not is_elsewhere
   local clauses = competes and promotion.of_instance(scene, instance) or list.NONE
   if not competes or fate.change == "move" or fate.change == "recover" then
     clauses = list.join(clauses, states.assignment(scene, resource, asked))
@@ -174,7 +175,7 @@ function states.group(scene, group, asked)
   for i = 1, group.collocated and math.min(#apart, 1) or #apart do
     local text = stopped[1] == apart[i]
         and ("%s %s not run"):format(words.names(stopped), stopped[2] and "do" or "does")
-      or ("%s does not simply go along"):format(apart[i].name)
+      or ("its member %s %s"):format(apart[i].name, states.headline(fates[apart[i]]))
     table.insert(
       finding.clauses,
       { text = text, next = { { "state", apart[i], not group.collocated and asked or nil } } }

@@ -73,8 +73,9 @@ local function try(plan, changes, with_journal)
       return change.event
     end)
   local planned, outcome = pcall(plan.cluster.plan, plan.cluster, options)
-  if not (planned or fault.is(outcome) and outcome.kind == "usage") then
-    error(outcome, 0)
+  local problem = outcome --[[@as roost.Fault]]
+  if not (planned or fault.is(problem) and problem.kind == "usage") then
+    error(problem, 0)
   end
   return planned and outcome:outcome() or nil
 end

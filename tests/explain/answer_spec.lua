@@ -44,7 +44,8 @@ describe("why a resource is stopped", function()
       "web is stopped: it must run with db (colocation web-with-db), which is stopped.",
       "db is stopped:",
       "  it is banned from n1 (location no-db);",
-      "  it has failed 3 times on n2, which bans it there (fail-count-db#monitor_10000=3, migration-threshold=3 on db).",
+      "  it has failed 3 times on n2, which bans it there "
+        .. "(fail-count-db#monitor_10000=3, migration-threshold=3 on db).",
     }, lines)
   end)
 
@@ -136,6 +137,12 @@ describe("what is no score", function()
   it("covers another resource's failed stop", function()
     local resources = { FENCE, { id = "a", failed = { node = "n1", action = "stop" } }, { id = "b", running = "n1" } }
     says(answer({ resources = resources }, "b"), "moves from n1 to n2: n1 is fenced (a_last_failure_0")
+  end)
+
+  it("names the record of a failure that is also the last operation", function()
+    local events = { { op_inject = "a_stop_0@n1=1" } }
+    local lines = answer({ resources = { FENCE, { id = "a", running = "n1" } } }, "a", nil, { events = events })
+    says(lines, "n1 is fenced (a_last_failure_0")
   end)
 
   it("covers a stop that waits for a blocked resource", function()
