@@ -81,9 +81,10 @@ function tree.attributes(element)
 end
 
 --- A copy that shares its children, with some keys changed. `false` removes an attribute.
----@param element roost.Element
+---@generic T: table
+---@param element T
 ---@param changes? table
----@return roost.Element
+---@return T
 function tree.with(element, changes)
   local copy = {}
   for key, value in pairs(element) do

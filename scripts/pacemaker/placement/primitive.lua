@@ -116,6 +116,9 @@ return function(plan, resource, preferred, trial)
     plan.hooks.advise(resource)
   end
   place.show(plan, "primitive", resource)
+  if plan.journal then
+    resource.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
+  end
   decide(plan, resource, preferred, trial)
   resource.in_progress = false
   if resource.is_connection then
