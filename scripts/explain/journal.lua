@@ -34,8 +34,7 @@ local ROUTINE = { unusable = true, parent = true, ["node-limit"] = true, bundle 
 ---@param resource roost.Resource
 ---@return integer
 function journal.mark(resource)
-  local was_chosen = resource.kind == "primitive" and resource.placed and resource.decision ~= "no-partner"
-  return was_chosen and resource.mark or resource.row:mark()
+  return resource.kind == "primitive" and resource.placed and resource.mark or resource.row:mark()
 end
 
 ---@param plan roost.Plan
