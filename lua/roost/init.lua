@@ -64,4 +64,14 @@ function roost.units(plan)
   return require("roost.policy.units")(plan)
 end
 
+--- Tries out an arrangement: the primitives of `order` go first, each drawn to its target. Gives the first of them
+--- that would be stopped by that, and runs without policies.
+---@param plan roost.Plan
+---@param order roost.Resource[]
+---@param targets table<roost.Resource, roost.Node>
+---@return roost.Resource?
+function roost.stranded(plan, order, targets)
+  return require("roost.policy.rehearsal").stranded(plan, order, targets)
+end
+
 return roost

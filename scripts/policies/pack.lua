@@ -277,7 +277,13 @@ return function(steps)
         table.insert((item.size == item.whole or not item.unit.stopped[1]) and first or partial, resource)
       end
     end
-    return table.move(partial, 1, #partial, #first + 1, first) -- what is left out must not take the others' room
+    table.move(partial, 1, #partial, #first + 1, first) -- what is left out must not take the others' room
+    local stranded = roost.stranded(plan, first, targets)
+    if stranded then
+      targets = {}
+      return plan:warn(("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id))
+    end
+    return first
   end
 
   function policy.score(_, resource, scores)

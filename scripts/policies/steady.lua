@@ -201,17 +201,21 @@ return function(moves, tolerance)
     targets = {}
     for _, unit in ipairs(units) do
       for _, resource in ipairs(unit.resources) do
-        targets[resource], first[#first + 1] =
-          { node = layout.at[unit], stays = layout.at[unit] == unit.current }, resource
+        targets[resource], first[#first + 1] = layout.at[unit], resource
       end
+    end
+    local stranded = roost.stranded(plan, first, targets)
+    if stranded then
+      targets = {}
+      return plan:warn(("steady changes nothing, since an even load would stop %s"):format(stranded.id))
     end
     return first
   end
 
   function policy.score(_, resource, scores)
-    local target = targets[resource]
-    if target then
-      scores:add(target.node, roost.INFINITY, target.stays and "it need not move" or "this evens out the load")
+    local node = targets[resource]
+    if node then
+      scores:add(node, roost.INFINITY, node == resource.active[1] and "it need not move" or "this evens out the load")
     end
   end
 

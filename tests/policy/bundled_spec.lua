@@ -220,3 +220,38 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
     end)
   end)
 end
+
+describe("roost.stranded", function()
+  it("names what an arrangement would stop", function()
+    local cluster = roost.cluster({
+      options = { placement_strategy = "utilization" },
+      nodes = hosts(4, 2),
+      resources = { vm("big", 4), vm("small", 2) },
+    })
+    local found = {}
+    local function prepare(plan)
+      local big, small, n1, n2 = plan:resource("big"), plan:resource("small"), plan:node("n1"), plan:node("n2")
+      found.good = roost.stranded(plan, { small, big }, { [small] = n2, [big] = n1 })
+      found.bad = roost.stranded(plan, { small, big }, { [small] = n1, [big] = n1 }).id
+    end
+    cluster:plan({ policies = { { prepare = prepare } } })
+    assert.same({ bad = "big" }, found)
+  end)
+end)
+
+describe("on random clusters, pack and steady", function()
+  it("stop nothing that otherwise runs", function()
+    local policies = { roost.policy("pack:steps=2000"), roost.policy("steady") }
+    for seed = 175, 250 do
+      local root = require("tests.support.random_cluster")(seed)
+      local cluster = require("roost.cluster").new({ root = root, name = "random" })
+      local usual = layout(cluster:plan({ release = "3.0.0" }))
+      for _, policy in ipairs(policies) do
+        local arranged = layout(cluster:plan({ release = "3.0.0", policies = { policy } }))
+        for id in pairs(usual) do
+          assert.is_truthy(arranged[id], ("seed %d, %s: %s"):format(seed, policy.name, id))
+        end
+      end
+    end
+  end)
+end)

@@ -1,6 +1,7 @@
 --- What a sandboxed policy can call: the methods that only read, and any method of the row that it was handed.
 local Plan = require("roost.plan")
 local core = require("roost.core")
+local roost = require("roost")
 
 local reach = {}
 
@@ -22,7 +23,7 @@ local READERS = {
 
 ---@type roost.SandboxOptions
 reach.sandbox = {
-  modules = { roost = { INFINITY = core.INFINITY, units = require("roost").units } },
+  modules = { roost = { INFINITY = core.INFINITY, units = roost.units, stranded = roost.stranded } },
   may_call = function(object, name)
     local readers = READERS[getmetatable(object)]
     return reach.scratch[object] or (readers ~= nil and readers:find((" %s "):format(name), 1, true) ~= nil)

@@ -3,6 +3,7 @@
 local INFINITY = require("roost.core").INFINITY
 local company = require("roost.policy.company")
 local list = require("roost.list")
+local rehearsal = require("roost.policy.rehearsal")
 
 ---@class roost.Unit
 ---@field resources roost.Resource[]  primitives that mandatory colocations tie together
@@ -14,31 +15,6 @@ local list = require("roost.list")
 ---@field node? roost.Node  where it would go without policies
 ---@field given roost.Amounts  what it would take there
 ---@field stopped roost.Resource[]  those of its primitives for which there would be no room
-
-local BOUNDLESS = 1 << 48
-
----@type roost.Policy
-local ROOM_FOR_ALL = {
-  prepare = function(plan)
-    for _, node in ipairs(plan.nodes) do
-      local room = plan.capacity:left(node)
-      for name in pairs(room) do
-        room[name] = BOUNDLESS
-      end
-      plan.capacity:grow(node, room)
-    end
-  end,
-}
-
---- The node that another plan of the same cluster gave a primitive, as a node of this plan.
----@param plan roost.Plan
----@param other roost.Plan
----@param primitive roost.Resource
----@return roost.Node?
-local function node_in(plan, other, primitive)
-  local twin = plan.by_id[primitive.id] == primitive and other.by_id[primitive.id]
-  return twin and twin.node and plan.space_nodes[twin.node.index] or nil
-end
 
 ---@param resource roost.Resource
 ---@return roost.Resource?  the clone or bundle that it is, or is in
@@ -147,7 +123,8 @@ local function describe(plan, usual, unit, unit_of)
   for _, primitive in ipairs(unit.resources) do
     is_free = constrain(plan, usual, unit, primitive, unit_of) and is_free
     insisted = insisted | primitive.row:nodes(INFINITY)
-    unit.node, unit.current = unit.node or node_in(plan, usual, primitive), unit.current or primitive.active[1]
+    unit.node, unit.current =
+      unit.node or rehearsal.node_in(plan, usual, primitive), unit.current or primitive.active[1]
   end
   insisted = insisted & unit.nodes
   unit.nodes = unit.node and not is_free and plan.space:set() or insisted:count() > 0 and insisted or unit.nodes
@@ -159,33 +136,18 @@ local function describe(plan, usual, unit, unit_of)
   end
   unit.node = unit.node and unit.nodes:has(unit.node) and unit.node or nil
   for _, primitive in ipairs(unit.resources) do
-    local runs = unit.node and node_in(plan, usual, primitive)
+    local runs = unit.node and rehearsal.node_in(plan, usual, primitive)
     add(unit.needs, primitive.needs)
     add(unit.given, runs and primitive.needs or list.NONE)
     unit.stopped[#unit.stopped + 1] = not runs and primitive or nil
   end
 end
 
---- Those that run without policies, or would if there were room.
----@param plan roost.Plan
----@param usual roost.Plan
----@return roost.Resource[]
-local function wanted(plan, usual)
-  local roomy
-  return list.filter(plan:primitives(), function(primitive)
-    if node_in(plan, usual, primitive) then
-      return true
-    end
-    roomy = roomy or plan.cluster:plan({ profile = plan.profile, now = plan.options.now, policies = { ROOM_FOR_ALL } })
-    return node_in(plan, roomy, primitive)
-  end)
-end
-
 ---@param plan roost.Plan
 ---@return roost.Unit[]  in the order of placing
 return function(plan)
-  local usual = plan.cluster:plan({ profile = plan.profile, now = plan.options.now })
-  local primitives, units, unit_of, instances = wanted(plan, usual), {}, {}, {}
+  local usual = rehearsal.usual(plan)
+  local primitives, units, unit_of, instances = rehearsal.wanted(plan), {}, {}, {}
   local usable = plan.space:set()
   for _, node in ipairs(usual.usable:nodes()) do -- remote nodes may have come up
     usable:add(plan.space_nodes[node.index])
