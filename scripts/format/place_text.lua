@@ -73,9 +73,11 @@ end
 
 ---@param name string
 ---@param copy roost.Copy
+---@param is_unmanaged? boolean
 ---@return string
-local function with_role(name, copy)
+local function with_role(name, copy, is_unmanaged)
   local note = copy.unknown and "state unknown" or copy.role ~= "Started" and copy.role
+  note = is_unmanaged and (note and note .. "; " or "") .. "unmanaged" or note
   return note and ("%s (%s)"):format(name, note) or name
 end
 
@@ -195,9 +197,8 @@ local function by_node(result)
   local rows, held = {}, {}
   for _, fate in ipairs(result.resources) do
     for _, copy in ipairs(fate.after) do
-      local name = with_role(fate.resource.id, copy)
       held[copy.node] = held[copy.node] or {}
-      table.insert(held[copy.node], fate.resource.managed == false and name .. " (unmanaged)" or name)
+      table.insert(held[copy.node], with_role(fate.resource.id, copy, fate.resource.managed == false))
     end
   end
   for i, node in ipairs(result.plan.nodes) do

@@ -64,6 +64,16 @@ Changes
     assert.truthy(run(guest, "--format", "json"):find('"id":"a","nodes":["n2"]', 1, true))
     assert.matches("a n2 Started\na g Started\n", run(guest, "--as-simulated"))
   end)
+
+  it("leaves out an unmanaged instance of a group on an offline node only with --as-simulated", function()
+    local frozen = [[return {
+      nodes = { { name = "n1", state = "lost" }, "n2" },
+      options = { maintenance_mode = true, stonith_enabled = true },
+      resources = { { group = "g", "a", instances = 2, running = { "n1", "n2" } } },
+    }]]
+    assert.matches("n1 %(unclean%)  a:0 %(state unknown; unmanaged%)", run(frozen))
+    assert.equal("a:1 n2 Started\n", run(frozen, "--as-simulated"))
+  end)
 end)
 
 describe("the text of an outcome", function()

@@ -5,6 +5,7 @@ local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local operations = require("roost.pacemaker.operations")
+local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local steps = require("roost.pacemaker.outcome.steps")
 local values = require("roost.pacemaker.values")
@@ -112,9 +113,9 @@ end
 --- A collective is left out if all that it has is unmanaged and offline.
 ---@param result roost.Result
 ---@param entries table<roost.Resource, roost.Reported>
----@param top roost.Resource
-local function hide_if_out_of_sight(result, entries, top)
-  local primitives = result.plan:primitives(top)
+---@param collective roost.Resource
+local function hide_if_out_of_sight(result, entries, collective)
+  local primitives = result.plan:primitives(collective)
   for _, primitive in ipairs(primitives) do
     for _, node in ipairs(entries[primitive].nodes) do
       if primitive.managed or ends_online(result, node) then
@@ -147,9 +148,11 @@ function simulated.of(result)
     entry.role = entry.nodes[1] and entry.role or "Stopped"
   end
   for _, top in ipairs(plan.resources) do
-    if top.kind == "group" or top.kind == "clone" then
-      hide_if_out_of_sight(result, entries, top)
-    end
+    resources.walk(top, function(resource)
+      if (resource.kind == "group" or resource.kind == "clone") and not resource.bundled then
+        hide_if_out_of_sight(result, entries, resource)
+      end
+    end)
   end
   return report
 end
