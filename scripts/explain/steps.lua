@@ -79,7 +79,7 @@ local INNER =
 ---@param cause table
 ---@return string
 local function predicament(cause)
-  if cause.kind == "not-assigned" then
+  if cause.kind == "not-assigned" or cause.kind == "no-partner" then
     return cause.blocked and "is stopped" or "is to stop"
   elseif cause.kind == "not-promoted" then
     return cause.blocked and "is not promoted" or "is to be demoted"
@@ -133,7 +133,11 @@ say["too-few"] = function(scene, cause)
   return { { text = text, next = { next }, remedies = { { "remove", cause.element } } } }
 end
 
-say["no-partner"] = function(_, cause)
+say["no-partner"] = function(scene, cause)
+  cause = cause.element and cause or steps.entry(scene.result.fates[cause.resource].cause or cause) -- its start's
+  if not (cause.kind == "no-partner" and cause.element) then
+    return { { text = "an interleaved ordering finds no instance for it to follow on its node" } }
+  end
   local node, first = cause.node or cause.resource.node, cause.other
   local text = "it must follow an instance of %s on its own node (order %s, interleave=true), and there is none"
   local topic = cause.element["first-action"] == "promote" and "promotion" or "presence"

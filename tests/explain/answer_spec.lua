@@ -295,6 +295,15 @@ describe("clones and bundles", function()
     says(answer(description, "w", "n3"), "keep-off", "!clone-max")
   end)
 
+  it("follows an instance without a partner through an interleaved ordering", function()
+    local x = { id = "x", interleave = true, running = { "n1", "n2" } }
+    local description = { resources = { { id = "w", interleave = true }, x, { id = "a", running = "n2" } } }
+    description.constraints =
+      { { order = "w", before = "x" }, { ban = "w", node = "n2" }, { order = "x", before = "a" } }
+    says(answer(description, "x", "n2"), "order-w-clone-x-clone, interleave=true", "ban-w-clone-n2")
+    says(answer(description, "a"), "a is restarted", "order-w-clone-x-clone", "ban-w-clone-n2")
+  end)
+
   it("says why an instance is left over", function()
     says(answer({ resources = { { id = "w", instances = 3 } } }, "w-clone"), "2 of 3 instances", "clone-node-max=1")
   end)
