@@ -79,7 +79,7 @@ local INNER =
 ---@param cause table
 ---@return string
 local function predicament(cause)
-  if cause.kind == "not-assigned" or cause.kind == "no-partner" then
+  if cause.kind == "not-assigned" or steps.entry(cause).kind == "no-partner" then
     return cause.blocked and "is stopped" or "is to stop"
   elseif cause.kind == "not-promoted" then
     return cause.blocked and "is not promoted" or "is to be demoted"

@@ -301,7 +301,7 @@ describe("clones and bundles", function()
     description.constraints =
       { { order = "w", before = "x" }, { ban = "w", node = "n2" }, { order = "x", before = "a" } }
     says(answer(description, "x", "n2"), "order-w-clone-x-clone, interleave=true", "ban-w-clone-n2")
-    says(answer(description, "a"), "a is restarted", "order-w-clone-x-clone", "ban-w-clone-n2")
+    says(answer(description, "a"), "a is restarted", "which is to stop", "order-w-clone-x-clone", "ban-w-clone-n2")
   end)
 
   it("says why an instance is left over", function()
