@@ -3,7 +3,9 @@
 
 #include <glib.h>
 
-static guint hash_at(gconstpointer key) { return *(const uint32_t *)key; }
+static guint hash_at(gconstpointer key) {
+    return *(const uint32_t *)key;
+}
 
 /* A table that holds the nodes, inserted in the order given. Its keys point to their hashes. */
 static void order_by_glib(RoostSpace *space, RoostNode *nodes, int count) {

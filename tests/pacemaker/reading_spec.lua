@@ -133,6 +133,7 @@ describe("input past a limit", function()
   it("is refused when a pattern would be huge", function()
     local location = '<rsc_location id="l" rsc-pattern="((a{99}){99}){99}" node="n1" score="1"/>'
     assert.matches("in an rsc-pattern", refusal(primitive("a"), location), 1, true)
+    assert.matches("back-references", refusal(primitive("a"), (location:gsub("%(%(.*}", "(a*)*\\1"))), 1, true)
   end)
 
   local function linked(count, links_of)

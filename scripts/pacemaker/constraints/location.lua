@@ -91,7 +91,7 @@ end
 ---@param captures string[]?
 local function read_rule(plan, resource, constraint, rule, captures)
   local rules, on = require("roost.pacemaker.rules"), plan.switches
-  local role, attribute = roles.parse(on, rule.role), not rule.score and rule["score-attribute"]
+  local role, attribute = roles.parse(on, rule.role), not rule.score and rule["score-attribute"] or nil
   if (rule.role and not role) or (on.lenient_score_attribute and not (rule.score or attribute)) then
     return
   elseif role == roles.STARTED and on.started_rules_apply then
@@ -104,7 +104,7 @@ local function read_rule(plan, resource, constraint, rule, captures)
   for _, node in ipairs(adds_base and plan.nodes or list.reversed(plan.nodes)) do
     view.node, view.attributes = node, node.attributes
     local score = holds(view)
-      and (fixed or attribute_score(plan, resource, node, rules.substitute(attribute, captures)))
+      and (fixed or attribute_score(plan, resource, node, rules.substitute(rule["score-attribute"], captures)))
     if score then
       entry.nodes[#entry.nodes + 1] = node
       entry.scores:put(node, score)

@@ -37,8 +37,8 @@ function pattern.each(plan, constraint, visit)
   local negation, expression = constraint["rsc-pattern"]:match("^(!?)(.*)")
   local size = math.max(written_out_size(expression), #expression)
   limits.check(plan.config, size, limits.pattern_size, "characters in an rsc-pattern with its repetitions", constraint)
-  if select(2, expression:gsub("\\[1-9]", "")) > 1 then
-    local message = "%s: past the limit of one back-reference in an rsc-pattern"
+  if expression:gsub("\\\\", ""):find("\\[1-9]") then -- no part of POSIX, and they can take exponential time
+    local message = "%s: back-references in an rsc-pattern are not supported"
     fault.raise("input", message:format(constraint.id), plan.config.file, constraint.line)
   end
   local regex = core.regex(expression)

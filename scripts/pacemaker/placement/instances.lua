@@ -11,7 +11,8 @@ local instances = {}
 ---@field parent roost.Resource
 ---@field barred boolean  it may not stay where it is
 ---@field node? roost.Node  where it is, unless it is barred
----@field attraction table<boolean, roost.Score>
+---@field attraction? roost.Score
+---@field attraction_with_zero? roost.Score
 
 ---@param instance roost.Resource
 ---@return roost.Standing
@@ -19,7 +20,7 @@ local function standing_of(instance)
   local node = resources.current_node(instance)
   local barred = node ~= nil and (instance.row:get(node) or -1) < 0
   node = not barred and node or nil
-  return { instance = instance, parent = instance.parent, barred = barred, node = node, attraction = {} }
+  return { instance = instance, parent = instance.parent, barred = barred, node = node }
 end
 
 --- Nothing if they are alike, and otherwise in favour of the one of which something is true.
@@ -43,9 +44,9 @@ end
 ---@return roost.Score
 local function attraction(plan, standing, is_second)
   local with_zero = is_second and standing.parent.with_zero ~= nil
-  standing.attraction[with_zero] = standing.attraction[with_zero]
-    or fold.attraction(plan, standing.instance, standing.node, with_zero)
-  return standing.attraction[with_zero]
+  local field = with_zero and "attraction_with_zero" or "attraction"
+  standing[field] = standing[field] or fold.attraction(plan, standing.instance, standing.node, with_zero)
+  return standing[field]
 end
 
 --- Between two that may stay where they are.

@@ -90,7 +90,7 @@ end
 ---@param node roost.Node
 ---@return roost.Resource?
 function owners.find(plan, name, node)
-  local resource = plan.owner_of[name] or owners.named(plan, name)
+  local resource = plan.owner_of[name] or owners.named(plan, name) ---@type roost.Resource?
   if not resource then
     resource = plan.by_id[(name:match("^(.*):%d+$") or name) .. ":0"]
     resource = resource and not resource.unique and resource or nil
