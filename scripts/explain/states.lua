@@ -54,20 +54,34 @@ function states.is_troubled(fate)
   return not fate.node or fate.cause ~= nil or not fate.resource.managed
 end
 
+--- For each list of siblings, how many each node was given. Thousands of instances may ask.
+local tallies = setmetatable({}, { __mode = "k" })
+
+---@param plan roost.Plan
+---@param siblings roost.Resource[]
+---@return table<roost.Node|"none", integer>
+local function tally(plan, siblings)
+  if not tallies[siblings] then
+    local counts = {}
+    for _, sibling in ipairs(siblings) do
+      local node = plan:node_of(sibling) or "none"
+      counts[node] = (counts[node] or 0) + 1
+    end
+    tallies[siblings] = counts
+  end
+  return tallies[siblings]
+end
+
 --- The nodes that the other instances of a clone, or containers of a bundle, leave free, apart from this one's own.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@return roost.Node[]
 function states.vacant(plan, resource)
-  local counts, limit = {}, (resource.replica and resource.parent or resource.top).node_limit
-  for _, sibling in ipairs(resource.siblings) do
-    local node = sibling ~= resource and sibling ~= resource.parent and plan:node_of(sibling)
-    if node then
-      counts[node] = (counts[node] or 0) + 1
-    end
-  end
+  local counts, limit =
+    tally(plan, resource.siblings), (resource.replica and resource.parent or resource.top).node_limit
+  local own = plan:node_of(resource.number and resource or resource.parent)
   return list.filter(placement.candidates(plan, resource), function(node)
-    return (counts[node] or 0) < limit and node ~= resource.node
+    return (counts[node] or 0) - (node == own and 1 or 0) < limit and node ~= resource.node
   end)
 end
 

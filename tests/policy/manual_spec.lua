@@ -29,3 +29,8 @@ for _, page in ipairs({ "tutorial", "policies", "export", "lua-api" }) do
     assert.is_true(commands > 0)
   end)
 end
+
+it("the question in README.md is answered as shown", function()
+  local line, shown = files.read("README.md"):match("```console\n%$ build/([^\n]+)\n(.-)```")
+  assert.equal(shown, run(".", line).out)
+end)

@@ -56,7 +56,7 @@ end
 ---@param even_blocked? boolean
 ---@return roost.Hosts
 function units.hosts(plan, collective, role, even_blocked)
-  local is_plain = not role and collective.kind == "clone"
+  local is_plain = not (role or even_blocked) and collective.kind == "clone"
   if is_plain and collective.hosts then
     return collective.hosts
   end
