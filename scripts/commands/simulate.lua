@@ -45,10 +45,7 @@ local function write_heading(plan, arguments)
     heading = arguments["show-scores"] and heading:gsub(":", " and utilization information:")
       or "Utilization information:"
   end
-  if not plan.options.now and plan.now == tonumber(plan.cluster.root["execution-date"] or "") then
-    io.stdout:write("Using the original execution date of: ", tostring(os.date("!%Y-%m-%d %H:%M:%SZ\n", plan.now)))
-  end
-  io.stdout:write(heading, "\n")
+  io.stdout:write(require("roost.format.scores").date_line(plan) or "", heading, "\n")
 end
 
 ---@param arguments roost.Arguments

@@ -54,6 +54,15 @@ function scores.listed(lines)
   }
 end
 
+--- What a release with headings says when it takes the time from the CIB.
+---@param plan roost.Plan
+---@return string?
+function scores.date_line(plan)
+  if not plan.options.now and (values.integer(plan.cluster.root["execution-date"]) or 0) > 0 then
+    return tostring(os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now))
+  end
+end
+
 --- The form in which Pacemaker's own tests keep a dump: sorted bytewise, together with the release's headings.
 ---@param plan roost.Plan
 ---@param lines string[]  from `scores.listed`
@@ -61,9 +70,7 @@ end
 function scores.sorted(plan, lines)
   local heading = label_of(plan, "heading")
   lines[#lines + 1] = heading .. "\n"
-  if heading ~= "" and not plan.options.now and (values.integer(plan.cluster.root["execution-date"]) or 0) > 0 then
-    table.insert(lines, os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now))
-  end
+  lines[#lines + 1] = heading ~= "" and scores.date_line(plan) or nil
   table.sort(lines)
   return table.concat(lines)
 end

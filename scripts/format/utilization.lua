@@ -2,6 +2,7 @@
 local core = require("roost.core")
 local list = require("roost.list")
 local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
 
 local utilization = {}
 
@@ -23,16 +24,6 @@ local function written_order(amounts, element)
   return list.join(names, rest)
 end
 
----@param name string
----@return integer
-local function hash(name)
-  local sum = 0
-  for _, byte in ipairs({ name:byte(1, -1) }) do
-    sum = (sum * 31 + byte) & 0xffffffff
-  end
-  return sum
-end
-
 --- Pacemaker prints the names in the order of a hash table, which a row over them imitates as it does for nodes.
 ---@param amounts roost.Amounts
 ---@param element roost.Element?
@@ -40,7 +31,7 @@ end
 local function amounts_text(amounts, element)
   local keys, hashes, text = {}, {}, ""
   for i, name in ipairs(written_order(amounts, element)) do
-    keys[i], hashes[i] = { name = name }, hash(name)
+    keys[i], hashes[i] = { name = name }, values.hash(name)
   end
   local space = core.space(keys, { hashes = hashes })
   local row, left = space:row(), space:set(keys)

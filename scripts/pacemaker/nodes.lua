@@ -5,6 +5,7 @@ local histories = require("roost.pacemaker.status.histories")
 local limits = require("roost.pacemaker.limits")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
+local values = require("roost.pacemaker.values")
 
 local nodes = {}
 
@@ -124,17 +125,6 @@ function nodes.can_fence(plan, node, asked)
   return true
 end
 
---- Pacemaker keeps a row in a hash table, whose order breaks some ties when the strategy is not the default.
----@param id string
----@return integer
-local function hash(id)
-  local sum = 0
-  for i = 1, #id do
-    sum = (sum * 31 + string.unpack("b", id, i)) & 0xffffffff
-  end
-  return sum
-end
-
 --- Rows have a fixed size, so room is reserved for the nodes that the status may turn out to imply.
 ---@param plan roost.Plan
 ---@return roost.NodeDefinition[]  sorted by name
@@ -158,6 +148,7 @@ local function possible_nodes(plan)
   end)
 end
 
+--- Pacemaker keeps a row in a hash table, whose order breaks some ties when the strategy is not the default.
 ---@param plan roost.Plan
 function nodes.create(plan)
   local config, possible = plan.config, possible_nodes(plan)
@@ -180,7 +171,7 @@ function nodes.create(plan)
     }
     plan.nodes_by_name[definition.name:lower()], plan.nodes_by_id[definition.id:lower()] = all[index], all[index]
     if hashes then
-      hashes[index] = hash(definition.id)
+      hashes[index] = values.hash(definition.id)
     end
   end
   for name in pairs(config.dimensions) do

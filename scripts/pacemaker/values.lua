@@ -121,4 +121,15 @@ function values.count(switches, text, default)
   return switches.invalid_number_is_zero and math.max(count, 0) or count
 end
 
+--- Pacemaker's hash of a text.
+---@param text string
+---@return integer
+function values.hash(text)
+  local sum = 0
+  for i = 1, #text do
+    sum = (sum * 31 + string.unpack("b", text, i)) & 0xffffffff
+  end
+  return sum
+end
+
 return values

@@ -96,8 +96,7 @@ end
 ---@param operation string  the action and the interval
 ---@return string
 local function subject_of(plan, primitive, operation)
-  local is_old = values.compare_versions(plan.cluster.root.crm_feature_set or "0", "3.0.13") < 0
-  return records.name(primitive) .. (is_old and not plan.switches.long_fail_counts_only and "" or "#" .. operation)
+  return records.name(primitive) .. (failcounts.are_per_operation(plan) and "#" .. operation or "")
 end
 
 --- How a dead primitive is found out: by the monitor for its role, or else as if `crm_resource --fail` had said so.

@@ -19,13 +19,19 @@ local function without_number(name)
   return name:match("^(.*):%d+$") or name
 end
 
+--- Whether the attributes' names end in an operation.
+---@param plan roost.Plan
+---@return boolean
+function failcounts.are_per_operation(plan)
+  local features = plan.cluster.root.crm_feature_set or "0"
+  return plan.switches.long_fail_counts_only or values.compare_versions(features, COUNTS_PER_OPERATION) >= 0
+end
+
 --- Sums a node's attributes under each resource's id, and under "*" and the id for all instances together.
 ---@param plan roost.Plan
 ---@param node roost.Node
 function failcounts.index(plan, node)
-  local features = plan.cluster.root.crm_feature_set or "0"
-  local is_long = plan.switches.long_fail_counts_only or values.compare_versions(features, COUNTS_PER_OPERATION) >= 0
-  local suffix = is_long and "([^#]+)#.+_%d+$" or "([^#]+)$"
+  local suffix = failcounts.are_per_operation(plan) and "([^#]+)#.+_%d+$" or "([^#]+)$"
   local counter, stamp, failures = "^fail%-count%-" .. suffix, "^last%-failure%-" .. suffix, nil
   for attribute, value in pairs(node.attributes) do
     local counted = attribute:match(counter)
