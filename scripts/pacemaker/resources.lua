@@ -120,6 +120,9 @@ function resources.new(plan, definition, parent, suffix)
   }, definition)
   resource.top = parent and parent.kind ~= "bundle" and parent.top or resource
   plan.by_id[resource.id] = plan.by_id[resource.id] or resource
+  if definition.is_fence_device then
+    plan.has_fence_device = true
+  end
   if definition.kind ~= "primitive" then
     resource.children = {}
     populate[definition.kind](plan, resource, suffix)

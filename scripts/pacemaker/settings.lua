@@ -75,7 +75,9 @@ local function store(config, into, sets, view, overwrite)
       local pair = set[j]
       local name, value = pair.name, pair.value
       if pair["id-ref"] and pair.tag == "nvpair" then
-        local target = resolve(config, pair, not references.is_outside(view.copy, set) and view.copy or nil)
+        -- The upgrade to the modern schema has written out each reference that has a name of its own.
+        local is_confined = not (name and config.switches.modern_schema or references.is_outside(view.copy, set))
+        local target = resolve(config, pair, is_confined and view.copy or nil)
         name, value = name or target and target.name, target and target.value
       end
       if name and value then

@@ -44,6 +44,14 @@ describe("name/value sets", function()
     assert.equal(0, plan_of(resources, nil, "2.1.9"):resource("b:0").priority)
   end)
 
+  it("can take a pair's value under another name, in 3.0 even into a clone", function()
+    local resources = primitive("a", '<meta_attributes><nvpair id="p" name="x" value="7"/></meta_attributes>')
+      .. ('<clone id="c">%s</clone>'):format(
+        primitive("b", '<meta_attributes><nvpair id-ref="p" name="priority"/></meta_attributes>')
+      )
+    assert.equal(7, plan_of(resources, nil, "3.0.0"):resource("b:0").priority)
+  end)
+
   it("are inherited from a template and a parent", function()
     local resources = ('<template id="t" class="lsb" type="x">%s</template>'):format(meta("priority", 3))
       .. ('<group id="g">%s<primitive id="a" template="t"/></group>'):format(meta("resource-stickiness", 4))

@@ -130,6 +130,16 @@ describe("a history", function()
     assert.is_nil(scores.gone)
   end)
 
+  it("of a removed fence device counts as one, but only while it is there", function()
+    local cluster = require("roost").cluster({
+      options = { stonith_enabled = true },
+      nodes = { { name = "n1", history = { { resource = "gone", agent = "stonith:fence_x", "stop" } } }, "n2" },
+      resources = { "a" },
+    })
+    assert.same({ "n1" }, cluster:plan():nodes_of("a"))
+    assert.same({}, cluster:plan({ events = { { node_down = "n1" } } }):nodes_of("a"))
+  end)
+
   it("of half a live migration has the resource at both ends, unless the target was cleaned up since 2.1.5", function()
     local function active(release)
       return #select(2, after({ "start", { "migrate_to", source = "n1", target = "n2" } }, nil, release)).active

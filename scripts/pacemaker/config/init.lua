@@ -19,7 +19,6 @@ local values = require("roost.pacemaker.values")
 ---@field guest_connections roost.Element[]
 ---@field resources roost.Definition[]  the top-level ones, in document order
 ---@field size integer  the number of resources, with instances and members
----@field has_fence_device boolean
 ---@field uses_unfencing boolean
 ---@field templates table<string, roost.Element>
 ---@field tags table<string, string[]>  the members of each tag, and the users of each template
@@ -120,7 +119,7 @@ local function read(plan)
   for _, warning in ipairs(config.warnings) do
     plan:warn(warning.message, warning.element)
   end
-  plan.config, plan.now, plan.has_fence_device = config, now.seconds, config.has_fence_device
+  plan.config, plan.now, plan.has_fence_device = config, now.seconds, config.options.watchdog
   plan.tags = config.tags
   plan.has_quorum, plan.quorum_policy = values.is_true(root["have-quorum"]), config.options.quorum_policy
   local may_panic = plan.has_quorum or (values.integer(root["no-quorum-panic"]) or 0) ~= 0

@@ -61,7 +61,6 @@ local complete = {}
 
 function complete.primitive(config, definition)
   definition.needs = settings.amounts(config, definition.element, definition.copy)
-  config.has_fence_device = config.has_fence_device or definition.is_fence_device
   if definition.is_connection and not definition.meta.container then
     local interval = require("roost.pacemaker.operations").parameters(config, definition).reconnect_interval
     if interval then
@@ -189,7 +188,7 @@ end
 ---@param config roost.Config
 function resources.read(config)
   local section = tree.child(config.element, "resources") or NONE
-  config.resources, config.has_fence_device = {}, config.options.watchdog
+  config.resources = {}
   config.uses_unfencing = mentions_unfencing(section) or mentions_unfencing(config.rsc_defaults)
   for _, template in ipairs(tree.children(section, "template")) do
     config.templates[template.id or ""] = template

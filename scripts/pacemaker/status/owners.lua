@@ -126,7 +126,6 @@ function owners.adopt(plan, history)
   local definition = require("roost.pacemaker.config.resources").define(plan.config, element)
   local orphan = resources.new(plan, definition --[[@as roost.Definition]])
   orphan.orphan, orphan.troubled = true, true
-  plan.has_fence_device = plan.has_fence_device or orphan.is_fence_device
   table.insert(plan.resources, orphan)
   if orphan.is_connection then
     local node = plan.nodes_by_name[orphan.id:lower()]
