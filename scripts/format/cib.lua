@@ -28,13 +28,35 @@ local function with_digests(cluster)
   return visit(cluster.root)
 end
 
+local NEWER_WORDS = { "role", "rsc-role", "with-rsc-role", "influence" }
+
+--- Pacemaker 3 insists on a schema, and under "none" it would drop what only an upgrade makes readable.
+--- So this is the newest that every release knows, unless the tree uses words that came later.
+---@param root roost.Element
+---@return string
+local function schema_for(root)
+  local schema = "pacemaker-3.5"
+  tree.walk(root, function(element)
+    for _, key in ipairs(NEWER_WORDS) do
+      if element[key] and (key == "influence" or element[key]:lower():find("promoted")) then
+        schema = "pacemaker-3.7"
+      end
+    end
+  end)
+  return schema
+end
+
 ---@param cluster roost.Cluster
 ---@param needs_digests boolean
 ---@return roost.Element
 function cib.of(cluster, needs_digests)
   local root = needs_digests and cluster.format == "lua" and with_digests(cluster) or cluster.root
-  -- No schema and "none" are the same, but Pacemaker 3 insists on being told.
-  return tree.with(root, { ["validate-with"] = root["validate-with"] or "none" })
+  return tree.with(root, {
+    ["validate-with"] = root["validate-with"] or schema_for(root),
+    ["admin_epoch"] = root.admin_epoch or "0",
+    ["epoch"] = root.epoch or "0",
+    ["num_updates"] = root.num_updates or "0",
+  })
 end
 
 return cib

@@ -55,7 +55,7 @@ describe("convert", function()
 
   it("makes a whole CIB of a bare configuration", function()
     local cib = output({ "convert", "--to", "xml", "-", input = "<configuration><resources/></configuration>" })
-    assert.matches('^<cib [^>]*validate%-with="none"', cib)
+    assert.matches('^<cib [^>]*validate%-with="pacemaker%-3.5"', cib)
   end)
 
   it("records the digest of the parameters with what a description has running", function()

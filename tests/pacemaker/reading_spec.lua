@@ -92,6 +92,18 @@ describe("an old schema", function()
     assert.equal(2, #plan_of(resources, nil, "2.1.9").resources)
   end)
 
+  it("is the only place where 3.0 reads a master element", function()
+    local master = ('<master id="m">%s</master>'):format(primitive("a"))
+    assert.is_true(plan_of(master, nil, "3.0.0"):resource("m").promotable)
+    assert.matches("m is ignored", tostring(plan_of(master, nil, "3.0.0", "none").warnings[1]))
+  end)
+
+  it("is the only place where 3.0 reads a location's second rule", function()
+    local location = '<rsc_location id="l" rsc="a"><rule score="1"/><rule score="20"/></rsc_location>'
+    assert.equal(21, plan_of(primitive("a"), location, "3.0.0"):scores_of("a").n1)
+    assert.equal(1, plan_of(primitive("a"), location, "3.0.0", "none"):scores_of("a").n1)
+  end)
+
   it("is the only place where 3.0 understands a bundle's masters", function()
     local bundle = ('<bundle id="b"><podman image="i" masters="1"/><network control-port="1"/>%s</bundle>'):format(
       primitive("a")

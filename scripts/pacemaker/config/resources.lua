@@ -102,6 +102,9 @@ end
 
 function complete.clone(config, clone)
   local on, written = config.switches, clone.meta
+  if on.modern_schema and clone.element.tag == "master" then
+    return "without a schema to upgrade from, this release does not read a master element"
+  end
   clone.total = values.count(on, written["clone-max"], math.max(#config.nodes, 1))
   clone.node_limit = values.count(on, written["clone-node-max"], 1)
   clone.promoted_max = values.count(on, written["promoted-max"] or written["master-max"], 1)

@@ -52,6 +52,13 @@ local function with_promoted_max(runtime)
     or runtime
 end
 
+---@param master roost.Element
+---@return roost.Element
+local function as_clone(master)
+  local pair = { tag = "nvpair", line = master.line, name = "promotable", value = "true" }
+  return tree.with(master, { tag = "clone", [#master + 1] = { tag = "meta_attributes", score = "INFINITY", pair } })
+end
+
 --- A ping node becomes an ordinary one that nothing may run on.
 ---@param node roost.Element
 ---@return roost.Element
@@ -70,7 +77,9 @@ local function to_modern(configuration)
       section = without_retired(section, dropped)
       section = next(dropped) and without_retired(section, dropped) or section -- a template may follow its users
       return tree.map(section, function(resource)
-        return resource.tag == "bundle" and tree.map(resource, with_promoted_max) or resource
+        return resource.tag == "bundle" and tree.map(resource, with_promoted_max)
+          or resource.tag == "master" and as_clone(resource)
+          or resource
       end)
     end
     return section.tag ~= "nodes" and section
@@ -91,6 +100,19 @@ local function to_modern(configuration)
   end)
 end
 
+--- The upgrade gives each rule of a location a constraint of its own. Without it, only the first is read.
+---@param section roost.Element
+---@return roost.Element
+local function with_single_rules(section)
+  return tree.map(section, function(constraint)
+    local first = constraint.tag == "rsc_location" and tree.child(constraint, "rule")
+    return not first and constraint
+      or tree.map(constraint, function(child)
+        return (child.tag ~= "rule" or child == first) and child or nil
+      end)
+  end)
+end
+
 ---@param configuration roost.Element
 ---@param schema string?  the `validate-with`
 ---@param switches table<string, boolean>
@@ -100,9 +122,9 @@ return function(configuration, schema, switches)
   if version and values.compare_versions(version, "3") < 0 then
     configuration = require("roost.pacemaker.config.legacy")(configuration)
   end
-  local is_as_written = schema == "none" or schema == "pacemaker-next"
-  if switches.modern_schema and not is_as_written and values.compare_versions(version or "3", "4") < 0 then
-    configuration = to_modern(configuration)
+  if switches.modern_schema then
+    local is_upgraded = schema ~= "none" and schema ~= "pacemaker-next"
+    configuration = is_upgraded and to_modern(configuration) or tree.map(configuration, with_single_rules)
   end
   return configuration
 end
