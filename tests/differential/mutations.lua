@@ -396,6 +396,69 @@ mutation(1, function(self, cib, dice)
   self:history(self:state())["shutdown-lock"] = tostring(Cib.NOW - dice:pick({ 30, 9000 }))
 end)
 
+mutation(2, function(self, cib, dice)
+  local resource, source = dice:pick(cib.resources), dice:pick({ "param", "meta" })
+  cib:set(
+    resource,
+    source == "param" and "instance_attributes" or "meta_attributes",
+    "home",
+    dice:maybe(80, { "north", "" })
+  )
+  local by_pattern = dice:percent(50)
+  local location = { rsc = not by_pattern and resource.id or nil, ["rsc-pattern"] = by_pattern and "^(.).*(.)$" or nil }
+  local rule = cib:item(cib:item(cib.constraints, "rsc_location", location), "rule", { score = 33 })
+  local test =
+    { attribute = dice:pick({ "zone", "zone", "%1peed" }), operation = dice:pick({ "eq", "ne" }), value = "home" }
+  cib:item(rule, "expression", tree.with(test, { ["value-source"] = source }))
+end)
+
+mutation(2, function(self, cib, dice)
+  local for_operations = dice:percent(40)
+  local tag = for_operations and "op_defaults" or "rsc_defaults"
+  local set = cib:item(tree.child(cib.configuration, tag) or Cib.add(cib.configuration, tag), "meta_attributes")
+  local rule, name, value = cib:item(set, "rule", { score = 0 }), self:setting(META)
+  if for_operations then
+    name, value = self:setting({ { "on-fail", "stop", "ignore", "block" }, { "role_after_failure", "Stopped" } })
+    cib:item(rule, "op_expression", { name = dice:pick({ "monitor", "start" }), interval = dice:maybe(40, { "10s" }) })
+  elseif dice:percent(25) then
+    cib:item(rule, "expression", { attribute = "zone", operation = dice:pick({ "defined", "not_defined" }) })
+  else
+    local agent =
+      { class = "ocf", provider = dice:maybe(60, { "pacemaker" }), type = dice:maybe(50, { "Dummy", "Stateful" }) }
+    cib:item(rule, "rsc_expression", agent)
+  end
+  cib:item(set, "nvpair", { name = name, value = value })
+end)
+
+mutation(1, function(self, cib, dice)
+  local constraint = dice:pick(cib.constraints)
+  if constraint and not constraint[1] and constraint.tag ~= "rsc_ticket" then
+    self:rule(Cib.add(constraint, "lifetime"), { score = 0 }, true)
+  end
+end)
+
+mutation(1, function(self, cib, dice)
+  local runtime, state = self:any(cib.resources, "podman"), self:state()
+  if runtime then
+    runtime["replicas-per-host"] = "2"
+  end
+  if state.remote_node and dice:percent(60) then
+    local node = Cib.add(cib.nodes, "node", { id = state.id, uname = state.uname, type = "remote" })
+    cib:set(node, "instance_attributes", self:setting(ATTRIBUTES))
+  elseif dice:percent(30) then
+    self:any(cib.nodes, "node").type = "ping"
+  end
+end)
+
+mutation(1, function(self, cib, dice)
+  local holder = self:any(cib.status, "transient_attributes")
+  for _ = 1, holder and 2 or 0 do
+    local set = cib:item(holder, "instance_attributes", { score = dice:maybe(50, { 1, 2 }) })
+    cib:item(set, "nvpair", { name = "speed", value = dice:pick({ 1, 20, "#default" }) })
+    cib:item(set, "nvpair", { name = dice:pick({ "speed", "standby" }), value = dice:pick({ 1, 0 }) })
+  end
+end)
+
 -- Changes a CIB in place, a few times.
 return function(root, dice)
   local subject = setmetatable({ cib = Cib.new(root), dice = dice }, Subject)

@@ -98,6 +98,15 @@ describe("an old schema", function()
     assert.matches("m is ignored", tostring(plan_of(master, nil, "3.0.0", "none").warnings[1]))
   end)
 
+  it("is the only place where 3.0 reads a ping node, which it bans", function()
+    local function scores(schema)
+      local cluster =
+        roost.cluster({ schema = schema, nodes = { "n1", { name = "n2", type = "ping" } }, resources = { "a" } })
+      return cluster:plan({ release = "3.0.0" }):scores_of("a")
+    end
+    assert.same({ { n1 = 0, n2 = -roost.INFINITY }, { n1 = 0 } }, { scores("pacemaker-3.5"), scores("none") })
+  end)
+
   it("is the only place where 3.0 reads a location's second rule", function()
     local location = '<rsc_location id="l" rsc="a"><rule score="1"/><rule score="20"/></rsc_location>'
     assert.equal(21, plan_of(primitive("a"), location, "3.0.0"):scores_of("a").n1)

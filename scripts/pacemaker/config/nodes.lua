@@ -112,6 +112,8 @@ local function read_node(config, element)
   local name, type = element.uname or element.id, (element.type or ""):lower()
   if not name then
     return config:warn("a node has neither an id nor a uname, and is ignored", element)
+  elseif type == "ping" and config.switches.modern_schema then
+    return config:warn(name .. " is ignored: without a schema to upgrade from, this release has no ping nodes", element)
   end
   add(config, {
     name = name,
