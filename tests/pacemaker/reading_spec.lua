@@ -101,10 +101,10 @@ describe("an old schema", function()
   it("is the only place where 3.0 reads a ping node, which it bans", function()
     local function scores(schema)
       local cluster =
-        roost.cluster({ schema = schema, nodes = { "n1", { name = "n2", type = "ping" } }, resources = { "a" } })
+        roost.cluster({ schema = schema, nodes = { "n1", { name = "n2", type = "ping" }, "n3" }, resources = { "a" } })
       return cluster:plan({ release = "3.0.0" }):scores_of("a")
     end
-    assert.same({ { n1 = 0, n2 = -roost.INFINITY }, { n1 = 0 } }, { scores("pacemaker-3.5"), scores("none") })
+    assert.same({ { n1 = 0, n2 = -roost.INFINITY, n3 = 0 }, { n1 = 0 } }, { scores("pacemaker-3.5"), scores("none") })
   end)
 
   it("is the only place where 3.0 reads a location's second rule", function()

@@ -88,6 +88,15 @@ describe("a failure", function()
     assert.is_true(select(3, with("standby")):node("n1").standby)
   end)
 
+  it("takes a default role_after_failure only if its operation is configured", function()
+    local function score(monitor)
+      local defaults, resource = { meta = { role_after_failure = "Stopped" } }, { id = "a", monitor = monitor }
+      local nodes = { { name = "n1", history = { { resource = "a", "start", DEAD } } } }
+      return plan_of({ nodes = nodes, resources = { resource }, operation_defaults = defaults }, "2.1.5").a.n1
+    end
+    assert.same({ 0, -INFINITY }, { score(nil), score("10s") })
+  end)
+
   it("of a probe for lack of the agent is only a ban, from 2.1", function()
     local function failed(release)
       return select(2, after({ { "monitor", result = "invalid", expected = "not running" } }, nil, release)).failed

@@ -112,8 +112,6 @@ local function read_node(config, element)
   local name, type = element.uname or element.id, (element.type or ""):lower()
   if not name then
     return config:warn("a node has neither an id nor a uname, and is ignored", element)
-  elseif type == "ping" and config.switches.modern_schema then
-    return config:warn(name .. " is ignored: without a schema to upgrade from, this release has no ping nodes", element)
   end
   add(config, {
     name = name,
@@ -131,6 +129,10 @@ end
 function nodes.read(config)
   config.nodes, config.node_names, config.guest_connections = {}, {}, {}
   for _, element in ipairs(tree.children(tree.child(config.element, "nodes"), "node")) do
+    if element.type == "ping" and config.switches.modern_schema then
+      config:warn("without a schema to upgrade from, this release ignores a ping node and all nodes after it", element)
+      break
+    end
     read_node(config, element)
   end
   for _, resource in ipairs(tree.child(config.element, "resources") or {}) do

@@ -109,7 +109,8 @@ function responses.to(config, resource, node, entry)
   if response == "stop" or (response == "reset-remote" and resource.reconnect_interval) then
     return response, roles.STOPPED
   end
-  local asked = not config.switches.modern_schema and roles.parse(config.switches, options.role_after_failure)
+  local may_ask = operation and not config.switches.modern_schema -- even a default needs an `op` to apply to
+  local asked = may_ask and roles.parse(config.switches, options.role_after_failure)
   return response, asked or action == "promote" and roles.UNPROMOTED or roles.STARTED
 end
 
