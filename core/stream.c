@@ -36,7 +36,7 @@ struct RoostStream {
     const Codec *codec; /* NULL for a plain file */
     Decoder decoder;
     bool begun, decoding;
-    size_t limit, bytes_in, bytes_out;
+    size_t limit, decompressed_limit, bytes_in, bytes_out;
     Span raw, unread;
     char error[128];
     char raw_block[BLOCK_SIZE], block[BLOCK_SIZE];
@@ -132,12 +132,12 @@ static const Codec *codec_of(Span head) {
 
 static void count(RoostStream *stream, size_t *total, size_t size) {
     *total += size;
-    if (*total <= stream->limit)
+    size_t limit = stream->codec != NULL ? stream->decompressed_limit : stream->limit;
+    if (*total <= limit)
         return;
-    bool round = stream->limit % MIB == 0;
-    g_snprintf(stream->error, sizeof stream->error, "larger than the limit of %zu %s%s",
-               round ? stream->limit / MIB : stream->limit, round ? "MiB" : "bytes",
-               stream->codec != NULL ? " once decompressed" : "");
+    bool round = limit % MIB == 0;
+    g_snprintf(stream->error, sizeof stream->error, "larger than the limit of %zu %s%s", round ? limit / MIB : limit,
+               round ? "MiB" : "bytes", stream->codec != NULL ? " once decompressed" : "");
 }
 
 static void read_raw(RoostStream *stream) {
@@ -208,7 +208,7 @@ static RoostStream *stream_of(FILE *file, size_t limit) {
         return NULL;
     }
     stream->file = file;
-    stream->limit = limit;
+    stream->limit = stream->decompressed_limit = limit;
     stream->unread.next = stream->block;
     return stream;
 }
@@ -219,6 +219,10 @@ RoostStream *roost_stream_open(const char *path, size_t limit) {
 
 RoostStream *roost_stream_over(const char *bytes, size_t size, size_t limit) {
     return stream_of(fmemopen((void *)bytes, size, "rb"), limit);
+}
+
+void roost_stream_limit_decompressed(RoostStream *stream, size_t limit) {
+    stream->decompressed_limit = limit;
 }
 
 void roost_stream_free(RoostStream *stream) {

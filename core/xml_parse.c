@@ -6,8 +6,8 @@
 #include "xml.h"
 
 enum {
-    MAX_ELEMENTS = 2000000,
-    MAX_ATTRIBUTES = 16000000,
+    MAX_ELEMENTS = 4000000,
+    MAX_ATTRIBUTES = 40000000,
     MAX_WARNINGS = 10000, /* each costs libxml2 a formatted message */
     NAME_SLOTS = 4096,
     SAX_FIELDS = 5, /* of an attribute: name, prefix, namespace, value, end of the value */

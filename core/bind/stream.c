@@ -53,14 +53,17 @@ RoostStream *roost_check_stream(lua_State *L, int index) {
     return check_open(L, index);
 }
 
-/* core.open_stream(path?, limit?) -> stream | fail, message */
+/* core.open_stream(path?, limit?, decompressed_limit?) -> stream | fail, message */
 static int open_stream(lua_State *L) {
-    size_t size = 0, limit = opt_limit(L, 2);
+    size_t size = 0, limit = opt_limit(L, 2), decompressed_limit = MIN(limit, opt_limit(L, 3));
     const char *path = luaL_optlstring(L, 1, NULL, &size);
     luaL_argcheck(L, path == NULL || strlen(path) == size, 1, "path with a zero byte");
     RoostStream **box = push_box(L);
     *box = roost_stream_open(path, limit);
-    return *box != NULL ? 1 : push_failure(L, g_strerror(errno));
+    if (*box == NULL)
+        return push_failure(L, g_strerror(errno));
+    roost_stream_limit_decompressed(*box, decompressed_limit);
+    return 1;
 }
 
 /* core.string_stream(bytes, limit?) -> stream */

@@ -11,6 +11,8 @@
 #define FOLDED_TYPE "roost.Folded"
 
 /* The children of one element. Its user value is the tree. */
+enum { MAX_UNFOLDED = 3000000 };
+
 typedef struct {
     const RoostXml *xml;
     uint32_t count, children[];
@@ -70,6 +72,14 @@ static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
     }
 }
 
+/* Elements and attributes that would become Lua's, where they take many times the room. */
+static size_t count_unfolded(const RoostXml *xml, uint32_t fold_tag) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < xml->elements[0].end; i = xml->elements[i].tag == fold_tag ? xml->elements[i].end : i + 1)
+        count += 1U + xml->elements[i].attribute_count;
+    return count;
+}
+
 /* core.parse_xml(stream | text, fold_tag?, first_line?) -> root | fail, message, line? */
 static int parse_xml(lua_State *L) {
     const char *fold_tag = luaL_optstring(L, 2, "");
@@ -89,7 +99,14 @@ static int parse_xml(lua_State *L) {
         lua_pushinteger(L, error.line);
         return 3;
     }
-    push_element(L, &(Builder){xml, lua_gettop(L), roost_xml_find_name(xml, fold_tag)}, 0);
+    Builder builder = {xml, lua_gettop(L), roost_xml_find_name(xml, fold_tag)};
+    if (count_unfolded(xml, builder.fold_tag) > MAX_UNFOLDED) {
+        roost_xml_clear(xml);
+        luaL_pushfail(L);
+        lua_pushfstring(L, "more than the limit of %d elements and attributes outside the histories", MAX_UNFOLDED);
+        return 2;
+    }
+    push_element(L, &builder, 0);
     return 1;
 }
 

@@ -19,7 +19,8 @@ local input = {}
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML
 
 local MIB = 1024 * 1024
-local MAX_SIZE = 256 * MIB
+local MAX_PLAIN_FILE_SIZE = 1024 * MIB
+local MAX_SIZE = 256 * MIB -- lower, so that a bomb is refused quickly
 local MAX_UTF16_SIZE = 64 * MIB
 local MAX_TEXT_SIZE = 16 * MIB
 local UTF8_MARK = "\xef\xbb\xbf"
@@ -117,7 +118,7 @@ end
 ---@return roost.Input
 function input.read(path, options)
   local name = path == "-" and "(standard input)" or path
-  local stream <close> = check(name, core.open_stream(path ~= "-" and path or nil, MAX_SIZE))
+  local stream <close> = check(name, core.open_stream(path ~= "-" and path or nil, MAX_PLAIN_FILE_SIZE, MAX_SIZE))
   return read_stream(stream, name, options or {})
 end
 

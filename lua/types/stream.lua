@@ -20,9 +20,10 @@ local core = {}
 
 ---@param path? string  standard input, if absent
 ---@param limit? integer  reading fails past this many bytes, before or after decompression
+---@param decompressed_limit? integer  a lower one for data that is compressed
 ---@return roost.Stream? stream
 ---@return string? message
-function core.open_stream(path, limit) end
+function core.open_stream(path, limit, decompressed_limit) end
 
 ---@param bytes string
 ---@param limit? integer

@@ -18,11 +18,14 @@ local function depend(site, dependent, primary, role)
   )
 end
 
--- A primitive with a history on every node, as a settled cluster has: `states` by node, and otherwise stopped.
+-- A primitive, with its `states` by node.
 local function primitive(site, parent, id, states, agent)
   local element = Cib.primitive(parent, id, agent)
   for _, node in ipairs(site.nodes) do
-    site.cib:found(node, element, states[node] or states.everywhere or "stopped")
+    local state = states[node] or states.everywhere or site.otherwise
+    if state then
+      site.cib:found(node, element, state)
+    end
   end
   return element
 end
@@ -100,6 +103,8 @@ end
 
 return function(shape, node_count, size)
   local site = { cib = Cib.new(), dice = new_dice(1), nodes = {} }
+  -- A settled cluster has probed everything everywhere. At 256 nodes that would take minutes to write.
+  site.otherwise = node_count * size <= 100000 and "stopped" or nil
   site.cib:default("resource-stickiness", 100)
   for i = 1, node_count do
     site.nodes[i] = ("host%03d"):format(i)

@@ -58,6 +58,13 @@ describe("a stream", function()
     assert.equal("", stream:peek())
   end)
 
+  it("can have a lower limit for a file that is compressed", function()
+    local files = require("tests.support.files")
+    assert.equal("abc", core.open_stream(files.write("plain", "abc"), 9, 2):read())
+    local _, message = core.open_stream(files.write("packed", THREE_MILLION_ZEROS), 9 << 20, 1 << 20):read()
+    assert.equal("larger than the limit of 1 MiB once decompressed", message)
+  end)
+
   it("gives as many bytes as its limit, and no more", function()
     assert.equal(3000000, #read(THREE_MILLION_ZEROS, 3000000))
     assert.same({ nil, "larger than the limit of 1 MiB once decompressed" }, { read(THREE_MILLION_ZEROS, 1 << 20) })

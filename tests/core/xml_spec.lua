@@ -80,7 +80,13 @@ describe("parse_xml", function()
   end)
 
   it("limits the number of elements", function()
-    assert.matches("limit of 2000000 elements", (failure("<a>" .. ("<b/>"):rep(2000000) .. "</a>")))
+    assert.matches("limit of 4000000 elements", (failure("<a>" .. ("<b/>"):rep(4000000) .. "</a>")))
+  end)
+
+  it("has a lower limit on what is not folded", function()
+    local text = "<a>" .. ('<b x="" y=""/>'):rep(1000000) .. "</a>"
+    assert.matches("limit of 3000000 elements and attributes", (failure(text)))
+    assert.is_truthy(core.parse_xml(text, "a"))
   end)
 
   it("limits the warnings that it passes over", function()
