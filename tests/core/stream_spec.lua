@@ -59,7 +59,6 @@ describe("a stream", function()
   end)
 
   it("can have a lower limit for a file that is compressed", function()
-    local files = require("tests.support.files")
     assert.equal("abc", core.open_stream(files.write("plain", "abc"), 9, 2):read())
     local _, message = core.open_stream(files.write("packed", THREE_MILLION_ZEROS), 9 << 20, 1 << 20):read()
     assert.equal("larger than the limit of 1 MiB once decompressed", message)

@@ -396,7 +396,7 @@ mutation(1, function(self, cib, dice)
   self:history(self:state())["shutdown-lock"] = tostring(Cib.NOW - dice:pick({ 30, 9000 }))
 end)
 
-mutation(2, function(self, cib, dice)
+mutation(2, function(_, cib, dice)
   local resource, source = dice:pick(cib.resources), dice:pick({ "param", "meta" })
   cib:set(
     resource,
