@@ -79,7 +79,7 @@ end
 function states.vacant(plan, resource)
   local counts, limit =
     tally(plan, resource.siblings), (resource.replica and resource.parent or resource.top).node_limit
-  local own = plan:node_of(resource.number and resource or resource.parent)
+  local own = plan:node_of(not resource.number and resource.parent or resource)
   return list.filter(placement.candidates(plan, resource), function(node)
     return (counts[node] or 0) - (node == own and 1 or 0) < limit and node ~= resource.node
   end)
