@@ -127,6 +127,22 @@ describe("a bundle", function()
     )
   end)
 
+  it("forgets the nodes that it filled while a loop placed it within an attempt to stay put", function()
+    local container = { resource = "b-podman-0", agent = "ocf:heartbeat:podman", "start" }
+    local cluster = require("roost").cluster({
+      options = { placement_strategy = "balanced" },
+      nodes = { { name = "n1", capacity = { cpu = 5 }, history = { container } } },
+      resources = {
+        { bundle = "b", { id = "app", needs = { cpu = 3 } }, replicas = 2, ip_range_start = "192.0.2.1" },
+        { id = "c", instances = 1 },
+      },
+      constraints = { { colocate = "c", role = "Promoted", with = "b" }, { colocate = "b", with = "c" } },
+    })
+    local lines = {}
+    cluster:plan({ release = "3.0.0", observer = require("roost.format.scores").listed(lines) })
+    assert.equal(3, select(2, table.concat(lines):gsub("primitive_assign: b%-podman%-0 allocation score on n1: 0", "")))
+  end)
+
   it("is sorted as running where its connection is, until 2.1.6", function()
     local cluster = {
       options = { placement_strategy = "balanced" },

@@ -5,17 +5,15 @@ local lists = require("roost.pacemaker.placement.lists")
 local place = require("roost.pacemaker.placement.place")
 local resources = require("roost.pacemaker.resources")
 local rows = require("roost.pacemaker.rows")
+local tree = require("roost.tree")
 
 ---@param parent roost.Resource
 ---@param node roost.Node?
----@param change integer
-local function count(parent, node, change)
+local function count(parent, node)
   if node and parent.row:get(node) then
-    parent.counts[node] = (parent.counts[node] or 0) + change
+    parent.counts[node] = (parent.counts[node] or 0) + 1
     if parent.counts[node] >= parent.node_limit then
       parent.full:add(node)
-    else
-      parent.full:remove(node)
     end
   end
 end
@@ -72,7 +70,7 @@ end
 ---@param most integer  attempts
 ---@return boolean stayed
 local function attempt_repeatedly(plan, parent, instance, home, most)
-  local parent_row, saved, reserved = parent.row:copy(), {}, {}
+  local parent_row, counts, full, saved, reserved = parent.row:copy(), parent.counts, parent.full, {}, 0
   local node
   resources.walk(instance, function(part)
     saved[part] = part.row:copy()
@@ -90,13 +88,11 @@ local function attempt_repeatedly(plan, parent, instance, home, most)
     end
     if node and node ~= home then
       choice.undo(plan, instance)
-      count(parent, node, 1)
-      reserved[#reserved + 1] = node
+      parent.counts, parent.full, reserved = tree.with(parent.counts), parent.full:copy(), reserved + 1
+      count(parent, node)
     end
-  until node == home or not node or #reserved >= most
-  for _, other in ipairs(reserved) do
-    count(parent, other, -1)
-  end
+  until node == home or not node or reserved >= most
+  parent.counts, parent.full = counts, full
   parent.row:assign(parent_row)
   return node == home
 end
@@ -125,7 +121,7 @@ return function(plan, parent, units)
     if home then
       lists.before_attempt(plan, instance, usable)
       if (instance.row:get(home) or -1) >= 0 and stay(plan, parent, instance, home, total - given) then
-        count(parent, home, 1)
+        count(parent, home)
         given = given + 1
       end
     end
@@ -137,7 +133,7 @@ return function(plan, parent, units)
       lists.before_attempt(plan, instance, usable)
       close_nodes(plan, parent, instance)
       local node = place.resource(plan, instance)
-      count(parent, node, 1)
+      count(parent, node)
       given = node and given + 1 or given
     end
   end
