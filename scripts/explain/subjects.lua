@@ -3,15 +3,10 @@ local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.explain.cite")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
+local outermost = require("roost.resource").outermost
 local words = require("roost.explain.words")
 
 local subjects = {}
-
----@param resource roost.Resource
----@return roost.Resource
-local function outermost(resource)
-  return resource.top.parent or resource.top
-end
 
 ---@param outer roost.Resource
 ---@param resource roost.Resource|false|nil

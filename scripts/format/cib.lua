@@ -1,5 +1,6 @@
 --- A cluster's tree with what Pacemaker wants of a CIB and Roost does not.
 local tree = require("roost.tree")
+local without_number = require("roost.resource").without_number
 
 local cib = {}
 
@@ -16,7 +17,7 @@ local function with_digests(cluster)
     if element.tag == "node_state" then
       node = nodes[element.uname]
     elseif element.tag == "lrm_resource" and element.id then
-      resource = plan.by_id[element.id] or plan.by_id[element.id:gsub(":%d+$", "") .. ":0"]
+      resource = plan.by_id[element.id] or plan.by_id[without_number(element.id) .. ":0"]
     elseif node and resource and element.tag == "lrm_rsc_op" and not (element.id or ""):find("_last_failure_0$") then
       local entry = { action = element.operation, interval = math.tointeger(tonumber(element.interval)) or 0 }
       return tree.with(element, { ["op-digest"] = element["op-digest"] or digests.now(plan, resource, node, entry) })

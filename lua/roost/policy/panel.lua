@@ -2,6 +2,7 @@
 local INFINITY = require("roost.core").INFINITY
 local fault = require("roost.fault")
 local list = require("roost.list")
+local outermost = require("roost.resource").outermost
 local policy = require("roost.policy")
 local reach = require("roost.policy.reach")
 local sandbox = require("roost.sandbox")
@@ -64,12 +65,6 @@ function Panel:call(adviser, hook, resource, ...)
     blame(adviser, hook, resource, result)
   end
   return result
-end
-
----@param resource roost.Resource
----@return roost.Resource
-local function outermost(resource)
-  return resource.parent and outermost(resource.parent) or resource
 end
 
 --- Moves some resources, or the top-level ones that they are in, to the front of the plan's.

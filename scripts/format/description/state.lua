@@ -3,6 +3,7 @@ local Reader = require("roost.format.description.reader")
 local check = require("roost.description.check")
 local histories = require("roost.format.description.histories")
 local tree = require("roost.tree")
+local without_number = require("roost.resource").without_number
 
 local state = {}
 
@@ -12,18 +13,12 @@ local state = {}
 ---@field online boolean  whether it is a cluster node, and online
 ---@field histories roost.Element[]
 
----@param id string
----@return string
-local function base_of(id)
-  return (id:gsub(":%d+$", ""))
-end
-
 ---@param node table
 ---@return table<string, true>  the resources that have one there
 local function fail_counts_of(node)
   local counted = {}
   for name in pairs(node.transient or {}) do
-    counted[base_of(name:match("^fail%-count%-([^#]*)") or "")] = true
+    counted[without_number(name:match("^fail%-count%-([^#]*)") or "")] = true
   end
   return counted
 end
@@ -47,7 +42,7 @@ local function classify(hosts)
   for _, host in ipairs(hosts) do
     local counted, seen = fail_counts_of(host.node), {}
     for _, resource in ipairs(host.histories) do
-      local base = base_of(resource.id)
+      local base = without_number(resource.id)
       if not histories.is_regular(resource) then
         irregular[base], eventful[base] = true, true
       elseif not histories.ending(resource) or counted[base] or seen[resource.id] then
@@ -175,7 +170,7 @@ function state.describe(reader, hosts, described)
     endings[i] = {}
     for _, resource in ipairs(host.histories) do
       local header = header_of(reader, resource)
-      if not (eventful[base_of(resource.id)] or header.agent or header.xml) then
+      if not (eventful[without_number(resource.id)] or header.agent or header.xml) then
         endings[i][resource.id], movable[resource] = histories.ending(resource), true
       end
     end
@@ -185,7 +180,7 @@ function state.describe(reader, hosts, described)
   for i, host in ipairs(hosts) do
     local list = {}
     for _, resource in ipairs(host.histories) do
-      local base = base_of(resource.id)
+      local base = without_number(resource.id)
       if endings[i][resource.id] or not movable[resource] then
         local entries = irregular[base] and histories.raw_entries(reader, resource)
           or eventful[base] and histories.entries(reader, resource)

@@ -4,6 +4,7 @@ local core = require("roost.core")
 local explain = require("roost.explain")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
+local outermost = require("roost.resource").outermost
 local roles = require("roost.pacemaker.roles")
 
 local document = {}
@@ -38,12 +39,6 @@ local function nodes_of(result)
     nodes[i], positions[node] = { name = node.name, state = state_of(result, node), kind = kind or nil }, i - 1
   end
   return nodes, positions
-end
-
----@param resource roost.Resource
----@return roost.Resource
-local function outermost(resource)
-  return resource.parent and outermost(resource.parent) or resource
 end
 
 --- A row is a primitive, or all the copies of one in an anonymous clone, which are alike.

@@ -3,6 +3,7 @@ local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local values = require("roost.pacemaker.values")
+local without_number = require("roost.resource").without_number
 
 local failcounts = {}
 
@@ -12,12 +13,6 @@ local failcounts = {}
 ---@field attributes string[]  the names of those that were counted
 
 local COUNTS_PER_OPERATION = "3.0.13" -- the feature set that brought them
-
----@param name string
----@return string
-local function without_number(name)
-  return name:match("^(.*):%d+$") or name
-end
 
 --- Whether the attributes' names end in an operation.
 ---@param plan roost.Plan

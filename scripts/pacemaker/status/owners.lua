@@ -7,6 +7,7 @@ local nodes = require("roost.pacemaker.nodes")
 local resources = require("roost.pacemaker.resources")
 local rows = require("roost.pacemaker.rows")
 local tree = require("roost.tree")
+local without_number = require("roost.resource").without_number
 
 local owners = {}
 
@@ -92,7 +93,7 @@ end
 function owners.find(plan, name, node)
   local resource = plan.owner_of[name] or owners.named(plan, name) ---@type roost.Resource?
   if not resource then
-    resource = plan.by_id[(name:match("^(.*):%d+$") or name) .. ":0"]
+    resource = plan.by_id[without_number(name) .. ":0"]
     resource = resource and not resource.unique and resource or nil
   end
   if not resource or resource.kind ~= "primitive" then

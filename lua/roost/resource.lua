@@ -1,0 +1,18 @@
+--- What holds of a resource and its id under any profile.
+local resource = {}
+
+--- The top-level resource that something is in, or is.
+---@param part roost.Resource
+---@return roost.Resource
+function resource.outermost(part)
+  return part.parent and resource.outermost(part.parent) or part
+end
+
+--- An id without the `:N` of an instance.
+---@param id string
+---@return string
+function resource.without_number(id)
+  return id:match("^(.*):%d+$") or id
+end
+
+return resource
