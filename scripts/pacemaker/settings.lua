@@ -114,7 +114,7 @@ end
 ---@param view? roost.View
 function settings.override(config, into, element, tag, view)
   view = view or NO_VIEW
-  if config.switches.first_pair_overrides then
+  if config.switches.first_nvpair_overrides then
     for name, value in pairs(settings.fill(config, {}, element, tag, view)) do
       into[name] = value
     end

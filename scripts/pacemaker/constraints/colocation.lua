@@ -114,7 +114,7 @@ end
 ---@param constraint roost.Element
 ---@param sets roost.ResourceSet[]
 local function read_sets(plan, constraint, sets)
-  local goes_on = plan.switches.bad_member_ends_step
+  local goes_on = plan.switches.bad_member_drops_neighbours
   for i, set in ipairs(sets) do
     if not (read_inside(plan, constraint, set) or goes_on) then
       return

@@ -25,7 +25,7 @@ return function(transition, step)
   local falls = step.action == "stop" or step.action == "demote"
   if not primitive.managed and step.action == "stop" then
     return primitive.blocked and "frozen" or "unmanaged", primitive.unmanaged_by
-  elseif not (primitive.managed or plan.switches.unmanaged_steps_are_checked) then
+  elseif not (primitive.managed or plan.switches.unmanaged_actions_are_checked) then
     return nil
   elseif falls and primitive.managed and transition.fenced[node] then
     return nil

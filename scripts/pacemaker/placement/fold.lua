@@ -69,7 +69,7 @@ function fold.for_plan(plan)
     end
     source.on_path = true
     local kind, onward, viable = source.kind, source, false
-    if kind ~= "group" or not (source.children[1] or on.groups_pull_plainly) then
+    if kind ~= "group" or not (source.children[1] or on.plain_group_dependents) then
       local from = partitions[pair.attribute]
       local to = from
       if sees_hosts or not from then
@@ -134,7 +134,7 @@ end
 function fold.draw(plan, target, source, pair, tentative, gentle)
   local row = plan.spare
   row:assign(target.row)
-  if source.kind ~= "group" or plan.switches.groups_pull_plainly then
+  if source.kind ~= "group" or plan.switches.plain_group_dependents then
     plan.fold(row, target, source, pair, tentative, gentle)
   elseif source.children[1] and not source.on_path then
     source.on_path = true

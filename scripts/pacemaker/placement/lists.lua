@@ -61,7 +61,7 @@ end
 local function append(plan, found, stored, side)
   if not found[1] then
     return stored
-  elseif stored[2] and plan.switches.repeats_first_pair then
+  elseif stored[2] and plan.switches.repeats_first_colocation then
     local repeated = {} -- a fault of Pacemaker's: the other pairs are lost
     for i = 1, #stored do
       repeated[i] = stored[1]
@@ -85,7 +85,7 @@ function gather.group(plan, group, resource, side, found)
   local members = group.children
   if resource == group or resource == members[side == "primaries" and 1 or #members] then
     found = gather.primitive(plan, group, resource, side, found)
-    for _, member in ipairs(plan.switches.members_share_pairs and group.collocated and members or NONE) do
+    for _, member in ipairs(plan.switches.members_share_colocations and group.collocated and members or NONE) do
       if member ~= resource and member[side][1] then
         found = pairing.insert(found, list.filter(member[side], is_explicit), side)
       end
