@@ -5,11 +5,11 @@ return {
   options = {},
   shared = { "format" },
   run = function(arguments)
-    local switches, listed = require("roost.pacemaker.switches"), {}
+    local listed = {}
     for i, release in ipairs(require("roost.pacemaker.releases").all) do
       listed[i] = { version = release.version, from = release.from, to = release.to, changes = {} }
-      for j, name in ipairs(release.turns_on) do
-        listed[i].changes[j] = switches[name]
+      for j, switch in ipairs(release.turns_on) do
+        listed[i].changes[j] = switch[2]
       end
     end
     if arguments.format == "json" then

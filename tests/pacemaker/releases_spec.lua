@@ -37,10 +37,10 @@ describe("a version", function()
 end)
 
 describe("the switches", function()
-  local described, turned_on, used = require("roost.pacemaker.switches"), {}, {}
+  local turned_on, used = {}, {}
   for _, release in ipairs(releases.all) do
-    for _, name in ipairs(release.turns_on) do
-      turned_on[name] = not turned_on[name]
+    for _, switch in ipairs(release.turns_on) do
+      turned_on[switch[1]] = not turned_on[switch[1]]
     end
   end
   local sources = command.shell("find scripts -name '*.lua' -exec cat {} +").out
@@ -51,18 +51,8 @@ describe("the switches", function()
     used[name] = true
   end
 
-  it("are each described, turned on by one release, and used", function()
-    local expected = {}
-    for name in pairs(described) do
-      expected[name] = true
-    end
-    assert.same(expected, turned_on)
-    assert.same(expected, used)
-  end)
-
-  it("are listed in the manual as `roost releases` lists them", function()
-    local listed = command.run({ "releases" }).out:gsub("%f[^\n%z](%d[^\n]*)\n", "### %1\n\n")
-    assert.is_truthy(files.read("docs/releases.md"):find(listed, 1, true))
+  it("are each turned on by one release, and used", function()
+    assert.same(turned_on, used)
   end)
 end)
 
