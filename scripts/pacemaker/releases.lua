@@ -120,10 +120,6 @@ releases.all = {
         "set_gates_by_earlier_action",
         "Between ordered sets, the earlier set's action decides whether it holds the later up.",
       },
-      {
-        "maintenance_reaches_resources",
-        "A resource on a node in maintenance is itself in maintenance, not only unmanaged.",
-      },
       { "expired_results_are_void", "The result of an expired failure no longer promotes or blocks a resource." },
       { "skips_cancelled", "A cancelled operation is ignored altogether." },
       { "skips_stale_pending", "A pending operation is ignored if the same one has failed since." },

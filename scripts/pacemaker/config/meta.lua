@@ -112,7 +112,6 @@ function meta.interpret(config, definition)
     or is_managed and not is_true(is_managed) and "is-managed"
     or nil
   definition.managed = not definition.unmanaged_by
-  definition.in_maintenance = config.options.maintenance or is_true(written.maintenance)
   definition.priority = on.priority_is_score and config:score(written.priority)
     or written.priority and (values.integer(written.priority) or -1)
     or 0

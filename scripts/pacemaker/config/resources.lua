@@ -28,7 +28,6 @@ local resources = {}
 ---@field is_connection boolean
 ---@field managed boolean
 ---@field unmanaged_by? any  the name of a setting, or in a plan also a node, a failure or a ticket dependency
----@field in_maintenance boolean
 ---@field priority integer
 ---@field stickiness roost.Score
 ---@field threshold roost.Score  `migration-threshold`

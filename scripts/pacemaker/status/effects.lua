@@ -127,7 +127,6 @@ function effects.activate(plan, resource, node)
     node.active[#node.active + 1] = resource
     if node.maintenance then
       effects.unmanage(resource, node)
-      resource.in_maintenance = resource.in_maintenance or plan.switches.maintenance_reaches_resources
     end
   end
   if not resource.managed then
