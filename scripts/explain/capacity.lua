@@ -66,8 +66,11 @@ end
 ---@return string
 local function company(plan, resource)
   local top = resource.top
-  local ties = words.distinct(plan.colocations, function(pair)
-    return pair.score == INFINITY and (pair.primary.top == top or pair.dependent.top == top) and cite.pair(pair) or nil
+  local ties = words.distinct(plan.colocations, function(colocation)
+    return colocation.score == INFINITY
+        and (colocation.primary.top == top or colocation.dependent.top == top)
+        and cite.colocation(colocation)
+      or nil
   end)
   local holder = top.parent or top.kind ~= "primitive" and top
   return words.list(list.join({ holder and holder.kind .. " " .. holder.name or nil }, ties))

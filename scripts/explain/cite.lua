@@ -1,12 +1,12 @@
 --- Names things as the CIB does, so that they can be searched for. No agent's parameter is ever read here.
 local histories = require("roost.pacemaker.status.histories")
+local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local origins = require("roost.explain.origins")
 local promotability = require("roost.pacemaker.placement.promotability")
 local references = require("roost.pacemaker.references")
 local tree = require("roost.tree")
-local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local cite = {}
@@ -50,7 +50,7 @@ end
 function cite.promotion_scores(plan, instance, nodes)
   local names, holders, is_set = {}, {}, {}
   for _, node in ipairs(nodes) do
-    local local_instance = units.hosts(plan, instance.parent, nil, true).first[node] or instance
+    local local_instance = instances.hosts(plan, instance.parent, nil, true).first[node] or instance
     for _, primitive in ipairs(plan:primitives(local_instance)) do
       local name, holder = promotability.attribute(plan, primitive, node)
       names[#names + 1], holders[name] = name, list.join(holders[name] or list.NONE, { holder or node })
@@ -234,27 +234,27 @@ end
 
 --- What keeps a dependent from taking its primary along.
 ---@param plan roost.Plan
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return string?
-function cite.no_influence(plan, pair)
-  if not pair.influence then
-    local written = pair.element and pair.element.influence
-    return written and "influence=" .. written or cite.setting(plan, pair.dependent, "critical", "false")
+function cite.no_influence(plan, colocation)
+  if not colocation.influence then
+    local written = colocation.element and colocation.element.influence
+    return written and "influence=" .. written or cite.setting(plan, colocation.dependent, "critical", "false")
   end
 end
 
 --- A colocation, or what implies one.
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return string
-function cite.pair(pair)
-  local parent = pair.dependent.parent
-  if pair.element then
-    local attribute = pair.attribute ~= "#uname" and "node-attribute=" .. pair.attribute
-    return words.join(", ", ("colocation %s"):format(pair.element.id), attribute)
-  elseif parent and parent.kind ~= "clone" and parent == pair.primary.parent then
+function cite.colocation(colocation)
+  local parent = colocation.dependent.parent
+  if colocation.element then
+    local attribute = colocation.attribute ~= "#uname" and "node-attribute=" .. colocation.attribute
+    return words.join(", ", ("colocation %s"):format(colocation.element.id), attribute)
+  elseif parent and parent.kind ~= "clone" and parent == colocation.primary.parent then
     return parent.kind .. " " .. parent.name
   end
-  return pair.dependent.is_connection and "remote-node" or "container"
+  return colocation.dependent.is_connection and "remote-node" or "container"
 end
 
 return cite

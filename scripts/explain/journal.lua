@@ -1,6 +1,6 @@
 --- Reads a score out of the journal: as the changes that made it, or as terms, which are the causes at their roots.
-local core = require("roost.core")
 local cite = require("roost.explain.cite")
+local core = require("roost.core")
 local list = require("roost.list")
 
 local INFINITY = core.INFINITY
@@ -22,7 +22,7 @@ local journal = {}
 ---@field own roost.Score  what it was in its owner's row
 ---@field owner roost.Resource
 ---@field node roost.Node
----@field pair? roost.Pair  through which its owner had a say
+---@field colocation? roost.Colocation  through which its owner had a say
 
 local DEEPEST = 4
 local UNUSABLE, ABSENT, UNKNOWN = { kind = "unusable" }, { kind = "absent" }, { kind = "unknown" }
@@ -109,8 +109,8 @@ function journal.source(plan, change, node)
 end
 
 ---@param cause roost.Cause
----@return roost.Pair?
-function journal.pair(cause)
+---@return roost.Colocation?
+function journal.colocation(cause)
   return cause.kind == "colocation" and cause
     or (cause.kind == "primary" or cause.kind == "dependent") and cause.detail
     or nil
@@ -148,11 +148,15 @@ local LABELS = {
 ---@param cause roost.Cause
 ---@return string
 function journal.label(cause)
-  local pair, resource, id = journal.pair(cause), cause.resource, journal.id(cause)
-  if cause.kind == "dependent" and pair then
-    return ("from %s (%s)"):format(resource.name, cite.pair(pair))
-  elseif pair then
-    return ("%s %s (%s)"):format(pair.score < 0 and "away from" or "with", pair.primary.name, cite.pair(pair))
+  local colocation, resource, id = journal.colocation(cause), cause.resource, journal.id(cause)
+  if cause.kind == "dependent" and colocation then
+    return ("from %s (%s)"):format(resource.name, cite.colocation(colocation))
+  elseif colocation then
+    return ("%s %s (%s)"):format(
+      colocation.score < 0 and "away from" or "with",
+      colocation.primary.name,
+      cite.colocation(colocation)
+    )
   elseif cause.kind == "policy" then
     return ("policy %s"):format(cause.policy)
   elseif cause.kind == "stopped" and not cause.detail and resource.meta["target-role"] then
@@ -170,14 +174,18 @@ local OF_ONE_NODE = { ["fail-count"] = true, ["hard-error"] = true, ["agent-miss
 ---@param node roost.Node
 ---@return string
 local function key_of(cause, owner, node)
-  local kind, pair = cause.kind, journal.pair(cause)
+  local kind, colocation = cause.kind, journal.colocation(cause)
   if kind == "stickiness" then
     return ("stickiness %p %d"):format(owner.top, owner.stickiness)
   elseif kind == "policy" then
     return ("policy %s %p"):format(cause.policy, cause.cause)
   end
-  local about = pair or cause.rule or cause.element or cause.resource and cause.resource.definition
-  return ("%s %p %p"):format(pair and "pair" or kind, kind ~= "health" and about or nil, OF_ONE_NODE[kind] and node)
+  local about = colocation or cause.rule or cause.element or cause.resource and cause.resource.definition
+  return ("%s %p %p"):format(
+    colocation and "colocation" or kind,
+    kind ~= "health" and about or nil,
+    OF_ONE_NODE[kind] and node
+  )
 end
 
 ---@param cell roost.Cell
@@ -223,7 +231,7 @@ local function inherited(plan, change, amount, source, depth)
     elseif score ~= 0 then
       term.amount = math.floor(term.amount * amount / score + 0.5)
     end
-    term.pair = term.pair or journal.pair(change.cause)
+    term.colocation = term.colocation or journal.colocation(change.cause)
   end
   return terms
 end

@@ -1,8 +1,8 @@
 --- Tables of causes by nodes. Read from the top, each column is the making of that node's score.
+local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local placement = require("roost.explain.placement")
-local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local ledger = {}
@@ -108,7 +108,7 @@ end
 ---@param clone roost.Resource
 ---@return roost.Ledger
 function ledger.promotion(plan, clone)
-  local first = units.hosts(plan, clone, nil, true).first
+  local first = instances.hosts(plan, clone, nil, true).first
   return new(
     plan,
     clone,
@@ -124,11 +124,14 @@ end
 ---@param resource roost.Resource
 ---@return roost.Resource[]
 local function deciders(plan, resource)
-  return list.filter(resource.kind == "bundle" and units.of(resource) or plan:primitives(resource), function(primitive)
-    local group = primitive ~= resource and primitive.parent and primitive.parent.collocated and primitive.parent
-    local previous = group and group.children[list.find(group.children, primitive) - 1]
-    return (primitive == resource or not primitive.orphan) and (not previous or previous.node ~= primitive.node)
-  end)
+  return list.filter(
+    resource.kind == "bundle" and instances.of(resource) or plan:primitives(resource),
+    function(primitive)
+      local group = primitive ~= resource and primitive.parent and primitive.parent.collocated and primitive.parent
+      local previous = group and group.children[list.find(group.children, primitive) - 1]
+      return (primitive == resource or not primitive.orphan) and (not previous or previous.node ~= primitive.node)
+    end
+  )
 end
 
 --- The tables for a resource of any kind. Of a clone's instances, a node in question leaves those there or nowhere.

@@ -76,10 +76,15 @@ function misses.clauses(scene, resource, here, there, margin)
       texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
     end
   end
-  for _, pair in ipairs(here and plan.colocations or list.NONE) do
-    if not pair.pulls and pair.score > 0 and pair.primary.top == top and not plan:nodes_of(pair.dependent)[1] then
-      local ids = words.join(", ", cite.pair(pair), cite.no_influence(plan, pair))
-      texts[#texts + 1] = ("it does not move for %s, which is stopped (%s)"):format(pair.dependent.name, ids)
+  for _, colocation in ipairs(here and plan.colocations or list.NONE) do
+    if
+      not colocation.has_influence
+      and colocation.score > 0
+      and colocation.primary.top == top
+      and not plan:nodes_of(colocation.dependent)[1]
+    then
+      local ids = words.join(", ", cite.colocation(colocation), cite.no_influence(plan, colocation))
+      texts[#texts + 1] = ("it does not move for %s, which is stopped (%s)"):format(colocation.dependent.name, ids)
     end
   end
   return words.distinct(texts, function(text)

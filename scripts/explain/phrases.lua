@@ -49,7 +49,7 @@ local say = setmetatable({}, { __index = require("roost.explain.failures").phras
 local function leaning(scene, term, where)
   local score = term.own
   if score == -INFINITY then
-    return (scene.promoting and not term.pair and "may not be promoted on " or "is banned from ") .. where
+    return (scene.promoting and not term.colocation and "may not be promoted on " or "is banned from ") .. where
   end
   return (score < 0 and "avoids " or "prefers ") .. where
 end
@@ -146,7 +146,7 @@ function say.stopped(scene, cause)
   elseif reason.kind == "colocation" then
     local primary = reason.primary
     local after, next = ", which has no instance to go with", { { "presence", primary } }
-    return { "must run with " .. primary.name, cite.pair(reason), after = after, next = next }
+    return { "must run with " .. primary.name, cite.colocation(reason), after = after, next = next }
   elseif reason == "no-quorum-policy" then
     return { "may not start without quorum", cite.option(scene.plan, reason) }
   end
@@ -250,8 +250,8 @@ function phrases.clause(scene, mention)
   local subject, chain = subjects.of(scene, term, phrase.owner)
   subject = subject == "it" and phrase.subject and phrase.subject ~= scene.speaker and phrase.subject.name or subject
   local ids, remedies = words.join(": ", mention.amount, phrase[2]), phrase.remedies or list.NONE
-  for _, pair in ipairs(chain) do
-    remedies = list.join(remedies, { pair.element and { "remove", pair.element } or nil })
+  for _, colocation in ipairs(chain) do
+    remedies = list.join(remedies, { colocation.element and { "remove", colocation.element } or nil })
   end
   local text = words.join(" ", mention.subject or subject, phrase[1], ids ~= "" and "(" .. ids .. ")")
     .. (phrase.after or "")

@@ -47,7 +47,7 @@ local EVERYWHERE =
 ---@param mention roost.Mention
 ---@return boolean
 local function is_own(mention)
-  return not (mention.term.pair or journal.pair(mention.term.cause))
+  return not (mention.term.colocation or journal.colocation(mention.term.cause))
 end
 
 ---@param mention roost.Mention
@@ -73,7 +73,7 @@ local function closed(scene, cells, asked)
     local cause = mention.term.cause
     -- A rule may hold on a node that is down only because the node has lost its attributes.
     local covers = cells[2] and #mention.nodes == #cells and not (unusable[1] and cause.rule)
-    local is_implied = journal.pair(cause) and not journal.id(cause)
+    local is_implied = journal.colocation(cause) and not journal.id(cause)
     return holds_everywhere(mention) or covers and not (is_absolute and is_implied)
   end)
   if asked and (is_absolute or unusable[1]) then -- that a primary or a dependent is not there either is no news

@@ -1,10 +1,10 @@
 --- Where a clone or a bundle has instances, and why not elsewhere.
+local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
 local phrases = require("roost.explain.phrases")
 local placement = require("roost.explain.placement")
 local states = require("roost.explain.states")
 local steps = require("roost.explain.steps")
-local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local presence = {}
@@ -13,22 +13,22 @@ local FEW = 2 -- instances, for each of which the choice of its node is told
 
 --- The primitives of an instance, or of a container's replica.
 ---@param plan roost.Plan
----@param unit roost.Resource
+---@param instance roost.Resource
 ---@return roost.Resource[]
-local function parts_of(plan, unit)
-  local replica = unit.replica
-  return replica and list.join({ unit, replica.address }, { replica.connection, replica.instance })
-    or plan:primitives(unit)
+local function parts_of(plan, instance)
+  local replica = instance.replica
+  return replica and list.join({ instance, replica.address }, { replica.connection, replica.instance })
+    or plan:primitives(instance)
 end
 
---- One clause for each way in which a unit that was given a node fails to run there in full.
+--- One clause for each way in which an instance that was given a node fails to run there in full.
 ---@param scene roost.Scene
 ---@param placed roost.Resource[]
 ---@return roost.Clause[]
 local function troubles(scene, placed)
   local clauses, told = {}, {}
-  for _, unit in ipairs(placed) do
-    local part = list.filter(parts_of(scene.plan, unit), function(primitive)
+  for _, instance in ipairs(placed) do
+    local part = list.filter(parts_of(scene.plan, instance), function(primitive)
       local fate = scene.result.fates[primitive]
       return states.is_troubled(fate) and not (fate.cause and fate.cause.action == "promote")
     end)[1]
@@ -36,9 +36,9 @@ local function troubles(scene, placed)
     local kind = part
       and ("%s %s"):format(part.replica and "" or part.name, fate.cause and steps.entry(fate.cause).kind)
     if kind and not told[kind] then
-      local is_whole = part == unit and fate.cause and part.managed
+      local is_whole = part == instance and fate.cause and part.managed
       local pointer = { text = part.id .. " " .. states.headline(fate), next = { { "state", part } } }
-      local own = part == unit and not part.managed and not fate.cause and { steps.unmanaged(scene, part) }
+      local own = part == instance and not part.managed and not fate.cause and { steps.unmanaged(scene, part) }
       clauses, told[kind] =
         list.join(clauses, is_whole and steps.clauses(scene, fate.cause) or own or { pointer }), true
     end
@@ -49,7 +49,7 @@ end
 --- Why there are no more instances, or none on one node.
 ---@param scene roost.Scene
 ---@param collective roost.Resource
----@param all roost.Resource[]  the first primitive of each unit
+---@param all roost.Resource[]  the first primitive of each instance
 ---@param asked? roost.Node
 ---@return roost.Clause[]
 local function absence(scene, collective, all, asked)
@@ -81,11 +81,12 @@ end
 ---@return roost.Finding
 function presence.finding(scene, collective, asked)
   local plan, leaders, placed, running = scene.plan, {}, {}, {}
-  for _, unit in ipairs(units.of(collective)) do
-    local leader = plan:primitives(unit)[1]
-    local is_asked = leader and (not asked or leader.node == asked or unit.replica and unit.replica.node == asked)
+  for _, instance in ipairs(instances.of(collective)) do
+    local leader = plan:primitives(instance)[1]
+    local is_asked = leader
+      and (not asked or leader.node == asked or instance.replica and instance.replica.node == asked)
     leaders[#leaders + 1] = leader
-    placed[#placed + 1] = is_asked and (leader.node or scene.result.fates[leader].cause) and unit or nil
+    placed[#placed + 1] = is_asked and (leader.node or scene.result.fates[leader].cause) and instance or nil
     running[#running + 1] = leader and scene.result.fates[leader].node
   end
   table.sort(running, function(a, b)

@@ -1,4 +1,5 @@
 --- What becomes of a primitive or a group, and why.
+local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
 local nodes = require("roost.explain.nodes")
 local phrases = require("roost.explain.phrases")
@@ -7,7 +8,6 @@ local promotion = require("roost.explain.promotion")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local steps = require("roost.explain.steps")
-local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local states = {}
@@ -106,7 +106,7 @@ function states.assignment(scene, resource, asked)
     return is_led_elsewhere and placement.stopped(scene, resource, asked) or clauses
   end
   local owner, home = resource.top.parent or resource.top, resources.current_node(resource)
-  local has_spare = vacant and #units.hosts(scene.plan, owner, nil, true).units < owner.total
+  local has_spare = vacant and #instances.hosts(scene.plan, owner, nil, true).instances < owner.total
   if vacant and (has_spare or not vacant[1]) and (asked or home or resource.node) == resource.node then
     local text = (owner == scene.speaker and "it" or owner.name) .. " has an instance on every node"
     return { { text = text .. (vacant[1] and " that is open to it" or "") } }

@@ -23,14 +23,14 @@ local outgoing = setmetatable({}, { __mode = "k" })
 
 ---@param plan roost.Plan
 ---@param dependent roost.Resource
----@return roost.Pair[]
-local function pairs_from(plan, dependent)
+---@return roost.Colocation[]
+local function colocations_from(plan, dependent)
   if not outgoing[plan] then
     outgoing[plan] = {}
-    for _, pair in ipairs(plan.colocations) do
-      local index, top = outgoing[plan], outermost(pair.dependent)
+    for _, colocation in ipairs(plan.colocations) do
+      local index, top = outgoing[plan], outermost(colocation.dependent)
       index[top] = index[top] or {}
-      table.insert(index[top], pair)
+      table.insert(index[top], colocation)
     end
   end
   return outgoing[plan][dependent] or list.NONE
@@ -38,16 +38,16 @@ end
 
 --- The shortest chain of colocations from one top-level resource to another. The journal has only its first link.
 ---@param plan roost.Plan
----@param first roost.Pair
+---@param first roost.Colocation
 ---@param goal roost.Resource
----@return roost.Pair[]
+---@return roost.Colocation[]
 local function route(plan, first, goal)
   local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }
   for _, top in ipairs(queue) do
-    for _, pair in ipairs(not arrival[goal] and pairs_from(plan, top) or list.NONE) do
-      local primary = outermost(pair.primary)
+    for _, colocation in ipairs(not arrival[goal] and colocations_from(plan, top) or list.NONE) do
+      local primary = outermost(colocation.primary)
       if not arrival[primary] then
-        queue[#queue + 1], arrival[primary] = primary, pair
+        queue[#queue + 1], arrival[primary] = primary, colocation
       end
     end
   end
@@ -55,39 +55,40 @@ local function route(plan, first, goal)
   while chain[1] ~= first do
     table.insert(chain, 1, arrival[outermost(chain[1].dependent)])
   end
-  return list.filter(chain, function(pair)
-    return pair.element or outermost(pair.primary) ~= outermost(pair.dependent)
+  return list.filter(chain, function(colocation)
+    return colocation.element or outermost(colocation.primary) ~= outermost(colocation.dependent)
   end)
 end
 
 --- "must run with", and the like.
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@param verb? string
 ---@return string
-function subjects.bond(pair, verb)
-  local mood = pair.score == INFINITY and "must"
-    or pair.score == -INFINITY and "must not"
-    or pair.score < 0 and "would rather not"
+function subjects.bond(colocation, verb)
+  local mood = colocation.score == INFINITY and "must"
+    or colocation.score == -INFINITY and "must not"
+    or colocation.score < 0 and "would rather not"
     or "would rather"
   return ("%s %s with"):format(mood, verb or "run")
 end
 
 ---@param plan roost.Plan
 ---@param owner roost.Resource
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@param speaker roost.Resource
 ---@return string
----@return roost.Pair[]
-local function colocated(plan, owner, pair, speaker)
-  local chain = route(plan, pair, outermost(speaker))
-  local first = chain[1] or pair
+---@return roost.Colocation[]
+local function colocated(plan, owner, colocation, speaker)
+  local chain = route(plan, colocation, outermost(speaker))
+  local first = chain[1] or colocation
   if not chain[1] then
     return ("%s, with which it is colocated,"):format(owner.name), chain
   elseif chain[2] or outermost(first.primary) ~= outermost(speaker) then
-    return ("%s, which is tied to it (%s),"):format(owner.name, words.list(words.distinct(chain, cite.pair))), chain
+    return ("%s, which is tied to it (%s),"):format(owner.name, words.list(words.distinct(chain, cite.colocation))),
+      chain
   end
   local which = owner.top.kind == "group" and owner ~= first.dependent and "whose group " .. owner.top.name or "which"
-  return ("%s, %s %s it (%s),"):format(owner.name, which, subjects.bond(first), cite.pair(first)), chain
+  return ("%s, %s %s it (%s),"):format(owner.name, which, subjects.bond(first), cite.colocation(first)), chain
 end
 
 --- The subject for a term, and the colocations through which it counts.
@@ -95,12 +96,12 @@ end
 ---@param term roost.Term
 ---@param owner? roost.Resource  if it is not the term's own
 ---@return string
----@return roost.Pair[]
+---@return roost.Colocation[]
 function subjects.of(scene, term, owner)
-  local speaker, cause, pair = scene.speaker, term.cause, journal.pair(term.cause)
-  owner = owner or pair and cause.kind ~= "dependent" and pair.dependent or cause.resource or term.owner
-  if outermost(owner) ~= outermost(speaker) and term.pair then
-    return colocated(scene.plan, owner, term.pair, speaker)
+  local speaker, cause, colocation = scene.speaker, term.cause, journal.colocation(term.cause)
+  owner = owner or colocation and cause.kind ~= "dependent" and colocation.dependent or cause.resource or term.owner
+  if outermost(owner) ~= outermost(speaker) and term.colocation then
+    return colocated(scene.plan, owner, term.colocation, speaker)
   elseif owner.kind == "group" and speaker.kind == "primitive" and not owner.parent then
     return "its group " .. owner.name, list.NONE
   elseif subjects.contains(owner, speaker) or not (owner.parent and owner.parent.kind == "group") then

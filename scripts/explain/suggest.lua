@@ -1,11 +1,11 @@
 --- The least changes that would put a resource on a node, or get it running. Each is tried by planning again.
 local INFINITY = require("roost.core").INFINITY
 local fault = require("roost.fault")
+local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local remedies = require("roost.explain.remedies")
 local story = require("roost.explain.story")
-local units = require("roost.pacemaker.placement.units")
 local words = require("roost.explain.words")
 
 local suggest = {}
@@ -24,8 +24,8 @@ local MOST_SUGGESTIONS, MOST_SINGLES, MOST_STEPS = 3, 6, 6
 ---@return roost.Resource[][]
 local function wholes(plan, resource)
   local is_collective = resource.kind == "clone" or resource.kind == "bundle"
-  return words.distinct(is_collective and units.of(resource) or { resource }, function(unit)
-    return is_collective and unit.replica and { unit, unit.replica.instance } or plan:primitives(unit)
+  return words.distinct(is_collective and instances.of(resource) or { resource }, function(instance)
+    return is_collective and instance.replica and { instance, instance.replica.instance } or plan:primitives(instance)
   end)
 end
 

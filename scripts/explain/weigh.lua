@@ -45,7 +45,7 @@ function weigh.mentions(plan, cells)
   for _, cell in ipairs(cells) do
     for _, term in ipairs(weigh.bars(plan, cell)) do
       if not by_key[term.key] then
-        local worth = term.pair and term.amount or term.own -- a clone's dislike is a ban for its instances
+        local worth = term.colocation and term.amount or term.own -- a clone's dislike is a ban for its instances
         local amount = worth > -INFINITY and term.cause.kind ~= "promotion-score" and words.signed(worth)
         by_key[term.key] = { term = term, nodes = {}, owners = { term.owner }, amount = amount or nil }
         mentions[#mentions + 1] = by_key[term.key]

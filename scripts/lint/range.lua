@@ -10,7 +10,7 @@ local range = {}
 ---@field own roost.Set  the nodes that its own locations leave it
 ---@field nodes roost.Set  those of them where all that it must run with can run too
 ---@field locations roost.Location[]  that are in the sum
----@field ties roost.Pair[]  the colocations that take nodes away
+---@field ties roost.Colocation[]  the colocations that take nodes away
 ---@field varies boolean  some rule depends on the time or on a transient attribute
 
 local FIXED = { ["#uname"] = true, ["#id"] = true, ["#kind"] = true, ["#site-name"] = true, ["#cluster-name"] = true }
@@ -82,11 +82,11 @@ local function own_range(survey, resource)
   return own
 end
 
---- Whether a pair puts its dependent on the very node of its primary, in every role.
----@param pair roost.Pair
+--- Whether a colocation puts its dependent on the very node of its primary, in every role.
+---@param colocation roost.Colocation
 ---@return boolean
-function range.binds(pair)
-  return pair.score == INFINITY and pair.attribute == "#uname" and not pair.dependent_role
+function range.binds(colocation)
+  return colocation.score == INFINITY and colocation.attribute == "#uname" and not colocation.dependent_role
 end
 
 --- The range of each top-level resource whose place is its own to choose.
@@ -98,19 +98,19 @@ function range.all(survey)
     local is_free = not (resource.orphan or resource.container or resource.collocated == false)
     ranges[resource], primaries[resource] = is_free and own_range(survey, resource) or nil, {}
   end
-  for _, pair in ipairs(survey.plan.colocations) do
-    if range.binds(pair) and ranges[pair.dependent.top] and ranges[pair.primary.top] then
-      table.insert(primaries[pair.dependent.top], pair)
+  for _, colocation in ipairs(survey.plan.colocations) do
+    if range.binds(colocation) and ranges[colocation.dependent.top] and ranges[colocation.primary.top] then
+      table.insert(primaries[colocation.dependent.top], colocation)
     end
   end
   local function narrow(resource)
     local own = ranges[resource]
     if own and not done[resource] then
       done[resource] = true
-      for _, pair in ipairs(primaries[resource]) do
-        narrow(pair.primary.top)
-        local nodes = ranges[pair.primary.top].nodes
-        own.ties[#own.ties + 1] = (own.own - nodes):count() > 0 and pair or nil
+      for _, colocation in ipairs(primaries[resource]) do
+        narrow(colocation.primary.top)
+        local nodes = ranges[colocation.primary.top].nodes
+        own.ties[#own.ties + 1] = (own.own - nodes):count() > 0 and colocation or nil
         own.nodes = own.nodes & nodes
       end
     end

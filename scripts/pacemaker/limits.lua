@@ -6,15 +6,15 @@ local limits = {
   resources = 100000, -- counting every instance and member
   scores = 50000000, -- nodes times resources
   capacities = 1024, -- names of utilization
-  pairs = 500000, -- of colocation, or edges of ordering, once sets and tags are expanded
+  relations = 500000, -- colocations, or edges of ordering, once sets and tags are expanded
   set_members = 100000,
   rule_size = 10000, -- expressions, once every id-ref is expanded
   rule_depth = 200,
   pattern_size = 2000, -- of an rsc-pattern, once its counted repetitions are written out
   chain = 5000, -- colocations, one behind the other
-  -- Exact scores take one step for every route through the colocations, which can be exponential.
-  fold_steps = 5000000,
-  fold_steps_per_pull = 1000, -- allowed on top, so that the limit grows with the cluster
+  -- Exact scores take one visit for every route through the colocations, which can be exponential.
+  route_visits = 5000000,
+  route_visits_per_colocation = 1000, -- allowed on top, so that the limit grows with the cluster
 }
 
 --- Refuses the input if `amount` is past `limit`.

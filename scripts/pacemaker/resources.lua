@@ -45,9 +45,9 @@ local resources = {}
 ---@field clearing? table<roost.Node, true>  where its fail count is about to be erased
 --- From the constraints:
 ---@field locations roost.Location[]  the last in the document first
----@field primaries roost.Pair[]
----@field dependents roost.Pair[]
----@field with_zero? table<string, roost.Pair[]>  the same two lists, with the pairs of score 0
+---@field primaries roost.Colocation[]
+---@field dependents roost.Colocation[]
+---@field with_zero? table<string, roost.Colocation[]>  the same two lists, with the colocations of score 0
 ---@field tickets? roost.TicketDependency[]
 ---@field exclusive? boolean  it has `resource-discovery=exclusive` somewhere
 ---@field exclusive_on? roost.Set

@@ -71,7 +71,8 @@ local function chain(group)
   group.collocated = true
   for i = 2, #group.children do
     local primary, dependent = group.children[i - 1], group.children[i]
-    local pair = { primary = primary, dependent = dependent, score = core.INFINITY, attribute = "#uname", pulls = true }
+    local pair =
+      { primary = primary, dependent = dependent, score = core.INFINITY, attribute = "#uname", has_influence = true }
     primary.dependents, dependent.primaries = { pair }, { pair }
   end
 end

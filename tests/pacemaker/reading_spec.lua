@@ -182,11 +182,11 @@ describe("input past a limit", function()
 
   it("is refused when the routes through the colocations multiply", function()
     local limits = require("roost.pacemaker.limits")
-    local real = limits.fold_steps
+    local real = limits.route_visits
     finally(function()
-      limits.fold_steps = real
+      limits.route_visits = real
     end)
-    limits.fold_steps = 10000 -- the real limit takes a second to reach
+    limits.route_visits = 10000 -- the real limit takes a second to reach
     local message = refusal(linked(60, function(i)
       return i > 2 and colocation("r" .. i, "r" .. i - 1) .. colocation("r" .. i, "r" .. i - 2) or ""
     end))

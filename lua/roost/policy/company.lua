@@ -19,7 +19,7 @@ function company.subjects(primitive)
 end
 
 --- Whether a colocation demands the very same node, for every role of its dependent.
----@param pair roost.Pair
+---@param pair roost.Colocation
 ---@return boolean
 function company.binds(pair)
   return pair.score == INFINITY and pair.attribute == "#uname" and not pair.dependent_role
@@ -36,7 +36,7 @@ function company.followers(resource, role)
   end
   for _, pair in ipairs(links) do
     local follower = pair.dependent.collocated and pair.dependent.children[1] or pair.dependent
-    if company.binds(pair) and pair.pulls and pair.primary_role == role and follower.kind == "primitive" then
+    if company.binds(pair) and pair.has_influence and pair.primary_role == role and follower.kind == "primitive" then
       followers[#followers + 1] = follower
     end
   end

@@ -26,7 +26,7 @@ end
 --- The mandatory colocations of a resource and of all that it is in.
 ---@param resource roost.Resource
 ---@param side roost.Side
----@return roost.Pair[]
+---@return roost.Colocation[]
 local function ties_of(resource, side)
   local ties = list.filter(resource[side], function(pair)
     return math.abs(pair.score) == INFINITY
@@ -35,7 +35,7 @@ local function ties_of(resource, side)
 end
 
 --- Whether a colocation is about single nodes and nothing else.
----@param pair roost.Pair
+---@param pair roost.Colocation
 ---@return boolean
 local function is_plain(pair)
   local is_level = collective_of(pair.dependent) == collective_of(pair.primary)
@@ -64,7 +64,7 @@ end
 --- The nodes that count, for a colocation, as those where a clone or bundle runs without policies.
 ---@param plan roost.Plan
 ---@param usual roost.Plan
----@param pair roost.Pair
+---@param pair roost.Colocation
 ---@return roost.Set
 local function hosts_of(plan, usual, pair)
   local hosts, places = plan.space:set(), plan:partition(pair.attribute)

@@ -1,9 +1,9 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
 local Votes = require("roost.analysis.sweep.votes")
-local aftermath = require("roost.pacemaker.events.aftermath")
 local candidates = require("roost.analysis.sweep.candidates")
 local fault = require("roost.fault")
 local losses = require("roost.analysis.sweep.losses")
+local next_status = require("roost.pacemaker.events.next_status")
 local services = require("roost.analysis.services")
 local tree = require("roost.tree")
 
@@ -68,7 +68,7 @@ local function after(trial, result, journal)
     fenced[fence.node.name] = true
   end
   local lost = trial.votes:are_lost(result.plan, fenced) and { { quorum = false } }
-  return aftermath(result):plan(tree.with(trial.options, { events = lost, journal = journal })):outcome()
+  return next_status(result):plan(tree.with(trial.options, { events = lost, journal = journal })):outcome()
 end
 
 --- Whether it is worth going on from a transition that has brought everything back. The next one starts from its

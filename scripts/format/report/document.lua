@@ -104,21 +104,21 @@ local function as_role(role)
   return role and (" (%s)"):format(roles.names[role]) or ""
 end
 
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return table
-local function colocation_link(pair)
-  local verb = math.abs(pair.score) == core.INFINITY and "must" or "would rather"
+local function colocation_link(colocation)
+  local verb = math.abs(colocation.score) == core.INFINITY and "must" or "would rather"
   return {
-    kind = pair.score < 0 and "apart" or "with",
+    kind = colocation.score < 0 and "apart" or "with",
     weak = verb ~= "must" or nil,
     text = ("%s%s %s run %s %s%s, score %s"):format(
-      pair.dependent.id,
-      as_role(pair.dependent_role),
+      colocation.dependent.id,
+      as_role(colocation.dependent_role),
       verb,
-      pair.score < 0 and "away from" or "with",
-      pair.primary.id,
-      as_role(pair.primary_role),
-      core.format_score(pair.score)
+      colocation.score < 0 and "away from" or "with",
+      colocation.primary.id,
+      as_role(colocation.primary_role),
+      core.format_score(colocation.score)
     ),
   }
 end
@@ -143,8 +143,8 @@ local function links_of(plan, unit_at)
     link.id, link.from, link.to = element.id, unit_at[outermost(needed)], unit_at[outermost(dependent)]
     links[#links + 1] = link
   end
-  for _, pair in ipairs(plan.colocations) do
-    add(colocation_link(pair), pair.element, pair.primary, pair.dependent)
+  for _, colocation in ipairs(plan.colocations) do
+    add(colocation_link(colocation), colocation.element, colocation.primary, colocation.dependent)
   end
   for _, edge in ipairs(ordering.edges(plan)) do
     for _, first in ipairs(edge.inverse and list.NONE or edge.inputs or { edge.first }) do

@@ -7,20 +7,20 @@ local range = require("roost.lint.range")
 
 --- The mandatory colocations between two resources that are placed apart.
 ---@param survey roost.Survey
----@return roost.Pair[]
+---@return roost.Colocation[]
 local function mandatory(survey)
-  return list.filter(survey.plan.colocations, function(pair)
-    return pair.score == INFINITY and pair.dependent.top ~= pair.primary.top
+  return list.filter(survey.plan.colocations, function(colocation)
+    return colocation.score == INFINITY and colocation.dependent.top ~= colocation.primary.top
   end)
 end
 
 --- What in a dependent's failures can drive it, and so its primary, from a node.
 ---@param plan roost.Plan
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return string? reason
 ---@return roost.Level? level
-local function failure_pull(plan, pair)
-  local primitives = plan:primitives(pair.dependent)
+local function failure_influence(plan, colocation)
+  local primitives = plan:primitives(colocation.dependent)
   for _, primitive in ipairs(primitives) do
     for _, node in ipairs(plan.nodes) do
       if node.failures and failcounts.over_threshold(plan, primitive, node) then
@@ -29,7 +29,7 @@ local function failure_pull(plan, pair)
     end
   end
   for _, primitive in ipairs(primitives) do
-    if primitive.threshold > 0 and primitive.threshold < plan:primitives(pair.primary)[1].threshold then
+    if primitive.threshold > 0 and primitive.threshold < plan:primitives(colocation.primary)[1].threshold then
       return ("%s has the lower migration-threshold, %d"):format(primitive.name, primitive.threshold), "note"
     end
   end
@@ -37,14 +37,14 @@ end
 
 --- A location of the dependent that is strong enough to move its primary.
 ---@param survey roost.Survey
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return string? reason
 ---@return roost.Level? level
-local function location_pull(survey, pair)
+local function location_influence(survey, colocation)
   local plan, ranges = survey.plan, survey:once(range.all)
-  local own, other = ranges[pair.dependent.top], ranges[pair.primary.top]
+  local own, other = ranges[colocation.dependent.top], ranges[colocation.primary.top]
   for _, entry in ipairs(own and other and survey.options.symmetric and own.locations or list.NONE) do
-    local hold = range.stickiness(plan, pair.primary.top) + range.stickiness(plan, pair.dependent.top)
+    local hold = range.stickiness(plan, colocation.primary.top) + range.stickiness(plan, colocation.dependent.top)
     local banned = ((entry.scores:nodes() - own.own) & other.own):nodes()[1]
     local wanted = hold > 0 and (entry.scores:nodes(hold + 1) & (other.own - other.row:nodes(1))):nodes()[1]
     if banned or wanted then
@@ -88,22 +88,23 @@ return {
       local plan = survey.plan
       local instead = plan.switches.influence and "set influence=false on the colocation"
         or "give the colocation a finite score"
-      for _, pair in ipairs(survey:once(mandatory)) do
-        local can_move = not survey.is_multiple(pair.primary) or pair.primary_role
+      for _, colocation in ipairs(survey:once(mandatory)) do
+        local can_move = not survey.is_multiple(colocation.primary) or colocation.primary_role
         if
-          pair.influence
+          colocation.influence
           and can_move
-          and not survey.is_multiple(pair.dependent)
-          and plan:primitives(pair.primary)[1]
+          and not survey.is_multiple(colocation.dependent)
+          and plan:primitives(colocation.primary)[1]
         then
-          local reason, level = failure_pull(plan, pair)
+          local reason, level = failure_influence(plan, colocation)
           if not reason then
-            reason, level = location_pull(survey, pair)
+            reason, level = location_influence(survey, colocation)
           end
           if reason then
-            local facts = { dependent = pair.dependent, primary = pair.primary, reason = reason, instead = instead }
+            local facts =
+              { dependent = colocation.dependent, primary = colocation.primary, reason = reason, instead = instead }
             facts.level = level
-            found(pair.element, facts)
+            found(colocation.element, facts)
           end
         end
       end
@@ -116,15 +117,16 @@ return {
     consequence = "one failure of {dependent} takes down the whole node, and {primary} with it",
     mend = "if {dependent} matters less, use on-fail=restart",
     find = function(survey, found)
-      for _, pair in ipairs(survey:once(mandatory)) do
-        local primitives = survey.is_multiple(pair.dependent) and list.NONE or survey.plan:primitives(pair.dependent)
+      for _, colocation in ipairs(survey:once(mandatory)) do
+        local primitives = survey.is_multiple(colocation.dependent) and list.NONE
+          or survey.plan:primitives(colocation.dependent)
         for _, primitive in ipairs(primitives) do
           for _, operation in ipairs(operations.all(survey.plan.config, primitive)) do
             local response = operation["on-fail"]
             if operation.name ~= "stop" and (response == "fence" or response == "standby") then
-              local facts = { dependent = primitive, primary = pair.primary, response = response }
+              local facts = { dependent = primitive, primary = colocation.primary, response = response }
               facts.action = operation.name or "operation"
-              found(pair.element, facts)
+              found(colocation.element, facts)
             end
           end
         end
@@ -139,12 +141,13 @@ return {
     mend = "if {dependent} is the foundation, turn the colocation round",
     find = function(survey, found)
       local later = survey:once(starts_before)
-      for _, pair in ipairs(survey:once(mandatory)) do
-        local ordering, is_set = (later[pair.dependent] or list.NONE)[pair.primary], not pair.element.rsc
+      for _, colocation in ipairs(survey:once(mandatory)) do
+        local ordering, is_set =
+          (later[colocation.dependent] or list.NONE)[colocation.primary], not colocation.element.rsc
         if ordering then
-          found(pair.element, {
-            dependent = pair.dependent,
-            primary = pair.primary,
+          found(colocation.element, {
+            dependent = colocation.dependent,
+            primary = colocation.primary,
             ordering = ordering,
             how = is_set and " (in a set each member needs the one before it, and each set the one after it)" or "",
             level = is_set and "warning" or nil,
@@ -169,9 +172,9 @@ return {
           found(element, { resource = resource, how = how, needed = needed, disabled = disabled })
         end
       end
-      for _, pair in ipairs(survey:once(mandatory)) do
-        if not pair.dependent_role then
-          need(pair.element, pair.dependent, "run with", pair.primary)
+      for _, colocation in ipairs(survey:once(mandatory)) do
+        if not colocation.dependent_role then
+          need(colocation.element, colocation.dependent, "run with", colocation.primary)
         end
       end
       for _, edge in ipairs(survey:once(survey.orderings)) do

@@ -25,11 +25,11 @@ local function causes_of(survey, resource, own)
   for _, entry in ipairs(own.locations) do
     causes[#causes + 1] = (entry.scores:nodes() - entry.scores:nodes(0) - own.own):count() > 0 and entry.element or nil
   end
-  for _, pair in ipairs(own.ties) do
-    if ranges[pair.primary.top].nodes:count() == own.nodes:count() then
+  for _, colocation in ipairs(own.ties) do
+    if ranges[colocation.primary.top].nodes:count() == own.nodes:count() then
       return nil
     end
-    causes[#causes + 1] = pair.element
+    causes[#causes + 1] = colocation.element
   end
   causes[#causes + 1] = resource.exclusive and "resource-discovery=exclusive"
     or not survey.options.symmetric and "symmetric-cluster=false"

@@ -54,9 +54,12 @@ local function companions(survey)
     leaders[resource] = top ~= resource and top or nil
     return top
   end
-  for _, pair in ipairs(survey.plan.colocations) do
-    if range.binds(pair) and not (survey.is_multiple(pair.dependent) or survey.is_multiple(pair.primary)) then
-      local own, other = leader(unit(pair.dependent)), leader(unit(pair.primary))
+  for _, colocation in ipairs(survey.plan.colocations) do
+    if
+      range.binds(colocation)
+      and not (survey.is_multiple(colocation.dependent) or survey.is_multiple(colocation.primary))
+    then
+      local own, other = leader(unit(colocation.dependent)), leader(unit(colocation.primary))
       leaders[own] = own ~= other and other or nil
     end
   end
@@ -75,27 +78,28 @@ return {
     mend = "delete one of the constraints, or give it a finite score",
     find = function(survey, found)
       local class, together = companions(survey), {}
-      local function key(pair, from, to)
+      local function key(colocation, from, to)
         return ("%s %s %s"):format(
-          in_role(pair[from], pair[from .. "_role"]),
-          in_role(pair[to], pair[to .. "_role"]),
-          pair.attribute
+          in_role(colocation[from], colocation[from .. "_role"]),
+          in_role(colocation[to], colocation[to .. "_role"]),
+          colocation.attribute
         )
       end
-      for _, pair in ipairs(survey.plan.colocations) do
-        if pair.score == INFINITY then
-          together[key(pair, "dependent", "primary")], together[key(pair, "primary", "dependent")] = pair, pair
+      for _, colocation in ipairs(survey.plan.colocations) do
+        if colocation.score == INFINITY then
+          together[key(colocation, "dependent", "primary")], together[key(colocation, "primary", "dependent")] =
+            colocation, colocation
         end
       end
-      for _, pair in ipairs(survey.plan.colocations) do
-        local dependent, primary = pair.dependent, pair.primary
-        if pair.score == -INFINITY then
-          local direct = together[key(pair, "dependent", "primary")]
+      for _, colocation in ipairs(survey.plan.colocations) do
+        local dependent, primary = colocation.dependent, colocation.primary
+        if colocation.score == -INFINITY then
+          local direct = together[key(colocation, "dependent", "primary")]
           local other = direct and ("%s puts"):format(direct.element.id)
             or unit(dependent) == unit(primary) and "their group puts"
             or "a chain of mandatory colocations puts"
           if direct or (dependent ~= primary and class(dependent) == class(primary)) then
-            found(pair.element, { dependent = dependent, primary = primary, other = other })
+            found(colocation.element, { dependent = dependent, primary = primary, other = other })
           end
         end
       end
@@ -109,12 +113,15 @@ return {
     mend = "delete one of them: a colocation in one direction already keeps both together",
     find = function(survey, found)
       local graph = Graph.new()
-      for _, pair in ipairs(survey.plan.colocations) do
-        if pair.score > 0 and (unit(pair.dependent) ~= unit(pair.primary) or pair.dependent == pair.primary) then
+      for _, colocation in ipairs(survey.plan.colocations) do
+        if
+          colocation.score > 0
+          and (unit(colocation.dependent) ~= unit(colocation.primary) or colocation.dependent == colocation.primary)
+        then
           graph:link(
-            in_role(pair.dependent, pair.dependent_role),
-            in_role(pair.primary, pair.primary_role),
-            pair.element
+            in_role(colocation.dependent, colocation.dependent_role),
+            in_role(colocation.primary, colocation.primary_role),
+            colocation.element
           )
         end
       end

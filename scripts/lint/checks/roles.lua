@@ -67,9 +67,9 @@ return {
       for _, entry in ipairs(survey.plan.locations) do
         expect(entry.role == roles.PROMOTED and not entry.element["rsc-pattern"], entry.element, entry.resource)
       end
-      for _, pair in ipairs(survey.plan.colocations) do
-        expect(pair.dependent_role == roles.PROMOTED, pair.element, pair.dependent)
-        expect(pair.primary_role == roles.PROMOTED, pair.element, pair.primary)
+      for _, colocation in ipairs(survey.plan.colocations) do
+        expect(colocation.dependent_role == roles.PROMOTED, colocation.element, colocation.dependent)
+        expect(colocation.primary_role == roles.PROMOTED, colocation.element, colocation.primary)
       end
       for _, edge in ipairs(survey:once(survey.orderings)) do
         local why = edge.element.first
@@ -89,8 +89,8 @@ return {
     find = function(survey, found)
       for _, edge in ipairs(survey:once(survey.orderings)) do
         local waits = edge.first_action == "promote" and not survey.is_multiple(edge.after)
-        local ties = list.filter(waits and edge.after.primaries or list.NONE, function(pair)
-          return pair.primary == edge.first and is_promotable(pair.primary)
+        local ties = list.filter(waits and edge.after.primaries or list.NONE, function(colocation)
+          return colocation.primary == edge.first and is_promotable(colocation.primary)
         end)
         if #ties == 1 and ties[1].score == INFINITY and not ties[1].primary_role then
           found(ties[1].element, { dependent = edge.after, clone = edge.first, ordering = edge.element })

@@ -1,6 +1,6 @@
 --- The `constraints` section, in document order. It is read after the status, and sees what that added.
+local colocations = require("roost.pacemaker.constraints.colocations")
 local names = require("roost.pacemaker.constraints.names")
-local pairing = require("roost.pacemaker.constraints.pairing")
 local tree = require("roost.tree")
 
 ---@class (partial) roost.Plan
@@ -27,7 +27,7 @@ end
 
 local READERS = {
   rsc_location = require("roost.pacemaker.constraints.location").read,
-  rsc_colocation = require("roost.pacemaker.constraints.colocation").read,
+  rsc_colocation = require("roost.pacemaker.constraints.colocation_reader").read,
   rsc_order = keep_ordering,
   rsc_ticket = function(plan, constraint)
     require("roost.pacemaker.constraints.ticket").read(plan, constraint)
@@ -58,7 +58,7 @@ local function read(plan)
       READERS[constraint.tag](plan, constraint)
     end
   end
-  pairing.link(plan)
+  colocations.link(plan)
 end
 
 return { read = read }

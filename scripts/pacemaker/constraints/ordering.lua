@@ -79,7 +79,7 @@ local function add(reader, kind, first, first_action, after, after_action, inver
     edge.one_way = mandatory
   end
   edges[#edges + 1] = edge
-  limits.check(reader.plan.config, #edges, limits.pairs, "pairs of ordered resources", reader.constraint)
+  limits.check(reader.plan.config, #edges, limits.relations, "pairs of ordered resources", reader.constraint)
   return edge
 end
 

@@ -33,7 +33,7 @@ local function lose(plan, primitive, dependency)
   elseif has_role then
     rows.ban_everywhere(plan, primitive, dependency)
     for _, node in ipairs(primitive.active) do
-      effects.condemn(node, dependency)
+      effects.schedule_fencing(node, dependency)
     end
   end
 end

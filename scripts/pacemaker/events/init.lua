@@ -114,7 +114,7 @@ function events.apply(cluster, options)
     if event == "then" then
       local unobserved = tree.with(options, { events = false, observer = false, journal = false })
       local result = apply_step(cluster, step, options, warnings):plan(unobserved):outcome()
-      cluster, step = require("roost.pacemaker.events.aftermath")(result), {}
+      cluster, step = require("roost.pacemaker.events.next_status")(result), {}
     else
       step[#step + 1] = checked(event)
     end

@@ -40,7 +40,7 @@ local function apply(transition, link)
 end
 
 ---@param transition roost.Transition
----@param pair roost.Pair
+---@param pair roost.Colocation
 local function add(transition, pair)
   local primary, by_role = pair.primary, transition.plan.switches.colocation_blocks_collectives
   -- What cannot be started cannot be promoted, so the one action stands for both.

@@ -1,8 +1,8 @@
 --- How marks pass along a link, from an action of one resource to an action of another.
+local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
 local marks = require("roost.pacemaker.outcome.marks")
 local steps = require("roost.pacemaker.outcome.steps")
-local units = require("roost.pacemaker.placement.units")
 
 local NONE = list.NONE
 
@@ -17,7 +17,7 @@ local function doers(collective, action)
     return collective.children
   end
   return (action == "promote" or action == "demote") and collective.inner and collective.inner.children
-    or units.of(collective)
+    or instances.of(collective)
 end
 
 --- The first mark of one kind on an action, in any part of a resource.

@@ -1,10 +1,10 @@
 --- The links that the orderings make: plain ones, counting gates, and one for each instance where clones interleave.
+local instances = require("roost.pacemaker.placement.instances")
 local links = require("roost.pacemaker.outcome.links")
 local list = require("roost.list")
 local marks = require("roost.pacemaker.outcome.marks")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local resources = require("roost.pacemaker.resources")
-local units = require("roost.pacemaker.placement.units")
 local values = require("roost.pacemaker.values")
 
 local orderings = {}
@@ -82,7 +82,7 @@ end
 ---@return table<roost.Node, roost.Resource>
 local function partners_of(transition, edge)
   local partners = {}
-  for _, unit in ipairs(units.of(edge.first)) do
+  for _, unit in ipairs(instances.of(edge.first)) do
     local node = node_of(transition, edge, unit)
     if node and not partners[node] and not resources.any(unit, "blocked") then
       partners[node] = unit
@@ -104,7 +104,7 @@ local function drop_partnerless(transition, edges)
   end
   for _, edge in ipairs(work) do
     local partners, dropped = partners_of(transition, edge), false
-    for _, unit in ipairs(units.of(edge.after)) do
+    for _, unit in ipairs(instances.of(edge.after)) do
       local node = node_of(transition, edge, unit)
       if node and not partners[node] then
         transition.partnerless[unit], dropped = edge, true
@@ -137,7 +137,7 @@ end
 ---@param edge roost.Edge
 local function interleave(transition, edge)
   local plan, partners, like_edge = transition.plan, partners_of(transition, edge), { __index = edge }
-  for _, unit in ipairs(units.of(edge.after)) do
+  for _, unit in ipairs(instances.of(edge.after)) do
     local partner = partners[node_of(transition, edge, unit)]
     local first = partner and doer(plan, partner, edge.first_action, edge.first_action ~= "stop")
     local after = doer(plan, unit, edge.after_action, CHANGES_ROLE[edge.after_action])
@@ -173,7 +173,7 @@ function orderings.link(transition)
       add_gate(transition, edge)
     elseif is_first(edge) then
       if is_interleaved(edge) then
-        local matters = links.matters(edge) or edge.backward and units.of(edge.first)[1].may_migrate
+        local matters = links.matters(edge) or edge.backward and instances.of(edge.first)[1].may_migrate
         interleaved[#interleaved + 1] = matters and edge or nil
       elseif links.matters(edge) then
         links.add(transition, edge)

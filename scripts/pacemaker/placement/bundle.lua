@@ -1,13 +1,13 @@
 --- Placing a bundle: its containers like the instances of a clone, and then what belongs to each.
 --- It is placed, and shown, again every time that it is asked for.
 local INFINITY = require("roost.core").INFINITY
+local colocations = require("roost.pacemaker.constraints.colocations")
 local distribute = require("roost.pacemaker.placement.distribute")
 local failcounts = require("roost.pacemaker.status.failcounts")
+local instance_order = require("roost.pacemaker.placement.instance_order")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local pairing = require("roost.pacemaker.constraints.pairing")
 local place = require("roost.pacemaker.placement.place")
-local units = require("roost.pacemaker.placement.units")
 
 ---@param plan roost.Plan
 ---@param bundle roost.Resource
@@ -32,7 +32,7 @@ return function(plan, bundle, preferred, trial)
   local own_nodes = plan.space:set()
   bundle.in_progress = true
   place.show(plan, "bundle", bundle)
-  distribute(plan, bundle, instances.sort(plan, list.join(units.of(bundle), {})))
+  distribute(plan, bundle, instance_order.sort(plan, list.join(instances.of(bundle), {})))
   for _, replica in ipairs(bundle.replicas) do
     if replica.address then
       place.resource(plan, replica.address, preferred, trial)
@@ -41,7 +41,7 @@ return function(plan, bundle, preferred, trial)
       -- A container on a remote node can be reached only from where that node is.
       local host = replica.container.node
       if host and host.connection then
-        pairing.imply(plan, replica.connection, host.connection, INFINITY, true)
+        colocations.imply(plan, replica.connection, host.connection, INFINITY, true)
       end
       place.resource(plan, replica.connection, preferred, trial)
       place_instance(plan, bundle, replica, trial)

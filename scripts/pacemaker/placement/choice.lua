@@ -1,5 +1,5 @@
 --- Choosing a node from a row, and putting a primitive there.
-local fold = require("roost.pacemaker.placement.fold")
+local influence = require("roost.pacemaker.placement.influence")
 local nodes = require("roost.pacemaker.nodes")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
@@ -38,7 +38,7 @@ function choice.prepare(plan)
   end
   plan.chooser = plan.space:chooser(plan.usable, plan.capacity, TIES[plan.config.options.strategy])
   plan.spare, plan.host_partitions = plan.space:row(), {}
-  plan.fold = fold.for_plan(plan)
+  plan.add_scores = influence.adder(plan)
 end
 
 --- In a tie above 0 a resource stays where it is. In a tie at 0 it moves to a node with fewer resources.

@@ -1,7 +1,7 @@
 --- Placing a clone. Its own row matters to the instances only where it is negative, and to promotion.
 local distribute = require("roost.pacemaker.placement.distribute")
-local fold = require("roost.pacemaker.placement.fold")
-local instances = require("roost.pacemaker.placement.instances")
+local influence = require("roost.pacemaker.placement.influence")
+local instance_order = require("roost.pacemaker.placement.instance_order")
 local lists = require("roost.pacemaker.placement.lists")
 local place = require("roost.pacemaker.placement.place")
 
@@ -15,14 +15,14 @@ return function(plan, clone, preferred, trial)
   if promotion then
     promotion.prefer_nodes(plan, clone)
   end
-  for _, pair in ipairs(lists.of(plan, clone, "primaries")) do
-    place.resource(plan, pair.primary, preferred, trial)
+  for _, colocation in ipairs(lists.of(plan, clone, "primaries")) do
+    place.resource(plan, colocation.primary, preferred, trial)
   end
-  for _, pair in ipairs(lists.of(plan, clone, "dependents")) do
-    fold.pull(plan, clone, pair)
+  for _, colocation in ipairs(lists.of(plan, clone, "dependents")) do
+    influence.add_dependent(plan, clone, colocation)
   end
   place.show(plan, "clone", clone)
-  distribute(plan, clone, instances.sort(plan, clone.children))
+  distribute(plan, clone, instance_order.sort(plan, clone.children))
   if promotion then
     promotion.choose(plan, clone)
   end

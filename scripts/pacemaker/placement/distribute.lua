@@ -110,13 +110,13 @@ end
 
 ---@param plan roost.Plan
 ---@param parent roost.Resource
----@param units roost.Resource[]  in the order of their turns
-return function(plan, parent, units)
+---@param instances roost.Resource[]  in the order of their turns
+return function(plan, parent, instances)
   local total, given, usable = parent.total, 0, (parent.row:nodes() & plan.usable):count()
   local share = usable > 0 and math.max(total // usable, 1) or 1
   local stay = plan.switches.repeated_attempts and attempt_repeatedly or attempt_once
   parent.counts, parent.full = {}, parent.node_limit > 0 and plan.space:set() or plan.existing:copy()
-  for _, instance in ipairs(units) do
+  for _, instance in ipairs(instances) do
     local home = given < total and home_of(plan, parent, instance, share)
     if home then
       lists.before_attempt(plan, instance, usable)
@@ -126,7 +126,7 @@ return function(plan, parent, units)
       end
     end
   end
-  for _, instance in ipairs(units) do
+  for _, instance in ipairs(instances) do
     if not instance.placed and given >= total then
       rows.ban_everywhere(plan, instance, plan:cause("surplus", parent))
     elseif not (instance.placed or instance.in_progress) then

@@ -1,18 +1,19 @@
 --- Following: once a primary has been placed, its dependents' scores are changed to suit.
---- For an instance that has its node already, the pair acts on its priority for promotion instead.
+--- For an instance that has its node already, the colocation acts on its priority for promotion instead.
 local choice = require("roost.pacemaker.placement.choice")
 local core = require("roost.core")
 local effects = require("roost.pacemaker.status.effects")
+local instances = require("roost.pacemaker.placement.instances")
 local places = require("roost.pacemaker.placement.places")
 local roles = require("roost.pacemaker.roles")
-local units = require("roost.pacemaker.placement.units")
 local values = require("roost.pacemaker.values")
 
 local INFINITY, PROMOTED, UNPROMOTED = core.INFINITY, roles.PROMOTED, roles.UNPROMOTED
 
 --- For each kind of primary, a function that returns the change to the follower's priority.
---- The follower is a primitive, which may have the pair from a parent.
----@type table<string, fun(plan: roost.Plan, follower: roost.Resource, primary: roost.Resource, pair: roost.Pair): any>
+--- The follower is a primitive, which may have the colocation from a parent.
+---@alias roost.Follow fun(plan: roost.Plan, follower: roost.Resource, primary: roost.Resource, ...): any
+---@type table<string, roost.Follow>
 local by_kind = {}
 
 local follow = {}
@@ -20,52 +21,52 @@ local follow = {}
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param primary roost.Resource
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return integer change  to the follower's priority
-function follow.primary(plan, follower, primary, pair)
-  return primary.placed and by_kind[primary.kind](plan, follower, primary, pair) or 0
+function follow.primary(plan, follower, primary, colocation)
+  return primary.placed and by_kind[primary.kind](plan, follower, primary, colocation) or 0
 end
 
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param primaries roost.Resource[]
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return integer
-local function follow_each(plan, follower, primaries, pair)
+local function follow_each(plan, follower, primaries, colocation)
   local change = 0
   for _, primary in ipairs(primaries) do
-    change = core.add(change, follow.primary(plan, follower, primary, pair))
+    change = core.add(change, follow.primary(plan, follower, primary, colocation))
   end
   return change
 end
 
 ---@param follower roost.Resource
 ---@param change roost.Score
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return roost.Score
-local function change_priority(follower, change, pair)
+local function change_priority(follower, change, colocation)
   if change ~= 0 then
-    units.add_priority(follower, change, pair)
+    instances.add_priority(follower, change, colocation)
   end
   return change
 end
 
---- What a pair does to a follower: acts on its "priority", on its "scores", or not at all.
+--- What a colocation does to a follower: acts on its "priority", on its "scores", or not at all.
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param primary roost.Resource
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return "priority"|"scores"|nil
-function follow.effect(plan, follower, primary, pair)
-  local own_role, other_role = pair.dependent_role, pair.primary_role
+function follow.effect(plan, follower, primary, colocation)
+  local own_role, other_role = colocation.dependent_role, colocation.primary_role
   if not (own_role or other_role) then
     return "scores"
   end
-  follower, primary = units.role_holder(plan, follower), units.role_holder(plan, primary)
+  follower, primary = instances.role_holder(plan, follower), instances.role_holder(plan, primary)
   if own_role and own_role >= UNPROMOTED and follower.placed and follower.top.promotable then
     return "priority"
   end
-  local wants_match = pair.score > 0 or plan.switches.plain_negative_roles or false
+  local wants_match = colocation.score > 0 or plan.switches.plain_negative_roles or false
   local own_fits = not own_role or (own_role == follower.next_role) == wants_match
   return own_fits and (not other_role or (other_role == primary.next_role) == wants_match) and "scores" or nil
 end
@@ -73,32 +74,33 @@ end
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param primary roost.Resource
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return roost.Score
-local function priority_change(plan, follower, primary, pair)
+local function priority_change(plan, follower, primary, colocation)
   local is_new, node = plan.switches.stopped_primary_blocks_promotion, primary.node
-  local lacks_role = pair.primary_role and pair.primary_role ~= units.role_holder(plan, primary).next_role
+  local lacks_role = colocation.primary_role
+    and colocation.primary_role ~= instances.role_holder(plan, primary).next_role
   if not follower.node or not (node or is_new) or (node and is_new and lacks_role) then
     return 0
   end
-  local class = node and places.of(plan, pair.attribute, primary):class_of(node) or 0
-  if places.of(plan, pair.attribute, follower):class_of(follower.node) ~= class then
-    return pair.score == INFINITY and pair.dependent_role == PROMOTED and -INFINITY or 0
+  local class = node and places.of(plan, colocation.attribute, primary):class_of(node) or 0
+  if places.of(plan, colocation.attribute, follower):class_of(follower.node) ~= class then
+    return colocation.score == INFINITY and colocation.dependent_role == PROMOTED and -INFINITY or 0
   elseif lacks_role and not is_new then
     return 0
   end
-  return pair.dependent_role == UNPROMOTED and -pair.score or pair.score
+  return colocation.dependent_role == UNPROMOTED and -colocation.score or colocation.score
 end
 
---- An optional pair gives way if it would leave the follower no node.
-function by_kind.primitive(plan, follower, primary, pair)
-  local effect, score, node = follow.effect(plan, follower, primary, pair), pair.score, primary.node
+--- An optional colocation gives way if it would leave the follower no node.
+function by_kind.primitive(plan, follower, primary, colocation)
+  local effect, score, node = follow.effect(plan, follower, primary, colocation), colocation.score, primary.node
   if effect == "priority" then
-    return change_priority(follower, priority_change(plan, follower, primary, pair), pair)
+    return change_priority(follower, priority_change(plan, follower, primary, colocation), colocation)
   elseif not effect or follower.placed or (not node and score < 0) then
     return 0
   end
-  local is_mandatory, cause = score == INFINITY or score == -INFINITY, plan:cause("primary", primary, pair)
+  local is_mandatory, cause = score == INFINITY or score == -INFINITY, plan:cause("primary", primary, colocation)
   local row = is_mandatory and follower.row or plan.spare
   if not is_mandatory then
     row:assign(follower.row)
@@ -106,9 +108,9 @@ function by_kind.primitive(plan, follower, primary, pair)
   if not node then
     row:add_on(plan.existing, -score, cause)
   elseif score == INFINITY then
-    row:restrict(places.alike(plan, pair.attribute, follower, primary, node), cause)
+    row:restrict(places.alike(plan, colocation.attribute, follower, primary, node), cause)
   else
-    row:add_on(places.alike(plan, pair.attribute, follower, primary, node), score, cause)
+    row:add_on(places.alike(plan, colocation.attribute, follower, primary, node), score, cause)
   end
   row:rehash()
   if not is_mandatory and row:viable(plan.usable) then
@@ -120,16 +122,16 @@ end
 --- Following a resource of any kind as if it were a primitive.
 follow.plainly = by_kind.primitive
 
-function by_kind.group(plan, follower, group, pair)
+function by_kind.group(plan, follower, group, colocation)
   local members = group.children
   if not group.collocated then
-    return pair.score == INFINITY and 0 or follow_each(plan, follower, members, pair)
+    return colocation.score == INFINITY and 0 or follow_each(plan, follower, members, colocation)
   end
-  local member = members[pair.score == INFINITY and #members or 1]
-  return member and follow.primary(plan, follower, member, pair) or 0
+  local member = members[colocation.score == INFINITY and #members or 1]
+  return member and follow.primary(plan, follower, member, colocation) or 0
 end
 
---- Closes every node but those of some instances. The pair's node attribute is ignored.
+--- Closes every node but those of some instances. The colocation's node attribute is ignored.
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param hosts roost.Hosts
@@ -137,8 +139,8 @@ end
 local function confine(plan, follower, hosts, cause)
   follower.row:restrict(hosts.nodes, cause)
   if not plan.switches.restriction_adds_no_nodes and (hosts.nodes - follower.row:nodes()):count() > 0 then
-    for i = #hosts.units, 1, -1 do
-      local node = plan:node_of(hosts.units[i])
+    for i = #hosts.instances, 1, -1 do
+      local node = plan:node_of(hosts.instances[i])
       if not follower.row:get(node) then
         follower.row:put(node, -INFINITY, cause)
       end
@@ -146,24 +148,25 @@ local function confine(plan, follower, hosts, cause)
   end
 end
 
---- A follower without a node goes to the instances that have the pair's role.
+--- A follower without a node goes to the instances that have the colocation's role.
 ---@param plan roost.Plan
 ---@param follower roost.Resource
 ---@param clone roost.Resource
----@param pair roost.Pair
-local function follow_role(plan, follower, clone, pair)
-  local holders, cause = units.hosts(plan, clone, pair.primary_role, true), plan:cause("primary", clone, pair)
-  if pair.score < INFINITY then
-    for _, holder in ipairs(holders.units) do
+---@param colocation roost.Colocation
+local function follow_role(plan, follower, clone, colocation)
+  local holders, cause =
+    instances.hosts(plan, clone, colocation.primary_role, true), plan:cause("primary", clone, colocation)
+  if colocation.score < INFINITY then
+    for _, holder in ipairs(holders.instances) do
       local node = plan:node_of(holder) --[[@as roost.Node]]
-      follower.row:add_on(places.alike(plan, pair.attribute, follower, clone, node), pair.score, cause)
+      follower.row:add_on(places.alike(plan, colocation.attribute, follower, clone, node), colocation.score, cause)
     end
-  elseif not (pair.dependent_role == PROMOTED and pair.primary_role == PROMOTED) then
+  elseif not (colocation.dependent_role == PROMOTED and colocation.primary_role == PROMOTED) then
     confine(plan, follower, holders, cause)
-    for _, holder in ipairs(holders.units) do
+    for _, holder in ipairs(holders.instances) do
       local node = plan:node_of(holder)
       if holders.last[node] == holder then
-        follower.row:add(node, units.chosen_score(holder), cause)
+        follower.row:add(node, instances.chosen_score(holder), cause)
       end
     end
   end
@@ -184,7 +187,7 @@ end
 ---@param dependent roost.Resource
 ---@param primary roost.Resource
 ---@return boolean
-local function is_paired(plan, dependent, primary)
+local function is_interleaved(plan, dependent, primary)
   if dependent.kind ~= "clone" and dependent.kind ~= "bundle" then
     return false
   end
@@ -192,37 +195,41 @@ local function is_paired(plan, dependent, primary)
     or (values.is_true(dependent.meta.interleave) and node_limit(plan, dependent) == node_limit(plan, primary))
 end
 
-function by_kind.bundle(plan, follower, collective, pair)
-  if is_paired(plan, pair.dependent, collective) then
-    local partner = units.partner(plan, follower, collective)
+function by_kind.bundle(plan, follower, collective, colocation)
+  if is_interleaved(plan, colocation.dependent, collective) then
+    local partner = instances.partner(plan, follower, collective)
     if partner then
-      return follow.primary(plan, follower, partner, pair)
-    elseif pair.score == INFINITY then
+      return follow.primary(plan, follower, partner, colocation)
+    elseif colocation.score == INFINITY then
       choice.put(plan, follower, nil, "no-partner")
-      effects.keep_stopped(follower, pair)
+      effects.keep_stopped(follower, colocation)
     end
-  elseif pair.score == INFINITY then
-    local role = collective.kind == "bundle" and pair.primary_role == PROMOTED and PROMOTED or nil
-    confine(plan, follower, units.hosts(plan, collective, role), plan:cause("primary", collective, pair))
+  elseif colocation.score == INFINITY then
+    local role = collective.kind == "bundle" and colocation.primary_role == PROMOTED and PROMOTED or nil
+    confine(plan, follower, instances.hosts(plan, collective, role), plan:cause("primary", collective, colocation))
   else
-    return follow_each(plan, follower, units.of(collective), pair)
+    return follow_each(plan, follower, instances.of(collective), colocation)
   end
   return 0
 end
 
-function by_kind.clone(plan, follower, clone, pair)
-  if clone.promotable and pair.primary_role then
+function by_kind.clone(plan, follower, clone, colocation)
+  if clone.promotable and colocation.primary_role then
     if not follower.placed then
-      follow_role(plan, follower, clone, pair)
+      follow_role(plan, follower, clone, colocation)
       return 0
-    elseif pair.dependent_role == PROMOTED then
-      local partner = units.partner(plan, follower, clone, pair.primary_role)
-      return change_priority(follower, partner and pair.score or pair.score == INFINITY and -INFINITY or 0, pair)
+    elseif colocation.dependent_role == PROMOTED then
+      local partner = instances.partner(plan, follower, clone, colocation.primary_role)
+      return change_priority(
+        follower,
+        partner and colocation.score or colocation.score == INFINITY and -INFINITY or 0,
+        colocation
+      )
     elseif not plan.switches.placed_instance_follows_roles then
       return 0
     end
   end
-  return by_kind.bundle(plan, follower, clone, pair)
+  return by_kind.bundle(plan, follower, clone, colocation)
 end
 
 return follow

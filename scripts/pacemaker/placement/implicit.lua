@@ -1,7 +1,7 @@
 --- The constraints that nobody writes: members stay together, and what is in a container stays with it.
 local INFINITY = require("roost.core").INFINITY
+local colocations = require("roost.pacemaker.constraints.colocations")
 local list = require("roost.list")
-local pairing = require("roost.pacemaker.constraints.pairing")
 
 local implicit = {}
 
@@ -27,12 +27,12 @@ local function constrain_primitive(plan, resource, remote)
   if connection then
     resource.row:restrict(plan.space:set({ connection.remote_node }), plan:cause("container", resource))
   elseif container and resource.is_connection and resource.bundled then
-    pairing.imply(plan, resource, container, BUNDLE_CONNECTION_SCORE, true)
+    colocations.imply(plan, resource, container, BUNDLE_CONNECTION_SCORE, true)
   elseif container then
     if resource.is_connection then
       container.row:ban(remote, plan:cause("remote-node", container))
     end
-    pairing.imply(plan, resource, container, INFINITY, true)
+    colocations.imply(plan, resource, container, INFINITY, true)
   end
   if resource.is_connection or resource.is_fence_device then
     resource.row:ban(remote, plan:cause("remote-node", resource))
@@ -51,9 +51,9 @@ local function constrain(plan, resource, remote)
     constrain(plan, child, remote)
     local previous = children[i - 1]
     if previous and resource.collocated then
-      pairing.imply(plan, child, previous, INFINITY, child.critical)
+      colocations.imply(plan, child, previous, INFINITY, child.critical)
     elseif previous and previous.replica and previous.replica.address == child then
-      pairing.imply(plan, child, previous, INFINITY, true)
+      colocations.imply(plan, child, previous, INFINITY, true)
     end
   end
 end

@@ -1,6 +1,6 @@
 --- The scores that resources have before any is placed.
-local failcounts = require("roost.pacemaker.status.failcounts")
 local effects = require("roost.pacemaker.status.effects")
+local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
@@ -41,7 +41,7 @@ local function zeroed(plan, entry)
   return zeros
 end
 
-local MARKS = { exclusive = "exclusive_on", never = "never_on" }
+local DISCOVERY_SETS = { exclusive = "exclusive_on", never = "never_on" }
 
 ---@param plan roost.Plan
 ---@param resource roost.Resource
@@ -50,9 +50,9 @@ local MARKS = { exclusive = "exclusive_on", never = "never_on" }
 local function apply(plan, resource, entry, scores)
   if not entry.role or entry.role == resource.next_role then
     resource.row:add_row(scores, entry)
-    local mark = entry.nodes[1] and MARKS[entry.discovery]
-    if mark then
-      resource[mark] = scores:nodes() | (resource[mark] or plan.space:set())
+    local field = entry.nodes[1] and DISCOVERY_SETS[entry.discovery]
+    if field then
+      resource[field] = scores:nodes() | (resource[field] or plan.space:set())
       resource.exclusive = resource.exclusive or entry.discovery == "exclusive"
     end
   end

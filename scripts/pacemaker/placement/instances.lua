@@ -1,111 +1,102 @@
---- The order in which the instances of a clone, or the containers of a bundle, get their turn.
-local fold = require("roost.pacemaker.placement.fold")
-local list = require("roost.list")
+--- The instances of a clone. A bundle's containers count as its instances.
+local core = require("roost.core")
 local resources = require("roost.pacemaker.resources")
+local roles = require("roost.pacemaker.roles")
 
 local instances = {}
 
---- What is compared of one instance, worked out once for a sort.
----@class roost.Standing
----@field instance roost.Resource
----@field parent roost.Resource
----@field barred boolean  it may not stay where it is
----@field node? roost.Node  where it is, unless it is barred
----@field attraction? roost.Score
----@field attraction_with_zero? roost.Score
+---@class (partial) roost.Resource
+---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
+
+---@param collective roost.Resource
+---@return roost.Resource[]  in their present order
+function instances.of(collective)
+  return collective.kind == "clone" and collective.children or collective.replicas[1].container.siblings
+end
+
+--- A container has no role of its own: the instance inside it stands for it.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@return roost.Resource
+function instances.role_holder(plan, resource)
+  return plan.switches.container_has_instance_role and resource.replica and resource.replica.instance or resource
+end
+
+--- The score with which an instance, or its first member that has a node, was put there.
+---@param instance roost.Resource
+---@return roost.Score
+function instances.chosen_score(instance)
+  for _, member in ipairs(instance.children) do
+    if member.node then
+      return member.chosen_score
+    end
+  end
+  return instance.chosen_score
+end
 
 ---@param instance roost.Resource
----@return roost.Standing
-local function standing_of(instance)
-  local node = resources.current_node(instance)
-  local barred = node ~= nil and (instance.row:get(node) or -1) < 0
-  node = not barred and node or nil
-  return { instance = instance, parent = instance.parent, barred = barred, node = node }
+---@param amount roost.Score
+---@param cause roost.Cause
+function instances.add_priority(instance, amount, cause)
+  instance.priority, instance.priority_changes = core.add(instance.priority, amount), instance.priority_changes or {}
+  table.insert(instance.priority_changes, { amount = amount, cause = cause })
 end
 
---- Nothing if they are alike, and otherwise in favour of the one of which something is true.
----@return integer?
-local function prefer(true_of_a, true_of_b)
-  if true_of_a and not true_of_b then
-    return -1
-  elseif true_of_b and not true_of_a then
-    return 1
-  end
-end
+--- Some instances that have a node.
+---@class roost.Hosts
+---@field instances roost.Resource[]
+---@field nodes roost.Set
+---@field first table<roost.Node, roost.Resource>
+---@field last table<roost.Node, roost.Resource>
 
----@return number?
-local function prefer_lower(a, b)
-  return a ~= b and a - b or nil
-end
-
+--- The instances that have a node and, if one is given, a next role.
 ---@param plan roost.Plan
----@param standing roost.Standing
----@param is_second boolean  the oldest release counts pairs of score 0 for one side only
----@return roost.Score
-local function attraction(plan, standing, is_second)
-  local with_zero = is_second and standing.parent.with_zero ~= nil
-  local field = with_zero and "attraction_with_zero" or "attraction"
-  standing[field] = standing[field] or fold.attraction(plan, standing.instance, standing.node, with_zero)
-  return standing[field]
+---@param collective roost.Resource  which has been placed
+---@param role? integer
+---@param even_blocked? boolean
+---@return roost.Hosts
+function instances.hosts(plan, collective, role, even_blocked)
+  local is_plain = not (role or even_blocked) and collective.kind == "clone"
+  if is_plain and collective.hosts then
+    return collective.hosts
+  end
+  local hosts = { instances = {}, nodes = plan.space:set(), first = {}, last = {} }
+  for _, instance in ipairs(instances.of(collective)) do
+    local node, holder = plan:node_of(instance), instance.replica and instance.replica.instance or instance
+    if
+      node
+      and (not role or roles.highest(holder, "next_role") == role)
+      and (even_blocked or not resources.any(instance, "blocked"))
+    then
+      hosts.instances[#hosts.instances + 1], hosts.first[node], hosts.last[node] =
+        instance, hosts.first[node] or instance, instance
+      hosts.nodes:add(node)
+    end
+  end
+  collective.hosts = is_plain and hosts or collective.hosts
+  return hosts
 end
 
---- Between two that may stay where they are.
+--- The instance on the follower's node or, if it has none yet, on its best node that has one, even a banned node.
 ---@param plan roost.Plan
----@param a roost.Standing
----@param b roost.Standing
----@return number
-local function compare_running(plan, a, b)
-  local parent, on = a.parent, plan.switches
-  local is_allowed, counts = parent.row:get(a.node), on.counts_order_instances and parent.counts or list.NONE
-  local verdict = prefer(plan.usable:has(a.node), plan.usable:has(b.node))
-    or prefer(is_allowed, parent.row:get(b.node))
-    or not is_allowed and 0
-    or prefer_lower(counts[a.node] or 0, counts[b.node] or 0)
-    or prefer(resources.any(b.instance, "failed"), resources.any(a.instance, "failed"))
-  if verdict then
-    return verdict
+---@param follower roost.Resource
+---@param collective roost.Resource
+---@param role? integer
+---@return roost.Resource?
+function instances.partner(plan, follower, collective, role)
+  local hosts = instances.hosts(plan, collective, role)
+  if not (collective.kind == "bundle" and plan.switches.host_values) then
+    return hosts.first[follower.node or plan.chooser:best(follower.row, nil, hosts.nodes)]
   end
-  local score_a, score_b = attraction(plan, a, false), attraction(plan, b, true)
-  if on.plain_instance_order then
-    return prefer_lower(score_b, score_a) or a.instance.number - b.instance.number
-  elseif score_a < score_b and score_a < 0 then
-    return -1
+  for _, node in ipairs(follower.node and { follower.node } or plan.chooser:rank(follower.row)) do
+    local partner = hosts.first[node]
+    if node.replica then
+      partner = hosts.first[node.replica.container.node]
+    end
+    if partner then
+      return partner
+    end
   end
-  return prefer_lower(score_b, score_a) or (a.instance.id < b.instance.id and -1 or 1)
-end
-
---- This is not a consistent order, so the method of sorting is part of the result.
----@param plan roost.Plan
----@param a roost.Standing
----@param b roost.Standing
----@return number
-local function compare(plan, a, b)
-  local active_a, active_b = #a.instance.active, #b.instance.active
-  return active_a > 0 and active_b > 0 and prefer_lower(active_a, active_b)
-    or prefer(b.barred, a.barred)
-    or prefer_lower(b.instance.priority, a.instance.priority)
-    or prefer(a.node, b.node)
-    or a.node and compare_running(plan, a, b)
-    or 0
-end
-
---- Sorts in place: those that are running well come first, so that they can stay.
----@param plan roost.Plan
----@param units roost.Resource[]
----@param first_by? fun(a: roost.Resource, b: roost.Resource): number?  a comparison that comes before all others
----@return roost.Resource[] units
-function instances.sort(plan, units, first_by)
-  local standings = {}
-  for i, instance in ipairs(units) do
-    standings[i] = standing_of(instance)
-  end
-  list.sort(standings, function(a, b)
-    return first_by and first_by(a.instance, b.instance) or compare(plan, a, b)
-  end)
-  for i, standing in ipairs(standings) do
-    units[i] = standing.instance
-  end
-  return units
 end
 
 return instances

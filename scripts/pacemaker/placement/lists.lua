@@ -1,23 +1,23 @@
---- The pairs that count for a resource: its own, and some of those of the group, clone or bundle that it is in.
---- Older releases hand a parent's pairs down while they place it. Newer ones look them up whenever they are needed.
+--- The colocations that count for a resource: its own, and some of those of the group, clone or bundle that it is in.
+--- Older releases hand a parent's colocations down while they place it. Newer ones look them up when needed.
 local INFINITY = require("roost.core").INFINITY
+local colocations = require("roost.pacemaker.constraints.colocations")
 local list = require("roost.list")
-local pairing = require("roost.pacemaker.constraints.pairing")
 
 local NONE = list.NONE
 
 local lists = {}
 
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return boolean
-local function is_mandatory(pair)
-  return pair.score == INFINITY
+local function is_mandatory(colocation)
+  return colocation.score == INFINITY
 end
 
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@return boolean
-local function is_explicit(pair)
-  return pair.element ~= nil
+local function is_explicit(colocation)
+  return colocation.element ~= nil
 end
 
 --- If a clone or a bundle can run everywhere, its mere preferences decide nothing, and its instances do without them.
@@ -26,14 +26,16 @@ end
 ---@param heir roost.Resource
 ---@param side roost.Side
 ---@param usable? integer  how many of the parent's nodes are; by default, now
----@return roost.Pair[]
-local function heritage(plan, parent, heir, side, usable)
+---@return roost.Colocation[]
+local function inherited(plan, parent, heir, side, usable)
   local all, passed = parent[side], {}
   local is_sparse = all[1] and (usable or (parent.row:nodes() & plan.usable):count()) > parent.total
   for i = 1, #all do
-    local pair = all[i]
-    if is_sparse or pair.score < 0 or (pair.score == INFINITY and side == "primaries") then
-      passed[#passed + 1] = (side == "primaries" or pairing.has_influence(plan.switches, pair, heir)) and pair or nil
+    local colocation = all[i]
+    if is_sparse or colocation.score < 0 or (colocation.score == INFINITY and side == "primaries") then
+      passed[#passed + 1] = (side == "primaries" or colocations.has_influence(plan.switches, colocation, heir))
+          and colocation
+        or nil
     end
   end
   return passed
@@ -54,25 +56,25 @@ end
 --- Looking up ---------------------------------------------------------------------------------------------------------
 
 ---@param plan roost.Plan
----@param found roost.Pair[]
----@param stored roost.Pair[]
+---@param found roost.Colocation[]
+---@param stored roost.Colocation[]
 ---@param side roost.Side
----@return roost.Pair[]
+---@return roost.Colocation[]
 local function append(plan, found, stored, side)
   if not found[1] then
     return stored
   elseif stored[2] and plan.switches.repeats_first_colocation then
-    local repeated = {} -- a fault of Pacemaker's: the other pairs are lost
+    local repeated = {} -- a fault of Pacemaker's: the other colocations are lost
     for i = 1, #stored do
       repeated[i] = stored[1]
     end
     stored = repeated
   end
-  return pairing.insert(found, stored, side)
+  return colocations.insert(found, stored, side)
 end
 
 --- For each kind: adds what `holder` gives to the list of `resource`, which is itself or is in it.
----@type table<string, fun(plan: roost.Plan, holder: roost.Resource, resource: roost.Resource, ...): roost.Pair[]>
+---@type table<string, fun(plan: roost.Plan, holder: roost.Resource, resource: roost.Resource, ...): roost.Colocation[]>
 local gather = {}
 
 function gather.primitive(plan, holder, resource, side, found)
@@ -87,11 +89,11 @@ function gather.group(plan, group, resource, side, found)
     found = gather.primitive(plan, group, resource, side, found)
     for _, member in ipairs(plan.switches.members_share_colocations and group.collocated and members or NONE) do
       if member ~= resource and member[side][1] then
-        found = pairing.insert(found, list.filter(member[side], is_explicit), side)
+        found = colocations.insert(found, list.filter(member[side], is_explicit), side)
       end
     end
   elseif side == "primaries" and group.primaries[1] and follows_unmanaged(group, resource) then
-    found = pairing.insert(found, list.filter(group.primaries, is_mandatory), side)
+    found = colocations.insert(found, list.filter(group.primaries, is_mandatory), side)
   end
   return found
 end
@@ -102,7 +104,7 @@ function gather.clone(plan, clone, resource, side, found)
   elseif resource == clone then
     return append(plan, found, clone[side], side)
   end
-  return pairing.insert(found, heritage(plan, clone, resource, side), side)
+  return colocations.insert(found, inherited(plan, clone, resource, side), side)
 end
 
 function gather.bundle(plan, bundle, resource, side, found)
@@ -119,7 +121,7 @@ end
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@param side roost.Side
----@return roost.Pair[]
+---@return roost.Colocation[]
 function lists.of(plan, resource, side)
   if not plan.switches.effective_lists or (resource.kind == "primitive" and not resource.parent) then
     return resource[side]
@@ -132,13 +134,13 @@ end
 ---@param plan roost.Plan
 ---@param heir roost.Resource
 ---@param side roost.Side
----@param given roost.Pair[]
+---@param given roost.Colocation[]
 ---@param at_front boolean
 local function give(plan, heir, side, given, at_front)
   if not given[1] then
     return
   elseif plan.switches.sorted_inheritance then
-    heir[side] = pairing.insert(heir[side], given, side)
+    heir[side] = colocations.insert(heir[side], given, side)
   else
     heir[side] = at_front and list.join(list.reversed(given), heir[side]) or list.join(heir[side], given)
   end
@@ -162,14 +164,14 @@ function lists.before_group(plan, group)
   group.primaries, group.dependents = NONE, NONE
 end
 
---- Each attempt at an instance gives it its parent's pairs, so after a second attempt they count twice.
+--- Each attempt at an instance gives it its parent's colocations, so after a second attempt they count twice.
 ---@param plan roost.Plan
 ---@param instance roost.Resource
 ---@param usable integer  how many of the parent's nodes were, when the first instance had its turn
 function lists.before_attempt(plan, instance, usable)
   if not plan.switches.effective_lists then
-    give(plan, instance, "primaries", heritage(plan, instance.parent, instance, "primaries", usable), true)
-    give(plan, instance, "dependents", heritage(plan, instance.parent, instance, "dependents", usable), true)
+    give(plan, instance, "primaries", inherited(plan, instance.parent, instance, "primaries", usable), true)
+    give(plan, instance, "dependents", inherited(plan, instance.parent, instance, "dependents", usable), true)
   end
 end
 

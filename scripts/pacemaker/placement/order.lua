@@ -6,7 +6,7 @@ local resources = require("roost.pacemaker.resources")
 
 local order = {}
 
---- A resource's scores with those of its primaries folded in. A group starts from its last member's.
+--- A resource's scores with those of its primaries added. A group starts from its last member's.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@return roost.Row
@@ -16,8 +16,8 @@ local function outlook(plan, resource)
   local row = last and outlook(plan, last) or resource.row:copy()
   -- Where lists are looked up, the last member's has led to the group's already.
   if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
-    for _, pair in ipairs(lists.of(plan, resource, "primaries")) do
-      plan.fold(row, resource, pair.primary, pair, true, false, true)
+    for _, colocation in ipairs(lists.of(plan, resource, "primaries")) do
+      plan.add_scores(row, resource, colocation.primary, colocation, true, false, true)
     end
   end
   resource.on_path = false

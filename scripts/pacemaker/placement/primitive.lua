@@ -2,8 +2,8 @@
 local INFINITY = require("roost.core").INFINITY
 local choice = require("roost.pacemaker.placement.choice")
 local effects = require("roost.pacemaker.status.effects")
-local fold = require("roost.pacemaker.placement.fold")
 local follow = require("roost.pacemaker.placement.follow")
+local influence = require("roost.pacemaker.placement.influence")
 local lists = require("roost.pacemaker.placement.lists")
 local nodes = require("roost.pacemaker.nodes")
 local place = require("roost.pacemaker.placement.place")
@@ -11,29 +11,29 @@ local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
---- A pair that is only about promotion, or is a mere dislike, must not leave the resource without a node.
+--- A colocation that is only about promotion, or is a mere dislike, must not leave the resource without a node.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
----@param pair roost.Pair
-local function follow_primary(plan, resource, pair)
-  local primary = pair.primary
-  local saved = (pair.dependent_role == roles.PROMOTED or (pair.score < 0 and pair.score > -INFINITY))
+---@param colocation roost.Colocation
+local function follow_primary(plan, resource, colocation)
+  local primary = colocation.primary
+  local saved = (colocation.dependent_role == roles.PROMOTED or (colocation.score < 0 and colocation.score > -INFINITY))
     and resource.row:copy()
   if not (primary.placed and plan.switches.mandatory_first) then
     place.resource(plan, primary)
   end
-  follow.primary(plan, resource, primary, pair)
+  follow.primary(plan, resource, primary, colocation)
   if saved and not resource.row:viable(plan.usable) then
     saved:rehash()
     resource.row:assign(saved)
   end
 end
 
---- Applies the pairs that are mandatory, or those that are not, or all.
+--- Applies the colocations that are mandatory, or those that are not, or all.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
----@param primaries roost.Pair[]
----@param dependents? roost.Pair[]  by default, those that it has once the primaries are placed
+---@param primaries roost.Colocation[]
+---@param dependents? roost.Colocation[]  by default, those that it has once the primaries are placed
 ---@param mandatory? boolean
 local function colocate(plan, resource, primaries, dependents, mandatory)
   for i = 1, #primaries do
@@ -46,7 +46,7 @@ local function colocate(plan, resource, primaries, dependents, mandatory)
   for i = 1, #dependents do
     local score = dependents[i].score
     if mandatory == nil or mandatory == (score == INFINITY or score == -INFINITY) then
-      fold.pull(plan, resource, dependents[i])
+      influence.add_dependent(plan, resource, dependents[i])
     end
   end
 end

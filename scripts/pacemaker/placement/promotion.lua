@@ -1,7 +1,8 @@
 --- Promotion: which instances of a promotable clone are promoted, once all have their nodes.
 local INFINITY = require("roost.core").INFINITY
-local fold = require("roost.pacemaker.placement.fold")
 local follow = require("roost.pacemaker.placement.follow")
+local influence = require("roost.pacemaker.placement.influence")
+local instance_order = require("roost.pacemaker.placement.instance_order")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
 local lists = require("roost.pacemaker.placement.lists")
@@ -10,7 +11,6 @@ local promotability = require("roost.pacemaker.placement.promotability")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
-local units = require("roost.pacemaker.placement.units")
 
 local UNKNOWN, STOPPED, STARTED, UNPROMOTED, PROMOTED =
   roles.UNKNOWN, roles.STOPPED, roles.STARTED, roles.UNPROMOTED, roles.PROMOTED
@@ -21,7 +21,7 @@ local promotion = {}
 ---@field vacancies? table<roost.Definition, table<roost.Node, boolean>>
 ---@field not_promoted? string  why not; see `promotion.choose`
 
---- Before they are placed, instances are drawn to the nodes where they could be promoted.
+--- Before they are placed, instances prefer the nodes where they could be promoted.
 ---@param plan roost.Plan
 ---@param clone roost.Resource
 function promotion.prefer_nodes(plan, clone)
@@ -41,20 +41,21 @@ end
 
 ---@param plan roost.Plan
 ---@param instance roost.Resource
----@param pair roost.Pair
-local function follow_for_promotion(plan, instance, pair)
+---@param colocation roost.Colocation
+local function follow_for_promotion(plan, instance, colocation)
   if instance.kind == "primitive" then
-    follow.primary(plan, instance, pair.primary, pair)
+    follow.primary(plan, instance, colocation.primary, colocation)
     return
   end
   local takes_changes = plan.switches.groups_take_priority_changes
-  local apply = takes_changes and not instance.collocated and pair.primary.placed and follow.plainly or follow.primary
+  local apply = takes_changes and not instance.collocated and colocation.primary.placed and follow.plainly
+    or follow.primary
   for _, member in
-    ipairs(instance.collocated and { instance.children[1] } or pair.score < INFINITY and instance.children or {})
+    ipairs(instance.collocated and { instance.children[1] } or colocation.score < INFINITY and instance.children or {})
   do
-    local change = apply(plan, member, pair.primary, pair)
+    local change = apply(plan, member, colocation.primary, colocation)
     if takes_changes and change ~= 0 then
-      units.add_priority(instance, change, pair)
+      instances.add_priority(instance, change, colocation)
     end
   end
 end
@@ -78,11 +79,11 @@ local function claim_of(plan, instance, node)
   for _, entry in ipairs(list.join(instance.locations, instance.parent.locations)) do
     local score = entry.role == PROMOTED and entry.scores:get(node)
     if score then
-      units.add_priority(instance, score, entry)
+      instances.add_priority(instance, score, entry)
     end
   end
-  for _, pair in ipairs(lists.of(plan, instance, "primaries")) do
-    follow_for_promotion(plan, instance, pair)
+  for _, colocation in ipairs(lists.of(plan, instance, "primaries")) do
+    follow_for_promotion(plan, instance, colocation)
   end
   return next_role == PROMOTED and INFINITY or instance.priority
 end
@@ -102,14 +103,14 @@ local function sum_claims(plan, clone)
       clone.row:add(node, instance.promotion_score, plan:cause("claim", instance))
     end
   end
-  for _, pair in ipairs(lists.of(plan, clone, "primaries")) do
-    if pair.dependent_role == PROMOTED and not plan.switches.promotion_ignores_primaries then
-      fold.draw(plan, clone, pair.primary, pair, pair.score < INFINITY)
+  for _, colocation in ipairs(lists.of(plan, clone, "primaries")) do
+    if colocation.dependent_role == PROMOTED and not plan.switches.promotion_ignores_primaries then
+      influence.add(plan, clone, colocation.primary, colocation, colocation.score < INFINITY)
     end
   end
-  for _, pair in ipairs(lists.of(plan, clone, "dependents")) do
-    if pair.primary_role == PROMOTED then
-      fold.pull(plan, clone, pair)
+  for _, colocation in ipairs(lists.of(plan, clone, "dependents")) do
+    if colocation.primary_role == PROMOTED then
+      influence.add_dependent(plan, clone, colocation)
     end
   end
   for _, dependency in ipairs(clone.tickets or list.NONE) do
@@ -156,7 +157,7 @@ local function rank(plan, clone)
       instance.promotion_score = clone.row:get(node) or instance.promotion_score
     end
   end
-  instances.sort(plan, clone.children, by_promotion_score)
+  instance_order.sort(plan, clone.children, by_promotion_score)
   clone.on_path = false
 end
 

@@ -11,48 +11,50 @@ local clones_among = setmetatable({}, { __mode = "k" })
 
 ---@param plan roost.Plan
 ---@param resource roost.Resource
----@return roost.Pair[]
+---@return roost.Colocation[]
 local function binding_dependents(plan, resource)
   local dependents = lists.of(plan, resource, "dependents")
   if resource.kind ~= "clone" then
     return dependents
   end
   clones_among[dependents] = clones_among[dependents]
-    or list.filter(dependents, function(pair)
-      return pair.dependent.kind == "clone"
+    or list.filter(dependents, function(colocation)
+      return colocation.dependent.kind == "clone"
     end)
   return clones_among[dependents]
 end
 
---- Adds a resource, and all that mandatory colocations tie to it, to `company`, which is both a list and a set.
+--- Adds a resource, and all that mandatory colocations tie to it, to `together`, which is both a list and a set.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
----@param company table
-local function gather(plan, resource, company)
+---@param together table
+local function gather(plan, resource, together)
   local is_group, looks_up = resource.kind == "group", plan.switches.effective_lists
   local is_dissolved = is_group and looks_up and (resource.collocated or resource.parent)
-  if company[resource] then
+  if together[resource] then
     return
   elseif not is_dissolved then
-    company[#company + 1], company[resource] = resource, true
-    for _, pair in ipairs(lists.of(plan, resource, "primaries")) do
+    together[#together + 1], together[resource] = resource, true
+    for _, colocation in ipairs(lists.of(plan, resource, "primaries")) do
       if
-        pair.score == INFINITY
-        and not company[pair.primary]
-        and follow.effect(plan, resource, pair.primary, pair) == "scores"
+        colocation.score == INFINITY
+        and not together[colocation.primary]
+        and follow.effect(plan, resource, colocation.primary, colocation) == "scores"
       then
-        gather(plan, pair.primary, company)
+        gather(plan, colocation.primary, together)
       end
     end
-    for _, pair in ipairs(binding_dependents(plan, resource)) do
-      if pair.score == INFINITY and follow.effect(plan, pair.dependent, resource, pair) == "scores" then
-        gather(plan, pair.dependent, company)
+    for _, colocation in ipairs(binding_dependents(plan, resource)) do
+      if
+        colocation.score == INFINITY and follow.effect(plan, colocation.dependent, resource, colocation) == "scores"
+      then
+        gather(plan, colocation.dependent, together)
       end
     end
   end
   if is_dissolved or (is_group and not looks_up) then
     for _, member in ipairs((is_dissolved or resource.collocated) and resource.children or { resource.children[1] }) do
-      gather(plan, member, company)
+      gather(plan, member, together)
     end
   end
 end
@@ -71,18 +73,18 @@ local function add_needs(joint, resource, except)
   end
 end
 
---- A clone counts as one instance, or as the rest of each instance that has a member in the company.
+--- A clone counts as one instance, or as the rest of each instance that has a member in `together`.
 ---@param joint roost.Amounts
 ---@param clone roost.Resource
----@param company table
-local function add_clone_needs(joint, clone, company)
+---@param together table
+local function add_clone_needs(joint, clone, together)
   local is_represented = false
   for _, instance in ipairs(clone.children) do
     local has_member = list.filter(instance.children, function(member)
-      return company[member]
+      return together[member]
     end)[1]
-    is_represented = is_represented or company[instance] or has_member ~= nil
-    add_needs(joint, has_member and instance, company)
+    is_represented = is_represented or together[instance] or has_member ~= nil
+    add_needs(joint, has_member and instance, together)
   end
   add_needs(joint, not is_represented and clone.children[1] or nil, list.NONE)
 end
@@ -92,16 +94,16 @@ end
 ---@param resource roost.Resource
 ---@return roost.Amounts
 local function joint_needs(plan, resource)
-  local company, joint = {}, {}
-  gather(plan, resource, company)
-  for _, companion in ipairs(company) do
+  local together, joint = {}, {}
+  gather(plan, resource, together)
+  for _, companion in ipairs(together) do
     local kind = not companion.placed and companion.kind
     if kind == "primitive" then
       add_needs(joint, companion, list.NONE)
     elseif kind == "group" then
-      add_needs(joint, companion.children[1], company)
+      add_needs(joint, companion.children[1], together)
     elseif kind == "clone" then
-      add_clone_needs(joint, companion, company)
+      add_clone_needs(joint, companion, together)
     elseif kind == "bundle" then
       add_needs(joint, companion.children[1], list.NONE)
     end
@@ -109,7 +111,7 @@ local function joint_needs(plan, resource)
   return joint
 end
 
---- Bans the nodes that are too full. If none has room for the whole company, it returns the one with most room.
+--- Bans the nodes that are too full. If none has room for all of them, it returns the one with most room.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@return roost.Node?

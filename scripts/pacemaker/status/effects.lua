@@ -53,10 +53,10 @@ function effects.family(resource)
   return resource.unique and resource or resource.top
 end
 
---- Marks a node for fencing. For a guest, that is to recover its container.
+--- Schedules the fencing of a node. For a guest, that is to recover its container.
 ---@param node roost.Node
 ---@param reason any
-function effects.condemn(node, reason)
+function effects.schedule_fencing(node, reason)
   local connection, container = node.connection, nodes.container_of(node)
   if container then
     if container.managed and not container.failed then
@@ -76,7 +76,7 @@ end
 function effects.require_stop(resource, node)
   effects.note(resource, "required_stops", node)
   if resource.managed and not (node.online or node.unclean) and (node.needs_reset or not nodes.container_of(node)) then
-    effects.condemn(node, "a resource must be stopped there, but it is offline")
+    effects.schedule_fencing(node, "a resource must be stopped there, but it is offline")
   end
 end
 

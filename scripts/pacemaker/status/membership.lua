@@ -115,14 +115,14 @@ function membership.read_cluster_node(plan, node, state)
     local online, why_fenced = judge(node, presence_of(plan, node, state))
     node.online, node.standby = online or false, node.standby or node.pending
     if why_fenced then
-      effects.condemn(node, why_fenced)
+      effects.schedule_fencing(node, why_fenced)
     end
   end
   if not node.online or node.shutting_down then
     nodes.set_base(plan, node, -INFINITY)
   end
   if node.online and not plan.has_quorum and plan.quorum_policy == "suicide" then
-    effects.condemn(node, "there is no quorum, and no-quorum-policy is suicide")
+    effects.schedule_fencing(node, "there is no quorum, and no-quorum-policy is suicide")
   end
 end
 

@@ -1,11 +1,11 @@
 --- Replays the histories of one node, to find what runs there and what has failed.
+local conclusion = require("roost.pacemaker.status.conclusion")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local owners = require("roost.pacemaker.status.owners")
 local resources = require("roost.pacemaker.resources")
 local results = require("roost.pacemaker.status.results")
 local values = require("roost.pacemaker.values")
-local verdicts = require("roost.pacemaker.status.verdicts")
 
 local UNKNOWN = require("roost.pacemaker.roles").UNKNOWN
 
@@ -15,12 +15,12 @@ local UNKNOWN = require("roost.pacemaker.roles").UNKNOWN
 ---@param node roost.Node
 ---@param entries roost.Entry[]
 local function read_history(plan, resource, node, entries)
-  local role_elsewhere, reading = resource.role, { plan = plan, resource = resource, node = node, verdict = "ignore" }
+  local role_elsewhere, reading = resource.role, { plan = plan, resource = resource, node = node, on_fail = "ignore" }
   resource.role = UNKNOWN
   for i = 1, #entries do
     results.apply(reading, entries[i])
   end
-  verdicts.conclude(reading)
+  conclusion.apply(reading)
   local target = resource.target_role
   if target ~= UNKNOWN and (resource.next_role == UNKNOWN or resource.next_role > target) then
     resource.next_role, resource.stopped_by = target, nil
@@ -78,7 +78,7 @@ return function(plan, node, state)
     elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
       known[owner], owner.probed = true, true
     else
-      verdicts.mark_known(owner, node)
+      conclusion.note_known(owner, node)
     end
   end
   for _, orphan in ipairs(orphans) do

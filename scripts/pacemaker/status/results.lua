@@ -14,7 +14,7 @@ local results = {}
 ---@field plan roost.Plan
 ---@field resource roost.Resource
 ---@field node roost.Node
----@field verdict roost.Response  the most severe response to a failure that has not been forgiven
+---@field on_fail roost.Response  the most severe response to a failure that has not been forgiven
 ---@field last_failure? roost.Entry
 
 -- Whether the agent could be run.
@@ -67,7 +67,7 @@ local function classify(reading, entry, result, is_void)
     return entry.is_probe and entry.expected == NOT_RUNNING and DONE or status
   elseif result == NOT_RUNNING then
     if entry.is_probe or status == DONE or not resource.managed then
-      resource.role, resource.next_role, reading.verdict = STOPPED, UNKNOWN, "ignore"
+      resource.role, resource.next_role, reading.on_fail = STOPPED, UNKNOWN, "ignore"
       return DONE
     end
   elseif result == IS_PROMOTED or result == FAILED_PROMOTED or result == DEGRADED_PROMOTED then
@@ -118,20 +118,20 @@ local UNFORGIVABLE = { ban = true, stop = true, standby = true, fence = true }
 ---@param entry roost.Entry
 ---@param result integer
 local function apply_success(reading, entry, result)
-  local resource, action, verdict = reading.resource, entry.action, reading.verdict
+  local resource, action, on_fail = reading.resource, entry.action, reading.on_fail
   local forgives = result == NOT_RUNNING
   if result == NOT_INSTALLED then
     resource.role = STOPPED
   elseif not forgives and ROLE_AFTER[action] then
-    resource.role, forgives = ROLE_AFTER[action], action ~= "demote" or verdict == "demote"
+    resource.role, forgives = ROLE_AFTER[action], action ~= "demote" or on_fail == "demote"
   elseif not forgives and action == "migrate_to" then
     require("roost.pacemaker.status.migration").sent(reading, entry)
   elseif not forgives then
     resource.role = resource.role < STARTED and effects.running_role(resource) or resource.role
     forgives = action == "monitor" and reading.last_failure ~= nil and reading.last_failure.key == entry.key
   end
-  if forgives and not (UNFORGIVABLE[verdict] or (verdict == "reset-remote" and resource.reconnect_interval)) then
-    reading.verdict, resource.next_role = "ignore", UNKNOWN
+  if forgives and not (UNFORGIVABLE[on_fail] or (on_fail == "reset-remote" and resource.reconnect_interval)) then
+    reading.on_fail, resource.next_role = "ignore", UNKNOWN
   end
 end
 
@@ -172,17 +172,17 @@ local function apply_failure(reading, entry, status, result)
   end
   if status == NO_AGENT then
     rows.ban(plan, effects.family(resource), node, plan:cause("agent-missing", resource, entry))
-    reading.verdict = response == "ignore" and "ban" or reading.verdict
+    reading.on_fail = response == "ignore" and "ban" or reading.on_fail
   elseif response == "ignore" or (response == "restart-container" and entry.action == "stop") then
     apply_success(reading, entry, entry.expected)
     resource.failure_ignored = true
-    if response ~= "ignore" and SEVERITY[reading.verdict] <= SEVERITY.restart then
-      reading.verdict = response
+    if response ~= "ignore" and SEVERITY[reading.on_fail] <= SEVERITY.restart then
+      reading.on_fail = response
     end
     return
   end
   reading.last_failure, resource.failure, resource.troubled = entry, entry, true
-  reading.verdict = SEVERITY[response] > SEVERITY[reading.verdict] and response or reading.verdict
+  reading.on_fail = SEVERITY[response] > SEVERITY[reading.on_fail] and response or reading.on_fail
   if entry.action == "stop" then
     rows.ban(plan, resource, node, plan:cause("failed-stop", resource, entry))
   end

@@ -1,12 +1,12 @@
---- Pairs: "the dependent is to run with the primary". Each is in a sorted list at both of its ends.
+--- Colocations: "the dependent is to run with the primary". Each is in a sorted list at both of its ends.
 --- A list that has been read is never changed, only replaced, so it can be shared and walked safely.
 local core = require("roost.core")
 local list = require("roost.list")
 
-local pairing = {}
+local colocations = {}
 
 --- It is also the cause of the changes that following it makes.
----@class roost.Pair
+---@class roost.Colocation
 ---@field kind "colocation"
 ---@field dependent roost.Resource
 ---@field primary roost.Resource
@@ -16,8 +16,8 @@ local pairing = {}
 ---@field dependent_role? integer
 ---@field primary_role? integer
 ---@field influence boolean  as configured
----@field pulls boolean  whether the dependent has a say in where the primary goes
----@field element? roost.Element  the constraint; a pair that a group, container or bundle implies has none
+---@field has_influence boolean  whether the dependent has a say in where the primary goes
+---@field element? roost.Element  the constraint; a colocation that a group, container or bundle implies has none
 ---@field ties_bundle boolean  the dependent is a bundle's connection
 ---@field number? integer
 
@@ -41,24 +41,24 @@ local function precedes(a, b)
   return a.id < b.id
 end
 
---- Whether a pair has a say in the placing of `subject`.
+--- Whether a colocation has a say in the placing of `subject`.
 ---@param on table<string, boolean>
----@param pair roost.Pair
+---@param colocation roost.Colocation
 ---@param subject roost.Resource
 ---@return boolean
-function pairing.has_influence(on, pair, subject)
-  if pair.ties_bundle and on.running_container_stays and #subject.active == 1 and not subject.failed then
+function colocations.has_influence(on, colocation, subject)
+  if colocation.ties_bundle and on.running_container_stays and #subject.active == 1 and not subject.failed then
     return false
   end
-  return pair.influence or not subject.active[1]
+  return colocation.influence or not subject.active[1]
 end
 
 ---@param dependent roost.Resource
 ---@param primary roost.Resource
 ---@param score roost.Score
 ---@param influence boolean
----@return roost.Pair
-function pairing.new(dependent, primary, score, influence)
+---@return roost.Colocation
+function colocations.new(dependent, primary, score, influence)
   return {
     kind = "colocation",
     dependent = dependent,
@@ -67,17 +67,17 @@ function pairing.new(dependent, primary, score, influence)
     factor = core.factor(score),
     attribute = "#uname",
     influence = influence,
-    pulls = true,
+    has_influence = true,
     ties_bundle = dependent.parent and dependent.is_connection and dependent.parent.kind == "bundle" or false,
   }
 end
 
---- A list with more pairs, each put before the first one that does not strictly precede it.
----@param sorted roost.Pair[]
----@param more roost.Pair[]
+--- A list with more colocations, each put before the first one that does not strictly precede it.
+---@param sorted roost.Colocation[]
+---@param more roost.Colocation[]
 ---@param side roost.Side
----@return roost.Pair[]
-function pairing.insert(sorted, more, side)
+---@return roost.Colocation[]
+function colocations.insert(sorted, more, side)
   if not more[1] then
     return sorted
   end
@@ -96,21 +96,21 @@ function pairing.insert(sorted, more, side)
   return merged
 end
 
---- Makes a pair that no constraint spells out.
+--- Makes a colocation that no constraint spells out.
 ---@param plan roost.Plan
 ---@param dependent roost.Resource
 ---@param primary roost.Resource
 ---@param score roost.Score
 ---@param influence boolean
-function pairing.imply(plan, dependent, primary, score, influence)
-  local pair = pairing.new(dependent, primary, score, influence)
-  local alone = { pair }
-  pair.pulls = pairing.has_influence(plan.switches, pair, primary)
-  dependent.primaries = dependent.primaries[1] and pairing.insert(dependent.primaries, alone, "primaries") or alone
-  primary.dependents = primary.dependents[1] and pairing.insert(primary.dependents, alone, "dependents") or alone
+function colocations.imply(plan, dependent, primary, score, influence)
+  local colocation = colocations.new(dependent, primary, score, influence)
+  local alone = { colocation }
+  colocation.has_influence = colocations.has_influence(plan.switches, colocation, primary)
+  dependent.primaries = dependent.primaries[1] and colocations.insert(dependent.primaries, alone, "primaries") or alone
+  primary.dependents = primary.dependents[1] and colocations.insert(primary.dependents, alone, "dependents") or alone
 end
 
---- Sorts one list of a resource as if its pairs had been inserted in turn. Those of score 0 are then set aside.
+--- Sorts one list of a resource as if its colocations had been inserted in turn. Those of score 0 are then set aside.
 ---@param owner roost.Resource
 ---@param side roost.Side
 local function settle(owner, side)
@@ -118,8 +118,8 @@ local function settle(owner, side)
   table.sort(all, function(a, b)
     return a[far] == b[far] and a.number > b.number or precedes(a[far], b[far])
   end)
-  owner[side] = list.filter(all, function(pair)
-    return pair.score ~= 0
+  owner[side] = list.filter(all, function(colocation)
+    return colocation.score ~= 0
   end)
   if #owner[side] < #all then
     owner.with_zero = owner.with_zero or {}
@@ -132,12 +132,12 @@ end
 ---@param near "dependent"|"primary"
 local function distribute(plan, side, near)
   local owners = {}
-  for _, pair in ipairs(plan.colocations) do
-    local owner = pair[near]
+  for _, colocation in ipairs(plan.colocations) do
+    local owner = colocation[near]
     if owner[side] == list.NONE then
-      owners[#owners + 1], owner[side] = owner, { pair }
+      owners[#owners + 1], owner[side] = owner, { colocation }
     else
-      table.insert(owner[side], pair)
+      table.insert(owner[side], colocation)
     end
   end
   for _, owner in ipairs(owners) do
@@ -147,14 +147,15 @@ local function distribute(plan, side, near)
   end
 end
 
---- Puts the pairs of the constraints into their lists.
+--- Puts the colocations of the constraints into their lists.
 ---@param plan roost.Plan
-function pairing.link(plan)
-  for number, pair in ipairs(plan.colocations) do
-    pair.number, pair.pulls = number, pairing.has_influence(plan.switches, pair, pair.primary)
+function colocations.link(plan)
+  for number, colocation in ipairs(plan.colocations) do
+    colocation.number, colocation.has_influence =
+      number, colocations.has_influence(plan.switches, colocation, colocation.primary)
   end
   distribute(plan, "primaries", "dependent")
   distribute(plan, "dependents", "primary")
 end
 
-return pairing
+return colocations

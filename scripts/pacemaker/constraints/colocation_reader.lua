@@ -1,35 +1,33 @@
---- `rsc_colocation`, as pairs.
+--- `rsc_colocation`, as colocations.
+local colocations = require("roost.pacemaker.constraints.colocations")
 local limits = require("roost.pacemaker.limits")
 local names = require("roost.pacemaker.constraints.names")
-local pairing = require("roost.pacemaker.constraints.pairing")
 local values = require("roost.pacemaker.values")
 
-local colocation = {}
-
-local PAIRS = "pairs of colocated resources"
+local COUNTED = "pairs of colocated resources"
 
 ---@class (partial) roost.Plan
----@field colocations roost.Pair[]  those of the constraints, in the order of reading
+---@field colocations roost.Colocation[]  those of the constraints, in the order of reading
 
---- Gives a pair its constraint and its roles, and keeps it unless the release would drop it.
+--- Gives a colocation its constraint and its roles, and keeps it unless the release would drop it.
 ---@param plan roost.Plan
 ---@param constraint roost.Element
----@param pair roost.Pair  its influence is the default, which the constraint can override
+---@param colocation roost.Colocation  its influence is the default, which the constraint can override
 ---@param dependent_role string?
 ---@param primary_role string?
-local function add(plan, constraint, pair, dependent_role, primary_role)
+local function add(plan, constraint, colocation, dependent_role, primary_role)
   local on, influence = plan.switches, values.boolean(constraint.influence)
   if names.refuses_role(plan, dependent_role) or names.refuses_role(plan, primary_role) then
     return
-  elseif pair.score == 0 and on.drops_zero_colocations then
+  elseif colocation.score == 0 and on.drops_zero_colocations then
     return
   elseif on.influence and influence ~= nil then
-    pair.influence = influence
+    colocation.influence = influence
   end
-  pair.element = constraint
-  pair.dependent_role, pair.primary_role = names.role(plan, dependent_role), names.role(plan, primary_role)
-  plan.colocations[#plan.colocations + 1] = pair
-  limits.check(plan.config, #plan.colocations, limits.pairs, PAIRS, constraint)
+  colocation.element = constraint
+  colocation.dependent_role, colocation.primary_role = names.role(plan, dependent_role), names.role(plan, primary_role)
+  plan.colocations[#plan.colocations + 1] = colocation
+  limits.check(plan.config, #plan.colocations, limits.relations, COUNTED, constraint)
 end
 
 ---@param set roost.ResourceSet
@@ -54,7 +52,7 @@ local function avoid_earlier(plan, constraint, set, member, score)
     if not other then
       return false
     end
-    add(plan, constraint, pairing.new(member, other, score, member.critical), set.element.role, set.element.role)
+    add(plan, constraint, colocations.new(member, other, score, member.critical), set.element.role, set.element.role)
   end
   return true
 end
@@ -75,9 +73,9 @@ local function read_inside(plan, constraint, set)
       return false
     elseif score >= 0 and previous and set.element.ordering == "listed" then
       local judge = plan.switches.listed_sets_ask_primary and member or previous
-      add(plan, constraint, pairing.new(previous, member, score, judge.critical), role, role)
+      add(plan, constraint, colocations.new(previous, member, score, judge.critical), role, role)
     elseif score >= 0 and previous then
-      add(plan, constraint, pairing.new(member, previous, score, member.critical), role, role)
+      add(plan, constraint, colocations.new(member, previous, score, member.critical), role, role)
     end
     previous = member
   end
@@ -94,14 +92,14 @@ local function read_between(plan, constraint, earlier, later)
   local score = plan.config:score(constraint.score)
   local primaries = is_sequential(later) and { later.names[#later.names] } or later.names
   local dependents = is_sequential(earlier) and { earlier.names[1] } or earlier.names
-  limits.check(plan.config, #dependents * #primaries, limits.pairs, PAIRS, constraint)
+  limits.check(plan.config, #dependents * #primaries, limits.relations, COUNTED, constraint)
   for _, dependent_name in ipairs(dependents) do
     for _, primary_name in ipairs(primaries) do
       local dependent = names.resource(plan, constraint, dependent_name)
       local primary = dependent and names.resource(plan, constraint, primary_name)
       if dependent and primary then
-        local pair = pairing.new(dependent, primary, score, dependent.critical)
-        add(plan, constraint, pair, earlier.element.role, later.element.role)
+        local colocation = colocations.new(dependent, primary, score, dependent.critical)
+        add(plan, constraint, colocation, earlier.element.role, later.element.role)
       elseif not plan.switches.bad_member_is_skipped then
         return false
       end
@@ -142,15 +140,15 @@ local function read_plain(plan, constraint)
   local dependent = names.resource(plan, constraint, constraint.rsc, "rsc")
   local primary = dependent and names.resource(plan, constraint, constraint["with-rsc"], "with-rsc")
   if dependent and primary then
-    local pair = pairing.new(dependent, primary, plan.config:score(constraint.score), dependent.critical)
-    pair.attribute = constraint["node-attribute"] or pair.attribute
-    add(plan, constraint, pair, constraint["rsc-role"], constraint["with-rsc-role"])
+    local colocation = colocations.new(dependent, primary, plan.config:score(constraint.score), dependent.critical)
+    colocation.attribute = constraint["node-attribute"] or colocation.attribute
+    add(plan, constraint, colocation, constraint["rsc-role"], constraint["with-rsc-role"])
   end
 end
 
 ---@param plan roost.Plan
 ---@param constraint roost.Element
-function colocation.read(plan, constraint)
+local function read(plan, constraint)
   local sets = names.sets(plan, constraint)
   local dependents, primaries = names.tag(plan, constraint.rsc), names.tag(plan, constraint["with-rsc"])
   if sets then
@@ -164,4 +162,4 @@ function colocation.read(plan, constraint)
   end
 end
 
-return colocation
+return { read = read }

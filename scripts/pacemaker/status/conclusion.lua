@@ -5,7 +5,7 @@ local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
-local verdicts = {}
+local conclusion = {}
 
 ---@type table<roost.Response, fun(reading: roost.Reading, resource: roost.Resource, node: roost.Node, runs: boolean)>
 local ACT = {
@@ -22,7 +22,7 @@ local ACT = {
   ["reset-remote"] = function(reading, resource, node, runs)
     effects.fail(resource)
     if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.was_fenced then
-      effects.condemn(resource.remote_node, reading.last_failure)
+      effects.schedule_fencing(resource.remote_node, reading.last_failure)
     end
     if runs then
       effects.require_stop(resource, node)
@@ -52,16 +52,16 @@ local ACT = {
     node.standby, node.standby_by = true, reading.last_failure
   end,
   ["fence"] = function(reading, _, node)
-    effects.condemn(node, reading.last_failure)
+    effects.schedule_fencing(node, reading.last_failure)
   end,
 }
 
 ---@param resource roost.Resource
 ---@param node roost.Node
-function verdicts.mark_known(resource, node)
+function conclusion.note_known(resource, node)
   node.known[resource], resource.probed = true, true
   if not resource.unique and resource.parent then
-    verdicts.mark_known(resource.parent, node)
+    conclusion.note_known(resource.parent, node)
   end
 end
 
@@ -69,7 +69,7 @@ end
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@param node roost.Node
-local function condemn_host(plan, resource, node)
+local function fence_offline_host(plan, resource, node)
   if nodes.container_of(node) then
     effects.fail(resource)
   elseif not plan.config.options.fencing then
@@ -77,7 +77,7 @@ local function condemn_host(plan, resource, node)
   elseif node.connection and not node.connection.failed then
     node.unseen = true
   end
-  effects.condemn(node, "it is offline, but resources seem to run there")
+  effects.schedule_fencing(node, "it is offline, but resources seem to run there")
 end
 
 ---@param resource roost.Resource
@@ -93,26 +93,26 @@ local function note_absence(resource, node)
 end
 
 ---@param reading roost.Reading
-function verdicts.conclude(reading)
+function conclusion.apply(reading)
   local plan, resource, node = reading.plan, reading.resource, reading.node
   local runs = resource.role > roles.STOPPED
   if resource.role ~= roles.UNKNOWN then
-    verdicts.mark_known(resource, node)
+    conclusion.note_known(resource, node)
   end
   if runs and not node.online and resource.managed and not node.maintenance then
-    condemn_host(plan, resource, node)
+    fence_offline_host(plan, resource, node)
   end
-  local verdict = node.unclean and "ignore" or reading.verdict -- fencing will see to it
-  if verdict ~= "ignore" then
-    ACT[verdict](reading, resource, node, runs)
+  local on_fail = node.unclean and "ignore" or reading.on_fail -- fencing will see to it
+  if on_fail ~= "ignore" then
+    ACT[on_fail](reading, resource, node, runs)
   end
   if resource.failed and resource.remote_node and resource.remote_node.unclean then
     resource.remote_node.unseen = false
   end
   if runs then
     effects.activate(plan, resource, node)
-    if verdict ~= "ignore" then
-      resource.failed, resource.must_stop = true, resource.must_stop or not (verdict == "demote" or verdict == "block")
+    if on_fail ~= "ignore" then
+      resource.failed, resource.must_stop = true, resource.must_stop or not (on_fail == "demote" or on_fail == "block")
     end
     return
   end
@@ -122,4 +122,4 @@ function verdicts.conclude(reading)
   end
 end
 
-return verdicts
+return conclusion

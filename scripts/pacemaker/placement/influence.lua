@@ -1,0 +1,193 @@
+--- Influence: before a primary is placed, the scores of its dependents, and of theirs, are added to its own.
+--- A resource that is reached by two routes counts twice, and a sum depends on the row so far, so none is cached.
+local colocations = require("roost.pacemaker.constraints.colocations")
+local core = require("roost.core")
+local limits = require("roost.pacemaker.limits")
+local list = require("roost.list")
+local lists = require("roost.pacemaker.placement.lists")
+local places = require("roost.pacemaker.placement.places")
+
+local influence = {}
+
+---@class (partial) roost.Plan
+---@field add_scores function  from `influence.adder`
+
+--- A later member has only 0s of its group's locations, so a constraint on it sees the real ones this way.
+---@param member roost.Resource
+---@param colocation roost.Colocation
+---@return roost.Row
+local function with_group_locations(member, colocation)
+  local group, row = member.parent, member.row
+  local is_named = colocation.element and colocation.dependent == member
+  if is_named and group and group.kind == "group" and group.children[1] ~= member and group.locations[1] then
+    row = row:copy()
+    for _, entry in ipairs(group.locations) do
+      if not entry.role or entry.role == member.next_role then
+        row:add_row(entry.scores, entry)
+      end
+    end
+  end
+  return row
+end
+
+--- A dependent that must keep away, and has just one node, turns its bans into reasons for the primary to move.
+---@param colocation roost.Colocation
+---@return roost.Score|false  what such a reason has to beat
+local function eviction_limit(colocation)
+  return colocation.has_influence and colocation.dependent.row:nodes(0):count() == 1 and colocation.primary.stickiness
+end
+
+---@param plan roost.Plan
+---@param source roost.Resource
+---@param depth integer
+local function refuse(plan, source, depth)
+  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.element)
+  limits.check(
+    plan.config,
+    math.huge,
+    limits.route_visits,
+    "steps along routes through the colocations",
+    source.element
+  )
+end
+
+--- Makes a plan's function that adds scores. It is the hottest code of a plan, so what it needs is kept in upvalues.
+---@param plan roost.Plan
+function influence.adder(plan)
+  local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
+  local multiplies, carries_locations = on.factors_multiply, on.members_carry_locations
+  local sees_hosts = on.host_values and plan.has_guests
+  local blend, visits_left, deepest = plan.spare.blend, limits.route_visits, limits.chain
+  local row, target, gentle, backward ---@type roost.Row, roost.Resource, boolean?, boolean?
+
+  ---@param source roost.Resource
+  ---@param colocation roost.Colocation
+  ---@param factor number
+  ---@param tentative boolean
+  ---@param depth integer
+  local function visit(source, colocation, factor, tentative, depth)
+    if source.on_path then
+      return
+    end
+    visits_left = visits_left - 1
+    if visits_left < 0 or depth > deepest then
+      refuse(plan, source, depth)
+    end
+    source.on_path = true
+    local kind, onward, viable = source.kind, source, false
+    if kind ~= "group" or not (source.children[1] or on.plain_group_dependents) then
+      local from = partitions[colocation.attribute]
+      local to = from
+      if sees_hosts or not from then
+        from, to = places.of(plan, colocation.attribute, source), places.of(plan, colocation.attribute, target)
+      end
+      local scores = carries_locations and source.parent and with_group_locations(source, colocation) or source.row
+      local limit = factor < 0 and on.double_negatives and eviction_limit(colocation)
+      local cause = journal and plan:cause("dependent", source, colocation)
+      viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
+    elseif source.children[1] then
+      visit(source.children[1], colocation, factor, tentative, depth + 1)
+      if not on.effective_lists then -- on to the last member's dependents, for a second time
+        viable, onward = row:viable(usable), backward and source or source.children[#source.children]
+        if viable or not tentative then
+          row:rehash()
+        end
+      end
+    end
+    if viable then
+      local side = backward and "primaries" or "dependents"
+      local further = kind == "primitive" and not source.parent and source[side] or lists.of(plan, onward, side)
+      for i = 1, #further do
+        local next_one = further[i]
+        if backward or next_one.has_influence then
+          local share = next_one.factor
+          if factor ~= 1 then
+            share = multiplies and core.factor(next_one.score, factor) or factor < 0 and -share or share
+          end
+          visit(backward and next_one.primary or next_one.dependent, next_one, share, true, depth + 1)
+        end
+      end
+    end
+    if gentle and (viable or not tentative) then
+      row:release()
+    end
+    source.on_path = false
+  end
+
+  local allowance = limits.route_visits_per_colocation
+  --- Adds the scores of `source`, reached through `colocation`, to a row that stands for that of `owner`.
+  ---@param into roost.Row
+  ---@param owner roost.Resource
+  ---@param source roost.Resource
+  ---@param colocation roost.Colocation
+  ---@param tentative boolean  give up if that leaves no node
+  ---@param is_gentle? boolean  make no score of 0 or more negative
+  ---@param is_backward? boolean  go on to primaries, not to dependents
+  return function(into, owner, source, colocation, tentative, is_gentle, is_backward)
+    row, target, gentle, backward, visits_left = into, owner, is_gentle, is_backward, visits_left + allowance
+    visit(source, colocation, colocation.factor, tentative, 1)
+  end
+end
+
+--- Adds the scores of one end of a colocation to a resource's own row. A loop that leads back to it sees the row as
+--- it was. The oldest releases treat a group here differently: its first member, and then its own dependents.
+---@param plan roost.Plan
+---@param target roost.Resource
+---@param source roost.Resource
+---@param colocation roost.Colocation
+---@param tentative boolean
+---@param gentle? boolean
+function influence.add(plan, target, source, colocation, tentative, gentle)
+  local row = plan.spare
+  row:assign(target.row)
+  if source.kind ~= "group" or plan.switches.plain_group_dependents then
+    plan.add_scores(row, target, source, colocation, tentative, gentle)
+  elseif source.children[1] and not source.on_path then
+    source.on_path = true
+    plan.add_scores(row, target, source.children[1], colocation, tentative, gentle)
+    for _, next_one in ipairs(source.dependents) do
+      plan.add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
+    end
+    source.on_path = false
+  end
+  target.row:assign(row)
+end
+
+--- Adds a dependent's scores, if its colocation has influence. That never takes a node from a clone.
+---@param plan roost.Plan
+---@param target roost.Resource
+---@param colocation roost.Colocation
+function influence.add_dependent(plan, target, colocation)
+  if colocation.has_influence then
+    influence.add(plan, target, colocation.dependent, colocation, true, target.kind == "clone")
+  end
+end
+
+--- How much an instance's colocations make its current node worth.
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param node roost.Node
+---@param with_zero boolean  count the colocations of score 0
+---@return roost.Score
+function influence.attraction(plan, instance, node, with_zero)
+  local function colocations_of(side)
+    if plan.switches.whole_inheritance then
+      return lists.of(plan, instance, side)
+    end
+    return with_zero and (instance.parent.with_zero or list.NONE)[side] or instance.parent[side]
+  end
+  local row, dependents, on = plan.space:row(), colocations_of("dependents"), plan.switches
+  row:put(node, node.base)
+  for _, colocation in ipairs(colocations_of("primaries")) do
+    plan.add_scores(row, instance, colocation.primary, colocation, false)
+  end
+  for i = 1, #dependents do
+    local colocation = dependents[i]
+    if colocations.has_influence(on, colocation, instance) then
+      plan.add_scores(row, instance, colocation.dependent, colocation, false, true)
+    end
+  end
+  return row:get(node) --[[@as roost.Score]]
+end
+
+return influence
