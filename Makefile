@@ -23,7 +23,7 @@ PLAIN_OBJECTS := $(call objects,$(wildcard core/*.c))
 CORE_OBJECTS := $(PLAIN_OBJECTS) $(call objects,$(wildcard core/bind/*.c))
 ENGINE_OBJECTS := $(CORE_OBJECTS) $(call objects,core/host/modules.c) $(BUILD)/objects/scripts.o
 LIBRARY_OBJECTS := $(ENGINE_OBJECTS) $(call objects,core/host/engine.c)
-COMMAND_OBJECTS := $(call objects,$(wildcard core/host/command/*.c))
+COMMAND_OBJECTS := $(call objects,$(wildcard core/command/*.c))
 
 SCRIPTS := $(sort $(shell find lua/roost scripts -type f ! -name '.*' ! -name '*~'))
 SCRIPT_FOLDERS := $(shell find lua/roost scripts -type d)

@@ -8,6 +8,7 @@
 
 ---@class (partial) roost.core
 ---@field INFINITY roost.Score  1,000,000
+---@field version string  Roost's own
 local core = {}
 
 --- Both ends absorb, and -INFINITY beats INFINITY. So the order of additions can matter.

@@ -1,19 +1,18 @@
----@meta
+---@meta roost.cli.system
 
----@class (partial) roost.core
----@field version string  Roost's own
-local core = {}
+--- The calls to the operating system that only the command needs. The module is private, and only the command has it.
+local system = {}
 
 ---@param file file*
 ---@return boolean
-function core.isatty(file) end
+function system.isatty(file) end
 
 ---@param file file*
 ---@return integer? columns  nothing if the file is no terminal
-function core.terminal_width(file) end
+function system.terminal_width(file) end
 
 ---@return integer
-function core.cpu_count() end
+function system.cpu_count() end
 
 ---@class roost.FileStatus
 ---@field kind "file"|"directory"|"other"
@@ -22,19 +21,31 @@ function core.cpu_count() end
 
 ---@param path string
 ---@return roost.FileStatus?, string? reason
-function core.stat(path) end
+function system.stat(path) end
 
 --- The names in a directory, in no order, less those that start with a dot.
 ---@param path string
 ---@return string[]?, string? reason
-function core.list_directory(path) end
+function system.list_directory(path) end
 
 --- Writes a file whole, or leaves it as it was.
 ---@param path string
 ---@param text string
 ---@return true?, string? reason
-function core.write_file(path, text) end
+function system.write_file(path, text) end
 
---- The command's getopt_long. The first word is skipped. Gives options and operands (which have no name) in order,
---- or else nothing and the option at fault.
----@alias roost.Getopt fun(words: string[], options: roost.Option[], stop_at_operand?: boolean): roost.Given[]?, string
+--- Calls `work` in a copy of this process, which ends when it returns. What it writes and flushes can be read from the
+--- file that the caller gets, and closing that file ends the copy.
+---@param work fun(file: file*)
+---@return file*?, string? reason
+function system.fork(work) end
+
+--- The C library's getopt_long.
+---@param words string[]  the first is skipped
+---@param options roost.Option[]
+---@param stop_at_operand? boolean
+---@return roost.Given[]? given  options and operands (which have no name), in order
+---@return string refused  if nothing is given, the option at fault
+function system.getopt(words, options, stop_at_operand) end
+
+return system

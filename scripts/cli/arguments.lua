@@ -124,11 +124,10 @@ end
 
 ---@param verb roost.Verb
 ---@param words string[]  from the verb's name on
----@param getopt roost.Getopt
 ---@return roost.Arguments
-function arguments.parse(verb, words, getopt)
+function arguments.parse(verb, words)
   local options = arguments.options_of(verb)
-  local items, stopped_at = getopt(words, options, verb.verbatim)
+  local items, stopped_at = require("roost.cli.system").getopt(words, options, verb.verbatim)
   if not items then
     error(fault.new("usage", complaint(stopped_at, options)))
   end

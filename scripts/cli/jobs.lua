@@ -1,5 +1,5 @@
 --- Runs numbered tasks on several cores. The answers come in order, and are the same for any number of cores.
-local core = require("roost.core")
+local system = require("roost.cli.system")
 
 local jobs = {}
 
@@ -63,11 +63,11 @@ end
 ---@return roost.Map
 function jobs.mapper(wanted)
   return function(count, task)
-    local shares, answers = math.min(wanted or core.cpu_count(), count), {}
-    local report = core.isatty(io.stderr) and progress()
+    local shares, answers = math.min(wanted or system.cpu_count(), count), {}
+    local report = system.isatty(io.stderr) and progress()
     local workers <close> = setmetatable({}, Team)
     for share = 1, shares - 1 do
-      workers[share] = core.fork(function(file)
+      workers[share] = system.fork(function(file)
         for number = share + 1, count, shares do
           local text = table.concat(encode(task(number), {}))
           assert(file:write(#text, "\n", text) and file:flush())

@@ -95,16 +95,17 @@ end
 ---@param arguments roost.Arguments
 ---@param text string
 function shared.write(arguments, text)
-  local core, path = require("roost.core"), arguments.output
+  local system = require("roost.cli.system")
+  local path = arguments.output
   if not path or path == "-" then
     io.stdout:write(text)
     return
   end
-  local target, input = core.stat(path), arguments.file and core.stat(arguments.file)
+  local target, input = system.stat(path), arguments.file and system.stat(arguments.file)
   if target and input and target.kind == "file" and target.identity == input.identity then
     fault.raise("usage", "the output would replace the input", path)
   end
-  local written, reason = core.write_file(path, text)
+  local written, reason = system.write_file(path, text)
   if not written then
     fault.raise("output", "cannot be written: " .. reason, path)
   end
@@ -113,7 +114,9 @@ end
 --- Whether standard output may be coloured.
 ---@return boolean
 function shared.colour()
-  return require("roost.core").isatty(io.stdout) and (os.getenv("NO_COLOR") or "") == "" and os.getenv("TERM") ~= "dumb"
+  return require("roost.cli.system").isatty(io.stdout)
+    and (os.getenv("NO_COLOR") or "") == ""
+    and os.getenv("TERM") ~= "dumb"
 end
 
 return shared

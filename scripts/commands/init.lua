@@ -40,9 +40,8 @@ local function help(name)
 end
 
 ---@param words string[]
----@param getopt roost.Getopt
 ---@return integer?
-local function dispatch(words, getopt)
+local function dispatch(words)
   local name = words[1]
   if name == "--version" then
     io.stdout:write("roost ", require("roost.core").version, "\n")
@@ -55,9 +54,9 @@ local function dispatch(words, getopt)
     fault.raise("usage", ('a command must come before "%s" (see roost --help)'):format(name))
   else
     local verb = commands.verb(name)
-    local parsed = arguments.parse(verb, words, getopt)
+    local parsed = arguments.parse(verb, words)
     if parsed.help or parsed.version then
-      return dispatch({ parsed.help and "--help" or "--version", name }, getopt)
+      return dispatch({ parsed.help and "--help" or "--version", name })
     end
     return verb.run(parsed)
   end
@@ -81,10 +80,9 @@ function commands.diagnose(problem)
 end
 
 ---@param words string[]  the command line, from the verb on
----@param getopt roost.Getopt
 ---@return integer status
-function commands.main(words, getopt)
-  local ok, result = xpcall(dispatch, trace_if_asked, words, getopt)
+function commands.main(words)
+  local ok, result = xpcall(dispatch, trace_if_asked, words)
   if ok then
     return result or 0
   end

@@ -40,7 +40,7 @@ return {
     if arguments.format == "json" then
       io.stdout:write(require("roost.format.json").encode(place.document(result, reason)), "\n")
     else
-      local width = require("roost.core").terminal_width(io.stdout)
+      local width = require("roost.cli.system").terminal_width(io.stdout)
       io.stdout:write(place.text(result, { reason = reason, colour = shared.colour(), width = width }))
     end
     return 0

@@ -23,7 +23,7 @@ return {
   options = list.join({ { name = "no-sweep", help = "do not try any failures" } }, sweep_verb.options),
   shared = { "output", "release", "set-datetime", "live", "trust", "policy", "events" },
   run = function(arguments)
-    if not arguments.output and require("roost.core").isatty(io.stdout) then
+    if not arguments.output and require("roost.cli.system").isatty(io.stdout) then
       require("roost.fault").raise("usage", "the report is an HTML page: give -o FILE")
     end
     local plan, cluster = shared.plan(arguments, { journal = true })

@@ -1,11 +1,10 @@
-local core = require("roost.core")
 local fault = require("roost.fault")
 
 ---@param arguments roost.Arguments
 ---@return integer?
 local function run(arguments)
   local path, words = arguments.script, arguments.argument
-  local found, reason = core.stat(path)
+  local found, reason = require("roost.cli.system").stat(path)
   if path ~= "-" and not (found and found.kind ~= "directory") then
     fault.raise("input", reason or "is a directory", path)
   end

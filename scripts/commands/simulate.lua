@@ -73,7 +73,7 @@ local function run(arguments)
   refuse(arguments)
   arguments.live = arguments["live-check"]
   arguments.file = arguments["xml-file"] or not arguments.live and (arguments.file or "-") or nil
-  if arguments.file == "-" and not arguments["xml-pipe"] and require("roost.core").isatty(io.stdin) then
+  if arguments.file == "-" and not arguments["xml-pipe"] and require("roost.cli.system").isatty(io.stdin) then
     fault.raise("usage", "there is no input: give -x FILE, -L, or a CIB on standard input")
   end
   local cluster = shared.cluster(arguments, arguments.file, { assume_online = false })

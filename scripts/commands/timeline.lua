@@ -1,4 +1,3 @@
-local core = require("roost.core")
 local fault = require("roost.fault")
 local shared = require("roost.cli.shared")
 
@@ -6,14 +5,15 @@ local shared = require("roost.cli.shared")
 ---@param operands string[]
 ---@return string[]
 local function files_in(operands)
+  local system = require("roost.cli.system")
   local paths = {}
   for _, operand in ipairs(operands) do
-    local names = core.list_directory(operand)
+    local names = system.list_directory(operand)
     paths[#paths + 1] = not names and operand or nil
     table.sort(names or {})
     for _, name in ipairs(names or {}) do
       local path = operand:gsub("/*$", "/", 1) .. name
-      local status = core.stat(path)
+      local status = system.stat(path)
       paths[#paths + 1] = (not status or status.kind == "file") and not name:find("%.last$") and path or nil
     end
   end

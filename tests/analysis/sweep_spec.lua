@@ -198,20 +198,23 @@ end)
 
 describe("jobs", function()
   it("raise the error of a task that a worker had", function()
-    assert.error_matches(function()
+    local script = [[
       require("roost.cli.jobs").mapper(2)(4, function(number)
         return { assert(number ~= 2, "task two") }
       end)
-    end, "task two")
+    ]]
+    assert.matches("task two", command.run({ "run", "-", input = script }).err)
   end)
 
   it("run tasks in other processes", function()
-    local done_here = 0
-    local answers = require("roost.cli.jobs").mapper(3)(6, function(number)
-      done_here = done_here + 1
-      return { text = "line\n\0" .. number, list = { number, false } }
-    end)
-    assert.equal(2, done_here)
-    assert.same({ text = "line\n\0" .. 5, list = { 5, false } }, answers[5])
+    local script = [[
+      local done_here = 0
+      local answers = require("roost.cli.jobs").mapper(3)(6, function(number)
+        done_here = done_here + 1
+        return { text = "line\n\0" .. number, list = { number, false } }
+      end)
+      print(done_here, answers[5].text, table.unpack(answers[5].list))
+    ]]
+    assert.equal("2\tline\n\0" .. "5\t5\tfalse\n", command.run({ "run", "-", input = script }).out)
   end)
 end)

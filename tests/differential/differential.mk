@@ -14,4 +14,4 @@ differential: all
 	done; exit $$status
 
 conformance: all
-	@TZ=UTC $(WITH_ROOST) $(LUA) tests/differential/regressions.lua '$(PACEMAKER)' '$(RELEASE)'
+	@TZ=UTC $(WITH_ROOST) $(BUILD)/roost run tests/differential/regressions.lua '$(PACEMAKER)' '$(RELEASE)'

@@ -1,10 +1,10 @@
 -- Runs the scheduler's regression cases of a Pacemaker source tree, and compares the sorted score lines.
 --
---   regressions.lua PACEMAKER RELEASE
-local core = require("roost.core")
+--   roost run regressions.lua PACEMAKER RELEASE
 local files = require("tests.support.files")
 local roost = require("roost")
 local scores = require("roost.format.scores")
+local system = require("roost.cli.system")
 
 -- Pacemaker's own test runner gives these cases a time on its command line.
 local TIMES = {
@@ -20,9 +20,9 @@ local function refuse(message)
 end
 
 local suite, release = arg[1] .. "/cts/scheduler", arg[2]
-local has_folders = core.list_directory(suite .. "/xml") ~= nil
+local has_folders = system.list_directory(suite .. "/xml") ~= nil
 local inputs, answers = has_folders and suite .. "/xml" or suite, has_folders and suite .. "/scores" or suite
-local names = core.list_directory(inputs) or refuse(inputs .. " is not a folder of a Pacemaker source tree")
+local names = system.list_directory(inputs) or refuse(inputs .. " is not a folder of a Pacemaker source tree")
 if not pcall(roost.release, release) then
   refuse(("%q is not a version of Pacemaker"):format(release))
 end
@@ -48,7 +48,7 @@ table.sort(names)
 for _, file in ipairs(names) do
   local name = file:match("^(.*)%.xml$")
   local answer = name and ("%s/%s.scores"):format(answers, name)
-  if answer and core.stat(answer) then
+  if answer and system.stat(answer) then
     local planned, text = pcall(dump, name)
     if planned and score_lines(text) == score_lines(files.read(answer)) then
       passed = passed + 1

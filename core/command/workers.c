@@ -1,5 +1,5 @@
-/* Worker processes, for a command that has many plans to make. Nothing in the library starts one. */
-#include "module.h"
+/* Worker processes, for a command that has many plans to make. */
+#include "command.h"
 
 #include <lauxlib.h>
 #include <signal.h>
@@ -21,7 +21,7 @@ static int worker_close(lua_State *L) {
     return luaL_fileresult(L, fclose(worker->stream.f) == 0, NULL);
 }
 
-static int workers_fork(lua_State *L) {
+int roost_fork(lua_State *L) {
     luaL_checktype(L, 1, LUA_TFUNCTION);
     lua_settop(L, 1);
     Worker *worker = lua_newuserdatauv(L, sizeof *worker, 0);
@@ -42,9 +42,4 @@ static int workers_fork(lua_State *L) {
     if (is_child) /* it must not return into its parent's program, nor flush its parent's buffers */
         _exit(worker->stream.f == NULL || lua_pcall(L, 1, 0, 0) != LUA_OK);
     return worker->pid > 0 && worker->stream.f != NULL ? 1 : luaL_fileresult(L, 0, NULL);
-}
-
-void roost_open_workers(lua_State *L) {
-    lua_pushcfunction(L, workers_fork);
-    lua_setfield(L, -2, "fork");
 }

@@ -21,6 +21,7 @@ static int run(lua_State *L) {
     lua_gc(L, LUA_GCCOLLECT);
     luaL_openlibs(L);
     roost_preload(L);
+    luaL_requiref(L, "roost.cli.system", roost_open_system, 0);
     lua_getglobal(L, "require");
     lua_pushliteral(L, "roost.commands");
     lua_call(L, 1, 1);
@@ -30,8 +31,7 @@ static int run(lua_State *L) {
         lua_pushstring(L, argv[i]);
         lua_rawseti(L, -2, i);
     }
-    lua_pushcfunction(L, roost_getopt);
-    lua_call(L, 2, 1);
+    lua_call(L, 1, 1);
     return 1;
 }
 

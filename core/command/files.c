@@ -1,38 +1,13 @@
-/* What commands need from the operating system, and Lua's own libraries lack. */
+/* What the command does with files and folders, and Lua's own libraries cannot. */
+#include "command.h"
+
 #include <dirent.h>
 #include <glib.h>
 #include <lauxlib.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define FOLDER_TYPE "roost.Folder"
-
-static int check_descriptor(lua_State *L, int index) {
-    luaL_Stream *stream = luaL_checkudata(L, index, LUA_FILEHANDLE);
-    luaL_argcheck(L, stream->closef != NULL, index, "closed file");
-    return fileno(stream->f);
-}
-
-static int system_isatty(lua_State *L) {
-    lua_pushboolean(L, isatty(check_descriptor(L, 1)));
-    return 1;
-}
-
-static int system_terminal_width(lua_State *L) {
-    struct winsize size;
-    if (ioctl(check_descriptor(L, 1), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
-        luaL_pushfail(L);
-    else
-        lua_pushinteger(L, size.ws_col);
-    return 1;
-}
-
-static int system_cpu_count(lua_State *L) {
-    lua_pushinteger(L, g_get_num_processors());
-    return 1;
-}
 
 static int system_stat(lua_State *L) {
     struct stat status;
@@ -110,12 +85,9 @@ static int system_write_file(lua_State *L) {
     return write_and_rename(L, resolved, text, size, (int)(status.st_mode & 0777));
 }
 
-void roost_open_system(lua_State *L) {
+void roost_open_files(lua_State *L) {
     static const luaL_Reg folder_methods[] = {{"__gc", folder_release}, {"__close", folder_release}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"isatty", system_isatty},
-        {"terminal_width", system_terminal_width},
-        {"cpu_count", system_cpu_count},
         {"stat", system_stat},
         {"list_directory", system_list_directory},
         {"write_file", system_write_file},
@@ -125,6 +97,4 @@ void roost_open_system(lua_State *L) {
     luaL_setfuncs(L, folder_methods, 0);
     lua_pop(L, 1);
     luaL_setfuncs(L, functions, 0);
-    lua_pushliteral(L, ROOST_VERSION);
-    lua_setfield(L, -2, "version");
 }
