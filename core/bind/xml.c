@@ -8,38 +8,38 @@
 #include "stream.h"
 
 #define XML_TYPE "roost.Xml"
-#define FOLDED_TYPE "roost.Folded"
+#define COMPACT_TYPE "roost.Compact"
 
-/* The children of one element. Its user value is the tree. */
-enum { MAX_UNFOLDED = 3000000 };
+enum { MAX_EXPANDED = 3000000 }; /* see count_expanded() */
 
+/* The children of one element, left in the compact tree. Its user value is that tree. */
 typedef struct {
     const RoostXml *xml;
     uint32_t count, children[];
-} Folded;
+} Compact;
 
 typedef struct {
     const RoostXml *xml;
     int xml_index; /* of the tree on the stack */
-    uint32_t fold_tag;
+    uint32_t compact_tag;
 } Builder;
 
-static void push_folded(lua_State *L, const Builder *builder, uint32_t element) {
+static void push_compact(lua_State *L, const Builder *builder, uint32_t element) {
     const RoostXml *xml = builder->xml;
     uint32_t count = roost_xml_child_count(xml, element);
-    Folded *folded = lua_newuserdatauv(L, sizeof *folded + count * sizeof *folded->children, 1);
-    folded->xml = xml;
-    folded->count = count;
+    Compact *compact = lua_newuserdatauv(L, sizeof *compact + count * sizeof *compact->children, 1);
+    compact->xml = xml;
+    compact->count = count;
     for (uint32_t i = 0, child = element + 1; i < count; i++, child = xml->elements[child].end)
-        folded->children[i] = child;
+        compact->children[i] = child;
     lua_pushvalue(L, builder->xml_index);
     lua_setiuservalue(L, -2, 1);
-    luaL_setmetatable(L, FOLDED_TYPE);
+    luaL_setmetatable(L, COMPACT_TYPE);
 }
 
 static void set_attribute(lua_State *L, const RoostXml *xml, RoostXmlAttribute attribute) {
     const char *name = xml->text + xml->names[attribute.name];
-    if (strcmp(name, "tag") == 0 || strcmp(name, "line") == 0 || strcmp(name, "folded") == 0)
+    if (strcmp(name, "tag") == 0 || strcmp(name, "line") == 0 || strcmp(name, "compact") == 0)
         lua_pushfstring(L, "@%s", name);
     else
         lua_pushstring(L, name);
@@ -51,19 +51,19 @@ static void set_attribute(lua_State *L, const RoostXml *xml, RoostXmlAttribute a
 static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
     const RoostXml *xml = builder->xml;
     RoostXmlElement element = xml->elements[index];
-    bool fold = element.tag == builder->fold_tag;
-    int child_count = fold ? 0 : (int)roost_xml_child_count(xml, index);
+    bool is_compact = element.tag == builder->compact_tag;
+    int child_count = is_compact ? 0 : (int)roost_xml_child_count(xml, index);
     luaL_checkstack(L, 4, NULL);
-    lua_createtable(L, child_count, element.attribute_count + 2 + fold);
+    lua_createtable(L, child_count, element.attribute_count + 2 + is_compact);
     lua_pushstring(L, xml->text + xml->names[element.tag]);
     lua_setfield(L, -2, "tag");
     lua_pushinteger(L, element.line);
     lua_setfield(L, -2, "line");
     for (uint32_t i = 0; i < element.attribute_count; i++)
         set_attribute(L, xml, xml->attributes[element.first_attribute + i]);
-    if (fold) {
-        push_folded(L, builder, index);
-        lua_setfield(L, -2, "folded");
+    if (is_compact) {
+        push_compact(L, builder, index);
+        lua_setfield(L, -2, "compact");
     }
     uint32_t child = index + 1;
     for (int i = 1; i <= child_count; i++, child = xml->elements[child].end) {
@@ -72,17 +72,20 @@ static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
     }
 }
 
-/* Elements and attributes that would become Lua's, where they take many times the room. */
-static size_t count_unfolded(const RoostXml *xml, uint32_t fold_tag) {
+/* Counts the elements and attributes that become Lua tables and strings, which take many times the room. */
+static size_t count_expanded(const RoostXml *xml, uint32_t compact_tag) {
     size_t count = 0;
-    for (uint32_t i = 0; i < xml->elements[0].end; i = xml->elements[i].tag == fold_tag ? xml->elements[i].end : i + 1)
-        count += 1U + xml->elements[i].attribute_count;
+    for (uint32_t i = 0; i < xml->elements[0].end;) {
+        const RoostXmlElement *element = &xml->elements[i];
+        count += 1U + element->attribute_count;
+        i = element->tag == compact_tag ? element->end : i + 1;
+    }
     return count;
 }
 
-/* core.parse_xml(stream | text, fold_tag?, first_line?) -> root | fail, message, line? */
+/* core.parse_xml(stream | text, compact_tag?, first_line?) -> root | fail, message, line? */
 static int parse_xml(lua_State *L) {
-    const char *fold_tag = luaL_optstring(L, 2, "");
+    const char *compact_tag = luaL_optstring(L, 2, "");
     lua_Integer first_line = luaL_optinteger(L, 3, 1);
     luaL_argcheck(L, first_line >= 1 && first_line <= INT_MAX / 2, 3, "line out of range");
     lua_settop(L, 3);
@@ -99,11 +102,11 @@ static int parse_xml(lua_State *L) {
         lua_pushinteger(L, error.line);
         return 3;
     }
-    Builder builder = {xml, lua_gettop(L), roost_xml_find_name(xml, fold_tag)};
-    if (count_unfolded(xml, builder.fold_tag) > MAX_UNFOLDED) {
+    Builder builder = {xml, lua_gettop(L), roost_xml_find_name(xml, compact_tag)};
+    if (count_expanded(xml, builder.compact_tag) > MAX_EXPANDED) {
         roost_xml_clear(xml);
         luaL_pushfail(L);
-        lua_pushfstring(L, "more than the limit of %d elements and attributes outside the histories", MAX_UNFOLDED);
+        lua_pushfstring(L, "more than the limit of %d elements and attributes outside the histories", MAX_EXPANDED);
         return 2;
     }
     push_element(L, &builder, 0);
@@ -115,28 +118,28 @@ static int xml_release(lua_State *L) {
     return 0;
 }
 
-static const Folded *check_folded(lua_State *L) {
-    const Folded *folded = luaL_checkudata(L, 1, FOLDED_TYPE);
-    luaL_argcheck(L, folded->xml->elements != NULL, 1, "its tree has been collected");
-    return folded;
+static const Compact *check_compact(lua_State *L) {
+    const Compact *compact = luaL_checkudata(L, 1, COMPACT_TYPE);
+    luaL_argcheck(L, compact->xml->elements != NULL, 1, "its tree has been collected");
+    return compact;
 }
 
-/* folded:child(i) -> element */
-static int folded_child(lua_State *L) {
-    const Folded *folded = check_folded(L);
+/* compact:child(i) -> element */
+static int compact_child(lua_State *L) {
+    const Compact *compact = check_compact(L);
     lua_Integer i = luaL_checkinteger(L, 2);
-    luaL_argcheck(L, i >= 1 && i <= folded->count, 2, "no such child");
-    push_element(L, &(Builder){.xml = folded->xml, .fold_tag = ROOST_XML_NO_NAME}, folded->children[i - 1]);
+    luaL_argcheck(L, i >= 1 && i <= compact->count, 2, "no such child");
+    push_element(L, &(Builder){.xml = compact->xml, .compact_tag = ROOST_XML_NO_NAME}, compact->children[i - 1]);
     return 1;
 }
 
-/* folded:values(attribute) -> string[] */
-static int folded_values(lua_State *L) {
-    const Folded *folded = check_folded(L);
-    uint32_t name = roost_xml_find_name(folded->xml, luaL_checkstring(L, 2));
-    lua_createtable(L, (int)folded->count, 0);
-    for (uint32_t i = 0; i < folded->count; i++) {
-        const char *value = roost_xml_value(folded->xml, folded->children[i], name);
+/* compact:values(attribute) -> string[] */
+static int compact_values(lua_State *L) {
+    const Compact *compact = check_compact(L);
+    uint32_t name = roost_xml_find_name(compact->xml, luaL_checkstring(L, 2));
+    lua_createtable(L, (int)compact->count, 0);
+    for (uint32_t i = 0; i < compact->count; i++) {
+        const char *value = roost_xml_value(compact->xml, compact->children[i], name);
         lua_pushlstring(L, value, value != NULL ? strlen(value) : 0);
         lua_rawseti(L, -2, i + 1);
     }
@@ -153,17 +156,17 @@ static void mark_names(lua_State *L, int index, const RoostXml *xml, bool *marks
     lua_pop(L, 1);
 }
 
-/* folded:shapes(own_attributes, child_attributes) -> integer[] */
-static int folded_shapes(lua_State *L) {
-    const Folded *folded = check_folded(L);
+/* compact:shapes(own_attributes, child_attributes) -> integer[] */
+static int compact_shapes(lua_State *L) {
+    const Compact *compact = check_compact(L);
     RoostXmlShape shape = {0};
-    mark_names(L, 2, folded->xml, shape.own);
-    mark_names(L, 3, folded->xml, shape.child);
-    uint32_t *first = lua_newuserdatauv(L, folded->count * sizeof *first, 0);
-    if (!roost_xml_group(folded->xml, &shape, folded->children, folded->count, first))
+    mark_names(L, 2, compact->xml, shape.own);
+    mark_names(L, 3, compact->xml, shape.child);
+    uint32_t *first = lua_newuserdatauv(L, compact->count * sizeof *first, 0);
+    if (!roost_xml_group(compact->xml, &shape, compact->children, compact->count, first))
         return luaL_error(L, "not enough memory");
-    lua_createtable(L, (int)folded->count, 0);
-    for (uint32_t i = 0; i < folded->count; i++) {
+    lua_createtable(L, (int)compact->count, 0);
+    for (uint32_t i = 0; i < compact->count; i++) {
         lua_pushinteger(L, first[i] + 1);
         lua_rawseti(L, -2, i + 1);
     }
@@ -172,11 +175,11 @@ static int folded_shapes(lua_State *L) {
 
 void roost_open_xml(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"child", folded_child}, {"values", folded_values}, {"shapes", folded_shapes}, {NULL, NULL}};
+        {"child", compact_child}, {"values", compact_values}, {"shapes", compact_shapes}, {NULL, NULL}};
     luaL_newmetatable(L, XML_TYPE);
     lua_pushcfunction(L, xml_release);
     lua_setfield(L, -2, "__gc");
-    luaL_newmetatable(L, FOLDED_TYPE);
+    luaL_newmetatable(L, COMPACT_TYPE);
     luaL_newlib(L, METHODS);
     lua_setfield(L, -2, "__index");
     lua_pop(L, 2);

@@ -8,11 +8,11 @@ local tree = {}
 ---@class roost.Element
 ---@field tag string
 ---@field line? integer  where it stands in the input
----@field folded? roost.Folded  children that are still in the core's compact form; see `tree.unfold`
+---@field compact? roost.Compact  children that are still in the core's compact form; see `tree.unfold`
 ---@field [string] any
 ---@field [integer] roost.Element
 
-local FIELDS = { tag = true, line = true, folded = true }
+local FIELDS = { tag = true, line = true, compact = true }
 local NO_CHILDREN = {}
 
 --- The first child with this tag.
@@ -57,7 +57,7 @@ function tree.find(element, ...)
   return element
 end
 
---- Calls `visit` on an element and all below it, in document order. Folded children are passed over.
+--- Calls `visit` on an element and all below it, in document order. Compact children are passed over.
 ---@param element roost.Element
 ---@param visit fun(element: roost.Element)
 function tree.walk(element, visit)
@@ -111,17 +111,17 @@ function tree.map(element, edit)
   return changed and table.move(children, 1, #element, 1, tree.with(element)) or element
 end
 
---- All the children of an element that may be folded. An ordinary child of such an element takes the place of the
---- folded one with the same `id`, or else comes after them all.
+--- All the children of an element that may have compact ones. An ordinary child takes the place of the compact one
+--- with the same `id`, or else comes after them all.
 ---@param element roost.Element
 ---@return roost.Element[]
 function tree.unfold(element)
-  if not element.folded then
+  if not element.compact then
     return element
   end
   local children, position = {}, {}
-  for i, id in ipairs(element.folded:values("id")) do
-    children[i], position[id] = element.folded:child(i), i
+  for i, id in ipairs(element.compact:values("id")) do
+    children[i], position[id] = element.compact:child(i), i
   end
   for _, child in ipairs(element) do
     children[position[child.id] or #children + 1] = child

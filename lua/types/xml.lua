@@ -1,33 +1,33 @@
 ---@meta
 
 --- The children of an element, kept in the core's compact form.
----@class roost.Folded
-local Folded = {}
+---@class roost.Compact
+local Compact = {}
 
 ---@param i integer
 ---@return roost.Element
-function Folded:child(i) end
+function Compact:child(i) end
 
 --- One attribute of each child; "" where it is absent.
 ---@param attribute string
 ---@return string[]
-function Folded:values(attribute) end
+function Compact:values(attribute) end
 
 --- For each child, the position of the first that is alike: of the same tag and `own_attributes`, and with children
 --- that agree one by one in tag and `child_attributes`. An absent attribute differs from an empty one.
 ---@param own_attributes string[]
 ---@param child_attributes string[]
 ---@return integer[]
-function Folded:shapes(own_attributes, child_attributes) end
+function Compact:shapes(own_attributes, child_attributes) end
 
 ---@class (partial) roost.core
 local core = {}
 
 --- Elements and attributes only: text and comments are dropped, and so is plain text after the root element.
 ---@param source roost.Stream|string
----@param fold_tag? string  elements with this tag get `folded` in place of their children
+---@param compact_tag? string  elements with this tag get `compact` in place of their children
 ---@param first_line? integer  the number of the source's first line
 ---@return roost.Element? root
 ---@return string? message  never quotes a value
 ---@return integer? line
-function core.parse_xml(source, fold_tag, first_line) end
+function core.parse_xml(source, compact_tag, first_line) end

@@ -83,7 +83,7 @@ describe("parse_xml", function()
     assert.matches("limit of 4000000 elements", (failure("<a>" .. ("<b/>"):rep(4000000) .. "</a>")))
   end)
 
-  it("has a lower limit on what is not folded", function()
+  it("has a lower limit on what is not compact", function()
     local text = "<a>" .. ('<b x="" y=""/>'):rep(1000000) .. "</a>"
     assert.matches("limit of 3000000 elements and attributes", (failure(text)))
     assert.is_truthy(core.parse_xml(text, "a"))
@@ -100,33 +100,33 @@ describe("parse_xml", function()
   end)
 end)
 
-describe("a folded element", function()
-  local function fold(children)
+describe("a compact element", function()
+  local function compact_of(children)
     local element = core.parse_xml("<a><list>" .. children .. "</list></a>", "list")[1]
     assert.equal(0, #element)
     collectgarbage()
-    return element.folded
+    return element.compact
   end
 
   it("gives a child in full", function()
-    local folded = fold('<r/><r id="2"><list><op/></list></r>')
+    local compact = compact_of('<r/><r id="2"><list><op/></list></r>')
     assert.same(
       { tag = "r", line = 1, id = "2", { tag = "list", line = 1, { tag = "op", line = 1 } } },
-      folded:child(2)
+      compact:child(2)
     )
     assert.error_matches(function()
-      folded:child(3)
+      compact:child(3)
     end, "no such child")
   end)
 
   it("lists one attribute of its children", function()
-    assert.same({ "1", "", "3" }, fold('<r id="1"><op id="x"/></r><r/><r id="3"/>'):values("id"))
-    assert.same({ "" }, fold("<r/>"):values("unused"))
-    assert.same({}, fold(""):values("id"))
+    assert.same({ "1", "", "3" }, compact_of('<r id="1"><op id="x"/></r><r/><r id="3"/>'):values("id"))
+    assert.same({ "" }, compact_of("<r/>"):values("unused"))
+    assert.same({}, compact_of(""):values("id"))
   end)
 
   it("finds for each child the first that is alike", function()
-    local folded = fold([[
+    local compact = compact_of([[
       <r id="1" type="A"><op rc="0" call="1"/></r>
       <r id="2" type="B"><op rc="0" call="2"/></r>
       <r type="A" id="3"><op call="3" rc="0"><deeper/></op></r>
@@ -135,10 +135,10 @@ describe("a folded element", function()
       <r id="6" type="A"><other rc="0" call="6"/></r>
       <s id="7" type="A"><op rc="0" call="7"/></s>
       <r id="8" type="B"><op rc="0" type="C"/></r>]])
-    assert.same({ 1, 2, 1, 4, 5, 6, 7, 2 }, folded:shapes({ "type", "unused" }, { "rc" }))
+    assert.same({ 1, 2, 1, 4, 5, 6, 7, 2 }, compact:shapes({ "type", "unused" }, { "rc" }))
   end)
 
   it("tells an absent attribute from an empty one", function()
-    assert.same({ 1, 2, 1 }, fold('<r/><r x=""/><r y=""/>'):shapes({ "x" }, {}))
+    assert.same({ 1, 2, 1 }, compact_of('<r/><r x=""/><r y=""/>'):shapes({ "x" }, {}))
   end)
 end)

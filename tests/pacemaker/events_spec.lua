@@ -209,7 +209,7 @@ describe("then", function()
     assert.equal("move n1 Started", fate(preferring(101), events))
   end)
 
-  it("gives the same from XML, whose histories are folded", function()
+  it("gives the same from XML, whose histories are compact", function()
     assert.equal("move n1 Started", fate(roost.parse(xml.encode(preferring(101).root)), events))
   end)
 

@@ -22,7 +22,7 @@ function raw.extras(value, path)
   end
   for _, name in ipairs(check.names(value)) do
     if name ~= "tag" then
-      local reserved = name == "@tag" or name == "line" or name == "folded"
+      local reserved = name == "@tag" or name == "line" or name == "compact"
       local key = reserved and "@" .. name:match("%a+") or xml_name(name, path)
       extras[key] = check.text(value[name], check.below(path, name))
     end

@@ -40,29 +40,29 @@ function records.section(draft, node)
   return draft:open(lrm, "lrm_resources")
 end
 
---- The position of each folded history, and under "NAME:" the names of those that add a number to NAME.
----@type table<roost.Folded, table<string, any>>
+--- The position of each compact history, and under "NAME:" the names of those that add a number to NAME.
+---@type table<roost.Compact, table<string, any>>
 local indexes = setmetatable({}, { __mode = "k" })
 
 ---@param section roost.Element
 ---@return table<string, any>
 local function index_of(section)
-  local folded = section.folded
-  if folded and not indexes[folded] then
+  local compact = section.compact
+  if compact and not indexes[compact] then
     local index = {}
-    for position, name in ipairs(folded:values("id")) do
+    for position, name in ipairs(compact:values("id")) do
       local stem = name:find(":", 1, true) and name:match("^.*:")
       index[name] = index[name] or position
       if stem then
         index[stem] = list.join(index[stem] or list.NONE, { name })
       end
     end
-    indexes[folded] = index
+    indexes[compact] = index
   end
-  return indexes[folded] or list.NONE
+  return indexes[compact] or list.NONE
 end
 
---- Opens the history with a name. One that is folded is laid over by a copy.
+--- Opens the history with a name. One that is compact is laid over by a copy.
 ---@param draft roost.Draft
 ---@param section roost.Element
 ---@param primitive roost.Resource
@@ -75,7 +75,7 @@ function records.open_named(draft, section, primitive, name)
     end
   end
   local position = index_of(section)[name]
-  section[#section + 1] = position and section.folded:child(position) or records.blank(primitive, name)
+  section[#section + 1] = position and section.compact:child(position) or records.blank(primitive, name)
   draft.opened[section[#section]] = true
   return section[#section]
 end

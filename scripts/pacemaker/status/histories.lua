@@ -35,8 +35,8 @@ local histories = {}
 ---@field names string[]
 ---@field quiet boolean[]  whether each is just a probe that found nothing running
 ---@field connections string[]  the names of remote connections
----@field elements table<integer, roost.Element>  those that are not folded
----@field folded? roost.Folded
+---@field elements table<integer, roost.Element>  those that are not compact
+---@field compact? roost.Compact
 ---@field read table<integer, roost.History>
 ---@field positions? table<string, integer>
 
@@ -137,17 +137,17 @@ local function position_of(listing, name)
   return listing.positions[name]
 end
 
----@param folded? roost.Folded
+---@param compact? roost.Compact
 ---@return roost.Listing
-local function list_folded(folded)
-  local listing = { names = {}, quiet = {}, connections = {}, elements = {}, folded = folded, read = {} }
-  if folded then
+local function list_compact(compact)
+  local listing = { names = {}, quiet = {}, connections = {}, elements = {}, compact = compact, read = {} }
+  if compact then
     -- Each position gives way to what is true of the first history of the same shape.
-    local names, quiet, remote = folded:values("id"), folded:shapes(AGENT, TELLING), {} ---@type string[], any[], table
+    local names, quiet, remote = compact:values("id"), compact:shapes(AGENT, TELLING), {} ---@type string[], any[], table
     for i = 1, #names do
       local first = quiet[i]
       if first == i then
-        local element = folded:child(i)
+        local element = compact:child(i)
         quiet[i], remote[i] = is_quiet(element), element.type == "remote" or nil
       else
         quiet[i] = quiet[first]
@@ -161,12 +161,12 @@ local function list_folded(folded)
   return listing
 end
 
---- The folded histories with the ordinary children laid over them, as `tree.unfold` has it.
+--- The compact histories with the ordinary children laid over them, as `tree.unfold` has it.
 ---@param base roost.Listing
 ---@param section roost.Element
 ---@return roost.Listing
 local function overlay(base, section)
-  local listing = { elements = {}, folded = base.folded, read = base.read }
+  local listing = { elements = {}, compact = base.compact, read = base.read }
   listing.names, listing.quiet = list.join(base.names, {}), list.join(base.quiet, {})
   listing.connections = list.join(base.connections, {})
   for _, element in ipairs(section) do
@@ -178,7 +178,7 @@ local function overlay(base, section)
   return listing
 end
 
-local NO_HISTORIES = list_folded()
+local NO_HISTORIES = list_compact()
 
 ---@param config roost.Config
 ---@param state roost.Element  a `node_state`
@@ -188,8 +188,8 @@ function histories.of(config, state)
   if not section then
     return NO_HISTORIES
   elseif not memo[section] then
-    local base = section.folded and (memo[section.folded] or list_folded(section.folded)) or NO_HISTORIES
-    memo[section.folded or section] = base
+    local base = section.compact and (memo[section.compact] or list_compact(section.compact)) or NO_HISTORIES
+    memo[section.compact or section] = base
     memo[section] = section[1] and overlay(base, section) or base
   end
   return memo[section]
@@ -204,7 +204,7 @@ function histories.at(config, listing, position)
   local memo, key = element and config.histories or listing.read, element or position ---@type table, any
   local history = memo[key]
   if not history then
-    element = element or listing.folded:child(position)
+    element = element or listing.compact:child(position)
     history = { element = element, entries = {} }
     for i = #element, 1, -1 do -- of entries that tie, the last in the document is applied first
       history.entries[#history.entries + 1] = element[i].tag == "lrm_rsc_op" and entry_of(element[i]) or nil

@@ -28,7 +28,11 @@ local function first_values()
   add("", "a", "b", "cpu", nodes, nodes[3], {}, { "a", "a" }, { "cpu" }, { 1, 1, 2 }, { 0, 9, -1 })
   add({ cpu = 2 }, { cpu = math.maxinteger }, { cpu = math.mininteger }, { room = true, load = true, favourite = true })
   add({ journal = true }, { hashes = { 7, 7, -1 } })
-  add(core.parse_xml('<l><r a="1"><o b="2"/></r><r/></l>', "l").folded, core.string_stream("<a/>"), core.regex("(a)|b"))
+  add(
+    core.parse_xml('<l><r a="1"><o b="2"/></r><r/></l>', "l").compact,
+    core.string_stream("<a/>"),
+    core.regex("(a)|b")
+  )
   for _, options in ipairs({ { journal = true, hashes = { 5, 13, 21 } }, {} }) do
     local space = core.space(nodes, options)
     local all, row, capacity = space:set(nodes), space:row(), space:capacity({ "cpu" })
