@@ -1,5 +1,9 @@
 --- A cluster is read once and planned many times, so nothing that planning writes lives on it.
 local Plan = require("roost.plan")
+local tree = require("roost.tree")
+
+--- Gives the profile for a plan whose options name none, and perhaps a warning about that choice.
+---@alias roost.ProfileChooser fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?
 
 ---@class roost.Cluster
 ---@field root roost.Element  the `cib`
@@ -9,18 +13,21 @@ local Plan = require("roost.plan")
 ---@field text? string  the input itself, if that was asked for
 ---@field read_at integer  the wall clock, fixed so that all plans agree on it
 ---@field memo table<any, any>  what profiles have worked out from an element, for as long as the element lives
+---@field default_profile roost.ProfileChooser
 local Cluster = {}
 Cluster.__index = Cluster
 
 ---@param input { root: roost.Element, name: string, notes?: string[], format?: string, text?: string }
+---@param default_profile roost.ProfileChooser
 ---@return roost.Cluster
-function Cluster.new(input)
+function Cluster.new(input, default_profile)
   return setmetatable({
     root = input.root,
     name = input.name,
     notes = input.notes or {},
     format = input.format,
     text = input.text,
+    default_profile = default_profile,
     read_at = os.time(),
     memo = setmetatable({}, { __mode = "k" }),
   }, Cluster)
@@ -30,17 +37,15 @@ end
 ---@param root roost.Element
 ---@return roost.Cluster
 function Cluster:edited(root)
-  local scenario = Cluster.new({ root = root, name = self.name, notes = self.notes, format = self.format })
-  scenario.read_at, scenario.memo = self.read_at, self.memo
-  return scenario
+  return setmetatable(tree.with(self, { root = root, text = false }), Cluster)
 end
 
 ---@class roost.PlanOptions
----@field release? string  the version of Pacemaker to imitate. The default is the CIB's `dc-version`, else the newest
----@field profile? roost.Profile  a scheduler to use instead
+---@field profile? roost.Profile
+---@field release? string  which version of the default profile to take
 ---@field now? string|integer  an ISO 8601 time, or seconds since 1970
----@field events? table[]  what happens first
----@field policies? table[]
+---@field events? roost.Event[]  what happens first
+---@field policies? roost.Policy[]
 ---@field journal? boolean  record the cause of every score
 ---@field observer? roost.Observer
 
@@ -48,12 +53,17 @@ end
 ---@return roost.Plan
 function Cluster:plan(options)
   options = options or {}
-  local cluster, warnings, profile = self, {}, options.profile
-  if options.events and #options.events > 0 then
-    cluster, warnings = require("roost.pacemaker.events").apply(self, options)
-  end
+  local profile, note = options.profile, nil
   if not profile then
-    profile, warnings[#warnings + 1] = require("roost.pacemaker.releases").profile_for(self, options.release)
+    profile, note = self.default_profile(self, options)
+  end
+  local read = profile:find("read")
+  local cluster, warnings = read and read(self) or self, {}
+  if options.events and #options.events > 0 then
+    cluster, warnings = require("roost.events").apply(cluster, profile, options)
+  end
+  if note then
+    table.insert(warnings, note)
   end
   local plan = Plan.new(cluster, profile, options)
   for _, warning in ipairs(warnings) do

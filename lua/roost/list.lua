@@ -34,6 +34,76 @@ function list.filter(items, keep)
   return kept
 end
 
+--- The first item that passes a test.
+---@generic T
+---@param items T[]
+---@param test fun(item: T): any
+---@return T?
+function list.first(items, test)
+  for i = 1, #items do
+    if test(items[i]) then
+      return items[i]
+    end
+  end
+end
+
+---@generic T
+---@param items T[]
+---@param test fun(item: T): any
+---@return boolean
+function list.any(items, test)
+  return list.first(items, test) ~= nil
+end
+
+--- The value that a function has for each item. It may have none for an item, which is then left out.
+---@generic T, V
+---@param items T[]
+---@param value_of fun(item: T): V?
+---@return V[]
+function list.map(items, value_of)
+  local values = {}
+  for i = 1, #items do
+    local value = value_of(items[i])
+    if value then
+      values[#values + 1] = value
+    end
+  end
+  return values
+end
+
+--- As `list.map`, but each value only once. Without a function, the items themselves.
+---@generic T, V
+---@param items T[]
+---@param value_of? fun(item: T): V?
+---@return V[]
+function list.distinct(items, value_of)
+  local seen = {}
+  return list.filter(value_of and list.map(items, value_of) or items, function(value)
+    local is_new = not seen[value]
+    seen[value] = true
+    return is_new
+  end)
+end
+
+---@param map table<string, any>
+---@return string[]
+function list.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+--- Adds the items of `more` to the end of a list.
+---@generic T
+---@param items T[]
+---@param more T[]
+function list.append(items, more)
+  table.move(more, 1, #more, #items + 1, items)
+end
+
 --- A new list with the items of both.
 ---@generic T
 ---@param first T[]

@@ -2,13 +2,15 @@
 local core = require("roost.core")
 local fault = require("roost.fault")
 
----@class (partial) roost.Node
+--- A profile may keep more on a plan, a node or a resource, in classes of its own. Only it reads those fields.
+
+---@class roost.Node
 ---@field name string
----@field index integer  its place in the plan's space
 ---@field attributes table<string, string>
 ---@field capacity roost.Amounts  what it offers when empty
+---@field index integer  its place in the plan's space
 
----@class (partial) roost.Resource
+---@class roost.Resource
 ---@field id string  with `:N` for an instance and its members
 ---@field name string  the id as configured
 ---@field kind "primitive"|"group"|"clone"|"bundle"
@@ -17,8 +19,21 @@ local fault = require("roost.fault")
 ---@field siblings roost.Resource[]  the instances of its clone, or the containers of its bundle
 ---@field meta table<string, string>
 ---@field needs roost.Amounts
+---@field priority integer
+---@field is_fence_device? boolean
+---@field active roost.Node[]  where it runs now
 ---@field row roost.Row
+---@field placed? boolean  it has had its turn
 ---@field node? roost.Node  where a primitive was put
+
+--- What a warning is about, for a program to go by.
+---@class roost.WarningSubject
+---@field kind? string  such as "ignored-constraint"
+---@field id? string
+---@field line? integer
+
+---@class roost.Warning: roost.Fault
+---@field about roost.WarningSubject
 
 --- Watches a profile at work. Each function is optional.
 ---@class roost.Observer
@@ -27,15 +42,14 @@ local fault = require("roost.fault")
 ---@field promotion? fun(plan: roost.Plan, instance: roost.Resource, node: roost.Node?)
 ---@field assigned? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node)
 
----@class (partial) roost.Plan
+---@class roost.Plan
 ---@field cluster roost.Cluster
 ---@field profile roost.Profile
----@field switches table<string, boolean>
 ---@field options roost.PlanOptions
 ---@field journal boolean
 ---@field observer roost.Observer
----@field hooks? table  the policies, if there are any
----@field warnings roost.Fault[]
+---@field hooks? roost.Hooks  the policies, if there are any
+---@field warnings roost.Warning[]
 ---@field nodes roost.Node[]
 ---@field resources roost.Resource[]  the top-level ones, in the order of placing
 ---@field by_id table<string, roost.Resource>  at every depth
@@ -57,7 +71,6 @@ function Plan.new(cluster, profile, options)
   local plan = setmetatable({
     cluster = cluster,
     profile = profile,
-    switches = profile.switches,
     options = options,
     journal = options.journal or false,
     observer = options.observer or {},
@@ -69,7 +82,7 @@ function Plan.new(cluster, profile, options)
     partitions = {},
   }, Plan)
   if options.policies and #options.policies > 0 then
-    plan.hooks = require("roost.policy").hooks(plan, options.policies)
+    plan.hooks = require("roost.policy.hooks")(plan, options.policies)
   end
   return plan
 end
@@ -119,10 +132,13 @@ function Plan:cause(kind, resource, detail)
 end
 
 ---@param message string
----@param element? roost.Element
-function Plan:warn(message, element)
-  local line = element and element.line and math.tointeger(element.line)
-  self.warnings[#self.warnings + 1] = fault.new("input", tostring(message), self.cluster.name, line)
+---@param about? roost.WarningSubject
+function Plan:warn(message, about)
+  about = about or {}
+  local line = about.line and math.tointeger(about.line)
+  local warning = fault.new("input", tostring(message), self.cluster.name, line) --[[@as roost.Warning]]
+  warning.about = about
+  table.insert(self.warnings, warning)
 end
 
 ---@param resource roost.Resource
@@ -142,10 +158,21 @@ end
 ---@return roost.Resource[]
 function Plan:primitives(resource)
   local found = {}
-  for _, top in ipairs(resource and { resource } or self.resources) do
-    collect_primitives(top, found)
+  if resource then
+    collect_primitives(resource, found)
+  else
+    for _, top in ipairs(self.resources) do
+      collect_primitives(top, found)
+    end
   end
   return found
+end
+
+--- The resource with this id, if there is one. The plain id of what is cloned stands for its first instance.
+---@param id string
+---@return roost.Resource?
+function Plan:find(id)
+  return self.by_id[id] or self.by_id[id .. ":0"]
 end
 
 --- The resource with this id. The plain id of what is cloned stands for its clone.
@@ -155,12 +182,12 @@ function Plan:resource(id)
   if type(id) == "table" then
     return id
   end
-  local resource = self.by_id[id]
-  local instance = not resource and self.by_id[tostring(id) .. ":0"]
-  while instance and instance.kind ~= "clone" do
-    instance = instance.parent
+  local resource = self:find(tostring(id))
+  if not self.by_id[id] then
+    while resource and resource.kind ~= "clone" do
+      resource = resource.parent
+    end
   end
-  resource = resource or instance
   if not resource then
     local known = {}
     for name in pairs(self.by_id) do
@@ -231,7 +258,10 @@ end
 --- What really runs where once the cluster has reacted.
 ---@return roost.Result
 function Plan:outcome()
-  self.result = self.result or require("roost.pacemaker.outcome").of(self)
+  if not self.result then
+    local outcome = self.profile:find("outcome") or require("roost.result").as_assigned
+    self.result = outcome(self)
+  end
   return self.result
 end
 

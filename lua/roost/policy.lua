@@ -17,7 +17,10 @@ local policy = {}
 ---@field placed? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node)
 ---@field new? fun(): roost.Policy  in place of hooks: makes them afresh for each plan
 
-local BUNDLED = { "pack", "spare", "spread", "steady" }
+---@class roost.BundledPolicies
+---@field names string[]
+---@field load fun(name: string): any  what the policy's file returns
+
 local HOOKS = { "prepare", "filter", "score", "prefer", "placed" }
 local LARGEST_FILE = 16 << 20
 
@@ -32,15 +35,20 @@ function policy.flaw(hooks)
   for key, value in pairs(hooks) do
     if list.find(HOOKS, key) then
       has_hook = true
-      flaws[#flaws + 1] = type(value) ~= "function" and ('the hook "%s" is not a function'):format(key) or nil
+      if type(value) ~= "function" then
+        flaws[#flaws + 1] = ('the hook "%s" is not a function'):format(key)
+      end
     elseif key == "name" and type(value) ~= "string" then
       flaws[#flaws + 1] = "the name of a policy is a string"
     elseif type(key) == "string" and type(value) == "function" then
       flaws[#flaws + 1] = fault.unknown("hook", key, HOOKS)
     end
   end
+  if not (flaws[1] or has_hook) then
+    return "a policy needs one of the hooks " .. table.concat(HOOKS, ", ")
+  end
   table.sort(flaws)
-  return flaws[1] or not has_hook and "a policy needs one of the hooks " .. table.concat(HOOKS, ", ") or nil
+  return flaws[1]
 end
 
 ---@param text string
@@ -48,10 +56,12 @@ end
 local function typed(text)
   if text == "true" or text == "false" then
     return text == "true"
+  elseif text:find("^[+-]?INFINITY$") then
+    return core.parse_score(text) --[[@as integer]]
+  elseif text:find("^[+-]?%d+%.?%d*$") then
+    return tonumber(text) --[[@as number]]
   end
-  return text:find("^[+-]?INFINITY$") and core.parse_score(text)
-    or text:find("^[+-]?%d+%.?%d*$") and tonumber(text)
-    or text
+  return text
 end
 
 ---@param text string  `key=value,...`
@@ -82,14 +92,13 @@ local function arguments_for(parameters, settings, name)
   if #parameters == 1 and parameters[1] == "options" then
     return settings
   end
-  local arguments, unknown = {}, {}
-  for key, value in pairs(settings) do
+  local arguments = {}
+  for _, key in ipairs(list.sorted_keys(settings)) do
     local position = list.find(parameters, key)
-    arguments[position or 0], unknown[#unknown + 1] = value, not position and key or nil
-  end
-  table.sort(unknown)
-  if unknown[1] then
-    fault.raise("usage", ("policy %s: %s"):format(name, fault.unknown("option", unknown[1], parameters)))
+    if not position then
+      error(fault.new("usage", ("policy %s: %s"):format(name, fault.unknown("option", key, parameters))))
+    end
+    arguments[position] = settings[key]
   end
   return table.unpack(arguments, 1, #parameters)
 end
@@ -109,26 +118,44 @@ local function renewable(evaluate, settings, name, file)
       arguments_for({}, settings, name)
     end
     local flaw = policy.flaw(hooks)
-    return flaw and fault.raise("script", flaw, file) or hooks
+    if flaw then
+      fault.raise("script", flaw, file)
+    end
+    return hooks
   end
   return { name = new().name or name, file = file, new = new }
 end
 
+---@param bundled roost.BundledPolicies
 ---@param name string
 ---@param settings table<string, any>
 ---@return roost.Policy
-local function bundled(name, settings)
-  if not list.find(BUNDLED, name) then
-    fault.raise("usage", fault.unknown("policy", name, BUNDLED))
+local function load_bundled(bundled, name, settings)
+  if not list.find(bundled.names, name) then
+    fault.raise("usage", fault.unknown("policy", name, bundled.names))
   end
   local ok, result = pcall(renewable, function()
-    return (require("roost.policies." .. name))
+    return bundled.load(name)
   end, settings, name)
+  if ok then
+    return result
+  end
   local problem = result --[[@as roost.Fault]]
   if fault.is(problem) and problem.kind == "script" then -- it has refused an option's value
     fault.raise("usage", ("policy %s: %s"):format(name, problem.message))
   end
-  return ok and result or error(result, 0)
+  error(problem, 0)
+end
+
+---@param path string
+---@return string
+local function read_file(path)
+  local stream <close>, problem = core.open_stream(path, LARGEST_FILE)
+  local text
+  if stream then
+    text, problem = stream:read()
+  end
+  return text or error(fault.new("input", tostring(problem), path))
 end
 
 ---@class roost.PolicyOptions
@@ -149,9 +176,10 @@ function policy.parse(text, file, options)
 end
 
 ---@param spec string  `NAME` or `FILE.lua`, and then perhaps `:key=value,...`
+---@param bundled roost.BundledPolicies
 ---@param options? roost.PolicyOptions
 ---@return roost.Policy
-function policy.load(spec, options)
+function policy.load(spec, bundled, options)
   options = options or {}
   local name, written = (spec .. ":"):match("^(.-%.lua):(.-):?$")
   if not name then
@@ -161,26 +189,10 @@ function policy.load(spec, options)
   for key, value in pairs(options.settings or {}) do
     settings[key] = value
   end
-  if not (name:find("%.lua$") or name:find("/")) then
-    return bundled(name, settings)
+  if name:find("%.lua$") or name:find("/") then
+    return policy.parse(read_file(name), name, { trust = options.trust, settings = settings })
   end
-  local stream <close>, problem = core.open_stream(name, LARGEST_FILE)
-  local text
-  if stream then
-    text, problem = stream:read()
-  end
-  return policy.parse(text or error(fault.new("input", tostring(problem), name)), name, {
-    trust = options.trust,
-    settings = settings,
-  })
-end
-
---- What a profile calls.
----@param plan roost.Plan
----@param policies roost.Policy[]
----@return roost.Hooks
-function policy.hooks(plan, policies)
-  return require("roost.policy.hooks")(plan, require("roost.policy.panel").new(plan, policies))
+  return load_bundled(bundled, name, settings)
 end
 
 return policy

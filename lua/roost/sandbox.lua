@@ -11,6 +11,7 @@ local DEFAULT_BYTES = 256 << 20
 ---@field trust? boolean  no limits: the script has all of Lua, and real objects in place of views
 ---@field globals? table  what the script has besides Lua's own library
 ---@field modules? table<string, any>  what it can require
+---@field fields_of? fun(object: table): string[]?  the only fields that it sees of an object; by default all
 ---@field may_call? fun(object: any, name: string): boolean  which methods of the engine's objects it may call
 ---@field seconds? number  for each call into the script
 ---@field bytes? integer  for all that the script holds
@@ -128,9 +129,14 @@ local function new_gate(name, seconds, bytes)
     if ending == "done" then
       return result
     end
-    local message = ending == "time" and ("ran past the sandbox's limit of %g s"):format(seconds)
-      or ending == "memory" and ("ran past the sandbox's limit of %g MiB"):format(bytes / (1 << 20))
-      or result:gsub("^[^:]*roost/sandbox/%l+%.lua:%d+: ", "") -- a position in the sandbox itself helps nobody
+    local message
+    if ending == "time" then
+      message = ("ran past the sandbox's limit of %g s"):format(seconds)
+    elseif ending == "memory" then
+      message = ("ran past the sandbox's limit of %g MiB"):format(bytes / (1 << 20))
+    else
+      message = result:gsub("^[^:]*roost/sandbox/%l+%.lua:%d+: ", "") -- a position in the sandbox itself helps nobody
+    end
     error(script_fault(message, name, line))
   end
 end
@@ -170,7 +176,7 @@ function sandbox.run(text, name, options)
     return (sandbox.call(compile(text, name, trusted_environment(options))))
   end
   local gate = new_gate(name, options.seconds or DEFAULT_SECONDS, options.bytes or DEFAULT_BYTES)
-  local border = require("roost.sandbox.border").new(gate, options.may_call)
+  local border = require("roost.sandbox.border").new(gate, options)
   local environment = require("roost.sandbox.library").environment(border, options.globals, options.modules)
   return (border.take(compile(text, name, environment))())
 end

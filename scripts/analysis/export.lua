@@ -82,10 +82,18 @@ local function placement(plan, resource)
   return parts[1] and table.concat(parts, ", ") or "stopped"
 end
 
+--- Whether a policy has had an opinion on a resource, or on anything in it.
+---@param plan roost.Plan
 ---@param resource roost.Resource
 ---@return boolean
-local function is_advised(resource)
-  return resource.advised or resource.preferred_by ~= nil or list.filter(resource.children, is_advised)[1] ~= nil
+local function is_advised(plan, resource)
+  local policies = plan.hooks and plan.hooks.policies
+  if policies and (policies.advised[resource] or policies.tie_breakers[resource]) then
+    return true
+  end
+  return list.any(resource.children, function(child)
+    return is_advised(plan, child)
+  end)
 end
 
 --- The name of the promoted role that both the release and the CIB's schema know.
@@ -141,7 +149,7 @@ function export.of(cluster, options)
     taken[export.owns(element.id) and element.id or ""] = true
   end)
   for _, resource in ipairs(resources) do
-    levels[resource] = is_advised(resource) and 1 or 0
+    levels[resource] = is_advised(plan, resource) and 1 or 0
   end
   for _ = 1, MOST_ROUNDS do
     local added, ids, misses, can_rise = {}, setmetatable({}, { __index = taken }), {}, false

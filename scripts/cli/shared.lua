@@ -73,7 +73,7 @@ function shared.plan_options(arguments)
   local options = { release = arguments.release, now = arguments["set-datetime"], events = events.from(arguments) }
   for i, spec in ipairs(arguments.policy or {}) do
     options.policies = options.policies or {}
-    options.policies[i] = require("roost.policy").load(spec, { trust = arguments.trust })
+    options.policies[i] = require("roost").policy(spec, { trust = arguments.trust })
   end
   return options
 end

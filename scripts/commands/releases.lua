@@ -6,7 +6,7 @@ return {
   shared = { "format" },
   run = function(arguments)
     local listed = {}
-    for i, release in ipairs(require("roost.pacemaker.releases").all) do
+    for i, release in ipairs(require("roost.pacemaker").releases) do
       listed[i] = { version = release.version, from = release.from, to = release.to, changes = {} }
       for j, switch in ipairs(release.turns_on) do
         listed[i].changes[j] = switch[2]

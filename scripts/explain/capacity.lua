@@ -145,7 +145,7 @@ function capacity.tie(plan, resource, there)
     and more_room(plan, resource, here, there)
   local mine, theirs = #earlier(plan, here, resource), #earlier(plan, there, resource)
   if decision == "policy" then
-    return ("policy %s gave the tie to %s"):format(resource.preferred_by, here.name)
+    return ("policy %s gave the tie to %s"):format(plan.hooks.policies.tie_breakers[resource], here.name)
   elseif decision == "preferred" and resource.partial_target == here then
     return "the tie goes to the node that it is migrating to"
   elseif is_current and decision ~= "best" then

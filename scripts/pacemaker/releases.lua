@@ -1,7 +1,5 @@
 --- The releases of Pacemaker that Roost imitates. No other file knows a version number.
-local Profile = require("roost.profile")
 local fault = require("roost.fault")
-local tree = require("roost.tree")
 local values = require("roost.pacemaker.values")
 
 local releases = {}
@@ -248,45 +246,44 @@ releases.all = {
   },
 }
 
-local profiles = {} ---@type roost.Profile[]
-
----@param position integer
----@return roost.Profile
-local function profile_at(position)
-  if not profiles[position] then
-    local switches, labels = {}, {}
-    for i = 1, position do
-      for _, switch in ipairs(releases.all[i].turns_on) do
-        switches[switch[1]] = true
-      end
-      for kind, label in pairs(releases.all[i].labels) do
-        labels[kind] = label
-      end
+--- The switches that are on in a release, and the labels of its dump.
+---@param release roost.Release
+---@return table<string, boolean> switches
+---@return table<string, string> labels
+function releases.behaviour_of(release)
+  local switches, labels = {}, {}
+  for _, earlier in ipairs(releases.all) do
+    for _, switch in ipairs(earlier.turns_on) do
+      switches[switch[1]] = true
     end
-    local name, steps = releases.all[position].version, require("roost.pacemaker.steps")
-    profiles[position] = Profile.new({ name = name, steps = steps, switches = switches, labels = labels })
+    for kind, label in pairs(earlier.labels) do
+      labels[kind] = label
+    end
+    if earlier == release then
+      break
+    end
   end
-  return profiles[position]
+  return switches, labels
 end
 
 --- The numbers that a version starts with, without the vendor's suffix.
 ---@param version string
 ---@return string?
-local function numbers_of(version)
+function releases.numbers_of(version)
   version = version:gsub("^%s*[Pp]acemaker[%s-]*", ""):gsub("^%s*v?", "")
   return version:match("^%d+%.%d+%.%d+") or version:match("^%d+%.%d+") or version:match("^%d+%f[^%w]")
 end
 
---- The profile for any version, and a note if it is only the nearest one.
+--- The release that stands for any version, and a note if that is not known to fit it.
 ---@param version? string  the default is the newest
----@return roost.Profile
+---@return roost.Release
 ---@return string? note
-function releases.profile(version)
+function releases.nearest(version)
   local position = #releases.all
   if not version then
-    return profile_at(position)
+    return releases.all[position]
   end
-  local numbers = numbers_of(tostring(version))
+  local numbers = releases.numbers_of(tostring(version))
   if not numbers then
     error(fault.new("usage", ('"%s" is not a version of Pacemaker, such as 2.1.5'):format(version)))
   end
@@ -294,29 +291,12 @@ function releases.profile(version)
     position = position - 1
   end
   local release = releases.all[position]
-  local too_old = values.compare_versions(numbers, release.from) < 0
-  local too_new = values.compare_versions(numbers, (release.to:gsub("x", "999999"))) > 0
-  local note = ("there is no profile for Pacemaker %s; using the nearest, %s"):format(numbers, release.version)
-  return profile_at(position), (too_old or too_new) and note or nil
-end
-
---- The profile for the version asked for, or else for the one that wrote the CIB.
----@param cluster roost.Cluster
----@param version? string
----@return roost.Profile
----@return string? note
-function releases.profile_for(cluster, version)
-  if version then
-    return releases.profile(version)
+  local is_too_old = values.compare_versions(numbers, release.from) < 0
+  local is_too_new = values.compare_versions(numbers, (release.to:gsub("x", "999999"))) > 0
+  if is_too_old or is_too_new then
+    return release, ("there is no profile for Pacemaker %s; using the nearest, %s"):format(numbers, release.version)
   end
-  for _, set in ipairs(tree.find(cluster.root, "configuration", "crm_config") or {}) do
-    for _, pair in ipairs(set) do
-      if pair.name == "dc-version" and numbers_of(pair.value or "") then
-        return releases.profile(pair.value)
-      end
-    end
-  end
-  return releases.profile()
+  return release
 end
 
 return releases

@@ -7,7 +7,7 @@ local INFINITY = require("roost").INFINITY
 ---@param peers roost.Resource[]
 ---@param seen table<string, true>
 local function collect(plan, id, peers, seen)
-  local resource = not seen[id] and (plan.by_id[id] or plan.by_id[id .. ":0"])
+  local resource = not seen[id] and plan:find(id)
   local members = not seen[id] and not resource and plan.tags[id]
   seen[id] = true
   for _, member in ipairs(members or {}) do

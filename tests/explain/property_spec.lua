@@ -23,7 +23,8 @@ local function each_plan(number, check)
         dump.promotion[instance] = core.add(instance.promotion_score, 0)
       end,
     }
-    local cluster = Cluster.new({ root = random_cluster(seed), name = "seed " .. seed })
+    local cluster =
+      Cluster.new({ root = random_cluster(seed), name = "seed " .. seed }, require("roost").cluster({}).default_profile)
     check(cluster:plan({ release = RELEASES[number], journal = true, observer = observer }), dump, seed)
   end
 end

@@ -15,7 +15,7 @@ describe("a version", function()
       ["3.0.1"] = "3.0.0",
       ["3"] = "3.0.0",
     }) do
-      local found, note = releases.profile(version)
+      local found, note = require("roost.pacemaker").profile(version)
       assert.same({ profile }, { found.name, note }, version)
     end
   end)

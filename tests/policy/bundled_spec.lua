@@ -244,7 +244,8 @@ describe("on random clusters, pack and steady", function()
     local policies = { roost.policy("pack:steps=2000"), roost.policy("steady") }
     for seed = 175, 250 do
       local root = require("tests.support.random_cluster")(seed)
-      local cluster = require("roost.cluster").new({ root = root, name = "random" })
+      local cluster =
+        require("roost.cluster").new({ root = root, name = "random" }, require("roost").cluster({}).default_profile)
       local usual = layout(cluster:plan({ release = "3.0.0" }))
       for _, policy in ipairs(policies) do
         local arranged = layout(cluster:plan({ release = "3.0.0", policies = { policy } }))

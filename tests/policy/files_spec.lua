@@ -36,8 +36,6 @@ describe("a policy file", function()
       "resource.row:put('n1', 5)",
       "plan.usable:remove('n1')",
       "plan.capacity:take('n1', {})",
-      "plan.config:warn('x')",
-      "plan.hooks.advise(resource)",
       "scores.put(resource.row, 'n1', 5)",
       "resource.placed = true",
     }) do

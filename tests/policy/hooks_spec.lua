@@ -239,7 +239,10 @@ describe("on random clusters", function()
 
   it("a silent policy changes no score, and the journal none of a policy's", function()
     for seed = 1, 40 do
-      local cluster = Cluster.new({ root = random_cluster(seed), name = "seed " .. seed })
+      local cluster = Cluster.new(
+        { root = random_cluster(seed), name = "seed " .. seed },
+        require("roost").cluster({}).default_profile
+      )
       assert.equal(
         dump(cluster, {}),
         dump(cluster, { policies = { { filter = nothing, score = nothing, prefer = nothing } } })

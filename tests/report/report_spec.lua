@@ -77,7 +77,8 @@ describe("the report's data", function()
   it("ends every cell's causes at its score, on random clusters, where lint runs too", function()
     local Cluster, generate = require("roost.cluster"), require("tests.support.random_cluster")
     for seed = 1, 40 do
-      local cluster = Cluster.new({ root = generate(seed), name = "random" })
+      local cluster =
+        Cluster.new({ root = generate(seed), name = "random" }, require("roost").cluster({}).default_profile)
       local plan = cluster:plan({ journal = true, release = seed % 2 == 0 and "2.0.5" or "3.0.0" })
       local data = document.of(plan:outcome())
       for row in ipairs(data.rows) do

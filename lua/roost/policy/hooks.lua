@@ -1,20 +1,16 @@
---- Where a profile lets the policies have their say.
-local Hearing = require("roost.policy.hearing")
-local company = require("roost.policy.company")
+--- What a profile calls, to let the policies have their say.
+local Policies = require("roost.policy.policies")
+local Round = require("roost.policy.round")
 local list = require("roost.list")
 
 ---@class roost.Hooks
----@field panel roost.Panel
+---@field policies roost.Policies
 ---@field prepare fun()  once the rows hold the constraints, and before anything is placed
 ---@field advise fun(primitive: roost.Resource)  just before its node is chosen from its row
 ---@field prefer fun(primitive: roost.Resource, tied: roost.Set): roost.Node?
 ---@field placed fun(primitive: roost.Resource, node: roost.Node)  which the profile may yet take back
----@field advise_promotion fun(clone: roost.Resource)  when its row holds the claims of its instances
+---@field round fun(open: roost.Set): roost.Round  for a choice of another kind, such as what to promote
 ---@field finish fun()
-
----@class (partial) roost.Resource
----@field advised? boolean  some policy has had an opinion on it
----@field preferred_by? string  the policy that broke its tie
 
 ---@param resource roost.Resource
 ---@return any
@@ -23,60 +19,61 @@ local function has_needs(resource)
 end
 
 ---@param plan roost.Plan
----@param panel roost.Panel
+---@param given roost.Policy[]
 ---@return roost.Hooks
-return function(plan, panel)
-  local subjects, waiting, told = list.NONE, {}, {}
+return function(plan, given)
+  local policies = Policies.new(plan, given)
+  local together = policies.together
+  local subjects, unreported, reported = list.NONE, {}, {}
 
-  --- An instance is tried out on nodes, so a placement is only passed on once it has outlasted its turn.
-  local function report()
-    local unsettled = {}
-    for _, primitive in ipairs(waiting) do
-      local parent = primitive.parent
-      if parent and parent.kind == "group" and parent.parent and parent.in_progress then
-        unsettled[#unsettled + 1] = primitive
-      elseif primitive.node and told[primitive] ~= primitive.node then
-        told[primitive] = primitive.node
-        panel:placed(primitive, primitive.node)
+  --- An instance may be tried on several nodes, so the policies hear of a placement only when the next choice begins.
+  local function report_placements()
+    local on_trial = {}
+    for _, primitive in ipairs(unreported) do
+      if together.is_on_trial(primitive) then
+        table.insert(on_trial, primitive)
+      elseif primitive.node and reported[primitive] ~= primitive.node then
+        reported[primitive] = primitive.node
+        policies:placed(primitive, primitive.node)
       end
     end
-    waiting = unsettled
+    unreported = on_trial
   end
 
-  local hooks = { panel = panel, finish = report }
+  local hooks = { policies = policies, finish = report_placements }
 
   function hooks.prepare()
-    panel:prepare()
+    policies:prepare()
+  end
+
+  function hooks.round(open)
+    report_placements()
+    return Round.new(policies, open)
   end
 
   function hooks.advise(primitive)
-    report()
-    local hearing, own = Hearing.new(panel, primitive.row:nodes(0) & plan.usable), company.subjects(primitive)
+    local round, own = hooks.round(primitive.row:nodes(0) & plan.usable), together.subjects(primitive)
     if own[1] then
-      hearing.seen[primitive] = true
-      hearing:hear(own, "Started")
-      hearing:hear_followers(company.followers(primitive))
-      if own[1].kind == "clone" or own[1].kind == "bundle" then
-        hearing:hear_dependents_of(own[1])
+      round.seen[primitive] = true
+      round:ask(own, "Started")
+      round:ask_about_followers(together.followers(primitive))
+      local instances = together.instance_count(own[1])
+      if instances then
+        round:ask_about_followers_of_clone(own[1], instances)
       end
-      hearing:apply(primitive.row, list.filter(hearing.subjects, has_needs)[1] ~= nil)
+      round:apply(primitive.row, list.any(round.subjects, has_needs))
     end
-    subjects = hearing.subjects
+    subjects = round.subjects
   end
 
   function hooks.prefer(primitive, tied)
-    local wish, policy = panel:prefer(subjects, tied, "Started")
-    primitive.preferred_by = policy
-    return wish
+    local node, policy = policies:prefer(subjects, tied, "Started")
+    policies.tie_breakers[primitive] = policy
+    return node
   end
 
   function hooks.placed(primitive)
-    waiting[#waiting + 1] = primitive
-  end
-
-  function hooks.advise_promotion(clone)
-    report()
-    require("roost.policy.promotion")(panel, clone)
+    table.insert(unreported, primitive)
   end
 
   return hooks

@@ -1,6 +1,7 @@
 --- Putting advice into a row. A refusal closes a node; a score only ranks the nodes that are open, and neither opens
 --- nor closes one. So no policy can lift a ban, or draw level with a score of INFINITY.
 local INFINITY = require("roost.core").INFINITY
+local list = require("roost.list")
 
 local merge = {}
 
@@ -27,7 +28,7 @@ end
 ---@return roost.Change[]
 local function changes_of(plan, advice, node)
   local changes = plan.space:causes(advice.scores:mark(), node)
-  table.remove(changes, changes[1] and 1 or 0)
+  table.remove(changes, 1)
   return changes
 end
 
@@ -39,11 +40,10 @@ function merge.refusals(plan, row, advice)
     return row:ban(advice.refused)
   end
   for _, node in ipairs(advice.refused:nodes()) do
-    local reason
-    for _, change in ipairs(changes_of(plan, advice, node)) do
-      reason = reason or change.score == -INFINITY and change.cause or nil
-    end
-    row:put(node, -INFINITY, cause_of(advice, reason))
+    local ban = list.first(changes_of(plan, advice, node), function(change)
+      return change.score == -INFINITY and change.cause
+    end)
+    row:put(node, -INFINITY, cause_of(advice, ban and ban.cause))
   end
 end
 
@@ -76,8 +76,11 @@ function merge.scores(plan, row, open, advice)
     for _, change in ipairs(changes_of(plan, advice, node)) do
       local now = row:get(node)
       local amount = change.score - before
-      amount = now < INFINITY and math.max(1 - INFINITY - now, math.min(amount, INFINITY - 1 - now)) or amount
-      before, cause = change.score, cause_of(advice, change.cause)
+      if now < INFINITY then
+        amount = math.max(1 - INFINITY - now, math.min(amount, INFINITY - 1 - now))
+      end
+      before = change.score
+      cause = cause_of(advice, change.cause)
       row:add(node, amount, cause)
     end
     if row:get(node) ~= goal then -- a sum has been cut off on the way

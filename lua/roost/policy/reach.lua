@@ -1,6 +1,8 @@
---- What a sandboxed policy can call: the methods that only read, and any method of the row that it was handed.
+--- What a sandboxed policy can reach: the documented fields, the methods that only read, and any method of the row
+--- that it was handed.
 local Plan = require("roost.plan")
 local core = require("roost.core")
+local list = require("roost.list")
 local roost = require("roost")
 
 local reach = {}
@@ -11,23 +13,49 @@ reach.scratch = setmetatable({}, { __mode = "k" })
 
 local space = core.space({ "node" })
 
---- By the metatable of the object.
+--- The methods that only read, by the metatable of the object.
 local READERS = {
-  [Plan] = " node node_of nodes_of partition primitives resource scores_of warn ",
-  [getmetatable(space)] = " set ",
-  [getmetatable(space:row())] = " compare get nodes viable ",
-  [getmetatable(space:set())] = " count has nodes ",
-  [getmetatable(space:partition({ 0 }))] = " class_of peers_of ",
-  [getmetatable(space:capacity({}))] = " fitting left load ",
+  [Plan] = { "find", "node", "node_of", "nodes_of", "partition", "primitives", "resource", "scores_of", "warn" },
+  [getmetatable(space)] = { "set" },
+  [getmetatable(space:row())] = { "compare", "get", "nodes", "viable" },
+  [getmetatable(space:set())] = { "count", "has", "nodes" },
+  [getmetatable(space:partition({ 0 }))] = { "class_of", "peers_of" },
+  [getmetatable(space:capacity({}))] = { "fitting", "left", "load" },
 }
+
+local PLAN_FIELDS = { "nodes", "resources", "by_id", "tags", "usable", "capacity", "space", "warnings" }
+local NODE_FIELDS = { "name", "attributes", "capacity" }
+-- stylua: ignore
+local RESOURCE_FIELDS = {
+  "id", "name", "kind", "parent", "children", "siblings", "meta", "needs", "priority", "is_fence_device", "active",
+  "row", "placed", "node",
+}
+
+--- Each profile makes its own nodes and resources, so they are known by what they all have.
+---@param object table
+---@return string[]?
+local function fields_of(object)
+  if getmetatable(object) == Plan then
+    return PLAN_FIELDS
+  elseif type(rawget(object, "row")) == "userdata" then
+    return RESOURCE_FIELDS
+  elseif rawget(object, "index") and type(rawget(object, "attributes")) == "table" then
+    return NODE_FIELDS
+  end
+end
+
+---@param object any
+---@param name string
+---@return boolean
+local function may_call(object, name)
+  return reach.scratch[object] or list.find(READERS[getmetatable(object)] or list.NONE, name) ~= nil
+end
 
 ---@type roost.SandboxOptions
 reach.sandbox = {
   modules = { roost = { INFINITY = core.INFINITY, units = roost.units, stranded = roost.stranded } },
-  may_call = function(object, name)
-    local readers = READERS[getmetatable(object)]
-    return reach.scratch[object] or (readers ~= nil and readers:find((" %s "):format(name), 1, true) ~= nil)
-  end,
+  fields_of = fields_of,
+  may_call = may_call,
 }
 
 return reach

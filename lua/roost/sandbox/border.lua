@@ -1,5 +1,7 @@
 --- What happens to values that pass between the engine and one sandboxed script. The script is shown read-only views
 --- of the engine's objects, and the engine takes plain copies of the script's, so neither holds a table of the other's.
+local list = require("roost.list")
+
 local border = {}
 
 ---@class roost.Border
@@ -48,10 +50,12 @@ local function results_or_message(ok, ...)
 end
 
 ---@param gate fun(work: fun(): any): any  runs the script's code within its limits
----@param may_call? fun(object: any, name: string): boolean
+---@param options roost.SandboxOptions
 ---@return roost.Border
-function border.new(gate, may_call)
+function border.new(gate, options)
+  local fields_of, may_call = options.fields_of, options.may_call
   local view_of, object_of = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
+  local visible = setmetatable({}, WEAK_KEYS) -- for a view that hides some fields, the others
   local View = { __metatable = "read-only" } ---@type table<string, any>
   local show, take
 
@@ -79,6 +83,9 @@ function border.new(gate, may_call)
       local view = setmetatable({}, View)
       object_of[view] = value
       view_of[value] = view
+      if fields_of and kind == "table" then
+        visible[view] = fields_of(value)
+      end
     end
     return view_of[value]
   end
@@ -130,16 +137,33 @@ function border.new(gate, may_call)
     end
   end
 
-  local function step(object, key)
+  --- As `next`, over the visible fields of a view.
+  local function next_visible(view, key)
+    local fields, object = visible[view], object_of[view]
+    for position = (list.find(fields, key) or 0) + 1, #fields do
+      local value = object[fields[position]]
+      if value ~= nil then
+        return fields[position], show(value)
+      end
+    end
+  end
+
+  local function next_field(object, key)
     if not object_of[object] then
       return next(object, key)
+    elseif visible[object] then
+      return next_visible(object, key)
     end
     local following, value = next(object_of[object], take(key))
     return show(following), show_field(object, following, value)
   end
 
   function View:__index(key)
-    return show_field(self, key, object_of[self][take(key)])
+    local value, fields = object_of[self][take(key)], visible[self]
+    if fields and type(value) ~= "function" and not list.find(fields, key) then
+      return nil
+    end
+    return show_field(self, key, value)
   end
 
   function View.__newindex()
@@ -151,7 +175,7 @@ function border.new(gate, may_call)
   end
 
   function View:__pairs()
-    return step, self, nil
+    return next_field, self, nil
   end
 
   function View:__tostring()
@@ -162,7 +186,7 @@ function border.new(gate, may_call)
     View[event] = show(operate)
   end
 
-  return { show = show, give = give, take = take, next = step }
+  return { show = show, give = give, take = take, next = next_field }
 end
 
 return border

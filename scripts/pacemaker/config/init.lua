@@ -33,6 +33,7 @@ Config.__index = Config
 
 ---@class (partial) roost.Plan
 ---@field config roost.Config
+---@field switches table<string, boolean>
 ---@field now integer
 ---@field has_quorum boolean
 ---@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"
@@ -108,6 +109,7 @@ end
 
 ---@param plan roost.Plan
 local function read(plan)
+  plan.switches = plan.profile.switches or {}
   local root, memo, now = plan.cluster.root, plan.cluster.memo, effective_time(plan)
   local element = tree.child(root, "configuration") --[[@as roost.Element]]
   memo[element] = memo[element] or {}

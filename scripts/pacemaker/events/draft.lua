@@ -158,8 +158,7 @@ end
 ---@return roost.Plan
 function Draft:survey()
   local cluster, options = self.cluster, self.options
-  local profile = options.profile and options.profile.labels and options.profile
-    or require("roost.pacemaker.releases").profile_for(cluster, options.release)
+  local profile = options.profile or require("roost.pacemaker").profile_for(cluster, options.release)
   local plan = cluster.memo[cluster.root]
   if not (plan and plan.profile == profile and plan.options.now == options.now) then
     plan = Plan.new(cluster, profile, { now = options.now })

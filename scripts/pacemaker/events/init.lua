@@ -1,125 +1,68 @@
---- What-if events. Each is an edit to the CIB, which is then planned like any other.
-local Draft = require("roost.pacemaker.events.draft")
-local fault = require("roost.fault")
-local list = require("roost.list")
-local tree = require("roost.tree")
-
+--- Pacemaker's table of what-if events. Each is an edit to the CIB, which is then planned like any other.
+--- The command makes its options from this table, so it loads nothing until an event is applied.
 local events = {}
 
---- A table with one key that says what happens, as in `{ ban = "db", node = "n1" }`, or the word "then".
----@alias roost.Event table<string, string|number|boolean>|"then"
+---@class roost.pacemaker.EventKind: roost.EventKind
+---@field file "membership"|"settings"|"failures"|"constraints"  beside this one, with a function of the event's name
 
-local NEEDED, OPTIONAL = true, false
+local ANY_NODE = { node = "optional" }
+local NODE_AND_ROLE = { node = "optional", role = "optional" }
+local NODE_AND_VALUE = { node = "needed", value = "optional" }
 
---- The events of one step happen at once, so they are applied in this order, whatever the order that they come in.
---- Each has its name, the module that applies it, and its other keys.
-local KINDS = {
-  { "quorum", "membership" },
-  { "watchdog", "settings" },
-  { "node_up", "membership" },
-  { "node_down", "membership" },
-  { "node_fail", "membership" },
-  { "lose", "membership" },
-  { "ticket_grant", "membership" },
-  { "ticket_revoke", "membership" },
-  { "ticket_standby", "membership" },
-  { "ticket_activate", "membership" },
-  { "cleanup", "failures", node = OPTIONAL },
-  { "op_inject", "failures" },
-  { "fail", "failures", node = OPTIONAL },
-  { "unstandby", "settings" },
-  { "standby", "settings" },
-  { "maintenance", "settings" },
-  { "attribute", "settings", node = NEEDED, value = OPTIONAL },
-  { "capacity", "settings", node = NEEDED, value = OPTIONAL },
-  { "option", "settings", value = OPTIONAL },
-  { "meta", "settings", resource = NEEDED, value = OPTIONAL },
-  { "disable", "settings" },
-  { "without", "constraints" },
-  { "clear", "constraints", node = OPTIONAL },
-  { "move", "constraints", node = OPTIONAL, role = OPTIONAL },
-  { "ban", "constraints", node = OPTIONAL, role = OPTIONAL },
-  { "prefer", "constraints", node = NEEDED, score = NEEDED, role = OPTIONAL },
+--- Those with a letter are spelled as `crm_simulate` spells them.
+---@type roost.pacemaker.EventKind[]
+-- stylua: ignore
+events.kinds = {
+  { name = "quorum", file = "membership", short = "q", form = "BOOLEAN", help = "whether there is quorum" },
+  { name = "watchdog", file = "settings", short = "w", form = "BOOLEAN", help = "whether there is a watchdog" },
+  { name = "node_up", file = "membership", short = "u", form = "NODE", help = "the node joins" },
+  { name = "node_down", file = "membership", short = "d", form = "NODE",
+    help = "the node has been fenced or shut down" },
+  { name = "node_fail", file = "membership", short = "f", form = "NODE", help = "the node crashes" },
+  { name = "lose", file = "membership" },
+  { name = "ticket_grant", file = "membership", short = "g", form = "TICKET", help = "grant the ticket" },
+  { name = "ticket_revoke", file = "membership", short = "r", form = "TICKET", help = "revoke the ticket" },
+  { name = "ticket_standby", file = "membership", short = "b", form = "TICKET", help = "put the ticket in standby" },
+  { name = "ticket_activate", file = "membership", short = "e", form = "TICKET",
+    help = "take the ticket out of standby" },
+  { name = "cleanup", file = "failures", details = ANY_NODE, form = "RSC[@NODE]",
+    help = "forget the resource's failures" },
+  { name = "op_inject", file = "failures", short = "i", form = "SPEC",
+    help = "an operation ends: RSC_ACTION_MILLISECONDS@NODE=RESULT" },
+  { name = "fail", file = "failures", details = ANY_NODE, form = "RSC[@NODE]",
+    help = "the resource's monitor finds it dead" },
+  { name = "unstandby", file = "settings", form = "NODE", help = "take the node out of standby" },
+  { name = "standby", file = "settings", form = "NODE", help = "put the node in standby" },
+  { name = "maintenance", file = "settings", form = "NAME", help = "put the node or resource in maintenance" },
+  { name = "attribute", file = "settings", details = NODE_AND_VALUE, form = "NODE:NAME=VALUE",
+    help = "set a node attribute" },
+  { name = "capacity", file = "settings", details = NODE_AND_VALUE },
+  { name = "option", file = "settings", details = { value = "optional" }, form = "NAME=VALUE",
+    help = "set a cluster option" },
+  { name = "meta", file = "settings", details = { resource = "needed", value = "optional" } },
+  { name = "disable", file = "settings", form = "RSC", help = "set the resource's target-role to Stopped" },
+  { name = "without", file = "constraints", form = "CONSTRAINT", help = "remove the constraint with this id" },
+  { name = "clear", file = "constraints", details = ANY_NODE, form = "RSC[@NODE]",
+    help = "remove the resource's bans and moves" },
+  { name = "move", file = "constraints", details = NODE_AND_ROLE, form = "RSC[@NODE]",
+    help = "move the resource to the node, or away from where it runs" },
+  { name = "ban", file = "constraints", details = NODE_AND_ROLE, form = "RSC[@NODE]",
+    help = "ban the resource from the node, or from where it runs" },
+  { name = "prefer", file = "constraints", details = { node = "needed", score = "needed", role = "optional" } },
 }
 
-local DETAILS = { "node", "resource", "role", "score", "value" }
-local NAMES = {}
-for i, kind in ipairs(KINDS) do
-  NAMES[i] = kind[1]
-end
-
----@param value string|number|boolean
----@return string
-local function text_of(value)
-  local infinite = value == math.huge and "INFINITY" or value == -math.huge and "-INFINITY"
-  return infinite or tostring(math.type(value) and math.tointeger(value) or value)
-end
-
---- A copy with its values as text, and the position of its kind under `kind`.
----@param event any
----@return table
-local function checked(event)
-  if type(event) ~= "table" then
-    fault.raise("usage", 'an event is "then", or a table such as { node_fail = "n1" }')
-  end
-  local keys, copy = {}, {}
-  for key, value in pairs(event) do
-    keys[#keys + 1], copy[tostring(key)] = tostring(key), type(value) ~= "table" and text_of(value) or ""
-  end
-  table.sort(keys)
-  local names = list.filter(keys, function(key)
-    return not list.find(DETAILS, key)
-  end)
-  for _, name in ipairs(names) do
-    copy.kind = list.find(NAMES, name) or fault.raise("usage", fault.unknown("event", name, NAMES))
-  end
-  if #names ~= 1 or copy[names[1]] == "" then
-    fault.raise("usage", ("an event names one thing that happens, unlike { %s }"):format(table.concat(keys, ", ")))
-  end
-  for _, detail in ipairs(DETAILS) do
-    local rule = KINDS[copy.kind][detail]
-    if (rule == NEEDED and not copy[detail]) or (rule == nil and copy[detail]) then
-      fault.raise("usage", ("the event %s %s %s"):format(names[1], rule and "needs a" or "takes no", detail))
-    end
-  end
-  return copy
-end
-
 ---@param cluster roost.Cluster
----@param step table[]
----@param options roost.PlanOptions
----@param warnings string[]
----@return roost.Cluster
-local function apply_step(cluster, step, options, warnings)
-  local draft = Draft.new(cluster, options)
-  list.sort(step, function(a, b)
-    return a.kind - b.kind
-  end)
-  for _, event in ipairs(step) do
-    local name, module = table.unpack(KINDS[event.kind])
-    require("roost.pacemaker.events." .. module)[name](draft, event[name], event)
-  end
-  table.move(draft.warnings, 1, #draft.warnings, #warnings + 1, warnings)
-  return draft:finish()
-end
-
---- The cluster as it is just after `options.events`. At each "then" it first makes one transition.
----@param cluster roost.Cluster
+---@param happening roost.CheckedEvent[]
 ---@param options roost.PlanOptions
 ---@return roost.Cluster
 ---@return string[] warnings
-function events.apply(cluster, options)
-  local step, warnings = {}, {}
-  for _, event in ipairs(options.events or list.NONE) do
-    if event == "then" then
-      local unobserved = tree.with(options, { events = false, observer = false, journal = false })
-      local result = apply_step(cluster, step, options, warnings):plan(unobserved):outcome()
-      cluster, step = require("roost.pacemaker.events.next_status")(result), {}
-    else
-      step[#step + 1] = checked(event)
-    end
+function events.apply(cluster, happening, options)
+  local draft = require("roost.pacemaker.events.draft").new(cluster, options)
+  for _, event in ipairs(happening) do
+    local kind = event.kind --[[@as roost.pacemaker.EventKind]]
+    require("roost.pacemaker.events." .. kind.file)[kind.name](draft, event.subject, event)
   end
-  return step[1] and apply_step(cluster, step, options, warnings) or cluster, warnings
+  return draft:finish(), draft.warnings
 end
 
 return events

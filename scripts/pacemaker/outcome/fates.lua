@@ -9,18 +9,7 @@ local NONE, NAMES = list.NONE, roles.names
 
 local fates = {}
 
----@class roost.Copy
----@field node roost.Node
----@field role string
----@field unknown? true  its node is out of reach, and has not been fenced
-
----@class roost.Fate
----@field resource roost.Resource
----@field before roost.Copy[]
----@field after roost.Copy[]
----@field node? roost.Node  of the first copy afterwards whose state is known
----@field role string  of that copy. Without one, Stopped or Unknown
----@field change? "start"|"stop"|"move"|"migrate"|"restart"|"recover"|"promote"|"demote"
+---@class (partial) roost.Fate
 ---@field cause? roost.StepCause  why this is not what was assigned
 ---@field trigger? roost.StepCause  what forces a restart
 
@@ -165,18 +154,6 @@ function fates.read_off(result, transition)
   local shared, courses = {}, transition.courses
   for i, primitive in ipairs(transition.primitives) do
     local fate = courses[primitive] and fate_of(transition, courses[primitive]) or unchanged(shared, primitive)
-    result.resources[i], result.fates[primitive] = fate, fate
-  end
-end
-
---- A profile without Pacemaker knows no status and no orderings: all that it assigns is started.
----@param result roost.Result
-function fates.as_assigned(result)
-  for i, primitive in ipairs(result.plan:primitives()) do
-    local fate = { resource = primitive, before = NONE, after = NONE, node = primitive.node, role = "Stopped" }
-    if fate.node then
-      fate.after, fate.role, fate.change = { { node = fate.node, role = "Started" } }, "Started", "start"
-    end
     result.resources[i], result.fates[primitive] = fate, fate
   end
 end

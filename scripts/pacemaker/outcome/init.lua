@@ -12,13 +12,7 @@ local orderings = require("roost.pacemaker.outcome.orderings")
 local probes = require("roost.pacemaker.outcome.probes")
 local steps = require("roost.pacemaker.outcome.steps")
 
-local outcome = {}
-
----@class roost.Result
----@field plan roost.Plan
----@field resources roost.Fate[]  one for each primitive or instance
----@field fates table<roost.Resource, roost.Fate>
----@field fenced roost.Fence[]
+---@class (partial) roost.Result
 ---@field unfenced roost.Node[]
 ---@field transition? roost.Transition  how it was worked out
 
@@ -29,12 +23,8 @@ local outcome = {}
 
 ---@param plan roost.Plan
 ---@return roost.Result
-function outcome.of(plan)
+return function(plan)
   local result = { plan = plan, resources = {}, fates = {}, fenced = {}, unfenced = {} }
-  if not plan.config then
-    fates.as_assigned(result)
-    return result
-  end
   local transition = {} ---@type any  each stage adds its part
   transition.plan, transition.primitives = plan, plan:primitives()
   result.transition, result.fenced = transition, fencing.decide(transition)
@@ -48,5 +38,3 @@ function outcome.of(plan)
   fates.read_off(result, transition)
   return result
 end
-
-return outcome

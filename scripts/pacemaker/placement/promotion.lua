@@ -119,7 +119,7 @@ local function sum_claims(plan, clone)
     end
   end
   if plan.hooks then
-    plan.hooks.advise_promotion(clone)
+    require("roost.pacemaker.policies.promotion")(plan, clone)
   end
 end
 

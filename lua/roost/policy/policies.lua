@@ -1,0 +1,215 @@
+--- The policies of one plan, and how their hooks are called. No hook is handed a row that the plan uses.
+local INFINITY = require("roost.core").INFINITY
+local fault = require("roost.fault")
+local list = require("roost.list")
+local outermost = require("roost.resource").outermost
+local policy = require("roost.policy")
+local reach = require("roost.policy.reach")
+local sandbox = require("roost.sandbox")
+local tree = require("roost.tree")
+
+--- One policy in one plan.
+---@class roost.Adviser
+---@field name string
+---@field file? string
+---@field hooks roost.Policy
+---@field ready boolean  it has been prepared, or does not need to be
+
+--- What one hook has said about one resource.
+---@class roost.Advice
+---@field policy string
+---@field resource roost.Resource
+---@field scores roost.Row
+---@field refused roost.Set
+
+---@class roost.Policies
+---@field plan roost.Plan
+---@field together roost.Together
+---@field advisers roost.Adviser[]
+---@field advised table<roost.Resource, true>  those whose scores some policy has changed
+---@field tie_breakers table<roost.Resource, string>  the policy that broke a primitive's tie
+---@field zeros roost.Row
+local Policies = {}
+Policies.__index = Policies
+
+---@param given any
+---@param number integer
+---@return roost.Adviser
+local function new_adviser(given, number)
+  local hooks = given
+  if type(given) == "table" and given.new then
+    hooks = given.new()
+  end
+  local flaw = policy.flaw(hooks)
+  if flaw then
+    fault.raise("usage", ("policy %d: %s"):format(number, flaw))
+  end
+  local name = given.name or hooks.name or "#" .. number
+  return { name = name, file = given.file, hooks = hooks, ready = not hooks.prepare }
+end
+
+---@param plan roost.Plan
+---@param given roost.Policy[]
+---@return roost.Policies
+function Policies.new(plan, given)
+  local advisers = {}
+  for number, one in ipairs(given) do
+    advisers[number] = new_adviser(one, number)
+  end
+  return setmetatable({
+    plan = plan,
+    together = tree.with(require("roost.policy.together"), plan.profile:find("together")),
+    advisers = advisers,
+    advised = {},
+    tie_breakers = {},
+  }, Policies)
+end
+
+---@param adviser roost.Adviser
+---@param hook string
+---@param resource roost.Resource?
+---@param problem roost.Fault|string
+local function blame(adviser, hook, resource, problem)
+  local cause = fault.is(problem) and problem --[[@as roost.Fault]] or { message = problem }
+  local subject = resource and ", placing " .. resource.id or ""
+  local message = ('policy %s, hook "%s"%s: %s'):format(adviser.name, hook, subject, cause.message)
+  fault.raise("script", message, cause.line and cause.file or adviser.file, cause.line)
+end
+
+---@param adviser roost.Adviser
+---@param hook string
+---@param resource? roost.Resource
+---@return any
+function Policies:call(adviser, hook, resource, ...)
+  local ok, result = pcall(sandbox.call, adviser.hooks[hook], self.plan, resource, ...)
+  if not ok then
+    blame(adviser, hook, resource, result)
+  end
+  return result
+end
+
+--- Moves some resources, or the top-level ones that they are in, to the front of the plan's.
+---@param plan roost.Plan
+---@param first (roost.Resource|string)[]
+local function put_first(plan, first)
+  if type(first) ~= "table" then
+    error(("it gave a %s, not a list of resources"):format(type(first)), 0)
+  end
+  local order = list.distinct(list.join(first, plan.resources), function(named)
+    local resource = plan:resource(named)
+    if not rawequal(resource, plan.by_id[resource.id]) and not list.find(plan.resources, resource) then
+      error("it gave a list with something that is no resource", 0)
+    end
+    return outermost(resource)
+  end)
+  table.move(order, 1, #order, 1, plan.resources)
+end
+
+function Policies:prepare()
+  self.zeros = self.plan.space:row()
+  for _, node in ipairs(self.plan.space_nodes) do
+    self.zeros:put(node, 0)
+  end
+  for _, adviser in ipairs(self.advisers) do
+    local first = adviser.hooks.prepare and self:call(adviser, "prepare")
+    if first then
+      local ok, problem = pcall(put_first, self.plan, first)
+      if not ok then
+        blame(adviser, "prepare", nil, problem --[[@as string]])
+      end
+    end
+    adviser.ready = true
+  end
+end
+
+--- What one hook says about one subject. Nothing if it leaves every score at 0.
+---@param adviser roost.Adviser
+---@param hook "filter"|"score"
+---@param subject roost.Resource
+---@param open roost.Set
+---@param role "Started"|"Promoted"
+---@return roost.Advice?
+function Policies:advice_of(adviser, hook, subject, open, role)
+  local scores = self.plan.space:row()
+  scores:extend(open, self.zeros)
+  reach.scratch[scores] = true
+  self:call(adviser, hook, subject, scores, role)
+  reach.scratch[scores] = nil
+  if scores:nodes(1):count() > 0 or (open - scores:nodes(0)):count() > 0 then
+    return { policy = adviser.name, resource = subject, scores = scores, refused = open - scores:nodes(1 - INFINITY) }
+  end
+end
+
+--- Calls one hook of every policy for each subject, and adds what they say to `heard`.
+---@param hook "filter"|"score"
+---@param subjects roost.Resource[]
+---@param open roost.Set
+---@param role "Started"|"Promoted"
+---@param heard roost.Advice[]
+---@return roost.Set open  less what was refused
+function Policies:ask(hook, subjects, open, role, heard)
+  for _, adviser in ipairs(self.advisers) do
+    if adviser.ready and adviser.hooks[hook] then
+      for _, subject in ipairs(subjects) do
+        if open:count() == 0 then
+          return open
+        end
+        local advice = self:advice_of(adviser, hook, subject, open, role)
+        if advice then
+          table.insert(heard, advice)
+          open = open - advice.refused
+        end
+      end
+    end
+  end
+  return open
+end
+
+--- The tied node that one policy prefers for one subject, if any.
+---@param adviser roost.Adviser
+---@param subject roost.Resource
+---@param tied roost.Set
+---@param role "Started"|"Promoted"
+---@return roost.Node?
+function Policies:wish_of(adviser, subject, tied, role)
+  local wish = self:call(adviser, "prefer", subject, tied:copy(), role)
+  if wish and not pcall(tied.has, tied, wish) then
+    local given = type(wish) == "string" and ('"%s"'):format(wish) or "a " .. type(wish)
+    blame(adviser, "prefer", subject, ("it gave %s, which is no node"):format(given))
+  elseif wish and tied:has(wish) then
+    return self.plan.space:set({ wish }):nodes()[1] -- the wish may be a name
+  end
+end
+
+--- The first of the tied nodes that some policy prefers, and that policy's name.
+---@param subjects roost.Resource[]
+---@param tied roost.Set
+---@param role "Started"|"Promoted"
+---@return roost.Node?, string?
+function Policies:prefer(subjects, tied, role)
+  if tied:count() < 2 then
+    return nil
+  end
+  for _, adviser in ipairs(self.advisers) do
+    if adviser.hooks.prefer then
+      for _, subject in ipairs(subjects) do
+        local node = self:wish_of(adviser, subject, tied, role)
+        if node then
+          return node, adviser.name
+        end
+      end
+    end
+  end
+end
+
+---@param resource roost.Resource
+---@param node roost.Node
+function Policies:placed(resource, node)
+  for _, adviser in ipairs(self.advisers) do
+    if adviser.hooks.placed then
+      self:call(adviser, "placed", resource, node)
+    end
+  end
+end
+
+return Policies

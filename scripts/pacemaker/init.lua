@@ -1,0 +1,68 @@
+--- Pacemaker as a profile, one for each release. Other rooms reach it only through this module and a profile's parts.
+local Profile = require("roost.profile")
+local releases = require("roost.pacemaker.releases")
+local tree = require("roost.tree")
+
+local pacemaker = {}
+
+---@class roost.pacemaker.Profile: roost.Profile
+---@field switches table<string, boolean>  those that the release has on
+---@field labels table<string, string>  what its dump calls the scores of each kind of resource
+
+---@param name string  of a module in this room
+---@return fun(): any
+local function module(name)
+  return function()
+    return (require("roost.pacemaker." .. name))
+  end
+end
+
+local PARTS = {
+  events = module("events"),
+  next_status = module("events.next_status"),
+  outcome = module("outcome"),
+  together = module("policies.together"),
+}
+
+---@type table<roost.Release, roost.Profile>
+local profiles = {}
+
+--- The profile for any version, and a note if it is only the nearest one.
+---@param version? string  the default is the newest
+---@return roost.Profile
+---@return string? note
+function pacemaker.profile(version)
+  local release, note = releases.nearest(version)
+  if not profiles[release] then
+    local switches, labels = releases.behaviour_of(release)
+    local steps = require("roost.pacemaker.steps")
+    profiles[release] =
+      Profile.new({ name = release.version, steps = steps, parts = PARTS, switches = switches, labels = labels })
+  end
+  return profiles[release], note
+end
+
+---@param cluster roost.Cluster
+---@return string?
+local function dc_version(cluster)
+  for _, set in ipairs(tree.find(cluster.root, "configuration", "crm_config") or {}) do
+    for _, pair in ipairs(set) do
+      if pair.name == "dc-version" and releases.numbers_of(pair.value or "") then
+        return pair.value
+      end
+    end
+  end
+end
+
+--- The profile for the version asked for, or else for the one that wrote the CIB.
+---@param cluster roost.Cluster
+---@param version? string
+---@return roost.Profile
+---@return string? note
+function pacemaker.profile_for(cluster, version)
+  return pacemaker.profile(version or dc_version(cluster))
+end
+
+pacemaker.releases = releases.all
+
+return pacemaker
