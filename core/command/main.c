@@ -1,4 +1,4 @@
-/* The roost command: starts Lua and steps aside for scripts/commands/init.lua. */
+/* The roost command: starts Lua and steps aside for scripts/cli/init.lua. */
 #include "command.h"
 #include "roost.h"
 
@@ -23,7 +23,7 @@ static int run(lua_State *L) {
     roost_preload(L);
     luaL_requiref(L, "roost.cli.system", roost_open_system, 0);
     lua_getglobal(L, "require");
-    lua_pushliteral(L, "roost.commands");
+    lua_pushliteral(L, "roost.cli");
     lua_call(L, 1, 1);
     lua_getfield(L, -1, "main");
     lua_newtable(L);

@@ -1,6 +1,6 @@
 --- The text of --help, and the catalogue of verbs from which the man page and the completions are made too.
 local arguments = require("roost.cli.arguments")
-local commands = require("roost.commands")
+local commands = require("roost.cli")
 
 local help = {}
 

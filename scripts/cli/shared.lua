@@ -1,5 +1,5 @@
 --- The options that several verbs take, and what they mean.
-local events = require("roost.commands.events")
+local events = require("roost.cli.events")
 local fault = require("roost.fault")
 
 local shared = {}

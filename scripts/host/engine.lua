@@ -1,6 +1,6 @@
 --- The Lua side of roost.h. A Lua state holds one engine; C calls its methods through the function returned here.
-local commands = require("roost.commands")
-local events = require("roost.commands.events")
+local commands = require("roost.cli")
+local events = require("roost.cli.events")
 local fault = require("roost.fault")
 local json = require("roost.format.json")
 local roost = require("roost")

@@ -44,16 +44,16 @@ describe("the command line", function()
 
   it("has help for every verb that it lists", function()
     local overview = command.run({ "--help" }).out
-    for _, verb in ipairs(require("roost.commands").VERBS) do
+    for _, verb in ipairs(require("roost.cli").VERBS) do
       assert.matches("\n  " .. verb .. " ", overview)
       assert.matches("\nUsage: roost " .. verb .. " ", command.run({ verb, "--help" }).out)
     end
   end)
 
   it("gives no two options of a verb one spelling", function()
-    for _, name in ipairs(require("roost.commands").VERBS) do
+    for _, name in ipairs(require("roost.cli").VERBS) do
       local seen = {}
-      for _, option in ipairs(require("roost.cli.arguments").options_of(require("roost.commands").verb(name))) do
+      for _, option in ipairs(require("roost.cli.arguments").options_of(require("roost.cli").verb(name))) do
         for _, spelling in ipairs({ option.name, option.short }) do
           assert.is_nil(seen[spelling], name .. " " .. spelling)
           seen[spelling] = true

@@ -1,7 +1,7 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local shared = require("roost.cli.shared")
-local sweep = require("roost.commands.sweep")
+local sweep = require("roost.cli.verbs.sweep")
 local tree = require("roost.tree")
 
 ---@class roost.Compared

@@ -1,6 +1,6 @@
 local list = require("roost.list")
 local shared = require("roost.cli.shared")
-local sweep_verb = require("roost.commands.sweep")
+local sweep_verb = require("roost.cli.verbs.sweep")
 
 --- Each resource that is made to fail costs several plans, so with more than this only nodes are, unless asked.
 local MOST_FAILED = 200

@@ -4,7 +4,7 @@ local fault = require("roost.fault")
 
 local commands = {}
 
----@class roost.Verb  what scripts/commands/VERB.lua returns
+---@class roost.Verb  what scripts/cli/verbs/VERB.lua returns
 ---@field summary string  one line, with no full stop
 ---@field description? string  a paragraph for the verb's own help
 ---@field operands? string[]  such as "FILE", "[OTHER]" or, last, "FILE..."
@@ -27,7 +27,7 @@ local STATUS_INTERNAL = 70
 function commands.verb(name)
   for _, known in ipairs(commands.VERBS) do
     if known == name then
-      return (require("roost.commands." .. name))
+      return (require("roost.cli.verbs." .. name))
     end
   end
   error(fault.new("usage", fault.unknown("command", name, commands.VERBS)))
