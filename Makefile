@@ -19,7 +19,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 VISIBILITY := hidden
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
-PLAIN_OBJECTS := $(call objects,$(wildcard core/*.c))
+PLAIN_OBJECTS := $(call objects,$(wildcard core/*.c core/pacemaker/*.c))
 CORE_OBJECTS := $(PLAIN_OBJECTS) $(call objects,$(wildcard core/bind/*.c))
 ENGINE_OBJECTS := $(CORE_OBJECTS) $(call objects,core/host/modules.c) $(BUILD)/objects/scripts.o
 LIBRARY_OBJECTS := $(ENGINE_OBJECTS) $(call objects,core/host/engine.c)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "slots.h"
+#include "pacemaker/slots.h"
 
 typedef struct {
     const RoostChooser *chooser;

@@ -15,8 +15,8 @@ typedef struct {
 } RoostChooser;
 
 /* Returns the row's nodes, best first, in the space's working room.
- * Room is not a consistent order, so the method is part of the result: a merge sort, which starts from the reverse of
- * the slot order or, if `from_list`, from the space's order. */
+ * Comparing by room can go round in a circle, so the ranking depends on how it is sorted. To match Pacemaker it is a
+ * merge sort, which starts from the reverse of the slot order or, if `from_list`, from the space's order. */
 const RoostNode *roost_chooser_rank(const RoostChooser *chooser, RoostRow *row, RoostNode favourite, bool from_list);
 
 /* The first of the ranking that is in `among` (NULL for all), or ROOST_NO_NODE. */

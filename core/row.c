@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "journal.h"
-#include "slots.h"
+#include "pacemaker/slots.h"
 
 size_t roost_row_size(const RoostSpace *space) {
     return sizeof(RoostRow) + (size_t)space->count * (sizeof(RoostScore) + (space->hashed ? sizeof(RoostNode) : 0));
@@ -29,7 +29,7 @@ static void note(const RoostRow *row, int node, bool replaces, RoostScore amount
 
 static void commit(RoostRow *row) {
     if (row->space->journal != NULL)
-        roost_journal_commit(row->space->journal, &row->latest_step, 0);
+        roost_journal_commit(row->space->journal, &row->latest_entry, 0);
 }
 
 static void put(RoostRow *row, int node, RoostScore score) {

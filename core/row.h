@@ -7,15 +7,15 @@
 /* Below every score, and far enough from the end of the type that adding a score cannot overflow. */
 enum {
     ROOST_ABSENT = -(1 << 30),
-    ROOST_HELD, /* see blend.h */
+    ROOST_HELD, /* see pacemaker/blend.h */
 };
 
 typedef struct {
     RoostSpace *space;
-    uint32_t latest_step; /* see journal.h */
-    uint32_t rehashes;    /* see slots.h */
-    int count;            /* of the nodes that are present */
-    RoostScore scores[];  /* followed, in a hashed space, by the nodes in the order of their insertion */
+    uint32_t latest_entry; /* see journal.h */
+    uint32_t rehashes;     /* see pacemaker/slots.h */
+    int count;             /* of the nodes that are present */
+    RoostScore scores[];   /* followed, in a hashed space, by the nodes in the order of their insertion */
 } RoostRow;
 
 /* Hot loops are compiled twice, and the loader picks the version that the processor can run. */

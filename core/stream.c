@@ -16,7 +16,7 @@ typedef struct {
     size_t size;
 } Span;
 
-typedef enum { STEP_MORE, STEP_END, STEP_DAMAGED, STEP_NO_MEMORY } Step;
+typedef enum { DECODE_MORE, DECODE_END, DECODE_DAMAGED, DECODE_NO_MEMORY } Progress;
 
 typedef union {
     z_stream gzip;
@@ -27,7 +27,7 @@ typedef union {
 typedef struct {
     const char *name, *magic;
     bool (*start)(Decoder *decoder);
-    Step (*step)(Decoder *decoder, Span *in, Span *out);
+    Progress (*decode)(Decoder *decoder, Span *in, Span *out);
     void (*finish)(Decoder *decoder);
 } Codec;
 
@@ -51,7 +51,7 @@ static bool gzip_start(Decoder *decoder) {
     return inflateInit2(&decoder->gzip, MAX_WBITS + 16 /* with a gzip header */) == Z_OK;
 }
 
-static Step gzip_step(Decoder *decoder, Span *in, Span *out) {
+static Progress gzip_decode(Decoder *decoder, Span *in, Span *out) {
     z_stream *gzip = &decoder->gzip;
     gzip->next_in = (Bytef *)in->next;
     gzip->avail_in = (uInt)in->size;
@@ -61,8 +61,8 @@ static Step gzip_step(Decoder *decoder, Span *in, Span *out) {
     leave(in, gzip->avail_in);
     leave(out, gzip->avail_out);
     if (status == Z_OK || status == Z_BUF_ERROR)
-        return STEP_MORE;
-    return status == Z_STREAM_END ? STEP_END : status == Z_MEM_ERROR ? STEP_NO_MEMORY : STEP_DAMAGED;
+        return DECODE_MORE;
+    return status == Z_STREAM_END ? DECODE_END : status == Z_MEM_ERROR ? DECODE_NO_MEMORY : DECODE_DAMAGED;
 }
 
 static void gzip_finish(Decoder *decoder) {
@@ -73,7 +73,7 @@ static bool bzip2_start(Decoder *decoder) {
     return BZ2_bzDecompressInit(&decoder->bzip2, 0, 0) == BZ_OK;
 }
 
-static Step bzip2_step(Decoder *decoder, Span *in, Span *out) {
+static Progress bzip2_decode(Decoder *decoder, Span *in, Span *out) {
     bz_stream *bzip2 = &decoder->bzip2;
     bzip2->next_in = in->next;
     bzip2->avail_in = (unsigned)in->size;
@@ -83,8 +83,8 @@ static Step bzip2_step(Decoder *decoder, Span *in, Span *out) {
     leave(in, bzip2->avail_in);
     leave(out, bzip2->avail_out);
     if (status == BZ_OK)
-        return STEP_MORE;
-    return status == BZ_STREAM_END ? STEP_END : status == BZ_MEM_ERROR ? STEP_NO_MEMORY : STEP_DAMAGED;
+        return DECODE_MORE;
+    return status == BZ_STREAM_END ? DECODE_END : status == BZ_MEM_ERROR ? DECODE_NO_MEMORY : DECODE_DAMAGED;
 }
 
 static void bzip2_finish(Decoder *decoder) {
@@ -95,7 +95,7 @@ static bool xz_start(Decoder *decoder) {
     return lzma_stream_decoder(&decoder->xz, XZ_MEMORY, 0) == LZMA_OK;
 }
 
-static Step xz_step(Decoder *decoder, Span *in, Span *out) {
+static Progress xz_decode(Decoder *decoder, Span *in, Span *out) {
     lzma_stream *xz = &decoder->xz;
     xz->next_in = (uint8_t *)in->next;
     xz->avail_in = in->size;
@@ -105,10 +105,10 @@ static Step xz_step(Decoder *decoder, Span *in, Span *out) {
     leave(in, xz->avail_in);
     leave(out, xz->avail_out);
     if (status == LZMA_OK || status == LZMA_BUF_ERROR)
-        return STEP_MORE;
+        return DECODE_MORE;
     if (status == LZMA_MEM_ERROR || status == LZMA_MEMLIMIT_ERROR)
-        return STEP_NO_MEMORY;
-    return status == LZMA_STREAM_END ? STEP_END : STEP_DAMAGED;
+        return DECODE_NO_MEMORY;
+    return status == LZMA_STREAM_END ? DECODE_END : DECODE_DAMAGED;
 }
 
 static void xz_finish(Decoder *decoder) {
@@ -116,9 +116,9 @@ static void xz_finish(Decoder *decoder) {
 }
 
 static const Codec CODECS[] = {
-    {"gzip", "\x1f\x8b", gzip_start, gzip_step, gzip_finish},
-    {"bzip2", "BZh", bzip2_start, bzip2_step, bzip2_finish},
-    {"xz", "\3757zXZ", xz_start, xz_step, xz_finish},
+    {"gzip", "\x1f\x8b", gzip_start, gzip_decode, gzip_finish},
+    {"bzip2", "BZh", bzip2_start, bzip2_decode, bzip2_finish},
+    {"xz", "\3757zXZ", xz_start, xz_decode, xz_finish},
 };
 
 static const Codec *codec_of(Span head) {
@@ -160,12 +160,12 @@ static void decode_some(RoostStream *stream, Span *out) {
     const Codec *codec = stream->codec;
     size_t given = stream->raw.size, room = out->size;
     stream->decoding = stream->decoding || codec->start(&stream->decoder);
-    Step step = stream->decoding ? codec->step(&stream->decoder, &stream->raw, out) : STEP_NO_MEMORY;
-    if (step == STEP_END)
+    Progress progress = stream->decoding ? codec->decode(&stream->decoder, &stream->raw, out) : DECODE_NO_MEMORY;
+    if (progress == DECODE_END)
         stop_decoding(stream);
-    else if (step == STEP_NO_MEMORY)
+    else if (progress == DECODE_NO_MEMORY)
         g_snprintf(stream->error, sizeof stream->error, "the %s data needs too much memory", codec->name);
-    else if (step == STEP_DAMAGED)
+    else if (progress == DECODE_DAMAGED)
         g_snprintf(stream->error, sizeof stream->error, "the %s data is damaged", codec->name);
     else if (given == 0 && out->size == room)
         g_snprintf(stream->error, sizeof stream->error, "the %s data is cut short", codec->name);

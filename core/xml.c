@@ -51,14 +51,14 @@ static bool agree(const RoostXml *xml, const bool *counted, uint32_t a, uint32_t
     if (x->tag != y->tag)
         return false;
     /* Mostly both have the same attributes in the same order, and equal values are stored once. */
-    bool in_step = x->attribute_count == y->attribute_count;
-    for (uint32_t i = 0; in_step && i < x->attribute_count; i++) {
+    bool aligned = x->attribute_count == y->attribute_count;
+    for (uint32_t i = 0; aligned && i < x->attribute_count; i++) {
         RoostXmlAttribute p = xml->attributes[x->first_attribute + i], q = xml->attributes[y->first_attribute + i];
-        in_step = p.name == q.name;
-        if (in_step && counted[p.name] && p.value != q.value && strcmp(xml->text + p.value, xml->text + q.value) != 0)
+        aligned = p.name == q.name;
+        if (aligned && counted[p.name] && p.value != q.value && strcmp(xml->text + p.value, xml->text + q.value) != 0)
             return false;
     }
-    return in_step || (covers(xml, counted, a, b) && covers(xml, counted, b, a));
+    return aligned || (covers(xml, counted, a, b) && covers(xml, counted, b, a));
 }
 
 static bool alike(const RoostXml *xml, const RoostXmlShape *shape, uint32_t a, uint32_t b) {

@@ -16,16 +16,16 @@ void roost_begin_change(lua_State *L, const RoostRow *row, int cause) {
         journal->changes = roost_reserve(L, ROOST_KEPT_CHANGES, 2 * (size_t)changes * sizeof(RoostChange));
         journal->change_room = 2 * changes;
     }
-    if (journal->step_count == journal->step_room) {
-        uint32_t room = 2 * journal->step_room + 64;
-        journal->steps = roost_reserve(L, ROOST_KEPT_STEPS, room * sizeof(RoostStep));
-        journal->step_room = room;
+    if (journal->entry_count == journal->entry_room) {
+        uint32_t room = 2 * journal->entry_room + 64;
+        journal->entries = roost_reserve(L, ROOST_KEPT_ENTRIES, room * sizeof(RoostJournalEntry));
+        journal->entry_room = room;
     }
-    /* The cause of the next step. If the operation changes nothing, the following one overwrites it. */
+    /* The cause of the next entry. If the operation changes nothing, the following one overwrites it. */
     lua_getiuservalue(L, 1, 1);
     lua_rawgeti(L, -1, ROOST_KEPT_CAUSES);
     lua_pushvalue(L, cause);
-    lua_rawseti(L, -2, journal->step_count + 1);
+    lua_rawseti(L, -2, journal->entry_count + 1);
     lua_pop(L, 2);
 }
 
@@ -55,21 +55,21 @@ int roost_space_causes(lua_State *L) {
     RoostNode node = roost_check_node(L, 3);
     if (journal == NULL)
         return luaL_argerror(L, 1, "the journal is off");
-    luaL_argcheck(L, mark >= 0 && mark <= journal->step_count, 2, "not a mark of this space");
+    luaL_argcheck(L, mark >= 0 && mark <= journal->entry_count, 2, "not a mark of this space");
     int count = 0;
-    for (uint32_t step = (uint32_t)mark; step != 0; step = journal->steps[step - 1].previous)
-        count += roost_journal_find(journal, step, node) != NULL;
+    for (uint32_t entry = (uint32_t)mark; entry != 0; entry = journal->entries[entry - 1].previous)
+        count += roost_journal_find(journal, entry, node) != NULL;
     lua_settop(L, 3);
     lua_getiuservalue(L, 1, 1);
     lua_rawgeti(L, -1, ROOST_KEPT_CAUSES);
     lua_createtable(L, count, 0);
-    for (uint32_t step = (uint32_t)mark; step != 0; step = journal->steps[step - 1].previous) {
-        const RoostChange *found = roost_journal_find(journal, step, node);
+    for (uint32_t entry = (uint32_t)mark; entry != 0; entry = journal->entries[entry - 1].previous) {
+        const RoostChange *found = roost_journal_find(journal, entry, node);
         if (found == NULL)
             continue;
         RoostChange change = *found; /* a finalizer that runs below may move the journal */
-        push_change(L, &change, journal->steps[step - 1].source);
-        lua_rawgeti(L, CAUSES, step);
+        push_change(L, &change, journal->entries[entry - 1].source);
+        lua_rawgeti(L, CAUSES, entry);
         lua_setfield(L, -2, "cause");
         lua_rawseti(L, CHANGES, count--);
     }

@@ -1,5 +1,5 @@
 /* The methods of a row. Their contracts are in lua/types/row.lua. */
-#include "../blend.h"
+#include "../pacemaker/blend.h"
 #include "object.h"
 
 static RoostRow *self(lua_State *L) {
@@ -41,7 +41,7 @@ static int row_rehash(lua_State *L) {
 }
 
 static int row_mark(lua_State *L) {
-    lua_pushinteger(L, self(L)->latest_step);
+    lua_pushinteger(L, self(L)->latest_entry);
     return 1;
 }
 

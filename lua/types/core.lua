@@ -39,7 +39,8 @@ function core.parse_score(text) end
 function core.format_score(score) end
 
 --- A fixed list of nodes. A node is a string, or a table with a `name`; the methods take a node or its name.
---- With `hashes`, one for each node, rows keep the order in which a hash table would hold their nodes.
+--- `hashes`, one for each node, is for imitating Pacemaker: rows then keep their slot order, which is the order in
+--- which a GLib hash table would hold their nodes.
 ---@param nodes any[]  at most 16,384
 ---@param options? { journal?: boolean, hashes?: integer[] }
 ---@return roost.Space

@@ -35,7 +35,7 @@ function Row:copy() end
 ---@param other roost.Row
 function Row:assign(other) end
 
---- Changes the slot order as moving the nodes to a new hash table would.
+--- For imitating Pacemaker: changes the slot order as moving the nodes to a new hash table would.
 function Row:rehash() end
 
 --- Sets a score, inserting the node if need be.
@@ -82,6 +82,7 @@ function Row:extend(nodes, initial, cause) end
 
 --- Adds to each node `factor` times the best score that `source` has on a usable node of the same class, which is
 --- -INFINITY if there is none. A result that is kept counts as a rehash.
+--- This is how Pacemaker adds a dependent's scores; `tentative`, `gentle` and `limit` exist to imitate it.
 ---@param source roost.Row
 ---@param factor number  from -1 to 1
 ---@param usable roost.Set

@@ -1,5 +1,5 @@
 /* Slot order, against the hash table that it imitates. */
-#include "slots.h"
+#include "pacemaker/slots.h"
 
 #include <glib.h>
 

@@ -143,7 +143,8 @@ local function list_compact(compact)
   local listing = { names = {}, quiet = {}, connections = {}, elements = {}, compact = compact, read = {} }
   if compact then
     -- Each position gives way to what is true of the first history of the same shape.
-    local names, quiet, remote = compact:values("id"), compact:shapes(AGENT, TELLING), {} ---@type string[], any[], table
+    local names, remote = compact:values("id"), {}
+    local quiet = compact:shapes(AGENT, TELLING) ---@type any[]
     for i = 1, #names do
       local first = quiet[i]
       if first == i then

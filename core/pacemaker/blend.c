@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "journal.h"
+#include "../journal.h"
 
 enum { RELEASED = 1 };
 
@@ -52,8 +52,8 @@ ROOST_VECTORIZED static bool work_out(const RoostRow *row, const RoostBlend *ble
 
 static RoostNode offering_node(const RoostBlend *blend, int node, RoostScore offered) {
     int count = blend->source->space->count;
-    for (int step = 0; step < count; step++) {
-        int i = (node + step) % count; /* the node itself first: it is usually the answer */
+    for (int offset = 0; offset < count; offset++) {
+        int i = (node + offset) % count; /* the node itself first: it is usually the answer */
         if (blend->from->class_of[i] == blend->to->class_of[node] && offer(blend, i) == offered)
             return (RoostNode)i;
     }
@@ -72,7 +72,7 @@ static void record(RoostRow *row, const RoostBlend *blend, const RoostScore *off
         roost_journal_note(row->space->journal,
                            (RoostChange){(RoostNode)i, from, spared, spared ? result : amount, result});
     }
-    roost_journal_commit(row->space->journal, &row->latest_step, blend->source->latest_step);
+    roost_journal_commit(row->space->journal, &row->latest_entry, blend->source->latest_entry);
 }
 
 bool roost_blend(RoostRow *row, const RoostBlend *blend) {

@@ -1,8 +1,10 @@
-/* Blending: each node of a row gains a share of the best score that another row has in the node's class. */
+/* Blending is how Pacemaker adds the scores of a colocation's dependent to those of its primary: each node of a row
+ * gains a share of the best score that the source row has in the node's class.
+ * The options `tentative`, `gentle` and `least_turned` exist only to give the same numbers as Pacemaker's releases. */
 #ifndef ROOST_BLEND_H
 #define ROOST_BLEND_H
 
-#include "row.h"
+#include "../row.h"
 
 typedef struct {
     const RoostRow *source;
