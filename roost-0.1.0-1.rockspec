@@ -6,12 +6,13 @@ source = { url = "roost-0.1.0.tar.gz" }
 description = {
   summary = "An embeddable placement engine for high-availability clusters",
   detailed = "The roost modules and command. Needs libxml2, GLib, zlib, liblzma and libbz2, with their headers.",
+  license = "MIT",
 }
 dependencies = { "lua >= 5.4, < 5.5" }
 build = {
   type = "make",
   variables = { LUA = "$(LUA)" },
   install_target = "install-rock",
-  install_variables = { BINDIR = "$(BINDIR)", LUADIR = "$(LUADIR)", LUALIBDIR = "$(LIBDIR)" },
+  install_variables = { BINDIR = "$(BINDIR)", LUADIR = "$(LUADIR)", LUALIBDIR = "$(LIBDIR)", DOCDIR = "$(PREFIX)/doc" },
   copy_directories = { "docs", "examples" },
 }

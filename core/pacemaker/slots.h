@@ -1,7 +1,6 @@
 /* Slot order: the order in which a GLib hash table (2.60 and later) would hold a row's nodes.
  * Pacemaker keeps a resource's nodes in such a table, and that order decides some of its ties. It is worked out here,
- * and not by a real table, so that it is the same whichever GLib is installed. A space without hashes has no slot
- * order.
+ * and not by a real table, so that it is the same whichever GLib is installed. Only a hashed space has it.
  *
  * Where hashes collide, the order depends on which node was inserted first. To rehash a row is to insert its nodes, in
  * slot order, into a new table, as Pacemaker does whenever it copies one. That is frequent and seldom matters, so a row

@@ -4,7 +4,7 @@ PEER ?= crm_simulate
 
 .PHONY: bench
 
-bench: all $(BUILD)/bench/warm
+bench: all $(BUILD)/bench/warm ## time Roost beside crm_simulate
 	@$(WITH_ROOST) $(LUA) tests/bench/bench.lua $(BUILD)/bench '$(PEER)' $(BUILD)/bench/warm
 
 $(BUILD)/bench/warm: $(call objects,tests/bench/warm.c) $(LIBRARY_OBJECTS)

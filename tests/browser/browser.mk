@@ -2,7 +2,7 @@
 
 .PHONY: test-browser picture
 
-test-browser: $(BUILD)/roost
+test-browser: $(BUILD)/roost ## try the HTML report in a headless Chromium
 	@ROOST=$(abspath $<) python3 -B tests/browser/test_report.py
 
 # Takes docs/report.png again.

@@ -14,7 +14,7 @@ fuzz_run = LUA_PATH_5_4='$(FUZZ_BUILD)/lua/?.lua;$(FUZZ_BUILD)/lua/?/init.lua;./
 
 .PHONY: fuzz fuzz-smoke fuzzer $(FUZZ_TARGETS:%=fuzz-%) $(FUZZ_TARGETS:%=fuzz-smoke-%)
 
-fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+fuzz: $(FUZZ_TARGETS:%=fuzz-%) ## fuzz the readers and the bindings, for FUZZ_SECONDS each
 fuzz-smoke: $(FUZZ_TARGETS:%=fuzz-smoke-%)
 
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzer

@@ -6,6 +6,7 @@
 enum { THREADS = 8, ROUNDS = 20 };
 
 /* GLib guards its cache of time zones with futexes, which the sanitizer cannot see. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name
 __attribute__((visibility("default"))) const char *__tsan_default_suppressions(void) {
     return "called_from_lib:libglib-2.0.so.0";
 }
