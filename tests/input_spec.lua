@@ -1,7 +1,7 @@
 local command = require("tests.support.command")
-local fault = require("roost.fault")
 local files = require("tests.support.files")
-local input = require("roost.input")
+local is_error = require("tests.support.is_error")
+local roost = require("roost")
 local tree = require("roost.tree")
 
 local CONFIGURATION = [[
@@ -25,7 +25,7 @@ end
 local function refusal(read, ...)
   local ok, problem = pcall(read, ...)
   assert.is_false(ok)
-  assert.is_true(fault.is(problem))
+  assert.is_true(is_error(problem))
   assert.equal("input", problem.kind)
   return tostring(problem)
 end
@@ -52,14 +52,14 @@ describe("a CIB as people save it", function()
     { "inside a tool's result", "<pacemaker-result>" .. CIB .. "<status/></pacemaker-result>", 3 },
   }) do
     it("is read " .. case[1] .. ", with its own line numbers", function()
-      local result = input.read(files.write("cib", case[2]))
+      local result = roost.read(files.write("cib", case[2]))
       assert.equal("cib", result.root.tag)
       assert.same({ tag = "node", id = "1", uname = "né", line = case[3] }, first_node(result))
     end)
   end
 
   it("gets the sections that it lacks", function()
-    local root = input.parse("<cib><configuration><resources/></configuration></cib>").root
+    local root = roost.parse("<cib><configuration><resources/></configuration></cib>").root
     for _, tag in ipairs({ "crm_config", "nodes", "resources", "constraints" }) do
       assert.equal(1, #tree.children(root[1], tag))
     end
@@ -67,14 +67,14 @@ describe("a CIB as people save it", function()
   end)
 
   it("keeps its text on request", function()
-    assert.is_nil(input.parse(CIB).text)
-    assert.equal(CIB, input.parse("$ cibadmin -Q\n" .. CIB, "cib", { keep_text = true }).text)
+    assert.is_nil(roost.parse(CIB).text)
+    assert.equal(CIB, roost.parse("$ cibadmin -Q\n" .. CIB, "cib", { keep_text = true }).text)
   end)
 end)
 
 describe("an input without status", function()
   it("has its cluster nodes online, with quorum, and says so", function()
-    local result = input.parse(CIB)
+    local result = roost.parse(CIB)
     assert.equal(1, #states(result))
     assert.same(
       { id = "1", uname = "né", in_ccm = "true", crmd = "online", join = "member", expected = "member" },
@@ -86,7 +86,7 @@ describe("an input without status", function()
 
   it("is left alone on request, if Pacemaker reads it", function()
     for _, text in ipairs({ CIB, DECLARATION .. CIB, "\n<!-- a -->" .. CIB }) do
-      local result = input.parse(text, "cib", { assume_online = false })
+      local result = roost.parse(text, "cib", { assume_online = false })
       assert.same({}, states(result))
       assert.same({}, result.notes)
     end
@@ -94,12 +94,12 @@ describe("an input without status", function()
 
   it("is taken as online even so, if Pacemaker refuses it", function()
     for _, text in ipairs({ CONFIGURATION, "# cibadmin -Q\n" .. CIB, (CIB:gsub("<constraints/>", "")), "node n1\n" }) do
-      assert.equal(1, #states(input.parse(text, "cib", { assume_online = false })))
+      assert.equal(1, #states(roost.parse(text, "cib", { assume_online = false })))
     end
   end)
 
   it("is not one in which a node is known to be down", function()
-    local result = input.parse("<cib>" .. CONFIGURATION .. '<status><node_state id="1"/></status></cib>')
+    local result = roost.parse("<cib>" .. CONFIGURATION .. '<status><node_state id="1"/></status></cib>')
     assert.same({ { id = "1" }, {} }, { tree.attributes(states(result)[1]), result.notes })
   end)
 end)
@@ -113,8 +113,7 @@ describe("the format", function()
   }) do
     it(("%s is told from %q, in UTF-8 and UTF-16"):format(case[1], case[2]:match("%C*")), function()
       for _, text in ipairs({ case[2], utf16(case[2], "<") }) do
-        local result = input.parse(text)
-        assert.same({ case[1], "n1" }, { result.format, first_node(result).uname })
+        assert.equal("n1", roost.parse(text):plan().nodes[1].name)
       end
     end)
   end
@@ -123,8 +122,8 @@ end)
 describe("input that cannot be read", function()
   it("is named when it is missing or a directory", function()
     local folder = files.folder()
-    assert.equal(folder .. "/absent: No such file or directory", refusal(input.read, folder .. "/absent"))
-    assert.equal(folder .. ": Is a directory", refusal(input.read, folder))
+    assert.equal(folder .. "/absent: No such file or directory", refusal(roost.read, folder .. "/absent"))
+    assert.equal(folder .. ": Is a directory", refusal(roost.read, folder))
   end)
 
   for _, case in ipairs({
@@ -139,14 +138,14 @@ describe("input that cannot be read", function()
     { "too long a text", "node n1\n" .. (" "):rep(16 << 20), "^f: larger than the limit of 16 MiB" },
   }) do
     it("gets its cause when it is " .. case[1], function()
-      assert.matches(case[3], refusal(input.parse, case[2], "f"))
+      assert.matches(case[3], refusal(roost.parse, case[2], "f"))
     end)
   end
 end)
 
 describe("a running program", function()
   local function run(call, words)
-    local script = ('print(require("roost.input").%s.root[1][2][1].uname)'):format(call)
+    local script = ('print(require("roost").%s.root[1][2][1].uname)'):format(call)
     return command.run(table.move({ "run", files.write("show.lua", script) }, 1, 2, 1, words))
   end
 

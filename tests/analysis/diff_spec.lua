@@ -1,5 +1,5 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
-local diff = require("roost.analysis.diff")
 local files = require("tests.support.files")
 local roost = require("roost")
 
@@ -68,11 +68,11 @@ end)
 
 describe("the differences between plans", function()
   it("leave out the numbers of instances", function()
-    local function plan(nodes)
-      return roost.cluster({ nodes = nodes, resources = { { id = "web", instances = 2, running = nodes } } }):plan()
+    local function site(nodes)
+      return clusters.file({ nodes = nodes, resources = { { id = "web", instances = 2, running = nodes } } })
     end
-    local from, to = plan({ "n1", "n2" }), plan({ "n2", "n1" })
-    assert.not_same(from:nodes_of("web:0"), to:nodes_of("web:0"))
-    assert.same({}, diff.plans(from, to))
+    local from, to = site({ "n1", "n2" }), site({ "n2", "n1" })
+    assert.not_same(roost.read(from):plan():nodes_of("web:0"), roost.read(to):plan():nodes_of("web:0"))
+    assert.same({}, command.json({ "diff", from, to }).resources)
   end)
 end)

@@ -1,16 +1,20 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
 local roost = require("roost")
 local sweep = require("roost.analysis.sweep")
-local xml = require("roost.format.xml")
 
-local function site(resources, more)
+local function described(resources, more)
   local description = { nodes = { "n1", "n2", "n3" }, defaults = { stickiness = 100 }, resources = resources }
   description.options = { have_watchdog = true }
   for key, value in pairs(more or {}) do
     description[key] = value
   end
-  return roost.cluster(description)
+  return description
+end
+
+local function site(resources, more)
+  return roost.cluster(described(resources, more))
 end
 
 -- "FAILURE: RESOURCE STATE" for each loss, and the first one's reason.
@@ -165,11 +169,11 @@ describe("a sweep", function()
 end)
 
 describe("roost sweep", function()
-  local fragile = site(
+  local fragile = described(
     { DB, { id = "ip", running = "n2" } },
     { constraints = { { ban = "db", rule = "#uname ne n1" } } }
   )
-  local path = files.write("fragile.xml", xml.encode(fragile.root))
+  local path = files.write("fragile.xml", clusters.cib(fragile))
 
   it("exits with 1 if anything is lost, and prints what it assumed", function()
     local run = command.run({ "sweep", path })
@@ -197,24 +201,35 @@ describe("roost sweep", function()
 end)
 
 describe("jobs", function()
+  local path = clusters.file(described({ DB }))
+
+  local function sweep_with(jobs, prepare)
+    local policy = files.write("p.lua", ("return { prepare = function(plan) %s end }"):format(prepare))
+    return command.run({ "sweep", "--only", "nodes", "--jobs", jobs, "--trust", "--policy", policy, path })
+  end
+
   it("raise the error of a task that a worker had", function()
-    local script = [[
-      require("roost.cli.jobs").mapper(2)(4, function(number)
-        return { assert(number ~= 2, "task two") }
-      end)
-    ]]
-    assert.matches("task two", command.run({ "run", "-", input = script }).err)
+    local run = sweep_with("2", "assert(plan.usable:has('n2'), 'the second task')")
+    assert.equal(4, run.status)
+    assert.matches("^roost: [^\n]*the second task\n$", run.err)
   end)
 
   it("run tasks in other processes", function()
-    local script = [[
-      local done_here = 0
-      local answers = require("roost.cli.jobs").mapper(3)(6, function(number)
-        done_here = done_here + 1
-        return { text = "line\n\0" .. number, list = { number, false } }
-      end)
-      print(done_here, answers[5].text, table.unpack(answers[5].list))
-    ]]
-    assert.equal("2\tline\n\0" .. "5\t5\tfalse\n", command.run({ "run", "-", input = script }).out)
+    local run = sweep_with("3", "io.stderr:write(io.open('/proc/self/stat'):read('n') .. '\\n')")
+    assert.equal("3\n", command.shell("sort -u | wc -l", run.err).out)
+  end)
+
+  it("hand back any bytes", function()
+    local ban = [[return {
+      filter = function(plan, _, scores)
+        if plan.usable:count() < 3 then scores:ban(plan.usable, 'a\n\0"\\') end
+      end,
+    }]]
+    local function with_jobs(jobs)
+      return command.run({ "sweep", "--format", "json", "--jobs", jobs, "--policy", files.write("p.lua", ban), path })
+    end
+    local alone = with_jobs("1")
+    assert.matches("policy p: a", alone.out)
+    assert.same(alone, with_jobs("3"))
   end)
 end)

@@ -1,14 +1,13 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
-local roost = require("roost")
-local xml = require("roost.format.xml")
 
 describe("roost timeline", function()
   local folder = files.folder()
 
   local function input(name, minute, db, constraints, state)
     db.id, db.params = "db", db.params or { password = "first-secret" }
-    local cluster = roost.cluster({
+    local cib = clusters.cib({
       now = 60 * minute,
       options = { have_watchdog = true },
       nodes = { "n1", "n2", { name = "n3", state = state } },
@@ -16,7 +15,7 @@ describe("roost timeline", function()
       resources = { db, { id = "ip", running = "n3" } },
       constraints = constraints,
     })
-    files.write(name, xml.encode(cluster.root), folder)
+    files.write(name, cib, folder)
   end
 
   local ban = { { ban = "db", node = "n1" } }

@@ -3,7 +3,7 @@
 --   bench.lua FOLDER PEER WARM_HOST
 local files = require("tests.support.files")
 local large_cluster = require("tests.bench.clusters")
-local xml = require("roost.format.xml")
+local xml = require("tests.support.xml")
 
 local folder, peer, warm_host, roost = arg[1], files.quote(arg[2]), files.quote(arg[3]), files.quote(os.getenv("ROOST"))
 local SHAPES = { "vms", "databases", "clones", "chains" }

@@ -43,22 +43,21 @@ describe("the command line", function()
   end)
 
   it("has help for every verb that it lists", function()
-    local overview = command.run({ "--help" }).out
-    for _, verb in ipairs(require("roost.cli").VERBS) do
-      assert.matches("\n  " .. verb .. " ", overview)
-      assert.matches("\nUsage: roost " .. verb .. " ", command.run({ verb, "--help" }).out)
+    for _, verb in ipairs(command.verbs()) do
+      assert.matches("\nUsage: roost " .. verb .. " ", command.output({ verb, "--help" }))
     end
   end)
 
   it("gives no two options of a verb one spelling", function()
-    for _, name in ipairs(require("roost.cli").VERBS) do
+    for _, verb in ipairs(command.verbs()) do
       local seen = {}
-      for _, option in ipairs(require("roost.cli.arguments").options_of(require("roost.cli").verb(name))) do
-        for _, spelling in ipairs({ option.name, option.short }) do
-          assert.is_nil(seen[spelling], name .. " " .. spelling)
+      for spellings in command.output({ verb, "--help" }):gmatch("\n  +(%-%w?,? ?%-[%w-]+)") do
+        for spelling in spellings:gmatch("[%w-]+") do
+          assert.is_nil(seen[spelling], verb .. " " .. spelling)
           seen[spelling] = true
         end
       end
+      assert.is_true(seen["-h"] and seen["--help"], verb)
     end
   end)
 
@@ -77,8 +76,9 @@ describe("the command's output", function()
     assert.same({ status = 0, out = "1\n", err = "" }, result)
   end)
 
-  it("is an error on a full disk", function()
-    local result = command.shell('"$ROOST" scores ' .. EXAMPLE .. " >/dev/full")
+  it("is an error when there is no room for it", function()
+    local path = files.quote(files.folder() .. "/out")
+    local result = command.shell(('ulimit -f 1; "$ROOST" scores %s >%s'):format(EXAMPLE, path))
     assert.equal(3, result.status)
     assert.matches("^roost: standard output: [^\n]+\n$", result.err)
   end)

@@ -1,14 +1,14 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
 local roost = require("roost")
-local xml = require("roost.format.xml")
 
-local text = xml.encode(roost.cluster({
+local text = clusters.cib({
   release = "2.1.5",
   now = 86400,
   nodes = { { name = "n1", capacity = { cpu = 4, alpha = 1, zeta = 2 } }, "n2" },
   resources = { { id = "db", running = "n1", stickiness = 7, needs = { cpu = 3 } } },
-}).root)
+})
 local path = files.write("site.xml", text)
 
 local function scores(label, n1)

@@ -1,12 +1,19 @@
-local description = require("roost.description")
+local clusters = require("tests.support.clusters")
+local roost = require("roost")
 local tree = require("roost.tree")
-local xml = require("roost.format.xml")
+local xml = require("tests.support.xml")
+
+local function cib_of(description)
+  return xml.plain(roost.parse(clusters.cib(description), "cib", { assume_online = false }).root)
+end
 
 --- All elements with a tag in the CIB of a description.
 local function all(cluster, tag)
   local found = {}
-  tree.walk(description.build(cluster), function(element)
-    found[#found + 1] = element.tag == tag and element or nil
+  tree.walk(cib_of(cluster), function(element)
+    if element.tag == tag then
+      table.insert(found, element)
+    end
   end)
   return found
 end
@@ -40,8 +47,8 @@ end
 
 describe("a description", function()
   it("has quorum and online nodes unless it says otherwise", function()
-    assert.equal("true", description.build({})["have-quorum"])
-    assert.equal("false", description.build({ quorum = false })["have-quorum"])
+    assert.equal("true", cib_of({})["have-quorum"])
+    assert.equal("false", cib_of({ quorum = false })["have-quorum"])
     local states =
       all({ nodes = { "n1", { name = "n2", state = "lost" }, { name = "n3", state = "unseen" } } }, "node_state")
     assert.same({ "online", "offline" }, { states[1].crmd, states[2].crmd, states[3] })
@@ -49,7 +56,7 @@ describe("a description", function()
 
   it("turns fencing off only where there is no device and no word on it", function()
     local function fencing(cluster)
-      return pairs_of(description.build(cluster))["stonith-enabled"]
+      return pairs_of(cib_of(cluster))["stonith-enabled"]
     end
     assert.equal("false", fencing({}))
     assert.is_nil(fencing({ resources = { { id = "f", agent = "stonith:fence_xvm" } } }))
@@ -65,7 +72,7 @@ describe("a description", function()
       "1970-01-02T00:00:00Z",
       "1970-01-02 02:00:00 +02:00",
     }) do
-      assert.equal("86400", description.build({ now = now })["execution-date"])
+      assert.equal("86400", cib_of({ now = now })["execution-date"])
     end
   end)
 
@@ -83,21 +90,25 @@ describe("a description", function()
 
   it("spells roles as its schema does", function()
     local cluster = { resources = { { id = "db", target_role = "unpromoted" } } }
-    assert.equal("Slave", pairs_of(description.build(cluster))["target-role"])
+    assert.equal("Slave", pairs_of(cib_of(cluster))["target-role"])
     cluster.schema = "pacemaker-3.10"
-    assert.equal("Unpromoted", pairs_of(description.build(cluster))["target-role"])
+    assert.equal("Unpromoted", pairs_of(cib_of(cluster))["target-role"])
   end)
 
   it("is left as it was, and may use one table twice", function()
     local both = { "n1", "n2" }
     local cluster = { nodes = { { name = "n1", rack = "a" }, "n2" }, clones = { { id = "a", running = both } } }
     cluster.clones[2] = { id = "b", running = both }
-    assert.equal(xml.encode(description.build(cluster)), xml.encode(description.build(cluster)))
+    for _ = 1, 2 do
+      local plan = roost.cluster(cluster):plan()
+      assert.same({ both, both }, { plan:nodes_of("a"), plan:nodes_of("b") })
+    end
+    assert.same({ "n1", "n2" }, both)
     assert.same({ name = "n1", rack = "a" }, cluster.nodes[1])
   end)
 
   it("adds raw attributes, children and sections", function()
-    local root = description.build({
+    local root = cib_of({
       resources = { { id = "a", xml = { description = "x", line = 3, { tag = "utilization", score = 5 } } } },
       xml = { epoch = 7, { tag = "alerts" }, { tag = "resources", { tag = "group", id = "g" } } },
     })
@@ -111,9 +122,9 @@ describe("a description", function()
   it("runs in the sandbox unless it is trusted", function()
     local text = "return { nodes = { os.date('!%Y', 0) } }"
     assert.has_error(function()
-      description.load(text, "c.lua")
+      roost.parse(text, "c.lua")
     end)
-    assert.equal("1970", tree.find(description.load(text, "c.lua", { trust = true }), "status", "node_state").uname)
+    assert.equal("1970", roost.parse(text, "c.lua", { trust = true }):plan().nodes[1].name)
   end)
 end)
 
@@ -151,11 +162,11 @@ describe("a described constraint", function()
       [[
 <rsc_location id="l" rsc="a">
   <rule id="l-rule" role="Master" score="5">
-    <expression id="l-rule-test" attribute="room" operation="eq" value="hall 2"/>
-    <rule id="l-rule-rule" boolean-op="or" score="0">
-      <expression id="l-rule-rule-test" attribute="ping" operation="not_defined"/>
+    <expression attribute="room" id="l-rule-test" operation="eq" value="hall 2"/>
+    <rule boolean-op="or" id="l-rule-rule" score="0">
+      <expression attribute="ping" id="l-rule-rule-test" operation="not_defined"/>
       <date_expression id="l-rule-rule-date" operation="date_spec">
-        <date_spec id="l-rule-rule-date-spec" hours="9-16"/>
+        <date_spec hours="9-16" id="l-rule-rule-date-spec"/>
       </date_expression>
     </rule>
   </rule>

@@ -1,12 +1,7 @@
 local command = require("tests.support.command")
 local files = require("tests.support.files")
-local xml = require("roost.format.xml")
 
-local function output(words)
-  local result = command.run(words)
-  assert.equal(0, result.status, result.err)
-  return result.out
-end
+local output = command.output
 
 --- The description of a CIB with one node, these resources and constraints, and these histories on the node.
 local function converted(resources, constraints, histories)
@@ -120,7 +115,8 @@ end)
 
 describe("XML text", function()
   it("has the id first, the rest by name, and values that stay text", function()
-    local element = { tag = "a", z = '<&">\n', id = "1", ["@tag"] = "t", line = 4, { tag = "b" } }
-    assert.equal('<a id="1" tag="t" z="&lt;&amp;&quot;&gt;&#10;">\n  <b/>\n</a>\n', xml.encode(element))
+    local element = '<a z="&#60;&amp;&quot;>&#10;" tag="t" id="1"><b/></a>'
+    local cib = output({ "convert", "--to", "xml", "-", input = "<configuration>" .. element .. "</configuration>" })
+    assert.matches('\n    <a id="1" tag="t" z="&lt;&amp;&quot;&gt;&#10;">\n      <b/>\n    </a>\n', cib, 1, true)
   end)
 end)

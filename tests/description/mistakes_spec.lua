@@ -1,10 +1,15 @@
-local description = require("roost.description")
-local fault = require("roost.fault")
+local is_error = require("tests.support.is_error")
+local roost = require("roost")
+
+--- Some mistakes show only when a profile reads the description.
+local function plan(description)
+  return roost.cluster(description):plan()
+end
 
 local function complaint(cluster)
-  local built, problem = pcall(description.build, cluster, "c.lua")
+  local built, problem = pcall(plan, cluster)
   assert.is_false(built)
-  assert.is_true(fault.is(problem), tostring(problem))
+  assert.is_true(is_error(problem), tostring(problem))
   assert.equal("input", problem.kind)
   return tostring(problem)
 end
@@ -116,10 +121,16 @@ describe("a description is refused", function()
   }) do
     it(case[1], function()
       local message = complaint(case[2])
-      assert.matches("^c%.lua: ", message)
+      assert.matches("^description: ", message)
       assert.matches(case[3], message, 1, true)
     end)
   end
+
+  it("under the name of its file", function()
+    assert.error_matches(function()
+      roost.parse("return { resource = {} }", "c.lua"):plan()
+    end, '^c%.lua: unknown key "resource"')
+  end)
 
   it("without showing a parameter's value", function()
     assert.not_matches("secret", complaint(with_resource({ id = "a", params = { password = "secret\1" } })))
@@ -132,8 +143,8 @@ describe("a description is refused", function()
       for key, value in pairs(parent) do
         for _, nonsense in ipairs({ false, -1.5, "", {}, { {} }, { [true] = 1 }, print }) do
           parent[key] = nonsense
-          local built, problem = pcall(description.build, cluster)
-          assert(built or fault.is(problem), ("%s = %s: %s"):format(key, nonsense, problem))
+          local built, problem = pcall(plan, cluster)
+          assert(built or is_error(problem), ("%s = %s: %s"):format(key, nonsense, problem))
         end
         parent[key] = value
         if type(value) == "table" then
@@ -141,7 +152,7 @@ describe("a description is refused", function()
         end
       end
     end
-    description.build(cluster)
+    plan(cluster)
     spoil(cluster)
   end)
 end)

@@ -8,38 +8,33 @@ local new_dice = require("tests.support.dice")
 local quote = require("tests.support.files").quote
 local random_cluster = require("tests.support.random_cluster")
 local roost = require("roost")
-local scores = require("roost.format.scores")
+local command = require("tests.support.command")
 local shrink = require("tests.differential.shrink")
-local xml = require("roost.format.xml")
+local xml = require("tests.support.xml")
 
 local peer, first, count, folder = arg[1], tonumber(arg[2]), tonumber(arg[3]), arg[4]
 local PEER_SECONDS, MOST_SHRUNK = 10, tonumber(os.getenv("MOST_SHRUNK")) or 10
 
-local function output_of(command)
-  local pipe = assert(io.popen(command))
-  return pipe:read("a"), pipe:close()
-end
-
-local release = output_of(quote(peer) .. " --version 2>&1"):match("%d+%.%d+%.%d+")
+local release = command.shell(quote(peer) .. " --version 2>&1").out:match("%d+%.%d+%.%d+")
   or error(peer .. " is no crm_simulate")
 
--- Nothing if the peer refuses the file, crashes on it, or runs out of time.
-local function peer_lines(path)
-  local text, succeeded =
-    output_of(("exec timeout %d %s -sQ -x %s 2>/dev/null"):format(PEER_SECONDS, quote(peer), quote(path)))
+local function score_lines(text)
   local lines = {}
   for line in text:gmatch("[^\n]* score [^\n]*\n") do
     lines[#lines + 1] = line
   end
-  return succeeded and table.concat(lines)
+  return table.concat(lines)
+end
+
+-- Nothing if the peer refuses the file, crashes on it, or runs out of time.
+local function peer_lines(path)
+  local result = command.shell(("exec timeout %d %s -sQ -x %s"):format(PEER_SECONDS, quote(peer), quote(path)))
+  return result.status == 0 and score_lines(result.out)
 end
 
 local function roost_lines(path)
-  local lines = {}
-  local planned, failure = pcall(function()
-    roost.read(path, { assume_online = false }):plan({ release = release, observer = scores.listed(lines) })
-  end)
-  return planned and table.concat(lines) or tostring(failure)
+  local result = command.run({ "scores", "--release", release, path })
+  return result.status == 0 and score_lines(result.out)
 end
 
 local function compare(root, path)
@@ -52,7 +47,7 @@ end
 
 local function cluster_for(seed)
   local path = #arg > 4 and arg[5 + seed % (#arg - 4)]
-  local root = path and require("roost.core").parse_xml(xml.encode(roost.read(path).root)) or random_cluster(seed)
+  local root = path and xml.plain(roost.read(path).root) or random_cluster(seed)
   -- Without a schema the peer is quicker and refuses less. With one, it upgrades the document first.
   root["validate-with"] = seed % 8 ~= 0 and "none" or root["validate-with"]
   mutate(root, new_dice(-seed))
@@ -78,4 +73,4 @@ for seed = first, first + count - 1 do
   end
 end
 print(("%s: %d passed, %d failed, %d skipped"):format(release, totals.passed, totals.failed, totals.skipped))
-os.exit(totals.failed == 0 and totals.passed > 0)
+os.exit(totals.failed == 0 and totals.passed > 0, true)

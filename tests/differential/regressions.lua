@@ -1,10 +1,9 @@
 -- Runs the scheduler's regression cases of a Pacemaker source tree, and compares the sorted score lines.
 --
 --   roost run regressions.lua PACEMAKER RELEASE
+local command = require("tests.support.command")
 local files = require("tests.support.files")
 local roost = require("roost")
-local scores = require("roost.format.scores")
-local system = require("roost.cli.system")
 
 -- Pacemaker's own test runner gives these cases a time on its command line.
 local TIMES = {
@@ -19,10 +18,17 @@ local function refuse(message)
   os.exit(2)
 end
 
+local function exists(path)
+  local file <close> = io.open(path)
+  return file ~= nil
+end
+
 local suite, release = arg[1] .. "/cts/scheduler", arg[2]
-local has_folders = system.list_directory(suite .. "/xml") ~= nil
+local has_folders = exists(suite .. "/xml")
 local inputs, answers = has_folders and suite .. "/xml" or suite, has_folders and suite .. "/scores" or suite
-local names = system.list_directory(inputs) or refuse(inputs .. " is not a folder of a Pacemaker source tree")
+if not exists(inputs) then
+  refuse(inputs .. " is not a folder of a Pacemaker source tree")
+end
 if not pcall(roost.release, release) then
   refuse(("%q is not a version of Pacemaker"):format(release))
 end
@@ -37,26 +43,20 @@ local function score_lines(text)
   return table.concat(lines, "\n")
 end
 
-local function dump(name)
-  local lines, cluster = {}, roost.read(("%s/%s.xml"):format(inputs, name), { assume_online = false })
-  cluster:plan({ release = release, now = TIMES[name], observer = scores.listed(lines) })
-  return table.concat(lines)
-end
-
 local passed, failed = 0, 0
-table.sort(names)
-for _, file in ipairs(names) do
-  local name = file:match("^(.*)%.xml$")
-  local answer = name and ("%s/%s.scores"):format(answers, name)
-  if answer and system.stat(answer) then
-    local planned, text = pcall(dump, name)
-    if planned and score_lines(text) == score_lines(files.read(answer)) then
+for name in command.shell("LC_ALL=C ls " .. files.quote(inputs)).out:gmatch("([^\n]+)%.xml\n") do
+  local input, answer = ("%s/%s.xml"):format(inputs, name), ("%s/%s.scores"):format(answers, name)
+  if exists(answer) then
+    local result =
+      command.run({ "scores", "--release", release, input, TIMES[name] and "--set-datetime=" .. TIMES[name] })
+    if result.status == 0 and score_lines(result.out) == score_lines(files.read(answer)) then
       passed = passed + 1
     else
       failed = failed + 1
-      print(("differs: %s%s"):format(name, planned and "" or " (" .. tostring(text) .. ")"))
+      print("differs: " .. name)
+      io.write(result.err)
     end
   end
 end
 print(("%d passed, %d failed"):format(passed, failed))
-os.exit(failed == 0 and passed > 0)
+os.exit(failed == 0 and passed > 0, true)

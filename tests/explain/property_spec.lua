@@ -1,31 +1,17 @@
 -- What must hold of the explanations of any cluster, under every release.
-local Cluster = require("roost.cluster")
+local clusters = require("tests.support.clusters")
 local core = require("roost.core")
 local explain = require("roost.explain")
-local ledger = require("roost.explain.ledger")
-local random_cluster = require("tests.support.random_cluster")
-local story = require("roost.explain.story")
-local suggest = require("roost.explain.suggest")
+local private = require("tests.support.private")
+local releases = require("tests.support.releases")
 
-local RELEASES = { "2.0.5", "2.1.4", "2.1.5", "2.1.6", "2.1.7", "2.1.9", "3.0.0" }
 local SEEDS = tonumber(os.getenv("ROOST_EXPLAIN_SEEDS")) or 10
 
 -- Each release gets clusters of its own. `dump` has every score with its row's mark, as the dump prints it.
 local function each_plan(number, check)
   for seed = number * 10000, number * 10000 + SEEDS - 1 do
-    local dump = { rows = {}, last = {}, promotion = {} }
-    local observer = {
-      scores = function(plan, stage, resource)
-        local row = { resource = resource, mark = resource.row:mark(), scores = plan:scores_of(resource) }
-        dump.rows[#dump.rows + 1], dump.last[resource] = row, stage == "primitive" and row or dump.last[resource]
-      end,
-      promotion = function(_, instance)
-        dump.promotion[instance] = core.add(instance.promotion_score, 0)
-      end,
-    }
-    local cluster =
-      Cluster.new({ root = random_cluster(seed), name = "seed " .. seed }, require("roost").cluster({}).default_profile)
-    check(cluster:plan({ release = RELEASES[number], journal = true, observer = observer }), dump, seed)
+    local plan, dump = private.plan_with_dump(clusters.random(seed), { release = releases[number], journal = true })
+    check(plan, dump, seed)
   end
 end
 
@@ -46,17 +32,27 @@ local function column(lines, node)
 end
 
 -- A root is a reason that raises no further question, and is more than an admission that no node was found.
-local function has_root(findings)
-  for _, finding in ipairs(findings) do
-    for _, clause in ipairs(finding.clauses) do
-      local text = clause.text
-      local is_empty = text:find("no node") or text:find("^any score below")
-      if not (is_empty or clause.next and clause.next[1]) then
-        return true
-      end
+local function has_root(result, resource)
+  for _, text in ipairs(private.final_reasons(result, resource)) do
+    if not (text:find("no node") or text:find("^any score below")) then
+      return true
     end
   end
   return false
+end
+
+-- The node of the container, if the node is one of a generated bundle's.
+local function host_of(result, node)
+  local container = node.name:find("^bundle") and result.plan.by_id[node.name:gsub("%-(%d+)$", "-podman-%1")]
+  return container and result.fates[container].node
+end
+
+-- A promotion table has a column for each node, so it tells instances apart only if each has a node of its own.
+local function has_own_column(plan, instance)
+  local clone = instance.parent
+  return instance.meta["is-managed"] ~= "false"
+    and (clone.meta["clone-node-max"] or "1") == "1"
+    and #plan:nodes_of(clone) == #clone.children
 end
 
 -- Whether a resource runs where a goal asks, judged from the final copies alone.
@@ -65,7 +61,7 @@ local function achieves(result, goal)
   for _, primitive in ipairs(result.plan:primitives(resource)) do
     local found = false
     for _, copy in ipairs(result.fates[primitive].after) do
-      local host = copy.node.replica and result.fates[copy.node.replica.container].node
+      local host = host_of(result, copy.node)
       if not copy.unknown and (not goal.node or copy.node.name == goal.node or host and host.name == goal.node) then
         found, roles[copy.role] = true, true
       end
@@ -77,16 +73,16 @@ local function achieves(result, goal)
   return next(roles) ~= nil and (not goal.promoted or roles.Promoted == true)
 end
 
-local function outcome_with(plan, changes, weaker)
+local function outcome_with(plan, release, changes, weaker)
   local events = {}
   for i, change in ipairs(changes) do
     local event = change.event
     events[i] = weaker and event.prefer and require("roost.tree").with(event, { score = event.score - 1 }) or event
   end
-  return plan.cluster:plan({ release = plan.options.release, events = events }):outcome()
+  return plan.cluster:plan({ release = release, events = events }):outcome()
 end
 
-for number, release in ipairs(RELEASES) do
+for number, release in ipairs(releases) do
   describe("under " .. release, function()
     it("the causes of each score in the dump replay to exactly that score", function()
       each_plan(number, function(plan, dump, seed)
@@ -101,17 +97,26 @@ for number, release in ipairs(RELEASES) do
 
     it("each column of a table adds up to the dump's score", function()
       each_plan(number, function(plan, dump, seed)
-        for _, primitive in ipairs(plan:primitives()) do
-          local made = primitive.placed and dump.last[primitive] and ledger.allocation(plan, primitive)
-          for name, score in pairs(made and made.scores or {}) do
-            local where = ("seed %d: %s on %s"):format(seed, primitive.id, name)
-            assert(replay(column(made.lines, name)) == score and dump.last[primitive].scores[name] == score, where)
+        local last_scores, promotion_scores = {}, {}
+        for _, row in ipairs(dump.rows) do
+          if row.stage == "primitive" then
+            last_scores[row.resource] = row.scores
           end
         end
-        for instance, score in pairs(dump.promotion) do
-          local node = instance.managed and instance.parent.node_limit == 1 and plan:node_of(instance)
-          if node and instance.parent.counts and #plan:nodes_of(instance.parent) == #instance.parent.children then
-            local lines = ledger.promotion(plan, instance.parent).lines
+        for _, promotion in ipairs(dump.promotions) do
+          promotion_scores[promotion.instance] = promotion.score
+        end
+        for _, primitive in ipairs(plan:primitives()) do
+          local made = primitive.placed and last_scores[primitive] and private.score_table(plan, primitive)
+          for name, score in pairs(made and made.scores or {}) do
+            local where = ("seed %d: %s on %s"):format(seed, primitive.id, name)
+            assert(replay(column(made.lines, name)) == score and last_scores[primitive][name] == score, where)
+          end
+        end
+        for instance, score in pairs(promotion_scores) do
+          local node = plan:node_of(instance)
+          if node and has_own_column(plan, instance) then
+            local lines = private.promotion_table(plan, instance.parent).lines
             assert(replay(column(lines, node.name)) == score, ("seed %d: promotion of %s"):format(seed, instance.id))
           end
         end
@@ -126,7 +131,7 @@ for number, release in ipairs(RELEASES) do
           local answer = explain.answer(result, fate.resource)
           local told = ("seed %d: %s"):format(seed, table.concat(answer, "\n"))
           assert(#answer >= 1 and #answer <= 12 and not explain.reason(result, fate.resource):find("\n"), told)
-          assert(fate.node or has_root(story.of(result, fate.resource)), told)
+          assert(fate.node or has_root(result, fate.resource), told)
           stopped = stopped + (fate.node and 0 or 1)
         end
       end)
@@ -138,14 +143,14 @@ for number, release in ipairs(RELEASES) do
       each_plan(number, function(plan, _, seed)
         for i = 1, math.min(#plan.resources, 3) do
           local resource, result = plan.resources[i], plan:outcome()
-          local goal = suggest.goal(result, resource, plan.nodes[(seed + i) % (#plan.nodes + 1)])
-          for _, changes in ipairs(goal and suggest.changes(result, goal) or {}) do
+          local goal = private.goal(result, resource, plan.nodes[(seed + i) % (#plan.nodes + 1)])
+          for _, changes in ipairs(goal and private.suggestions(result, goal) or {}) do
             local last = changes[#changes]
             local told = ("seed %d: %s on %s: %s"):format(seed, goal.id, goal.node, last.text)
-            assert(achieves(outcome_with(plan, changes), goal), told)
+            assert(achieves(outcome_with(plan, release, changes), goal), told)
             if last.event.prefer and last.event.score > 0 then
-              local weaker = outcome_with(plan, changes, true)
-              assert(suggest.goal(weaker, weaker.plan:resource(goal.id), weaker.plan:node(goal.node)), told)
+              local weaker = outcome_with(plan, release, changes, true)
+              assert(private.goal(weaker, weaker.plan:resource(goal.id), weaker.plan:node(goal.node)), told)
             end
             suggested = suggested + 1
           end

@@ -1,8 +1,8 @@
 --- Calls a function that may refuse its input, and gives nothing if it does. Any error but a fault is a finding.
-local fault = require("roost.fault")
+local is_error = require("tests.support.is_error")
 
 local function keep_trace(problem)
-  return fault.is(problem) and problem or debug.traceback(tostring(problem), 2)
+  return is_error(problem) and problem or debug.traceback(tostring(problem), 2)
 end
 
 return function(action, ...)
@@ -10,6 +10,6 @@ return function(action, ...)
   if ok then
     return result
   end
-  assert(fault.is(result), result)
+  assert(is_error(result), result)
   assert(not tostring(result):find("\n"), "a message of several lines")
 end

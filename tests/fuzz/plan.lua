@@ -1,21 +1,26 @@
 --- Takes a text all the way to its scores and its outcome, as one of the releases, with or without the journal.
 local attempt = require("tests.fuzz.attempt")
-local outcome = require("roost.pacemaker.outcome")
-local recognize = require("roost.input.recognize")
-local releases = require("roost.pacemaker.releases")
+local private = require("tests.support.private")
+local releases = require("tests.support.releases")
 local roost = require("roost")
-local scores = require("roost.format.scores")
 
 local function answer(text)
-  local release, lines = releases.all[#text % #releases.all + 1].version, {}
-  local plan = roost.parse(text):plan({ release = release, journal = #text % 2 == 0, observer = scores.listed(lines) })
-  scores.sorted(plan, lines)
-  outcome.of(plan)
+  local options = { release = releases[#text % #releases + 1], journal = #text % 2 == 0 }
+  local plan, dump = private.plan_with_dump(roost.parse(text), options)
+  for _, row in ipairs(dump.rows) do
+    row.resource.row:format(row.resource.id, ": ", "\n")
+  end
+  plan:outcome()
+end
+
+local function is_program(text)
+  local source = text:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", "")
+  return load(source, "fuzz", "t") ~= nil
 end
 
 return function(text)
-  -- A description is a program, and may well run for longer than the fuzzer waits.
-  if attempt(recognize, text, "fuzz") ~= "lua" then
+  -- A description may well run for longer than the fuzzer waits.
+  if not is_program(text) then
     attempt(answer, text)
   end
 end

@@ -2,9 +2,7 @@
 local attempt = require("tests.fuzz.attempt")
 local plan = require("tests.fuzz.plan")
 
-return function(syntax)
-  local parse = require("roost.text." .. syntax).parse
-
+return function(parse)
   local function run(text)
     -- The parser is called directly too, since `roost.parse` gives it only what looks like its syntax.
     if attempt(parse, text, "fuzz") then

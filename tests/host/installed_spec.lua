@@ -95,7 +95,7 @@ describe("an installed copy", function()
 
   it("has every verb in its man page", function()
     local page = there("cat share/man/man1/roost.1")
-    for _, verb in ipairs(require("roost.cli").VERBS) do
+    for _, verb in ipairs(command.verbs()) do
       assert.matches("\n%.SS \\&roost " .. verb .. " ", page)
     end
   end)

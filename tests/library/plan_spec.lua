@@ -1,25 +1,38 @@
-local random_cluster = require("tests.support.random_cluster")
-local releases = require("roost.pacemaker.releases")
+local clusters = require("tests.support.clusters")
+local private = require("tests.support.private")
+local releases = require("tests.support.releases")
 local roost = require("roost")
-local scores = require("roost.format.scores")
-local xml = require("roost.format.xml")
+local xml = require("tests.support.xml")
 
 local function dump(cluster, options)
+  local _, printed = private.plan_with_dump(cluster, options)
   local lines = {}
-  options.observer = scores.listed(lines)
-  cluster:plan(options)
-  return table.concat(lines)
+  for _, row in ipairs(printed.rows) do
+    local scores = {}
+    for node, score in pairs(row.scores) do
+      table.insert(scores, node .. "=" .. score)
+    end
+    table.sort(scores)
+    table.insert(lines, ("%s %s %s"):format(row.stage, row.resource.id, table.concat(scores, " ")))
+  end
+  for _, promotion in ipairs(printed.promotions) do
+    table.insert(
+      lines,
+      ("%s %s %d"):format(promotion.instance.id, promotion.node and promotion.node.name, promotion.score)
+    )
+  end
+  return table.concat(lines, "\n")
 end
 
 describe("a cluster", function()
   it("gives the same scores however often it is planned, with or without the journal", function()
     for seed = 1, 40 do
-      local text = xml.encode(random_cluster(seed))
+      local text = clusters.random_cib(seed)
       local reused = roost.parse(text)
-      for _, release in ipairs(releases.all) do
-        local fresh = dump(roost.parse(text), { release = release.version })
-        assert.equal(fresh, dump(reused, { release = release.version, journal = true }))
-        assert.equal(fresh, dump(reused, { release = release.version }))
+      for _, release in ipairs(releases) do
+        local fresh = dump(roost.parse(text), { release = release })
+        assert.equal(fresh, dump(reused, { release = release, journal = true }))
+        assert.equal(fresh, dump(reused, { release = release }))
       end
       assert.equal(text, xml.encode(reused.root))
     end

@@ -1,4 +1,5 @@
 local check = require("tests.outcome.check")
+local explain = require("roost.explain")
 local roost = require("roost")
 
 local outcome, state, why = check.outcome, check.state, check.why
@@ -11,7 +12,7 @@ describe("an ordering", function()
       outcome({ resources = { OFF, A, B }, constraints = { { order = { "off", "a", "b" }, id = "line" } } })
     assert.equal("stop Stopped", state(result, "b"))
     assert.same({ "b order", "a order", "off not-assigned" }, why(result, "b"))
-    assert.equal("line", check.fate(result, "b").cause.element.id)
+    assert.equal("line", check.fate(result, "b").cause[1].constraint)
   end)
 
   it("restarts what comes after a resource that moves", function()
@@ -82,7 +83,7 @@ describe("an ordering", function()
     end
     assert.equal("- n1 Started", state(with_minimum(1), "a"))
     assert.equal("stop Stopped", state(with_minimum(2), "a"))
-    assert.same({ needed = 2, have = 1 }, check.fate(with_minimum(2), "a").cause.detail)
+    assert.matches("wait for 2 instances .* 1 can run", check.fate(with_minimum(2), "a").reason)
   end)
 
   it("needs only one of a set with require-all=false", function()
@@ -104,10 +105,10 @@ describe("an ordering", function()
   end)
 
   it("with an unknown name is ignored, and is warned of only once", function()
-    local result =
+    local result, warnings =
       outcome({ resources = { A }, constraints = { { tag = "rsc_order", first = "gone", ["then"] = "a" } } })
     assert.equal("- n1 Started", state(result, "a"))
-    assert.equal(1, #result.plan.warnings)
+    assert.matches("^roost: warning: [^\n]*gone[^\n]*\n$", warnings)
   end)
 
   it("is refused if its sets make too many edges", function()
@@ -127,8 +128,10 @@ describe("an ordering", function()
     for i = 1, 3000 do
       resources[i + 1], constraints[3001 - i] = "r" .. i, { order = "r" .. i - 1, before = "r" .. i }
     end
-    local fate = check.fate(outcome({ resources = resources, constraints = constraints }), "r3000")
-    assert.same({ "Stopped", "r0" }, { fate.role, fate.cause.root.resource.id })
+    local cluster = roost.cluster({ nodes = { "n1", "n2" }, resources = resources, constraints = constraints })
+    local plan = cluster:plan({ journal = true })
+    assert.equal("Stopped", plan:outcome().fates[plan:resource("r3000")].role)
+    assert.matches("target-role=Stopped on r0", explain.reason(plan:outcome(), "r3000"), 1, true)
   end)
 end)
 

@@ -44,13 +44,8 @@ describe("the outcome", function()
   end)
 
   it("is the assignment for a profile without Pacemaker", function()
-    local function place(plan)
-      plan.nodes[1] = { name = "n1" }
-      plan.resources[1] = { id = "a", kind = "primitive", children = {}, node = plan.nodes[1] }
-      plan.resources[2] = { id = "b", kind = "primitive", children = {} }
-    end
-    local profile = require("roost.profile").new({ steps = { { "place", place } } })
-    local fates = roost.cluster({ nodes = { "n1" } }):plan({ profile = profile }):outcome().resources
+    local description = { nodes = { "n1" }, resources = { "a", "b" }, constraints = { { ban = "b", node = "n1" } } }
+    local fates = roost.cluster(description):plan({ profile = require("roost.simple") }):outcome().resources
     assert.same({ "n1", "Started", "Stopped" }, { fates[1].node.name, fates[1].role, fates[2].role })
   end)
 end)
@@ -72,7 +67,7 @@ describe("without quorum", function()
   it("what needs it stops, though it keeps its assignment", function()
     local result = inquorate("stop")
     assert.equal("stop Stopped", state(result, "old"))
-    assert.equal("n1", result.plan:node_of("old").name)
+    assert.equal("n1", check.fate(result, "old").assigned)
     assert.same({ "old no-quorum" }, why(result, "old"))
     assert.equal("- n1 Started", state(result, "free"))
   end)
@@ -98,7 +93,7 @@ end)
 describe("a lost node", function()
   it("is fenced, and what it ran moves", function()
     local result = outcome({ nodes = LOST, resources = { FENCER, { id = "a", running = "n1" } } })
-    assert.same({ 1, "n1", "reboot" }, { #result.fenced, result.fenced[1].node.name, result.fenced[1].action })
+    assert.same({ 1, "n1", "reboot" }, { #result.fenced, result.fenced[1].node, result.fenced[1].action })
     assert.equal("move n2 Started", state(result, "a"))
   end)
 
@@ -112,9 +107,9 @@ describe("a lost node", function()
     local fate = check.fate(result, "a")
     assert.same({}, result.fenced)
     assert.equal("- Unknown", state(result, "a"))
-    assert.same({ 1, "n1", true }, { #fate.after, fate.after[1].node.name, fate.after[1].unknown })
+    assert.same({ 1, "n1", true }, { #fate.after, fate.after[1].node, fate.after[1].unknown })
     assert.same({ "a cannot-stop", "a node-offline" }, why(result, "a"))
-    assert.equal("no-quorum", fate.cause.root.detail)
+    assert.matches("cannot be fenced %(have%-quorum is false", fate.reason)
   end)
 
   it("takes an unmanaged resource with it", function()
@@ -129,7 +124,7 @@ describe("a lost node", function()
       resources = { FENCER, { id = "vm", guest = "g", running = "n1" }, { id = "a", running = "g" } },
       constraints = { { location = "a", node = "g" } },
     })
-    assert.same({ "g", "n1" }, { result.fenced[1].node.name, result.fenced[2].node.name })
+    assert.same({ "g", "n1" }, { result.fenced[1].node, result.fenced[2].node })
     assert.equal("move n2 Started", state(result, "vm"))
     assert.equal("recover g Started", state(result, "a"))
   end)
@@ -140,7 +135,7 @@ describe("a lost node", function()
       resources = { FENCER, { remote = "r", running = "n1" }, { id = "a", running = "r" } },
       constraints = { { ban = "r", node = "n2" } },
     })
-    assert.same({ "n1", "r" }, { result.fenced[1].node.name, result.fenced[2].node.name })
+    assert.same({ "n1", "r" }, { result.fenced[1].node, result.fenced[2].node })
     assert.equal("move n2 Started", state(result, "a"))
   end)
 end)
@@ -175,7 +170,7 @@ describe("unfencing", function()
       nodes = { "n1", { name = "n2", transient = { ["#node-unfenced"] = "1" } } },
       resources = { FENCER, { id = "a", running = "n1", requires = "unfencing" } },
     })
-    assert.same({ 1, "n1" }, { #result.unfenced, result.unfenced[1].name })
+    assert.same({ 1, "n1" }, { #result.unfenced, result.unfenced[1] })
     assert.equal("restart n1 Started", state(result, "a"))
   end)
 end)

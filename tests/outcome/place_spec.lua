@@ -1,7 +1,6 @@
-local check = require("tests.outcome.check")
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
-local place = require("roost.format.place")
 
 local SITE = [[return {
   nodes = { { name = "n1", state = "lost" }, "n2", "n3" },
@@ -77,10 +76,12 @@ Changes
 end)
 
 describe("the text of an outcome", function()
-  it("is coloured only when that is asked for", function()
-    local result = check.outcome({ resources = { "a" } })
-    assert.falsy(place.text(result):find("\27"))
-    assert.truthy(place.text(result, { colour = true }):find("\27[32mstart\27[0m  a", 1, true))
+  it("is coloured only on a terminal, and not with NO_COLOR", function()
+    local line = '"$ROOST" place ' .. files.quote(clusters.file({ nodes = { "n1" }, resources = { "a" } }))
+    assert.matches("\27[32mstart\27[0m  a", command.on_terminal(line).out, 1, true)
+    assert.matches("start  a", command.on_terminal("NO_COLOR=1 " .. line).out)
+    assert.matches("start  a", command.shell(line).out)
+    assert.not_matches("\27", command.shell(line).out)
   end)
 
   it("wraps a node's list between its resources", function()
@@ -88,14 +89,16 @@ describe("the text of an outcome", function()
     for i = 1, 4 do
       resources[i] = { id = "resource-" .. i, running = "n1", managed = i ~= 3 }
     end
+    local path = clusters.file({ nodes = { "n1" }, resources = resources })
     assert.equal(
       "Nothing changes.\n\nNodes\n  n1  resource-1, resource-2,\n      resource-3 (unmanaged), resource-4\n",
-      place.text(check.outcome({ nodes = { "n1" }, resources = resources }), { width = 42 })
+      command.on_terminal('NO_COLOR=1 "$ROOST" place ' .. files.quote(path), 42).out
     )
   end)
 
   it("gives instances with the same trouble one row", function()
-    local result = check.outcome({ resources = { { id = "c", instances = 2, target_role = "Stopped" } } })
-    assert.matches("Held back\n  stopped  c %(2 instances%)\n\n", place.text(result))
+    local path =
+      clusters.file({ nodes = { "n1", "n2" }, resources = { { id = "c", instances = 2, target_role = "Stopped" } } })
+    assert.matches("Held back\n  stopped  c %(2 instances%)  [^\n]*\n\n", command.output({ "place", path }))
   end)
 end)

@@ -1,15 +1,20 @@
+local clusters = require("tests.support.clusters")
 local roost = require("roost")
-local xml = require("roost.format.xml")
+local xml = require("tests.support.xml")
 
 local FENCER = { id = "fencer", agent = "stonith:fence_dummy", running = "n3" }
 
-local function cluster(resource, more)
+local function described(resource, more)
   local description =
     { nodes = { "n1", "n2", "n3" }, defaults = { stickiness = 100 }, resources = { resource, FENCER } }
   for key, value in pairs(more or {}) do
     description[key] = value
   end
-  return roost.cluster(description)
+  return description
+end
+
+local function cluster(resource, more)
+  return roost.cluster(described(resource, more))
 end
 
 local function db(more)
@@ -67,10 +72,15 @@ describe("node events", function()
   end)
 
   it("leave the cluster itself as it was", function()
-    local original = cluster(db())
-    local before = xml.encode(original.root)
-    original:plan({ events = { { fail = "db" }, { standby = "n2" }, { ban = "db" }, "then", { node_down = "n1" } } })
-    assert.equal(before, xml.encode(original.root))
+    local events = { { fail = "db" }, { standby = "n2" }, { ban = "db" }, "then", { node_down = "n1" } }
+    local from_table, from_xml = cluster(db()), roost.parse(clusters.cib(described(db())))
+    local before = xml.encode(from_xml.root)
+    for _, original in ipairs({ from_table, from_xml }) do
+      original:plan({ events = events })
+      assert.equal("stay n1 Started", fate(original))
+      assert.same({ n1 = 100, n2 = 0, n3 = 0 }, original:plan():scores_of("db"))
+    end
+    assert.equal(before, xml.encode(from_xml.root))
   end)
 end)
 
@@ -123,7 +133,7 @@ describe("failure events", function()
   end)
 
   it("count from 1 again where crm_simulate would not find the old count by its id", function()
-    local text = xml.encode(cluster(db({ migration_threshold = 2, failed = "n1" })).root)
+    local text = clusters.cib(described(db({ migration_threshold = 2, failed = "n1" })))
     local renamed, events =
       text:gsub('id="[^"]*fail%-count[^"]*"', 'id="other"'), { { op_inject = "db_monitor_10000@n1=7" } }
     assert.equal("move n2 Started", fate(roost.parse(text), events, "db", "2.1.5"))
@@ -201,24 +211,27 @@ end)
 describe("then", function()
   local events = { { node_fail = "n1" }, "then", { node_up = "n1" } }
   local function preferring(score)
-    return cluster(db(), { constraints = { { location = "db", node = "n1", score = score } } })
+    return described(db(), { constraints = { { location = "db", node = "n1", score = score } } })
   end
 
   it("fails back only if the preference beats the stickiness", function()
-    assert.equal("stay n2 Started", fate(preferring(99), events))
-    assert.equal("move n1 Started", fate(preferring(101), events))
+    assert.equal("stay n2 Started", fate(roost.cluster(preferring(99)), events))
+    assert.equal("move n1 Started", fate(roost.cluster(preferring(101)), events))
   end)
 
   it("gives the same from XML, whose histories are compact", function()
-    assert.equal("move n1 Started", fate(roost.parse(xml.encode(preferring(101).root)), events))
+    assert.equal("move n1 Started", fate(roost.parse(clusters.cib(preferring(101))), events))
   end)
 
   it("stops an instance whose history has a number, as in an old cluster", function()
     local nodes = { { name = "n1", history = { { resource = "db:1", "start" } } }, "n2", "n3" }
-    local old = cluster({ id = "db", instances = 2, stopped = "n2" }, { nodes = nodes })
-    for _, form in ipairs({ old, roost.parse(xml.encode(old.root)) }) do
-      assert.equal("db:0", form:plan():node("n1").active[1].id)
-      assert.same({}, form:plan({ events = { { standby = "n1" }, "then" } }):node("n1").active)
+    local old = described({ id = "db", instances = 2, stopped = "n2" }, { nodes = nodes })
+    for _, form in ipairs({ roost.cluster(old), roost.parse(clusters.cib(old)) }) do
+      assert.equal("n1", form:plan():resource("db:0").active[1].name)
+      local later = form:plan({ events = { { standby = "n1" }, "then" } })
+      for _, primitive in ipairs(later:primitives()) do
+        assert.not_equal(later:node("n1"), primitive.active[1])
+      end
     end
   end)
 

@@ -144,13 +144,14 @@ describe("node health", function()
 end)
 
 describe("a ticket", function()
-  local function node_of(state, policy)
+  local function node_of(state, policy, standby)
     local _, plan = plan_of({
+      nodes = { "n1", { name = "n2", standby = standby } },
       tickets = { t = state },
       resources = { { id = "a", running = "n2", stickiness = 1 } },
       constraints = { { ticket = "t", resource = "a", loss_policy = policy } },
     })
-    return plan:nodes_of("a")[1], plan:resource("a").managed
+    return plan:nodes_of("a")[1]
   end
 
   it("lets its resources run only while it is granted and active", function()
@@ -158,6 +159,7 @@ describe("a ticket", function()
   end)
 
   it("freezes them where they are, if that is its policy", function()
-    assert.same({ "n2", false }, { node_of("revoked", "freeze") })
+    assert.equal("n2", node_of("revoked", "freeze"))
+    assert.same({ "n1", "n2" }, { node_of("granted", "freeze", true), node_of("revoked", "freeze", true) })
   end)
 end)

@@ -1,14 +1,9 @@
+local clusters = require("tests.support.clusters")
+local command = require("tests.support.command")
 local plan_of = require("tests.support.planning")
+local promoted = require("tests.policy.support").promoted
 
 local INFINITY = require("roost").INFINITY
-
-local function promoted(plan, id)
-  local nodes = {}
-  for _, instance in ipairs(plan:primitives(plan:resource(id))) do
-    nodes[#nodes + 1] = instance.next_role == require("roost.pacemaker.roles").PROMOTED and instance.node.name or nil
-  end
-  return nodes
-end
 
 describe("a clone", function()
   it("has an instance for each node, and closes the nodes that are taken", function()
@@ -56,8 +51,8 @@ describe("promotion", function()
   it("goes to the highest score, and never to an instance without one", function()
     local scores, plan = plan_of(database({ n2 = 5 }))
     assert.same({ n1 = -1, n2 = 5 }, scores.promotion)
-    assert.same({ "n2" }, promoted(plan, "db"))
-    assert.same({}, promoted(select(2, plan_of(database({}))), "db"))
+    assert.same({ "n2" }, promoted(plan))
+    assert.same({}, promoted(select(2, plan_of(database({})))))
   end)
 
   it("counts locations for the promoted role, which do not change the instances' nodes", function()
@@ -71,7 +66,7 @@ describe("promotion", function()
       { colocate = "ip", with = "db", with_role = "Promoted" },
       { location = "ip", node = "n1", score = 3 },
     }))
-    assert.same({ { "n1" }, { "n1" } }, { promoted(plan, "db"), plan:nodes_of("ip") })
+    assert.same({ { "n1" }, { "n1" } }, { promoted(plan), plan:nodes_of("ip") })
   end)
 
   it("ranks an instance without a node last, from 2.1.8", function()
@@ -129,7 +124,7 @@ describe("a bundle", function()
 
   it("forgets the nodes that it filled while a loop placed it within an attempt to stay put", function()
     local container = { resource = "b-podman-0", agent = "ocf:heartbeat:podman", "start" }
-    local cluster = require("roost").cluster({
+    local path = clusters.file({
       options = { placement_strategy = "balanced" },
       nodes = { { name = "n1", capacity = { cpu = 5 }, history = { container } } },
       resources = {
@@ -138,9 +133,8 @@ describe("a bundle", function()
       },
       constraints = { { colocate = "c", role = "Promoted", with = "b" }, { colocate = "b", with = "c" } },
     })
-    local lines = {}
-    cluster:plan({ release = "3.0.0", observer = require("roost.format.scores").listed(lines) })
-    assert.equal(3, select(2, table.concat(lines):gsub("primitive_assign: b%-podman%-0 allocation score on n1: 0", "")))
+    local dump = command.output({ "scores", "--release", "3.0.0", path })
+    assert.equal(3, select(2, dump:gsub("primitive_assign: b%-podman%-0 allocation score on n1: 0", "")))
   end)
 
   it("is sorted as running where its connection is, until 2.1.6", function()

@@ -10,6 +10,11 @@ local function plan_of(resources, constraints, release, schema, options)
   return roost.parse(text, "test.xml"):plan({ release = release })
 end
 
+--- The plan after the cluster has started, and after any further event.
+local function once_started(plan, event)
+  return plan.cluster:plan({ events = { "then", event } })
+end
+
 local function primitive(id, inside)
   return ('<primitive id="%s" class="ocf" provider="test" type="Dummy">%s</primitive>'):format(id, inside or "")
 end
@@ -55,14 +60,19 @@ describe("name/value sets", function()
   it("are inherited from a template and a parent", function()
     local resources = ('<template id="t" class="lsb" type="x">%s</template>'):format(meta("priority", 3))
       .. ('<group id="g">%s<primitive id="a" template="t"/></group>'):format(meta("resource-stickiness", 4))
-    local resource = plan_of(resources):resource("a")
-    assert.same({ 3, 4 }, { resource.priority, resource.stickiness })
+    local plan = plan_of(resources)
+    assert.same({ 3, 4 }, { plan:resource("a").priority, once_started(plan):scores_of("a").n1 })
   end)
 end)
 
 describe("a duration", function()
   it("is read as Pacemaker reads it, lost day and all", function()
-    local duration = require("roost.pacemaker.values").duration
+    -- on-fail applies only to a failure whose interval is exactly that of the monitor.
+    local function is_read_as(text, milliseconds)
+      local monitor = ('<operations><op id="m" name="monitor" interval="%s" on-fail="stop"/></operations>'):format(text)
+      local failure = { op_inject = ("a_monitor_%d@n1=7"):format(milliseconds) }
+      return once_started(plan_of(primitive("a", monitor)), failure):node_of("a") == nil
+    end
     local expected = {
       ["90"] = 90000,
       ["2 min"] = 120000,
@@ -70,19 +80,19 @@ describe("a duration", function()
       PT1M30S = 90000,
       P10S = 10000,
       P2D = 86400000,
-      ["1d"] = 0,
     }
     for text, milliseconds in pairs(expected) do
-      assert.equal(milliseconds, duration(text), text)
+      assert.same({ true, false }, { is_read_as(text, milliseconds), is_read_as(text, milliseconds + 1) }, text)
     end
+    assert.same({ false, false }, { is_read_as("1d", 86400000), is_read_as("1d", 1000) })
   end)
 end)
 
 describe("an old schema", function()
   it("has its default stickiness moved from the cluster options", function()
     local option = '<nvpair name="default-resource-stickiness" value="9"/>'
-    assert.equal(9, plan_of(primitive("a"), nil, nil, "pacemaker-1.2", option):resource("a").stickiness)
-    assert.equal(0, plan_of(primitive("a"), nil, nil, "pacemaker-3.0", option):resource("a").stickiness)
+    assert.equal(9, once_started(plan_of(primitive("a"), nil, nil, "pacemaker-1.2", option)):scores_of("a").n1)
+    assert.equal(0, once_started(plan_of(primitive("a"), nil, nil, "pacemaker-3.0", option)):scores_of("a").n1)
   end)
 
   it("loses its upstart resources and their constraints in 3.0", function()
@@ -94,7 +104,7 @@ describe("an old schema", function()
 
   it("is the only place where 3.0 reads a master element", function()
     local master = ('<master id="m">%s</master>'):format(primitive("a"))
-    assert.is_true(plan_of(master, nil, "3.0.0"):resource("m").promotable)
+    assert.equal("Unpromoted", plan_of(master, nil, "3.0.0"):outcome().resources[1].role)
     assert.matches("m is ignored", tostring(plan_of(master, nil, "3.0.0", "none").warnings[1]))
   end)
 
@@ -181,12 +191,6 @@ describe("input past a limit", function()
   end)
 
   it("is refused when the routes through the colocations multiply", function()
-    local limits = require("roost.pacemaker.limits")
-    local real = limits.route_visits
-    finally(function()
-      limits.route_visits = real
-    end)
-    limits.route_visits = 10000 -- the real limit takes a second to reach
     local message = refusal(linked(60, function(i)
       return i > 2 and colocation("r" .. i, "r" .. i - 1) .. colocation("r" .. i, "r" .. i - 2) or ""
     end))

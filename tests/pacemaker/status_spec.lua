@@ -1,3 +1,5 @@
+local clusters = require("tests.support.clusters")
+local command = require("tests.support.command")
 local plan_of = require("tests.support.planning")
 
 local INFINITY = require("roost").INFINITY
@@ -13,27 +15,34 @@ local function after(history, resource, release, other_history)
   return scores.a, plan:resource("a"), plan
 end
 
+local function change_of(_, resource, plan)
+  return plan:outcome().fates[resource].change
+end
+
 local DEAD = { "monitor", interval = "10s", result = "not running" }
 
 describe("a node", function()
+  -- As `roost place` shows it. Without quorum nothing is fenced, so an unclean node stays so.
   local function state(given, fence)
-    local _, plan = plan_of({ nodes = { { name = "n1", state = given } }, resources = { fence or "a" } })
-    return { online = plan:node("n1").online or nil, unclean = plan:node("n1").unclean or nil }
+    local path =
+      clusters.file({ quorum = false, nodes = { { name = "n1", state = given } }, resources = { fence or "a" } })
+    return command.output({ "place", path }):match("\nNodes\n  n1 %((.-)%)")
   end
 
   it("that is lost or unseen is unclean only with fencing", function()
     assert.same(
-      { { unclean = true }, { unclean = true }, {} },
+      { "unclean", "unclean", "offline" },
       { state("lost", FENCE), state("unseen", FENCE), state("offline", FENCE) }
     )
-    assert.same({}, state("lost"))
+    assert.equal("offline", state("lost"))
   end)
 
   it("whose controller is gone is online and unclean", function()
-    assert.same(
-      { online = true, unclean = true },
-      state({ in_ccm = "true", crmd = "offline", join = "member", expected = "member" }, FENCE)
-    )
+    local gone = { in_ccm = "true", crmd = "offline", join = "member", expected = "member" }
+    local _, plan = plan_of({ nodes = { { name = "n1", state = gone }, "n2" }, resources = { FENCE } })
+    assert.equal("n1", plan:outcome().fenced[1].node.name)
+    -- Only a node that is online can be fenced without quorum.
+    assert.equal("fenced", state(gone, FENCE))
   end)
 
   it("is listed in the natural order of the names", function()
@@ -64,9 +73,9 @@ end)
 
 describe("a failure", function()
   it("of a monitor leaves the resource active and failed, until the monitor succeeds again", function()
-    local _, failed = after({ "start", DEAD })
-    local _, forgiven = after({ "start", DEAD, { "monitor", interval = "10s" } })
-    assert.same({ true, 1, false }, { failed.failed, #failed.active, forgiven.failed or false })
+    assert.equal("recover", change_of(after({ "start", DEAD })))
+    assert.equal(1, #select(2, after({ "start", DEAD })).active)
+    assert.is_nil(change_of(after({ "start", DEAD, { "monitor", interval = "10s" } })))
   end)
 
   it("that is hard bans its node, and one that is fatal bans all", function()
@@ -75,8 +84,9 @@ describe("a failure", function()
   end)
 
   it("of a stop blocks the resource when there is no fencing", function()
-    local _, resource = after({ { "stop", result = "error" } })
-    assert.same({ true, "n1" }, { resource.blocked, resource.node.name })
+    local nodes = { { name = "n1", history = { { resource = "a", { "stop", result = "error" } } } }, "n2" }
+    local text = command.output({ "place", clusters.file({ nodes = nodes, resources = { "a" } }) })
+    assert.matches("\n  blocked  a  .*\n  n1  a", text)
   end)
 
   it("does what on-fail says", function()
@@ -84,8 +94,9 @@ describe("a failure", function()
       return after({ "start", DEAD }, { operations = { { "monitor", interval = "10s", on_fail = on_fail } } })
     end
     assert.same({ n1 = -INFINITY, n2 = -INFINITY }, (with("stop")))
-    assert.is_nil(select(2, with("ignore")).failed)
-    assert.is_true(select(3, with("standby")):node("n1").standby)
+    assert.is_nil(change_of(with("ignore")))
+    local usable = select(3, with("standby")).usable
+    assert.same({ false, true }, { usable:has("n1"), usable:has("n2") })
   end)
 
   it("takes a default role_after_failure only if its operation is configured", function()
@@ -98,11 +109,12 @@ describe("a failure", function()
   end)
 
   it("of a probe for lack of the agent is only a ban, from 2.1", function()
-    local function failed(release)
-      return select(2, after({ { "monitor", result = "invalid", expected = "not running" } }, nil, release)).failed
-        or false
+    local function fate(release)
+      local scores, resource, plan =
+        after({ { "monitor", result = "invalid", expected = "not running" } }, nil, release)
+      return { scores.n1, #resource.active, plan:outcome().fates[resource].change }
     end
-    assert.same({ true, false }, { failed("2.0.5"), failed("2.1.4") })
+    assert.same({ { -INFINITY, 1, "move" }, { -INFINITY, 0, "start" } }, { fate("2.0.5"), fate("2.1.4") })
   end)
 end)
 
@@ -135,7 +147,7 @@ describe("a history", function()
       nodes = { { name = "n1", history = { { resource = "gone", agent = "lsb:x", "start" } } } },
       resources = {},
     })
-    assert.same({ true, {} }, { plan:resource("gone").orphan, plan:nodes_of("gone") })
+    assert.same({ "stop", {} }, { plan:outcome().fates[plan:resource("gone")].change, plan:nodes_of("gone") })
     assert.is_nil(scores.gone)
   end)
 

@@ -1,3 +1,4 @@
+local clusters = require("tests.support.clusters")
 local files = require("tests.support.files")
 local roost = require("roost")
 local support = require("tests.policy.support")
@@ -243,9 +244,7 @@ describe("on random clusters, pack and steady", function()
   it("stop nothing that otherwise runs", function()
     local policies = { roost.policy("pack:steps=2000"), roost.policy("steady") }
     for seed = 175, 250 do
-      local root = require("tests.support.random_cluster")(seed)
-      local cluster =
-        require("roost.cluster").new({ root = root, name = "random" }, require("roost").cluster({}).default_profile)
+      local cluster = clusters.random(seed)
       local usual = layout(cluster:plan({ release = "3.0.0" }))
       for _, policy in ipairs(policies) do
         local arranged = layout(cluster:plan({ release = "3.0.0", policies = { policy } }))

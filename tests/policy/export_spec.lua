@@ -1,7 +1,7 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
 local roost = require("roost")
-local shell = require("roost.format.shell")
 local support = require("tests.policy.support")
 
 local CIB = [[
@@ -88,8 +88,11 @@ end)
 
 describe("a quoted command line", function()
   it("gives the shell the same words", function()
-    local words = { "", "a b", "it's", "$HOME", "#uname", "*", "~", "a\nb", "x=1", "\\", '"' }
-    local line = shell.line({ "printf", "%s|", table.unpack(words) })
-    assert.equal(table.concat(words, "|") .. "|", command.shell(line).out)
+    for _, name in ipairs({ "a b", "it's", "$HOME", "#uname", "*", "~", "a\nb", "x=1", "\\", '"' }) do
+      local path = clusters.file({ nodes = { "n1", name }, resources = { "a" } })
+      local elsewhere = policy("scores:add('n1', -5)")
+      local line = command.output({ "export", "--as", "pcs", "--policy", elsewhere, path })
+      assert.equal(name, command.shell('pcs() { printf %s "$6"; }\n' .. line).out)
+    end
   end)
 end)

@@ -49,6 +49,13 @@ describe("a policy file", function()
     end
   end)
 
+  it("cannot call what is meant for profiles", function()
+    for _, line in ipairs({ "plan:use_nodes({})", "plan.hooks.advise(resource)", "plan.cluster:plan()" }) do
+      local ok, problem = pcall(plan, ("return { score = function(plan, resource) %s end }"):format(line))
+      assert.same({ false, "script" }, { ok, problem.kind }, line)
+    end
+  end)
+
   it("changes a placement, in the example", function()
     local cluster = roost.read("examples/policies/two-sites.lua")
     local policy = roost.policy("examples/policies/favour-site.lua:site=west")

@@ -1,3 +1,4 @@
+local clusters = require("tests.support.clusters")
 local roost = require("roost")
 local support = require("tests.policy.support")
 
@@ -216,7 +217,6 @@ describe("the journal", function()
 end)
 
 describe("on random clusters", function()
-  local Cluster, random_cluster = require("roost.cluster"), require("tests.support.random_cluster")
   local SCORES = { 0, 5, -70, 600000, -600000, INFINITY, -INFINITY }
 
   local function dump(cluster, options)
@@ -239,10 +239,7 @@ describe("on random clusters", function()
 
   it("a silent policy changes no score, and the journal none of a policy's", function()
     for seed = 1, 40 do
-      local cluster = Cluster.new(
-        { root = random_cluster(seed), name = "seed " .. seed },
-        require("roost").cluster({}).default_profile
-      )
+      local cluster = clusters.random(seed)
       assert.equal(
         dump(cluster, {}),
         dump(cluster, { policies = { { filter = nothing, score = nothing, prefer = nothing } } })

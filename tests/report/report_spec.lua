@@ -1,10 +1,16 @@
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
-local document = require("roost.format.report.document")
 local files = require("tests.support.files")
-local roost = require("roost")
+local json = require("dkjson")
+
+--- The data that a report's page holds.
+local function data_of(path, ...)
+  local page = command.output({ "report", "--no-sweep", path, ... })
+  return (json.decode(page:match('type="application/json"[^>]*>(.-)</script>')))
+end
 
 local function document_of(description)
-  return document.of(roost.cluster(description):plan({ journal = true }):outcome())
+  return data_of(clusters.file(description))
 end
 
 --- The score of a cell, and its changes.
@@ -75,19 +81,16 @@ describe("the report's data", function()
   end)
 
   it("ends every cell's causes at its score, on random clusters, where lint runs too", function()
-    local Cluster, generate = require("roost.cluster"), require("tests.support.random_cluster")
     for seed = 1, 40 do
-      local cluster =
-        Cluster.new({ root = generate(seed), name = "random" }, require("roost").cluster({}).default_profile)
-      local plan = cluster:plan({ journal = true, release = seed % 2 == 0 and "2.0.5" or "3.0.0" })
-      local data = document.of(plan:outcome())
+      local path = files.write("random.xml", clusters.random_cib(seed))
+      local data = data_of(path, "--release", seed % 2 == 0 and "2.0.5" or "3.0.0")
       for row in ipairs(data.rows) do
         for node in ipairs(data.nodes) do
           local score, changes = cell(data, row, node)
           assert.equal(score or 0, changes[1] and changes[#changes].total or 0, "seed " .. seed)
         end
       end
-      for _, finding in ipairs(require("roost.lint").findings(plan)) do
+      for _, finding in ipairs(data.findings) do
         assert.not_matches("table: ", finding.problem .. finding.consequence .. finding.mend)
       end
     end

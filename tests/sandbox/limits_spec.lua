@@ -1,12 +1,12 @@
-local fault = require("roost.fault")
-local sandbox = require("roost.sandbox")
+local is_error = require("tests.support.is_error")
+local sandbox = require("tests.support.private").sandbox()
 
 local TIGHT = { seconds = 0.05, bytes = 4 << 20 }
 
 local function failure(text, options)
   local ok, problem = pcall(sandbox.run, text, "user.lua", options)
   assert.is_false(ok)
-  assert.is_true(fault.is(problem))
+  assert.is_true(is_error(problem))
   assert.equal("script", problem.kind)
   assert.equal(2, sandbox.run("return #('a'):rep(2)", "next.lua")) -- the state is usable afterwards
   assert.equal(string, getmetatable("").__index)

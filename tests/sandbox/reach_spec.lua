@@ -1,4 +1,4 @@
-local sandbox = require("roost.sandbox")
+local sandbox = require("tests.support.private").sandbox()
 
 local function run(text, options)
   return sandbox.run(text, "user.lua", options)

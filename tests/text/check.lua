@@ -1,7 +1,7 @@
 --- What the specs of both shells' text assert.
 local assert = require("luassert")
-local core = require("roost.core")
-local fault = require("roost.fault")
+local is_error = require("tests.support.is_error")
+local roost = require("roost")
 local tree = require("roost.tree")
 
 --- An element without its lines, and without the ids that `model` does not have.
@@ -14,16 +14,22 @@ local function outline(element, model)
   return plain
 end
 
+local PARSERS = { crm = require("roost.text.crm"), pcs = require("roost.text.pcs") }
+
 return function(shell)
   local check = { outline = outline }
 
   function check.parse(text)
-    return require("roost.text." .. shell).parse(text, "pasted")
+    return PARSERS[shell].parse(text, "pasted")
   end
 
   --- The text gives this section of the configuration.
   function check.gives(text, xml)
-    local expected = assert(core.parse_xml(xml))
+    local expected = tree.find(
+      roost.parse("<configuration>" .. xml .. "</configuration>").root,
+      "configuration",
+      xml:match("<([%w_-]+)")
+    )
     local section = tree.find(check.parse(text), "configuration", expected.tag)
     assert.same(outline(expected), outline(assert(section), expected))
   end
@@ -32,7 +38,7 @@ return function(shell)
   function check.refuses(text, line, words)
     local ok, problem = pcall(check.parse, text)
     assert.is_false(ok, text)
-    assert.is_true(fault.is(problem), tostring(problem))
+    assert.is_true(is_error(problem), tostring(problem))
     assert.same({ "input", "pasted", line }, { problem.kind, problem.file, problem.line }, text)
     assert.matches(words, problem.message, 1, true)
     assert.not_matches("hunter2", problem.message)

@@ -1,4 +1,4 @@
-local fault = require("roost.fault")
+local is_error = require("tests.support.is_error")
 local kind = require("roost.text").kind
 local roost = require("roost")
 
@@ -84,7 +84,7 @@ for _, shell in ipairs({ "crm", "pcs" }) do
         local from = math.random(#text)
         local cut = text:sub(1, from - 1) .. text:sub(from + math.random(12))
         local ok, problem = pcall(check.parse, cut)
-        assert.is_true(ok or fault.is(problem) and problem.line ~= nil, tostring(problem))
+        assert.is_true(ok or is_error(problem) and problem.line ~= nil, tostring(problem))
       end
     end)
   end)

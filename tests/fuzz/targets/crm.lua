@@ -1,1 +1,1 @@
-return require("tests.fuzz.text")("crm")
+return require("tests.fuzz.text")(require("roost.text.crm").parse)

@@ -1,1 +1,1 @@
-return require("tests.fuzz.text")("pcs")
+return require("tests.fuzz.text")(require("roost.text.pcs").parse)

@@ -1,0 +1,59 @@
+--- All that the tests take from Roost's private parts. Each is needed so often that the command would be too slow.
+local core = require("roost.core")
+
+local private = {}
+
+--- Plans, and also gives what `roost scores` prints, in its order: `rows`, each with its resource, stage, scores and
+--- place in the journal; and `promotions`, each with its instance, node and score.
+function private.plan_with_dump(cluster, options)
+  local dump = { rows = {}, promotions = {} }
+  local observer = {
+    scores = function(plan, stage, resource)
+      local scores, mark = plan:scores_of(resource), resource.row:mark()
+      table.insert(dump.rows, { resource = resource, stage = stage, scores = scores, mark = mark })
+    end,
+    promotion = function(_, instance, node)
+      table.insert(dump.promotions, { instance = instance, node = node, score = core.add(instance.promotion_score, 0) })
+    end,
+  }
+  return cluster:plan(require("roost.tree").with(options, { observer = observer })), dump
+end
+
+--- The sandbox itself, whose limits can be made small enough to reach quickly.
+function private.sandbox()
+  return require("roost.sandbox")
+end
+
+--- A primitive's score table, as one of the `tables` of `roost explain --format json`.
+function private.score_table(plan, primitive)
+  return require("roost.explain.ledger").allocation(plan, primitive)
+end
+
+function private.promotion_table(plan, clone)
+  return require("roost.explain.ledger").promotion(plan, clone)
+end
+
+--- The reasons in an explanation that raise no further question.
+function private.final_reasons(result, resource)
+  local texts = {}
+  for _, finding in ipairs(require("roost.explain.story").of(result, resource)) do
+    for _, clause in ipairs(finding.clauses) do
+      if not (clause.next and clause.next[1]) then
+        table.insert(texts, clause.text)
+      end
+    end
+  end
+  return texts
+end
+
+--- What `roost explain` aims at, as `{ id, node, promoted }`. Nothing if that is already so.
+function private.goal(result, resource, node)
+  return require("roost.explain.suggest").goal(result, resource, node)
+end
+
+--- The alternatives that reach a goal, each a list of `{ text, event }`.
+function private.suggestions(result, goal)
+  return require("roost.explain.suggest").changes(result, goal)
+end
+
+return private
