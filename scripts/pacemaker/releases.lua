@@ -112,7 +112,6 @@ releases.all = {
       },
       { "mandatory_first", "Mandatory colocations are applied before optional ones." },
       { "factors_multiply", "Along a chain of optional colocations, the influence shrinks at each link." },
-      { "counts_order_instances", "When a bundle is placed again, containers on emptier nodes go first." },
       { "transient_utilization", "Transient node utilization is read." },
       {
         "set_gates_by_earlier_action",

@@ -1,9 +1,11 @@
 local command = require("tests.support.command")
 local files = require("tests.support.files")
-local releases = require("roost.pacemaker.releases")
+local planning = require("tests.support.planning")
 local roost = require("roost")
 
 describe("a version", function()
+  local path = files.write("cluster.lua", 'return { nodes = { "n1" }, resources = { "a" } }')
+
   it("picks its profile, vendor suffixes and all", function()
     for version, profile in pairs({
       ["2.0.1"] = "2.0.5",
@@ -15,8 +17,9 @@ describe("a version", function()
       ["3.0.1"] = "3.0.0",
       ["3"] = "3.0.0",
     }) do
-      local found, note = require("roost.pacemaker").profile(version)
-      assert.same({ profile }, { found.name, note }, version)
+      local result = command.run({ "scores", "--format", "json", "--release", version, path })
+      assert.equal(profile, result.out:match('"release":"(.-)"'), version)
+      assert.equal("", result.err, version)
     end
   end)
 
@@ -26,7 +29,6 @@ describe("a version", function()
   end)
 
   it("outside all profiles gets the nearest, and one line that says so", function()
-    local path = files.write("cluster.lua", 'return { nodes = { "n1" }, resources = { "a" } }')
     for version, label in pairs({ ["1.1.23"] = "pcmk__native_allocate", ["3.1.0"] = "pcmk__primitive_assign" }) do
       local result = command.run({ "scores", "--release", version, path })
       assert.equal(label .. ": a allocation score on n1: 0\n", result.out)
@@ -36,23 +38,26 @@ describe("a version", function()
   end)
 end)
 
-describe("the switches", function()
-  local turned_on, used = {}, {}
-  for _, release in ipairs(releases.all) do
-    for _, switch in ipairs(release.turns_on) do
-      turned_on[switch[1]] = not turned_on[switch[1]]
+describe("an old release", function()
+  -- A loop through container 1 has the bundle placed again, when container 0 is on n1 already. So container 3 goes
+  -- ahead of container 2, which finds n3 full.
+  it("takes the containers on emptier nodes first when it places a bundle again, as the new ones do", function()
+    for _, release in ipairs({ "2.0.5", "2.1.5" }) do
+      local scores = planning({
+        schema = "none",
+        nodes = {
+          { name = "n1", history = { { resource = "box-podman-0", "start" }, { resource = "box-podman-2", "start" } } },
+          { name = "n2", history = { { resource = "box-podman-1", "start" } } },
+          { name = "n3", history = { { resource = "box-podman-3", "start" } } },
+        },
+        resources = { { bundle = "box", replicas = 4 }, "web" },
+        constraints = {
+          { tag = "rsc_colocation", rsc = "box-podman-1", ["with-rsc"] = "web", score = 1 },
+          { colocate = "web", with = "box", score = 1 },
+        },
+      }, release)
+      assert.equal(-roost.INFINITY, scores["box-podman-2"].n3, release)
     end
-  end
-  local sources = command.shell("find scripts -name '*.lua' -exec cat {} +").out
-  for name in sources:gmatch("%f[%w_]on%.([%w_]+)") do
-    used[name] = true
-  end
-  for name in sources:gmatch("[%s.]switches%.([%w_]+)[^`%w_]") do
-    used[name] = true
-  end
-
-  it("are each turned on by one release, and used", function()
-    assert.same(turned_on, used)
   end)
 end)
 

@@ -56,7 +56,7 @@ end
 ---@return number
 local function compare_running(plan, a, b)
   local parent, on = a.parent, plan.switches
-  local is_allowed, counts = parent.row:get(a.node), on.counts_order_instances and parent.counts or list.NONE
+  local is_allowed, counts = parent.row:get(a.node), parent.counts or list.NONE
   local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node))
     or prefer(is_allowed, parent.row:get(b.node))
     or not is_allowed and 0
