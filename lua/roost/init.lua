@@ -45,7 +45,7 @@ end
 ---@return roost.Cluster
 function roost.cluster(description)
   local name = "description"
-  return Cluster.new({ root = require("roost.description").build(description, name), name = name }, default_profile)
+  return Cluster.new({ root = require("roost.cib.build").build(description, name), name = name }, default_profile)
 end
 
 --- The profile that imitates a version of Pacemaker; by default the newest.

@@ -1,5 +1,5 @@
 --- Turns a file, a string or the running cluster into a CIB tree, whatever form it comes in.
-local cib = require("roost.input.cib")
+local cib = require("roost.cib.input")
 local core = require("roost.core")
 local fault = require("roost.fault")
 local recognize = require("roost.input.recognize")
@@ -87,7 +87,7 @@ local function read_text(stream, name, format, options)
   local text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
   local root, notes
   if format == "lua" then
-    root = require("roost.description").load(text, name, options)
+    root = require("roost.cib.build").load(text, name, options)
   else
     root, notes = require("roost.text." .. format).parse(text, name)
   end

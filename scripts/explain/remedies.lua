@@ -1,5 +1,5 @@
 --- The changes that can be suggested: each as an event to plan with, in words, and as commands.
-local shell = require("roost.format.shell")
+local shell = require("roost.text.shell")
 local tree = require("roost.tree")
 local words = require("roost.explain.words")
 

@@ -1,7 +1,7 @@
 --- An export as a CIB, or as the commands that make the same change.
 local export = require("roost.analysis.export")
-local shell = require("roost.format.shell")
-local xml = require("roost.format.xml")
+local shell = require("roost.text.shell")
+local xml = require("roost.cib.xml")
 
 local format = {}
 
@@ -108,7 +108,7 @@ end
 ---@return string
 function format.xml(result, cluster)
   return cluster.format == "xml" and splice(assert(cluster.text), result.added)
-    or xml.encode(require("roost.format.cib").of(result.cluster, true))
+    or xml.encode(require("roost.pacemaker.cib").of(result.cluster, true))
 end
 
 ---@param result roost.Export

@@ -1,7 +1,7 @@
 --- Puts names into the sentences of a check.
 local fault = require("roost.fault")
 local list = require("roost.list")
-local shell = require("roost.format.shell")
+local shell = require("roost.text.shell")
 
 local wording = {}
 

@@ -4,7 +4,7 @@ local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local tree = require("roost.tree")
 local values = require("roost.pacemaker.values")
-local xml = require("roost.format.xml")
+local xml = require("roost.cib.xml")
 
 local facts = {}
 

@@ -1,13 +1,13 @@
 local shared = require("roost.cli.shared")
 
-local FORMATS = { lua = "roost.format.description", xml = "roost.format.xml" }
+local FORMATS = { lua = "roost.cib.describe", xml = "roost.cib.xml" }
 
 ---@param arguments roost.Arguments
 ---@return integer
 local function run(arguments)
   -- A CIB without a status has scores of its own, which the result is to keep.
   local cluster = shared.cluster(arguments, nil, { assume_online = false })
-  local root = require("roost.format.cib").of(cluster, arguments.to == "xml")
+  local root = require("roost.pacemaker.cib").of(cluster, arguments.to == "xml")
   local text, friendly = require(FORMATS[arguments.to]).encode(root)
   if friendly == false then
     shared.say({ "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" }, "note")

@@ -92,7 +92,7 @@ local function run(arguments)
   end
   if arguments["save-output"] then
     arguments.output = arguments["save-output"]
-    shared.write(arguments, require("roost.format.xml").encode(plan.cluster.root))
+    shared.write(arguments, require("roost.cib.xml").encode(plan.cluster.root))
   end
   return 0
 end

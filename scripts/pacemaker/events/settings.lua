@@ -52,7 +52,7 @@ local LIKELY_SLIP = 3
 ---@param event { value?: string }
 function settings.option(draft, name, event)
   local known = {}
-  for _, field in pairs(require("roost.description.keys").options) do
+  for _, field in pairs(require("roost.cib.build.keys").options) do
     known[#known + 1] = field.pair
   end
   if not list.find(known, name) then

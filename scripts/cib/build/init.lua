@@ -1,15 +1,15 @@
 --- Cluster descriptions: a Lua table that says what a CIB says, and becomes one.
-local Scope = require("roost.description.scope")
+local Scope = require("roost.cib.build.scope")
 local check = require("roost.description.check")
-local constraints = require("roost.description.constraints")
-local element = require("roost.description.element")
+local constraints = require("roost.cib.build.constraints")
+local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
-local history = require("roost.description.history")
-local ids = require("roost.description.ids")
-local keys = require("roost.description.keys")
-local nodes = require("roost.description.nodes")
-local resources = require("roost.description.resources")
-local status = require("roost.description.status")
+local history = require("roost.cib.build.history")
+local ids = require("roost.cib.build.ids")
+local keys = require("roost.cib.build.keys")
+local nodes = require("roost.cib.build.nodes")
+local resources = require("roost.cib.build.resources")
+local status = require("roost.cib.build.status")
 local tree = require("roost.tree")
 
 local description = {}
@@ -19,7 +19,7 @@ local SCHEMA, FEATURE_SET = "pacemaker-3.5", "3.2.0"
 local SCHEMA_WITH_INFLUENCE = "pacemaker-3.7"
 
 ---@param cluster roost.description.Record
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function crm_config(cluster, scope)
   local options = check.record(keys.options, cluster.options or {}, "options")
@@ -43,7 +43,7 @@ local function crm_config(cluster, scope)
 end
 
 ---@param cluster roost.description.Record
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function constraints_section(cluster, scope)
   local section = { tag = "constraints" }
@@ -75,7 +75,7 @@ end
 ---@param cluster roost.description.Record
 ---@param configuration roost.Element
 ---@param node_records roost.description.Record[]
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function cib(cluster, configuration, node_records, scope)
   local root = { tag = "cib", admin_epoch = "0", epoch = "1", num_updates = "0", configuration }

@@ -1,12 +1,12 @@
 --- The `status` section of a description.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
+local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
-local history = require("roost.description.history")
-local keys = require("roost.description.keys")
-local nodes = require("roost.description.nodes")
-local resources = require("roost.description.resources")
-local state = require("roost.description.state")
+local history = require("roost.cib.build.history")
+local keys = require("roost.cib.build.keys")
+local nodes = require("roost.cib.build.nodes")
+local resources = require("roost.cib.build.resources")
+local state = require("roost.cib.build.state")
 local tree = require("roost.tree")
 
 local status = {}
@@ -14,7 +14,7 @@ local status = {}
 local MOST_ENTRIES = 1000000
 
 --- What is recorded on one node. Its items are the histories, each a list of entries with its `lrm_resource`.
----@class roost.description.Ledger
+---@class roost.cib.Ledger
 ---@field attributes table<string, string>  the transient ones
 ---@field failed table<roost.Element, string>  for each primitive that has failed, the name of its fail count
 ---@field open table<string, table>  the histories that can still be added to
@@ -51,10 +51,10 @@ function Ledger:last(id)
 end
 
 --- Records an item of a node's `history`. It goes on from what the resource's own keys say, but not from another item.
----@param ledger roost.description.Ledger
+---@param ledger roost.cib.Ledger
 ---@param value any
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 local function record_history(ledger, value, path, scope)
   local header, record = element.read("lrm_resource", keys.history, value, path, scope)
   local id = check.name(record.resource, path .. ".resource")
@@ -69,8 +69,8 @@ local function record_history(ledger, value, path, scope)
 end
 
 ---@param node roost.description.Record
----@param ledger roost.description.Ledger
----@param scope roost.description.Scope
+---@param ledger roost.cib.Ledger
+---@param scope roost.cib.Scope
 ---@return roost.Element?
 local function node_state(node, ledger, scope)
   local attributes = element.set("instance_attributes", tree.with(ledger.attributes, node.transient))
@@ -97,9 +97,9 @@ local function node_state(node, ledger, scope)
 end
 
 ---@param node_records roost.description.Record[]
----@param made roost.description.Resource[]
+---@param made roost.cib.Resource[]
 ---@param tickets table<string, string>
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 function status.section(node_records, made, tickets, scope)
   local ledgers, total = {}, { entries = 0 }

@@ -1,12 +1,12 @@
 --- Reads elements back into the keys of a shape. A key is used only if it would give the very same text again,
 --- and what is left goes under `xml`.
-local Scope = require("roost.description.scope")
+local Scope = require("roost.cib.build.scope")
 local check = require("roost.description.check")
-local ids = require("roost.description.ids")
+local ids = require("roost.cib.build.ids")
 local tree = require("roost.tree")
 
----@class roost.description.Reader
----@field scope roost.description.Scope
+---@class roost.cib.Reader
+---@field scope roost.cib.Scope
 ---@field referenced table<string, true>  the ids that something refers to
 local Reader = {}
 Reader.__index = Reader
@@ -14,7 +14,7 @@ Reader.__index = Reader
 local NEW_ROLES = { master = "Promoted", slave = "Unpromoted" }
 
 ---@param root roost.Element
----@return roost.description.Reader
+---@return roost.cib.Reader
 function Reader.new(root)
   local self = setmetatable({ scope = Scope.new(root["validate-with"]), referenced = {} }, Reader)
   tree.walk(root, function(element)
@@ -171,7 +171,7 @@ function Reader.finish(result, rest)
 end
 
 --- The name of an agent, if it can be written as one.
----@param agent roost.description.Agent
+---@param agent roost.cib.Agent
 ---@return string?
 function Reader.agent_name(agent)
   if agent.class == "ocf" then

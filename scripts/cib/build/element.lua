@@ -42,7 +42,7 @@ end
 ---@param tag string
 ---@param shape roost.description.Shape
 ---@param record roost.description.Record
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 function element.make(tag, shape, record, scope)
   local made, sets = { tag = tag }, {}
@@ -72,7 +72,7 @@ end
 ---@param shape roost.description.Shape
 ---@param value any
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element, roost.description.Record
 function element.read(tag, shape, value, path, scope)
   local record = check.record(shape, value, path)

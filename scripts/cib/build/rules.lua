@@ -1,8 +1,8 @@
 --- The rules of location constraints.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
-local keys = require("roost.description.keys")
-local raw = require("roost.description.raw")
+local element = require("roost.cib.build.element")
+local keys = require("roost.cib.build.keys")
+local raw = require("roost.cib.build.raw")
 
 local rules = {}
 
@@ -25,7 +25,7 @@ end
 
 ---@param value any
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function condition(value, path, scope)
   value = type(value) == "string" and { test = value } or value
@@ -63,7 +63,7 @@ end
 --- A rule that has no score yet.
 ---@param value any  a condition, or a list of conditions that must all hold
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 function rules.make(value, path, scope)
   local is_list = type(value) == "table" and not check.names(value)[1]

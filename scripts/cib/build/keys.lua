@@ -1,7 +1,7 @@
 --- The vocabulary of descriptions: each key, what it takes, and where in a CIB it goes.
 --- The same tables turn a CIB back into a description.
 local check = require("roost.description.check")
-local raw = require("roost.description.raw")
+local raw = require("roost.cib.build.raw")
 
 local keys = {}
 

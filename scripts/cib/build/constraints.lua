@@ -1,9 +1,9 @@
 --- The `constraints` and `tags` sections of a description.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
-local keys = require("roost.description.keys")
-local raw = require("roost.description.raw")
-local rules = require("roost.description.rules")
+local element = require("roost.cib.build.element")
+local keys = require("roost.cib.build.keys")
+local raw = require("roost.cib.build.raw")
+local rules = require("roost.cib.build.rules")
 
 local constraints = {}
 
@@ -13,7 +13,7 @@ local FORMS = { "tag", "location", "ban", "colocate", "order", "ticket" }
 ---@param tag string
 ---@param names any[]
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function add_references(parent, tag, names, path, scope)
   if not names[1] then
@@ -30,7 +30,7 @@ end
 ---@param made roost.Element
 ---@param value table
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 local function add_sets(made, value, path, scope)
   local several = type(value[1]) == "table"
   for i, given in ipairs(several and check.list(check.any)(value, path) or { value }) do
@@ -42,7 +42,7 @@ end
 
 ---@param made roost.Element
 ---@param record roost.description.Record
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 local function complete_location(made, record, scope)
   if (record.node == nil) == (record.rule == nil) then
     check.fail(record.path, "expected either node or rule")
@@ -96,7 +96,7 @@ constraints.KINDS = {
 
 ---@param value any
 ---@param path string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 function constraints.make(value, path, scope)
   local form = check.form(value, FORMS, path)
@@ -127,7 +127,7 @@ function constraints.make(value, path, scope)
 end
 
 ---@param tags table<string, string[]>
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element?
 function constraints.tags(tags, scope)
   local section, names = { tag = "tags" }, check.names(tags)

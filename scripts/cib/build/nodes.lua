@@ -1,8 +1,8 @@
 --- The nodes of a description: their configuration, and whether they are up.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
-local keys = require("roost.description.keys")
-local raw = require("roost.description.raw")
+local element = require("roost.cib.build.element")
+local keys = require("roost.cib.build.keys")
+local raw = require("roost.cib.build.raw")
 
 local nodes = {}
 
@@ -66,7 +66,7 @@ end
 
 --- Makes the `nodes` section, and lists every node: those given, then those that resources bring.
 ---@param given any[]
----@param scope roost.description.Scope  which knows the resources by now
+---@param scope roost.cib.Scope  which knows the resources by now
 ---@return roost.Element, roost.description.Record[]
 function nodes.section(given, scope)
   local section, records, listed = { tag = "nodes" }, {}, {}

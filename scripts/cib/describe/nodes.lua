@@ -1,15 +1,15 @@
 --- Nodes as a description has them, in the order of the status, which numbers the instances of clones.
-local Reader = require("roost.format.description.reader")
-local builder = require("roost.description.nodes")
+local Reader = require("roost.cib.describe.reader")
+local builder = require("roost.cib.build.nodes")
 local check = require("roost.description.check")
-local keys = require("roost.description.keys")
+local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
 
 local nodes = {}
 
 local MEMBERSHIP = { "in_ccm", "crmd", "join", "expected" }
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param element roost.Element
 ---@return table
 local function configured(reader, element)
@@ -44,7 +44,7 @@ local function name_of(state)
 end
 
 --- Adds `state` and `transient`.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param node table
 ---@param node_state roost.Element
 ---@param remote boolean
@@ -68,11 +68,11 @@ local function add_state(reader, node, node_state, remote)
 end
 
 --- Also tells the reader's scope of the nodes.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param root roost.Element
 ---@param node_states roost.Element[]
 ---@return table[] described
----@return roost.description.Host[] hosts
+---@return roost.cib.Host[] hosts
 ---@return roost.Element[] strays  the `node_state` elements that are plainly no node's
 function nodes.describe(reader, root, node_states)
   local scope, all, waiting, remote = reader.scope, {}, {}, {}

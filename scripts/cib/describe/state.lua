@@ -1,14 +1,14 @@
 --- The current state of resources as a description has it: on the resource where that says all, else on the node.
-local Reader = require("roost.format.description.reader")
+local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
-local histories = require("roost.format.description.histories")
+local histories = require("roost.cib.describe.histories")
 local tree = require("roost.tree")
 local without_number = require("roost.resource").without_number
 
 local state = {}
 
 --- A node as it is described, and what the status records of it.
----@class roost.description.Host
+---@class roost.cib.Host
 ---@field node table
 ---@field online boolean  whether it is a cluster node, and online
 ---@field histories roost.Element[]
@@ -23,7 +23,7 @@ local function fail_counts_of(node)
   return counted
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param resource roost.Element
 ---@return table  the start of an item of `history`
 local function header_of(reader, resource)
@@ -34,7 +34,7 @@ local function header_of(reader, resource)
 end
 
 --- What happens on one node can undo what happened on another, so each resource is as plain as its worst history.
----@param hosts roost.description.Host[]
+---@param hosts roost.cib.Host[]
 ---@return table<string, true> irregular
 ---@return table<string, true> eventful
 local function classify(hosts)
@@ -55,7 +55,7 @@ local function classify(hosts)
 end
 
 --- A described resource that can take keys for its state.
----@class roost.description.Owner
+---@class roost.cib.Owner
 ---@field owner table
 ---@field ids string[]  the primitives that it speaks for
 ---@field clone? table
@@ -71,8 +71,8 @@ end
 --- Instances of a cloned group are matched in the order of their histories, so its members go together or not at all.
 ---@param described table[]
 ---@param clone table?  the one that they are in
----@param found roost.description.Owner[]
----@return roost.description.Owner[]
+---@param found roost.cib.Owner[]
+---@return roost.cib.Owner[]
 local function owners_of(described, clone, found)
   for _, resource in ipairs(described) do
     local ids, simple = {}, is_simple(resource)
@@ -128,7 +128,7 @@ end
 
 --- Moves the endings of histories to the resources, and takes them out of `endings`.
 ---@param described table[]
----@param hosts roost.description.Host[]
+---@param hosts roost.cib.Host[]
 ---@param endings table<string, string>[]  for each host, by resource
 local function move_to_resources(described, hosts, endings)
   for _, found in ipairs(owners_of(described, nil, {})) do
@@ -160,8 +160,8 @@ local function move_to_resources(described, hosts, endings)
 end
 
 --- Writes the histories into the described nodes and resources.
----@param reader roost.description.Reader
----@param hosts roost.description.Host[]
+---@param reader roost.cib.Reader
+---@param hosts roost.cib.Host[]
 ---@param described table[]  the resources
 function state.describe(reader, hosts, described)
   local irregular, eventful = classify(hosts)

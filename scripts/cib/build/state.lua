@@ -1,14 +1,14 @@
 --- Turns `running`, `promoted`, `failed` and their like into what a cluster would have recorded.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
-local history = require("roost.description.history")
-local keys = require("roost.description.keys")
+local element = require("roost.cib.build.element")
+local history = require("roost.cib.build.history")
+local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
 
 local state = {}
 
 --- One copy of a resource.
----@class roost.description.Copy
+---@class roost.cib.Copy
 ---@field host string  the node that the description names
 ---@field node? string  where its primitives are: the host, or a bundle's node
 ---@field state? string
@@ -34,10 +34,10 @@ local function check_failure(value, path)
 end
 
 --- The copies that a resource's keys speak of, in the order in which they are numbered.
----@param made roost.description.Resource
----@param scope roost.description.Scope
----@return roost.description.Copy[]
----@return table<string, roost.description.Copy>  the first on each host
+---@param made roost.cib.Resource
+---@param scope roost.cib.Scope
+---@return roost.cib.Copy[]
+---@return table<string, roost.cib.Copy>  the first on each host
 local function copies_of(made, scope)
   local record, copies, first_on = made.record, {}, {}
   local function copy_on(host, key)
@@ -79,7 +79,7 @@ local function monitor_interval(primitive, promoted)
 end
 
 --- A failure comes after whatever was recorded before, which may be from the keys of a group or clone.
----@param ledger roost.description.Ledger
+---@param ledger roost.cib.Ledger
 ---@param primitive roost.Element
 ---@param id string
 ---@param failure roost.description.Record
@@ -98,9 +98,9 @@ local function record_failure(ledger, primitive, id, failure)
   ledger.attributes["last-failure-" .. operation] = failure.time and history.time(failure.time, failure.path .. ".time")
 end
 
----@param ledger roost.description.Ledger
+---@param ledger roost.cib.Ledger
 ---@param primitive roost.Element
----@param copy roost.description.Copy
+---@param copy roost.cib.Copy
 local function record_primitive(ledger, primitive, copy)
   local id, guest = primitive.id .. copy.suffix, element.value(primitive, "meta_attributes", "remote-node")
   if copy.state then
@@ -115,9 +115,9 @@ local function record_primitive(ledger, primitive, copy)
 end
 
 --- Records the parts of a bundle on their hosts, and moves each copy to the node of its replica.
----@param copies roost.description.Copy[]
----@param replicas roost.description.Replica[]
----@param ledgers table<string, roost.description.Ledger>
+---@param copies roost.cib.Copy[]
+---@param replicas roost.cib.Replica[]
+---@param ledgers table<string, roost.cib.Ledger>
 ---@param path string
 local function record_replicas(copies, replicas, ledgers, path)
   for i, copy in ipairs(copies) do
@@ -133,7 +133,7 @@ local function record_replicas(copies, replicas, ledgers, path)
   end
 end
 
----@param ledger roost.description.Ledger
+---@param ledger roost.cib.Ledger
 ---@param key string
 ---@param primitive roost.Element
 ---@param id string
@@ -147,7 +147,7 @@ local function attribute_for(ledger, key, primitive, id)
 end
 
 --- Records that a resource was found stopped, unless more is known.
----@param ledger roost.description.Ledger
+---@param ledger roost.cib.Ledger
 ---@param id string
 local function probe(ledger, id)
   if not ledger:last(id) then
@@ -156,11 +156,11 @@ local function probe(ledger, id)
 end
 
 --- Records fail counts and promotion scores.
----@param made roost.description.Resource
+---@param made roost.cib.Resource
 ---@param primitive roost.Element
----@param first_on table<string, roost.description.Copy>
----@param ledgers table<string, roost.description.Ledger>
----@param scope roost.description.Scope
+---@param first_on table<string, roost.cib.Copy>
+---@param ledgers table<string, roost.cib.Ledger>
+---@param scope roost.cib.Scope
 local function record_attributes(made, primitive, first_on, ledgers, scope)
   local record, is_plain = made.record, not (made.unique or made.element.tag == "bundle")
   local on_host = record.container_attribute_target
@@ -180,9 +180,9 @@ local function record_attributes(made, primitive, first_on, ledgers, scope)
   end
 end
 
----@param made roost.description.Resource
----@param ledgers table<string, roost.description.Ledger>  by node
----@param scope roost.description.Scope
+---@param made roost.cib.Resource
+---@param ledgers table<string, roost.cib.Ledger>  by node
+---@param scope roost.cib.Scope
 function state.record(made, ledgers, scope)
   local record, replicas, primitives = made.record, scope.replicas[made.element.id], {}
   tree.walk(made.element, function(inner)

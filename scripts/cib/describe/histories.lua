@@ -1,8 +1,8 @@
 --- Operation histories as a description has them: an uneventful one is just the state that it ends in.
-local Reader = require("roost.format.description.reader")
+local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
-local history = require("roost.description.history")
-local keys = require("roost.description.keys")
+local history = require("roost.cib.build.history")
+local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
 
 local histories = {}
@@ -122,7 +122,7 @@ local function describe_entry(entry, resource)
 end
 
 --- The entries of a regular history. They get their ids only where the usual ones would differ.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param resource roost.Element
 ---@return table[]
 function histories.entries(reader, resource)
@@ -143,7 +143,7 @@ function histories.entries(reader, resource)
 end
 
 --- The entries of any other history.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param resource roost.Element
 ---@return table[]
 function histories.raw_entries(reader, resource)

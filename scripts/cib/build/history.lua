@@ -1,8 +1,8 @@
 --- The operation entries that record what a resource has done on a node.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
-local keys = require("roost.description.keys")
-local raw = require("roost.description.raw")
+local element = require("roost.cib.build.element")
+local keys = require("roost.cib.build.keys")
+local raw = require("roost.cib.build.raw")
 
 local history = {}
 
@@ -42,7 +42,7 @@ end
 ---@param resource string
 ---@param call integer  its place in the history
 ---@param node string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element
 local function entry(record, resource, call, node, scope)
   local made = element.make("lrm_rsc_op", keys.entry, record, scope)
@@ -86,7 +86,7 @@ end
 ---@param resource roost.Element
 ---@param entries (roost.description.Record|roost.Element)[]
 ---@param node string
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 function history.fill(resource, entries, node, scope)
   for i, given in ipairs(entries) do
     resource[i] = given.tag and given or entry(given, resource.id, i, node, scope)

@@ -1,14 +1,14 @@
 --- A CIB as a cluster description: friendly wherever that says exactly the same, and raw elsewhere.
-local Reader = require("roost.format.description.reader")
+local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
-local constraints = require("roost.format.description.constraints")
-local description = require("roost.description")
-local element = require("roost.description.element")
-local keys = require("roost.description.keys")
+local constraints = require("roost.cib.describe.constraints")
+local description = require("roost.cib.build")
+local element = require("roost.cib.build.element")
+local keys = require("roost.cib.build.keys")
 local lua = require("roost.format.lua")
-local nodes = require("roost.format.description.nodes")
-local resources = require("roost.format.description.resources")
-local state = require("roost.format.description.state")
+local nodes = require("roost.cib.describe.nodes")
+local resources = require("roost.cib.describe.resources")
+local state = require("roost.cib.describe.state")
 local tree = require("roost.tree")
 
 local format = {}
@@ -33,7 +33,7 @@ local function keep(cluster, rest)
   element.append(cluster.xml, rest[1] and rest)
 end
 
----@type table<string, fun(reader: roost.description.Reader, section: roost.Element, cluster: table)>
+---@type table<string, fun(reader: roost.cib.Reader, section: roost.Element, cluster: table)>
 local SECTIONS = {}
 
 function SECTIONS.crm_config(reader, section, cluster)
@@ -75,8 +75,8 @@ function SECTIONS.tags(reader, section, cluster)
 end
 
 ---@param section roost.Element?
----@param describe fun(reader: roost.description.Reader, child: roost.Element): table
----@param reader roost.description.Reader
+---@param describe fun(reader: roost.cib.Reader, child: roost.Element): table
+---@param reader roost.cib.Reader
 ---@return table[]?
 local function list(section, describe, reader)
   local items = {}
@@ -86,7 +86,7 @@ local function list(section, describe, reader)
   return items[1] and items
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param root roost.Element
 ---@param cluster table
 local function add_status(reader, root, cluster)
@@ -115,7 +115,7 @@ local function add_status(reader, root, cluster)
   keep(cluster, rest)
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param root roost.Element
 ---@param cluster table
 local function add_friendly(reader, root, cluster)
@@ -132,7 +132,7 @@ local function add_friendly(reader, root, cluster)
   cluster.constraints = list(tree.child(configuration, "constraints"), constraints.describe, reader)
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param root roost.Element
 ---@param cluster table
 local function add_raw(reader, root, cluster)
@@ -143,7 +143,7 @@ local function add_raw(reader, root, cluster)
 end
 
 ---@param root roost.Element
----@param add fun(reader: roost.description.Reader, root: roost.Element, cluster: table)
+---@param add fun(reader: roost.cib.Reader, root: roost.Element, cluster: table)
 ---@return table  a description that is known to build
 local function describe(root, add)
   local reader, now = Reader.new(root), math.tointeger(tonumber(root["execution-date"] or "")) or 0

@@ -1,21 +1,21 @@
 --- What the names in a description stand for. It is read from elements, so raw ones count like any other.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
+local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
 local tree = require("roost.tree")
 
----@alias roost.description.Agent { class: string?, provider: string?, type: string? }
----@alias roost.description.Replica { parts: string[], node: string? }
+---@alias roost.cib.Agent { class: string?, provider: string?, type: string? }
+---@alias roost.cib.Replica { parts: string[], node: string? }
 
----@class roost.description.Scope
+---@class roost.cib.Scope
 ---@field nodes table<string, true>
 ---@field online string[]  the cluster nodes that are
 ---@field implied string[]  the remote and guest nodes that resources bring
 ---@field bundle_nodes string[]
 ---@field targets table<string, string>  for each name, what a constraint on it is to name
----@field agents table<string, roost.description.Agent>  of all that can have a history
+---@field agents table<string, roost.cib.Agent>  of all that can have a history
 ---@field templates table<string, roost.Element>
----@field replicas table<string, roost.description.Replica[]>
+---@field replicas table<string, roost.cib.Replica[]>
 ---@field old_roles boolean
 ---@field ids table<string, string>  where each id was given
 local Scope = {}
@@ -26,7 +26,7 @@ local OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
 local MOST_REPLICAS = 10000
 
 ---@param schema string?
----@return roost.description.Scope
+---@return roost.cib.Scope
 function Scope.new(schema)
   local major, minor = (schema or ""):match("(%d+)%.(%d+)$")
   return setmetatable({
@@ -123,7 +123,7 @@ function Scope:add_resources(section)
 end
 
 ---@param id string  as a history has it
----@return roost.description.Agent?
+---@return roost.cib.Agent?
 function Scope:agent(id)
   return self.agents[id] or self.agents[id:match("^(.*):%d+$")]
 end

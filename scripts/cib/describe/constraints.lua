@@ -1,10 +1,10 @@
 --- Constraints as a description has them. The friendly form is built again, and kept only if it is the same.
-local Reader = require("roost.format.description.reader")
-local builder = require("roost.description.constraints")
-local keys = require("roost.description.keys")
-local rules = require("roost.description.rules")
+local Reader = require("roost.cib.describe.reader")
+local builder = require("roost.cib.build.constraints")
+local keys = require("roost.cib.build.keys")
+local rules = require("roost.cib.build.rules")
 local tree = require("roost.tree")
-local xml = require("roost.format.xml")
+local xml = require("roost.cib.xml")
 
 local constraints = {}
 
@@ -37,7 +37,7 @@ local function normalize(raw, nested)
   return raw
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param raw table
 ---@param make fun(): roost.Element
 ---@return boolean
@@ -46,7 +46,7 @@ local function gives(reader, raw, make)
   return made and xml.encode(normalize(reader:raw(element))) == xml.encode(raw)
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param raw table  a rule or an expression
 ---@return any
 local function condition(reader, raw)
@@ -77,7 +77,7 @@ local function condition(reader, raw)
 end
 
 --- Moves the first rule's score and role up to the constraint, where a description has them.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@return any
 local function take_rule(reader, rest)
@@ -90,7 +90,7 @@ local function take_rule(reader, rest)
   return whole.all and #whole.all == 1 and rule[1].tag ~= "rule" and whole.all[1] or whole.all or whole
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@return table?
 local function take_sets(reader, rest)
@@ -106,7 +106,7 @@ local function take_sets(reader, rest)
   return sets[2] and sets or sets[1]
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@param form string
 ---@return table
@@ -126,7 +126,7 @@ local function candidate(reader, rest, form)
   return Reader.finish(result, rest)
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param element roost.Element
 ---@return table
 function constraints.describe(reader, element)

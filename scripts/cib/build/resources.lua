@@ -1,21 +1,21 @@
 --- The `resources` section of a description.
 local check = require("roost.description.check")
-local element = require("roost.description.element")
+local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
-local keys = require("roost.description.keys")
-local raw = require("roost.description.raw")
+local keys = require("roost.cib.build.keys")
+local raw = require("roost.cib.build.raw")
 local tree = require("roost.tree")
 
 local resources = {}
 
----@class roost.description.Resource  an element, and the record that has its current state
+---@class roost.cib.Resource  an element, and the record that has its current state
 ---@field element roost.Element
 ---@field record roost.description.Record
 ---@field unique boolean  whether histories tell its instances apart
 
----@class roost.description.Place  where a resource stands
----@field scope roost.description.Scope
----@field made roost.description.Resource[]  all so far, each before its members
+---@class roost.cib.Place  where a resource stands
+---@field scope roost.cib.Scope
+---@field made roost.cib.Resource[]  all so far, each before its members
 ---@field parent? string  the form of what holds it
 ---@field promotable? boolean
 ---@field unique? boolean
@@ -25,7 +25,7 @@ local FORMS = { "tag", "group", "clone", "bundle", "template", "remote", "id" }
 --- The class, provider and type that an agent's name stands for.
 ---@param agent string
 ---@param path string
----@return roost.description.Agent
+---@return roost.cib.Agent
 function resources.agent(agent, path)
   local class, rest = agent:match("^([^:]*):(.*)$")
   if class ~= "ocf" then
@@ -39,7 +39,7 @@ function resources.agent(agent, path)
 end
 
 ---@param record roost.description.Record
----@param scope roost.description.Scope
+---@param scope roost.cib.Scope
 ---@return roost.Element?
 local function operations(record, scope)
   local list = { tag = "operations", record.monitor and { tag = "op", name = "monitor", interval = record.monitor } }
@@ -55,7 +55,7 @@ end
 
 ---@param made roost.Element
 ---@param record roost.description.Record
----@param place roost.description.Place
+---@param place roost.cib.Place
 local function complete_primitive(made, record, place)
   if record.uses and record.agent then
     check.fail(record.path, "the agent comes from the template: give either uses or agent")
@@ -69,7 +69,7 @@ end
 
 ---@param made roost.Element
 ---@param record roost.description.Record
----@param place roost.description.Place
+---@param place roost.cib.Place
 local function complete_bundle(made, record, place)
   local container = element.make(record.runtime or "podman", keys.container, record, place.scope)
   local network = element.make("network", keys.network, record, place.scope)
@@ -129,7 +129,7 @@ end
 
 ---@param value any
 ---@param path string
----@param place roost.description.Place
+---@param place roost.cib.Place
 ---@param cloned? boolean
 ---@return roost.Element
 local function resource(value, path, place, cloned)
@@ -167,8 +167,8 @@ end
 
 --- Makes the section, and tells the scope what is in it.
 ---@param cluster roost.description.Record
----@param scope roost.description.Scope
----@return roost.Element, roost.description.Resource[]
+---@param scope roost.cib.Scope
+---@return roost.Element, roost.cib.Resource[]
 function resources.section(cluster, scope)
   local section, place = { tag = "resources" }, { scope = scope, made = {} }
   for _, list in ipairs({ "resources", "clones" }) do

@@ -1,12 +1,12 @@
 --- Resources as a description has them.
-local Reader = require("roost.format.description.reader")
+local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
-local keys = require("roost.description.keys")
+local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
 
 local resources = {}
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@param result table
 local function take_operations(reader, rest, result)
@@ -30,7 +30,7 @@ local function take_operations(reader, rest, result)
   end
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@param inner boolean  whether it is inside another resource
 ---@return table?
@@ -49,7 +49,7 @@ local function primitive(reader, rest, inner)
 end
 
 --- Takes a child of a bundle, if the shape says all of it.
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@param tag string
 ---@param shape roost.description.Shape
@@ -65,7 +65,7 @@ local function take_part(reader, rest, tag, shape, result)
   end
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@return table?
 local function bundle(reader, rest)
@@ -81,7 +81,7 @@ local function bundle(reader, rest)
   return result
 end
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param rest table
 ---@return table?
 local function clone(reader, rest)
@@ -98,7 +98,7 @@ local function clone(reader, rest)
   return result
 end
 
----@type table<string, fun(reader: roost.description.Reader, rest: table, inner: boolean): table?>
+---@type table<string, fun(reader: roost.cib.Reader, rest: table, inner: boolean): table?>
 local KINDS = {
   primitive = primitive,
   template = primitive,
@@ -110,7 +110,7 @@ local KINDS = {
   end,
 }
 
----@param reader roost.description.Reader
+---@param reader roost.cib.Reader
 ---@param element roost.Element
 ---@param inner? boolean
 ---@return table
