@@ -33,7 +33,7 @@ describe("the tests", function()
       for _, name in ipairs(private_modules(files.read(path))) do
         if path:find("^tests/releases/") then
           for_switches[name] = true
-        elseif path ~= "tests/support/private.lua" and path ~= "tests/pacemaker/releases_spec.lua" then
+        elseif path ~= "tests/support/private.lua" then
           table.insert(offences, path .. " requires " .. name)
         end
       end

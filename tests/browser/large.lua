@@ -7,6 +7,8 @@ for i = 1, 1000 do
   local id, previous = ("vm%04d"):format(i), ("vm%04d"):format(i - 1)
   resources[i] = { id = id, running = nodes[i % 32 + 1] }
   constraints[#constraints + 1] = { location = id, node = nodes[i * 7 % 32 + 1], score = i % 90 }
-  constraints[#constraints + 1] = i % 50 ~= 1 and { order = previous, before = id } or nil
+  if i % 50 ~= 1 then
+    constraints[#constraints + 1] = { order = previous, before = id }
+  end
 end
 return { defaults = { stickiness = 100 }, nodes = nodes, resources = resources, constraints = constraints }

@@ -42,14 +42,19 @@ local function compare(root, path)
   file:write(xml.encode(root))
   file:close()
   local expected = peer_lines(path)
-  return not expected and "skipped" or expected == roost_lines(path) and "passed" or "failed"
+  if not expected then
+    return "skipped"
+  end
+  return expected == roost_lines(path) and "passed" or "failed"
 end
 
 local function cluster_for(seed)
   local path = #arg > 4 and arg[5 + seed % (#arg - 4)]
   local root = path and xml.plain(roost.read(path).root) or random_cluster(seed)
   -- Without a schema the peer is quicker and refuses less. With one, it upgrades the document first.
-  root["validate-with"] = seed % 8 ~= 0 and "none" or root["validate-with"]
+  if seed % 8 ~= 0 then
+    root["validate-with"] = "none"
+  end
   mutate(root, new_dice(-seed))
   return root
 end

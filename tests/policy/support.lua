@@ -39,7 +39,9 @@ end
 function support.promoted(plan)
   local names = {}
   for _, fate in ipairs(plan:outcome().resources) do
-    names[#names + 1] = fate.role == "Promoted" and fate.node.name or nil
+    if fate.role == "Promoted" then
+      table.insert(names, fate.node.name)
+    end
   end
   table.sort(names)
   return names
