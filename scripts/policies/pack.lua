@@ -2,26 +2,35 @@
 --- moved and swapped until no node is overfull. An overflow weighs more the longer it lasts, which breaks deadlocks.
 local roost = require("roost")
 
+local DEFAULT_STEPS = 3000000
 local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone where others will do
 
---- Amounts are lists by dimension, in which the search is quicker.
+--- A node. Amounts are lists with one number for each kind of capacity, because lists are quicker to search with.
 ---@class roost.pack.Bin
 ---@field node roost.Node
 ---@field capacity integer[]
----@field room integer[]
----@field weight number[]
+---@field room integer[]  below 0 where it is overfull
+---@field weight number[]  how much an overflow counts
 ---@field items roost.pack.Item[]
 
+--- A unit.
 ---@class roost.pack.Item
 ---@field unit roost.Unit
----@field size integer[]
----@field whole integer[]  its size with all its parts
----@field bins roost.pack.Bin[]
----@field allowed table<roost.pack.Bin, true>
+---@field size integer[]  what it takes in its bin
+---@field whole integer[]  what it takes if all its primitives run
+---@field bins roost.pack.Bin[]  where it may go
+---@field allowed table<roost.pack.Bin, true>  the same, as a set
 ---@field apart roost.pack.Item[]
----@field bin? roost.pack.Bin
----@field home? roost.pack.Bin
+---@field bin? roost.pack.Bin  where the search has put it
+---@field home? roost.pack.Bin  where it runs now
 
+---@class roost.pack.Search
+---@field bins roost.pack.Bin[]  those that some item can use
+---@field items roost.pack.Item[]
+---@field scales number[]  the weights that each bin starts with
+---@field nothing integer[]  a size of 0
+
+--- Moves an item to a bin, or to none. With a size, it has that size from now on.
 ---@param item roost.pack.Item
 ---@param bin roost.pack.Bin?
 ---@param size? integer[]
@@ -37,7 +46,8 @@ local function put(item, bin, size)
       end
     end
   end
-  item.bin, item.size = bin, size or item.size
+  item.bin = bin
+  item.size = size or item.size
   if bin then
     bin.items[#bin.items + 1] = item
     for d, amount in ipairs(item.size) do
@@ -46,9 +56,10 @@ local function put(item, bin, size)
   end
 end
 
+--- Whether the constraints let an item into a bin, whatever the room.
 ---@param item roost.pack.Item
 ---@param bin roost.pack.Bin
----@param leaving? roost.pack.Item
+---@param leaving? roost.pack.Item  one that leaves the bin at the same time
 ---@return boolean
 local function may_enter(item, bin, leaving)
   for i = 1, #item.apart do
@@ -65,40 +76,57 @@ end
 ---@param entering integer[]
 ---@param leaving integer[]
 ---@return number
-local function harm(bin, entering, leaving)
-  local sum, room, weight = 0, bin.room, bin.weight
+local function added_overflow(bin, entering, leaving)
+  local room, weight = bin.room, bin.weight
+  local sum = 0
   for d = 1, #room do
     local before = room[d]
     local after = before - entering[d] + leaving[d]
-    sum = sum + weight[d] * ((after < 0 and -after or 0) - (before < 0 and -before or 0))
+    local overflow_before = before < 0 and -before or 0
+    local overflow_after = after < 0 and -after or 0
+    sum = sum + weight[d] * (overflow_after - overflow_before)
   end
   return sum
 end
 
+--- It costs to take an item from where it runs, and pays to bring it back.
 ---@param item roost.pack.Item
----@param bin roost.pack.Bin
+---@param target roost.pack.Bin
 ---@return number
-local function upset(item, bin)
-  return item.bin == item.home and MOVE_COST or bin == item.home and -MOVE_COST or 0
+local function cost_of_move(item, target)
+  if item.bin == item.home then
+    return MOVE_COST
+  elseif target == item.home then
+    return -MOVE_COST
+  end
+  return 0
 end
 
---- Makes the move or swap that best relieves an overfull bin, if any does. Returns how many it has looked at.
+--- Makes the move or swap that best relieves an overfull bin, if any does.
 ---@param bin roost.pack.Bin
 ---@param nothing integer[]
----@return integer steps
+---@return integer steps  how many moves and swaps it has looked at
 ---@return boolean relieved
 local function relieve(bin, nothing)
-  local steps, least, best, target, partner = 1, -1e-9, nil, nil, nil
+  local steps = 1
+  local least = -1e-9 -- a smaller gain may be a rounding error
+  local best, target, partner
   for _, item in ipairs(bin.items) do
     for _, other in ipairs(item.bins) do
-      for i = 0, other ~= bin and #other.items or -1 do
-        local swapped = other.items[i] -- none at 0, which is a plain move
-        local size = swapped and swapped.size or nothing
-        local change = harm(bin, size, item.size)
-        if change < 0 then
-          change = change + harm(other, item.size, size) + upset(item, other) + (swapped and upset(swapped, bin) or 0)
-          if change < least and may_enter(item, other, swapped) and (not swapped or may_enter(swapped, bin, item)) then
-            least, best, target, partner = change, item, other, swapped
+      if other ~= bin then
+        for i = 0, #other.items do
+          local swapped = other.items[i] -- none at 0, which is a plain move
+          local size = swapped and swapped.size or nothing
+          local cost = added_overflow(bin, size, item.size)
+          if cost < 0 then
+            cost = cost + added_overflow(other, item.size, size) + cost_of_move(item, other)
+            if swapped then
+              cost = cost + cost_of_move(swapped, bin)
+            end
+            if cost < least and may_enter(item, other, swapped) and (not swapped or may_enter(swapped, bin, item)) then
+              least = cost
+              best, target, partner = item, other, swapped
+            end
           end
         end
       end
@@ -114,13 +142,7 @@ local function relieve(bin, nothing)
   return steps, best ~= nil
 end
 
----@class roost.pack.Search
----@field bins roost.pack.Bin[]  those that some item can use
----@field items roost.pack.Item[]
----@field scales number[]  the first weight of each dimension
----@field nothing integer[]
-
---- Gives the steps that were left when no bin was overfull any more, or nothing if they ran out.
+--- Relieves bins until none is overfull. Gives the steps that are left, or nothing if they ran out first.
 ---@param search roost.pack.Search
 ---@param steps integer
 ---@return integer?
@@ -129,11 +151,15 @@ local function repair(search, steps)
     local before = steps
     for _, bin in ipairs(search.bins) do
       for d, room in ipairs(bin.room) do
-        if room < 0 and steps <= 0 then
-          return nil
-        elseif room < 0 then
+        if room < 0 then
+          if steps <= 0 then
+            return nil
+          end
           local taken, relieved = relieve(bin, search.nothing)
-          steps, bin.weight[d] = steps - taken, bin.weight[d] + (relieved and 0 or search.scales[d])
+          steps = steps - taken
+          if not relieved then
+            bin.weight[d] = bin.weight[d] + search.scales[d]
+          end
         end
       end
     end
@@ -141,47 +167,71 @@ local function repair(search, steps)
   return steps
 end
 
+--- The names of the kinds of capacity, sorted.
+---@param plan roost.Plan
+---@return string[]
+local function capacity_names(plan)
+  local names = {}
+  if plan.nodes[1] then
+    for name in pairs(plan.capacity:left(plan.nodes[1])) do
+      names[#names + 1] = name
+    end
+  end
+  table.sort(names)
+  return names
+end
+
+---@param amounts roost.Amounts
+---@param names string[]
+---@return integer[]
+local function as_list(amounts, names)
+  local size = {}
+  for d, name in ipairs(names) do
+    size[d] = amounts[name] or 0
+  end
+  return size
+end
+
 --- The nodes and the units, as they would be without this policy.
 ---@param plan roost.Plan
 ---@return roost.pack.Search
 local function new_search(plan)
-  local names, bins, items, of, scales = {}, {}, {}, {}, {}
-  for name in pairs(plan.nodes[1] and plan.capacity:left(plan.nodes[1]) or {}) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
-  local function listed(amounts)
-    local size = {}
-    for d, name in ipairs(names) do
-      size[d] = amounts[name] or 0
-    end
-    return size
-  end
+  local names = capacity_names(plan)
+  local bins, bin_of = {}, {}
+  local items, item_of = {}, {}
   for i, unit in ipairs(roost.units(plan)) do
-    local item = { unit = unit, whole = listed(unit.needs), bins = {}, allowed = {} }
+    local item = { unit = unit, whole = as_list(unit.needs, names), bins = {}, allowed = {}, apart = {} }
     for j, node in ipairs(unit.nodes:nodes()) do
-      if not of[node] then
-        of[node] = { node = node, room = listed(node.capacity), capacity = listed(node.capacity), items = {} }
-        bins[#bins + 1] = of[node]
+      local bin = bin_of[node]
+      if not bin then
+        bin =
+          { node = node, room = as_list(node.capacity, names), capacity = as_list(node.capacity, names), items = {} }
+        bin_of[node] = bin
+        bins[#bins + 1] = bin
       end
-      item.bins[j], item.allowed[of[node]] = of[node], true
+      item.bins[j] = bin
+      item.allowed[bin] = true
     end
-    items[i], of[unit], item.apart = item, item, {}
-    put(item, of[unit.node], listed(unit.given))
+    items[i] = item
+    item_of[unit] = item
+    put(item, bin_of[unit.node], as_list(unit.given, names))
   end
+
   for _, item in ipairs(items) do
-    item.home = of[item.unit.current]
+    item.home = bin_of[item.unit.current]
     for i, unit in ipairs(item.unit.apart) do
-      item.apart[i] = of[unit]
+      item.apart[i] = item_of[unit]
     end
   end
+
+  local scales = {}
   for _, bin in ipairs(bins) do
     for d, room in ipairs(bin.room) do
       bin.room[d] = math.max(room, 0) -- what is not managed may overfill a node
       scales[d] = math.min(scales[d] or 1, 1 / math.max(bin.capacity[d], 1))
     end
   end
-  return { bins = bins, items = items, scales = scales, nothing = listed({}) }
+  return { bins = bins, items = items, scales = scales, nothing = as_list({}, names) }
 end
 
 --- Whether no search is needed: the item is too big for each of its nodes, or for the room on all nodes together.
@@ -190,9 +240,13 @@ end
 ---@return boolean
 local function is_hopeless(search, item)
   for d, amount in ipairs(item.whole) do
-    local room, largest = item.size[d], 0
+    local room = item.size[d]
+    local largest = 0
     for _, bin in ipairs(search.bins) do
-      room, largest = room + bin.room[d], math.max(largest, item.allowed[bin] and bin.capacity[d] or 0)
+      room = room + bin.room[d]
+      if item.allowed[bin] then
+        largest = math.max(largest, bin.capacity[d])
+      end
     end
     if amount > math.min(room, largest) then
       return true
@@ -201,89 +255,145 @@ local function is_hopeless(search, item)
   return not item.bins[1]
 end
 
---- Adds an item whole, or leaves all as it was. Gives the steps that are left, or nothing if it failed.
+--- The bin that the whole of an item would overfill least.
+---@param search roost.pack.Search
+---@param item roost.pack.Item
+---@return roost.pack.Bin?
+local function best_bin(search, item)
+  local least, best = math.huge, nil
+  for _, bin in ipairs(item.bins) do
+    local cost = added_overflow(bin, item.whole, search.nothing)
+    if bin == item.home then
+      cost = cost - MOVE_COST
+    end
+    if cost < least and may_enter(item, bin) then
+      least, best = cost, bin
+    end
+  end
+  return best
+end
+
+--- Finds room for the whole of an item and gives the steps that are left, or else leaves all as it was.
 ---@param search roost.pack.Search
 ---@param item roost.pack.Item
 ---@param steps integer
 ---@return integer?
 local function admit(search, item, steps)
-  local before, size, least, best = {}, item.size, math.huge, nil
+  local old_size = item.size
+  local old_bins = {}
   for _, other in ipairs(search.items) do
-    before[other] = other.bin
+    old_bins[other] = other.bin
   end
   for _, bin in ipairs(search.bins) do
     bin.weight = { table.unpack(search.scales) }
   end
+
   put(item, nil)
-  for _, bin in ipairs(item.bins) do
-    local cost = harm(bin, item.whole, search.nothing) - (bin == item.home and MOVE_COST or 0)
-    if cost < least and may_enter(item, bin) then
-      least, best = cost, bin
+  local bin = best_bin(search, item)
+  put(item, bin, item.whole)
+  local left = bin and repair(search, steps)
+  if not left then
+    for _, other in ipairs(search.items) do
+      put(other, old_bins[other], other == item and old_size or other.size)
     end
-  end
-  put(item, best, item.whole)
-  local left = best and repair(search, steps)
-  for _, other in ipairs(left and {} or search.items) do
-    put(other, before[other], other == item and size or nil)
   end
   return left
 end
 
---- Tries each item that is not running whole.
+--- Tries to find room for each item of which some primitive would be stopped.
 ---@param search roost.pack.Search
 ---@param steps integer
----@return boolean gained
----@return string[] missed
+---@return boolean gained  whether it found room for any
+---@return string[] missed  a resource of each item for which the search failed
 local function admit_all(search, steps)
-  local waiting, gained, missed = {}, false, {}
+  local waiting = {}
   for _, item in ipairs(search.items) do
-    waiting[#waiting + 1] = item.unit.stopped[1] and item or nil
+    if item.unit.stopped[1] then
+      waiting[#waiting + 1] = item
+    end
   end
+
+  local gained = false
+  local missed = {}
   for i, item in ipairs(waiting) do
     if not is_hopeless(search, item) then
       local share = steps // math.min(#waiting - i + 1, 3) -- one that cannot fit must not use up all
       local unused = admit(search, item, share)
-      steps, gained = math.max(steps - share + (unused or 0), 0), gained or unused ~= nil
-      missed[#missed + 1] = not unused and item.unit.stopped[1].id or nil
+      steps = math.max(steps - share + (unused or 0), 0)
+      if unused then
+        gained = true
+      else
+        missed[#missed + 1] = item.unit.stopped[1].id
+      end
     end
   end
   return gained, missed
 end
 
+--- Undoes the moves that turned out to be needless.
+---@param search roost.pack.Search
+local function return_home(search)
+  for _, item in ipairs(search.items) do
+    local home = item.home
+    local has_moved = home and item.bin and item.bin ~= home
+    if has_moved and may_enter(item, home) and added_overflow(home, item.size, search.nothing) == 0 then
+      put(item, home)
+    end
+  end
+end
+
+--- Where the search has put each resource, and the order in which to place them. Units that still run only in part
+--- come last, so that the primitives that were left out cannot take the others' room.
+---@param search roost.pack.Search
+---@return roost.Resource[] order
+---@return table<roost.Resource, roost.Node> targets
+local function arrangement(search)
+  local whole, partial = {}, {}
+  local targets = {}
+  for _, item in ipairs(search.items) do
+    if item.bin then
+      local is_whole = item.size == item.whole or not item.unit.stopped[1]
+      for _, resource in ipairs(item.unit.resources) do
+        targets[resource] = item.bin.node
+        table.insert(is_whole and whole or partial, resource)
+      end
+    end
+  end
+  return table.move(partial, 1, #partial, #whole + 1, whole), targets
+end
+
 ---@param steps? integer  the most moves and swaps to look at
 ---@return roost.Policy
 return function(steps)
-  steps = steps == nil and 3000000 or steps
-  if math.type(steps) ~= "integer" or steps < 0 then
+  if steps == nil then
+    steps = DEFAULT_STEPS
+  elseif math.type(steps) ~= "integer" or steps < 0 then
     error("steps must be a whole number, 0 or more", 0)
   end
-  local policy, targets = { name = "pack" }, {}
+  local policy = { name = "pack" }
+  local targets = {}
 
   function policy.prepare(plan)
-    local search, first, partial = new_search(plan), {}, {}
-    local gained, missed = admit_all(search, steps --[[@as integer]])
+    local search = new_search(plan)
+    local gained, missed = admit_all(search, steps)
     if missed[1] then
       local others = missed[2] and (" and %d more"):format(#missed - 1) or ""
       plan:warn(("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(steps, missed[1], others))
     end
+
+    local order = {}
     targets = {}
-    for _, item in ipairs(gained and search.items or {}) do
-      local home = item.bin and item.bin ~= item.home and item.allowed[item.home] and item.home
-      if home and may_enter(item, home) and harm(home, item.size, search.nothing) == 0 then
-        put(item, home)
-      end
-      for _, resource in ipairs(item.bin and item.unit.resources or {}) do
-        targets[resource] = item.bin.node
-        table.insert((item.size == item.whole or not item.unit.stopped[1]) and first or partial, resource)
-      end
+    if gained then
+      return_home(search)
+      order, targets = arrangement(search)
     end
-    table.move(partial, 1, #partial, #first + 1, first) -- what is left out must not take the others' room
-    local stranded = roost.stranded(plan, first, targets)
+    local stranded = roost.stranded(plan, order, targets)
     if stranded then
       targets = {}
-      return plan:warn(("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id))
+      plan:warn(("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id))
+      return nil
     end
-    return first
+    return order
   end
 
   function policy.score(_, resource, scores)

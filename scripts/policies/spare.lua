@@ -1,6 +1,8 @@
 --- N+1: a spare node stays empty until a service fails over to it, and then the other services keep off it.
---- Clones, bundles and fence devices are no services, and come and go as they like.
+--- Clones, bundles and fence devices do not count as services, and may use a spare freely.
 local roost = require("roost")
+
+local TRUE = { ["true"] = true, yes = true, on = true, ["1"] = true }
 
 --- Whether a unit has lost its node or, if it does not run, every node that it prefers.
 ---@param plan roost.Plan
@@ -9,10 +11,26 @@ local roost = require("roost")
 local function is_displaced(plan, unit)
   local first = unit.resources[1]
   if unit.current then
-    return not (plan.usable:has(unit.current) and (first.row:get(unit.current) or -1) >= 0)
+    local score = first.row:get(unit.current)
+    return not plan.usable:has(unit.current) or not score or score < 0
   end
   local preferred = first.row:nodes(1)
   return preferred:count() > 0 and (preferred & plan.usable):count() == 0
+end
+
+--- The nodes on which an attribute is true.
+---@param plan roost.Plan
+---@param attribute string
+---@return roost.Node[]
+local function nodes_with(plan, attribute)
+  local found = {}
+  for _, node in ipairs(plan.nodes) do
+    local value = node.attributes[attribute]
+    if value and TRUE[value:lower()] then
+      found[#found + 1] = node
+    end
+  end
+  return found
 end
 
 ---@param node? string  the spare; by default, each node that has the attribute
@@ -21,41 +39,52 @@ end
 return function(node, attribute)
   attribute = tostring(attribute or "spare")
   local policy = { name = "spare" }
-  local spares, unit_of, displaced, holders = {}, {}, {}, {}
+  local spares = {} ---@type roost.Node[]
+  local service_of = {} ---@type table<roost.Resource, roost.Unit>
+  local displaced = {} ---@type table<roost.Unit, boolean>
+  local holders = {} ---@type table<roost.Node, roost.Unit>  the first service that was placed on each node
 
   function policy.prepare(plan)
-    local first = {}
-    spares, unit_of, displaced, holders = { node and plan:node(tostring(node)) or nil }, {}, {}, {}
-    for _, candidate in ipairs(node and {} or plan.nodes) do
-      local value = (candidate.attributes[attribute] or ""):lower()
-      spares[#spares + 1] = (value == "true" or value == "yes" or value == "on" or value == "1") and candidate or nil
+    service_of, displaced, holders = {}, {}, {}
+    if node then
+      spares = { plan:node(tostring(node)) }
+    else
+      spares = nodes_with(plan, attribute)
     end
     if not spares[1] then
-      return plan:warn(('spare: no node has the attribute "%s" set to true'):format(attribute))
+      plan:warn(('spare: no node has the attribute "%s" set to true'):format(attribute))
+      return nil
     end
+
     local reserve = plan.space:set(spares)
+    local on_spares = {}
     for _, unit in ipairs(roost.units(plan)) do
       if not (unit.cloned or unit.resources[1].is_fence_device) then
         displaced[unit] = is_displaced(plan, unit) or (unit.nodes - reserve):count() == 0
-        first[#first + 1] = unit.current and reserve:has(unit.current) and unit.resources[1] or nil
+        if unit.current and reserve:has(unit.current) then
+          on_spares[#on_spares + 1] = unit.resources[1]
+        end
         for _, resource in ipairs(unit.resources) do
-          unit_of[resource] = unit
+          service_of[resource] = unit
         end
       end
     end
-    return first -- a service that is on a spare keeps it
+    return on_spares -- placed first, so that a service that is on a spare keeps it
   end
 
   function policy.filter(plan, resource, scores)
-    local unit = unit_of[resource]
-    for _, spare in ipairs(unit and spares or {}) do
+    local service = service_of[resource]
+    if not service then
+      return
+    end
+    for _, spare in ipairs(spares) do
       local holder = holders[spare]
-      if holder and holder ~= unit then
+      if holder and holder ~= service then
         scores:add(spare, -roost.INFINITY, holder.resources[1])
-      elseif not (holder or displaced[unit] or unit.current == spare) then
+      elseif not (holder or displaced[service] or service.current == spare) then
         -- It may still come if there is no room for it anywhere else.
-        local elsewhere = scores:nodes() & plan.capacity:fitting(unit.needs)
-        if (elsewhere - plan.space:set(spares)):count() > 0 then
+        local with_room = scores:nodes() & plan.capacity:fitting(service.needs)
+        if (with_room - plan.space:set(spares)):count() > 0 then
           scores:add(spare, -roost.INFINITY, "it is kept for a failover")
         end
       end
@@ -63,13 +92,13 @@ return function(node, attribute)
   end
 
   function policy.score(plan, resource, scores)
-    if displaced[unit_of[resource]] then
+    if displaced[service_of[resource]] then
       scores:add_on(plan.space:set(spares), roost.INFINITY, "the spare is free")
     end
   end
 
   function policy.placed(_, resource, target)
-    holders[target] = holders[target] or unit_of[resource]
+    holders[target] = holders[target] or service_of[resource]
   end
 
   return policy

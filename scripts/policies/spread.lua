@@ -1,29 +1,53 @@
 --- Keeps the instances of each clone or bundle, or else the resources of one tag, in different racks or sites.
 local INFINITY = require("roost").INFINITY
 
---- Adds to `peers` what a tag or a resource stands for, in pieces that have one node each.
+--- Adds to `peers` what the id of a tag or a resource stands for. A clone or a bundle stands for its instances.
 ---@param plan roost.Plan
 ---@param id string
 ---@param peers roost.Resource[]
 ---@param seen table<string, true>
 local function collect(plan, id, peers, seen)
-  local resource = not seen[id] and plan:find(id)
-  local members = not seen[id] and not resource and plan.tags[id]
-  seen[id] = true
-  for _, member in ipairs(members or {}) do
-    collect(plan, member, peers, seen)
+  if seen[id] then
+    return
   end
-  resource = resource and plan:resource(id)
-  local first = resource and resource.kind ~= "group" and resource.children[1]
-  for _, peer in ipairs(first and first.siblings or { resource or nil }) do
-    peers[#peers + 1] = peer
+  seen[id] = true
+  if not plan:find(id) then
+    for _, member in ipairs(plan.tags[id] or {}) do
+      collect(plan, member, peers, seen)
+    end
+    return
+  end
+
+  local resource = plan:resource(id)
+  local instance = resource.kind ~= "group" and resource.children[1]
+  if instance and instance.siblings then
+    for _, peer in ipairs(instance.siblings) do
+      peers[#peers + 1] = peer
+    end
+  else
+    peers[#peers + 1] = resource
   end
 end
 
+--- All the instances of the clone or bundle that a resource is an instance of.
 ---@param resource roost.Resource
----@return roost.Resource[]
+---@return roost.Resource[]?
 local function siblings_of(resource)
-  return resource.parent and resource.parent.kind ~= "group" and resource.siblings or {}
+  if resource.parent and resource.parent.kind ~= "group" then
+    return resource.siblings
+  end
+end
+
+---@param plan roost.Plan
+---@param attribute string
+---@return boolean
+local function any_node_has(plan, attribute)
+  for _, node in ipairs(plan.nodes) do
+    if node.attributes[attribute] ~= nil then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param attribute? string  the node attribute that names the domain
@@ -31,20 +55,19 @@ end
 ---@param tag? string
 ---@return roost.Policy
 return function(attribute, penalty, tag)
-  attribute, penalty = tostring(attribute or "rack"), penalty or 10000
+  attribute = tostring(attribute or "rack")
+  penalty = penalty or 10000
   if math.type(penalty) ~= "integer" or penalty < 1 then
     error("penalty must be a score above 0", 0)
   end
-  local policy, tagged = { name = "spread" }, {}
+  local policy = { name = "spread" }
+  local tagged = {} ---@type table<roost.Resource, roost.Resource[]>  for each resource of the tag, all of them
 
   function policy.prepare(plan)
-    local peers, is_known = {}, false
-    for _, node in ipairs(plan.nodes) do
-      is_known = is_known or node.attributes[attribute] ~= nil
-    end
-    if not is_known then
+    if not any_node_has(plan, attribute) then
       plan:warn(('spread: no node has the attribute "%s", so all are one domain'):format(attribute))
     end
+    local peers = {}
     if tag then
       collect(plan, tostring(tag), peers, {})
       if not peers[1] then
@@ -58,12 +81,23 @@ return function(attribute, penalty, tag)
   end
 
   function policy.score(plan, resource, scores)
-    local domains, charged = plan:partition(attribute), {}
-    local own = resource.active[1] and domains:class_of(resource.active[1])
-    for _, peer in ipairs(tag and (tagged[resource] or {}) or siblings_of(resource)) do
-      local node, charge = plan:node_of(peer), penalty
-      if not (node or peer.placed) and peer.active[1] and domains:class_of(peer.active[1]) ~= own then
-        node, charge = peer.active[1], math.min(penalty, INFINITY) // 2 -- its turn is to come: do not drive it out
+    local peers
+    if tag then
+      peers = tagged[resource]
+    else
+      peers = siblings_of(resource)
+    end
+    local domains = plan:partition(attribute)
+    local own_domain = resource.active[1] and domains:class_of(resource.active[1])
+    local charged = {}
+    for _, peer in ipairs(peers or {}) do
+      local node = plan:node_of(peer)
+      local charge = penalty
+      local runs_on = peer.active[1]
+      if not (node or peer.placed) and runs_on and domains:class_of(runs_on) ~= own_domain then
+        -- The peer is still to be placed. Half a penalty where it runs keeps this one from driving it out.
+        node = runs_on
+        charge = math.min(penalty, INFINITY) // 2
       end
       local domain = node and peer ~= resource and domains:class_of(node)
       -- Penalties must not add up to a refusal.

@@ -6,7 +6,7 @@ local roost = require("roost")
 ---@class roost.steady.Layout
 ---@field at table<roost.Unit, roost.Node>
 ---@field used table<roost.Node, roost.Amounts>
----@field count table<roost.Node, integer>
+---@field count table<roost.Node, integer>  of running primitives
 ---@field measures string[]  the capacities that make up the load; with none, it is the number of primitives
 local Layout = {}
 Layout.__index = Layout
@@ -17,11 +17,13 @@ Layout.__index = Layout
 local function new_layout(plan, measures)
   local layout = setmetatable({ at = {}, used = {}, count = {}, measures = measures }, Layout)
   for _, node in ipairs(plan.nodes) do
-    layout.used[node], layout.count[node] = {}, 0
+    layout.used[node] = {}
+    layout.count[node] = 0
   end
   return layout
 end
 
+--- Counts a unit as coming to a node (1) or leaving it (-1).
 ---@param unit roost.Unit
 ---@param node roost.Node
 ---@param sign integer
@@ -48,14 +50,38 @@ end
 ---@param sign? integer
 ---@return number
 function Layout:load(node, unit, sign)
-  local load = not self.measures[1] and self.count[node] + (unit and sign * (#unit.resources - #unit.stopped) or 0) or 0
+  if not self.measures[1] then
+    local change = unit and sign * (#unit.resources - #unit.stopped) or 0
+    return self.count[node] + change
+  end
+  local load = 0
   for _, name in ipairs(self.measures) do
-    local used = (self.used[node][name] or 0) + (unit and sign * (unit.given[name] or 0) or 0)
+    local used = self.used[node][name] or 0
+    if unit then
+      used = used + sign * (unit.given[name] or 0)
+    end
     load = math.max(load, used / math.max(node.capacity[name] or 0, 1))
   end
   return load
 end
 
+--- Whether a node has room for a unit. One that states no capacity takes only what adds nothing to the load.
+---@param unit roost.Unit
+---@param node roost.Node
+---@return boolean
+function Layout:has_room(unit, node)
+  if not next(node.capacity) then
+    return not (self.measures[1] and next(unit.given))
+  end
+  for name, amount in pairs(unit.given) do
+    if (self.used[node][name] or 0) + amount > (node.capacity[name] or 0) then
+      return false
+    end
+  end
+  return true
+end
+
+--- Whether a unit may go to a node, and fits there.
 ---@param unit roost.Unit
 ---@param node roost.Node
 ---@return boolean
@@ -65,15 +91,10 @@ function Layout:admits(unit, node)
       return false
     end
   end
-  for name, amount in pairs(next(node.capacity) and unit.given or {}) do
-    if (self.used[node][name] or 0) + amount > (node.capacity[name] or 0) then
-      return false
-    end
-  end
-  return unit.nodes:has(node) and (next(node.capacity) ~= nil or not (self.measures[1] and next(unit.given)))
+  return self:has_room(unit, node) and unit.nodes:has(node)
 end
 
---- Of the other nodes that admit a unit, the one that it would leave lightest, and that load.
+--- Of the other nodes that admit a unit, the one whose load would be lowest with it, and that load.
 ---@param unit roost.Unit
 ---@return roost.Node?, number
 function Layout:lightest(unit)
@@ -111,7 +132,8 @@ function Layout:settle(units)
   return true
 end
 
---- The move that lowers the busier of its two nodes by most, from the busiest node that has one.
+--- Takes the busiest node that a move can help, and gives the move that leaves the lowest load on the busier of the
+--- two nodes.
 ---@param nodes roost.Node[]
 ---@param units roost.Unit[]
 ---@param tolerance number
@@ -119,23 +141,50 @@ end
 ---@return roost.Unit?, roost.Node?
 function Layout:best_move(nodes, units, tolerance, may_disturb)
   table.sort(nodes, function(a, b)
-    return self:load(a) > self:load(b) or (self:load(a) == self:load(b) and a.name < b.name)
+    local load_a, load_b = self:load(a), self:load(b)
+    if load_a ~= load_b then
+      return load_a > load_b
+    end
+    return a.name < b.name
   end)
   for _, source in ipairs(nodes) do
-    local load, best, target = self:load(source), nil, nil
-    local least = load - 1e-9
+    local load = self:load(source)
+    local least = load - 1e-9 -- a smaller gain may be a rounding error
+    local best, target
     for _, unit in ipairs(units) do
       if self.at[unit] == source and (may_disturb or unit.current ~= source) then
-        local node, result = self:lightest(unit)
-        result = math.max(result, self:load(source, unit, -1))
-        if node and result < least and self:load(node) < load * (1 - tolerance) then
-          least, best, target = result, unit, node
+        local node, load_there = self:lightest(unit)
+        local peak = math.max(load_there, self:load(source, unit, -1))
+        if node and peak < least and self:load(node) < load * (1 - tolerance) then
+          least = peak
+          best, target = unit, node
         end
       end
     end
     if best then
       return best, target
     end
+  end
+end
+
+--- Makes the best move until there is none.
+---@param plan roost.Plan
+---@param units roost.Unit[]
+---@param tolerance number
+---@param moves number  how many units may leave the nodes where they run
+function Layout:balance(plan, units, tolerance, moves)
+  local nodes = table.move(plan.nodes, 1, #plan.nodes, 1, {})
+  while true do
+    local unit, node = self:best_move(nodes, units, tolerance, moves > 0)
+    if not (unit and node) then
+      return
+    end
+    if self.at[unit] == unit.current then
+      moves = moves - 1
+    elseif node == unit.current then
+      moves = moves + 1
+    end
+    self:put(unit, node)
   end
 end
 
@@ -152,10 +201,37 @@ local function measures_of(plan, units)
   end
   for _, unit in ipairs(units) do
     for name in pairs(unit.given) do
-      names[#names + 1], offered[name] = offered[name] and name or nil, nil
+      if offered[name] then
+        names[#names + 1] = name
+        offered[name] = nil -- to list it once
+      end
     end
   end
   return names
+end
+
+--- The layout to start from: every unit has a node, and as many as possible are where they run.
+---@param plan roost.Plan
+---@param units roost.Unit[]
+---@return roost.steady.Layout
+local function first_layout(plan, units)
+  local measures = measures_of(plan, units)
+  local layout = new_layout(plan, measures)
+  if layout:settle(units) then
+    return layout
+  end
+
+  -- Room is tight, so start from the placement without policies, which is known to fit.
+  layout = new_layout(plan, measures)
+  for _, unit in ipairs(units) do
+    layout:put(unit, unit.node)
+  end
+  for _, unit in ipairs(units) do
+    if unit.current and unit.current ~= unit.node and layout:admits(unit, unit.current) then
+      layout:put(unit, unit.current)
+    end
+  end
+  return layout
 end
 
 ---@param moves? integer  the most running units to move for the sake of balance
@@ -163,53 +239,39 @@ end
 ---@return roost.Policy
 return function(moves, tolerance)
   tolerance = tolerance or 10
-  if moves and (math.type(moves) ~= "integer" or moves < 0) or moves == false then
+  if moves ~= nil and (math.type(moves) ~= "integer" or moves < 0) then
     error("moves must be a whole number, 0 or more", 0)
   elseif not math.type(tolerance) or tolerance < 0 or tolerance > 100 then
     error("tolerance must be a number from 0 to 100", 0)
   end
-  local policy, targets = { name = "steady" }, {}
+  local policy = { name = "steady" }
+  local targets = {}
 
   function policy.prepare(plan)
-    local units, first = {}, {}
+    local units = {}
     for _, unit in ipairs(roost.units(plan)) do
-      units[#units + 1] = unit.node and unit or nil
-    end
-    local layout = new_layout(plan, measures_of(plan, units))
-    if not layout:settle(units) then -- room is tight, so start from a placement that is known to fit
-      layout = new_layout(plan, layout.measures)
-      for _, unit in ipairs(units) do
-        layout:put(unit, unit.node)
-      end
-      for _, unit in ipairs(units) do
-        if unit.current and unit.current ~= unit.node and layout:admits(unit, unit.current) then
-          layout:put(unit, unit.current)
-        end
+      if unit.node then
+        units[#units + 1] = unit
       end
     end
+    local layout = first_layout(plan, units)
+    layout:balance(plan, units, tolerance / 100, moves or math.huge)
 
-    local nodes, left = table.move(plan.nodes, 1, #plan.nodes, 1, {}), moves or math.huge
-    while true do
-      local unit, node = layout:best_move(nodes, units, tolerance / 100, left > 0)
-      if not (unit and node) then
-        break
-      end
-      left = left - (layout.at[unit] == unit.current and 1 or 0) + (node == unit.current and 1 or 0)
-      layout:put(unit, node)
-    end
-
+    local order = {}
     targets = {}
     for _, unit in ipairs(units) do
       for _, resource in ipairs(unit.resources) do
-        targets[resource], first[#first + 1] = layout.at[unit], resource
+        targets[resource] = layout.at[unit]
+        order[#order + 1] = resource
       end
     end
-    local stranded = roost.stranded(plan, first, targets)
+    local stranded = roost.stranded(plan, order, targets)
     if stranded then
       targets = {}
-      return plan:warn(("steady changes nothing, since an even load would stop %s"):format(stranded.id))
+      plan:warn(("steady changes nothing, since an even load would stop %s"):format(stranded.id))
+      return nil
     end
-    return first
+    return order
   end
 
   function policy.score(_, resource, scores)
