@@ -1,4 +1,4 @@
---- Errors that are the caller's to mend, as values that say whose they are and where.
+--- Errors that are no defect of Roost's. Each is a value that says what kind of thing is wrong, and where.
 local fault = {}
 
 ---@alias roost.FaultKind
@@ -16,8 +16,13 @@ local Fault = {}
 
 ---@return string  one line, as `FILE:LINE: MESSAGE`
 function Fault:__tostring()
-  local place = self.file and self.file .. (self.line and ":" .. self.line or "") .. ": " or ""
-  return place .. self.message:gsub("%c", " ")
+  local message = self.message:gsub("%c", " ")
+  if self.file and self.line then
+    return self.file .. ":" .. self.line .. ": " .. message
+  elseif self.file then
+    return self.file .. ": " .. message
+  end
+  return message
 end
 
 ---@param kind roost.FaultKind
@@ -48,7 +53,7 @@ end
 ---@param b string
 ---@return integer
 local function distance(a, b)
-  local older, old, new = {}, {}, {}
+  local older, old, new = {}, {}, {} -- the last three rows of the table of distances
   for j = 0, #b do
     new[j] = j
   end
@@ -56,7 +61,8 @@ local function distance(a, b)
     older, old, new = old, new, older
     new[0] = i
     for j = 1, #b do
-      new[j] = math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+      local replacement = a:byte(i) == b:byte(j) and 0 or 1
+      new[j] = math.min(old[j] + 1, new[j - 1] + 1, old[j - 1] + replacement)
       if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
         new[j] = math.min(new[j], older[j - 2] + 1)
       end
@@ -67,12 +73,13 @@ end
 
 local LONGEST_COMPARED = 100
 
---- The known name that is most like `name`, and the number of edits between them. Of equals, the lowest.
+--- The known name that is most like `name`, and the number of edits between them. Ties go by the alphabet.
 ---@param name string
 ---@param known string[]
 ---@return string?, number
 function fault.nearest(name, known)
-  local wanted, best, least = name:sub(1, LONGEST_COMPARED):lower(), nil, math.huge
+  local wanted = name:sub(1, LONGEST_COMPARED):lower()
+  local best, least = nil, math.huge
   for _, candidate in ipairs(known) do
     local edits = distance(wanted, candidate:sub(1, LONGEST_COMPARED):lower())
     if edits < least or (edits == least and candidate < best) then
@@ -89,7 +96,8 @@ end
 ---@return string
 function fault.unknown(what, name, known)
   local nearest = fault.nearest(tostring(name), known)
-  return ('unknown %s "%s"%s'):format(what, name, nearest and (' (did you mean "%s"?)'):format(nearest) or "")
+  local hint = nearest and (' (did you mean "%s"?)'):format(nearest) or ""
+  return ('unknown %s "%s"%s'):format(what, name, hint)
 end
 
 return fault

@@ -1,11 +1,14 @@
---- What holds of a resource and its id under any profile.
+--- Helpers for resources and their ids, for any profile.
 local resource = {}
 
 --- The top-level resource that something is in, or is.
 ---@param part roost.Resource
 ---@return roost.Resource
 function resource.outermost(part)
-  return part.parent and resource.outermost(part.parent) or part
+  while part.parent do
+    part = part.parent
+  end
+  return part
 end
 
 --- An id without the `:N` of an instance.

@@ -22,8 +22,10 @@ local DEFAULT_BYTES = 256 << 20
 function sandbox.line(name)
   for level = 2, 200 do
     local frame = debug.getinfo(level, "Sl")
-    if not frame or frame.source == "@" .. name then
-      return frame and frame.currentline
+    if not frame then
+      return nil
+    elseif frame.source == "@" .. name then
+      return frame.currentline
     end
   end
 end
@@ -32,7 +34,8 @@ end
 ---@param hook function
 ---@return string[]
 function sandbox.parameters(hook)
-  local original, names = require("roost.sandbox.border").original[hook] or hook, {}
+  local original = require("roost.sandbox.border").original[hook] or hook
+  local names = {}
   for i = 1, debug.getinfo(original, "u").nparams do
     names[i] = debug.getlocal(original, i)
   end
@@ -43,8 +46,14 @@ end
 ---@param problem any
 ---@return string
 local function message_of(problem)
-  local text = type(problem) == "table" and rawget(problem, "message") or problem
-  return (type(text) == "string" or type(text) == "number") and text .. "" or ("raised a %s value"):format(type(text))
+  local text = problem
+  if type(problem) == "table" then
+    text = rawget(problem, "message") or problem
+  end
+  if type(text) == "string" or type(text) == "number" then
+    return text .. ""
+  end
+  return ("raised a %s value"):format(type(text))
 end
 
 --- A message without the position that Lua puts in front of it, and the line of that position.
@@ -52,6 +61,7 @@ end
 ---@param name string
 ---@return string, integer?
 local function without_position(message, name)
+  -- Lua shortens a long name in its messages. An empty chunk of that name shows how.
   local position = debug.getinfo(load("", "@" .. name) --[[@as function]], "S").short_src .. ":"
   local line, rest = string.match(message, "^(%d+): ()", #position + 1)
   if line and message:sub(1, #position) == position then
@@ -62,7 +72,7 @@ end
 
 ---@param message string
 ---@param name string
----@param reached? integer
+---@param reached? integer  the line to name if the message has none
 ---@return roost.Fault
 local function script_fault(message, name, reached)
   local text, line = without_position(message, name)
@@ -96,14 +106,17 @@ local function heap_size()
   return math.floor(collectgarbage("count") * 1024)
 end
 
---- Makes the function through which every call into one script goes.
+--- Makes the function through which every call into one script goes, and which holds it to its limits.
 ---@param name string
 ---@param seconds number
 ---@param bytes integer
 ---@return fun(work: fun(): any): any
 local function new_gate(name, seconds, bytes)
   local string_methods = require("roost.sandbox.library").string_methods
-  local inside, held, size_at_exit, line = false, 0, 0, nil
+  local inside = false
+  local held = 0 -- the bytes that the script is charged for
+  local size_at_exit = 0 -- of the heap, when the last call ended
+  local line -- where the script failed
 
   local function note_line(problem)
     line = sandbox.line(name)
@@ -117,7 +130,8 @@ local function new_gate(name, seconds, bytes)
     -- The script is charged for the heap's growth during its calls, and credited with all that is collected.
     local size_at_entry = heap_size()
     held = math.max(0, held - math.max(0, size_at_exit - size_at_entry))
-    inside, line = true, nil
+    line = nil
+    inside = true
     local ending, result = core.call_limited(seconds, bytes - held, string_methods, note_line, work)
     inside = false
     if ending == "memory" then
@@ -148,15 +162,19 @@ end
 local function compile(text, name, environment)
   local source = text:gsub("^\u{FEFF}", ""):gsub("^#!", "--")
   local chunk, problem = load(source, "@" .. name, "t", environment)
-  return chunk or error(script_fault(problem or "", name))
+  if not chunk then
+    error(script_fault(problem or "", name))
+  end
+  return chunk
 end
 
 ---@param options roost.SandboxOptions
 ---@return table
 local function trusted_environment(options)
+  local modules = options.modules or {}
   local environment = {
     require = function(module)
-      return options.modules and options.modules[module] or require(module)
+      return modules[module] or require(module)
     end,
   }
   for name, value in pairs(options.globals or {}) do
@@ -178,7 +196,8 @@ function sandbox.run(text, name, options)
   local gate = new_gate(name, options.seconds or DEFAULT_SECONDS, options.bytes or DEFAULT_BYTES)
   local border = require("roost.sandbox.border").new(gate, options)
   local environment = require("roost.sandbox.library").environment(border, options.globals, options.modules)
-  return (border.take(compile(text, name, environment))())
+  local script = border.take(compile(text, name, environment))
+  return (script())
 end
 
 return sandbox

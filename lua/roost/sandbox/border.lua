@@ -16,7 +16,7 @@ local WEAK_KEYS = { __mode = "k" }
 ---@type table<function, function>
 border.original = setmetatable({}, WEAK_KEYS)
 
--- Those of node sets.
+-- The operators of node sets, which their views need too.
 local OPERATORS = {
   __bor = function(a, b)
     return a | b
@@ -29,6 +29,7 @@ local OPERATORS = {
   end,
 }
 
+--- Converts each of its other arguments.
 ---@param convert fun(value: any): any
 ---@return any ...
 local function each(convert, ...)
@@ -54,8 +55,9 @@ end
 ---@return roost.Border
 function border.new(gate, options)
   local fields_of, may_call = options.fields_of, options.may_call
-  local view_of, object_of = setmetatable({}, WEAK_KEYS), setmetatable({}, WEAK_KEYS)
-  local visible = setmetatable({}, WEAK_KEYS) -- for a view that hides some fields, the others
+  local view_of = setmetatable({}, WEAK_KEYS)
+  local object_of = setmetatable({}, WEAK_KEYS)
+  local visible = setmetatable({}, WEAK_KEYS) -- the fields that a view shows, if it does not show all
   local View = { __metatable = "read-only" } ---@type table<string, any>
   local show, take
 
@@ -97,8 +99,10 @@ function border.new(gate, options)
       end
       border.original[guarded] = value
       return guarded
-    elseif type(value) ~= "table" or object_of[value] then
-      return object_of[value] or value
+    elseif type(value) ~= "table" then
+      return value
+    elseif object_of[value] then
+      return object_of[value]
     end
     copies = copies or {}
     if not copies[value] then
@@ -122,7 +126,8 @@ function border.new(gate, options)
     return copy
   end
 
-  --- A method is tied to its object, or one that is allowed on one object could be turned on another.
+  --- A method works only on the object that it was read from. Otherwise a script could read one from an object that
+  --- allows it, and call it on an object that does not.
   local function show_field(view, key, value)
     if type(value) ~= "function" then
       return show(value)
@@ -159,7 +164,8 @@ function border.new(gate, options)
   end
 
   function View:__index(key)
-    local value, fields = object_of[self][take(key)], visible[self]
+    local value = object_of[self][take(key)]
+    local fields = visible[self]
     if fields and type(value) ~= "function" and not list.find(fields, key) then
       return nil
     end

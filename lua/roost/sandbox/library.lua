@@ -1,5 +1,5 @@
---- The part of Lua's library that a sandboxed script has. The clock is watched between instructions and at calls, so
---- each function that could loop for long in C without either is replaced.
+--- The part of Lua's library that a sandboxed script has. The time limit is checked only between Lua instructions and
+--- at calls, so each function that could loop for long inside C is replaced.
 local pattern = require("roost.sandbox.pattern")
 
 local library = {}
@@ -11,6 +11,7 @@ local function withhold(what)
   error(what .. " is not available in the sandbox (--trust lifts it)", 0)
 end
 
+--- Copies the fields with these names.
 ---@param source table
 ---@param names string
 ---@param into? table
@@ -27,7 +28,10 @@ end
 ---@param value any
 ---@return string
 local function as_text(value)
-  return (type(value) == "string" or type(value) == "number") and value .. "" or ""
+  if type(value) == "string" or type(value) == "number" then
+    return value .. ""
+  end
+  return ""
 end
 
 ---@return table
@@ -55,7 +59,10 @@ local function new_string()
   end
 
   function safe.rep(text, count, separator)
-    return text == "" and (separator or "") == "" and "" or string.rep(text, count, separator)
+    if text == "" and (separator or "") == "" then
+      return "" -- it would take no memory, so no limit would stop a huge count
+    end
+    return string.rep(text, count, separator)
   end
 
   return safe
@@ -65,21 +72,28 @@ library.string_methods = new_string()
 
 local function move(from, first, last, to, into)
   into = into or from
-  local ascending = to <= first or not rawequal(from, into)
-  for i = ascending and first or last, ascending and last or first, ascending and 1 or -1 do
-    into[to + i - first] = from[i]
+  if to <= first or not rawequal(from, into) then
+    for i = first, last do
+      into[to + i - first] = from[i]
+    end
+  else
+    for i = last, first, -1 do
+      into[to + i - first] = from[i]
+    end
   end
   return into
 end
 
 local function insert(list, ...)
-  local size, position, value = #list, ...
+  local size = #list
+  local position, value = ...
   if select("#", ...) == 1 then
     position, value = size + 1, ...
   elseif select("#", ...) ~= 2 or not math.tointeger(position) or position < 1 or position > size + 1 then
     error("bad position for table.insert", 0)
   end
-  move(list, position, size, position + 1)[position] = value
+  move(list, position, size, position + 1)
+  list[position] = value
 end
 
 local function remove(list, position)
@@ -89,17 +103,20 @@ local function remove(list, position)
     error("bad position for table.remove", 0)
   end
   local value = list[position]
-  move(list, position + 1, size, position)[math.max(position, size)] = nil
+  move(list, position + 1, size, position)
+  list[math.max(position, size)] = nil
   return value
 end
 
+--- Always compares in Lua, where the time limit is checked.
 local function sort(list, before)
   table.sort(list, before or function(a, b)
     return a < b
   end)
 end
 
---- The handler runs after the stack has unwound: one that Lua called for the time limit's own error would be unwatched.
+--- Runs the handler only after the stack has unwound. Lua's own `xpcall` would run it inside the hook that raises the
+--- time limit's error, where no limit holds.
 local function late_xpcall(work, handler, ...)
   local results = table.pack(pcall(work, ...))
   if results[1] then
@@ -108,7 +125,7 @@ local function late_xpcall(work, handler, ...)
   return false, select(2, pcall(handler, results[2]))
 end
 
---- Finalizers run at any later time, and unwatched.
+--- Refuses finalizers, which would run at some later time, outside the limits.
 local function set_metatable(object, metatable)
   if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
     withhold("__gc")
@@ -116,9 +133,12 @@ local function set_metatable(object, metatable)
   return setmetatable(object, metatable)
 end
 
---- All strings share a metatable with the engine's.
+--- For tables only: the metatable of strings is shared with the engine.
 local function get_metatable(object)
-  return type(object) == "table" and getmetatable(object) or nil
+  if type(object) ~= "table" then
+    return nil
+  end
+  return getmetatable(object) or nil
 end
 
 local Environment = { __metatable = "environment" }
@@ -133,7 +153,9 @@ end
 local function roost_constants()
   local constants = {}
   for name, value in pairs(require("roost")) do
-    constants[name] = (type(value) == "number" or type(value) == "string") and value or nil
+    if type(value) == "number" or type(value) == "string" then
+      constants[name] = value
+    end
   end
   return constants
 end
@@ -144,9 +166,14 @@ end
 local function new_require(border, modules)
   local loaded = {}
   return function(name)
-    if not loaded[name] then
-      local module = modules[name] or name == "roost" and roost_constants()
-      loaded[name] = border.give(module or withhold(("the module %s"):format(name)))
+    if loaded[name] then
+      return loaded[name]
+    elseif modules[name] then
+      loaded[name] = border.give(modules[name])
+    elseif name == "roost" then
+      loaded[name] = border.give(roost_constants())
+    else
+      withhold(("the module %s"):format(name))
     end
     return loaded[name]
   end

@@ -1,7 +1,7 @@
 --- Bounds the work of a pattern match before it starts, because nothing can interrupt one.
 local pattern = {}
 
--- Not as methods: in the sandbox those are the functions that call this module.
+-- In the sandbox, the methods of these names call this module, so it must use the plain functions.
 local find, gmatch, gsub, match = string.find, string.gmatch, string.gsub, string.match
 
 local MOST_STEPS = 5e8
@@ -20,8 +20,11 @@ end
 ---@param at integer  where a class starts
 ---@return integer  where it ends
 local function end_of_class(text, at)
-  if text:sub(at, at) ~= "[" then
-    return text:sub(at, at) == "%" and at + 1 or at
+  local first = text:sub(at, at)
+  if first == "%" then
+    return at + 1
+  elseif first ~= "[" then
+    return at
   end
   at = match(text, "^%[%^?()", at)
   repeat
@@ -33,18 +36,22 @@ end
 ---@param text string
 ---@return roost.PatternItem[]
 local function items_of(text)
-  local items, at = {}, text:sub(1, 1) == "^" and 2 or 1
+  local items = {}
+  local at = text:sub(1, 1) == "^" and 2 or 1
   while at <= #text do
     local after_scan = match(text, "^%%b..()", at) or match(text, "^%%%d()", at)
-    if after_scan then
-      items[#items + 1], at = { scans = true }, after_scan
+    if after_scan then -- a balanced pair, or a capture repeated
+      items[#items + 1] = { scans = true }
+      at = after_scan
     elseif find(text, "^[()]", at) then
       at = at + 1
-    elseif find(text, "^%%f%[", at) or find(text, "^%$$", at) then
-      items[#items + 1], at = {}, end_of_class(text, at + 2) + 1
+    elseif find(text, "^%%f%[", at) or find(text, "^%$$", at) then -- a frontier, or the end of the subject
+      items[#items + 1] = {}
+      at = end_of_class(text, at + 2) + 1
     else
       local last = end_of_class(text, at)
-      local class, repeats = text:sub(at, last), match(text, "^[*+?-]?", last + 1) or ""
+      local class = text:sub(at, last)
+      local repeats = match(text, "^[*+?-]?", last + 1) or ""
       items[#items + 1] = { class = gsub(class, "^[$^*+?-]$", "%%%0"), repeats = repeats }
       at = last + #repeats + 1
     end
@@ -63,7 +70,7 @@ local function longest_run(subject, class)
   return longest
 end
 
---- Whether the match can go on from only one length of a repeated item: what follows needs a character that it lacks.
+--- Whether a repeated item can end in only one place, because the next item needs a character that it cannot match.
 ---@param item roost.PatternItem
 ---@param following? roost.PatternItem
 ---@return boolean
@@ -86,34 +93,58 @@ end
 ---@param text string
 ---@return number
 local function steps_from_one_start(subject, text)
-  local items, steps = items_of(text), 1.0
+  local items = items_of(text)
+  local steps = 1.0
   for i = #items, 1, -1 do
     local item = items[i]
     if item.repeats and item.repeats ~= "" then
       local run = item.repeats == "?" and 1 or longest_run(subject, item.class)
-      steps = run + steps * (is_unambiguous(item, items[i + 1]) and 1 or run + 1)
+      local endings = is_unambiguous(item, items[i + 1]) and 1 or run + 1
+      steps = run + steps * endings
+    elseif item.scans then
+      steps = steps + #subject
     else
-      steps = steps + (item.scans and #subject or 1)
+      steps = steps + 1
     end
   end
   return steps
 end
 
+---@alias roost.PatternUse { plain?: boolean, unanchored?: boolean, replacement?: string }
+
+--- Whether a whole search is sure to take at most `MOST_STEPS`.
+---@param subject string
+---@param text string
+---@param how roost.PatternUse
+---@return boolean
+local function is_quick(subject, text, how)
+  local starts = #subject + 1.0
+  local weight = #text + #(how.replacement or "") + 1
+  if starts * weight > MOST_STEPS then
+    return false
+  elseif how.plain then
+    return true
+  end
+
+  local _, choices = gsub(text, "[*+?%%-]", "")
+  if starts * weight * (starts + 1) ^ choices <= MOST_STEPS then
+    return true -- this rough bound settles most calls
+  end
+
+  if how.unanchored then
+    text = gsub(text, "^%^", "%%^") -- to gmatch, a caret is a character like any other
+  elseif text:sub(1, 1) == "^" then
+    starts = 1
+  end
+  return starts * weight * steps_from_one_start(subject, text) <= MOST_STEPS
+end
+
 --- Raises an error if matching might take more than about a second.
 ---@param subject string
 ---@param text string  the pattern
----@param how { plain?: boolean, unanchored?: boolean, replacement?: string }
+---@param how roost.PatternUse
 function pattern.check(subject, text, how)
-  local positions, weight = #subject + 1.0, #text + #(how.replacement or "") + 1
-  local steps = positions * weight
-  if not how.plain and steps <= MOST_STEPS then
-    local _, choices = gsub(text, "[*+?%%-]", "")
-    if steps * (positions + 1) ^ choices > MOST_STEPS then -- the rough bound settles most calls
-      local starts = text:sub(1, 1) == "^" and not how.unanchored and 1 or positions
-      steps = starts * weight * steps_from_one_start(subject, how.unanchored and gsub(text, "^%^", "%%^") or text)
-    end
-  end
-  if steps > MOST_STEPS then
+  if not is_quick(subject, text, how) then
     error("this pattern could run past the sandbox's time limit on this text", 0)
   end
 end
