@@ -6,7 +6,7 @@ local text = {}
 local XML_OR_LUA = { "^[<{]", "^%-%-", "^return%f[%W]", "^local%s" }
 
 --- Which shell printed this. The module of that name under `roost.text` parses it.
---- Lines that are nobody's do not decide, so that the parser can name the first of them.
+--- A line that fits neither shell is passed over here, so that the parser can refuse it with its number.
 ---@param head string  the start of the input
 ---@return "crm"|"pcs"|nil
 function text.kind(head)

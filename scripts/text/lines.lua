@@ -9,8 +9,8 @@ local lines = {}
 local TAB_WIDTH = 8
 local LONGEST_PROMPT = 300
 
+--- Patterns, and what replaces them.
 local REPAIRS = {
-
   { "\r\r?\n", "\n" },
   { "\r", "\n" },
   { "\27%[[%d;?]*%a", "" }, -- colours
@@ -21,7 +21,11 @@ local REPAIRS = {
   { "\u{A0}", " " },
   { "\u{202F}", " " },
 }
-local CURLED_QUOTES = { { '"', "\xE2\x80[\x9C\x9D]" }, { "'", "\xE2\x80[\x98\x99]" } }
+
+local QUOTES = {
+  { straight = '"', curled = "\xE2\x80[\x9C\x9D]" },
+  { straight = "'", curled = "\xE2\x80[\x98\x99]" },
+}
 
 --- A Markdown fence, and what the shells say beside the listing.
 local NOISE = {
@@ -53,7 +57,7 @@ local LISTINGS = {
   "^pcs node utilization $",
 }
 
---- Without a prompt before them, these could be the names of nodes or resources.
+--- More commands that only print. They count only after a prompt, since they could be names of nodes or resources.
 local AFTER_A_PROMPT =
   { "^$", "^cat ", "^crm %a* ?$", "^configure $", "^configure show ", "^show ", "^exit $", "^quit $" }
 
@@ -69,6 +73,16 @@ function lines.matches(text, patterns)
   end
 end
 
+--- A command as the patterns above expect it: no pipe, `sudo`, path or options, and one blank after each word.
+---@param command string
+---@return string
+local function bare_command(command)
+  command = command:gsub("[|>].*", " ")
+  command = command:gsub("^sudo%s+", ""):gsub("^CIB_%a+=%S+%s+", ""):gsub("^/%S*bin/", "")
+  command = command:gsub("%s%-f%s+%S+", ""):gsub("%s%-%S+", "")
+  return (command:gsub("%s+", " "))
+end
+
 --- Whether this is a prompt, the command that printed the listing, or both.
 ---@param text string
 ---@return boolean
@@ -76,11 +90,12 @@ local function is_command(text)
   if #text > LONGEST_PROMPT or not (text:find("[#$%%]") or text:find("crm") or text:find("pcs")) then
     return false
   end
-  local prompted = lines.matches(text .. " ", PROMPTS)
-  local command = (prompted or text .. " "):gsub("[|>].*", " ")
-  command = command:gsub("^sudo%s+", ""):gsub("^CIB_%a+=%S+%s+", ""):gsub("^/%S*bin/", "")
-  command = command:gsub("%s%-f%s+%S+", ""):gsub("%s%-%S+", ""):gsub("%s+", " ")
-  return (lines.matches(command, LISTINGS) or prompted and lines.matches(command, AFTER_A_PROMPT)) ~= nil
+  local after_prompt = lines.matches(text .. " ", PROMPTS)
+  local command = bare_command(after_prompt or text .. " ")
+  if after_prompt and lines.matches(command, AFTER_A_PROMPT) then
+    return true
+  end
+  return lines.matches(command, LISTINGS) ~= nil
 end
 
 ---@param margin string
@@ -88,7 +103,11 @@ end
 local function width(margin)
   local columns = 0
   for blank in margin:gmatch("%s") do
-    columns = columns + (blank == "\t" and TAB_WIDTH - columns % TAB_WIDTH or 1)
+    if blank == "\t" then
+      columns = columns + TAB_WIDTH - columns % TAB_WIDTH
+    else
+      columns = columns + 1
+    end
   end
   return columns
 end
@@ -99,23 +118,26 @@ local function repair(text)
   for _, change in ipairs(REPAIRS) do
     text = text:gsub(change[1], change[2])
   end
-  -- Beside straight quotes, curled ones are part of a value. Without them, an editor has curled them all.
-  for _, quote in ipairs(CURLED_QUOTES) do
-    text = text:find(quote[1], 1, true) and text or text:gsub(quote[2], quote[1])
+  -- If the text has no straight quotes, an editor has curled them all. Otherwise curled ones are part of a value.
+  for _, quote in ipairs(QUOTES) do
+    if not text:find(quote.straight, 1, true) then
+      text = text:gsub(quote.curled, quote.straight)
+    end
   end
   return text
 end
 
---- The lines that say something. A margin may hold the `>` of a quoted mail.
+--- The lines that belong to the listing. A margin may hold the `>` of a quoted mail.
 ---@param text string
 ---@return roost.text.Line[]
 function lines.split(text)
-  local found, number = {}, 0
+  local found = {}
+  local number = 0
   for margin, rest in (repair(text) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
-    local said = rest:match("^.*%S")
+    local content = rest:match("^.*%S")
     number = number + 1
-    if said and not lines.matches(said, NOISE) and not is_command(said) then
-      found[#found + 1] = { number = number, indent = width(margin), text = said }
+    if content and not lines.matches(content, NOISE) and not is_command(content) then
+      found[#found + 1] = { number = number, indent = width(margin), text = content }
     end
   end
   return found

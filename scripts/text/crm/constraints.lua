@@ -12,7 +12,7 @@ local BRACKETS = {
 
 ---@class roost.text.Sets  the sets of a constraint, while they are read
 ---@field constraint roost.Element
----@field qualifier "role"|"action"  what a word after a resource and a colon is
+---@field qualifier "role"|"action"  what the SUFFIX of `RESOURCE:SUFFIX` is
 ---@field bracket? table  the one that is open
 ---@field set? roost.Element  the one that takes more members
 ---@field suffix? string  the role or action of that set, as written
@@ -26,12 +26,14 @@ local function add_member(state, word, line)
   if not state.set or suffix ~= state.suffix then
     local bracket = state.bracket or {}
     local options = { sequential = bracket.sequential, ["require-all"] = bracket["require-all"] }
-    state.set, state.suffix = element.add(state.constraint, "resource_set", line, options), suffix
+    state.set = element.add(state.constraint, "resource_set", line, options)
+    state.suffix = suffix
     element.set(state.set, state.qualifier, suffix)
   end
   element.add(state.set, "resource_ref", line, { id = id or word })
 end
 
+--- A resource or an option, with perhaps a bracket before or after it.
 ---@param state roost.text.Sets
 ---@param word string
 ---@param line integer
@@ -39,12 +41,15 @@ local function read_set_word(state, word, line)
   local open, inner, close = word:match("^([(%[]?)(.-)([)%]]?)$")
   local name, value = inner:match("^([^=]+)=(.*)$")
   if open ~= "" then
-    state.bracket = state.bracket and element.refuse(line, "sets cannot be nested") or BRACKETS[open]
+    if state.bracket then
+      element.refuse(line, "sets cannot be nested")
+    end
+    state.bracket = BRACKETS[open]
     state.set = nil
   end
   if name then
-    local of_set = state.set and (state.bracket or name == "sequential" or name == "require-all")
-    element.set(of_set and state.set or state.constraint, name, value, line)
+    local is_for_set = state.set and (state.bracket or name == "sequential" or name == "require-all")
+    element.set(is_for_set and state.set or state.constraint, name, value, line)
   elseif inner ~= "" and inner ~= "_rsc_set_" then
     add_member(state, inner, line)
   end
@@ -66,8 +71,10 @@ local function resource_sets(words, constraint, qualifier)
     local line = words:line()
     read_set_word(state, words:expect("a resource", "^.*[^:]$"), line)
   end
-  if state.bracket or #constraint == 0 then
-    element.refuse(words:line(), "expected %s", state.bracket and "a closing bracket" or "a resource")
+  if state.bracket then
+    element.refuse(words:line(), "expected a closing bracket")
+  elseif #constraint == 0 then
+    element.refuse(words:line(), "expected a resource")
   end
 end
 
@@ -78,11 +85,12 @@ end
 ---@return boolean
 local function is_plain(words, constraint, count)
   for i = 0, count - 1 do
-    if not (words:peek(i) or ""):find("^[^=()%[%]]+$") or words:peek(i) == "_rsc_set_" then
+    local word = words:peek(i)
+    if not word or word == "_rsc_set_" or not word:find("^[^=()%[%]]+$") then
       return false
     end
   end
-  return not words:peek(count) or element.has_option(constraint.tag, (words:peek(count) or ""):match("^([^=]+)="))
+  return not words:peek(count) or element.has_option(constraint.tag, words:peek_name(count))
 end
 
 --- Reads one `RESOURCE[:QUALIFIER]` for each of the attributes in `sides`, or else sets.
@@ -100,8 +108,10 @@ local function subjects(words, constraint, qualifier, sides)
   for _, side in ipairs(sides) do
     local id, suffix = words:expect("a resource", "^([^:]+):?(.*)$")
     constraint[side] = id
-    if suffix ~= "" then
-      element.set(constraint, side .. "-" .. (suffix:find("^%d+$") and "instance" or qualifier), suffix)
+    if suffix:find("^%d+$") then
+      element.set(constraint, side .. "-instance", suffix)
+    elseif suffix ~= "" then
+      element.set(constraint, side .. "-" .. qualifier, suffix)
     end
   end
   words:options(constraint)
@@ -115,7 +125,9 @@ local function location(words, constraint)
     words:expect("a closing brace", "^}$")
   else
     constraint["rsc-pattern"] = words:accept("^/(.*)/$")
-    constraint.rsc = not constraint["rsc-pattern"] and words:id("a resource") or nil
+    if not constraint["rsc-pattern"] then
+      constraint.rsc = words:id("a resource")
+    end
   end
   words:options(constraint)
   if words:peek() == "rule" then
@@ -128,6 +140,7 @@ local function location(words, constraint)
   end
 end
 
+--- `SCORE: RESOURCES`
 ---@type roost.text.Clause
 local function colocation(words, constraint)
   local score = words:expect("a score and a colon", "^(.+):$")
@@ -135,20 +148,29 @@ local function colocation(words, constraint)
   subjects(words, constraint, "role", { "rsc", "with-rsc" })
 end
 
+--- `[KIND:|SCORE:] RESOURCES`
 ---@type roost.text.Clause
 local function order(words, constraint)
   local strength = words:accept("^(.+):$")
-  local score = strength and strength:lower() ~= "mandatory" and sets.score(strength) or nil
-  element.set(constraint, score and "score" or "kind", score or strength)
+  if strength then
+    local score = sets.score(strength)
+    if score and strength:lower() ~= "mandatory" then
+      element.set(constraint, "score", score)
+    else
+      element.set(constraint, "kind", strength)
+    end
+  end
   subjects(words, constraint, "action", { "first", "then" })
 end
 
+--- `TICKET: RESOURCES`
 ---@type roost.text.Clause
 local function ticket(words, constraint)
   constraint.ticket = words:expect("a ticket and a colon", "^(.+):$")
   subjects(words, constraint, "role", { "rsc" })
 end
 
+--- The statement `KEYWORD ID BODY`.
 ---@param tag string
 ---@param body roost.text.Clause
 ---@return roost.text.Statement

@@ -21,7 +21,9 @@ local function node(words, cib)
   local id = words:accept("^%$id=(.+)$") or words:accept("^([^=]+):$")
   local name = words:expect("the name of a node", "^[^=]+$")
   local bare, suffix = name:match("^(.+):(%a+)$")
-  added.type = suffix and (NODE_TYPES[suffix] or element.refuse_word(added.line, "a type of node", suffix, NODE_TYPES))
+  if suffix then
+    added.type = NODE_TYPES[suffix] or element.refuse_word(added.line, "a type of node", suffix, NODE_TYPES)
+  end
   added.uname = bare or name
   added.id = id or added.uname
   words.keywords = { attributes = sets.clause("instance_attributes"), utilization = sets.clause("utilization") }
@@ -29,6 +31,7 @@ local function node(words, cib)
   words:clauses(added)
 end
 
+--- `tag ID[:] RESOURCE...`
 ---@type roost.text.Statement
 local function tag(words, cib)
   local added = words:add(cib:section("tags", words:line()), "tag")
@@ -41,7 +44,7 @@ end
 --- The statement `KEYWORD [ID:] SET`.
 ---@param section_tag string
 ---@param set_tag string
----@param usual_id string
+---@param usual_id string  for a set that has no id, score or rule
 ---@return roost.text.Statement
 local function options(section_tag, set_tag, usual_id)
   return function(words, cib)
@@ -49,7 +52,36 @@ local function options(section_tag, set_tag, usual_id)
     set.id = words:accept("^([%a_][^=]*):$")
     sets.fill(words, set)
     words:clauses(set)
-    set.id = set.id or not (set["id-ref"] or set.score or tree.child(set, "rule")) and usual_id or nil
+    if not (set.id or set["id-ref"] or set.score or tree.child(set, "rule")) then
+      set.id = usual_id
+    end
+  end
+end
+
+--- Where each name first stands in a set.
+---@param set roost.Element
+---@return table<string, integer>
+local function positions_in(set)
+  local positions = {}
+  for i, nvpair in ipairs(set) do
+    if nvpair.name and not positions[nvpair.name] then
+      positions[nvpair.name] = i
+    end
+  end
+  return positions
+end
+
+--- Adds the children of a later set to a set. One with a name that is there already takes that place.
+---@param set roost.Element
+---@param positions table<string, integer>  of the names in `set`; kept up to date
+---@param later roost.Element
+local function merge_into(set, positions, later)
+  for _, child in ipairs(later) do
+    local position = positions[child.name] or #set + 1
+    set[position] = child
+    if child.name then
+      positions[child.name] = position
+    end
   end
 end
 
@@ -58,12 +90,14 @@ end
 local function merge_sets(section)
   local kept, by_id = {}, {}
   for _, set in ipairs(section) do
-    local first = by_id[set.id] or { set = set, position = {} }
-    by_id[set.id or set] = first
-    kept[#kept + 1] = first.set == set and set or nil
-    for i, pair in ipairs(set) do
-      local at = first.set == set and i or first.position[pair.name] or #first.set + 1
-      first.set[at], first.position[pair.name or pair] = pair, first.position[pair.name] or at
+    local first = by_id[set.id]
+    if first then
+      merge_into(first.set, first.positions, set)
+    else
+      kept[#kept + 1] = set
+      if set.id then
+        by_id[set.id] = { set = set, positions = positions_in(set) }
+      end
     end
   end
   table.move(kept, 1, #section, 1, section)
@@ -109,23 +143,35 @@ local function read_statement(source, line, cib)
   statement(words, cib)
 end
 
---- Joins the lines of each statement, keeping a line break for each line that it spans.
+--- Joins the lines of the statement that starts at `first`. The line breaks stay, so that each word keeps its line.
+---@param lines roost.text.Line[]
+---@param first integer
+---@return string source
+---@return integer last
+local function join_statement(lines, first)
+  local pieces = {}
+  local last = first
+  while lines[last].text:find("\\$") do
+    local line = lines[last]
+    local following = lines[last + 1] or element.refuse(line.number, "the text ends in the middle of a statement")
+    pieces[#pieces + 1] = line.text:sub(1, -2) .. ("\n"):rep(following.number - line.number)
+    last = last + 1
+  end
+  pieces[#pieces + 1] = lines[last].text
+  return table.concat(pieces), last
+end
+
 ---@param cib roost.text.Document
 ---@param lines roost.text.Line[]
 local function read(cib, lines)
-  local pieces, start = {}, nil
-  for i, line in ipairs(lines) do
-    if start or not line.text:find("^#") then
-      local continued = line.text:match("^(.*)\\$")
-      start = start or line.number
-      pieces[#pieces + 1] = continued or line.text
-      if continued then
-        local following = lines[i + 1] or element.refuse(line.number, "the text ends in the middle of a statement")
-        pieces[#pieces + 1] = ("\n"):rep(following.number - line.number)
-      else
-        read_statement(table.concat(pieces), start, cib)
-        pieces, start = {}, nil
-      end
+  local at = 1
+  while lines[at] do
+    if lines[at].text:find("^#") then
+      at = at + 1
+    else
+      local source, last = join_statement(lines, at)
+      read_statement(source, lines[at].number, cib)
+      at = last + 1
     end
   end
   resources.nest(cib:section("resources", 1))

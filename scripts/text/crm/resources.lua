@@ -1,28 +1,33 @@
 --- crmsh's statements that define resources. Each stands alone, and a parent names its children.
 local element = require("roost.text.element")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local sets = require("roost.text.crm.sets")
 
 local resources = {}
 
-local params, meta = sets.clause("instance_attributes"), sets.clause("meta_attributes")
+local params = sets.clause("instance_attributes")
+local meta = sets.clause("meta_attributes")
 
 ---@type roost.text.Clause
 local function operation(words, primitive)
   local operations = element.part(primitive, "operations", words:line())
   local op = words:add(operations, "op", { name = words:id("the name of an operation"), interval = "0" })
-  while (words:peek() or ""):find("^[^=]+=") do
-    local line, name, value = words:line(), words:expect("an option", "^%$?([^=]+)=(.*)$")
+  while words:peek_name() do
+    local line = words:line()
+    local name, value = words:expect("an option", "^%$?([^=]+)=(.*)$")
     element.set_on_operation(op, name, value, line)
   end
 end
 
+--- The same clause, for the operation that was read last.
 ---@param clause roost.text.Clause
 ---@return roost.text.Clause
 local function of_last_operation(clause)
   return function(words, primitive, keyword)
     local operations = element.part(primitive, "operations", words:line())
-    clause(words, operations[#operations] or element.refuse(words:line(), "%s has to follow an op", keyword), keyword)
+    local op = operations[#operations] or element.refuse(words:line(), "%s has to follow an op", keyword)
+    clause(words, op, keyword)
   end
 end
 
@@ -31,7 +36,8 @@ end
 ---@return roost.text.Clause
 local function bundle_part(within)
   return function(words, bundle, keyword)
-    words:options(words:add(within and element.part(bundle, within, words:line()) or bundle, keyword))
+    local parent = within and element.part(bundle, within, words:line()) or bundle
+    words:options(words:add(parent, keyword))
   end
 end
 
@@ -68,32 +74,45 @@ local BUNDLE = {
   ["storage-mapping"] = bundle_part("storage"),
 }
 
---- `@TEMPLATE` or `[CLASS:[PROVIDER:]]TYPE`, and then parameters, which need no keyword here.
+--- `[CLASS:[PROVIDER:]]TYPE`
+---@param words roost.text.Words
+---@param primitive roost.Element
+local function agent_name(words, primitive)
+  if words:at_keyword() then
+    element.refuse(words:line(), "expected a resource agent")
+  end
+  local name = words:expect("a resource agent", "^[^=]+$")
+  if not name:find(":") then
+    name = "ocf:heartbeat:" .. name
+  end
+  primitive.class, primitive.type = name:match("^([^:]*):(.*)$")
+  if primitive.class == "ocf" then
+    primitive.provider, primitive.type = name:match("^ocf:([^:]+):(.+)$")
+  end
+  if not primitive.type then
+    element.refuse(primitive.line, "expected ocf:PROVIDER:TYPE")
+  end
+end
+
+--- `@TEMPLATE` or the name of an agent, and then parameters, which need no keyword here.
 ---@type roost.text.Clause
 local function agent(words, primitive)
   primitive.template = words:accept("^@(.+)$")
   if not primitive.template then
-    local name = not words.keywords[words:peek()] and words:accept("^[^=]+$")
-      or element.refuse(words:line(), "expected a resource agent")
-    name = name:find(":") and name or "ocf:heartbeat:" .. name
-    primitive.class, primitive.type = name:match("^([^:]*):(.*)$")
-    if primitive.class == "ocf" then
-      primitive.provider, primitive.type = name:match("^ocf:([^:]+):(.+)$")
-    end
-    if not primitive.type then
-      element.refuse(primitive.line, "expected ocf:PROVIDER:TYPE")
-    end
+    agent_name(words, primitive)
   end
   words:options(primitive)
-  if (words:peek() or ""):find("^[^=]+=") then
+  if words:peek_name() then
     params(words, primitive, "params")
   end
 end
 
 ---@type roost.text.Clause
 local function members(words, group)
-  for id in words.accept_id, words do
+  local id = words:accept_id()
+  while id do
     words:add(group, MEMBER, { id = id })
+    id = words:accept_id()
   end
 end
 
@@ -105,7 +124,8 @@ end
 local function statement(tag, head, keywords)
   return function(words, cib)
     local resource = words:add(cib:section("resources", 1), tag)
-    resource.id, words.keywords = words:id("an id"), keywords
+    resource.id = words:id("an id")
+    words.keywords = keywords
     if head then
       head(words, resource, tag)
     end
@@ -131,9 +151,20 @@ local function index(section)
     if by_id[id] then
       element.refuse(resource.line, '"%s" is already defined on line %d', id, by_id[id].line)
     end
-    by_id[id], ids[#ids + 1] = resource, id
+    by_id[id] = resource
+    ids[#ids + 1] = id
   end
   return by_id, ids
+end
+
+---@param parent roost.Element
+---@param child roost.Element
+---@return boolean
+local function can_hold(parent, child)
+  if child.tag == "group" then
+    return parent.tag == "clone" or parent.tag == "master"
+  end
+  return child.tag == "primitive"
 end
 
 --- Moves each child into its parent. A parent printed as XML has its children already, and they are printed again.
@@ -142,27 +173,26 @@ function resources.nest(section)
   local by_id, ids = index(section)
   local parent_of = {}
   for _, parent in ipairs(section) do
-    local is_clone = parent.tag == "clone" or parent.tag == "master"
     for i, child in ipairs(parent) do
       local id, line = child.id, child.line
       if child.tag == MEMBER and id then
         child = by_id[id] or element.refuse(line, "%s", fault.unknown("resource", id, ids))
-        if child.tag ~= "primitive" and not (is_clone and child.tag == "group") then
+        if not can_hold(parent, child) then
           element.refuse(line, 'a %s cannot hold the %s "%s"', parent.tag, child.tag, id)
         elseif parent_of[id] then
           element.refuse(line, '"%s" is already in "%s"', id, parent_of[id])
         end
       end
       if id and (child.tag == "primitive" or child.tag == "group") then
-        parent[i], parent_of[id] = child, parent.id
+        parent[i] = child
+        parent_of[id] = parent.id
       end
     end
   end
-  local top = {}
-  for _, id in ipairs(ids) do
-    top[#top + 1] = not parent_of[id] and by_id[id] or nil
-  end
-  table.move(top, 1, #ids, 1, section)
+  local top = list.filter(section, function(resource)
+    return not parent_of[resource.id]
+  end)
+  table.move(top, 1, #section, 1, section)
 end
 
 return resources

@@ -4,16 +4,34 @@ local sets = require("roost.text.crm.sets")
 
 local services = {}
 
---- `[TARGET] DEVICES...`, repeated. A target is `NODE:`, `pattern:PATTERN` or `attr:NAME=VALUE`.
+--- The target that a word names: `NODE:`, `pattern:PATTERN` or `attr:NAME=VALUE`.
+---@param word string
+---@return table?
+local function fencing_target(word)
+  local node = word:match("^(.+):$")
+  local pattern = word:match("^pattern:(.+)$")
+  local attribute = word:match("^attr:(.+)$")
+  if node then
+    return { kind = "node", text = node }
+  elseif pattern then
+    return { kind = "pattern", text = pattern }
+  elseif attribute then
+    return { kind = "attribute", text = attribute }
+  end
+end
+
+--- `[TARGET] DEVICES...`, repeated.
 ---@type roost.text.Statement
 function services.fencing_topology(words, cib)
   local topology = cib:section("fencing-topology", words:line())
-  local target, index = { kind = "pattern", text = ".*" }, 0
+  local target = { kind = "pattern", text = ".*" }
+  local index = 0
   while words:peek() do
-    local line, word = words:line(), words:expect("a device")
-    local node, pattern, attribute = word:match("^(.+):$"), word:match("^pattern:(.+)$"), word:match("^attr:(.+)$")
-    if node or pattern or attribute then
-      target = { kind = node and "node" or pattern and "pattern" or "attribute", text = node or pattern or attribute }
+    local line = words:line()
+    local word = words:expect("a device")
+    local new_target = fencing_target(word)
+    if new_target then
+      target = new_target
       index = 0
     else
       index = index + 1
@@ -22,12 +40,22 @@ function services.fencing_topology(words, cib)
   end
 end
 
-local EVENTS = { nodes = true, fencing = true, resources = true, attributes = true }
+local EVENTS = { nodes = true, fencing = true, resources = true }
+
+--- Whether the next word is a kind of event. Without braces after it, `attributes` starts the alert's own attributes.
+---@param words roost.text.Words
+---@return boolean
+local function at_event(words)
+  if words:peek() == "attributes" then
+    return words:peek(1) == "{"
+  end
+  return EVENTS[words:peek()] ~= nil
+end
 
 ---@type roost.text.Clause
 local function selection(words, alert)
   local select = words:add(alert, "select")
-  while EVENTS[words:peek()] and (words:peek() ~= "attributes" or words:peek(1) == "{") do
+  while at_event(words) do
     local events = words:add(select, "select_" .. words:expect("a kind of event"))
     if words:accept("^{$") then
       while not words:accept("^}$") do
@@ -56,14 +84,23 @@ end
 ---@type roost.text.Statement
 function services.alert(words, cib)
   local alert = words:add(cib:section("alerts", words:line()), "alert")
-  alert.id, alert.path = words:id("an id"), words:expect("the path of an alert agent")
+  alert.id = words:id("an id")
+  alert.path = words:expect("the path of an alert agent")
   words.keywords = { attributes = RECIPIENT.attributes, meta = RECIPIENT.meta, select = selection, to = recipient }
   words:options(alert)
   words:clauses(alert)
 end
 
-local PERMISSION_PARTS = { xpath = "xpath", ref = "reference", tag = "object-type", type = "object-type" }
-PERMISSION_PARTS.attr, PERMISSION_PARTS.attribute = "attribute", "attribute"
+--- The attribute of a permission that each prefix sets.
+local PERMISSION_PARTS = {
+  xpath = "xpath",
+  ref = "reference",
+  tag = "object-type",
+  type = "object-type",
+  attr = "attribute",
+  attribute = "attribute",
+  description = "description",
+}
 
 --- The XPath that a shorthand such as `meta:RESOURCE:NAME` stands for: its start, and a step for each name given.
 local SHORTHANDS = {
@@ -96,14 +133,16 @@ end
 local function permission(words, owner, kind)
   local granted = words:add(owner, "acl_permission", { kind = kind })
   repeat
-    local line, prefix, rest = words:line(), words:expect("a part of the CIB", "^([%a_]+)[:=]?(.*)$")
-    if PERMISSION_PARTS[prefix] or prefix == "description" then
-      granted[PERMISSION_PARTS[prefix] or prefix] = rest
+    local line = words:line()
+    local prefix, rest = words:expect("a part of the CIB", "^([%a_]+)[:=]?(.*)$")
+    if PERMISSION_PARTS[prefix] then
+      granted[PERMISSION_PARTS[prefix]] = rest
+    elseif SHORTHANDS[prefix] then
+      granted.xpath = xpath(SHORTHANDS[prefix], rest, line)
     else
-      granted.xpath = SHORTHANDS[prefix] and xpath(SHORTHANDS[prefix], rest, line)
-        or element.refuse_word(line, "a part of the CIB", prefix, SHORTHANDS)
+      element.refuse_word(line, "a part of the CIB", prefix, SHORTHANDS)
     end
-  until not words:peek() or words.keywords[words:peek()]
+  until not words:peek() or words:at_keyword()
 end
 
 --- The statement `KEYWORD ID [ROLE...] [read|write|deny PART]...`.
@@ -112,10 +151,13 @@ end
 function services.access(tag)
   return function(words, cib)
     local owner = words:add(cib:section("acls", words:line()), tag)
-    owner.id, words.keywords = words:expect("an id"), { read = permission, write = permission, deny = permission }
+    owner.id = words:expect("an id")
+    words.keywords = { read = permission, write = permission, deny = permission }
     words:options(owner)
-    while tag ~= "acl_role" and words:peek() and not words.keywords[words:peek()] do
-      words:add(owner, "role", { id = words:accept("^role:(.+)$") or words:id("a role") })
+    if tag ~= "acl_role" then
+      while words:peek() and not words:at_keyword() do
+        words:add(owner, "role", { id = words:accept("^role:(.+)$") or words:id("a role") })
+      end
     end
     words:clauses(owner)
   end

@@ -5,8 +5,14 @@ local sets = {}
 
 local NAMED_SCORES = { mandatory = "INFINITY", advisory = "0" }
 local DATE_BOUNDS = { gt = "start", lt = "end" }
-local DATE_OPERATIONS = { gt = "gt", lt = "lt", ["in"] = "in_range", in_range = "in_range" }
-DATE_OPERATIONS.spec, DATE_OPERATIONS.date_spec = "date_spec", "date_spec"
+local DATE_OPERATIONS = {
+  gt = "gt",
+  lt = "lt",
+  ["in"] = "in_range",
+  in_range = "in_range",
+  spec = "date_spec",
+  date_spec = "date_spec",
+}
 
 --- The CIB's spelling of what stands before a colon, if that is a score.
 ---@param word string
@@ -34,28 +40,40 @@ local function date(words, rule)
     return
   end
   words:options(expression)
-  if operation == "date_spec" or element.has_option("duration", (words:peek() or ""):match("^([^=]+)=")) then
-    words:options(words:add(expression, operation == "date_spec" and "date_spec" or "duration"))
+  if operation == "date_spec" then
+    words:options(words:add(expression, "date_spec"))
+  elseif element.has_option("duration", words:peek_name()) then
+    words:options(words:add(expression, "duration"))
   end
+end
+
+--- `[TYPE:]OPERATION VALUE`, after the name of a node attribute. The value may be `param{NAME}` or `meta{NAME}`.
+---@param words roost.text.Words
+---@param attribute string
+---@return table
+local function comparison(words, attribute)
+  local value_type, operation = words:accept("^(%a+):(%a+)$")
+  local parts = { attribute = attribute, type = value_type, operation = operation or words:expect("a comparison") }
+  parts.value = words:expect("a value to compare with")
+  local source, name = parts.value:match("^(%a+){(.*)}$")
+  if source == "param" or source == "meta" then
+    parts["value-source"] = source
+    parts.value = name
+  end
+  return parts
 end
 
 ---@param words roost.text.Words
 ---@param rule roost.Element
 local function expression(words, rule)
-  local line, first = words:line(), words:expect("an expression")
+  local line = words:line()
+  local first = words:expect("an expression")
   if first == "defined" or first == "not_defined" then
     words:add(rule, "expression", { operation = first, attribute = words:expect("a node attribute") })
   elseif first == "date" and DATE_OPERATIONS[words:peek()] then
     date(words, rule)
   else
-    local value_type, operation = words:accept("^(%a+):(%a+)$")
-    local parts = { attribute = first, type = value_type, operation = operation or words:expect("a comparison") }
-    parts.value = words:expect("a value to compare with")
-    local source, name = parts.value:match("^(%a+){(.*)}$")
-    if source == "param" or source == "meta" then
-      parts["value-source"], parts.value = source, name
-    end
-    element.compare(rule, line, parts)
+    element.compare(rule, line, comparison(words, first))
   end
 end
 
@@ -70,31 +88,41 @@ function sets.rule(words, owner)
   element.set(rule, "role", words:accept("^%$?role=(.*)$"))
   local weight = words:accept("^(.+):$") or "inf"
   rule.score = sets.score(weight)
-  rule["score-attribute"] = not rule.score and weight or nil
-  repeat
-    expression(words, rule)
-    local joint = words:accept("^and$") or words:accept("^or$")
-    if joint and joint ~= (rule["boolean-op"] or joint) then
+  if not rule.score then
+    rule["score-attribute"] = weight
+  end
+  expression(words, rule)
+  while words:peek() == "and" or words:peek() == "or" do
+    local operator = words:expect("an operator")
+    if rule["boolean-op"] and rule["boolean-op"] ~= operator then
       element.refuse(words:line(), 'a rule cannot have both "and" and "or"')
     end
-    rule["boolean-op"] = joint or rule["boolean-op"]
-  until not joint
+    rule["boolean-op"] = operator
+    expression(words, rule)
+  end
 end
 
---- `[$ID:]NAME=VALUE`, a NAME alone, or a reference `@ID[:NAME]`.
+--- Takes `[$ID:]NAME=VALUE`, a NAME alone, or a reference `@ID[:NAME]`, and gives the attributes of its nvpair.
 ---@param words roost.text.Words
 ---@return table?
-local function pair(words)
+local function accept_nvpair(words)
   local reference, new_name = words:accept("^@([^:]+):?(.*)$")
-  if reference then
-    return { ["id-ref"] = reference, name = new_name ~= "" and new_name or nil }
+  if reference and new_name == "" then
+    return { ["id-ref"] = reference }
+  elseif reference then
+    return { ["id-ref"] = reference, name = new_name }
   end
+
   local name, value = words:accept("^([^=]+)=(.*)$")
   if name then
     local id, bare = name:match("^%$([^:]+):(.+)$")
     return { id = id, name = bare or name:gsub("^%$", ""), value = value }
   end
-  name = not words:leads() and words:accept_id() or nil
+
+  if words:starts_line() then
+    return nil -- more likely a misspelt keyword than a name without a value
+  end
+  name = words:accept_id()
   return name and { name = name }
 end
 
@@ -107,8 +135,10 @@ function sets.fill(words, set)
   while words:accept("^rule$") do
     sets.rule(words, set, "rule")
   end
-  for attributes in pair, words do
+  local attributes = accept_nvpair(words)
+  while attributes do
     words:add(set, "nvpair", attributes)
+    attributes = accept_nvpair(words)
   end
 end
 

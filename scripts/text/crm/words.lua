@@ -27,7 +27,29 @@ local function quoted(source, start)
     return nil, start
   end
   local text = source:sub(start + 1, close - 1)
-  return quote == '"' and text:gsub('\\(["\\])', "%1") or text, close + 1
+  if quote == '"' then
+    text = text:gsub('\\(["\\])', "%1")
+  end
+  return text, close + 1
+end
+
+--- Reads a word, which may be made of quoted and unquoted pieces.
+---@param source string
+---@param at integer
+---@param line integer
+---@return string word
+---@return integer after
+local function read_word(source, at, line)
+  local pieces = {}
+  while source:find("^%S", at) do
+    local piece, after = source:match("^([^%s\"']+)()", at)
+    if not piece then
+      piece, after = quoted(source, at)
+    end
+    pieces[#pieces + 1] = piece or element.refuse(line, "a quotation is not closed")
+    at = after
+  end
+  return table.concat(pieces), at
 end
 
 --- Splits a statement as a POSIX shell would, except that a backslash outside quotes is kept, as patterns need.
@@ -38,18 +60,13 @@ function Words.split(source, line)
   local words = setmetatable({ texts = {}, lines = {}, position = 1, keywords = {} }, Words)
   local at = 1
   while at <= #source do
-    local start, pieces = at, {}
-    while source:find("^%S", at) do
-      local piece, after = source:match("^([^%s\"']+)()", at)
-      if not piece then
-        piece, after = quoted(source, at)
-      end
-      pieces[#pieces + 1], at = piece or element.refuse(line, "a quotation is not closed"), after
-    end
-    table.insert(words.texts, table.concat(pieces))
+    local word, after = read_word(source, at, line)
+    table.insert(words.texts, word)
     table.insert(words.lines, line)
-    at = source:match("^%s*()", at)
-    line = line + select(2, source:sub(start, at - 1):gsub("\n", ""))
+    local next_word = source:match("^%s*()", after)
+    local _, line_breaks = source:sub(at, next_word - 1):gsub("\n", "")
+    line = line + line_breaks
+    at = next_word
   end
   return words
 end
@@ -60,6 +77,19 @@ function Words:peek(ahead)
   return self.texts[self.position + (ahead or 0)]
 end
 
+--- The NAME of the next word, if that is NAME=VALUE.
+---@param ahead? integer
+---@return string?
+function Words:peek_name(ahead)
+  local word = self:peek(ahead)
+  return word and word:match("^([^=]+)=")
+end
+
+---@return boolean
+function Words:at_keyword()
+  return self.keywords[self:peek()] ~= nil
+end
+
 --- The line of the next word, or of the last if none is left.
 ---@return integer
 function Words:line()
@@ -68,7 +98,7 @@ end
 
 --- Whether the next word is the first of several on its line, as a keyword would be.
 ---@return boolean
-function Words:leads()
+function Words:starts_line()
   local line = self:line()
   return self.lines[self.position - 1] ~= line and self.lines[self.position + 1] == line
 end
@@ -90,13 +120,19 @@ end
 ---@return string ...
 function Words:expect(what, pattern)
   local first, second = self:accept(pattern or "^.*$")
-  return first or element.refuse(self:line(), "expected %s", what), second
+  if not first then
+    return element.refuse(self:line(), "expected %s", what)
+  end
+  return first, second
 end
 
 --- Takes the next word if it can be an id and is no keyword.
 ---@return string?
 function Words:accept_id()
-  return not self.keywords[self:peek()] and self:accept("^[%w_\x80-\xFF][%w_.:\x80-\xFF-]*$") or nil
+  if self:at_keyword() then
+    return nil
+  end
+  return self:accept("^[%w_\x80-\xFF][%w_.:\x80-\xFF-]*$")
 end
 
 ---@param what string
@@ -108,8 +144,9 @@ end
 --- Takes the NAME=VALUE words that come next, for as long as they are options of this element.
 ---@param target roost.Element
 function Words:options(target)
-  while element.has_option(target.tag, (self:peek() or ""):match("^([^=]+)=")) do
-    local line, name, value = self:line(), self:expect("an option", "^([^=]+)=(.*)$")
+  while element.has_option(target.tag, self:peek_name()) do
+    local line = self:line()
+    local name, value = self:expect("an option", "^([^=]+)=(.*)$")
     element.set(target, name, value, line)
   end
 end
@@ -118,11 +155,13 @@ end
 ---@param owner roost.Element
 function Words:clauses(owner)
   while self:peek() do
-    local line, keyword = self:line(), self:expect("a keyword")
-    if not self.keywords[keyword] then
+    local line = self:line()
+    local keyword = self:expect("a keyword")
+    local clause = self.keywords[keyword]
+    if not clause then
       element.refuse_word(line, "a part of this " .. owner.tag, keyword, self.keywords)
     end
-    self.keywords[keyword](self, owner, keyword)
+    clause(self, owner, keyword)
   end
 end
 

@@ -1,6 +1,7 @@
 --- crmsh's `xml` statement, with which it prints whatever its own syntax cannot say.
 local core = require("roost.core")
 local element = require("roost.text.element")
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 local SECTIONS = {
@@ -31,7 +32,8 @@ local WHOLE_SECTIONS = { ["fencing-topology"] = true, rsc_defaults = true, op_de
 local function section_of_defaults(set)
   local section = "rsc_defaults"
   tree.walk(set, function(each)
-    if each.tag == "op_expression" or each.name ~= "requires" and element.has_option("op", each.name) then
+    local is_only_for_operations = each.name ~= "requires" and element.has_option("op", each.name)
+    if is_only_for_operations or each.tag == "op_expression" then
       section = "op_defaults"
     end
   end)
@@ -47,10 +49,13 @@ return function(source, line, cib)
   if not parsed then
     return element.refuse(bad_line or line, "the XML of this statement is not well formed")
   end
-  local whole = WHOLE_SECTIONS[parsed.tag] and parsed.tag
-  local tag = whole or SECTIONS[parsed.tag] or parsed.tag == "meta_attributes" and section_of_defaults(parsed)
-  local section = cib:section(tag or element.refuse(line, "this element has no place in a configuration"), line)
-  for _, child in ipairs(whole and parsed or { parsed }) do
-    section[#section + 1] = child
+  if WHOLE_SECTIONS[parsed.tag] then
+    list.append(cib:section(parsed.tag, line), parsed)
+  elseif parsed.tag == "meta_attributes" then
+    table.insert(cib:section(section_of_defaults(parsed), line), parsed)
+  elseif SECTIONS[parsed.tag] then
+    table.insert(cib:section(SECTIONS[parsed.tag], line), parsed)
+  else
+    element.refuse(line, "this element has no place in a configuration")
   end
 end
