@@ -7,6 +7,8 @@ local tree = require("roost.tree")
 
 local constraints = {}
 
+local unless_empty = outline.unless_empty
+
 ---@type roost.text.Reader
 local function option_line(entry, owner)
   sets.options(owner, entry.text, entry.line)
@@ -18,21 +20,21 @@ end
 ---@return string
 local function bracketed_options(constraint, text)
   local head, tail = text:match("^([^(]*)(.*)$")
-  local left = tail:gsub("%(([^()]*)%)", function(inside)
+  local unread = tail:gsub("%(([^()]*)%)", function(inside)
     local name, value = inside:match("^([%w-]*)[:=]?%s*(.*)$")
     if name == "non-symmetrical" then
       constraint.symmetrical = "false"
     elseif name == "Options" then
       sets.options(constraint, value)
     elseif name ~= "expired" then
-      sets.option(constraint, name, value ~= "" and value or nil)
+      sets.option(constraint, name, unless_empty(value))
     end
     return ""
   end)
-  if left:find("%S") then
+  if unread:find("%S") then
     element.refuse(constraint.line, "expected options in brackets")
   end
-  return head:match("^.*%S") or ""
+  return outline.trim(head)
 end
 
 --- Reads one side of a constraint: `[QUALIFIER] resource 'ID'`, or `[QUALIFIER] ID`.
@@ -43,9 +45,10 @@ end
 local function subject(constraint, text, side, qualifier)
   local words = (text or ""):gsub("resource '([^']+)'$", "%1")
   local before, id = words:match("^(%a+) ([^%s']+)$")
-  constraint[side] = id
-    or words:match("^[^%s']+$")
-    or element.refuse(constraint.line, "this is not understood as a %s", constraint.tag)
+  constraint[side] = id or words:match("^[^%s']+$")
+  if not constraint[side] then
+    element.refuse(constraint.line, "this is not understood as a %s", constraint.tag)
+  end
   sets.option(constraint, qualifier, before)
 end
 
@@ -53,7 +56,7 @@ end
 ---@param constraint roost.Element
 ---@param text string
 local function old_sets(constraint, text)
-  local owner
+  local owner -- of the next option: the last set, or after `setoptions` the constraint
   for word in text:gsub("%(id: ", "(id:"):gmatch("%S+") do
     local id = word:match("^%(id:(.*)%)$")
     if word == "set" then
@@ -61,7 +64,7 @@ local function old_sets(constraint, text)
     elseif owner and word == "setoptions" then
       owner = constraint
     elseif owner and id then
-      owner.id = id ~= "" and id or nil
+      owner.id = unless_empty(id)
     elseif owner and word:find("=") then
       sets.options(owner, word)
     elseif owner and owner ~= constraint then
@@ -100,20 +103,20 @@ local PARTS = {
   end,
 }
 
---- What pcs leaves out of some constraints, and without which they say nothing.
+--- Refuses a constraint of which pcs has printed too little to tell what it means.
 ---@param constraint roost.Element
 local function check_complete(constraint)
   local has_subject = constraint.rsc or constraint["rsc-pattern"] or constraint.first
   if not (has_subject or tree.child(constraint, "resource_set")) then
     element.refuse(constraint.line, "the text does not show the resources of this constraint: use the CIB")
-  elseif
-    constraint.tag == "rsc_location" and not (constraint.node and constraint.score or tree.child(constraint, "rule"))
-  then
+  end
+  local has_node_and_score = constraint.node and constraint.score
+  if constraint.tag == "rsc_location" and not (has_node_and_score or tree.child(constraint, "rule")) then
     element.refuse(constraint.line, "the text shows neither a node and a score nor a rule for this constraint")
   end
 end
 
---- The order that the schema asks for, and pcs does not print.
+--- The schema wants sets before rules, but pcs prints the rules first.
 ---@param a roost.Element
 ---@param b roost.Element
 ---@return boolean
@@ -152,7 +155,7 @@ local function old_locations(attribute)
   return function(heading, section)
     local function location(entry, head)
       add(section, "rsc_location", entry, function(constraint, text)
-        constraint[attribute] = heading.rest ~= "" and heading.rest or nil
+        constraint[attribute] = unless_empty(heading.rest)
         head(constraint, text)
       end)
     end
@@ -163,9 +166,10 @@ local function old_locations(attribute)
     end
     local function on_nodes(entry)
       if entry.rest ~= "" then
-        return on_node(entry)
+        on_node(entry)
+      else
+        outline.read(entry, { Node = on_node })
       end
-      outline.read(entry, { Node = on_node })
     end
     local function by_rules(entry)
       location(entry, id_and_options)
@@ -182,18 +186,20 @@ local SIGNS = { prefers = "", avoids = "-" }
 local function location(constraint, text)
   local who, verb, node, score = text:match("^(.*') (%l+) node '([^']+)' with score %+?(%S+)$")
   if SIGNS[verb] then
-    constraint.node, text = node, who
+    constraint.node = node
     element.set(constraint, "score", SIGNS[verb] .. score)
+    text = who
   end
   local role, pattern = text:match("^(%u?%l-) ?resource pattern '(.*)'$")
   if pattern then
     constraint["rsc-pattern"] = pattern
-    sets.option(constraint, "role", role ~= "" and role or nil)
+    sets.option(constraint, "role", unless_empty(role))
   else
     subject(constraint, text, "rsc", "role")
   end
 end
 
+--- `DEPENDENT with PRIMARY`
 ---@param constraint roost.Element
 ---@param text string
 local function colocation(constraint, text)
@@ -205,6 +211,7 @@ local function colocation(constraint, text)
   end
 end
 
+--- `FIRST then SECOND`
 ---@param constraint roost.Element
 ---@param text string
 local function order(constraint, text)
@@ -218,10 +225,14 @@ end
 ---@param text string
 local function ticket(constraint, text)
   local who, name = text:match("^(.*) depends on ticket '([^']+)'$")
-  local options = not who and text:find(" [%w-]+=")
-  constraint.ticket = name
-  subject(constraint, options and text:sub(1, options - 1) or who, "rsc", "rsc-role")
-  sets.options(constraint, options and text:sub(options) or "")
+  if who then
+    constraint.ticket = name
+    subject(constraint, who, "rsc", "rsc-role")
+  else
+    local resource, options = text:match("^(.-)( [%w-]+=.*)$")
+    subject(constraint, resource, "rsc", "rsc-role")
+    sets.options(constraint, options)
+  end
 end
 
 --- The reader of a section of constraints, in either layout.

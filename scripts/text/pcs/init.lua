@@ -13,18 +13,19 @@ local pcs = {}
 --- What an empty section says.
 local NOTHING = { ["No alerts defined"] = true, ["No defaults set"] = true, ["No tags defined"] = true }
 
---- Reads what is corosync's, and has no place in a CIB.
+--- Passes over corosync's settings, which have no place in a CIB.
 ---@type roost.text.Reader
 local function corosync(entry)
   outline.read(entry, {}, nil, corosync)
 end
 
+--- Old text has the defaults directly under the heading. They make one set.
 ---@type roost.text.Reader
 local function defaults(entry, section)
-  local loose
-  outline.read(entry, { ["Meta Attrs"] = sets.reader("meta_attributes") }, section, function(pair)
-    loose = loose or element.add(section, "meta_attributes", pair.line)
-    sets.pair(pair, loose)
+  local set
+  outline.read(entry, { ["Meta Attrs"] = sets.reader("meta_attributes") }, section, function(nvpair)
+    set = set or element.add(section, "meta_attributes", nvpair.line)
+    sets.nvpair(nvpair, set)
   end)
 end
 
@@ -32,10 +33,15 @@ local TARGET_KINDS = { regexp = "pattern", attribute = "attribute", node = "node
 
 ---@type roost.text.Reader
 local function fencing_target(entry, topology)
-  local kind = TARGET_KINDS[entry.remark] or entry.rest:find("=") and "attribute" or "node"
+  local kind = TARGET_KINDS[entry.remark]
+  if not kind then
+    kind = entry.rest:find("=") and "attribute" or "node"
+  end
   for _, level in outline.children(entry) do
     local index, devices = level.text:match("^Level%s+(%d+)%s*[:-]%s+(.+)$")
-    devices = devices or element.refuse(level.line, "expected a fencing level")
+    if not devices then
+      element.refuse(level.line, "expected a fencing level")
+    end
     element.fencing_level(topology, level.line, { kind = kind, text = entry.rest }, index, (devices:gsub("%s+", ",")))
   end
 end
@@ -55,7 +61,7 @@ local function tag(entry, section)
 end
 
 --- Each heading's section of the CIB, and its reader. Nodes are read apart, once all the headings are known.
----@type table<string, { [1]: string?, [2]: roost.text.Reader? }>
+---@type table<string, { section: string?, read: roost.text.Reader? }>
 local HEADINGS = {
   ["Cluster Name"] = {},
   ["Cluster UUID"] = {},
@@ -63,45 +69,66 @@ local HEADINGS = {
   ["Pacemaker Nodes"] = {},
   ["Node Attributes"] = {},
   ["Node Utilization"] = {},
-  Quorum = { "nodes", outline.list({ Options = corosync, Device = corosync }) },
-  Resources = { "resources", resources.list },
-  ["Stonith Devices"] = { "resources", resources.fence_devices },
-  ["Fencing Levels"] = { "fencing-topology", outline.list({ Target = fencing_target, Node = fencing_target }) },
-  ["Location Constraints"] = { "constraints", constraints.locations },
-  ["Location Set Constraints"] = { "constraints", constraints.locations },
-  ["Colocation Constraints"] = { "constraints", constraints.colocations },
-  ["Colocation Set Constraints"] = { "constraints", constraints.colocations },
-  ["Ordering Constraints"] = { "constraints", constraints.orders },
-  ["Order Constraints"] = { "constraints", constraints.orders },
-  ["Order Set Constraints"] = { "constraints", constraints.orders },
-  ["Ticket Constraints"] = { "constraints", constraints.tickets },
-  ["Ticket Set Constraints"] = { "constraints", constraints.tickets },
-  Alerts = { "alerts", resources.alerts },
-  ["Resources Defaults"] = { "rsc_defaults", defaults },
-  ["Operations Defaults"] = { "op_defaults", defaults },
-  ["Cluster Properties"] = { "crm_config", sets.reader("cluster_property_set", "cib-bootstrap-options") },
-  Tags = { "tags", outline.list({}, tag) },
+  Quorum = { section = "nodes", read = outline.list({ Options = corosync, Device = corosync }) },
+  Resources = { section = "resources", read = resources.list },
+  ["Stonith Devices"] = { section = "resources", read = resources.fence_devices },
+  ["Fencing Levels"] = {
+    section = "fencing-topology",
+    read = outline.list({ Target = fencing_target, Node = fencing_target }),
+  },
+  ["Location Constraints"] = { section = "constraints", read = constraints.locations },
+  ["Location Set Constraints"] = { section = "constraints", read = constraints.locations },
+  ["Colocation Constraints"] = { section = "constraints", read = constraints.colocations },
+  ["Colocation Set Constraints"] = { section = "constraints", read = constraints.colocations },
+  ["Ordering Constraints"] = { section = "constraints", read = constraints.orders },
+  ["Order Constraints"] = { section = "constraints", read = constraints.orders },
+  ["Order Set Constraints"] = { section = "constraints", read = constraints.orders },
+  ["Ticket Constraints"] = { section = "constraints", read = constraints.tickets },
+  ["Ticket Set Constraints"] = { section = "constraints", read = constraints.tickets },
+  Alerts = { section = "alerts", read = resources.alerts },
+  ["Resources Defaults"] = { section = "rsc_defaults", read = defaults },
+  ["Operations Defaults"] = { section = "op_defaults", read = defaults },
+  ["Cluster Properties"] = {
+    section = "crm_config",
+    read = sets.reader("cluster_property_set", "cib-bootstrap-options"),
+  },
+  Tags = { section = "tags", read = outline.list({}, tag) },
 }
 
---- A set of resources has a `Resources:` too, with its members on the same line.
+--- `Resources:` also begins the members of a set, but those follow on the same line, in quotes.
 ---@param entry roost.text.Entry
 ---@return boolean
 local function is_heading(entry)
   return HEADINGS[entry.label] ~= nil and not entry.rest:find("^'")
 end
 
---- Notes the first set whose order counts, and may be the alphabet's rather than the cluster's.
+--- Whether the order of a set's members counts, and is alphabetical, so that it may be pcs's and not the cluster's.
+---@param set roost.Element
+---@param constraint roost.Element
+---@return boolean
+local function may_be_sorted(set, constraint)
+  local is_old_layout = set.line == constraint.line -- which keeps the order
+  if is_old_layout or #set < 2 or set.sequential == "false" then
+    return false
+  end
+  for i = 2, #set do
+    if set[i - 1].id >= set[i].id then
+      return false
+    end
+  end
+  return true
+end
+
+--- Notes the first set that pcs may have sorted.
 ---@param cib roost.text.Document
 local function note_sorted_sets(cib)
   for _, constraint in ipairs(cib:section("constraints", 1)) do
-    local has_order = constraint.tag == "rsc_colocation" or constraint.tag == "rsc_order"
-    for _, set in ipairs(tree.children(has_order and constraint or nil, "resource_set")) do
-      local sorted = #set > 1 and set.sequential ~= "false" and set.line ~= constraint.line -- so not the old layout
-      for i = 2, #set do
-        sorted = sorted and set[i - 1].id < set[i].id
-      end
-      if sorted then
-        return cib:note(("pcs may have sorted the resources of the set on line %d: check their order"):format(set.line))
+    if constraint.tag == "rsc_colocation" or constraint.tag == "rsc_order" then
+      for _, set in ipairs(tree.children(constraint, "resource_set")) do
+        if may_be_sorted(set, constraint) then
+          cib:note(("pcs may have sorted the resources of the set on line %d: check their order"):format(set.line))
+          return
+        end
       end
     end
   end
@@ -113,24 +140,25 @@ end
 local function read_section(heading, cib, seen)
   local label = heading.label or ""
   local known = HEADINGS[label] or element.refuse_word(heading.line, "a heading of pcs", label, HEADINGS)
-  local section, reader = known[1], known[2]
   if heading[1] and NOTHING[heading[1].text] and #heading[1] == 0 then
     table.remove(heading, 1)
   end
-  if section and reader and (#heading > 0 or heading.rest ~= "") then
+  local is_empty = #heading == 0 and heading.rest == ""
+  if known.read and not is_empty then
     -- A listing pasted twice would count each score twice.
     if seen[label] then
       element.refuse(heading.line, "this heading is already on line %d", seen[label])
     end
     seen[label] = heading.line
-    reader(heading, cib:section(section, heading.line))
+    known.read(heading, cib:section(known.section, heading.line))
   end
 end
 
 ---@param cib roost.text.Document
 ---@param lines roost.text.Line[]
 local function read(cib, lines)
-  local root, seen = outline.build(lines, is_heading), {}
+  local root = outline.build(lines, is_heading)
+  local seen = {}
   for _, heading in outline.children(root) do
     read_section(heading, cib, seen)
   end

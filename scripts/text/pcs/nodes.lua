@@ -1,5 +1,6 @@
---- The nodes of pcs, which up to four sections speak of.
+--- The nodes of pcs. Two sections list them, and two more give their attributes and utilization.
 local element = require("roost.text.element")
+local list = require("roost.list")
 local outline = require("roost.text.pcs.outline")
 local sets = require("roost.text.pcs.sets")
 
@@ -7,58 +8,79 @@ local nodes = {}
 
 local SETS = { ["Node Attributes"] = "instance_attributes", ["Node Utilization"] = "utilization" }
 
+---@param found roost.Element
+---@param names string
+---@param line integer
+local function add_names(found, names, line)
+  if names:find("[=:]") then
+    element.refuse(line, "expected the names of nodes")
+  end
+  for name in names:gmatch("%S+") do
+    element.add(found, "node", line, { id = name, uname = name })
+  end
+end
+
 --- The nodes under the headings with this label.
 ---@param root roost.text.Entry
 ---@param label string
 ---@return roost.Element
 local function listed(root, label)
   local found = { tag = "nodes" }
-  local function add_names(entry)
-    if entry.rest:find("[=:]") then
-      element.refuse(entry.line, "expected the names of nodes")
-    end
-    for name in entry.rest:gmatch("%S+") do
-      element.add(found, "node", entry.line, { id = name, uname = name })
-    end
-  end
   for _, heading in ipairs(root) do
     if heading.label == label then
-      add_names(heading)
+      add_names(found, heading.rest, heading.line)
       for _, entry in outline.children(heading) do
-        add_names({ line = entry.line, rest = entry.text })
+        add_names(found, entry.text, entry.line)
       end
     end
   end
   return found
 end
 
---- Corosync's list stands in for Pacemaker's only if that is empty. Neither has the remote nodes.
+--- Adds the members of the cluster. Corosync's list counts only if Pacemaker's is empty. Neither has the remote nodes.
 ---@param root roost.text.Entry
 ---@param cib roost.text.Document
-function nodes.read(root, cib)
-  local section, by_name = cib:section("nodes", 1), {}
-  local members, corosync = listed(root, "Pacemaker Nodes"), listed(root, "Corosync Nodes")
-  members = #members > 0 and members or corosync
+---@return table<string, roost.Element> by_name
+local function add_members(root, cib)
+  local section = cib:section("nodes", 1)
+  local pacemaker = listed(root, "Pacemaker Nodes")
+  local corosync = listed(root, "Corosync Nodes")
+  local members = #pacemaker > 0 and pacemaker or corosync
+  local by_name = {}
   for _, node in ipairs(members) do
     if by_name[node.uname] then
       cib:note(("a node is listed twice on line %d, and is taken as one"):format(members[1].line))
     else
-      section[#section + 1], by_name[node.uname] = node, node
+      section[#section + 1] = node
+      by_name[node.uname] = node
     end
   end
+  return by_name
+end
 
-  local described = false
-  for _, heading in ipairs(root) do
-    local tag = SETS[heading.label]
-    for _, entry in outline.children(tag and heading or {}) do
+--- Adds the nodes with their attributes and utilization. One that has those but is not a member is a remote node.
+---@param root roost.text.Entry
+---@param cib roost.text.Document
+function nodes.read(root, cib)
+  local section = cib:section("nodes", 1)
+  local by_name = add_members(root, cib)
+  local has_members = next(by_name) ~= nil
+  local headings = list.filter(root, function(heading)
+    return SETS[heading.label]
+  end)
+  for _, heading in ipairs(headings) do
+    for _, entry in outline.children(heading) do
       local name = entry.label or element.refuse(entry.line, "expected NODE: NAME=VALUE")
-      local unlisted = { id = name, uname = name, type = #members > 0 and "remote" or nil }
-      by_name[name] = by_name[name] or element.add(section, "node", entry.line, unlisted)
-      sets.add_pairs(element.add(by_name[name], tag, entry.line), entry.rest, entry)
+      if not by_name[name] then
+        by_name[name] = element.add(section, "node", entry.line, { id = name, uname = name })
+        if has_members then
+          by_name[name].type = "remote"
+        end
+      end
+      sets.add_nvpairs(element.add(by_name[name], SETS[heading.label], entry.line), entry.rest, entry)
     end
-    described = described or tag ~= nil
   end
-  if #members > 0 and not described then
+  if has_members and #headings == 0 then
     cib:note("pcs config leaves out node attributes: append what `pcs node attribute` and `pcs node utilization` print")
   end
 end

@@ -18,17 +18,28 @@ local outline = {}
 
 local DEEPEST = 64
 
+-- Indents that put the headings under the root, and all else under the headings.
+local ROOT_INDENT = -2
+local HEADING_INDENT = -1
+
+--- Without the blanks at its end.
 ---@param text string
 ---@return string
-local function trim(text)
+function outline.trim(text)
   return text:match("^.*%S") or ""
+end
+
+---@param text string?
+---@return string?
+function outline.unless_empty(text)
+  return text ~= "" and text or nil
 end
 
 ---@param line roost.text.Line
 ---@return roost.text.Entry
 function outline.entry(line)
   local text, id = line.text:match("^(.*)%(id: ?([^()%s]*)%)$")
-  text = trim(text or line.text)
+  text = outline.trim(text or line.text)
   local label, remark, rest = (text .. " "):match("^([^:=()']+)%(([%a ]+)%):%s+(.*)$")
   if not label then
     label, rest = (text .. " "):match("^([^:=()']+):%s+(.*)$")
@@ -37,10 +48,10 @@ function outline.entry(line)
     line = line.number,
     indent = line.indent,
     text = text,
-    id = id ~= "" and id or nil,
-    label = label and trim(label),
+    id = outline.unless_empty(id),
+    label = label and outline.trim(label),
     remark = remark,
-    rest = trim(rest or text),
+    rest = outline.trim(rest or text),
   }
 end
 
@@ -49,15 +60,16 @@ end
 ---@param is_heading fun(entry: roost.text.Entry): boolean
 ---@return roost.text.Entry root
 function outline.build(lines, is_heading)
-  local root = { line = 1, indent = -2, text = "", rest = "" }
+  local root = { line = 1, indent = ROOT_INDENT, text = "", rest = "" }
   local path = { root }
-  local margin = -1 -- of the last heading
+  local margin = HEADING_INDENT -- the indent that the last heading had in the text
   for _, line in ipairs(lines) do
     local entry = outline.entry(line)
     if is_heading(entry) then
-      margin, entry.indent = entry.indent, -1
+      margin = entry.indent
+      entry.indent = HEADING_INDENT
     elseif entry.indent <= margin then
-      entry.indent = -1
+      entry.indent = HEADING_INDENT -- it stands where a heading would, and will be refused as an unknown one
     end
     while path[#path].indent >= entry.indent do
       path[#path] = nil
@@ -88,9 +100,10 @@ end
 ---@param otherwise? roost.text.Reader
 function outline.read(entry, readers, owner, otherwise)
   for _, child in outline.children(entry) do
-    local reader = readers[child.label]
-      or otherwise
-      or element.refuse_word(child.line, "something that pcs prints here", child.label or "", readers)
+    local reader = readers[child.label] or otherwise
+    if not reader then
+      return element.refuse_word(child.line, "something that pcs prints here", child.label or "", readers)
+    end
     reader(child, owner)
   end
 end

@@ -1,5 +1,6 @@
 --- The resources and alerts of pcs.
 local element = require("roost.text.element")
+local list = require("roost.list")
 local outline = require("roost.text.pcs.outline")
 local sets = require("roost.text.pcs.sets")
 local tree = require("roost.tree")
@@ -15,14 +16,17 @@ local function option(name)
   end
 end
 
-local parameters, meta = sets.reader("instance_attributes"), sets.reader("meta_attributes")
+local parameters = sets.reader("instance_attributes")
+local meta = sets.reader("meta_attributes")
 
---- Adds to some readers those of the parts that anything may have.
+--- Adds the readers of what any definition may have: a description, parameters and meta-attributes.
 ---@param readers table<string, roost.text.Reader>
 ---@return table<string, roost.text.Reader>
 local function with_sets(readers)
-  readers.Description, readers.Attributes = option("description"), parameters
-  readers["Meta Attributes"], readers["Meta Attrs"] = meta, meta
+  readers.Description = option("description")
+  readers.Attributes = parameters
+  readers["Meta Attributes"] = meta
+  readers["Meta Attrs"] = meta
   return readers
 end
 
@@ -40,7 +44,11 @@ end
 ---@param line integer
 local function operation_options(op, text, line)
   for name, value in sets.pairs(text, line) do
-    (name == "role" and sets.option or element.set_on_operation)(op, name, value, line)
+    if name == "role" then
+      sets.option(op, name, value, line)
+    else
+      element.set_on_operation(op, name, value, line)
+    end
   end
 end
 
@@ -51,8 +59,11 @@ end
 local function old_operation(operations, text, line)
   local rest, id = split_id(text)
   local name, options = rest:match("^([^%s=]+)(%s.*)$")
-  name = name or element.refuse(line, "expected an operation and its options")
-  operation_options(element.add(operations, "op", line, { id = id, name = name, interval = "0" }), options, line)
+  if not name then
+    element.refuse(line, "expected an operation and its options")
+  end
+  local op = element.add(operations, "op", line, { id = id, name = name, interval = "0" })
+  operation_options(op, options, line)
 end
 
 local OPERATION = with_sets({})
@@ -82,13 +93,25 @@ local function operation_list(entry, primitive)
   end
 end
 
+--- The reader of a bundle's port or storage mappings, one on each line.
 ---@param within string
 ---@param tag string
 ---@return roost.text.Reader
 local function mappings(within, tag)
   return outline.list({}, function(entry, bundle)
     local options, id = split_id(entry.text)
-    sets.options(element.add(element.part(bundle, within, entry.line), tag, entry.line, { id = id }), options)
+    local parent = element.part(bundle, within, entry.line)
+    sets.options(element.add(parent, tag, entry.line, { id = id }), options)
+  end)
+end
+
+--- Whether an element has an option or a child with one of these names.
+---@param owner roost.Element
+---@param names string[]
+---@return boolean
+local function has_any(owner, names)
+  return list.any(names, function(name)
+    return owner[name] or tree.child(owner, name)
   end)
 end
 
@@ -100,18 +123,15 @@ end
 local function definition(tag, parts, needs)
   return function(entry, parent)
     local id, options = entry.rest:match("^([^%s=]+)%s+%((.*)%)$")
-    id = id or entry.rest:match("^[^%s=]+$") or element.refuse(entry.line, "expected an id, and options in brackets")
-    if options and options:find("%f[%w]template=") then
+    id = id or entry.rest:match("^[^%s=]+$")
+    if not id then
+      element.refuse(entry.line, "expected an id, and options in brackets")
+    elseif options and options:find("%f[%w]template=") then
       element.refuse(entry.line, "pcs does not print the template that this resource uses: use the CIB")
     end
     local defined = sets.options(element.add(parent, tag, entry.line, { id = id }), options or "")
     outline.read(entry, parts, defined)
-    for _, name in ipairs(needs or {}) do
-      if defined[name] or tree.child(defined, name) then
-        return
-      end
-    end
-    if needs then
+    if needs and not has_any(defined, needs) then
       element.refuse(entry.line, "this %s has no %s", tag, table.concat(needs, " or "))
     end
   end
@@ -142,21 +162,21 @@ resources.list = outline.list({
   Bundle = definition("bundle", BUNDLE, { "docker", "podman", "rkt" }),
 })
 
---- Fence devices are printed last but mostly made first, and their place in the CIB decides ties.
---- Newer pcs prints one that is in a group twice: there, and here.
+--- Puts the fence devices before the other resources: pcs prints them last, but users mostly create them first, and
+--- the order of the CIB decides ties. Newer pcs also prints a device here that it has printed in its group.
 ---@type roost.text.Reader
 function resources.fence_devices(entry, section)
-  local devices = { tag = "resources" } ---@type roost.Element
-  local printed, added = {}, {}
+  local printed = {}
   tree.walk(section, function(each)
     if each.class == "stonith" then
       printed[each.id] = true
     end
   end)
+  local devices = { tag = "resources" } ---@type roost.Element
   resources.list(entry, devices)
-  for _, device in ipairs(devices) do
-    added[#added + 1] = not printed[device.id] and device or nil
-  end
+  local added = list.filter(devices, function(device)
+    return not printed[device.id]
+  end)
   table.move(section, 1, #section, #added + 1)
   table.move(added, 1, #added, 1, section)
 end

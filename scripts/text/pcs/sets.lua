@@ -4,6 +4,8 @@ local outline = require("roost.text.pcs.outline")
 
 local sets = {}
 
+local unless_empty = outline.unless_empty
+
 --- Newer pcs prints the new names of roles whatever the CIB has, and only the old ones suit every release.
 local OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
 
@@ -20,9 +22,11 @@ end
 ---@return integer
 local function end_of_value(text, start)
   if text:sub(start, start) == '"' then
-    return select(2, text:find('[^\\]"%f[%s\0]', start)) or #text
+    local _, closing_quote = text:find('[^\\]"%f[%s\0]', start)
+    return closing_quote or #text
   end
-  return (text:find("%s[^%s=]+=", start) or #text + 1) - 1
+  local next_name = text:find("%s[^%s=]+=", start)
+  return next_name and next_name - 1 or #text
 end
 
 --- Iterates over `NAME=VALUE...`.
@@ -40,8 +44,12 @@ function sets.pairs(text, line)
     if not name then
       name, start = text:match("^([^%s=]+)=()", at)
     end
-    at = end_of_value(text, start or element.refuse(line, "expected NAME=VALUE")) + 1
-    return name, unquote(text:sub(start, at - 1):match("^.*%S") or "")
+    if not name then
+      element.refuse(line, "expected NAME=VALUE")
+    end
+    local last = end_of_value(text, start)
+    at = last + 1
+    return name, unquote(outline.trim(text:sub(start, last)))
   end
 end
 
@@ -50,7 +58,10 @@ end
 ---@param value string?
 ---@param line? integer
 function sets.option(target, name, value, line)
-  element.set(target, name, name:find("role$") and OLD_ROLES[value] or value, line)
+  if name:find("role$") then
+    value = OLD_ROLES[value] or value
+  end
+  element.set(target, name, value, line)
 end
 
 --- Sets the options of an element from `NAME=VALUE...`.
@@ -74,32 +85,47 @@ function sets.leaf(tag)
   end
 end
 
----@param text string
----@return string?
-local function unless_empty(text)
-  return text ~= "" and text or nil
-end
-
 --- `[START] to [END|duration]`, or an END alone.
 ---@param text string
 ---@return table
 local function date_range(text)
   local start, finish = (" %s "):format(text):match("^ ?(.-) to (.*)$")
   finish = (finish or text):match("^.*%S")
-  return { operation = "in_range", start = unless_empty(start or ""), ["end"] = finish ~= "duration" and finish or nil }
+  local range = { operation = "in_range", start = unless_empty(start) }
+  if finish ~= "duration" then
+    range["end"] = finish
+  end
+  return range
 end
 
---- Forms of expression: a pattern, the element that it gives, and the attributes for its captures.
+--- The expressions that one pattern can read. `captures` names the attribute that each capture becomes.
 local EXPRESSIONS = {
-  { "^$", "date_expression", {}, "date_spec" },
-  { "^date gt (.+)$", "date_expression", { "start" }, "gt" },
-  { "^date lt (.+)$", "date_expression", { "end" }, "lt" },
-  { "^defined (.+)$", "expression", { "attribute" }, "defined" },
-  { "^not_defined (.+)$", "expression", { "attribute" }, "not_defined" },
-  { "^resource ([^:%s]*):([^:%s]*):(%S*)$", "rsc_expression", { "class", "provider", "type" } },
-  { "^op (%S+) interval=(%S+)$", "op_expression", { "name", "interval" } },
-  { "^op (%S+)$", "op_expression", { "name" } },
+  { pattern = "^$", tag = "date_expression", operation = "date_spec", captures = {} },
+  { pattern = "^date gt (.+)$", tag = "date_expression", operation = "gt", captures = { "start" } },
+  { pattern = "^date lt (.+)$", tag = "date_expression", operation = "lt", captures = { "end" } },
+  { pattern = "^defined (.+)$", tag = "expression", operation = "defined", captures = { "attribute" } },
+  { pattern = "^not_defined (.+)$", tag = "expression", operation = "not_defined", captures = { "attribute" } },
+  {
+    pattern = "^resource ([^:%s]*):([^:%s]*):(%S*)$",
+    tag = "rsc_expression",
+    captures = { "class", "provider", "type" },
+  },
+  { pattern = "^op (%S+) interval=(%S+)$", tag = "op_expression", captures = { "name", "interval" } },
+  { pattern = "^op (%S+)$", tag = "op_expression", captures = { "name" } },
 }
+
+--- `[TYPE] VALUE`
+---@param text string
+---@return string value
+---@return string? type
+local function typed_value(text)
+  local first, rest = text:match("^(%l+) (.+)$")
+  local value_type = first and element.value_type(first)
+  if value_type then
+    return unquote(rest), value_type
+  end
+  return unquote(text)
+end
 
 ---@param rule roost.Element
 ---@param text string
@@ -107,22 +133,20 @@ local EXPRESSIONS = {
 ---@return roost.Element
 local function add_expression(rule, text, line)
   for _, form in ipairs(EXPRESSIONS) do
-    local captures = { text:match(form[1]) }
+    local captures = { text:match(form.pattern) }
     if captures[1] then
-      local added = element.add(rule, form[2], line, { operation = form[4] })
-      for i, name in ipairs(form[3]) do
+      local added = element.add(rule, form.tag, line, { operation = form.operation })
+      for i, name in ipairs(form.captures) do
         added[name] = unless_empty(unquote(captures[i]))
       end
       return added
     end
   end
-  local attribute, operation, value = text:match("^(%S+) ?(%S*) ?(.*)$")
+  local attribute, operation, operand = text:match("^(%S+) ?(%S*) ?(.*)$")
   if attribute == "date" and operation == "in_range" then
-    return element.add(rule, "date_expression", line, date_range(value))
+    return element.add(rule, "date_expression", line, date_range(operand))
   end
-  local value_type, typed = value:match("^(%l+) (.+)$")
-  value_type = value_type and element.value_type(value_type)
-  value = unquote(value_type and typed or value)
+  local value, value_type = typed_value(operand)
   return element.compare(rule, line, { attribute = attribute, operation = operation, type = value_type, value = value })
 end
 
@@ -132,7 +156,8 @@ local DATE_PARTS = { ["Date Spec"] = sets.leaf("date_spec"), Duration = sets.lea
 local function expression(entry, rule)
   local added = add_expression(rule, (entry.rest:gsub("%s+", " ")), entry.line)
   added.id = entry.id
-  outline.read(entry, added.tag == "date_expression" and DATE_PARTS or {}, added)
+  local parts = added.tag == "date_expression" and DATE_PARTS or {}
+  outline.read(entry, parts, added)
   if added.operation == "date_spec" and #added == 0 then
     element.refuse(entry.line, "expected an expression")
   end
@@ -151,7 +176,7 @@ end
 ---@param set roost.Element
 ---@param text string
 ---@param entry roost.text.Entry
-function sets.add_pairs(set, text, entry)
+function sets.add_nvpairs(set, text, entry)
   for name, value in sets.pairs(text, entry.line) do
     element.add(set, "nvpair", entry.line, { id = entry.id, name = name, value = value })
   end
@@ -159,15 +184,15 @@ end
 
 --- A line of a set: `NAME=VALUE`, or in old text `NAME: VALUE`.
 ---@type roost.text.Reader
-function sets.pair(entry, set)
+function sets.nvpair(entry, set)
   if entry.label and not entry.label:find("%s") then
     element.add(set, "nvpair", entry.line, { name = entry.label, value = entry.rest })
   else
-    sets.add_pairs(set, entry.text, entry)
+    sets.add_nvpairs(set, entry.text, entry)
   end
 end
 
---- The reader of a set: `LABEL: NAME=VALUE...` in old text, and `LABEL: [ID] [score=SCORE]` over its pairs in new.
+--- The reader of a set: `LABEL: NAME=VALUE...` in old text, and `LABEL: [ID] [score=SCORE]` over nvpairs in new.
 ---@param tag string
 ---@param usual_id? string
 ---@return roost.text.Reader
@@ -175,12 +200,14 @@ function sets.reader(tag, usual_id)
   return function(entry, owner)
     local id, rest = (entry.rest .. " "):match("^([^%s=]+) (.*)$")
     local set = element.add(owner, tag, entry.line, { id = id or usual_id })
-    if id or entry.rest:find("^score=%S*$") and #entry > 0 then
-      sets.options(set, rest or entry.rest)
+    if id then
+      sets.options(set, rest)
+    elseif entry.rest:find("^score=%S*$") and #entry > 0 then -- new text, for a set without an id
+      sets.options(set, entry.rest)
     else
-      sets.add_pairs(set, entry.rest, entry)
+      sets.add_nvpairs(set, entry.rest, entry)
     end
-    outline.read(entry, { Rule = sets.rule }, set, sets.pair)
+    outline.read(entry, { Rule = sets.rule }, set, sets.nvpair)
   end
 end
 
