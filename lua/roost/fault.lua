@@ -48,6 +48,23 @@ function fault.is(value)
   return getmetatable(value) == Fault
 end
 
+--- The command's exit status for each kind of fault, which is also the status in the C API.
+fault.STATUSES = { usage = 2, input = 3, output = 3, script = 4 }
+local STATUS_DEFECT = 70
+
+--- The status for any error, and one line that describes it.
+---@param problem any
+---@return integer, string
+function fault.diagnose(problem)
+  local line = tostring(problem):gsub("%c", " ")
+  if fault.is(problem) then
+    return fault.STATUSES[problem.kind], line
+  elseif problem == "not enough memory" then
+    return fault.STATUSES.input, line
+  end
+  return STATUS_DEFECT, "internal error: " .. line
+end
+
 --- The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 ---@param a string
 ---@param b string

@@ -1,63 +1,42 @@
 --- From the words of a command line and a verb's tables to checked arguments.
 local fault = require("roost.fault")
-local shared = require("roost.cli.shared")
+local list = require("roost.list")
+local options_of = require("roost.cli.options").of
+local system = require("roost.cli.system")
 
 local arguments = {}
 
----@class roost.Option
----@field name string  the long name, without dashes
----@field help? string  an option with none is left out of help and completion
----@field short? string  one letter
----@field value? string  what its value is called; an option with none is a flag
----@field choices? string[]
----@field least? integer  the value is a whole number, and at least this
----@field default? any
----@field repeatable? boolean  the values are gathered in a list
----@field replaces? string  an operand that is not given when this option is
-
+--- An option as it was given, or an operand, which has no name.
 ---@class roost.Given
 ---@field name? string
----@field value? any
+---@field value? string
 
 --- Each option is under its name, and each operand under its name in lower case.
 ---@class roost.Arguments
----@field given roost.Given[]  the options in the order of the command line
+---@field events roost.Event[]  in the order of the command line
+---@field inputs string[]  the files that have been read so far, which no output may replace
 ---@field [string] any
-
-local ALWAYS = { { name = "help", short = "h", help = "show this help" }, { name = "version" } }
-
---- A verb's own options, then the shared ones.
----@param verb roost.Verb
----@return roost.Option[]
-function arguments.options_of(verb)
-  local options = {}
-  local function add(list)
-    table.move(list, 1, #list, #options + 1, options)
-  end
-  add(verb.options or {})
-  for _, group in ipairs(verb.shared or {}) do
-    add(shared.options(group))
-  end
-  add(ALWAYS)
-  return options
-end
 
 ---@param word string  what getopt stopped at
 ---@param options roost.Option[]
 ---@return string
 local function complaint(word, options)
-  local typed, names, begun = word:match("^[^=]*"), {}, {}
+  local typed = word:match("^[^=]*")
+  local names, completions = {}, {}
   for i, option in ipairs(options) do
     names[i] = "--" .. option.name
     if names[i] == typed then
       return option.value and ("%s needs a value: %s"):format(typed, option.value) or typed .. " takes no value"
+    elseif names[i]:sub(1, #typed) == typed then
+      table.insert(completions, names[i])
     end
-    begun[#begun + 1] = names[i]:sub(1, #typed) == typed and names[i] or nil
   end
-  if #begun > 1 then
-    return ("%s could be %s"):format(typed, table.concat(begun, " or "))
+  if #completions > 1 then
+    return ("%s could be %s"):format(typed, table.concat(completions, " or "))
+  elseif #typed == 2 then
+    return ('unknown option "%s" (see --help)'):format(typed)
   end
-  return #typed == 2 and ('unknown option "%s" (see --help)'):format(typed) or fault.unknown("option", typed, names)
+  return fault.unknown("option", typed, names)
 end
 
 ---@param option roost.Option
@@ -70,13 +49,11 @@ local function checked(option, text)
       fault.raise("usage", ('--%s takes a whole number from %d up, not "%s"'):format(option.name, option.least, text))
     end
     return number
-  elseif option.choices then
-    for _, choice in ipairs(option.choices) do
-      if choice == text then
-        return text
-      end
-    end
-    fault.raise("usage", ('--%s takes %s, not "%s"'):format(option.name, table.concat(option.choices, " or "), text))
+  end
+  local choices = option.choices
+  if choices and not list.find(choices, text) then
+    local all_but_last = table.concat(choices, ", ", 1, #choices - 1)
+    fault.raise("usage", ('--%s takes %s or %s, not "%s"'):format(option.name, all_but_last, choices[#choices], text))
   end
   return text or true
 end
@@ -85,12 +62,15 @@ end
 ---@param option roost.Option
 ---@param text? string
 local function take_option(parsed, option, text)
-  local name, value = option.name, checked(option, text)
-  table.insert(parsed.given, { name = name, value = value })
-  if option.repeatable then
-    table.insert(parsed[name], value)
+  local event, value = option.event, checked(option, text)
+  if event == "then" then
+    table.insert(parsed.events, event)
+  elseif event then
+    table.insert(parsed.events, require("roost.events").parse(event --[[@as roost.EventKind]], value))
+  elseif option.repeatable then
+    table.insert(parsed[option.name], value)
   else
-    parsed[name] = value
+    parsed[option.alias_of or option.name] = value
   end
 end
 
@@ -106,13 +86,15 @@ local function take_operands(parsed, expected, operands, replaced)
       if #operands == 0 and not form:find("^%[") then
         return name .. " is missing"
       elseif form:find("...", 1, true) then
-        parsed[name:lower()], operands = operands, {}
-      else
-        parsed[name:lower()] = table.remove(operands, 1)
+        parsed[name:lower()] = operands
+        return nil
       end
+      parsed[name:lower()] = table.remove(operands, 1)
     end
   end
-  return operands[1] and ('"%s" is one argument too many'):format(operands[1])
+  if operands[1] then
+    return ('"%s" is one argument too many'):format(operands[1])
+  end
 end
 
 ---@param name string
@@ -126,23 +108,31 @@ end
 ---@param words string[]  from the verb's name on
 ---@return roost.Arguments
 function arguments.parse(verb, words)
-  local options = arguments.options_of(verb)
-  local items, stopped_at = require("roost.cli.system").getopt(words, options, verb.verbatim)
-  if not items then
+  local options = options_of(verb)
+  local given, stopped_at = system.getopt(words, options, verb.verbatim)
+  if not given then
     error(fault.new("usage", complaint(stopped_at, options)))
   end
 
-  local parsed, named, operands, replaced = { given = {} }, {}, {}, {}
+  local parsed = { events = {}, inputs = {} }
+  local by_name = {}
   for _, option in ipairs(options) do
-    named[option.name], parsed[option.name] = option, option.repeatable and {} or option.default
+    by_name[option.name] = option
+    if not option.event then
+      parsed[option.name] = option.repeatable and {} or option.default
+    end
   end
-  for _, item in ipairs(items) do
-    local option = named[item.name]
+
+  local operands, replaced = {}, {}
+  for _, item in ipairs(given) do
+    local option = by_name[item.name]
     if option then
       take_option(parsed, option, item.value)
-      replaced[option.replaces or ""] = true
+      if option.replaces then
+        replaced[option.replaces] = true
+      end
     else
-      operands[#operands + 1] = item.value
+      table.insert(operands, item.value)
     end
   end
 

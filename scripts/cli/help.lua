@@ -1,6 +1,8 @@
 --- The text of --help, and the catalogue of verbs from which the man page and the completions are made too.
 local arguments = require("roost.cli.arguments")
-local commands = require("roost.cli")
+local cli = require("roost.cli")
+local list = require("roost.list")
+local options = require("roost.cli.options")
 
 local help = {}
 
@@ -27,17 +29,17 @@ local WIDTH = 100
 ---@param name string
 ---@return roost.HelpEntry
 local function entry_of(name)
-  local verb, shown = commands.verb(name), {}
-  for _, option in ipairs(arguments.options_of(verb)) do
-    shown[#shown + 1] = option.help and option or nil
-  end
+  local verb = cli.verb(name)
+  local shown = list.filter(options.of(verb), function(option)
+    return option.help
+  end)
   return { name = name, verb = verb, synopsis = arguments.synopsis(name, verb), options = shown }
 end
 
 ---@return roost.HelpEntry[]
 function help.catalogue()
   local entries = {}
-  for i, name in ipairs(commands.VERBS) do
+  for i, name in ipairs(cli.VERBS) do
     entries[i] = entry_of(name)
   end
   return entries
@@ -48,7 +50,14 @@ end
 ---@return string
 function help.spelling(option)
   local value = option.choices and table.concat(option.choices, "|") or option.value
-  return (option.short and "-" .. option.short .. ", " or "") .. "--" .. option.name .. (value and " " .. value or "")
+  local spelling = "--" .. option.name
+  if option.short then
+    spelling = ("-%s, %s"):format(option.short, spelling)
+  end
+  if value then
+    spelling = spelling .. " " .. value
+  end
+  return spelling
 end
 
 ---@param text string
@@ -70,7 +79,8 @@ end
 ---@param rows string[][]  a term and its meaning
 ---@return string
 local function section(heading, rows)
-  local width, lines = 0, { heading, ":\n" }
+  local lines = { heading, ":\n" }
+  local width = 0
   for _, row in ipairs(rows) do
     width = math.max(width, #row[1])
   end
@@ -98,13 +108,16 @@ end
 ---@param name string
 ---@return string
 function help.verb(name)
-  local entry, rows = entry_of(name), {}
+  local entry = entry_of(name)
+  local rows = {}
   for i, option in ipairs(entry.options) do
     rows[i] = { (option.short and "" or "    ") .. help.spelling(option), option.help }
   end
   local parts = { ("roost %s: %s\n"):format(name, entry.verb.summary), ("Usage: %s\n"):format(entry.synopsis) }
-  parts[#parts + 1] = entry.verb.description and wrapped(entry.verb.description, 0)
-  parts[#parts + 1] = section("Options", rows)
+  if entry.verb.description then
+    table.insert(parts, wrapped(entry.verb.description, 0))
+  end
+  table.insert(parts, section("Options", rows))
   return table.concat(parts, "\n")
 end
 

@@ -1,64 +1,119 @@
---- The roost command: finds the verb, parses its arguments, runs it, and turns faults into exit statuses.
+--- The roost command: finds the verb, parses its arguments, runs it, writes its answer, and gives the exit status.
 local arguments = require("roost.cli.arguments")
 local fault = require("roost.fault")
+local output = require("roost.cli.output")
 
-local commands = {}
+local cli = {}
 
----@class roost.Verb  what scripts/cli/verbs/VERB.lua returns
+--- Writes a verb's answer in one format.
+---@alias roost.Format fun(answer: any, output: roost.Output)
+
+--- What scripts/cli/verbs/VERB.lua returns. A verb that has `formats` takes --format and --output.
+---@class roost.Verb
 ---@field summary string  one line, with no full stop
 ---@field description? string  a paragraph for the verb's own help
 ---@field operands? string[]  such as "FILE", "[OTHER]" or, last, "FILE..."
 ---@field options? roost.Option[]
----@field shared? roost.SharedGroup[]
+---@field shared? roost.SharedOption[]
 ---@field verbatim? boolean  all words from the first operand on are operands
----@field run fun(arguments: roost.Arguments): integer?  gives the exit status; nothing means 0
+---@field run fun(arguments: roost.Arguments): any, integer?  gives the answer, and the exit status if that is not 0
+---@field document? fun(answer: any): table  the answer as plain data, for JSON, unless it is that already
+---@field formats? table<string, roost.Format>  by name. JSON needs no entry
+---@field default_format? string  if it is not "text"
+---@field format_alias? string  a second name for --format
+---@field saves? table<string, roost.Format>  for each option that names a further file, what is written there
 
 -- stylua: ignore
-commands.VERBS = {
+cli.VERBS = {
   "scores", "place", "explain", "sweep", "diff", "lint", "report", "export", "simulate", "timeline", "convert",
   "releases", "run",
 }
 
-local STATUS = { usage = 2, input = 3, output = 3, script = 4 }
-local STATUS_INTERNAL = 70
-
 ---@param name string
 ---@return roost.Verb
-function commands.verb(name)
-  for _, known in ipairs(commands.VERBS) do
+function cli.verb(name)
+  for _, known in ipairs(cli.VERBS) do
     if known == name then
       return (require("roost.cli.verbs." .. name))
     end
   end
-  error(fault.new("usage", fault.unknown("command", name, commands.VERBS)))
+  error(fault.new("usage", fault.unknown("command", name, cli.VERBS)))
+end
+
+---@param verb roost.Verb
+---@param name string
+---@return roost.Format
+local function format_of(verb, name)
+  if name ~= "json" then
+    return verb.formats[name]
+  end
+  return function(answer, to)
+    local document = verb.document and verb.document(answer) or answer
+    to:write(require("roost.format.json").encode(document), "\n")
+  end
+end
+
+--- Every file is checked before the first is written.
+---@param verb roost.Verb
+---@param parsed roost.Arguments
+---@param answer any
+local function write_answer(verb, parsed, answer)
+  local jobs = { { format = format_of(verb, parsed.format), to = output.open(parsed.output, parsed.inputs) } }
+  for _, option in ipairs(verb.options or {}) do
+    local format = verb.saves and verb.saves[option.name]
+    if format and parsed[option.name] then
+      table.insert(jobs, { format = format, to = output.open(parsed[option.name], parsed.inputs) })
+    end
+  end
+  for _, job in ipairs(jobs) do
+    job.format(answer, job.to)
+    job.to:finish()
+  end
 end
 
 ---@param name? string  a verb, or nothing for them all
-local function help(name)
-  local pages = require("roost.cli.help")
-  io.stdout:write(name and pages.verb(name) or pages.overview())
+local function show_help(name)
+  local help = require("roost.cli.help")
+  io.stdout:write(name and help.verb(name) or help.overview())
+end
+
+local function show_version()
+  io.stdout:write("roost ", require("roost.core").version, "\n")
+end
+
+---@param words string[]  from the verb's name on
+---@return integer? status
+local function run_verb(words)
+  local verb = cli.verb(words[1])
+  local parsed = arguments.parse(verb, words)
+  if parsed.help then
+    show_help(words[1])
+  elseif parsed.version then
+    show_version()
+  else
+    local answer, status = verb.run(parsed)
+    if verb.formats then
+      write_answer(verb, parsed, answer)
+    end
+    return status
+  end
 end
 
 ---@param words string[]
----@return integer?
+---@return integer? status
 local function dispatch(words)
   local name = words[1]
   if name == "--version" then
-    io.stdout:write("roost ", require("roost.core").version, "\n")
+    show_version()
   elseif name == "--help" or name == "-h" or name == "help" then
-    help(words[2])
+    show_help(words[2])
   elseif name == nil then
     io.stderr:write(require("roost.cli.help").overview())
-    return STATUS.usage
+    return fault.STATUSES.usage
   elseif name:find("^%-") then
     fault.raise("usage", ('a command must come before "%s" (see roost --help)'):format(name))
   else
-    local verb = commands.verb(name)
-    local parsed = arguments.parse(verb, words)
-    if parsed.help or parsed.version then
-      return dispatch({ parsed.help and "--help" or "--version", name })
-    end
-    return verb.run(parsed)
+    return run_verb(words)
   end
 end
 
@@ -71,24 +126,16 @@ local function trace_if_asked(problem)
   return problem
 end
 
---- The exit status for an error, and one line that describes it.
----@param problem any
----@return integer, string
-function commands.diagnose(problem)
-  local status = fault.is(problem) and STATUS[problem.kind] or problem == "not enough memory" and STATUS.input
-  return status or STATUS_INTERNAL, (status and "" or "internal error: ") .. tostring(problem):gsub("%c", " ")
-end
-
 ---@param words string[]  the command line, from the verb on
 ---@return integer status
-function commands.main(words)
+function cli.main(words)
   local ok, result = xpcall(dispatch, trace_if_asked, words)
   if ok then
     return result or 0
   end
-  local status, message = commands.diagnose(result)
+  local status, message = fault.diagnose(result)
   io.stderr:write("roost: ", message, "\n")
   return status
 end
 
-return commands
+return cli

@@ -30,7 +30,9 @@ end
 local function receive(worker)
   local size = tonumber(worker:read("l") or "")
   local text = size and worker:read(size)
-  return text and #text == size and assert(load("return " .. text, "=worker", "t", {}))() or nil
+  if text and #text == size then
+    return assert(load("return " .. text, "=worker", "t", {}))()
+  end
 end
 
 ---@type metatable
@@ -45,7 +47,8 @@ local Team = {
 --- Shows how far a run has come, once it has taken a second or two.
 ---@return fun(done: integer, count: integer)
 local function progress()
-  local began, shown = os.time(), nil
+  local began = os.time()
+  local shown
   return function(done, count)
     local now = os.time()
     if done == count and shown then
@@ -63,7 +66,7 @@ end
 ---@return roost.Map
 function jobs.mapper(wanted)
   return function(count, task)
-    local shares, answers = math.min(wanted or system.cpu_count(), count), {}
+    local shares = math.min(wanted or system.cpu_count(), count)
     local report = system.isatty(io.stderr) and progress()
     local workers <close> = setmetatable({}, Team)
     for share = 1, shares - 1 do
@@ -74,6 +77,7 @@ function jobs.mapper(wanted)
         end
       end)
     end
+    local answers = {}
     for number = 1, count do
       local worker = workers[(number - 1) % shares]
       answers[number] = worker and receive(worker) or task(number)

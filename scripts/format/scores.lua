@@ -23,12 +23,12 @@ local function promotion_line(plan, instance, node)
 end
 
 --- Writes the lines to a file as they come, in Pacemaker's order.
----@param file file*
+---@param file roost.Output
 ---@return roost.Observer
 function scores.streamed(file)
   return {
     scores = function(plan, stage, resource)
-      resource.row:write(file, label_of(plan, stage) .. ": " .. resource.id .. SCORE_ON, ": ", "\n")
+      file:write_row(resource.row, label_of(plan, stage) .. ": " .. resource.id .. SCORE_ON, ": ", "\n")
     end,
     promotion = function(plan, instance, node)
       file:write(promotion_line(plan, instance, node))

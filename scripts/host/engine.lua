@@ -1,9 +1,10 @@
 --- The Lua side of roost.h. A Lua state holds one engine; C calls its methods through the function returned here.
-local commands = require("roost.cli")
-local events = require("roost.cli.events")
+local events = require("roost.events")
 local fault = require("roost.fault")
 local json = require("roost.format.json")
+local list = require("roost.list")
 local roost = require("roost")
+local tree = require("roost.tree")
 
 local STATUS_MEMORY = 5
 local SETTINGS = { "now", "release", "trust" }
@@ -33,8 +34,7 @@ end
 ---@param what string
 ---@return integer
 local function position_of(name, known, what)
-  return require("roost.list").find(known, needed(name, what))
-    or error(fault.new("usage", fault.unknown(what, name, known)))
+  return list.find(known, needed(name, what)) or error(fault.new("usage", fault.unknown(what, name, known)))
 end
 
 ---@return { trust: boolean }
@@ -71,23 +71,41 @@ end
 function methods.add_scorer(name, scorer)
   needed(scorer, "scorer")
   local function score(_, resource, scores)
-    for _, node in ipairs(resource.kind == "primitive" and scores:nodes():nodes() or {}) do
-      scores:add(node, scorer(resource.id, node.name))
+    if resource.kind == "primitive" then
+      for _, node in ipairs(scores:nodes():nodes()) do
+        scores:add(node, scorer(resource.id, node.name))
+      end
     end
   end
   table.insert(policies, { name = name, score = score })
 end
 
+--- The kind of event with a name, which is spelled as the command's option is. Nothing for "then".
+---@param name string?
+---@return roost.EventKind?
+local function kind_named(name)
+  local kinds, names = {}, {}
+  for _, kind in ipairs(roost.release():part("events").kinds) do
+    if kind.form then
+      table.insert(kinds, kind)
+      table.insert(names, (kind.name:gsub("_", "-")))
+    end
+  end
+  table.insert(names, "then")
+  return kinds[position_of(name, names, "event")]
+end
+
 function methods.add_event(name, value)
-  local names = {}
-  for i, option in ipairs(events.options) do
-    names[i] = option.name
+  local kind = kind_named(name)
+  if kind and value then
+    table.insert(happenings, events.parse(kind, value))
+  elseif kind then
+    fault.raise("usage", ("%s takes %s"):format(name, kind.form))
+  elseif value then
+    fault.raise("usage", "then takes no value")
+  else
+    table.insert(happenings, "then")
   end
-  local form = events.options[position_of(name, names, "event")].value
-  if (form == nil) ~= (value == nil) then
-    fault.raise("usage", ("%s takes %s"):format(name, form or "no value"))
-  end
-  table.insert(happenings, assert(events.from({ given = { { name = name, value = value } } }))[1])
 end
 
 function methods.clear()
@@ -96,9 +114,14 @@ end
 
 function methods.plan()
   last = nil
-  local loaded, options = needed(cluster, "cluster: load one first"), { release = settings.release, now = settings.now }
-  options.policies, options.events =
-    table.move(policies, 1, #policies, 1, {}), table.move(happenings, 1, #happenings, 1, {})
+  local loaded = needed(cluster, "cluster: load one first")
+  local options = {
+    release = settings.release,
+    now = settings.now,
+    -- Copies, since the host may add more while it still reads this plan.
+    policies = list.join(policies, list.NONE),
+    events = list.join(happenings, list.NONE),
+  }
   last = { cluster = loaded, options = options, plan = loaded:plan(options), answers = {} }
 end
 
@@ -136,20 +159,16 @@ end
 function DOCUMENTS.scores(made)
   local document = { allocations = {}, promotions = {}, release = made.plan.profile.name }
   local observer = require("roost.format.scores").tabulated(document)
-  made.cluster:plan(setmetatable({ observer = observer }, { __index = made.options }))
+  made.cluster:plan(tree.with(made.options, { observer = observer }))
   return document
 end
 
 function DOCUMENTS.warnings(made)
-  local lines = table.move(made.cluster.notes, 1, #made.cluster.notes, 1, {})
-  for _, warning in ipairs(made.plan.warnings) do
-    lines[#lines + 1] = tostring(warning)
-  end
-  return lines
+  return list.join(made.cluster.notes, list.map(made.plan.warnings, tostring))
 end
 
 function methods.json(what)
-  position_of(what, { "place", "scores", "warnings" }, "document")
+  position_of(what, list.sorted_keys(DOCUMENTS), "document")
   local answers = planned().answers
   answers[what] = answers[what] or json.encode(DOCUMENTS[what](planned()))
   return answers[what]
@@ -164,5 +183,5 @@ return function(method, ...)
   elseif result == "not enough memory" then
     return STATUS_MEMORY, result
   end
-  return commands.diagnose(result)
+  return fault.diagnose(result)
 end

@@ -18,9 +18,11 @@ local function module(name)
 end
 
 local PARTS = {
+  cib = module("cib"),
   events = module("events"),
   next_status = module("events.next_status"),
   outcome = module("outcome"),
+  simulated = module("outcome.simulated"),
   together = module("policies.together"),
 }
 

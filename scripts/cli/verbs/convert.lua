@@ -1,19 +1,45 @@
-local shared = require("roost.cli.shared")
-
-local FORMATS = { lua = "roost.cib.describe", xml = "roost.cib.xml" }
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+local profile = require("roost.cli.profile")
+local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
----@return integer
+---@return roost.Cluster
 local function run(arguments)
   -- A CIB without a status has scores of its own, which the result is to keep.
-  local cluster = shared.cluster(arguments, nil, { assume_online = false })
-  local root = require("roost.pacemaker.cib").of(cluster, arguments.to == "xml")
-  local text, friendly = require(FORMATS[arguments.to]).encode(root)
-  if friendly == false then
-    shared.say({ "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" }, "note")
+  return planning.cluster(arguments, nil, { assume_online = false })
+end
+
+---@param cluster roost.Cluster
+---@param needs_digests boolean
+---@return roost.Element
+local function cib_of(cluster, needs_digests)
+  return profile.of(cluster, {}):part("cib").of(cluster, needs_digests)
+end
+
+---@type roost.Format
+local function as_description(cluster, to)
+  local text, is_friendly = require("roost.cib.describe").encode(cib_of(cluster, false))
+  if not is_friendly then
+    output.say("note", { "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" })
   end
-  shared.write(arguments, text)
-  return 0
+  to:write(text)
+end
+
+---@type roost.Format
+local function as_xml(cluster, to)
+  to:write(require("roost.cib.xml").encode(cib_of(cluster, true)))
+end
+
+---@param element roost.Element
+---@return table
+local function as_data(element)
+  local children = {}
+  for i, child in ipairs(tree.unfold(element)) do
+    children[i] = as_data(child)
+  end
+  local attributes = require("roost.format.json").object(tree.attributes(element))
+  return { tag = element.tag, attributes = attributes, children = children }
 end
 
 ---@type roost.Verb
@@ -21,7 +47,12 @@ return {
   summary = "write a cluster as a Lua description, or as a CIB",
   description = "The result has the same scores. It holds the agents' parameters, passwords included.",
   operands = { "FILE" },
-  options = { { name = "to", value = "FORM", choices = { "lua", "xml" }, default = "lua", help = "what to write" } },
-  shared = { "live", "trust", "output" },
+  shared = { "live", "trust" },
   run = run,
+  document = function(cluster)
+    return { cib = as_data(cib_of(cluster, true)) }
+  end,
+  formats = { lua = as_description, xml = as_xml },
+  default_format = "lua",
+  format_alias = "to",
 }

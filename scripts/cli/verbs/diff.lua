@@ -1,7 +1,8 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
-local shared = require("roost.cli.shared")
-local sweep = require("roost.cli.verbs.sweep")
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+local sweeping = require("roost.cli.sweeping")
 local tree = require("roost.tree")
 
 ---@class roost.Compared
@@ -9,24 +10,24 @@ local tree = require("roost.tree")
 ---@field options roost.PlanOptions
 ---@field policies string[]  as they were typed
 
---- Events are what the two sides differ by if nothing else is, and otherwise happen to both.
 ---@param arguments roost.Arguments
----@return roost.Compared
----@return roost.Compared
+---@return roost.Compared from
+---@return roost.Compared to
 local function sides_of(arguments)
-  local file, other = arguments.file, arguments.other
+  local to = { policies = arguments.policy }
+  to.options = planning.options(tree.with(arguments, { release = arguments["to-release"] }))
   local from = { policies = arguments["from-policy"] }
-  local to = { policies = arguments.policy, options = shared.plan_options(arguments) }
-  from.options = shared.plan_options(tree.with(arguments, { policy = from.policies }))
-  to.options.release = arguments["to-release"] or to.options.release
-  if not (other or arguments["to-release"] or from.policies[1] or to.policies[1]) then
+  from.options = planning.options(tree.with(arguments, { policy = from.policies }))
+
+  -- Events happen to both sides, unless nothing else differs. Then they happen only to the second.
+  if not (arguments.other or arguments["to-release"] or from.policies[1] or to.policies[1]) then
     if not to.options.events then
       fault.raise("usage", "there is nothing to compare: give a second file, --to-release, --policy or an event")
     end
     from.options.events = nil
   end
-  from.cluster = shared.cluster(arguments, file)
-  to.cluster = other and shared.cluster(arguments, other) or from.cluster
+  from.cluster = planning.cluster(arguments, arguments.file)
+  to.cluster = arguments.other and planning.cluster(arguments, arguments.other) or from.cluster
   return from, to
 end
 
@@ -35,36 +36,56 @@ end
 ---@return string label
 local function plan_side(side)
   local plan = side.cluster:plan(tree.with(side.options, { journal = true }))
+  output.say("warning", plan.warnings)
   local words = list.join({ side.cluster.name, "Pacemaker " .. plan.profile.name }, side.policies)
-  words[#words + 1] = side.options.events and "after the events"
-  shared.say(plan.warnings)
+  if side.options.events then
+    table.insert(words, "after the events")
+  end
   return plan, table.concat(words, ", ")
 end
 
 ---@param arguments roost.Arguments
----@return integer
-local function run(arguments)
-  for _, option in ipairs(arguments.sweep and {} or sweep.options) do
-    if arguments[option.name] and (not option.repeatable or arguments[option.name][1]) then
+local function refuse_sweep_options(arguments)
+  for _, option in ipairs(sweeping.OPTIONS) do
+    local value = arguments[option.name]
+    if option.repeatable then
+      value = value[1]
+    end
+    if value then
       fault.raise("usage", ("--%s goes with --sweep"):format(option.name))
     end
   end
-  local diff, from, to = require("roost.analysis.diff"), sides_of(arguments)
+end
+
+---@param arguments roost.Arguments
+---@param side roost.Compared
+---@return roost.Sweep
+local function swept(arguments, side)
+  return require("roost.analysis.sweep").run(side.cluster, sweeping.options(arguments, side.options))
+end
+
+---@param arguments roost.Arguments
+---@return roost.Comparison
+---@return integer status
+local function run(arguments)
+  if not arguments.sweep then
+    refuse_sweep_options(arguments)
+  end
+  local diff = require("roost.analysis.diff")
+  local from, to = sides_of(arguments)
   local from_plan, from_label = plan_side(from)
   local to_plan, to_label = plan_side(to)
   local comparison = { from = from_label, to = to_label, resources = diff.plans(from_plan, to_plan) }
   if arguments.sweep then
-    local function swept(side)
-      return require("roost.analysis.sweep").run(side.cluster, sweep.sweep_options(arguments, side.options))
-    end
-    comparison.failures = diff.sweeps(swept(from), swept(to))
+    comparison.failures = diff.sweeps(swept(arguments, from), swept(arguments, to))
   end
-  if arguments.format == "json" then
-    io.stdout:write(require("roost.format.json").encode(comparison), "\n")
-  else
-    io.stdout:write(require("roost.format.diff").text(comparison))
-  end
-  return (comparison.resources[1] or comparison.failures and comparison.failures[1]) and 1 or 0
+  local differences = #comparison.resources + #(comparison.failures or list.NONE)
+  return comparison, differences > 0 and 1 or 0
+end
+
+---@type roost.Format
+local function text(comparison, to)
+  to:write(require("roost.format.diff").text(comparison))
 end
 
 ---@type roost.Verb
@@ -77,7 +98,8 @@ return {
     { name = "to-release", value = "VERSION", help = "the release of the second side" },
     { name = "from-policy", value = "POLICY", repeatable = true, help = "apply a policy to the first side" },
     { name = "sweep", help = "also compare what each failure loses" },
-  }, sweep.options),
-  shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },
+  }, sweeping.OPTIONS),
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
   run = run,
+  formats = { text = text },
 }

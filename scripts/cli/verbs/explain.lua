@@ -1,4 +1,32 @@
-local shared = require("roost.cli.shared")
+local format = require("roost.format.explain")
+local planning = require("roost.cli.planning")
+
+---@param arguments roost.Arguments
+---@return roost.Explanation
+local function run(arguments)
+  local plan = planning.plan(arguments, { journal = true })
+  local resource = plan:resource(arguments.resource)
+  local node = arguments.node and plan:node(arguments.node)
+  local result = plan:outcome()
+  ---@type roost.Explanation
+  local explanation = {
+    resource = resource.id,
+    node = arguments.node,
+    answer = require("roost.explain").answer(result, resource, node),
+  }
+  if not arguments.brief then
+    local suggest = require("roost.explain.suggest")
+    explanation.ledgers = require("roost.explain.ledger").all(plan, resource, node)
+    explanation.goal = suggest.goal(result, resource, node)
+    explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
+  end
+  return explanation
+end
+
+---@type roost.Format
+local function text(explanation, to)
+  to:write(format.text(explanation))
+end
 
 ---@type roost.Verb
 return {
@@ -11,29 +39,8 @@ return {
     { name = "node", short = "n", value = "NODE", help = "ask why it is not on this node" },
     { name = "brief", help = "print only the answer" },
   },
-  shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },
-  run = function(arguments)
-    local format = require("roost.format.explain")
-    local plan = shared.plan(arguments, { journal = true })
-    local resource, node = plan:resource(arguments.resource), arguments.node and plan:node(arguments.node)
-    local result = plan:outcome()
-    ---@type roost.Explanation
-    local explanation = {
-      resource = resource.id,
-      node = arguments.node,
-      answer = require("roost.explain").answer(result, resource, node),
-    }
-    if not arguments.brief then
-      local suggest = require("roost.explain.suggest")
-      explanation.ledgers = require("roost.explain.ledger").all(plan, resource, node)
-      explanation.goal = suggest.goal(result, resource, node)
-      explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
-    end
-    if arguments.format == "json" then
-      io.stdout:write(require("roost.format.json").encode(format.document(explanation)), "\n")
-    else
-      io.stdout:write(format.text(explanation))
-    end
-    return 0
-  end,
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  run = run,
+  document = format.document,
+  formats = { text = text },
 }

@@ -1,4 +1,47 @@
-local shared = require("roost.cli.shared")
+local format = require("roost.format.lint")
+local list = require("roost.list")
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+
+---@class roost.LintAnswer
+---@field file string
+---@field release string
+---@field findings roost.LintFinding[]
+---@field counts table<roost.Level, integer>
+---@field all? boolean  the text is to show every finding
+
+--- A warning about an element is a finding already.
+---@param warning roost.Warning
+---@return boolean
+local function is_no_finding(warning)
+  return not warning.message:find(" is ignored: ", 1, true)
+end
+
+---@param arguments roost.Arguments
+---@return roost.LintAnswer
+---@return integer status
+local function run(arguments)
+  local cluster = planning.cluster(arguments)
+  local plan = cluster:plan(planning.options(arguments))
+  local findings = require("roost.lint").findings(plan, arguments.ignore)
+  local counts = format.counts(findings)
+  output.say("warning", list.filter(plan.warnings, is_no_finding))
+  local answer =
+    { file = cluster.name, release = plan.profile.name, findings = findings, counts = counts, all = arguments.all }
+  return answer, counts.error + counts.warning > 0 and 1 or 0
+end
+
+---@param answer roost.LintAnswer
+---@return table
+local function document(answer)
+  return { file = answer.file, release = answer.release, findings = answer.findings, counts = answer.counts }
+end
+
+---@param answer roost.LintAnswer
+---@param to roost.Output
+local function text(answer, to)
+  to:write(format.text(answer.findings, { file = answer.file, colour = to.colour, all = answer.all }))
+end
 
 ---@type roost.Verb
 return {
@@ -10,22 +53,8 @@ return {
     { name = "ignore", value = "CHECK[:ID]", repeatable = true, help = "leave out a check, or its findings on one id" },
     { name = "all", help = "print every finding, not only the first five of each check" },
   },
-  shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },
-  run = function(arguments)
-    local format, cluster = require("roost.format.lint"), shared.cluster(arguments)
-    local plan = cluster:plan(shared.plan_options(arguments))
-    local findings = require("roost.lint").findings(plan, arguments.ignore)
-    local counts = format.counts(findings)
-    -- A warning about an element is a finding already.
-    shared.say(require("roost.list").filter(plan.warnings, function(warning)
-      return not warning.message:find(" is ignored: ", 1, true)
-    end))
-    if arguments.format == "json" then
-      local document = { file = cluster.name, release = plan.profile.name, findings = findings, counts = counts }
-      io.stdout:write(require("roost.format.json").encode(document), "\n")
-    else
-      io.stdout:write(format.text(findings, { file = cluster.name, colour = shared.colour(), all = arguments.all }))
-    end
-    return counts.error + counts.warning > 0 and 1 or 0
-  end,
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  run = run,
+  document = document,
+  formats = { text = text },
 }

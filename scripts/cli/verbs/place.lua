@@ -1,26 +1,59 @@
-local shared = require("roost.cli.shared")
+local place = require("roost.format.place")
+local planning = require("roost.cli.planning")
+
+---@class roost.PlaceAnswer
+---@field result roost.Result
+---@field reason? roost.Reason
+---@field simulated? roost.Reported[]  with --as-simulated, what is shown instead of the result
 
 ---@param arguments roost.Arguments
----@return string
+---@return roost.PlaceAnswer
 local function as_simulated(arguments)
-  local plan = shared.plan(arguments, nil, shared.cluster(arguments, nil, { assume_online = false }))
-  local report = require("roost.pacemaker.outcome.simulated").of(plan:outcome())
-  local form = require("roost.format.place_simulated")
-  return arguments.format == "json" and require("roost.format.json").encode(form.document(plan, report)) .. "\n"
-    or form.text(report)
+  local plan = planning.plan(arguments, nil, planning.cluster(arguments, nil, { assume_online = false }))
+  local result = plan:outcome()
+  return { result = result, simulated = plan.profile:part("simulated").of(result) }
 end
 
---- A reason needs the journal, which a cluster with nothing to explain is spared.
+--- A reason needs the journal, which costs time. So it is kept, in a second plan, only if something needs a reason.
 ---@param arguments roost.Arguments
----@return roost.Result
----@return fun(fate: roost.Fate): string
+---@return roost.PlaceAnswer
 local function explained(arguments)
-  local plan, cluster = shared.plan(arguments)
-  if require("roost.format.place").troubled(plan:outcome())[1] then
-    plan = shared.plan(arguments, { journal = true }, cluster)
+  local plan, cluster = planning.plan(arguments)
+  if place.troubled(plan:outcome())[1] then
+    plan = planning.plan(arguments, { journal = true }, cluster)
   end
-  return plan:outcome(), function(fate)
-    return require("roost.explain").reason(plan:outcome(), fate.resource)
+  local result = plan:outcome()
+  local function reason(fate)
+    return require("roost.explain").reason(result, fate.resource)
+  end
+  return { result = result, reason = reason }
+end
+
+---@param arguments roost.Arguments
+---@return roost.PlaceAnswer
+local function run(arguments)
+  if arguments["as-simulated"] then
+    return as_simulated(arguments)
+  end
+  return explained(arguments)
+end
+
+---@param answer roost.PlaceAnswer
+---@return table
+local function document(answer)
+  if answer.simulated then
+    return require("roost.format.place_simulated").document(answer.result.plan, answer.simulated)
+  end
+  return place.document(answer.result, answer.reason)
+end
+
+---@param answer roost.PlaceAnswer
+---@param to roost.Output
+local function text(answer, to)
+  if answer.simulated then
+    to:write(require("roost.format.place_simulated").text(answer.simulated))
+  else
+    to:write(place.text(answer.result, { reason = answer.reason, colour = to.colour, width = to.width }))
   end
 end
 
@@ -30,19 +63,8 @@ return {
   description = "What has a node but cannot start, stop or be promoted is shown as it will be, with the cause.",
   operands = { "FILE" },
   options = { { name = "as-simulated", help = "list the final state as crm_simulate -S reports it, with its quirks" } },
-  shared = { "release", "set-datetime", "format", "live", "trust", "policy", "events" },
-  run = function(arguments)
-    if arguments["as-simulated"] then
-      io.stdout:write(as_simulated(arguments))
-      return 0
-    end
-    local place, result, reason = require("roost.format.place"), explained(arguments)
-    if arguments.format == "json" then
-      io.stdout:write(require("roost.format.json").encode(place.document(result, reason)), "\n")
-    else
-      local width = require("roost.cli.system").terminal_width(io.stdout)
-      io.stdout:write(place.text(result, { reason = reason, colour = shared.colour(), width = width }))
-    end
-    return 0
-  end,
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  run = run,
+  document = document,
+  formats = { text = text },
 }

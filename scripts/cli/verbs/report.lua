@@ -1,8 +1,11 @@
+local fault = require("roost.fault")
 local list = require("roost.list")
-local shared = require("roost.cli.shared")
-local sweep_verb = require("roost.cli.verbs.sweep")
+local planning = require("roost.cli.planning")
+local report = require("roost.format.report")
+local sweeping = require("roost.cli.sweeping")
+local system = require("roost.cli.system")
 
---- Each resource that is made to fail costs several plans, so with more than this only nodes are, unless asked.
+--- Each resource that is made to fail costs several plans. With more resources than this, only nodes fail by default.
 local MOST_FAILED = 200
 
 ---@param arguments roost.Arguments
@@ -10,9 +13,32 @@ local MOST_FAILED = 200
 ---@param result roost.Result
 ---@return table
 local function swept(arguments, cluster, result)
-  local options = sweep_verb.sweep_options(arguments, shared.plan_options(arguments))
-  options.only = options.only or #result.resources > MOST_FAILED and "nodes" or nil
+  local options = sweeping.options(arguments, planning.options(arguments))
+  if not options.only and #result.resources > MOST_FAILED then
+    options.only = "nodes"
+  end
   return require("roost.format.report.sweep")(require("roost.analysis.sweep").run(cluster, options), options.only)
+end
+
+---@param arguments roost.Arguments
+---@return table document
+local function run(arguments)
+  if arguments.format == "html" and not arguments.output and system.isatty(io.stdout) then
+    fault.raise("usage", "the report is an HTML page: give -o FILE")
+  end
+  local plan, cluster = planning.plan(arguments, { journal = true })
+  local result = plan:outcome()
+  local findings = require("roost.lint").findings(plan)
+  local sweep
+  if not arguments["no-sweep"] then
+    sweep = swept(arguments, cluster, result)
+  end
+  return report.document(result, findings, sweep)
+end
+
+---@type roost.Format
+local function html(document, to)
+  to:write(report.page(document))
 end
 
 ---@type roost.Verb
@@ -20,16 +46,9 @@ return {
   summary = "write one HTML page with placement, scores, constraints, failures and findings",
   description = "The page works offline and holds no parameter of any agent, so it can be attached to a ticket.",
   operands = { "FILE" },
-  options = list.join({ { name = "no-sweep", help = "do not try any failures" } }, sweep_verb.options),
-  shared = { "output", "release", "set-datetime", "live", "trust", "policy", "events" },
-  run = function(arguments)
-    if not arguments.output and require("roost.cli.system").isatty(io.stdout) then
-      require("roost.fault").raise("usage", "the report is an HTML page: give -o FILE")
-    end
-    local plan, cluster = shared.plan(arguments, { journal = true })
-    local result, findings = plan:outcome(), require("roost.lint").findings(plan)
-    local sweep = not arguments["no-sweep"] and swept(arguments, cluster, result) or nil
-    shared.write(arguments, require("roost.format.report").page(result, findings, sweep))
-    return 0
-  end,
+  options = list.join({ { name = "no-sweep", help = "do not try any failures" } }, sweeping.OPTIONS),
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  run = run,
+  formats = { html = html },
+  default_format = "html",
 }

@@ -1,14 +1,25 @@
 local fault = require("roost.fault")
+local system = require("roost.cli.system")
 
----@param arguments roost.Arguments
----@return integer?
-local function run(arguments)
-  local path, words = arguments.script, arguments.argument
-  local found, reason = require("roost.cli.system").stat(path)
-  if path ~= "-" and not (found and found.kind ~= "directory") then
+---@param path string  "-" is standard input
+---@return function?, string? problem
+local function load_script(path)
+  if path == "-" then
+    return loadfile(nil, "t")
+  end
+  local found, reason = system.stat(path)
+  if not found or found.kind == "directory" then
     fault.raise("input", reason or "is a directory", path)
   end
-  local script, problem = loadfile(path ~= "-" and path or nil, "t")
+  return loadfile(path, "t")
+end
+
+---@param arguments roost.Arguments
+---@return nil answer  the script prints what it likes
+---@return integer? status
+local function run(arguments)
+  local path, words = arguments.script, arguments.argument
+  local script, problem = load_script(path)
   if not script then
     error(fault.new("script", problem or ""))
   end
@@ -17,7 +28,9 @@ local function run(arguments)
   if not ok then
     fault.raise("script", tostring(result))
   end
-  return math.type(result) == "integer" and result or nil
+  if math.type(result) == "integer" then
+    return nil, result
+  end
 end
 
 ---@type roost.Verb

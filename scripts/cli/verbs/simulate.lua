@@ -1,5 +1,5 @@
 local fault = require("roost.fault")
-local shared = require("roost.cli.shared")
+local planning = require("roost.cli.planning")
 
 local NO_GRAPH = "Roost makes no graph of actions: `roost place` shows what changes, and what finally runs"
 local NO_STATUS = "Roost has no status report of that form: try `roost place`, with --format json for a script"
@@ -17,8 +17,8 @@ local REFUSED = {
   { name = "save-input", short = "I", value = "FILE", instead = "-O saves the CIB after the events" },
   { name = "show-attrs", short = "A", instead = NO_STATUS },
   { name = "show-failcounts", short = "c", instead = NO_STATUS },
-  { name = "output-as", value = "FORMAT", instead = "`roost scores` and `roost place` take --format json" },
-  { name = "output-to", value = "FILE", instead = "redirect standard output" },
+  { name = "output-as", value = "FORMAT", instead = "use --format json" },
+  { name = "output-to", value = "FILE", instead = "use -o FILE" },
   { name = "profile", short = "P", value = "DIR", instead = NO_TIMING },
   { name = "repeat", short = "N", value = "COUNT", instead = NO_TIMING },
 }
@@ -37,7 +37,7 @@ end
 --- What the oldest releases print before their scores.
 ---@param plan roost.Plan
 ---@param arguments roost.Arguments
-local function write_heading(plan, arguments)
+local function write_heading(plan, arguments, to)
   local heading = plan.profile.labels.heading
   if heading == "" then
     return
@@ -45,56 +45,80 @@ local function write_heading(plan, arguments)
     heading = arguments["show-scores"] and heading:gsub(":", " and utilization information:")
       or "Utilization information:"
   end
-  io.stdout:write(require("roost.format.scores").date_line(plan) or "", heading, "\n")
+  to:write(require("roost.format.scores").date_line(plan) or "", heading, "\n")
 end
 
 ---@param arguments roost.Arguments
 ---@return roost.Observer
-local function observer_for(arguments)
-  local observer = arguments["show-scores"] and require("roost.format.scores").streamed(io.stdout) or {}
+local function observer_for(arguments, to)
+  local observer = arguments["show-scores"] and require("roost.format.scores").streamed(to) or {}
   local utilization = arguments["show-utilization"] and require("roost.format.utilization")
   function observer.begin(plan)
     if utilization or arguments["show-scores"] then
-      write_heading(plan, arguments)
+      write_heading(plan, arguments, to)
     end
     if utilization then
-      utilization.capacities(io.stdout, plan, "Original")
+      utilization.capacities(to, plan, "Original")
     end
   end
   observer.assigned = utilization and function(...)
-    utilization.assignment(io.stdout, ...)
+    utilization.assignment(to, ...)
   end
   return observer
 end
 
+--- The file to read, or nothing for the running cluster.
 ---@param arguments roost.Arguments
----@return integer
+---@return string?
+local function input_of(arguments)
+  local path = arguments["xml-file"]
+  if not path and not arguments["live-check"] then
+    path = arguments.file or "-"
+  end
+  if path == "-" and not arguments["xml-pipe"] and require("roost.cli.system").isatty(io.stdin) then
+    fault.raise("usage", "there is no input: give -x FILE, -L, or a CIB on standard input")
+  end
+  return path
+end
+
+---@param arguments roost.Arguments
 local function run(arguments)
   refuse(arguments)
   arguments.live = arguments["live-check"]
-  arguments.file = arguments["xml-file"] or not arguments.live and (arguments.file or "-") or nil
-  if arguments.file == "-" and not arguments["xml-pipe"] and require("roost.cli.system").isatty(io.stdin) then
-    fault.raise("usage", "there is no input: give -x FILE, -L, or a CIB on standard input")
+  local cluster = planning.cluster(arguments, input_of(arguments), { assume_online = false })
+  local answer = { arguments = arguments }
+  function answer.read(observer)
+    answer.plan = planning.plan(arguments, { observer = observer, journal = not arguments.quiet }, cluster)
+    return answer.plan
   end
-  local cluster = shared.cluster(arguments, arguments.file, { assume_online = false })
-  local plan = shared.plan(arguments, { observer = observer_for(arguments), journal = not arguments.quiet }, cluster)
+  function answer.reason(fate)
+    return require("roost.explain").reason(answer.plan:outcome(), fate.resource)
+  end
+  return answer
+end
+
+---@type roost.Format
+local function text(answer, to)
+  local arguments = answer.arguments
+  local plan = answer.read(observer_for(arguments, to))
   if arguments["show-utilization"] then
-    require("roost.format.utilization").capacities(io.stdout, plan, "Remaining")
+    require("roost.format.utilization").capacities(to, plan, "Remaining")
   end
   if not arguments.quiet then
-    local function reason(fate)
-      return require("roost.explain").reason(plan:outcome(), fate.resource)
-    end
-    io.stdout:write(
-      plan.observer.scores and "\n" or "",
-      require("roost.format.place").text(plan:outcome(), { reason = reason })
-    )
+    local gap = plan.observer.scores and "\n" or ""
+    to:write(gap, require("roost.format.place").text(plan:outcome(), { reason = answer.reason }))
   end
-  if arguments["save-output"] then
-    arguments.output = arguments["save-output"]
-    shared.write(arguments, require("roost.cib.xml").encode(plan.cluster.root))
-  end
-  return 0
+end
+
+local function document(answer)
+  local tables = { allocations = {}, promotions = {} }
+  tables.release = answer.read(require("roost.format.scores").tabulated(tables)).profile.name
+  return tables
+end
+
+---@type roost.Format
+local function saved_cib(answer, to)
+  to:write(require("roost.cib.xml").encode(answer.plan.cluster.root))
 end
 
 ---@type roost.Verb
@@ -115,4 +139,7 @@ return {
   }, REFUSED),
   shared = { "release", "set-datetime", "trust", "policy", "events" },
   run = run,
+  document = document,
+  formats = { text = text },
+  saves = { ["save-output"] = saved_cib },
 }

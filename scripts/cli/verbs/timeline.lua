@@ -1,20 +1,25 @@
 local fault = require("roost.fault")
-local shared = require("roost.cli.shared")
+local list = require("roost.list")
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+local profile = require("roost.cli.profile")
+local system = require("roost.cli.system")
 
---- Files stand for themselves, and a directory for the files in it, but for the scheduler's counters (`*.last`).
----@param operands string[]
+--- The files in a directory, less the scheduler's counters (`*.last`). Anything else stands for itself.
+---@param operand string
 ---@return string[]
-local function files_in(operands)
-  local system = require("roost.cli.system")
+local function files_in(operand)
+  local names = system.list_directory(operand)
+  if not names then
+    return { operand }
+  end
+  table.sort(names)
   local paths = {}
-  for _, operand in ipairs(operands) do
-    local names = system.list_directory(operand)
-    paths[#paths + 1] = not names and operand or nil
-    table.sort(names or {})
-    for _, name in ipairs(names or {}) do
-      local path = operand:gsub("/*$", "/", 1) .. name
-      local status = system.stat(path)
-      paths[#paths + 1] = (not status or status.kind == "file") and not name:find("%.last$") and path or nil
+  for _, name in ipairs(names) do
+    local path = operand:gsub("/*$", "/", 1) .. name
+    local status = system.stat(path)
+    if (not status or status.kind == "file") and not name:find("%.last$") then
+      table.insert(paths, path)
     end
   end
   return paths
@@ -22,28 +27,56 @@ end
 
 --- A file that cannot be read is reported and passed over.
 ---@param arguments roost.Arguments
+---@param paths string[]
 ---@return roost.Snapshot[]
 ---@return string[] skipped
-local function read_all(arguments)
-  local snapshots, skipped, latest, is_known = {}, {}, nil, false
-  for _, path in ipairs(files_in(arguments.file)) do
-    local ok, problem = pcall(function()
-      latest = shared.cluster(arguments, path):plan({ release = arguments.release })
-      snapshots[#snapshots + 1] = require("roost.analysis.timeline").snapshot(latest, arguments.resource)
-      is_known = is_known or snapshots[#snapshots].family ~= nil
-    end)
-    if not (ok or problem and fault.is(problem) and problem.kind ~= "usage") then
-      error(problem, 0)
-    end
-    skipped[#skipped + 1] = not ok and tostring(problem) or nil
+---@return roost.Plan? latest
+local function read_all(arguments, paths)
+  local snapshots, skipped = {}, {}
+  local latest
+  local function read(path)
+    latest = planning.cluster(arguments, path):plan(profile.choice(arguments))
+    table.insert(snapshots, require("roost.analysis.timeline").snapshot(latest, arguments.resource))
   end
-  shared.say(skipped, "passed over")
+  for _, path in ipairs(paths) do
+    local ok, problem = pcall(read, path)
+    if not ok then
+      if not fault.is(problem) or problem.kind == "usage" then
+        error(problem, 0)
+      end
+      table.insert(skipped, tostring(problem))
+    end
+  end
+  output.say("passed over", skipped)
+  return snapshots, skipped, latest
+end
+
+---@param snapshot roost.Snapshot
+---@return boolean
+local function has_resource(snapshot)
+  return snapshot.family ~= nil
+end
+
+---@param arguments roost.Arguments
+---@return { moments: roost.Moment[], skipped: string[] }
+local function run(arguments)
+  local paths = {}
+  for _, operand in ipairs(arguments.file) do
+    list.append(paths, files_in(operand))
+  end
+  local snapshots, skipped, latest = read_all(arguments, paths)
   if not latest then
     error(fault.new("input", "there is no scheduler input to read", arguments.file[1]))
-  elseif arguments.resource and not is_known then
+  elseif arguments.resource and not list.any(snapshots, has_resource) then
     latest:resource(arguments.resource) -- which raises the fault, with the nearest name
   end
-  return snapshots, skipped
+  local moments = require("roost.analysis.timeline").moments(snapshots, arguments.resource ~= nil)
+  return { moments = moments, skipped = skipped }
+end
+
+---@type roost.Format
+local function text(answer, to)
+  to:write(require("roost.format.timeline").text(answer.moments))
 end
 
 ---@type roost.Verb
@@ -52,15 +85,7 @@ return {
   description = "Each FILE is a scheduler input, or a directory of them. Each that changes something gets a line.",
   operands = { "FILE..." },
   options = { { name = "resource", short = "r", value = "RESOURCE", help = "only what concerns this resource" } },
-  shared = { "release", "format", "trust" },
-  run = function(arguments)
-    local snapshots, skipped = read_all(arguments)
-    local moments = require("roost.analysis.timeline").moments(snapshots, arguments.resource ~= nil)
-    if arguments.format == "json" then
-      io.stdout:write(require("roost.format.json").encode({ moments = moments, skipped = skipped }), "\n")
-    else
-      io.stdout:write(require("roost.format.timeline").text(moments))
-    end
-    return 0
-  end,
+  shared = { "release", "trust" },
+  run = run,
+  formats = { text = text },
 }

@@ -12,13 +12,21 @@ local function asset(name)
   return (require("roost.format.report." .. name))
 end
 
+--- All that the page shows, as plain data.
 ---@param result roost.Result  of a plan with the journal on
 ---@param findings roost.LintFinding[]
 ---@param sweep? table  as `roost.format.report.sweep` gives it
----@return string
-function report.page(result, findings, sweep)
-  local document, scripts = require("roost.format.report.document").of(result), {}
+---@return table
+function report.document(result, findings, sweep)
+  local document = require("roost.format.report.document").of(result)
   document.findings, document.sweep = findings, sweep
+  return document
+end
+
+---@param document table
+---@return string
+function report.page(document)
+  local scripts = {}
   for i, name in ipairs(SCRIPTS) do
     scripts[i] = asset(name .. "_js")
   end

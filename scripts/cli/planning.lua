@@ -1,0 +1,61 @@
+--- Reads clusters and plans them, as the shared options say.
+local output = require("roost.cli.output")
+local profile = require("roost.cli.profile")
+local roost = require("roost")
+local tree = require("roost.tree")
+
+local planning = {}
+
+--- Reads the cluster that the arguments name, and prints its notes.
+---@param arguments roost.Arguments
+---@param path? string  to read instead
+---@param more? table  further options for reading
+---@return roost.Cluster
+function planning.cluster(arguments, path, more)
+  local options = tree.with(more or {}, { trust = arguments.trust })
+  local cluster
+  if arguments.live and not path then
+    cluster = roost.live(options)
+  else
+    path = path or arguments.file
+    table.insert(arguments.inputs, path)
+    cluster = roost.read(path, options)
+  end
+  output.say("note", cluster.notes)
+  return cluster
+end
+
+--- The options for `cluster:plan`, in a new table.
+---@param arguments roost.Arguments
+---@return roost.PlanOptions
+function planning.options(arguments)
+  local options = profile.choice(arguments)
+  options.now = arguments["set-datetime"]
+  if arguments.events[1] then
+    options.events = arguments.events
+  end
+  for i, spec in ipairs(arguments.policy or {}) do
+    options.policies = options.policies or {}
+    options.policies[i] = roost.policy(spec, { trust = arguments.trust })
+    local file = (spec .. ":"):match("^(.-%.lua):")
+    if file then
+      table.insert(arguments.inputs, file)
+    end
+  end
+  return options
+end
+
+--- Plans as the arguments say, and prints the plan's warnings.
+---@param arguments roost.Arguments
+---@param more? roost.PlanOptions  further options for the plan
+---@param cluster? roost.Cluster  if it has been read already
+---@return roost.Plan, roost.Cluster
+function planning.plan(arguments, more, cluster)
+  local options = tree.with(planning.options(arguments), more)
+  cluster = cluster or planning.cluster(arguments)
+  local plan = cluster:plan(options)
+  output.say("warning", plan.warnings)
+  return plan, cluster
+end
+
+return planning

@@ -1,0 +1,25 @@
+--- Which profile plans. The command decides that here and nowhere else.
+local profile = {}
+
+--- The options of a plan that choose its profile. If they name no release, the cluster's own is taken.
+---@param arguments roost.Arguments
+---@return roost.PlanOptions
+function profile.choice(arguments)
+  return { release = arguments.release }
+end
+
+--- The profile that will plan a cluster, for a verb that needs one of its parts beforehand.
+---@param cluster roost.Cluster
+---@param options roost.PlanOptions
+---@return roost.Profile
+function profile.of(cluster, options)
+  return options.profile or (cluster:default_profile(options))
+end
+
+--- The events that a command line can name. They are needed before it is parsed, and are alike in all releases.
+---@return roost.EventKind[]
+function profile.event_kinds()
+  return require("roost.pacemaker").profile():part("events").kinds
+end
+
+return profile
