@@ -5,8 +5,8 @@ local resource = {}
 ---@param part roost.Resource
 ---@return roost.Resource
 function resource.outermost(part)
-  while part.parent do
-    part = part.parent
+  if part.parent then
+    return resource.outermost(part.parent)
   end
   return part
 end

@@ -335,9 +335,10 @@ end
 local function return_home(search)
   for _, item in ipairs(search.items) do
     local home = item.home
-    local has_moved = home and item.bin and item.bin ~= home
-    if has_moved and may_enter(item, home) and added_overflow(home, item.size, search.nothing) == 0 then
-      put(item, home)
+    if home and item.bin and item.bin ~= home then
+      if may_enter(item, home) and added_overflow(home, item.size, search.nothing) == 0 then
+        put(item, home)
+      end
     end
   end
 end

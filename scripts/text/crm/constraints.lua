@@ -117,6 +117,15 @@ local function subjects(words, constraint, qualifier, sides)
   words:options(constraint)
 end
 
+--- `SCORE:`
+---@param words roost.text.Words
+---@param constraint roost.Element
+---@param what string  for the refusal
+local function read_score(words, constraint, what)
+  local score = words:expect(what, "^(.+):$")
+  element.set(constraint, "score", sets.score(score) or score)
+end
+
 --- `RESOURCE|/PATTERN/|{ SETS } [OPTION...]`, and then `SCORE: NODE` or rules.
 ---@type roost.text.Clause
 local function location(words, constraint)
@@ -133,8 +142,7 @@ local function location(words, constraint)
   if words:peek() == "rule" then
     words.keywords = { rule = sets.rule }
   else
-    local score = words:expect("a score and a colon, or a rule", "^(.+):$")
-    element.set(constraint, "score", sets.score(score) or score)
+    read_score(words, constraint, "a score and a colon, or a rule")
     constraint.node = words:expect("a node")
     words:options(constraint)
   end
@@ -143,8 +151,7 @@ end
 --- `SCORE: RESOURCES`
 ---@type roost.text.Clause
 local function colocation(words, constraint)
-  local score = words:expect("a score and a colon", "^(.+):$")
-  element.set(constraint, "score", sets.score(score) or score)
+  read_score(words, constraint, "a score and a colon")
   subjects(words, constraint, "role", { "rsc", "with-rsc" })
 end
 

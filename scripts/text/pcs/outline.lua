@@ -69,7 +69,7 @@ function outline.build(lines, is_heading)
       margin = entry.indent
       entry.indent = HEADING_INDENT
     elseif entry.indent <= margin then
-      entry.indent = HEADING_INDENT -- it stands where a heading would, and will be refused as an unknown one
+      entry.indent = HEADING_INDENT -- it stands where a heading would, so it is read as one
     end
     while path[#path].indent >= entry.indent do
       path[#path] = nil
