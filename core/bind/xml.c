@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     const RoostXml *xml;
-    int xml_index; /* of the tree on the stack */
+    int xml_index;  /* of the tree on the stack */
+    int keys_index; /* of the tree's user value; see push_keys() */
     uint32_t compact_tag;
 } Builder;
 
@@ -37,13 +38,22 @@ static void push_compact(lua_State *L, const Builder *builder, uint32_t element)
     luaL_setmetatable(L, COMPACT_TYPE);
 }
 
-static void set_attribute(lua_State *L, const RoostXml *xml, RoostXmlAttribute attribute) {
-    const char *name = xml->text + xml->names[attribute.name];
-    if (strcmp(name, "tag") == 0 || strcmp(name, "line") == 0 || strcmp(name, "compact") == 0)
-        lua_pushfstring(L, "@%s", name);
-    else
-        lua_pushstring(L, name);
-    lua_pushstring(L, xml->text + attribute.value);
+/* For each name of the tree, from 1 on, the key that an attribute of that name has in an element's table. */
+static void push_keys(lua_State *L, const RoostXml *xml) {
+    lua_createtable(L, (int)xml->name_count, 0);
+    for (uint32_t i = 0; i < xml->name_count; i++) {
+        const char *name = xml->text + xml->names[i];
+        if (strcmp(name, "tag") == 0 || strcmp(name, "line") == 0 || strcmp(name, "compact") == 0)
+            lua_pushfstring(L, "@%s", name);
+        else
+            lua_pushstring(L, name);
+        lua_rawseti(L, -2, i + 1);
+    }
+}
+
+static void set_attribute(lua_State *L, const Builder *builder, RoostXmlAttribute attribute) {
+    lua_rawgeti(L, builder->keys_index, attribute.name + 1);
+    lua_pushstring(L, builder->xml->text + attribute.value);
     lua_rawset(L, -3);
 }
 
@@ -60,7 +70,7 @@ static void push_element(lua_State *L, const Builder *builder, uint32_t index) {
     lua_pushinteger(L, element.line);
     lua_setfield(L, -2, "line");
     for (uint32_t i = 0; i < element.attribute_count; i++)
-        set_attribute(L, xml, xml->attributes[element.first_attribute + i]);
+        set_attribute(L, builder, xml->attributes[element.first_attribute + i]);
     if (is_compact) {
         push_compact(L, builder, index);
         lua_setfield(L, -2, "compact");
@@ -89,7 +99,7 @@ static int parse_xml(lua_State *L) {
     lua_Integer first_line = luaL_optinteger(L, 3, 1);
     luaL_argcheck(L, first_line >= 1 && first_line <= INT_MAX / 2, 3, "line out of range");
     lua_settop(L, 3);
-    RoostXml *xml = lua_newuserdatauv(L, sizeof *xml, 0);
+    RoostXml *xml = lua_newuserdatauv(L, sizeof *xml, 1);
     memset(xml, 0, sizeof *xml);
     luaL_setmetatable(L, XML_TYPE);
     RoostXmlError error;
@@ -102,7 +112,11 @@ static int parse_xml(lua_State *L) {
         lua_pushinteger(L, error.line);
         return 3;
     }
-    Builder builder = {xml, lua_gettop(L), roost_xml_find_name(xml, compact_tag)};
+    int xml_index = lua_gettop(L);
+    push_keys(L, xml);
+    lua_pushvalue(L, -1);
+    lua_setiuservalue(L, xml_index, 1);
+    Builder builder = {xml, xml_index, lua_gettop(L), roost_xml_find_name(xml, compact_tag)};
     if (count_expanded(xml, builder.compact_tag) > MAX_EXPANDED) {
         roost_xml_clear(xml);
         luaL_pushfail(L);
@@ -129,7 +143,10 @@ static int compact_child(lua_State *L) {
     const Compact *compact = check_compact(L);
     lua_Integer i = luaL_checkinteger(L, 2);
     luaL_argcheck(L, i >= 1 && i <= compact->count, 2, "no such child");
-    push_element(L, &(Builder){.xml = compact->xml, .compact_tag = ROOST_XML_NO_NAME}, compact->children[i - 1]);
+    lua_getiuservalue(L, 1, 1);
+    lua_getiuservalue(L, -1, 1);
+    Builder builder = {compact->xml, lua_absindex(L, -2), lua_gettop(L), ROOST_XML_NO_NAME};
+    push_element(L, &builder, compact->children[i - 1]);
     return 1;
 }
 

@@ -30,6 +30,13 @@ describe("parse_xml", function()
     assert.same({ tag = "a", line = 1, ["@tag"] = "t", ["@line"] = "l" }, core.parse_xml('<a tag="t" line="l"/>'))
   end)
 
+  it("keeps an attribute called compact apart from the compact children, and inside them", function()
+    local root = core.parse_xml('<l compact="1"><r compact="2"/></l>', "l")
+    collectgarbage()
+    assert.equal("1", root["@compact"])
+    assert.same({ tag = "r", line = 1, ["@compact"] = "2" }, root.compact:child(1))
+  end)
+
   it("keeps prefixes as part of names", function()
     assert.same({ tag = "p:a", line = 1, ["p:x"] = "1" }, core.parse_xml('<p:a xmlns:p="urn:p" p:x="1"/>'))
   end)
