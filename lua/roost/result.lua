@@ -7,7 +7,7 @@ local result = {}
 ---@field role string
 ---@field unknown? true  its node is out of reach, so it may or may not run there
 
----@class (partial) roost.Fate
+---@class roost.Fate
 ---@field resource roost.Resource
 ---@field before roost.Copy[]
 ---@field after roost.Copy[]
@@ -15,7 +15,7 @@ local result = {}
 ---@field role string  of that copy. Without one, Stopped or Unknown
 ---@field change? "start"|"stop"|"move"|"migrate"|"restart"|"recover"|"promote"|"demote"
 
----@class (partial) roost.Result
+---@class roost.Result
 ---@field plan roost.Plan
 ---@field resources roost.Fate[]  one for each primitive or instance
 ---@field fates table<roost.Resource, roost.Fate>

@@ -56,13 +56,13 @@ end
 --- The best score that any instance has on a node. A later member of a group goes by the first.
 ---@param service roost.Service
 ---@param name string
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return roost.Score?
 local function allocation_score(service, name, plan)
-  local node, best = plan.nodes_by_name[name:lower()], nil
+  local node, best = plan.status.nodes_by_name[name:lower()], nil
   for _, fate in ipairs(node and service.fates or list.NONE) do
     local group = fate.resource.parent
-    local score = (group and group.collocated and group.children[1] or fate.resource).row:get(node)
+    local score = (group and group.definition.collocated and group.children[1] or fate.resource).row:get(node)
     best = score and math.max(score, best or score) or best
   end
   return best
@@ -74,7 +74,7 @@ end
 local function promotion_score(service, name)
   for _, fate in ipairs(service.fates) do
     local primitive = fate.resource
-    local score = primitive.promotion_score or primitive.parent and primitive.parent.promotion_score
+    local score = primitive.placement.promotion_score or primitive.parent and primitive.parent.placement.promotion_score
     if score and fate.node and fate.node.name == name then
       return core.add(score, 0)
     end
@@ -84,7 +84,7 @@ end
 --- The reason for the side on which a service runs less, or is promoted less.
 ---@param difference roost.Difference
 ---@param side "from"|"to"
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param less roost.Service
 ---@param more roost.Service
 local function add_reason(difference, side, result, less, more)
@@ -96,7 +96,7 @@ local function add_reason(difference, side, result, less, more)
   end
 end
 
----@param results roost.Result[]
+---@param results roost.pacemaker.Result[]
 ---@param was roost.Service?
 ---@param is roost.Service?
 ---@return roost.Difference?
@@ -125,8 +125,8 @@ local function compare(results, was, is)
 end
 
 --- The resources that end up elsewhere, or in another role. There are reasons only if the plans have a journal.
----@param from roost.Plan
----@param to roost.Plan
+---@param from roost.pacemaker.Plan
+---@param to roost.pacemaker.Plan
 ---@return roost.Difference[]
 function diff.plans(from, to)
   local results, found = { from:outcome(), to:outcome() }, {}

@@ -16,7 +16,7 @@ local MOST_ROUNDS = 20
 ---@field removed roost.Element[]  the constraints of an earlier export
 ---@field added roost.Element[]
 ---@field cluster roost.Cluster  with those constraints
----@field plan roost.Plan  with the policies
+---@field plan roost.pacemaker.Plan  with the policies
 ---@field misses { id: string, wanted: string, found: string }[]  where Pacemaker would not follow
 
 ---@param id string?
@@ -51,30 +51,30 @@ end
 
 --- The resources that a constraint can name and move: the top-level ones, or the members of a group that is not
 --- collocated. A guest's connection follows its container.
----@param plan roost.Plan
----@return roost.Resource[]  in the order of the CIB
+---@param plan roost.pacemaker.Plan
+---@return roost.pacemaker.Resource[]  in the order of the CIB
 local function movable(plan)
   local found = {}
   for _, definition in ipairs(plan.config.resources) do
     local top = plan.by_id[definition.name]
-    for _, resource in ipairs(top.collocated == false and top.children or { top }) do
-      found[#found + 1] = not (resource.is_connection and resource.container) and resource or nil
+    for _, resource in ipairs(top.definition.collocated == false and top.children or { top }) do
+      found[#found + 1] = not (resource.definition.is_connection and resource.container) and resource or nil
     end
   end
   return found
 end
 
 --- Where a resource's primitives are, in words. It does not matter which instance is where.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return string
 local function placement(plan, resource)
   local parts = {}
   for _, primitive in ipairs(plan:primitives(resource)) do
     local name = primitive ~= resource and not primitive.replica and primitive.name .. " " or ""
-    local role = primitive.next_role == roles.PROMOTED and "promoted " or ""
+    local role = primitive.placement.next_role == roles.PROMOTED and "promoted " or ""
     local node = primitive.node and (primitive.node.replica and primitive.node.replica.container.node or primitive.node)
-    if node and (not primitive.bundled or primitive.replica or role ~= "") then
+    if node and (not primitive.definition.bundled or primitive.replica or role ~= "") then
       parts[#parts + 1] = ("%s%son %s"):format(name, role, node.name)
     end
   end
@@ -83,8 +83,8 @@ local function placement(plan, resource)
 end
 
 --- Whether a policy has had an opinion on a resource, or on anything in it.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function is_advised(plan, resource)
   local policies = plan.hooks and plan.hooks.policies
@@ -97,7 +97,7 @@ local function is_advised(plan, resource)
 end
 
 --- The name of the promoted role that both the release and the CIB's schema know.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return string
 local function promoted_role(plan)
   local schema = (plan.cluster.root["validate-with"] or ""):match("^pacemaker%-(%d[%d.]*)$")
@@ -106,18 +106,18 @@ local function promoted_role(plan)
 end
 
 --- Adds a preference for each node that a resource was given, and for each where it is to be promoted.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param score roost.Score
 ---@param added roost.Element[]
 ---@param ids table<string, boolean>  those that are taken
 local function pin(plan, resource, score, added, ids)
   local hosts, promoted = plan.space:set(), plan.space:set()
   for _, primitive in ipairs(plan:primitives(resource)) do
-    if primitive.node and (primitive.replica or not primitive.bundled) then
+    if primitive.node and (primitive.replica or not primitive.definition.bundled) then
       hosts:add(primitive.node)
     end
-    if primitive.node and primitive.next_role == roles.PROMOTED then
+    if primitive.node and primitive.placement.next_role == roles.PROMOTED then
       promoted:add(primitive.node)
     end
   end

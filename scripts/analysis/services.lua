@@ -4,12 +4,12 @@ local services = {}
 
 ---@class roost.Service
 ---@field name string
----@field fates roost.Fate[]
+---@field fates roost.pacemaker.Fate[]
 ---@field running integer
 ---@field promoted integer
 
 --- Nothing for the addresses and connections of a bundle, which only serve its other parts.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return string?
 function services.name_of(primitive)
   local parent = primitive.parent
@@ -20,13 +20,13 @@ function services.name_of(primitive)
 end
 
 --- One that has failed, and that the cluster leaves as it is, has a node but does not work.
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return boolean
 function services.works(fate)
-  return fate.node ~= nil and (fate.change ~= nil or not fate.resource.failed)
+  return fate.node ~= nil and (fate.change ~= nil or not fate.resource.placement.failed)
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.Service[]  in the order of the resources
 ---@return table<string, roost.Service>
 function services.of(result)

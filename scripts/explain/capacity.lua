@@ -11,10 +11,10 @@ local capacity = {}
 local given = setmetatable({}, { __mode = "k" })
 
 --- The primitives that were put on a node before a resource was placed.
----@param plan roost.Plan
----@param node roost.Node
----@param resource roost.Resource
----@return roost.Resource[]
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]
 local function earlier(plan, node, resource)
   if not given[plan] then
     local by_node = {}
@@ -26,12 +26,12 @@ local function earlier(plan, node, resource)
     given[plan] = by_node
   end
   return list.filter(given[plan][node.index] or list.NONE, function(other)
-    return other.turn < (resource.turn or math.huge)
+    return other.placement.turn < (resource.placement.turn or math.huge)
   end)
 end
 
----@param node roost.Node
----@param occupants roost.Resource[]
+---@param node roost.pacemaker.Node
+---@param occupants roost.pacemaker.Resource[]
 ---@param name string
 ---@return integer
 local function left(node, occupants, name)
@@ -43,10 +43,10 @@ local function left(node, occupants, name)
 end
 
 --- "n1 has 2 of 8 left after vm1 and vm2"
----@param node roost.Node
----@param occupants roost.Resource[]
+---@param node roost.pacemaker.Node
+---@param occupants roost.pacemaker.Resource[]
 ---@param name string
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return string
 local function shortage(node, occupants, name, resource)
   local users = words.distinct(occupants, function(occupant)
@@ -61,12 +61,12 @@ local function shortage(node, occupants, name, resource)
 end
 
 --- The constraints and the group that make others share a resource's node.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return string
 local function company(plan, resource)
   local top = resource.top
-  local ties = words.distinct(plan.colocations, function(colocation)
+  local ties = words.distinct(plan.constraints.colocations, function(colocation)
     return colocation.score == INFINITY
         and (colocation.primary.top == top or colocation.dependent.top == top)
         and cite.colocation(colocation)
@@ -117,10 +117,10 @@ function capacity.phrase(scene, cause, where, mention)
 end
 
 --- The capacities of which `here` had more left than `there`, if it had more of most.
----@param plan roost.Plan
----@param resource roost.Resource
----@param here roost.Node
----@param there roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param here roost.pacemaker.Node
+---@param there roost.pacemaker.Node
 ---@return string?
 local function more_room(plan, resource, here, there)
   local on_here, on_there, lead, more = earlier(plan, here, resource), earlier(plan, there, resource), 0, {}
@@ -133,12 +133,12 @@ local function more_room(plan, resource, here, there)
 end
 
 --- Why a primitive got its node rather than another with the same score.
----@param plan roost.Plan
----@param resource roost.Resource
----@param there roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param there roost.pacemaker.Node
 ---@return string
 function capacity.tie(plan, resource, there)
-  local here, strategy, decision = resource.node, plan.config.options.strategy, resource.decision
+  local here, strategy, decision = resource.node, plan.config.options.strategy, resource.placement.decision
   ---@cast here -nil
   local is_current, cited = here == resources.current_node(resource), cite.option(plan, "placement-strategy", "default")
   local room = (strategy == "balanced" or strategy ~= "default" and decision == "preferred")
@@ -146,7 +146,7 @@ function capacity.tie(plan, resource, there)
   local mine, theirs = #earlier(plan, here, resource), #earlier(plan, there, resource)
   if decision == "policy" then
     return ("policy %s gave the tie to %s"):format(plan.hooks.policies.tie_breakers[resource], here.name)
-  elseif decision == "preferred" and resource.partial_target == here then
+  elseif decision == "preferred" and resource.status.partial_target == here then
     return "the tie goes to the node that it is migrating to"
   elseif is_current and decision ~= "best" then
     return "the tie goes to the node where it runs already"

@@ -13,7 +13,7 @@ local cite = {}
 
 cite.option, cite.setting, cite.holder = origins.option, origins.setting, origins.holder
 
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param name string
 ---@return string
 function cite.attribute(node, name)
@@ -22,7 +22,7 @@ end
 
 --- The values of a node attribute: "pingd is 100 on n1 and not set on n2".
 ---@param name string
----@param nodes roost.Node[]
+---@param nodes roost.pacemaker.Node[]
 ---@return string
 function cite.values(name, nodes)
   local function value_of(node)
@@ -42,9 +42,9 @@ function cite.values(name, nodes)
 end
 
 --- The promotion scores of an instance's primitives on some nodes. Older agents put an instance's number in the name.
----@param plan roost.Plan
----@param instance roost.Resource
----@param nodes roost.Node[]
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param nodes roost.pacemaker.Node[]
 ---@return string
 ---@return boolean is_set  on any of them
 function cite.promotion_scores(plan, instance, nodes)
@@ -88,12 +88,12 @@ local function history_name(entry)
 end
 
 --- A failure is often recorded twice: as the last operation, and as the last failure.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Entry
 ---@return string
 local function ids_of(plan, entry)
   for _, node in ipairs(not entry.is_failure_record and plan.nodes or list.NONE) do
-    local entries = histories.entries(plan.config, node.state, history_name(entry))
+    local entries = histories.entries(plan.config, node.status.state, history_name(entry))
     for _, twin in ipairs(list.find(entries, entry) and entries or list.NONE) do
       if twin.is_failure_record and twin.key == entry.key then
         return twin.id .. " and " .. entry.id
@@ -104,7 +104,7 @@ local function ids_of(plan, entry)
 end
 
 --- 'db_last_failure_0: db_start_0 returned "not configured"'
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Entry
 ---@return string
 function cite.failure(plan, entry)
@@ -114,14 +114,14 @@ function cite.failure(plan, entry)
 end
 
 --- A failure, and the setting that chose the response to it.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Entry
 ---@return string
 function cite.response(plan, entry)
   local name = history_name(entry)
   local resource, config = plan.by_id[name] or plan.by_id[name .. ":0"], plan.config
-  local operation = resource and operations.definition(config, resource, entry.action or "", entry.interval)
-  local word = resource and operations.options(config, resource, entry, plan.nodes[1], operation)["on-fail"]
+  local operation = resource and operations.definition(config, resource.definition, entry.action or "", entry.interval)
+  local word = resource and operations.options(config, resource.definition, entry, plan.nodes[1], operation)["on-fail"]
   local implied = not word and entry.action == "stop" and (config.options.fencing and "fence" or "block")
   local needs_fencing = word == "fence" or implied
   return words.join(
@@ -129,19 +129,19 @@ function cite.response(plan, entry)
     cite.failure(plan, entry),
     word and words.join(" in ", "on-fail=" .. word, operation and operation["on-fail"] and operation.id),
     implied and ("on-fail=%s by default"):format(implied),
-    resource and resource.reconnect_interval and "until reconnect_interval has passed",
+    resource and resource.definition.reconnect_interval and "until reconnect_interval has passed",
     needs_fencing and not config.options.fencing and cite.option(plan, "stonith-enabled")
   )
 end
 
 --- The record of a resource's last failure on a node.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Entry?
 function cite.last_failure(plan, resource, node)
   local name = resource.unique and resource.id or resource.name
-  return list.filter(histories.entries(plan.config, node.state, name), function(entry)
+  return list.filter(histories.entries(plan.config, node.status.state, name), function(entry)
     return entry.is_failure_record and entry.result ~= entry.expected
   end)[1]
 end
@@ -170,7 +170,7 @@ local function date_test(expression)
   return words.join(" ", "date", from, to or duration)
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param element roost.Element
 ---@param tested roost.Tested
 ---@param depth integer
@@ -195,7 +195,7 @@ local function condition(plan, element, tested, depth)
 end
 
 --- How a constraint reaches a resource that it does not name.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@return string?
 local function reach(plan, constraint)
@@ -206,9 +206,9 @@ local function reach(plan, constraint)
 end
 
 --- A location constraint. For a rule, also what it tests and what it finds on some nodes.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Location
----@param nodes roost.Node[]
+---@param nodes roost.pacemaker.Node[]
 ---@return string
 ---@return roost.Tested
 function cite.location(plan, entry, nodes)
@@ -227,13 +227,13 @@ function cite.location(plan, entry, nodes)
   local found = words.distinct(tested.attributes, function(name)
     return name ~= "#uname" and not name:find("%%%d") and cite.values(name, nodes) or nil
   end)
-  found[#found + 1] = tested.dated and os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.now) or nil
+  found[#found + 1] = tested.dated and os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.config.now.seconds) or nil
   local heading = words.join(", ", text, words.join(" ", "rule", rule.id), scoring and "score-attribute=" .. scoring)
   return words.join("; ", words.join(": ", heading, test), words.list(found, 3)), tested
 end
 
 --- What keeps a dependent from taking its primary along.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param colocation roost.Colocation
 ---@return string?
 function cite.no_influence(plan, colocation)
@@ -254,7 +254,7 @@ function cite.colocation(colocation)
   elseif parent and parent.kind ~= "clone" and parent == colocation.primary.parent then
     return parent.kind .. " " .. parent.name
   end
-  return colocation.dependent.is_connection and "remote-node" or "container"
+  return colocation.dependent.definition.is_connection and "remote-node" or "container"
 end
 
 return cite

@@ -11,8 +11,8 @@ local words = require("roost.explain.words")
 local colocations = {}
 
 --- A member follows the one before it. What is of interest is the first, or the first that has no node.
----@param member roost.Resource
----@return roost.Resource
+---@param member roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
 local function leader_of(member)
   local members = member.parent.children
   local leader = not member.node and list.filter(members, function(other)
@@ -22,13 +22,15 @@ local function leader_of(member)
 end
 
 --- The nodes where a primary is what a colocation needs.
----@param plan roost.Plan
----@param primary roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param primary roost.pacemaker.Resource
 ---@param role integer?
----@return roost.Node[]
+---@return roost.pacemaker.Node[]
 local function hosts_of(plan, primary, role)
   if primary.kind == "clone" or primary.kind == "bundle" then
-    return instances.hosts(plan, primary, (primary.inner or primary).promotable and role or nil).nodes:nodes()
+    return instances
+      .hosts(plan, primary, (primary.inner or primary).definition.promotable and role or nil).nodes
+      :nodes()
   end
   return { plan:node_of(primary) }
 end
@@ -62,7 +64,7 @@ function colocations.phrase(scene, cause, _, mention)
     return { text:format(primary.name, plan:node_of(partner).name), cite.colocation(colocation) }
   end
   local is_alike = colocation.attribute == "#uname" or not hosts[1]
-  local topic = colocation.primary_role and (primary.inner or primary).promotable and "promotion"
+  local topic = colocation.primary_role and (primary.inner or primary).definition.promotable and "promotion"
     or (primary.kind == "clone" or primary.kind == "bundle") and "presence"
     or in_group and decider.node and "assignment"
     or "state"

@@ -3,6 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.explain.cite")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
+local tree = require("roost.tree")
 local words = require("roost.explain.words")
 
 ---@type table<string, roost.Phraser>
@@ -11,12 +12,16 @@ local say = {}
 local failures = { phrasers = say }
 
 --- The fail counts of a resource on a node, and of what is inside it.
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return string
 local function counters(resource, node)
   local cited = {}
-  for _, counted in ipairs(list.join({ resource }, not resource.bundled and resource.fillers or list.NONE)) do
+  local all = { resource }
+  if resource.fillers and not resource.definition.bundled then
+    list.append(all, resource.fillers)
+  end
+  for _, counted in ipairs(all) do
     for _, name in ipairs((failcounts.of(counted, node) or { attributes = list.NONE }).attributes) do
       cited[#cited + 1] = cite.attribute(node, name)
     end
@@ -73,25 +78,26 @@ end
 
 --- Why the failures of a resource on its node do not keep it off, if they might be expected to.
 ---@param scene roost.Scene
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return roost.Clause?
 function failures.forgiven(scene, resource)
   local plan = scene.plan
-  local node = resource.node --[[@as roost.Node]]
-  local count, raw = failcounts.effective(plan, resource, node)
-  local entry = (raw > 0 or resource.failed or resource.failure_ignored) and cite.last_failure(plan, resource, node)
+  local node = resource.node --[[@as roost.pacemaker.Node]]
+  local count, raw = failcounts.effective(plan, resource, node, tree.with(plan.placement.lasting_failures))
+  local entry = (raw > 0 or resource.placement.failed or resource.status.failure_ignored)
+    and cite.last_failure(plan, resource, node)
   local who = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group" and resource.name
     or "it"
-  if count < raw and raw >= resource.threshold then
+  if count < raw and raw >= resource.definition.threshold then
     local ids = counters(resource, node)
       .. ", "
-      .. cite.setting(plan, resource, "failure-timeout", resource.failure_timeout)
+      .. cite.setting(plan, resource, "failure-timeout", resource.definition.failure_timeout)
     return { text = ("%s has failed on %s, but that has expired (%s)"):format(who, node.name, ids) }
-  elseif entry and resource.failure_ignored then
+  elseif entry and resource.status.failure_ignored then
     return {
       text = ("%s has failed on %s, but that is ignored (%s)"):format(who, node.name, cite.response(plan, entry)),
     }
-  elseif entry and resource.failed then
+  elseif entry and resource.placement.failed then
     local ids = words.join(
       ", ",
       counters(resource, node),

@@ -40,9 +40,9 @@ local function abridged(lines)
 end
 
 --- Why a resource of any kind is where it is, or is not on a node: at most 12 lines.
----@param result roost.Result
----@param resource string|roost.Resource
----@param node? roost.Node
+---@param result roost.pacemaker.Result
+---@param resource string|roost.pacemaker.Resource
+---@param node? roost.pacemaker.Node
 ---@return string[]
 function explain.answer(result, resource, node)
   local findings, lines = story.of(result, result.plan:resource(resource), node), {}
@@ -62,8 +62,8 @@ function explain.answer(result, resource, node)
 end
 
 --- One line that says why a primitive is stopped, stuck, not promoted, or where it is.
----@param result roost.Result
----@param resource string|roost.Resource
+---@param result roost.pacemaker.Result
+---@param resource string|roost.pacemaker.Resource
 ---@return string
 function explain.reason(result, resource)
   local findings = story.follow(result, { { "state", result.plan:resource(resource) } })
@@ -86,12 +86,12 @@ end
 ---@field replaces boolean  the score became `amount`
 ---@field score roost.Score  the total so far
 ---@field saturated? boolean  an INFINITY kept the total from being the plain sum
----@field from? { resource: roost.Resource, node: roost.Node, mark: integer }  the score that it was taken from
+---@field from? { resource: roost.pacemaker.Resource, node: roost.pacemaker.Node, mark: integer }  its source
 
 --- The changes that made one score, oldest first.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param mark? integer  by default, the row as it was left
 ---@return roost.Entered[]
 function explain.causes(plan, resource, node, mark)

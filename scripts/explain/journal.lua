@@ -9,8 +9,8 @@ local journal = {}
 
 --- One score, and its past.
 ---@class roost.Cell
----@field resource roost.Resource
----@field node roost.Node
+---@field resource roost.pacemaker.Resource
+---@field node roost.pacemaker.Node
 ---@field changes roost.Change[]
 ---@field score? roost.Score  nothing if the node is not in the row
 
@@ -20,8 +20,8 @@ local journal = {}
 ---@field cause roost.Cause
 ---@field amount roost.Score
 ---@field own roost.Score  what it was in its owner's row
----@field owner roost.Resource
----@field node roost.Node
+---@field owner roost.pacemaker.Resource
+---@field node roost.pacemaker.Node
 ---@field colocation? roost.Colocation  through which its owner had a say
 
 local DEEPEST = 4
@@ -31,15 +31,15 @@ local UNUSABLE, ABSENT, UNKNOWN = { kind = "unusable" }, { kind = "absent" }, { 
 local ROUTINE = { unusable = true, parent = true, ["node-limit"] = true, bundle = true }
 
 --- The row as it was when a resource's node was chosen.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return integer
 function journal.mark(resource)
-  return resource.kind == "primitive" and resource.placed and resource.mark or resource.row:mark()
+  return resource.kind == "primitive" and resource.placed and resource.placement.mark or resource.row:mark()
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param mark? integer
 ---@return roost.Cell
 function journal.cell(plan, resource, node, mark)
@@ -56,12 +56,12 @@ function journal.cell(plan, resource, node, mark)
 end
 
 --- What an instance asks for itself when the clone decides on promotion.
----@param instance roost.Resource
----@param node roost.Node
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Cell
 function journal.claim(instance, node)
   local changes, score = {}, 0
-  for i, change in ipairs(instance.priority_changes or list.NONE) do
+  for i, change in ipairs(instance.placement.priority_changes or list.NONE) do
     score = core.add(score, change.amount)
     changes[i] = { cause = change.cause, amount = change.amount, replaces = false, score = score }
   end
@@ -69,13 +69,13 @@ function journal.claim(instance, node)
 end
 
 --- An instance's promotion score. The clone's row counts only for those whose own claim is not negative.
----@param plan roost.Plan
----@param instance roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Cell
 function journal.promotion(plan, instance, node)
   local own, clone = journal.claim(instance, node), instance.top
-  local summed = journal.cell(plan, clone, node, clone.mark)
+  local summed = journal.cell(plan, clone, node, clone.placement.mark)
   return own.score >= 0 and summed.score and summed or own
 end
 
@@ -95,9 +95,9 @@ function journal.source_mark(change)
 end
 
 --- The score that a change was taken from, if it was.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param change roost.Change
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return roost.Cell?
 function journal.source(plan, change, node)
   local cause = change.cause
@@ -116,12 +116,18 @@ function journal.colocation(cause)
     or nil
 end
 
---- The constraint or the failed operation behind a cause.
+--- The constraint, the failed operation or the node behind a cause.
 ---@param cause roost.Cause
 ---@return string?
 function journal.id(cause)
-  local holder = cause.element and cause or type(cause.detail) == "table" and cause.detail
-  return holder and type(holder.element) == "table" and holder.element.id or nil
+  local element, detail = cause.element, cause.detail
+  if not element and type(detail) == "table" then
+    local is_node = type(detail.definition) == "table"
+    element = is_node and detail.definition.element or detail.element
+  end
+  if type(element) == "table" then
+    return element.id
+  end
 end
 
 local LABELS = {
@@ -170,13 +176,13 @@ end
 local OF_ONE_NODE = { ["fail-count"] = true, ["hard-error"] = true, ["agent-missing"] = true, ["failed-stop"] = true }
 
 ---@param cause roost.Cause
----@param owner roost.Resource
----@param node roost.Node
+---@param owner roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return string
 local function key_of(cause, owner, node)
   local kind, colocation = cause.kind, journal.colocation(cause)
   if kind == "stickiness" then
-    return ("stickiness %p %d"):format(owner.top, owner.stickiness)
+    return ("stickiness %p %d"):format(owner.top, owner.definition.stickiness)
   elseif kind == "policy" then
     return ("policy %s %p"):format(cause.policy, cause.cause)
   end
@@ -211,7 +217,7 @@ function journal.effective(terms, score)
 end
 
 --- Shares out what a change brought in among the terms of its source.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param change roost.Change
 ---@param amount roost.Score
 ---@param source roost.Cell
@@ -237,7 +243,7 @@ local function inherited(plan, change, amount, source, depth)
 end
 
 --- A cell's terms, in the order in which they came.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cell roost.Cell
 ---@param depth? integer
 ---@return roost.Term[]

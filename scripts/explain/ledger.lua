@@ -40,7 +40,7 @@ local function position_of(lines, after, cause)
 end
 
 --- Enters a cell as a column.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param lines roost.LedgerLine[]
 ---@param column string
 ---@param cell roost.Cell
@@ -60,8 +60,8 @@ local function enter(plan, lines, column, cell, depth)
   end
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param kind "allocation"|"promotion"
 ---@param cells roost.Cell[]
 ---@return roost.Ledger
@@ -86,9 +86,9 @@ local function new(plan, resource, kind, cells)
 end
 
 --- The scores with which a primitive's node was chosen.
----@param plan roost.Plan
----@param primitive roost.Resource
----@param asked? roost.Node
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Ledger
 function ledger.allocation(plan, primitive, asked)
   local among = placement.candidates(plan, primitive)
@@ -104,8 +104,8 @@ function ledger.allocation(plan, primitive, asked)
 end
 
 --- The promotion scores of a clone. Of several instances on one node, it has the first.
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 ---@return roost.Ledger
 function ledger.promotion(plan, clone)
   local first = instances.hosts(plan, clone, nil, true).first
@@ -120,14 +120,17 @@ function ledger.promotion(plan, clone)
 end
 
 --- The primitives whose scores decide for a resource: not those members that only follow the one before.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Resource[]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]
 local function deciders(plan, resource)
   return list.filter(
     resource.kind == "bundle" and instances.of(resource) or plan:primitives(resource),
     function(primitive)
-      local group = primitive ~= resource and primitive.parent and primitive.parent.collocated and primitive.parent
+      local group = primitive ~= resource
+        and primitive.parent
+        and primitive.parent.definition.collocated
+        and primitive.parent
       local previous = group and group.children[list.find(group.children, primitive) - 1]
       return (primitive == resource or not primitive.orphan) and (not previous or previous.node ~= primitive.node)
     end
@@ -135,9 +138,9 @@ local function deciders(plan, resource)
 end
 
 --- The tables for a resource of any kind. Of a clone's instances, a node in question leaves those there or nowhere.
----@param plan roost.Plan
----@param resource roost.Resource
----@param asked? roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Ledger[]
 function ledger.all(plan, resource, asked)
   resource = resource.kind == "clone" and resource.parent or resource
@@ -149,7 +152,10 @@ function ledger.all(plan, resource, asked)
     return ledger.allocation(plan, primitive, asked)
   end)
   local clone = resource.inner or resource.top
-  return list.join({ clone.promotable and plan:nodes_of(clone)[1] and ledger.promotion(plan, clone) or nil }, ledgers)
+  return list.join(
+    { clone.definition.promotable and plan:nodes_of(clone)[1] and ledger.promotion(plan, clone) or nil },
+    ledgers
+  )
 end
 
 return ledger

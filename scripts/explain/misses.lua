@@ -11,7 +11,7 @@ local misses = {}
 
 --- Whether a rule has a node in mind, if it names any.
 ---@param rule roost.Element
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function is_aimed_at(rule, node)
   local named = list.filter(tree.children(rule, "expression"), function(expression)
@@ -24,10 +24,10 @@ local function is_aimed_at(rule, node)
       ~= nil
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Location
----@param here roost.Node?
----@param there roost.Node
+---@param here roost.pacemaker.Node?
+---@param there roost.pacemaker.Node
 ---@param margin integer
 ---@return string?
 local function missed_rule(plan, entry, here, there, margin)
@@ -53,14 +53,14 @@ end
 
 --- Those that would have made up the margin by which `there` loses to `here`, or would have let a resource onto it.
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param here roost.Node?
----@param there roost.Node
+---@param resource roost.pacemaker.Resource
+---@param here roost.pacemaker.Node?
+---@param there roost.pacemaker.Node
 ---@param margin integer
 ---@return roost.Clause[]
 function misses.clauses(scene, resource, here, there, margin)
   local plan, top = scene.plan, resource.top.parent or resource.top
-  local texts = words.distinct(plan.locations, function(entry)
+  local texts = words.distinct(plan.constraints.locations, function(entry)
     local fits = entry.rule and (entry.role == roles.PROMOTED) == (scene.promoting or false)
     return fits and subjects.contains(top, entry.resource) and missed_rule(plan, entry, here, there, margin) or nil
   end)
@@ -76,7 +76,7 @@ function misses.clauses(scene, resource, here, there, margin)
       texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
     end
   end
-  for _, colocation in ipairs(here and plan.colocations or list.NONE) do
+  for _, colocation in ipairs(here and plan.constraints.colocations or list.NONE) do
     if
       not colocation.has_influence
       and colocation.score > 0

@@ -6,25 +6,25 @@ local words = require("roost.explain.words")
 local nodes = {}
 
 --- Why nothing can be fenced.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return string?
 function nodes.no_fencing(plan)
   if not plan.config.options.fencing then
     return cite.option(plan, "stonith-enabled")
-  elseif not plan.has_fence_device then
+  elseif not plan.status.has_fence_device then
     return cite.option(plan, "stonith-enabled", "true") .. ", but there is no fence device"
-  elseif not plan.has_quorum then
+  elseif not plan.status.has_quorum then
     return "have-quorum is false, " .. cite.option(plan, "no-quorum-policy", "stop")
   end
 end
 
 --- What called for a node's fencing.
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@return string
 local function offence(plan, node)
   local container = node.connection and node.connection.container
-  local reason = node.unclean_by
+  local reason = node.placement.unclean_by
     or container and ("its container %s is lost"):format(container.id)
     or "its connection is lost"
   if reason.kind == "ticket" then
@@ -37,8 +37,8 @@ local function offence(plan, node)
   return words.join(", ", (reason:gsub("^it is ", ""):gsub("^it has ", "")), setting)
 end
 
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function is_fenced(result, node)
   return list.filter(result.fenced, function(fencing)
@@ -47,14 +47,14 @@ local function is_fenced(result, node)
 end
 
 --- What follows "NODE is".
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return roost.Clause
 local function state_of(result, node)
   local plan, connection = result.plan, node.connection
   local container = connection and connection.container
   local provider = container and not container.node and container or connection and not connection.node and connection
-  if provider and not node.unclean_by then
+  if provider and not node.placement.unclean_by then
     local what = provider == container and "container " .. provider.id or "connection"
     local guest = provider == container and provider.meta["remote-node"] and cite.setting(plan, provider, "remote-node")
     local text = ("down, as its %s is stopped"):format(what) .. (guest and " (" .. guest .. ")" or "")
@@ -63,31 +63,33 @@ local function state_of(result, node)
     return {
       text = ("fenced (%s)"):format(offence(plan, node)),
       next = { provider and { "state", provider } or nil },
-      remedies = { type(node.unclean_by) == "string" and not node.remote and { "start", node } or nil },
+      remedies = {
+        type(node.placement.unclean_by) == "string" and not node.definition.remote and { "start", node } or nil,
+      },
     }
-  elseif node.unclean then
+  elseif node.placement.unclean then
     local text = ("unclean (%s) and cannot be fenced"):format(offence(plan, node))
     return { text = text .. (nodes.no_fencing(plan) and (" (%s)"):format(nodes.no_fencing(plan)) or "") }
-  elseif node.pending then
+  elseif node.status.pending then
     return { text = "still joining the cluster" }
-  elseif not node.online then
-    return { text = "offline", remedies = { not node.remote and { "start", node } or nil } }
-  elseif node.standby_by then
-    return { text = ("in standby after a failure (%s)"):format(cite.response(plan, node.standby_by)) }
-  elseif node.standby then
+  elseif not node.placement.online then
+    return { text = "offline", remedies = { not node.definition.remote and { "start", node } or nil } }
+  elseif node.status.standby_by then
+    return { text = ("in standby after a failure (%s)"):format(cite.response(plan, node.status.standby_by)) }
+  elseif node.status.standby then
     return { text = ("in standby (%s)"):format(cite.attribute(node, "standby")), remedies = { { "unstandby", node } } }
-  elseif node.maintenance and connection and not connection.managed then
+  elseif node.status.maintenance and connection and not connection.placement.managed then
     return { text = "in maintenance while its connection is unmanaged", next = { { "state", connection } } }
-  elseif node.maintenance then
+  elseif node.status.maintenance then
     local text = ("in maintenance (%s)"):format(cite.attribute(node, "maintenance"))
     return { text = text, remedies = { { "ready", node } } }
   end
-  return { text = node.shutting_down and "shutting down" or "not up yet when it is placed" }
+  return { text = node.placement.shutting_down and "shutting down" or "not up yet when it is placed" }
 end
 
 --- One clause for each state that some nodes are in.
----@param result roost.Result
----@param unusable roost.Node[]
+---@param result roost.pacemaker.Result
+---@param unusable roost.pacemaker.Node[]
 ---@return roost.Clause[]
 function nodes.clauses(result, unusable)
   local clauses, alike = {}, {}

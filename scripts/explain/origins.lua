@@ -8,12 +8,12 @@ local origins = {}
 
 ---@class roost.Origin
 ---@field place? string  in words; nothing for a default
----@field holder? roost.Resource  the resource, or the ancestor, that has it
+---@field holder? roost.pacemaker.Resource  the resource, or the ancestor, that has it
 ---@field set? roost.Element  the one that gives the value
 ---@field idle? roost.Element  one that would give a value if its rule held
 
 --- Looks through the sets under an element, and returns whether one gives the value.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param sets roost.Element[]
 ---@param wanted { name: string, value: string?, view: roost.View? }
 ---@param origin roost.Origin
@@ -32,7 +32,7 @@ local function search(plan, sets, wanted, origin)
   return origin.set ~= nil
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param set roost.Element?
 ---@return string?
 local function template_with(plan, set)
@@ -43,16 +43,17 @@ local function template_with(plan, set)
   end
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param name string
 ---@return roost.Origin
 local function origin_of(plan, resource, name)
-  local wanted, origin = { name = name, value = resource.meta[name], view = { agent = resource.element } }, {}
-  local holder = resource ---@type roost.Resource?
+  local wanted, origin =
+    { name = name, value = resource.meta[name], view = { agent = resource.definition.element } }, {}
+  local holder = resource ---@type roost.pacemaker.Resource?
   while holder do
-    local is_attribute = wanted.value and holder.element[name] == wanted.value
-    if search(plan, tree.children(holder.element, "meta_attributes"), wanted, origin) or is_attribute then
+    local is_attribute = wanted.value and holder.definition.element[name] == wanted.value
+    if search(plan, tree.children(holder.definition.element, "meta_attributes"), wanted, origin) or is_attribute then
       local template = template_with(plan, origin.set)
       origin.place, origin.holder = template and "in template " .. template or "on " .. holder.name, holder
       return origin
@@ -73,8 +74,8 @@ local function ruled(set, verb)
 end
 
 --- "resource-stickiness=100 in rsc_defaults"
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param name string
 ---@param default? string|integer
 ---@return string
@@ -85,7 +86,7 @@ function origins.setting(plan, resource, name, default)
 end
 
 --- "no-quorum-policy=stop by default"
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param name string
 ---@param default? string
 ---@return string
@@ -100,10 +101,10 @@ function origins.option(plan, name, default)
 end
 
 --- The resource on which to change a meta-attribute: the one that has it, unless others in that have their own.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param name string
----@return roost.Resource
+---@return roost.pacemaker.Resource
 function origins.holder(plan, resource, name)
   local holder = origin_of(plan, resource, name).holder or resource
   for _, member in ipairs(plan:primitives(holder.kind == "clone" and holder.children[1] or holder)) do

@@ -12,18 +12,18 @@ local phrases = {}
 
 --- What is being explained.
 ---@class roost.Scene
----@field plan roost.Plan
----@field result roost.Result
----@field speaker roost.Resource  what "it" means
+---@field plan roost.pacemaker.Plan
+---@field result roost.pacemaker.Result
+---@field speaker roost.pacemaker.Resource  what "it" means
 ---@field pronoun? string  in place of "it"
 ---@field promoting? boolean  the scores are for promotion
 
 --- One cause, on all the nodes where it is to be mentioned.
 ---@class roost.Mention
 ---@field term roost.Term
----@field nodes roost.Node[]
----@field seen? roost.Node[]  those whose attributes are of interest, if there are more
----@field owners roost.Resource[]
+---@field nodes roost.pacemaker.Node[]
+---@field seen? roost.pacemaker.Node[]  those whose attributes are of interest, if there are more
+---@field owners roost.pacemaker.Resource[]
 ---@field subject? string  for many owners at once
 ---@field amount? string  what it is worth, unless it is a ban
 
@@ -32,8 +32,8 @@ local phrases = {}
 ---@field [1] string
 ---@field [2] string?  the ids behind it
 ---@field after? string  what follows those
----@field owner? roost.Resource  whose it is, if that is not the term's owner
----@field subject? roost.Resource  a clone or a bundle that is to be named, and not taken for one of its instances
+---@field owner? roost.pacemaker.Resource  whose it is, if that is not the term's owner
+---@field subject? roost.pacemaker.Resource  a clone or a bundle to be named, and not taken for one of its instances
 ---@field next? roost.Question[]
 ---@field remedies? roost.Wish[]
 
@@ -92,9 +92,10 @@ function say.stickiness(scene, _, where, mention)
   local owners = mention.owners
   local shared = owners[2] and "for each of " .. words.names(owners, 4)
   local ids = words.join(", ", cite.setting(scene.plan, owners[1], "resource-stickiness"), shared)
-  local verb = owners[1].stickiness > 0 and "sticks to " or "is pushed off "
+  local verb = owners[1].definition.stickiness > 0 and "sticks to " or "is pushed off "
   local owner = owners[2] and owners[1].parent or owners[1]
-  local remedies = owners[1].stickiness == INFINITY and { { "release", owner, "resource-stickiness" } } or nil
+  local remedies = owners[1].definition.stickiness == INFINITY and { { "release", owner, "resource-stickiness" } }
+    or nil
   return { verb .. where, ids, owner = owner, remedies = remedies }
 end
 
@@ -116,7 +117,7 @@ function say.ticket(scene, dependency)
 end
 
 ---@param scene roost.Scene
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param verb string
 ---@return roost.Phrase
 local function held_by_role(scene, resource, verb)
@@ -128,14 +129,14 @@ end
 
 function say.stopped(scene, cause)
   local resource = cause.resource
-  local reason = cause.detail or resource.stopped_by
+  local reason = cause.detail or resource.placement.stopped_by
   if resource.orphan then
     return { "is no longer configured", cite.option(scene.plan, "stop-orphan-resources", "true") }
-  elseif resource.target_role == roles.STOPPED then
+  elseif resource.definition.target_role == roles.STOPPED then
     return held_by_role(scene, resource, "is disabled")
   elseif resource.kind == "group" then
     local member = list.filter(resource.children, function(child)
-      return child.next_role == roles.STOPPED
+      return child.placement.next_role == roles.STOPPED
     end)[1]
     return { "runs without its member " .. member.name, next = { { "state", member } } }
   elseif not reason then
@@ -155,8 +156,8 @@ end
 
 function say.unpromoted(scene, cause)
   local primitive = scene.plan:primitives(cause.resource)[1]
-  if primitive.stopped_by and primitive.stopped_by.kind == "operation" then
-    local ids, remedies = cite.failure(scene.plan, primitive.stopped_by), { { "cleanup", primitive } }
+  if primitive.placement.stopped_by and primitive.placement.stopped_by.kind == "operation" then
+    local ids, remedies = cite.failure(scene.plan, primitive.placement.stopped_by), { { "cleanup", primitive } }
     return { "stays unpromoted after a failure", ids, remedies = remedies }
   end
   return primitive.meta["target-role"] and held_by_role(scene, cause.resource, "is kept unpromoted")
@@ -172,7 +173,7 @@ end
 say["node-limit"] = function(scene, cause, where)
   local parent = cause.resource
   local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-node-max", 1)
-    or "replicas-per-host=" .. parent.node_limit
+    or "replicas-per-host=" .. parent.definition.node_limit
   local anonymous = parent.kind == "clone" and not parent.unique and (parent.meta["clone-node-max"] or "1") ~= "1"
   ids = words.join(", ", ids, anonymous and "which counts only with globally-unique=true")
   return { ("has all the instances that it may have on %s"):format(where), ids, subject = parent }
@@ -180,10 +181,10 @@ end
 
 function say.surplus(scene, cause)
   local parent = cause.resource
-  local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-max", parent.total)
-    or "replicas=" .. parent.total
+  local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-max", parent.definition.total)
+    or "replicas=" .. parent.definition.total
   return {
-    "may have no more than " .. words.count(parent.total, "instance"),
+    "may have no more than " .. words.count(parent.definition.total, "instance"),
     ids,
     subject = parent,
     remedies = { { "grow", parent } },
@@ -204,7 +205,7 @@ say["shutdown-lock"] = function(scene, cause)
 end
 
 say["exclusive-discovery"] = function(scene, cause, where)
-  local constraints = words.distinct(scene.plan.locations, function(entry)
+  local constraints = words.distinct(scene.plan.constraints.locations, function(entry)
     return entry.discovery == "exclusive" and entry.resource.top == cause.resource and entry.element.id or nil
   end)
   local ids = words.join(" in location ", "resource-discovery=exclusive", words.list(constraints))
@@ -213,7 +214,9 @@ end
 
 say["remote-node"] = function(_, cause, where)
   local resource = cause.resource
-  local what = resource.is_fence_device and "a fence device" or resource.is_connection and "a connection" or "a guest"
+  local what = resource.is_fence_device and "a fence device"
+    or resource.definition.is_connection and "a connection"
+    or "a guest"
   return { ("is %s, and so cannot run on the remote node %s"):format(what, where) }
 end
 
@@ -261,7 +264,7 @@ end
 --- The clause for a cause that is no part of a score.
 ---@param scene roost.Scene
 ---@param cause roost.Cause
----@param owner roost.Resource
+---@param owner roost.pacemaker.Resource
 ---@return roost.Clause
 function phrases.plain(scene, cause, owner)
   local term = { cause = cause, owner = owner, own = -INFINITY }

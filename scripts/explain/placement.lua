@@ -17,12 +17,12 @@ local placement = {}
 local MOST_RIVALS = 4
 
 --- The nodes that a primitive could be expected on. A bundle's node is for its own instance alone.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Node[]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Node[]
 function placement.candidates(plan, resource)
-  local is_inside = resource.bundled and resource.top.kind == "clone"
-  local is_local = resource.is_fence_device or resource.is_connection or resource.fillers
+  local is_inside = resource.definition.bundled and resource.top.kind == "clone"
+  local is_local = resource.is_fence_device or resource.definition.is_connection or resource.fillers
   return list.filter(plan.nodes, function(node)
     if node.replica or is_inside then
       return node.replica and node.replica.instance == resource
@@ -31,9 +31,9 @@ function placement.candidates(plan, resource)
   end)
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@param among roost.Node[]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param among roost.pacemaker.Node[]
 ---@return roost.Cell[]
 local function cells_of(plan, resource, among)
   return words.distinct(among, function(node)
@@ -86,8 +86,8 @@ end
 
 --- What keeps a primitive off one node, if anything does.
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Clause[]
 function placement.barred(scene, resource, node)
   local cell = journal.cell(scene.plan, resource, node)
@@ -100,16 +100,16 @@ end
 
 --- Why a primitive has no node.
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param asked? roost.Node
----@param among? roost.Node[]
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
+---@param among? roost.pacemaker.Node[]
 ---@return roost.Clause[]
 function placement.stopped(scene, resource, asked, among)
   local plan = scene.plan
-  if resource.decision == "stop-all-resources" then
+  if resource.placement.decision == "stop-all-resources" then
     local text = ("everything is to be stopped (%s)"):format(cite.option(plan, "stop-all-resources"))
     return { { text = text, remedies = { { "option", "stop-all-resources" } } } }
-  elseif resource.node or resource.decision == "no-partner" then
+  elseif resource.node or resource.placement.decision == "no-partner" then
     return { phrases.plain(scene, { kind = "stopped", resource = resource }, resource) }
   end
   local clauses = asked and placement.barred(scene, resource, asked) or list.NONE
@@ -137,14 +137,14 @@ local function beaten(scene, winner, loser)
   if winner.score == loser.score then
     clauses[#clauses + 1] = { text = capacity.tie(plan, resource, loser.node) }
   end
-  if loser.node == resources.current_node(resource) and resource.stickiness == 0 then
+  if loser.node == resources.current_node(resource) and resource.definition.stickiness == 0 then
     local ids = cite.setting(plan, resource, "resource-stickiness", 0)
     clauses[#clauses + 1] = { text = ("nothing holds it on %s (%s)"):format(loser.node.name, ids) }
   end
   return clauses
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cell roost.Cell
 ---@return boolean
 local function is_open(plan, cell)
@@ -154,7 +154,7 @@ end
 --- Why a primitive has its node, of all the others. A ban counts only where the node would otherwise have had a chance.
 ---@param scene roost.Scene
 ---@param winner roost.Cell
----@param among roost.Node[]
+---@param among roost.pacemaker.Node[]
 ---@return roost.Clause[]
 local function best(scene, winner, among)
   local plan, resource = scene.plan, winner.resource
@@ -181,14 +181,14 @@ end
 
 --- Why a primitive has its node, rather than the one asked about or some others. A group's first member chose for all.
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param asked? roost.Node
----@param among? roost.Node[]
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
+---@param among? roost.pacemaker.Node[]
 ---@return roost.Clause[]
 function placement.placed(scene, resource, asked, among)
-  local plan, here = scene.plan, resource.node --[[@as roost.Node]]
-  local group = resource.parent and resource.parent.collocated and resource.parent
-  local leader = group and group.children[1].node == here and group.children[1].managed and group.children[1]
+  local plan, here = scene.plan, resource.node --[[@as roost.pacemaker.Node]]
+  local group = resource.parent and resource.parent.definition.collocated and resource.parent
+  local leader = group and group.children[1].node == here and group.children[1].placement.managed and group.children[1]
     or resource
   local winner, forgiven = journal.cell(plan, leader, here), { failures.forgiven(scene, resource) }
   if not asked or asked == here then

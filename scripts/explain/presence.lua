@@ -12,9 +12,9 @@ local presence = {}
 local FEW = 2 -- instances, for each of which the choice of its node is told
 
 --- The primitives of an instance, or of a container's replica.
----@param plan roost.Plan
----@param instance roost.Resource
----@return roost.Resource[]
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]
 local function parts_of(plan, instance)
   local replica = instance.replica
   return replica and list.join({ instance, replica.address }, { replica.connection, replica.instance })
@@ -23,7 +23,7 @@ end
 
 --- One clause for each way in which an instance that was given a node fails to run there in full.
 ---@param scene roost.Scene
----@param placed roost.Resource[]
+---@param placed roost.pacemaker.Resource[]
 ---@return roost.Clause[]
 local function troubles(scene, placed)
   local clauses, told = {}, {}
@@ -36,9 +36,12 @@ local function troubles(scene, placed)
     local kind = part
       and ("%s %s"):format(part.replica and "" or part.name, fate.cause and steps.entry(fate.cause).kind)
     if kind and not told[kind] then
-      local is_whole = part == instance and fate.cause and part.managed
+      local is_whole = part == instance and fate.cause and part.placement.managed
       local pointer = { text = part.id .. " " .. states.headline(fate), next = { { "state", part } } }
-      local own = part == instance and not part.managed and not fate.cause and { steps.unmanaged(scene, part) }
+      local own = part == instance
+        and not part.placement.managed
+        and not fate.cause
+        and { steps.unmanaged(scene, part) }
       clauses, told[kind] =
         list.join(clauses, is_whole and steps.clauses(scene, fate.cause) or own or { pointer }), true
     end
@@ -48,9 +51,9 @@ end
 
 --- Why there are no more instances, or none on one node.
 ---@param scene roost.Scene
----@param collective roost.Resource
----@param all roost.Resource[]  the first primitive of each instance
----@param asked? roost.Node
+---@param collective roost.pacemaker.Resource
+---@param all roost.pacemaker.Resource[]  the first primitive of each instance
+---@param asked? roost.pacemaker.Node
 ---@return roost.Clause[]
 local function absence(scene, collective, all, asked)
   local last = all[1]
@@ -58,12 +61,12 @@ local function absence(scene, collective, all, asked)
     if not primitive.node and not primitive.orphan then
       return states.assignment(scene, primitive, asked)
     end
-    last = primitive.node and (primitive.turn or 0) > (last.turn or 0) and primitive or last
+    last = primitive.node and (primitive.placement.turn or 0) > (last.placement.turn or 0) and primitive or last
   end
   local vacant = last and states.vacant(scene.plan, last) or list.NONE
   local limit = phrases.plain(scene, { kind = "surplus", resource = collective }, collective)
-  if not (last and last.node and last.managed) then
-    return { collective.total == 0 and limit or nil }
+  if not (last and last.node and last.placement.managed) then
+    return { collective.definition.total == 0 and limit or nil }
   elseif asked then
     local barred = placement.barred(scene, last, asked)
     return barred[1] and barred or list.join({ limit }, placement.placed(scene, last, asked))
@@ -76,8 +79,8 @@ local function absence(scene, collective, all, asked)
 end
 
 ---@param scene roost.Scene
----@param collective roost.Resource
----@param asked? roost.Node
+---@param collective roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
 function presence.finding(scene, collective, asked)
   local plan, leaders, placed, running = scene.plan, {}, {}, {}
@@ -92,8 +95,8 @@ function presence.finding(scene, collective, asked)
   table.sort(running, function(a, b)
     return a.index < b.index
   end)
-  local share = #running < collective.total
-    and (", %d of %s"):format(#running, words.count(collective.total, "instance"))
+  local share = #running < collective.definition.total
+    and (", %d of %s"):format(#running, words.count(collective.definition.total, "instance"))
   local state = asked and not asked.replica and not list.find(running, asked) and "does not run on " .. asked.name
     or running[1] and "runs on " .. words.names(running) .. (share or "")
     or "is stopped"

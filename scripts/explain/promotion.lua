@@ -17,44 +17,44 @@ local function promoting(scene)
   return { plan = scene.plan, result = scene.result, speaker = scene.speaker, promoting = true }
 end
 
----@param plan roost.Plan
----@param instance roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
 ---@return roost.Cell
 local function cell_of(plan, instance)
-  return journal.promotion(plan, instance, plan:node_of(instance) --[[@as roost.Node]])
+  return journal.promotion(plan, instance, plan:node_of(instance) --[[@as roost.pacemaker.Node]])
 end
 
 --- The instances that have a node, in the order of their promotion scores: those that were chosen, and the rest.
----@param plan roost.Plan
----@param clone roost.Resource
----@return roost.Resource[] chosen
----@return roost.Resource[] passed_over
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[] chosen
+---@return roost.pacemaker.Resource[] passed_over
 local function sides(plan, clone)
   local chosen, passed_over = {}, {}
   for _, instance in ipairs(clone.children) do
     if plan:node_of(instance) then
-      table.insert(instance.not_promoted and passed_over or chosen, instance)
+      table.insert(instance.placement.not_promoted and passed_over or chosen, instance)
     end
   end
   return chosen, passed_over
 end
 
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 ---@return roost.Clause
 local function limit(plan, clone)
-  local ids = clone.bundled and "promoted-max=" .. clone.promoted_max
+  local ids = clone.definition.bundled and "promoted-max=" .. clone.definition.promoted_max
     or cite.setting(plan, clone, clone.meta["master-max"] and "master-max" or "promoted-max", 1)
-  return { text = ("%s may be promoted (%s)"):format(words.count(clone.promoted_max, "instance"), ids) }
+  return { text = ("%s may be promoted (%s)"):format(words.count(clone.definition.promoted_max, "instance"), ids) }
 end
 
 --- Why one instance came before another.
 ---@param scene roost.Scene
----@param first roost.Resource
----@param second roost.Resource
+---@param first roost.pacemaker.Resource
+---@param second roost.pacemaker.Resource
 ---@return roost.Clause[]
 local function outranked(scene, first, second)
-  local plan, clone = scene.plan, first.parent --[[@as roost.Resource]]
+  local plan, clone = scene.plan, first.parent --[[@as roost.pacemaker.Resource]]
   local winner, loser = cell_of(plan, first), cell_of(plan, second)
   if winner.score < loser.score or winner.node == loser.node then
     return { limit(plan, clone) }
@@ -62,8 +62,9 @@ local function outranked(scene, first, second)
   local clauses =
     list.join({ weigh.margin(winner, loser, " for promotion") }, list.join(weigh.contest(scene, winner, loser)))
   if winner.score == loser.score then
-    local keeps = roles.highest(first, "role") > roles.highest(second, "role")
-    local why = keeps and (first.role == roles.PROMOTED and "is promoted already" or "runs already") or "comes first"
+    local keeps = roles.highest(first, "current_role") > roles.highest(second, "current_role")
+    local why = keeps and (first.placement.current_role == roles.PROMOTED and "is promoted already" or "runs already")
+      or "comes first"
     local ids = cite.promotion_scores(plan, first, { winner.node, loser.node })
     local text = "the tie goes to %s, whose instance %s (%s)"
     clauses[#clauses + 1] = { text = text:format(winner.node.name, why, ids) }
@@ -77,12 +78,12 @@ end
 
 --- Why an instance was passed over for something other than its score.
 ---@param scene roost.Scene
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@return roost.Clause[]
 local function refusal(scene, instance)
-  local plan, clone, reason = scene.plan, instance.parent, instance.not_promoted
+  local plan, clone, reason = scene.plan, instance.parent, instance.placement.not_promoted
   ---@cast clone -nil
-  local chosen, node = sides(plan, clone), plan:node_of(instance) --[[@as roost.Node]]
+  local chosen, node = sides(plan, clone), plan:node_of(instance) --[[@as roost.pacemaker.Node]]
   if reason == "promoted-max" then
     return chosen[1] and outranked(scene, chosen[#chosen], instance) or { limit(plan, clone) }
   elseif reason == "promoted-node-max" then
@@ -94,11 +95,11 @@ local function refusal(scene, instance)
     return nodes.clauses(scene.result, { node })
   end
   for _, member in ipairs(plan:primitives(instance)) do
-    if not member.managed then
+    if not member.placement.managed then
       return { steps.unmanaged(scene, member) }
     elseif not member.node then
       return { { text = ("%s is stopped on %s"):format(member.name, node.name), next = { { "state", member } } } }
-    elseif member.priority < 0 and member.priority_changes then
+    elseif member.priority < 0 and member.placement.priority_changes then
       return weigh.clauses(scene, weigh.mentions(plan, { journal.claim(member, node) }))
     elseif member.priority < 0 then
       return { { text = ("its priority is negative (%s)"):format(cite.setting(plan, member, "priority")) } }
@@ -109,17 +110,21 @@ end
 
 --- Why some instances that have a node were passed over.
 ---@param scene roost.Scene
----@param instances roost.Resource[]
+---@param instances roost.pacemaker.Resource[]
 ---@return roost.Clause[]
 local function passed_over(scene, instances)
   local negative, clauses, told = {}, {}, {}
   for _, instance in ipairs(instances) do
-    local reason = instance.not_promoted --[[@as string]]
-    if reason == "score" and instance.managed then
+    local reason = instance.placement.not_promoted --[[@as string]]
+    if reason == "score" and instance.placement.managed then
       negative[#negative + 1] = cell_of(scene.plan, instance)
     elseif not told[reason] then
       clauses, told[reason] =
-        list.join(clauses, instance.managed and refusal(scene, instance) or { steps.unmanaged(scene, instance) }), true
+        list.join(
+          clauses,
+          instance.placement.managed and refusal(scene, instance) or { steps.unmanaged(scene, instance) }
+        ),
+        true
     end
   end
   return list.join(clauses, weigh.clauses(scene, weigh.mentions(scene.plan, negative)))
@@ -127,21 +132,21 @@ end
 
 --- Why an instance that has a node is promoted, or is not.
 ---@param scene roost.Scene
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@return roost.Clause[]
 function promotion.of_instance(scene, instance)
-  local _, others = sides(scene.plan, instance.parent --[[@as roost.Resource]])
+  local _, others = sides(scene.plan, instance.parent --[[@as roost.pacemaker.Resource]])
   local view = promoting(scene)
-  view.pronoun = not instance.not_promoted and scene.speaker.top ~= scene.speaker and instance.top.name or nil
-  local clauses = passed_over(view, instance.not_promoted and { instance } or others)
+  view.pronoun = not instance.placement.not_promoted and scene.speaker.top ~= scene.speaker and instance.top.name or nil
+  local clauses = passed_over(view, instance.placement.not_promoted and { instance } or others)
   return clauses[1] and clauses or { { text = "no other instance competes for promotion" } }
 end
 
 --- Where a clone is promoted once all is done, and where it was.
----@param result roost.Result
----@param clone roost.Resource
+---@param result roost.pacemaker.Result
+---@param clone roost.pacemaker.Resource
 ---@param when "before"|"after"
----@return roost.Node[]
+---@return roost.pacemaker.Node[]
 local function promoted_on(result, clone, when)
   local found = {}
   for _, primitive in ipairs(result.plan:primitives(clone)) do
@@ -154,8 +159,8 @@ end
 
 --- Where a clone or a bundle is promoted, and why.
 ---@param scene roost.Scene
----@param collective roost.Resource
----@param asked? roost.Node
+---@param collective roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
 function promotion.finding(scene, collective, asked)
   local plan, clone = scene.plan, collective.inner or collective
@@ -179,7 +184,7 @@ function promotion.finding(scene, collective, asked)
     return finding
   end
   for _, instance in ipairs(there and { there } or chosen) do
-    for _, primitive in ipairs(not instance.not_promoted and plan:primitives(instance) or list.NONE) do
+    for _, primitive in ipairs(not instance.placement.not_promoted and plan:primitives(instance) or list.NONE) do
       local cause = scene.result.fates[primitive].cause
       finding.clauses = list.join(finding.clauses, cause and steps.clauses(scene, cause) or list.NONE)
     end

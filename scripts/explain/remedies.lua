@@ -15,7 +15,7 @@ local remedies = {}
 ---@field crm string
 ---@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
 
----@type table<string, fun(plan: roost.Plan, ...): roost.Remedy?>
+---@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.Remedy?>
 local make = {}
 
 ---@param cost integer
@@ -28,7 +28,7 @@ local function remedy(cost, text, event, pcs, crm)
   return { cost = cost, text = text, event = event, pcs = shell.line(pcs), crm = shell.line(crm) }
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return string
 local function pcs_noun(resource)
   return resource.is_fence_device and "stonith" or "resource"
@@ -90,7 +90,7 @@ function make.ready(_, node)
   )
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param name string
 ---@param value string|integer
 ---@return roost.Remedy
@@ -112,7 +112,7 @@ function make.release(_, resource, name)
 end
 
 function make.grow(_, clone)
-  return clone.kind == "clone" and set_meta(clone, "clone-max", clone.total + 1) or nil
+  return clone.kind == "clone" and set_meta(clone, "clone-max", clone.definition.total + 1) or nil
 end
 
 function make.option(_, name)
@@ -149,7 +149,7 @@ end
 --- `pcs` cannot change a transient attribute.
 function make.heal(_, node, name)
   local is_transient = false
-  tree.walk(tree.child(node.state, "transient_attributes") or {}, function(element)
+  tree.walk(tree.child(node.status.state, "transient_attributes") or {}, function(element)
     is_transient = is_transient or element.name == name
   end)
   return remedy(
@@ -208,7 +208,7 @@ function make.prefer(plan, resource, node, score, promoting)
   return made
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param wish roost.Wish
 ---@return roost.Remedy?
 function remedies.of(plan, wish)

@@ -12,8 +12,8 @@ local words = require("roost.explain.words")
 
 local states = {}
 
----@param copies { node: roost.Node }[]
----@return roost.Node[]
+---@param copies { node: roost.pacemaker.Node }[]
+---@return roost.pacemaker.Node[]
 local function nodes_of(copies)
   return words.distinct(copies, function(copy)
     return copy.node
@@ -29,8 +29,8 @@ local VERBS = {
 }
 
 --- "moves from n1 to n2", and the like.
----@param fate roost.Fate
----@param asked? roost.Node
+---@param fate roost.pacemaker.Fate
+---@param asked? roost.pacemaker.Node
 ---@return string
 function states.headline(fate, asked)
   local before, after, change = nodes_of(fate.before), nodes_of(fate.after), fate.change
@@ -48,18 +48,18 @@ function states.headline(fate, asked)
 end
 
 --- Whether a primitive fails to end up running as placement chose.
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return boolean
 function states.is_troubled(fate)
-  return not fate.node or fate.cause ~= nil or not fate.resource.managed
+  return not fate.node or fate.cause ~= nil or not fate.resource.placement.managed
 end
 
 --- For each list of siblings, how many each node was given. Thousands of instances may ask.
 local tallies = setmetatable({}, { __mode = "k" })
 
----@param plan roost.Plan
----@param siblings roost.Resource[]
----@return table<roost.Node|"none", integer>
+---@param plan roost.pacemaker.Plan
+---@param siblings roost.pacemaker.Resource[]
+---@return table<roost.pacemaker.Node|"none", integer>
 local function tally(plan, siblings)
   if not tallies[siblings] then
     local counts = {}
@@ -73,12 +73,12 @@ local function tally(plan, siblings)
 end
 
 --- The nodes that the other instances of a clone, or containers of a bundle, leave free, apart from this one's own.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Node[]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Node[]
 function states.vacant(plan, resource)
   local counts, limit =
-    tally(plan, resource.siblings), (resource.replica and resource.parent or resource.top).node_limit
+    tally(plan, resource.siblings), (resource.replica and resource.parent or resource.top).definition.node_limit
   local own = plan:node_of(not resource.number and resource.parent or resource)
   return list.filter(placement.candidates(plan, resource), function(node)
     return (counts[node] or 0) - (node == own and 1 or 0) < limit and node ~= resource.node
@@ -87,26 +87,26 @@ end
 
 --- Why placement gave a primitive its node, or none.
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param asked? roost.Node
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Clause[]
 function states.assignment(scene, resource, asked)
-  if not resource.managed then
-    local is_disabled = resource.target_role == roles.STOPPED and not resource.node
+  if not resource.placement.managed then
+    local is_disabled = resource.definition.target_role == roles.STOPPED and not resource.node
     local disabled = is_disabled and phrases.plain(scene, { kind = "stopped", resource = resource }, resource) or nil
     return { steps.unmanaged(scene, resource), disabled }
   end
   local vacant = resource.siblings[1]
-      and not (resource.bundled and resource.top.kind == "clone")
+      and not (resource.definition.bundled and resource.top.kind == "clone")
       and states.vacant(scene.plan, resource)
     or nil
-  if not resource.node or resource.next_role == roles.STOPPED then
+  if not resource.node or resource.placement.next_role == roles.STOPPED then
     local clauses = placement.stopped(scene, resource, asked, vacant and vacant[1] and vacant or nil)
     local is_led_elsewhere = vacant and clauses[1].next and scene.speaker == resource and not clauses[2]
     return is_led_elsewhere and placement.stopped(scene, resource, asked) or clauses
   end
   local owner, home = resource.top.parent or resource.top, resources.current_node(resource)
-  local has_spare = vacant and #instances.hosts(scene.plan, owner, nil, true).instances < owner.total
+  local has_spare = vacant and #instances.hosts(scene.plan, owner, nil, true).instances < owner.definition.total
   if vacant and (has_spare or not vacant[1]) and (asked or home or resource.node) == resource.node then
     local text = (owner == scene.speaker and "it" or owner.name) .. " has an instance on every node"
     return { { text = text .. (vacant[1] and " that is open to it" or "") } }
@@ -116,34 +116,43 @@ function states.assignment(scene, resource, asked)
 end
 
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param asked? roost.Node
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Clause[]
 local function reasons(scene, resource, asked)
   local fate, is_elsewhere = scene.result.fates[resource], asked and asked ~= resource.node
   local unknown = nodes_of(list.filter(fate.after, function(copy)
     return copy.unknown
   end))
-  if not resource.managed then
+  if not resource.placement.managed then
     local lost =
       nodes.clauses(scene.result, unknown[1] and unknown or not fate.after[1] and nodes_of(fate.before) or {})
-    local is_said = unknown[1] and resource.unmanaged_by == "stonith-enabled"
+    local is_said = unknown[1] and resource.placement.unmanaged_by == "stonith-enabled"
     return list.join(
       lost,
       is_said and { { text = "without one, the cluster starts and stops nothing" } }
         or states.assignment(scene, resource)
     )
   elseif fate.cause and not steps.handover(steps.entry(fate.cause)) then
-    local barred = is_elsewhere and placement.barred(scene, resource, asked --[[@as roost.Node]])
+    local barred = is_elsewhere and placement.barred(scene, resource, asked --[[@as roost.pacemaker.Node]])
     return list.join(steps.clauses(scene, fate.cause), barred or list.NONE)
   elseif fate.trigger and not is_elsewhere then
     return steps.clauses(scene, fate.trigger)
-  elseif asked and is_elsewhere and resource.bundled and resource.top.kind == "clone" and not asked.replica then
+  elseif
+    asked
+    and is_elsewhere
+    and resource.definition.bundled
+    and resource.top.kind == "clone"
+    and not asked.replica
+  then
     local container = placement.candidates(scene.plan, resource)[1].replica.container
     return { { text = "it runs inside " .. container.id, next = { { "state", container, asked } } } }
   end
   local instance = resource.parent and resource.parent.kind == "group" and resource.parent or resource
-  local competes = resource.top.promotable and resource.node and scene.plan:node_of(instance) and not is_elsewhere
+  local competes = resource.top.definition.promotable
+    and resource.node
+    and scene.plan:node_of(instance)
+    and not is_elsewhere
   local clauses = competes and promotion.of_instance(scene, instance) or list.NONE
   if not competes or fate.change == "move" or fate.change == "recover" then
     clauses = list.join(clauses, states.assignment(scene, resource, asked))
@@ -152,8 +161,8 @@ local function reasons(scene, resource, asked)
 end
 
 ---@param scene roost.Scene
----@param resource roost.Resource
----@param asked? roost.Node
+---@param resource roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
 function states.primitive(scene, resource, asked)
   local claim = resource.id .. " " .. states.headline(scene.result.fates[resource], asked)
@@ -162,8 +171,8 @@ end
 
 --- The first member speaks for a group. Of the others, the first that does not go along is of interest.
 ---@param scene roost.Scene
----@param group roost.Resource
----@param asked? roost.Node
+---@param group roost.pacemaker.Resource
+---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
 function states.group(scene, group, asked)
   local fates, first = scene.result.fates, group.children[1]
@@ -173,12 +182,15 @@ function states.group(scene, group, asked)
   local apart = list.filter(group.children, function(member)
     local fate, lead = fates[member], fates[first]
     local is_odd = states.is_troubled(fate) and not states.is_troubled(lead) or fate.change == "recover"
-    return member ~= first and (fate.node ~= lead.node or is_odd or not group.collocated)
+    return member ~= first and (fate.node ~= lead.node or is_odd or not group.definition.collocated)
   end)
   local stopped = list.filter(apart, function(member)
     return not fates[member].after[1]
   end)
-  local only_part = apart[1] and group.collocated and fates[first].node and (not asked or asked == fates[first].node)
+  local only_part = apart[1]
+    and group.definition.collocated
+    and fates[first].node
+    and (not asked or asked == fates[first].node)
   local finding = {
     claim = group.id
       .. " "
@@ -186,13 +198,13 @@ function states.group(scene, group, asked)
       .. (stopped[1] and fates[first].node and ", but only in part" or ""),
     clauses = not only_part and reasons(scene, first, asked) or {},
   }
-  for i = 1, group.collocated and math.min(#apart, 1) or #apart do
+  for i = 1, group.definition.collocated and math.min(#apart, 1) or #apart do
     local text = stopped[1] == apart[i]
         and ("%s %s not run"):format(words.names(stopped), stopped[2] and "do" or "does")
       or ("its member %s %s"):format(apart[i].name, states.headline(fates[apart[i]]))
     table.insert(
       finding.clauses,
-      { text = text, next = { { "state", apart[i], not group.collocated and asked or nil } } }
+      { text = text, next = { { "state", apart[i], not group.definition.collocated and asked or nil } } }
     )
   end
   return finding

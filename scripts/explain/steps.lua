@@ -7,15 +7,15 @@ local words = require("roost.explain.words")
 
 local steps = {}
 
----@param plan roost.Plan
----@param resource? roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource? roost.pacemaker.Resource
 ---@return roost.Clause
 function steps.no_quorum(plan, resource)
   local voters = list.filter(plan.nodes, function(node)
-    return not node.remote
+    return not node.definition.remote
   end)
   local down = list.filter(voters, function(node)
-    return not node.online
+    return not node.placement.online
   end)
   local requires = resource and resource.meta.requires and cite.setting(plan, resource, "requires")
   local ids = words.join(", ", "have-quorum is false", cite.option(plan, "no-quorum-policy", "stop"), requires)
@@ -28,10 +28,10 @@ end
 
 --- Why the cluster leaves a resource alone.
 ---@param scene roost.Scene
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return roost.Clause
 function steps.unmanaged(scene, resource)
-  local plan, reason = scene.plan, resource.unmanaged_by
+  local plan, reason = scene.plan, resource.placement.unmanaged_by
   local is_member = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group"
   local who = is_member and resource.name or "it"
   if reason == "stonith-enabled" then

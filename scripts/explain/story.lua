@@ -7,8 +7,10 @@ local steps = require("roost.explain.steps")
 
 local story = {}
 
+---@alias roost.Topic "state"|"assignment"|"presence"|"promotion"|"step"
+
 --- A topic, a resource or a step of the outcome, and perhaps the node in question.
----@alias roost.Question { [1]: "state"|"assignment"|"presence"|"promotion"|"step", [2]: any, [3]: roost.Node? }
+---@alias roost.Question { [1]: roost.Topic, [2]: any, [3]: roost.pacemaker.Node? }
 
 --- One reason.
 ---@class roost.Clause
@@ -21,7 +23,7 @@ local story = {}
 ---@field clauses roost.Clause[]
 ---@field is_plain? boolean  all is as one would expect
 
----@type table<string, fun(scene: roost.Scene, subject: any, node: roost.Node?): roost.Finding>
+---@type table<string, fun(scene: roost.Scene, subject: any, node: roost.pacemaker.Node?): roost.Finding>
 local TOPICS = { presence = presence.finding, promotion = promotion.finding, step = steps.finding }
 
 function TOPICS.state(scene, resource, node)
@@ -39,7 +41,7 @@ end
 --- The findings of each result, by question.
 local known = setmetatable({}, { __mode = "k" })
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param question roost.Question
 ---@return roost.Finding
 function story.find(result, question)
@@ -58,7 +60,7 @@ function story.find(result, question)
 end
 
 --- The findings that some questions lead to, depth first. One that says nothing new is left out.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param questions roost.Question[]
 ---@return roost.Finding[]
 function story.follow(result, questions)
@@ -81,13 +83,13 @@ function story.follow(result, questions)
 end
 
 --- All that there is to say of a resource. Of one that can be promoted, that is where it runs and where it leads.
----@param result roost.Result
----@param resource roost.Resource
----@param node? roost.Node
+---@param result roost.pacemaker.Result
+---@param resource roost.pacemaker.Resource
+---@param node? roost.pacemaker.Node
 ---@return roost.Finding[]
 function story.of(result, resource, node)
   resource = resource.kind == "clone" and resource.parent or resource -- a bundle's clone is no name of the user's
-  if not (resource.inner or resource).promotable then
+  if not (resource.inner or resource).definition.promotable then
     return story.follow(result, { { "state", resource, node } })
   end
   local runs, leads = { "presence", resource, node }, { "promotion", resource, node }

@@ -8,8 +8,8 @@ local words = require("roost.explain.words")
 
 local subjects = {}
 
----@param outer roost.Resource
----@param resource roost.Resource|false|nil
+---@param outer roost.pacemaker.Resource
+---@param resource roost.pacemaker.Resource|false|nil
 ---@return boolean
 function subjects.contains(outer, resource)
   while resource and resource.definition ~= outer.definition do
@@ -21,13 +21,13 @@ end
 --- For each plan, the colocations of each top-level resource as a dependent.
 local outgoing = setmetatable({}, { __mode = "k" })
 
----@param plan roost.Plan
----@param dependent roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param dependent roost.pacemaker.Resource
 ---@return roost.Colocation[]
 local function colocations_from(plan, dependent)
   if not outgoing[plan] then
     outgoing[plan] = {}
-    for _, colocation in ipairs(plan.colocations) do
+    for _, colocation in ipairs(plan.constraints.colocations) do
       local index, top = outgoing[plan], outermost(colocation.dependent)
       index[top] = index[top] or {}
       table.insert(index[top], colocation)
@@ -37,9 +37,9 @@ local function colocations_from(plan, dependent)
 end
 
 --- The shortest chain of colocations from one top-level resource to another. The journal has only its first link.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param first roost.Colocation
----@param goal roost.Resource
+---@param goal roost.pacemaker.Resource
 ---@return roost.Colocation[]
 local function route(plan, first, goal)
   local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }
@@ -72,10 +72,10 @@ function subjects.bond(colocation, verb)
   return ("%s %s with"):format(mood, verb or "run")
 end
 
----@param plan roost.Plan
----@param owner roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param owner roost.pacemaker.Resource
 ---@param colocation roost.Colocation
----@param speaker roost.Resource
+---@param speaker roost.pacemaker.Resource
 ---@return string
 ---@return roost.Colocation[]
 local function colocated(plan, owner, colocation, speaker)
@@ -94,7 +94,7 @@ end
 --- The subject for a term, and the colocations through which it counts.
 ---@param scene roost.Scene
 ---@param term roost.Term
----@param owner? roost.Resource  if it is not the term's own
+---@param owner? roost.pacemaker.Resource  if it is not the term's own
 ---@return string
 ---@return roost.Colocation[]
 function subjects.of(scene, term, owner)

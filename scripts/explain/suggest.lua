@@ -19,9 +19,9 @@ local MOST_SUGGESTIONS, MOST_SINGLES, MOST_STEPS = 3, 6, 6
 ---@field promoted? boolean
 
 --- The lists of primitives of which one must run in full.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Resource[][]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[][]
 local function wholes(plan, resource)
   local is_collective = resource.kind == "clone" or resource.kind == "bundle"
   return words.distinct(is_collective and instances.of(resource) or { resource }, function(instance)
@@ -29,7 +29,7 @@ local function wholes(plan, resource)
   end)
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param goal roost.Goal
 ---@return boolean
 local function is_met(result, goal)
@@ -47,25 +47,25 @@ end
 
 --- The goal for a question: to run there or, for what does and can be promoted, to be promoted.
 --- Nothing if it is met, or is about a bundle's node, which no change opens to anything else.
----@param result roost.Result
----@param resource roost.Resource
----@param node? roost.Node
+---@param result roost.pacemaker.Result
+---@param resource roost.pacemaker.Resource
+---@param node? roost.pacemaker.Node
 ---@return roost.Goal?
 function suggest.goal(result, resource, node)
   local is_interchangeable = not resource.unique and resource.top.kind == "clone"
   resource = is_interchangeable and (resource.top.parent or resource.top) or resource
   local goal = { id = resource.id, node = node and node.name } ---@type roost.Goal
   if is_met(result, goal) then
-    goal.promoted = (resource.inner or resource.top).promotable
+    goal.promoted = (resource.inner or resource.top).definition.promotable
   end
   return not (is_met(result, goal) or node and node.replica) and goal or nil
 end
 
 --- The outcome with some changes, unless one of them cannot be made.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param changes roost.Remedy[]
 ---@param with_journal? boolean
----@return roost.Result?
+---@return roost.pacemaker.Result?
 local function try(plan, changes, with_journal)
   local options = { release = plan.options.release, now = plan.options.now, policies = plan.options.policies }
   options.journal, options.events =
@@ -80,7 +80,7 @@ local function try(plan, changes, with_journal)
   return planned and outcome:outcome() or nil
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
 ---@return boolean
@@ -90,7 +90,7 @@ local function works(plan, changes, goal)
 end
 
 --- The remedies for all that stands in the way, the mildest first.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param goal roost.Goal
 ---@param made roost.Remedy[]  those to leave out
 ---@return roost.Remedy[]
@@ -115,17 +115,17 @@ local function offered(result, goal, made)
 end
 
 --- By how much the node trails, which is nearly always the preference that it takes, give or take a tie.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param goal roost.Goal
 ---@return integer
 local function margin(plan, goal)
   local first = plan:primitives(plan:resource(goal.id))[1]
   local there = first and journal.cell(plan, first, plan:node(goal.node)).score
-  return (first and first.node and first.chosen_score or 0) - (there or 0)
+  return (first and first.node and first.placement.chosen_score or 0) - (there or 0)
 end
 
 --- The least preference that meets the goal on top of some changes, if any does.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param made roost.Remedy[]
 ---@param goal roost.Goal
 ---@param guess integer
@@ -151,7 +151,7 @@ local function with_preference(plan, made, goal, guess)
 end
 
 --- Leaves out the changes that the others make needless.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
 ---@return roost.Remedy[]
@@ -168,12 +168,12 @@ local function pruned(plan, changes, goal)
 end
 
 --- Lifts the mildest obstacle, and then the mildest that is left, until the goal is met or a preference meets it.
----@param first roost.Result
+---@param first roost.pacemaker.Result
 ---@param goal roost.Goal
 ---@return roost.Remedy[]?
 local function step_by_step(first, goal)
   local plan, made = first.plan, {}
-  local result = first ---@type roost.Result?
+  local result = first ---@type roost.pacemaker.Result?
   while result do
     if is_met(result, goal) then
       return pruned(plan, made, goal)
@@ -201,7 +201,7 @@ local function cost_of(changes)
 end
 
 --- A few alternatives, the mildest first. Each is a list of changes that together meet the goal, and need each other.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param goal roost.Goal
 ---@return roost.Remedy[][]
 function suggest.changes(result, goal)

@@ -16,11 +16,11 @@ local MOST_OUTWEIGHED, MOST_STICKING = 3, 3
 function weigh.is_hollow(term)
   local cause = term.cause
   return cause.kind == "stopped"
-    and not (cause.detail or cause.resource.target_role == STOPPED or cause.resource.orphan)
+    and not (cause.detail or cause.resource.definition.target_role == STOPPED or cause.resource.orphan)
 end
 
 --- The terms that close a cell's node. Each ban would do so alone.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cell roost.Cell
 ---@return roost.Term[]
 function weigh.bars(plan, cell)
@@ -37,7 +37,7 @@ function weigh.bars(plan, cell)
 end
 
 --- Gathers the bars of some cells by cause.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cells roost.Cell[]
 ---@return roost.Mention[]
 function weigh.mentions(plan, cells)
@@ -70,7 +70,7 @@ function weigh.clauses(scene, mentions)
 end
 
 --- What a cell's score would be without its bans.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cell roost.Cell
 ---@return number
 function weigh.unbarred(plan, cell)
@@ -85,7 +85,7 @@ end
 ---@class roost.Balance
 ---@field amounts number[]
 ---@field terms roost.Term[]
----@field owners roost.Resource[]
+---@field owners roost.pacemaker.Resource[]
 ---@field is_crowd boolean
 ---@field lead number  for the first node
 
@@ -97,14 +97,14 @@ local function crowd(cell, terms)
   local keys = {}
   local distinct = words.distinct(terms, function(term)
     if term.cause.kind == "stickiness" and term.owner.top ~= cell.resource.top and term.amount > 0 then
-      keys[term] = ("crowd %d %s"):format(term.owner.stickiness, cell.node.name)
+      keys[term] = ("crowd %d %s"):format(term.owner.definition.stickiness, cell.node.name)
       return term.key
     end
   end)
   return #distinct > MOST_STICKING and keys or list.NONE
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param cells roost.Cell[]  two
 ---@return roost.Balance[]  the weightiest first
 local function balances(plan, cells)

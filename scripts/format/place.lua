@@ -1,15 +1,15 @@
 --- The outcome of a plan, as `place` shows it.
 local place = {}
 
----@alias roost.Reason fun(fate: roost.Fate): string
+---@alias roost.Reason fun(fate: roost.pacemaker.Fate): string
 
 --- Whether a fate calls for a reason, given the promotable clones that have a promoted instance.
----@param fate roost.Fate
----@param promoted table<roost.Resource, true>
+---@param fate roost.pacemaker.Fate
+---@param promoted table<roost.pacemaker.Resource, true>
 ---@return boolean?
 local function is_troubled(fate, promoted)
   local resource = fate.resource
-  if fate.cause or resource.blocked then
+  if fate.cause or resource.placement.blocked then
     return true
   elseif fate.role == "Unpromoted" then
     return not promoted[resource.top]
@@ -18,8 +18,8 @@ local function is_troubled(fate, promoted)
 end
 
 --- What ends up stopped or stuck, or unpromoted in a clone where nothing is promoted.
----@param result roost.Result
----@return roost.Fate[]
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Fate[]
 function place.troubled(result)
   local promoted = {}
   for _, fate in ipairs(result.resources) do
@@ -32,7 +32,7 @@ function place.troubled(result)
   end)
 end
 
----@param copies roost.Copy[]
+---@param copies roost.pacemaker.Copy[]
 ---@return table[]
 local function copies_of(copies)
   local plain = {}
@@ -65,7 +65,7 @@ local function chain_of(cause)
   return chain
 end
 
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return table
 local function entry_of(fate)
   local entry = {
@@ -86,7 +86,7 @@ local function entry_of(fate)
 end
 
 --- Plain data, ready to be JSON.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param reason? roost.Reason
 ---@return table
 function place.document(result, reason)
@@ -112,7 +112,7 @@ end
 ---@field colour? boolean
 ---@field width? integer  of the terminal
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param style? roost.PlaceStyle
 ---@return string
 function place.text(result, style)

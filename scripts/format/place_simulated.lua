@@ -1,7 +1,7 @@
 --- `place --as-simulated`: only the final state, in forms that are easy to compare.
 local form = {}
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param report roost.Reported[]
 ---@return table
 function form.document(plan, report)

@@ -72,7 +72,7 @@ local function section(style, heading, rows, has_lists)
 end
 
 ---@param name string
----@param copy roost.Copy
+---@param copy roost.pacemaker.Copy
 ---@param is_unmanaged? boolean
 ---@return string
 local function with_role(name, copy, is_unmanaged)
@@ -81,7 +81,7 @@ local function with_role(name, copy, is_unmanaged)
   return note and ("%s (%s)"):format(name, note) or name
 end
 
----@param copies roost.Copy[]
+---@param copies roost.pacemaker.Copy[]
 ---@return string
 local function whereabouts(copies)
   local places = {}
@@ -92,7 +92,7 @@ local function whereabouts(copies)
 end
 
 --- The other resource that sets off a restart, if there is one.
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return string
 local function trigger_of(fate)
   local cause = fate.trigger
@@ -105,7 +105,7 @@ local function trigger_of(fate)
   return cause and cause.kind == "unfencing" and ", after unfencing" or ""
 end
 
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return string
 local function change_text(fate)
   local before, after = whereabouts(fate.before), whereabouts(fate.after)
@@ -124,10 +124,11 @@ local function fence_text(cause)
   elseif detail and detail.kind == "operation" then
     return ("%s failed"):format(detail.key)
   end
-  return other and (other.is_connection and "its connection is lost" or ("by stopping %s"):format(other.id)) or ""
+  return other and (other.definition.is_connection and "its connection is lost" or ("by stopping %s"):format(other.id))
+    or ""
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.TableRow[]
 local function changes(result)
   local rows = {}
@@ -151,7 +152,7 @@ local function changes(result)
 end
 
 --- Instances with the same trouble share a row.
----@param troubled roost.Fate[]
+---@param troubled roost.pacemaker.Fate[]
 ---@param reason roost.Reason?
 ---@return roost.TableRow[]
 local function troubles(troubled, reason)
@@ -173,8 +174,8 @@ local function troubles(troubled, reason)
   return rows
 end
 
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return string?
 local function node_state(result, node)
   local transition, connection = result.transition, result.fates[node.connection]
@@ -183,22 +184,22 @@ local function node_state(result, node)
   end
   return transition.fenced[node] and "fenced"
     or (transition.unclean[node] or transition.stranded[node]) and "unclean"
-    or (not node.online or connection and not connection.after[1]) and "offline"
-    or node.pending and "pending"
-    or node.shutting_down and "shutting down"
-    or node.maintenance and "maintenance"
-    or node.standby and "standby"
+    or (not node.placement.online or connection and not connection.after[1]) and "offline"
+    or node.status.pending and "pending"
+    or node.placement.shutting_down and "shutting down"
+    or node.status.maintenance and "maintenance"
+    or node.status.standby and "standby"
     or nil
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.TableRow[]
 local function by_node(result)
   local rows, held = {}, {}
   for _, fate in ipairs(result.resources) do
     for _, copy in ipairs(fate.after) do
       held[copy.node] = held[copy.node] or {}
-      table.insert(held[copy.node], with_role(fate.resource.id, copy, fate.resource.managed == false))
+      table.insert(held[copy.node], with_role(fate.resource.id, copy, fate.resource.placement.managed == false))
     end
   end
   for i, node in ipairs(result.plan.nodes) do
@@ -209,8 +210,8 @@ local function by_node(result)
   return rows
 end
 
----@param result roost.Result
----@param troubled roost.Fate[]
+---@param result roost.pacemaker.Result
+---@param troubled roost.pacemaker.Fate[]
 ---@param style roost.PlaceStyle
 ---@return string
 return function(result, troubled, style)

@@ -6,20 +6,24 @@ local scores = {}
 
 local SCORE_ON = " allocation score on "
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param stage string
 ---@return string
 local function label_of(plan, stage)
   return plan.profile.labels and plan.profile.labels[stage] or stage
 end
 
----@param plan roost.Plan
----@param instance roost.Resource
----@param node roost.Node?
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node?
 ---@return string
 local function promotion_line(plan, instance, node)
   local where = node and "on " .. node.name or plan.switches.inactive_instances_last and "(inactive)" or "on none"
-  return ("%s promotion score %s: %s\n"):format(instance.id, where, core.format_score(instance.promotion_score))
+  return ("%s promotion score %s: %s\n"):format(
+    instance.id,
+    where,
+    core.format_score(instance.placement.promotion_score)
+  )
 end
 
 --- Writes the lines to a file as they come, in Pacemaker's order.
@@ -55,16 +59,16 @@ function scores.listed(lines)
 end
 
 --- What a release with headings says when it takes the time from the CIB.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return string?
 function scores.date_line(plan)
   if not plan.options.now and (values.integer(plan.cluster.root["execution-date"]) or 0) > 0 then
-    return tostring(os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.now))
+    return tostring(os.date("!Using the original execution date of: %Y-%m-%d %H:%M:%SZ\n", plan.config.now.seconds))
   end
 end
 
 --- The form in which Pacemaker's own tests keep a dump: sorted bytewise, together with the release's headings.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param lines string[]  from `scores.listed`
 ---@return string
 function scores.sorted(plan, lines)
@@ -89,7 +93,7 @@ function scores.tabulated(document)
       )
     end,
     promotion = function(_, instance, node)
-      local score = core.add(instance.promotion_score, 0)
+      local score = core.add(instance.placement.promotion_score, 0)
       table.insert(
         document.promotions,
         { resource = instance.id, node = node and node.name or json.null, score = score }

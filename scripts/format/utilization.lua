@@ -49,24 +49,24 @@ end
 
 --- A capacity that a node lacks is listed only once something has used it.
 ---@param file file*
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param label string
 function utilization.capacities(file, plan, label)
   for _, node in ipairs(plan.nodes) do
     local left = plan.capacity:left(node)
     for name, amount in pairs(left) do
-      left[name] = (amount ~= 0 or node.capacity[name] or (node.gained or list.NONE)[name]) and amount or nil
+      left[name] = (amount ~= 0 or node.capacity[name] or (node.placement.gained or list.NONE)[name]) and amount or nil
     end
-    file:write(label, ": ", node.name, " capacity:", amounts_text(left, node.element), "\n")
+    file:write(label, ": ", node.name, " capacity:", amounts_text(left, node.definition.element), "\n")
   end
 end
 
 ---@param file file*
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 function utilization.assignment(file, plan, resource, node)
-  local text = amounts_text(resource.needs, resource.element)
+  local text = amounts_text(resource.needs, resource.definition.element)
   file:write(plan.profile.labels.assigned, ": ", resource.id, " utilization on ", node.name, ":", text, "\n")
 end
 

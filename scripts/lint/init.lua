@@ -65,7 +65,7 @@ local function ignored_set(ignore, checks)
 end
 
 --- The findings on a plan's cluster: the worst first, then by check and by line.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param ignore? string[]  each `CHECK` or `CHECK:ID`
 ---@return roost.LintFinding[]
 function lint.findings(plan, ignore)

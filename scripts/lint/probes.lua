@@ -7,7 +7,7 @@ local values = require("roost.pacemaker.values")
 return function(survey)
   local highest = { pingd = 0 }
   for _, primitive in ipairs(survey.primitives) do
-    local agent = primitive.element.type
+    local agent = primitive.definition.element.type
     if agent == "ping" or agent == "pingd" or agent == "ethmonitor" then
       local given = survey:parameters(primitive)
       local name = given.name or agent == "ethmonitor" and "ethmonitor-" .. (given.interface or "") or "pingd"

@@ -21,7 +21,7 @@ local FIXED = { ["#uname"] = true, ["#id"] = true, ["#kind"] = true, ["#site-nam
 function range.permanent(survey)
   local names = setmetatable({}, { __index = FIXED })
   for _, node in ipairs(survey.plan.nodes) do
-    settings.fill(survey.plan.config, names, node.element, "instance_attributes")
+    settings.fill(survey.plan.config, names, node.definition.element, "instance_attributes")
   end
   return names
 end
@@ -41,26 +41,26 @@ local function varying_rules(survey)
 end
 
 --- A group is placed as one, so the locations of its members count for all of it.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return roost.Location[]
 local function locations_of(resource)
-  local entries = resource.locations
-  for _, member in ipairs(resource.collocated and resource.children or list.NONE) do
-    entries = member.locations[1] and list.join(entries, member.locations) or entries
+  local entries = resource.placement.locations
+  for _, member in ipairs(resource.definition.collocated and resource.children or list.NONE) do
+    entries = member.placement.locations[1] and list.join(entries, member.placement.locations) or entries
   end
   return entries
 end
 
 --- A rule that varies is given the benefit of the doubt: it never closes a node, and may open any.
 ---@param survey roost.Survey
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return roost.Range
 local function own_range(survey, resource)
   local plan, varying = survey.plan, survey:once(varying_rules)
   local own = { row = plan.space:row(), locations = {}, ties = {}, varies = false }
-  local everywhere = (resource.is_connection or resource.is_fence_device) and plan.space:set(survey.members)
-    or plan.ordinary
-  local is_open, may_open = survey.options.symmetric and not resource.exclusive, false
+  local everywhere = (resource.definition.is_connection or resource.is_fence_device) and plan.space:set(survey.members)
+    or plan.status.ordinary
+  local is_open, may_open = survey.options.symmetric and not resource.placement.exclusive, false
   local named = plan.space:set()
   for _, node in ipairs(everywhere:nodes()) do
     own.row:put(node, 0)
@@ -72,7 +72,7 @@ local function own_range(survey, resource)
     elseif score and not entry.role then
       local where = entry.scores:nodes()
       own.row:add_on(where, entry.rule and score or entry.scores:get(entry.nodes[1]) or 0)
-      named = (not resource.exclusive or entry.discovery == "exclusive") and named | where or named
+      named = (not resource.placement.exclusive or entry.discovery == "exclusive") and named | where or named
       own.locations[#own.locations + 1] = entry
     end
   end
@@ -91,14 +91,14 @@ end
 
 --- The range of each top-level resource whose place is its own to choose.
 ---@param survey roost.Survey
----@return table<roost.Resource, roost.Range>
+---@return table<roost.pacemaker.Resource, roost.Range>
 function range.all(survey)
   local ranges, primaries, done = {}, {}, {}
   for _, resource in ipairs(survey.plan.resources) do
-    local is_free = not (resource.orphan or resource.container or resource.collocated == false)
+    local is_free = not (resource.orphan or resource.container or resource.definition.collocated == false)
     ranges[resource], primaries[resource] = is_free and own_range(survey, resource) or nil, {}
   end
-  for _, colocation in ipairs(survey.plan.colocations) do
+  for _, colocation in ipairs(survey.plan.constraints.colocations) do
     if range.binds(colocation) and ranges[colocation.dependent.top] and ranges[colocation.primary.top] then
       table.insert(primaries[colocation.dependent.top], colocation)
     end
@@ -122,13 +122,13 @@ function range.all(survey)
 end
 
 --- What it costs to move a resource: the stickiness of all its members.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return roost.Score
 function range.stickiness(plan, resource)
   local sum = 0
   for _, primitive in ipairs(plan:primitives(resource)) do
-    sum = sum + math.max(primitive.stickiness, 0)
+    sum = sum + math.max(primitive.definition.stickiness, 0)
   end
   return math.min(sum, INFINITY)
 end

@@ -5,18 +5,18 @@ local references = require("roost.pacemaker.references")
 local tree = require("roost.tree")
 
 ---@class roost.Survey
----@field plan roost.Plan
+---@field plan roost.pacemaker.Plan
 ---@field options roost.Options
 ---@field configuration roost.Element  as written, before any upgrade of its schema
 ---@field parents table<roost.Element, roost.Element>
----@field primitives roost.Resource[]  one for each that is configured: of a clone, its first instance's
----@field members roost.Node[]  the cluster nodes
+---@field primitives roost.pacemaker.Resource[]  one for each that is configured: of a clone, its first instance's
+---@field members roost.pacemaker.Node[]  the cluster nodes
 ---@field private tagged table<string, roost.Element[]>
 ---@field private memo table<function, any>
 local Survey = {}
 Survey.__index = Survey
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return roost.Survey
 function Survey.new(plan)
   local configuration = tree.child(plan.cluster.root, "configuration") --[[@as roost.Element]]
@@ -41,7 +41,7 @@ function Survey.new(plan)
       return is_first
     end),
     members = list.filter(plan.nodes, function(node)
-      return not (node.remote or node.ping)
+      return not (node.definition.remote or node.definition.ping)
     end),
   }, Survey)
 end
@@ -95,7 +95,7 @@ end
 ---@param resource? roost.Definition
 ---@return table  with the setting's name as its id
 function Survey:setting(name, resource)
-  local holder = resource and resource.element or tree.child(self.configuration, "crm_config")
+  local holder = resource and resource.definition.element or tree.child(self.configuration, "crm_config")
   for _, set in ipairs(holder or list.NONE) do
     for _, pair in ipairs(set) do
       if pair.name == name then
@@ -107,23 +107,23 @@ function Survey:setting(name, resource)
 end
 
 --- A primitive's parameters. They may hold passwords, so no finding may show one.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return table<string, string>
 function Survey:parameters(primitive)
-  return operations.parameters(self.plan.config, primitive)
+  return operations.parameters(self.plan.config, primitive.definition)
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 function Survey.is_disabled(resource)
   return (resource.meta["target-role"] or ""):lower() == "stopped"
 end
 
 --- Whether it has instances: a clone, a bundle, or anything in one.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 function Survey.is_multiple(resource)
-  return resource.bundled or resource.top.kind == "clone" or resource.kind == "bundle"
+  return resource.definition.bundled or resource.top.kind == "clone" or resource.kind == "bundle"
 end
 
 --- The rules of the location constraints, each once, with the first resource that it is for.
@@ -131,7 +131,7 @@ end
 ---@return roost.Location[]
 function Survey.rules(survey)
   local seen = {}
-  return list.filter(survey.plan.locations, function(entry)
+  return list.filter(survey.plan.constraints.locations, function(entry)
     local is_first = entry.rule and not seen[entry.rule]
     seen[entry.rule or false] = true
     return is_first

@@ -9,12 +9,12 @@ local operations = {}
 
 --- Its own parameters and those of its ancestors. They may hold passwords: never print one.
 ---@param config roost.Config
----@param resource roost.Definition
----@param node? roost.Node  whose attributes the rules see
+---@param definition roost.Definition
+---@param node? roost.pacemaker.Node  whose attributes the rules see
 ---@return table<string, string>
-function operations.parameters(config, resource, node)
-  local parameters = resource.implied_parameters and resource.implied_parameters() or {}
-  local holder = resource ---@type roost.Definition?
+function operations.parameters(config, definition, node)
+  local parameters = definition.implied_parameters and definition.implied_parameters() or {}
+  local holder = definition ---@type roost.Definition?
   while holder do
     local view = { attributes = node and node.attributes, copy = holder.copy }
     settings.fill(config, parameters, holder.element, "instance_attributes", view)
@@ -24,44 +24,44 @@ function operations.parameters(config, resource, node)
 end
 
 ---@param config roost.Config
----@param resource roost.Definition
+---@param definition roost.Definition
 ---@return roost.Element[]
-function operations.all(config, resource)
-  local section = tree.child(resource.element, "operations")
+function operations.all(config, definition)
+  local section = tree.child(definition.element, "operations")
   return section and tree.children(references.resolve(config, section), "op") or list.NONE
 end
 
 --- The first `op` with this name and interval, whatever its role, and even if it is disabled.
 ---@param config roost.Config
----@param resource roost.Definition
+---@param definition roost.Definition
 ---@param action string
 ---@param interval integer
 ---@return roost.Element?
-function operations.definition(config, resource, action, interval)
-  for _, operation in ipairs(operations.all(config, resource)) do
+function operations.definition(config, definition, action, interval)
+  for _, operation in ipairs(operations.all(config, definition)) do
     if operation.name == action and values.duration(operation.interval) == interval then
       return operation
     end
   end
   if action == "migrate_to" or action == "migrate_from" then
-    return operations.definition(config, resource, "migrate", 0)
+    return operations.definition(config, definition, "migrate", 0)
   end
 end
 
 --- The options of a recorded operation: the attributes of its `op`, then that one's sets, then `op_defaults`.
 ---@param config roost.Config
----@param resource roost.Definition
+---@param definition roost.Definition
 ---@param entry roost.Entry
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param operation roost.Element?
 ---@return table<string, string>
-function operations.options(config, resource, entry, node, operation)
+function operations.options(config, definition, entry, node, operation)
   local sees_node = config.switches.operation_rules_see_node and not config.switches.operation_rules_see_no_node
-  local view = { agent = resource.element, action = entry.action, interval = entry.interval }
+  local view = { agent = definition.element, action = entry.action, interval = entry.interval }
   view.attributes = sees_node and node.attributes or nil
   local options = settings.fill(config, {}, config.op_defaults, "meta_attributes", view)
   if operation then
-    view.copy = resource.copy
+    view.copy = definition.copy
     settings.override(config, options, operation, "meta_attributes", view)
     for name, value in pairs(tree.attributes(operation)) do
       options[name] = value

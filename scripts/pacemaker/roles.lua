@@ -17,12 +17,12 @@ function roles.parse(switches, text)
 end
 
 --- The role or the next role of a primitive, or the highest one in a collective.
----@param resource roost.Resource
----@param field "role"|"next_role"
+---@param resource roost.pacemaker.Resource
+---@param field "current_role"|"next_role"
 ---@return integer
 function roles.highest(resource, field)
   if resource.kind == "primitive" then
-    return resource[field]
+    return resource.placement[field]
   end
   local highest = roles.UNKNOWN
   for _, child in ipairs(resource.children) do

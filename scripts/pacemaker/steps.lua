@@ -1,6 +1,39 @@
 --- What every release of Pacemaker does with a CIB, from top to bottom.
+--- The steps fall into four stages: configuration, status, constraints and placement. Each stage has its own record
+--- on the plan, the nodes and the resources, and only reads those of the stages before it. All may write to rows.
+local constraints = require("roost.pacemaker.constraints.record")
 local initial = require("roost.pacemaker.placement.initial")
 local order = require("roost.pacemaker.placement.order")
+local placement = require("roost.pacemaker.placement.record")
+
+---@class roost.pacemaker.Plan: roost.Plan
+---@field config roost.Config
+---@field switches table<string, boolean>  the same as `config.switches`
+---@field status roost.pacemaker.PlanStatus
+---@field constraints roost.pacemaker.PlanConstraints
+---@field placement roost.pacemaker.PlanPlacement
+--- The public fields and methods, with this profile's classes:
+---@field profile roost.pacemaker.Profile
+---@field nodes roost.pacemaker.Node[]
+---@field space_nodes roost.pacemaker.Node[]
+---@field resources roost.pacemaker.Resource[]
+---@field by_id table<string, roost.pacemaker.Resource>
+---@field primitives fun(plan: roost.Plan, resource?: roost.Resource): roost.pacemaker.Resource[]
+---@field resource fun(plan: roost.Plan, id: string|roost.Resource): roost.pacemaker.Resource
+---@field node fun(plan: roost.Plan, name: string): roost.pacemaker.Node
+---@field node_of fun(plan: roost.Plan, id: string|roost.Resource): roost.pacemaker.Node?
+---@field outcome fun(plan: roost.Plan): roost.pacemaker.Result
+
+--- Any step may have been replaced, so whichever of a stage's steps runs first makes its records.
+---@param stage { begin: fun(plan: roost.pacemaker.Plan) }
+---@param run fun(plan: roost.pacemaker.Plan)
+---@return fun(plan: roost.pacemaker.Plan)
+local function of(stage, run)
+  return function(plan)
+    stage.begin(plan)
+    run(plan)
+  end
+end
 
 ---@type roost.Step[]
 return {
@@ -8,15 +41,15 @@ return {
   { "nodes", require("roost.pacemaker.nodes").create },
   { "resources", require("roost.pacemaker.resources").create },
   { "status", require("roost.pacemaker.status").read },
-  { "health", require("roost.pacemaker.constraints.health").read },
-  { "constraints", require("roost.pacemaker.constraints").read },
-  { "shutdown-locks", initial.shutdown_locks },
-  { "locations", initial.locations },
-  { "stickiness", initial.stickiness },
-  { "fail-counts", initial.fail_counts },
-  { "exclusive-discovery", initial.exclusive_discovery },
-  { "implicit-constraints", require("roost.pacemaker.placement.implicit").add },
-  { "availability", require("roost.pacemaker.placement.choice").prepare },
-  { "order", order.sort },
-  { "place", order.place_all },
+  { "health", of(constraints, require("roost.pacemaker.constraints.health").read) },
+  { "constraints", of(constraints, require("roost.pacemaker.constraints").read) },
+  { "shutdown-locks", of(placement, initial.shutdown_locks) },
+  { "locations", of(placement, initial.locations) },
+  { "stickiness", of(placement, initial.stickiness) },
+  { "fail-counts", of(placement, initial.fail_counts) },
+  { "exclusive-discovery", of(placement, initial.exclusive_discovery) },
+  { "implicit-constraints", of(placement, require("roost.pacemaker.placement.implicit").add) },
+  { "availability", of(placement, require("roost.pacemaker.placement.choice").prepare) },
+  { "order", of(placement, order.sort) },
+  { "place", of(placement, order.place_all) },
 }

@@ -29,7 +29,7 @@ local function answer(case, profile)
       scores[resource.id] = plan:scores_of(resource)
     end,
     promotion = function(_, instance)
-      promotion_scores[instance.id] = instance.promotion_score
+      promotion_scores[instance.id] = instance.placement.promotion_score
     end,
   }
   local plan = roost.cluster(description):plan({ profile = profile, events = case.events, observer = observer })

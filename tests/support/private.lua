@@ -13,7 +13,10 @@ function private.plan_with_dump(cluster, options)
       table.insert(dump.rows, { resource = resource, stage = stage, scores = scores, mark = mark })
     end,
     promotion = function(_, instance, node)
-      table.insert(dump.promotions, { instance = instance, node = node, score = core.add(instance.promotion_score, 0) })
+      table.insert(
+        dump.promotions,
+        { instance = instance, node = node, score = core.add(instance.placement.promotion_score, 0) }
+      )
     end,
   }
   return cluster:plan(require("roost.tree").with(options, { observer = observer })), dump

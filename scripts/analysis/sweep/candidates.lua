@@ -12,16 +12,16 @@ local MOST = 100000
 ---@field nodes string[]  those that fail, or the one on which the resource does
 ---@field resource? string
 
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return boolean?
 local function is_up(result, node)
-  return node.online
+  return node.placement.online
     and (not node.connection or node.connection.active[1] and result.fates[node.connection].node ~= nil)
 end
 
 --- Each node that is up, or each set of them with the same value of an attribute.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param attribute string?
 ---@return roost.Candidate[]
 local function units_of(result, attribute)
@@ -35,7 +35,7 @@ local function units_of(result, attribute)
     if value then
       table.insert(by_value[value:lower()].nodes, node.name)
     elseif is_up(result, node) then
-      local kind = nodes.container_of(node) and "guest" or node.remote and "remote" or "node"
+      local kind = nodes.container_of(node) and "guest" or node.definition.remote and "remote" or "node"
       units[#units + 1] = { kind = kind, name = node.name, nodes = { node.name } }
     end
     for name in pairs(attribute and node.attributes or list.NONE) do
@@ -69,12 +69,12 @@ local function combinations(units, depth)
 end
 
 --- A guest's connection is left out, since to fail that is to fail the guest.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param found roost.Candidate[]
 local function add_resources(result, found)
   for _, fate in ipairs(result.resources) do
     local primitive, node = fate.resource, fate.node
-    local is_guest = primitive.is_connection and primitive.container
+    local is_guest = primitive.definition.is_connection and primitive.container
     if node and services.works(fate) and list.find(primitive.active, node) and not (is_guest or primitive.orphan) then
       local name = ("%s on %s"):format(primitive.unique and primitive.id or primitive.name, node.name)
       found[#found + 1] = { kind = "resource", name = name, nodes = { node.name }, resource = primitive.id }
@@ -82,7 +82,7 @@ local function add_resources(result, found)
   end
 end
 
----@param result roost.Result  of a cluster at rest
+---@param result roost.pacemaker.Result  of a cluster at rest
 ---@param options roost.SweepOptions
 ---@return roost.Candidate[]
 return function(result, options)

@@ -41,7 +41,7 @@ local MOST_TRANSITIONS = 8
 ---@field votes roost.Votes
 ---@field baseline roost.Baseline
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return boolean
 local function is_at_rest(result)
   for _, fate in ipairs(result.resources) do
@@ -50,7 +50,7 @@ local function is_at_rest(result)
     end
   end
   for _, fence in ipairs(result.fenced) do
-    if not fence.node.was_fenced then -- a remote node that stays lost can be fenced in every transition
+    if not fence.node.status.was_fenced then -- a remote node that stays lost can be fenced in every transition
       return false
     end
   end
@@ -59,9 +59,9 @@ end
 
 --- The next transition. A node that was fenced in this one takes its votes with it.
 ---@param trial roost.Trial
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param journal boolean
----@return roost.Result
+---@return roost.pacemaker.Result
 local function after(trial, result, journal)
   local fenced = {}
   for _, fence in ipairs(result.fenced) do
@@ -74,11 +74,11 @@ end
 --- Whether it is worth going on from a transition that has brought everything back. The next one starts from its
 --- choices, with stickiness on their side, and has nothing new to go by unless a node has been fenced that this one
 --- still counted on, or that will come back.
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return boolean
 local function may_turn_worse(result)
   for _, fence in ipairs(result.fenced) do
-    if fence.node.online or fence.node.remote then
+    if fence.node.placement.online or fence.node.definition.remote then
       return true
     end
   end
@@ -86,7 +86,7 @@ local function may_turn_worse(result)
 end
 
 ---@param failure roost.Failure
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param seen table<string, true>
 local function note_disturbance(failure, result, seen)
   for _, fate in ipairs(result.resources) do
@@ -105,7 +105,7 @@ end
 --- The first transition after a failure, and the nodes that have died.
 ---@param trial roost.Trial
 ---@param failure roost.Candidate
----@return roost.Result
+---@return roost.pacemaker.Result
 ---@return table<string, true>
 local function strike(trial, failure)
   local plan, blows, dead = trial.baseline.result.plan, {}, {}
@@ -142,7 +142,7 @@ local function try(trial, candidate)
   for i, loss in ipairs(found) do
     loss.reason = require("roost.explain").reason(result, witnesses[i])
   end
-  failure.losses, failure.quorum = found, result.plan.has_quorum
+  failure.losses, failure.quorum = found, result.plan.status.has_quorum
   return failure
 end
 

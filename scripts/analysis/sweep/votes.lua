@@ -10,7 +10,7 @@ local list = require("roost.list")
 local Votes = {}
 Votes.__index = Votes
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param stated? table<string, integer>  the nodes that do not have one vote
 ---@param device? integer  the votes of a quorum device
 ---@return roost.Votes
@@ -18,10 +18,10 @@ function Votes.new(plan, stated, device)
   local of, names, unusual, down, total = {}, {}, {}, {}, device or 0
   stated = stated or {}
   for _, node in ipairs(plan.nodes) do
-    if not node.remote then
+    if not node.definition.remote then
       names[#names + 1], of[node.name] = node.name, stated[node.name] or 1
       unusual[#unusual + 1] = stated[node.name] and ("%d for %s"):format(stated[node.name], node.name)
-      down[#down + 1] = not node.online and of[node.name] > 0 and node.name or nil
+      down[#down + 1] = not node.placement.online and of[node.name] > 0 and node.name or nil
       total = total + of[node.name]
     end
   end
@@ -43,13 +43,13 @@ function Votes.new(plan, stated, device)
 end
 
 --- Whether the cluster loses quorum when some nodes leave it.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param leaving table<string, true>
 ---@return boolean
 function Votes:are_lost(plan, leaving)
   local left, gone = 0, 0
   for _, node in ipairs(plan.nodes) do
-    local votes = node.online and self.of[node.name] or 0
+    local votes = node.placement.online and self.of[node.name] or 0
     left, gone = left + (leaving[node.name] and 0 or votes), gone + (leaving[node.name] and votes or 0)
   end
   return gone > 0 and (left == 0 or left + self.device < self.needed)

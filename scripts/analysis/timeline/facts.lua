@@ -20,13 +20,14 @@ local facts = {}
 ---@field within? string  the key of a fact whose coming or going says it all
 
 ---@param found roost.Fact[]
----@param node roost.Node
+---@param node roost.pacemaker.Node
 local function add_node(found, node)
-  local is_lost, name = node.unclean and not node.unseen, node.name
-  local state = node.online and (is_lost and "is to be fenced" or node.pending and "is joining" or "joined")
+  local is_lost, name = node.placement.unclean and not node.status.unseen, node.name
+  local state = node.placement.online
+      and (is_lost and "is to be fenced" or node.status.pending and "is joining" or "joined")
     or is_lost and "was lost"
     or "left"
-  state = node.online and node.shutting_down and "is shutting down" or state
+  state = node.placement.online and node.placement.shutting_down and "is shutting down" or state
   local phrase, key = ("node %s %s"):format(name, state), "node " .. name
   local fact = { key = key, value = state, changed = phrase, lasting = is_lost }
   fact.appeared, fact.gone = state == "left" and key .. " was added" or phrase, key .. " was removed"
@@ -68,10 +69,10 @@ local function has_failed(entry)
 end
 
 ---@param found roost.Fact[]
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 local function add_failures(found, plan, node)
-  local listing = histories.of(plan.config, node.state)
+  local listing = histories.of(plan.config, node.status.state)
   for i, name in ipairs(listing.names) do
     for _, entry in ipairs(not listing.quiet[i] and histories.at(plan.config, listing, i).entries or list.NONE) do
       if has_failed(entry) then
@@ -157,14 +158,14 @@ local function add_resources(found, parent, within)
 end
 
 ---@param found roost.Fact[]
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function add_status(found, plan)
-  if not plan.has_quorum then
+  if not plan.status.has_quorum then
     found[#found + 1] = { key = "quorum", appeared = "quorum was lost", gone = "quorum was regained", lasting = true }
   end
   for _, node in ipairs(plan.nodes) do
     add_node(found, node)
-    if node.state then
+    if node.status.state then
       add_failures(found, plan, node)
     end
   end
@@ -175,7 +176,7 @@ local function add_status(found, plan)
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return roost.Fact[]
 function facts.of(plan)
   local found, configuration = {}, plan.config.element

@@ -27,7 +27,7 @@ local timeline = {}
 ---@field happened string[]
 ---@field reactions roost.Reaction[]
 
----@param copies roost.Copy[]
+---@param copies roost.pacemaker.Copy[]
 ---@return string[]
 local function names_of(copies)
   local names = {}
@@ -37,7 +37,7 @@ local function names_of(copies)
   return names
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.Reaction[]
 local function reactions_of(result)
   local reactions = {}
@@ -46,7 +46,7 @@ local function reactions_of(result)
   end
   for _, fate in ipairs(result.resources) do
     local primitive = fate.resource
-    if fate.change or (fate.cause and primitive.managed) then
+    if fate.change or (fate.cause and primitive.placement.managed) then
       reactions[#reactions + 1] = {
         action = fate.change or "blocked",
         resource = primitive.unique and primitive.id or primitive.name,
@@ -74,7 +74,7 @@ local function time_of(root)
 end
 
 --- The ids of the resources that are, hold or are part of the one with an id.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param id string
 ---@return table<string, true>?
 local function family_of(plan, id)
@@ -91,7 +91,7 @@ local function family_of(plan, id)
   return resource and family
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param resource? string  the one that the timeline is to be about
 ---@return roost.Snapshot
 function timeline.snapshot(plan, resource)

@@ -4,9 +4,9 @@ local explain = require("roost.explain")
 ---@class roost.ReportCells
 ---@field cells table[]  each a score (false if the node is not in the row), then the positions of its changes
 ---@field changes table[]
----@field private plan roost.Plan
----@field private row_at table<roost.Resource, integer>
----@field private node_at table<roost.Node, integer>
+---@field private plan roost.pacemaker.Plan
+---@field private row_at table<roost.pacemaker.Resource, integer>
+---@field private node_at table<roost.pacemaker.Node, integer>
 ---@field private known table<string, integer>
 local Cells = {}
 Cells.__index = Cells
@@ -14,9 +14,9 @@ Cells.__index = Cells
 --- A primary hears from every one of its dependents, which may be thousands.
 local MOST_CHANGES = 30
 
----@param plan roost.Plan
----@param row_at table<roost.Resource, integer>
----@param node_at table<roost.Node, integer>
+---@param plan roost.pacemaker.Plan
+---@param row_at table<roost.pacemaker.Resource, integer>
+---@param node_at table<roost.pacemaker.Node, integer>
 ---@return roost.ReportCells
 function Cells.new(plan, row_at, node_at)
   return setmetatable({ plan = plan, row_at = row_at, node_at = node_at, cells = {}, changes = {}, known = {} }, Cells)
@@ -37,7 +37,7 @@ end
 
 ---@private
 ---@param cause roost.Entered|table
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return integer
 function Cells:change(cause, node)
   local from = cause.from
@@ -72,8 +72,8 @@ local function abridged(causes)
 end
 
 ---@private
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return integer
 function Cells:cell(resource, node)
   local causes, cell = explain.causes(self.plan, resource, node), {}
@@ -88,7 +88,7 @@ end
 
 --- One cell for each node. Of several instances it is that of the one which was given the node, or else of the last
 --- that was given none, or else of the last.
----@param fates roost.Fate[]
+---@param fates roost.pacemaker.Fate[]
 ---@return integer[] cells
 ---@return integer[]? shown  for each cell, the position of its instance
 function Cells:row(fates)

@@ -9,8 +9,8 @@ local roles = require("roost.pacemaker.roles")
 
 local document = {}
 
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return string
 local function state_of(result, node)
   for _, fencing in ipairs(result.fenced) do
@@ -18,37 +18,37 @@ local function state_of(result, node)
       return "fenced"
     end
   end
-  return node.unclean and "unclean"
-    or node.pending and "pending"
-    or not node.online and "offline"
-    or node.shutting_down and "shutting down"
-    or node.maintenance and "maintenance"
-    or node.standby and "standby"
+  return node.placement.unclean and "unclean"
+    or node.status.pending and "pending"
+    or not node.placement.online and "offline"
+    or node.placement.shutting_down and "shutting down"
+    or node.status.maintenance and "maintenance"
+    or node.status.standby and "standby"
     or "online"
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return table[] nodes
----@return table<roost.Node, integer> positions
+---@return table<roost.pacemaker.Node, integer> positions
 local function nodes_of(result)
   local nodes, positions = {}, {}
   for i, node in ipairs(result.plan.nodes) do
     local kind = node.replica and "bundle"
       or node.attributes["#kind"] == "container" and "guest"
-      or node.remote and "remote"
+      or node.definition.remote and "remote"
     nodes[i], positions[node] = { name = node.name, state = state_of(result, node), kind = kind or nil }, i - 1
   end
   return nodes, positions
 end
 
 --- A row is a primitive, or all the copies of one in an anonymous clone, which are alike.
----@param result roost.Result
----@return roost.Fate[][] rows
----@return table<roost.Resource, integer> positions  a collective has that of its first primitive
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Fate[][] rows
+---@return table<roost.pacemaker.Resource, integer> positions  a collective has that of its first primitive
 local function rows_of(result)
   local rows, positions, by_kind = {}, {}, {}
   for _, fate in ipairs(result.resources) do
-    local resource = fate.resource ---@type roost.Resource?
+    local resource = fate.resource ---@type roost.pacemaker.Resource?
     local kind = not fate.resource.unique and fate.resource.definition or fate
     if not by_kind[kind] then
       rows[#rows + 1], by_kind[kind] = {}, #rows
@@ -61,8 +61,8 @@ local function rows_of(result)
   return rows, positions
 end
 
----@param fate roost.Fate
----@param node_at table<roost.Node, integer>
+---@param fate roost.pacemaker.Fate
+---@param node_at table<roost.pacemaker.Node, integer>
 ---@return table
 local function copy_of(fate, node_at)
   local before = fate.before[1]
@@ -75,16 +75,16 @@ local function copy_of(fate, node_at)
   }
 end
 
----@param result roost.Result
----@param fates roost.Fate[]
----@param node_at table<roost.Node, integer>
+---@param result roost.pacemaker.Result
+---@param fates roost.pacemaker.Fate[]
+---@param node_at table<roost.pacemaker.Node, integer>
 ---@return table
 local function row_of(result, fates, node_at)
   local resource, copies = fates[1].resource, {}
   for i, fate in ipairs(fates) do
     copies[i] = copy_of(fate, node_at)
   end
-  local element = resource.element
+  local element = resource.definition.element
   return {
     name = resource.unique and resource.id or resource.name,
     agent = table.concat(
@@ -92,7 +92,7 @@ local function row_of(result, fates, node_at)
       ":"
     ),
     line = not resource.orphan and element.line or nil,
-    disabled = resource.target_role == roles.STOPPED or nil,
+    disabled = resource.definition.target_role == roles.STOPPED or nil,
     copies = copies,
     answer = explain.answer(result, resource.unique and resource or resource.top),
   }
@@ -124,7 +124,7 @@ local function colocation_link(colocation)
 end
 
 ---@param edge roost.Edge
----@param first roost.Resource
+---@param first roost.pacemaker.Resource
 ---@return table
 local function order_link(edge, first)
   local is_mandatory = edge.gates or edge.forces or edge.one_way
@@ -134,8 +134,8 @@ local function order_link(edge, first)
 end
 
 --- The constraints between top-level resources, each from the one that is needed to the one that needs it.
----@param plan roost.Plan
----@param unit_at table<roost.Resource, integer>
+---@param plan roost.pacemaker.Plan
+---@param unit_at table<roost.pacemaker.Resource, integer>
 ---@return table[]
 local function links_of(plan, unit_at)
   local links = {}
@@ -143,7 +143,7 @@ local function links_of(plan, unit_at)
     link.id, link.from, link.to = element.id, unit_at[outermost(needed)], unit_at[outermost(dependent)]
     links[#links + 1] = link
   end
-  for _, colocation in ipairs(plan.colocations) do
+  for _, colocation in ipairs(plan.constraints.colocations) do
     add(colocation_link(colocation), colocation.element, colocation.primary, colocation.dependent)
   end
   for _, edge in ipairs(ordering.edges(plan)) do
@@ -154,7 +154,7 @@ local function links_of(plan, unit_at)
   return links
 end
 
----@param result roost.Result  of a plan with the journal on
+---@param result roost.pacemaker.Result  of a plan with the journal on
 ---@return table
 function document.of(result)
   local plan, units, unit_at, rows = result.plan, {}, {}, {}
@@ -162,7 +162,8 @@ function document.of(result)
   local groups, row_at = rows_of(result)
   local scores = Cells.new(plan, row_at, node_at)
   for i, top in ipairs(plan.resources) do
-    units[i], unit_at[top] = { name = top.id, kind = top.promotable and "promotable clone" or top.kind }, i - 1
+    units[i], unit_at[top] =
+      { name = top.id, kind = top.definition.promotable and "promotable clone" or top.kind }, i - 1
   end
   for i, fates in ipairs(groups) do
     rows[i] = row_of(result, fates, node_at)
@@ -174,7 +175,7 @@ function document.of(result)
     cluster = plan.config.options.written["cluster-name"],
     release = plan.profile.name,
     version = core.version,
-    quorum = plan.has_quorum,
+    quorum = plan.status.has_quorum,
     notes = plan.cluster.notes,
     nodes = nodes,
     units = units,

@@ -13,7 +13,7 @@ local function asset(name)
 end
 
 --- All that the page shows, as plain data.
----@param result roost.Result  of a plan with the journal on
+---@param result roost.pacemaker.Result  of a plan with the journal on
 ---@param findings roost.LintFinding[]
 ---@param sweep? table  as `roost.format.report.sweep` gives it
 ---@return table

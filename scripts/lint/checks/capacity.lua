@@ -19,7 +19,7 @@ end
 
 --- Calls `visit` on each need that is above what any node offers.
 ---@param survey roost.Survey
----@param visit fun(primitive: roost.Resource, name: string, most: integer?)
+---@param visit fun(primitive: roost.pacemaker.Resource, name: string, most: integer?)
 local function each_unmet(survey, visit)
   local most = survey:once(offers)
   for _, primitive in ipairs(survey.options.strategy ~= "default" and survey.primitives or list.NONE) do
@@ -47,7 +47,10 @@ return {
       each_unmet(survey, function(primitive, name, most)
         if not most then
           hints[name] = hints[name] or wording.hint(name, names)
-          found(primitive.element, { resource = primitive, name = name, hint = hints[name], offered = names })
+          found(
+            primitive.definition.element,
+            { resource = primitive, name = name, hint = hints[name], offered = names }
+          )
         end
       end)
     end,
@@ -61,7 +64,10 @@ return {
     find = function(survey, found)
       each_unmet(survey, function(primitive, name, most)
         if most then
-          found(primitive.element, { resource = primitive, name = name, amount = primitive.needs[name], most = most })
+          found(
+            primitive.definition.element,
+            { resource = primitive, name = name, amount = primitive.needs[name], most = most }
+          )
         end
       end)
     end,

@@ -10,8 +10,8 @@ return {
     mend = "bring more nodes up; a cluster of two needs two_node or a quorum device in corosync.conf",
     find = function(survey, found)
       local plan = survey.plan
-      if not plan.has_quorum and plan.quorum_policy ~= "ignore" and survey.primitives[1] then
-        found(survey:setting("no-quorum-policy"), { policy = plan.quorum_policy })
+      if not plan.status.has_quorum and plan.status.quorum_policy ~= "ignore" and survey.primitives[1] then
+        found(survey:setting("no-quorum-policy"), { policy = plan.status.quorum_policy })
       end
     end,
   },
@@ -51,7 +51,7 @@ return {
     mend = "set node-health-strategy, for example to migrate-on-red",
     find = function(survey, found)
       for _, primitive in ipairs(survey.primitives) do
-        local agent = primitive.element
+        local agent = primitive.definition.element
         if survey.options.health_strategy == "none" and agent.provider == "pacemaker" then
           if (agent.type or ""):find("^Health") then
             found(agent, { resource = primitive })

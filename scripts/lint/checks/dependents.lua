@@ -4,33 +4,38 @@ local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local range = require("roost.lint.range")
+local tree = require("roost.tree")
 
 --- The mandatory colocations between two resources that are placed apart.
 ---@param survey roost.Survey
 ---@return roost.Colocation[]
 local function mandatory(survey)
-  return list.filter(survey.plan.colocations, function(colocation)
+  return list.filter(survey.plan.constraints.colocations, function(colocation)
     return colocation.score == INFINITY and colocation.dependent.top ~= colocation.primary.top
   end)
 end
 
 --- What in a dependent's failures can drive it, and so its primary, from a node.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param colocation roost.Colocation
 ---@return string? reason
 ---@return roost.Level? level
 local function failure_influence(plan, colocation)
   local primitives = plan:primitives(colocation.dependent)
+  local lasting = tree.with(plan.placement.lasting_failures) -- a copy, since counting adds to it
   for _, primitive in ipairs(primitives) do
     for _, node in ipairs(plan.nodes) do
-      if node.failures and failcounts.over_threshold(plan, primitive, node) then
+      if node.status.failures and failcounts.over_threshold(plan, primitive, node, lasting) then
         return ("%s is banned from %s by its failures"):format(primitive.name, node.name)
       end
     end
   end
   for _, primitive in ipairs(primitives) do
-    if primitive.threshold > 0 and primitive.threshold < plan:primitives(colocation.primary)[1].threshold then
-      return ("%s has the lower migration-threshold, %d"):format(primitive.name, primitive.threshold), "note"
+    if
+      primitive.definition.threshold > 0
+      and primitive.definition.threshold < plan:primitives(colocation.primary)[1].definition.threshold
+    then
+      return ("%s has the lower migration-threshold, %d"):format(primitive.name, primitive.definition.threshold), "note"
     end
   end
 end
@@ -56,7 +61,7 @@ end
 
 --- For each resource, the orderings that it is first in, by what starts after it.
 ---@param survey roost.Survey
----@return table<roost.Resource, table<roost.Resource, roost.Element>>
+---@return table<roost.pacemaker.Resource, table<roost.pacemaker.Resource, roost.Element>>
 local function starts_before(survey)
   local later = {}
   for _, edge in ipairs(survey:once(survey.orderings)) do
@@ -70,7 +75,7 @@ end
 
 --- Whether a resource has something that is meant to run.
 ---@param survey roost.Survey
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function is_enabled(survey, resource)
   return #list.filter(survey.plan:primitives(resource), survey.is_disabled) < #survey.plan:primitives(resource)
@@ -121,7 +126,7 @@ return {
         local primitives = survey.is_multiple(colocation.dependent) and list.NONE
           or survey.plan:primitives(colocation.dependent)
         for _, primitive in ipairs(primitives) do
-          for _, operation in ipairs(operations.all(survey.plan.config, primitive)) do
+          for _, operation in ipairs(operations.all(survey.plan.config, primitive.definition)) do
             local response = operation["on-fail"]
             if operation.name ~= "stop" and (response == "fence" or response == "standby") then
               local facts = { dependent = primitive, primary = colocation.primary, response = response }
@@ -183,8 +188,8 @@ return {
         end
       end
       for _, group in ipairs(survey.plan.resources) do
-        for i = 2, (group.ordered or group.collocated) and #group.children or 0 do
-          need(group.element, group.children[i], "follow", group.children[i - 1])
+        for i = 2, (group.definition.ordered or group.definition.collocated) and #group.children or 0 do
+          need(group.definition.element, group.children[i], "follow", group.children[i - 1])
         end
       end
     end,

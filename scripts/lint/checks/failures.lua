@@ -12,17 +12,22 @@ local function lasting_counts(test)
   return function(survey, found)
     local primitives = survey.plan:primitives()
     for _, node in ipairs(survey.plan.nodes) do
-      for _, primitive in ipairs(node.failures and primitives or list.NONE) do
+      for _, primitive in ipairs(node.status.failures and primitives or list.NONE) do
         local total = failcounts.of(primitive, node)
-        local counts = total and total.count > 0 and primitive.threshold > 0 and primitive.failure_timeout == 0
-        local is_void = primitive.orphan or primitive.failure_ignored or (primitive.clearing or list.NONE)[node]
-        if total and counts and not is_void and test(total.count, primitive.threshold) then
-          found(primitive.element, {
+        local counts = total
+          and total.count > 0
+          and primitive.definition.threshold > 0
+          and failcounts.timeout(primitive, survey.plan.placement.lasting_failures) == 0
+        local is_void = primitive.orphan
+          or primitive.status.failure_ignored
+          or (primitive.status.clearing or list.NONE)[node]
+        if total and counts and not is_void and test(total.count, primitive.definition.threshold) then
+          found(primitive.definition.element, {
             resource = primitive,
             node = node,
             attributes = total.attributes,
             count = core.format_score(total.count),
-            threshold = core.format_score(primitive.threshold),
+            threshold = core.format_score(primitive.definition.threshold),
           })
         end
       end
@@ -36,19 +41,19 @@ local CLEAN_UP = "mend the cause, then pcs resource cleanup {$resource}, or crm 
   .. "or set a failure-timeout"
 
 --- The nodes of a clone's running instances that are not promoted, if none of them could be.
----@param plan roost.Plan
----@param clone roost.Resource
----@return roost.Node[]?
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return roost.pacemaker.Node[]?
 local function hopeless_replicas(plan, clone)
   local nodes = {}
-  for _, entry in ipairs(clone.locations) do
+  for _, entry in ipairs(clone.placement.locations) do
     if entry.role == roles.PROMOTED and entry.scores:nodes(1):count() > 0 then
       return nil
     end
   end
   for _, instance in ipairs(clone.children) do
     local node = instance.active[1]
-    if node and node == plan:node_of(instance) and roles.highest(instance, "role") ~= roles.PROMOTED then
+    if node and node == plan:node_of(instance) and roles.highest(instance, "current_role") ~= roles.PROMOTED then
       if (promotability.score(plan, instance, node) or -1) >= 0 then
         return nil
       end
@@ -90,11 +95,13 @@ return {
       local plan = survey.plan
       for _, top in ipairs(plan.resources) do
         local clone = top.inner or top
-        local is_wanted = clone.promotable and clone.promoted_max > 0 and clone.target_role == roles.UNKNOWN
+        local is_wanted = clone.definition.promotable
+          and clone.definition.promoted_max > 0
+          and clone.definition.target_role == roles.UNKNOWN
         local nodes = is_wanted and hopeless_replicas(plan, clone)
         if nodes then
           local attribute = "master-" .. plan:primitives(clone)[1].name
-          found(top.element, { clone = top, nodes = nodes, attribute = attribute })
+          found(top.definition.element, { clone = top, nodes = nodes, attribute = attribute })
         end
       end
     end,

@@ -2,7 +2,7 @@
 local list = require("roost.list")
 
 ---@param survey roost.Survey
----@return roost.Resource[]
+---@return roost.pacemaker.Resource[]
 local function devices(survey)
   return list.filter(survey.primitives, function(primitive)
     return primitive.is_fence_device
@@ -38,7 +38,7 @@ return {
     consequence = "the cluster starts nothing, and recovers nothing from a node that is lost",
     mend = "add a fence device, or SBD",
     find = function(survey, found)
-      if survey.options.fencing and not survey.plan.has_fence_device and survey.primitives[1] then
+      if survey.options.fencing and not survey.plan.status.has_fence_device and survey.primitives[1] then
         found(survey:setting("stonith-enabled"))
       end
     end,
@@ -53,7 +53,7 @@ return {
       local all = survey:once(devices)
       local disabled = list.filter(all, survey.is_disabled)
       if survey.options.fencing and not survey.options.watchdog and all[1] and #disabled == #all then
-        found(all[1].element, { devices = all })
+        found(all[1].definition.element, { devices = all })
       end
     end,
   },
@@ -68,7 +68,7 @@ return {
       local targets = matters and survey.members[2] and listed_targets(survey)
       for _, node in ipairs(targets and survey.members or list.NONE) do
         if targets and not targets[node.name:lower()] then
-          found(node.element or survey.configuration, { id = node.name, node = node })
+          found(node.definition.element or survey.configuration, { id = node.name, node = node })
         end
       end
     end,
@@ -101,7 +101,7 @@ return {
     mend = "add a fence device, and set stonith-enabled=true",
     find = function(survey, found)
       local at_risk = list.filter(survey.primitives, function(primitive)
-        return STORAGE[primitive.element.type]
+        return STORAGE[primitive.definition.element.type]
       end)
       if not survey.options.fencing and survey.members[2] and at_risk[1] then
         found(survey:setting("stonith-enabled"), { resources = at_risk })

@@ -71,7 +71,7 @@ return {
     mend = CLEAR,
     find = function(survey, found)
       each_leftover(survey, "^cli%-", function(constraint, facts, ends)
-        if ends and ends.seconds <= survey.plan.now then
+        if ends and ends.seconds <= survey.plan.config.now.seconds then
           found(constraint, facts)
         end
       end)
@@ -85,8 +85,11 @@ return {
     mend = "when the work is done, take it out of {mode}",
     find = function(survey, found)
       for _, node in ipairs(survey.plan.nodes) do
-        if node.element and (node.standby or node.maintenance) then
-          found(node.element, { id = node.name, node = node, mode = node.standby and "standby" or "maintenance" })
+        if node.definition.element and (node.status.standby or node.status.maintenance) then
+          found(
+            node.definition.element,
+            { id = node.name, node = node, mode = node.status.standby and "standby" or "maintenance" }
+          )
         end
       end
     end,
@@ -103,7 +106,7 @@ return {
           return primitive.definition.unmanaged_by == setting
         end)
         if unmanaged[1] then
-          found(unmanaged[1].element, { setting = setting, resources = unmanaged })
+          found(unmanaged[1].definition.element, { setting = setting, resources = unmanaged })
         end
       end
     end,

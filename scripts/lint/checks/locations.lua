@@ -5,7 +5,7 @@ local range = require("roost.lint.range")
 
 --- Calls `visit` on each resource that is meant to run, with its range.
 ---@param survey roost.Survey
----@param visit fun(resource: roost.Resource, own: roost.Range)
+---@param visit fun(resource: roost.pacemaker.Resource, own: roost.Range)
 local function each_range(survey, visit)
   local ranges = survey:once(range.all)
   for _, resource in ipairs(survey.plan.resources) do
@@ -17,7 +17,7 @@ end
 
 --- What narrows a range to so few nodes, unless that is one of its primaries, which has a finding of its own.
 ---@param survey roost.Survey
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param own roost.Range
 ---@return any[]?
 local function causes_of(survey, resource, own)
@@ -31,7 +31,7 @@ local function causes_of(survey, resource, own)
     end
     causes[#causes + 1] = colocation.element
   end
-  causes[#causes + 1] = resource.exclusive and "resource-discovery=exclusive"
+  causes[#causes + 1] = resource.placement.exclusive and "resource-discovery=exclusive"
     or not survey.options.symmetric and "symmetric-cluster=false"
     or nil
   return causes[1] and causes
@@ -46,16 +46,18 @@ local function negative_hint(own)
 end
 
 --- Signs that a resource belongs to its one node.
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function looks_pinned(resource, node)
-  return resource.exclusive or node.remote or resource.id:lower():find(node.name:lower(), 1, true) ~= nil
+  return resource.placement.exclusive
+    or node.definition.remote
+    or resource.id:lower():find(node.name:lower(), 1, true) ~= nil
 end
 
 --- The best node of a range, and its lead over the worst.
 ---@param own roost.Range
----@return roost.Node?, integer
+---@return roost.pacemaker.Node?, integer
 local function favourite(own)
   local best, high, low = nil, 0, core.INFINITY
   for _, node in ipairs(own.locations[1] and own.nodes:nodes() or list.NONE) do
@@ -79,7 +81,10 @@ return {
         if causes then
           -- A fence device is used even if it is started nowhere, unless it is banned.
           local level = resource.is_fence_device and not own.locations[1] and "note" or nil
-          found(resource.element, { resource = resource, causes = causes, hint = negative_hint(own), level = level })
+          found(
+            resource.definition.element,
+            { resource = resource, causes = causes, hint = negative_hint(own), level = level }
+          )
         end
       end)
     end,
@@ -98,7 +103,7 @@ return {
           local node = own.nodes:nodes()[1]
           local facts = { resource = resource, node = node, causes = causes, hint = negative_hint(own) }
           facts.level = looks_pinned(resource, node) and "note" or nil
-          found(resource.element, facts)
+          found(resource.definition.element, facts)
         end
       end)
     end,
@@ -115,11 +120,11 @@ return {
         local stickiness = not survey.is_multiple(resource) and range.stickiness(survey.plan, resource) or 0
         if node and lead > 0 and lead <= stickiness and not resource.is_fence_device then
           -- A preference above each member's stickiness was surely meant to win.
-          local is_surprise = lead > survey.plan:primitives(resource)[1].stickiness
+          local is_surprise = lead > survey.plan:primitives(resource)[1].definition.stickiness
           local entry = list.filter(own.locations, function(location)
             return (location.scores:get(node) or 0) > 0
           end)[1]
-          found(entry and entry.element or resource.element, {
+          found(entry and entry.element or resource.definition.element, {
             resource = resource,
             node = node,
             lead = lead,

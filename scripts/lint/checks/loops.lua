@@ -5,13 +5,13 @@ local list = require("roost.list")
 local range = require("roost.lint.range")
 
 --- What a resource is placed as: a member of a group goes where the group does.
----@param resource roost.Resource
----@return roost.Resource
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
 local function unit(resource)
-  return resource.parent and resource.parent.collocated and resource.parent or resource
+  return resource.parent and resource.parent.definition.collocated and resource.parent or resource
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param role integer?
 ---@return string
 local function in_role(resource, role)
@@ -32,18 +32,18 @@ local function report_loops(graph, found)
 end
 
 --- A group starts with its first member, and has started with its last.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param action string
 ---@param is_over boolean
 ---@return string
 local function step(resource, action, is_over)
-  local members = resource.ordered and action == "start" and resource.children or list.NONE
+  local members = resource.definition.ordered and action == "start" and resource.children or list.NONE
   return (members[is_over and #members or 1] or resource).id .. " " .. action
 end
 
 --- Sorts the single resources into those that must share a node, and gives a function from each to its class.
 ---@param survey roost.Survey
----@return fun(resource: roost.Resource): roost.Resource
+---@return fun(resource: roost.pacemaker.Resource): roost.pacemaker.Resource
 local function companions(survey)
   local leaders = {}
   local function leader(resource)
@@ -54,7 +54,7 @@ local function companions(survey)
     leaders[resource] = top ~= resource and top or nil
     return top
   end
-  for _, colocation in ipairs(survey.plan.colocations) do
+  for _, colocation in ipairs(survey.plan.constraints.colocations) do
     if
       range.binds(colocation)
       and not (survey.is_multiple(colocation.dependent) or survey.is_multiple(colocation.primary))
@@ -85,13 +85,13 @@ return {
           colocation.attribute
         )
       end
-      for _, colocation in ipairs(survey.plan.colocations) do
+      for _, colocation in ipairs(survey.plan.constraints.colocations) do
         if colocation.score == INFINITY then
           together[key(colocation, "dependent", "primary")], together[key(colocation, "primary", "dependent")] =
             colocation, colocation
         end
       end
-      for _, colocation in ipairs(survey.plan.colocations) do
+      for _, colocation in ipairs(survey.plan.constraints.colocations) do
         local dependent, primary = colocation.dependent, colocation.primary
         if colocation.score == -INFINITY then
           local direct = together[key(colocation, "dependent", "primary")]
@@ -113,7 +113,7 @@ return {
     mend = "delete one of them: a colocation in one direction already keeps both together",
     find = function(survey, found)
       local graph = Graph.new()
-      for _, colocation in ipairs(survey.plan.colocations) do
+      for _, colocation in ipairs(survey.plan.constraints.colocations) do
         if
           colocation.score > 0
           and (unit(colocation.dependent) ~= unit(colocation.primary) or colocation.dependent == colocation.primary)
@@ -140,8 +140,12 @@ return {
         graph:link(step(edge.first, edge.first_action, true), step(edge.after, edge.after_action, false), edge.element)
       end
       for _, group in ipairs(survey.plan.resources) do
-        for i = 2, group.ordered and #group.children or 0 do
-          graph:link(step(group.children[i - 1], "start", true), step(group.children[i], "start", false), group.element)
+        for i = 2, group.definition.ordered and #group.children or 0 do
+          graph:link(
+            step(group.children[i - 1], "start", true),
+            step(group.children[i], "start", false),
+            group.definition.element
+          )
         end
       end
       report_loops(graph, found)

@@ -78,7 +78,10 @@ return {
         tree.walk(constraint, function(part)
           for _, key in ipairs(part.tag == "resource_ref" and { "id" } or { "rsc", "with-rsc", "first", "then" }) do
             local name = part[key]
-            local instance = name and not plan.by_id[name] and plan.history_names[name] and plan.by_id[name .. ":0"]
+            local instance = name
+              and not plan.by_id[name]
+              and plan.status.history_names[name]
+              and plan.by_id[name .. ":0"]
             if instance then
               found(constraint, { name = name, clone = instance.top })
             end

@@ -22,13 +22,13 @@ end
 
 --- Whether a rule on the attribute would count against the resource on some node, if it had this value there.
 ---@param survey roost.Survey
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param attribute string
 ---@param value string|false
 ---@return boolean
 local function repels(survey, resource, attribute, value)
   local config = survey.plan.config
-  for _, entry in ipairs(resource.locations) do
+  for _, entry in ipairs(resource.placement.locations) do
     local rule = entry.rule
     if rule and config:score(rule.score) < 0 and attribute_of(survey, entry) == attribute then
       for _, node in ipairs(survey.plan.nodes) do

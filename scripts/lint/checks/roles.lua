@@ -4,10 +4,10 @@ local list = require("roost.list")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean?
 local function is_promotable(resource)
-  return (resource.inner or resource.top).promotable
+  return (resource.inner or resource.top).definition.promotable
 end
 
 ---@type roost.Check[]
@@ -64,10 +64,10 @@ return {
           found(element, { resource = resource, why = why or "", instead = instead })
         end
       end
-      for _, entry in ipairs(survey.plan.locations) do
+      for _, entry in ipairs(survey.plan.constraints.locations) do
         expect(entry.role == roles.PROMOTED and not entry.element["rsc-pattern"], entry.element, entry.resource)
       end
-      for _, colocation in ipairs(survey.plan.colocations) do
+      for _, colocation in ipairs(survey.plan.constraints.colocations) do
         expect(colocation.dependent_role == roles.PROMOTED, colocation.element, colocation.dependent)
         expect(colocation.primary_role == roles.PROMOTED, colocation.element, colocation.primary)
       end
@@ -89,7 +89,7 @@ return {
     find = function(survey, found)
       for _, edge in ipairs(survey:once(survey.orderings)) do
         local waits = edge.first_action == "promote" and not survey.is_multiple(edge.after)
-        local ties = list.filter(waits and edge.after.primaries or list.NONE, function(colocation)
+        local ties = list.filter(waits and edge.after.placement.primaries or list.NONE, function(colocation)
           return colocation.primary == edge.first and is_promotable(colocation.primary)
         end)
         if #ties == 1 and ties[1].score == INFINITY and not ties[1].primary_role then

@@ -37,11 +37,13 @@ local ONLY_META = {
 local SHORT_NAMES = { stickiness = "resource-stickiness", managed = "is-managed", colocated = "collocated" }
 
 --- Whether the resource has the value that the pair was meant to give it.
----@param resource roost.Resource?
+---@param resource roost.pacemaker.Resource?
 ---@param pair roost.Element
 ---@return boolean?
 local function holds_anyway(resource, pair)
-  local counts = resource and { ["clone-max"] = resource.total, ["clone-node-max"] = resource.node_limit } or {}
+  local counts = resource
+      and { ["clone-max"] = resource.definition.total, ["clone-node-max"] = resource.definition.node_limit }
+    or {}
   return resource and tostring(resource.meta[pair.name] or counts[pair.name]) == pair.value
 end
 

@@ -31,14 +31,6 @@ local values = require("roost.pacemaker.values")
 local Config = {}
 Config.__index = Config
 
----@class (partial) roost.Plan
----@field config roost.Config
----@field switches table<string, boolean>
----@field now integer
----@field has_quorum boolean
----@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"
----@field has_fence_device boolean
-
 --- Nothing if the text is no score.
 ---@param text string
 ---@return roost.Score?
@@ -64,7 +56,7 @@ end
 local LAST_SECOND = 253402300799 -- of the year 9999
 
 --- The time asked for, else the one at which the CIB was scheduled, else the clock's.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return roost.Time
 local function effective_time(plan)
   local now = plan.options.now
@@ -76,7 +68,7 @@ local function effective_time(plan)
   return { seconds = now or recorded > 0 and math.min(recorded, LAST_SECOND) or plan.cluster.read_at }
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param element roost.Element
 ---@param now roost.Time
 ---@return roost.Config
@@ -107,7 +99,7 @@ local function understand(plan, element, now)
   return config
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function read(plan)
   plan.switches = plan.profile.switches or {}
   local root, memo, now = plan.cluster.root, plan.cluster.memo, effective_time(plan)
@@ -121,13 +113,8 @@ local function read(plan)
   for _, warning in ipairs(config.warnings) do
     plan:warn(warning.message, warning.element)
   end
-  plan.config, plan.now, plan.has_fence_device = config, now.seconds, config.options.watchdog
+  plan.config = config
   plan.tags = config.tags
-  plan.has_quorum, plan.quorum_policy = values.is_true(root["have-quorum"]), config.options.quorum_policy
-  local may_panic = plan.has_quorum or (values.integer(root["no-quorum-panic"]) or 0) ~= 0
-  if plan.quorum_policy == "suicide" and not (config.options.fencing and may_panic) then
-    plan.quorum_policy = "stop"
-  end
 end
 
 return { read = read }

@@ -11,7 +11,7 @@ local NONE = list.NONE
 
 local resources = {}
 
---- A plan's resource is an overlay on its definition: it reads these fields, and hides those that it changes.
+--- Every plan shares it, so none may change it.
 ---@class roost.Definition
 ---@field kind "primitive"|"group"|"clone"|"bundle"
 ---@field name string  the configured id
@@ -27,7 +27,7 @@ local resources = {}
 ---@field is_fence_device boolean
 ---@field is_connection boolean
 ---@field managed boolean
----@field unmanaged_by? any  the name of a setting, or in a plan also a node, a failure or a ticket dependency
+---@field unmanaged_by? string  the name of a setting
 ---@field priority integer
 ---@field stickiness roost.Score
 ---@field threshold roost.Score  `migration-threshold`
@@ -38,7 +38,7 @@ local resources = {}
 ---@field requires "nothing"|"quorum"|"fencing"|"unfencing"
 ---@field needs_fencing boolean
 ---@field critical boolean
----@field unique boolean
+---@field unique boolean  a plan goes by the resource's own `unique`
 ---@field may_migrate boolean
 ---@field targets_host boolean  `container-attribute-target=host`
 ---@field ordered? boolean  of a group
@@ -158,7 +158,6 @@ function resources.define(config, written, outer, copy)
     is_fence_device = element.class == "stonith",
     is_connection = nodes.is_connection(element),
   }
-  definition.__index, definition.definition = definition, definition
   definition.top_definition = outer and outer.kind ~= "bundle" and outer.top_definition or definition
   definition.meta = meta.collect(config, definition)
   definition.promotable = kind == "clone" and (element.tag == "master" or values.is_true(definition.meta.promotable))

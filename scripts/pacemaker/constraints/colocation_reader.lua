@@ -6,11 +6,8 @@ local values = require("roost.pacemaker.values")
 
 local COUNTED = "pairs of colocated resources"
 
----@class (partial) roost.Plan
----@field colocations roost.Colocation[]  those of the constraints, in the order of reading
-
 --- Gives a colocation its constraint and its roles, and keeps it unless the release would drop it.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param colocation roost.Colocation  its influence is the default, which the constraint can override
 ---@param dependent_role string?
@@ -26,8 +23,8 @@ local function add(plan, constraint, colocation, dependent_role, primary_role)
   end
   colocation.element = constraint
   colocation.dependent_role, colocation.primary_role = names.role(plan, dependent_role), names.role(plan, primary_role)
-  plan.colocations[#plan.colocations + 1] = colocation
-  limits.check(plan.config, #plan.colocations, limits.relations, COUNTED, constraint)
+  plan.constraints.colocations[#plan.constraints.colocations + 1] = colocation
+  limits.check(plan.config, #plan.constraints.colocations, limits.relations, COUNTED, constraint)
 end
 
 ---@param set roost.ResourceSet
@@ -37,10 +34,10 @@ local function is_sequential(set)
 end
 
 --- A member avoids all before it. It looks for its own id, so a clone that is named by its primitive avoids them all.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param set roost.ResourceSet
----@param member roost.Resource
+---@param member roost.pacemaker.Resource
 ---@param score roost.Score
 ---@return boolean resolved
 local function avoid_earlier(plan, constraint, set, member, score)
@@ -52,13 +49,19 @@ local function avoid_earlier(plan, constraint, set, member, score)
     if not other then
       return false
     end
-    add(plan, constraint, colocations.new(member, other, score, member.critical), set.element.role, set.element.role)
+    add(
+      plan,
+      constraint,
+      colocations.new(member, other, score, member.definition.critical),
+      set.element.role,
+      set.element.role
+    )
   end
   return true
 end
 
 --- Each member goes with the one before it, or with the next if `ordering` is "listed".
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param set roost.ResourceSet
 ---@return boolean resolved
@@ -73,9 +76,9 @@ local function read_inside(plan, constraint, set)
       return false
     elseif score >= 0 and previous and set.element.ordering == "listed" then
       local judge = plan.switches.listed_sets_ask_primary and member or previous
-      add(plan, constraint, colocations.new(previous, member, score, judge.critical), role, role)
+      add(plan, constraint, colocations.new(previous, member, score, judge.definition.critical), role, role)
     elseif score >= 0 and previous then
-      add(plan, constraint, colocations.new(member, previous, score, member.critical), role, role)
+      add(plan, constraint, colocations.new(member, previous, score, member.definition.critical), role, role)
     end
     previous = member
   end
@@ -83,7 +86,7 @@ local function read_inside(plan, constraint, set)
 end
 
 --- The earlier set's first member goes with the later set's last. A set that is not sequential takes part whole.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param earlier roost.ResourceSet
 ---@param later roost.ResourceSet
@@ -98,7 +101,7 @@ local function read_between(plan, constraint, earlier, later)
       local dependent = names.resource(plan, constraint, dependent_name)
       local primary = dependent and names.resource(plan, constraint, primary_name)
       if dependent and primary then
-        local colocation = colocations.new(dependent, primary, score, dependent.critical)
+        local colocation = colocations.new(dependent, primary, score, dependent.definition.critical)
         add(plan, constraint, colocation, earlier.element.role, later.element.role)
       elseif not plan.switches.bad_member_is_skipped then
         return false
@@ -108,7 +111,7 @@ local function read_between(plan, constraint, earlier, later)
   return true
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param sets roost.ResourceSet[]
 local function read_sets(plan, constraint, sets)
@@ -123,7 +126,7 @@ local function read_sets(plan, constraint, sets)
 end
 
 --- A tag on one side is read as a set that is not sequential.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param side "rsc"|"with-rsc"
 ---@return roost.ResourceSet
@@ -134,19 +137,20 @@ local function side_as_set(plan, constraint, side)
 end
 
 --- Only a colocation of two resources can have a node attribute.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 local function read_plain(plan, constraint)
   local dependent = names.resource(plan, constraint, constraint.rsc, "rsc")
   local primary = dependent and names.resource(plan, constraint, constraint["with-rsc"], "with-rsc")
   if dependent and primary then
-    local colocation = colocations.new(dependent, primary, plan.config:score(constraint.score), dependent.critical)
+    local colocation =
+      colocations.new(dependent, primary, plan.config:score(constraint.score), dependent.definition.critical)
     colocation.attribute = constraint["node-attribute"] or colocation.attribute
     add(plan, constraint, colocation, constraint["rsc-role"], constraint["with-rsc-role"])
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 local function read(plan, constraint)
   local sets = names.sets(plan, constraint)

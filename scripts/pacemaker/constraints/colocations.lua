@@ -2,14 +2,15 @@
 --- A list that has been read is never changed, only replaced, so it can be shared and walked safely.
 local core = require("roost.core")
 local list = require("roost.list")
+local record = require("roost.pacemaker.constraints.record")
 
 local colocations = {}
 
 --- It is also the cause of the changes that following it makes.
 ---@class roost.Colocation
 ---@field kind "colocation"
----@field dependent roost.Resource
----@field primary roost.Resource
+---@field dependent roost.pacemaker.Resource
+---@field primary roost.pacemaker.Resource
 ---@field score roost.Score
 ---@field factor number
 ---@field attribute string  nodes with the same value of it count as the same place
@@ -27,16 +28,16 @@ local FAR_END = { primaries = "primary", dependents = "dependent" }
 local RANK = { bundle = 5, clone = 3, group = 2, primitive = 1 }
 
 --- Whether a resource comes strictly before another in a list.
----@param a roost.Resource
----@param b roost.Resource
+---@param a roost.pacemaker.Resource
+---@param b roost.pacemaker.Resource
 ---@return boolean
 local function precedes(a, b)
   if a.priority ~= b.priority then
     return a.priority > b.priority
   elseif a.kind ~= b.kind then
     return RANK[a.kind] > RANK[b.kind]
-  elseif a.promotable ~= b.promotable then
-    return a.promotable or false
+  elseif a.definition.promotable ~= b.definition.promotable then
+    return a.definition.promotable or false
   end
   return a.id < b.id
 end
@@ -44,17 +45,20 @@ end
 --- Whether a colocation has a say in the placing of `subject`.
 ---@param on table<string, boolean>
 ---@param colocation roost.Colocation
----@param subject roost.Resource
+---@param subject roost.pacemaker.Resource
 ---@return boolean
 function colocations.has_influence(on, colocation, subject)
-  if colocation.ties_bundle and on.running_container_stays and #subject.active == 1 and not subject.failed then
-    return false
+  if colocation.ties_bundle and on.running_container_stays and #subject.active == 1 then
+    local latest = subject.placement or subject.status
+    if not latest.failed then
+      return false
+    end
   end
   return colocation.influence or not subject.active[1]
 end
 
----@param dependent roost.Resource
----@param primary roost.Resource
+---@param dependent roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
 ---@param score roost.Score
 ---@param influence boolean
 ---@return roost.Colocation
@@ -68,7 +72,8 @@ function colocations.new(dependent, primary, score, influence)
     attribute = "#uname",
     influence = influence,
     has_influence = true,
-    ties_bundle = dependent.parent and dependent.is_connection and dependent.parent.kind == "bundle" or false,
+    ties_bundle = dependent.parent and dependent.definition.is_connection and dependent.parent.kind == "bundle"
+      or false,
   }
 end
 
@@ -96,22 +101,8 @@ function colocations.insert(sorted, more, side)
   return merged
 end
 
---- Makes a colocation that no constraint spells out.
----@param plan roost.Plan
----@param dependent roost.Resource
----@param primary roost.Resource
----@param score roost.Score
----@param influence boolean
-function colocations.imply(plan, dependent, primary, score, influence)
-  local colocation = colocations.new(dependent, primary, score, influence)
-  local alone = { colocation }
-  colocation.has_influence = colocations.has_influence(plan.switches, colocation, primary)
-  dependent.primaries = dependent.primaries[1] and colocations.insert(dependent.primaries, alone, "primaries") or alone
-  primary.dependents = primary.dependents[1] and colocations.insert(primary.dependents, alone, "dependents") or alone
-end
-
 --- Sorts one list of a resource as if its colocations had been inserted in turn. Those of score 0 are then set aside.
----@param owner roost.Resource
+---@param owner roost.pacemaker.ResourceConstraints
 ---@param side roost.Side
 local function settle(owner, side)
   local far, all = FAR_END[side], owner[side]
@@ -127,13 +118,13 @@ local function settle(owner, side)
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param side roost.Side
 ---@param near "dependent"|"primary"
 local function distribute(plan, side, near)
   local owners = {}
-  for _, colocation in ipairs(plan.colocations) do
-    local owner = colocation[near]
+  for _, colocation in ipairs(plan.constraints.colocations) do
+    local owner = record.open(colocation[near])
     if owner[side] == list.NONE then
       owners[#owners + 1], owner[side] = owner, { colocation }
     else
@@ -148,9 +139,9 @@ local function distribute(plan, side, near)
 end
 
 --- Puts the colocations of the constraints into their lists.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function colocations.link(plan)
-  for number, colocation in ipairs(plan.colocations) do
+  for number, colocation in ipairs(plan.constraints.colocations) do
     colocation.number, colocation.has_influence =
       number, colocations.has_influence(plan.switches, colocation, colocation.primary)
   end

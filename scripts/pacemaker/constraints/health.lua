@@ -3,8 +3,8 @@ local core = require("roost.core")
 
 local health = {}
 
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@return roost.Score
 local function health_of(plan, node)
   local options, indicators = plan.config.options, {}
@@ -19,10 +19,9 @@ local function health_of(plan, node)
   return total
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function health.read(plan)
   local strategy = plan.config.options.health_strategy
-  plan.locations = {}
   if strategy == "none" or (strategy == "custom" and not plan.switches.custom_health) then
     return
   end
@@ -39,7 +38,7 @@ function health.read(plan)
   for i, resource in ipairs(plan.resources) do
     local view = plan.switches.unhealthy_nodes_allowed and is_true(resource.meta["allow-unhealthy-nodes"]) and healthy
       or all
-    plan.locations[i] = { kind = "health", resource = resource, nodes = view.nodes, scores = view.scores }
+    plan.constraints.locations[i] = { kind = "health", resource = resource, nodes = view.nodes, scores = view.scores }
   end
 end
 

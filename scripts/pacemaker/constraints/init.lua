@@ -3,14 +3,11 @@ local colocations = require("roost.pacemaker.constraints.colocations")
 local names = require("roost.pacemaker.constraints.names")
 local tree = require("roost.tree")
 
----@class (partial) roost.Plan
----@field orderings roost.Element[]  the `rsc_order`s in force
-
 --- An ordering changes no score, so it is only kept for the outcome. Its names are checked now, with all the others.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 local function keep_ordering(plan, constraint)
-  plan.orderings[#plan.orderings + 1] = constraint
+  plan.constraints.orderings[#plan.constraints.orderings + 1] = constraint
   if plan.by_id[constraint.first] and plan.by_id[constraint["then"]] then
     return
   end
@@ -34,7 +31,7 @@ local READERS = {
   end,
 }
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@return boolean
 local function is_in_force(plan, constraint)
@@ -50,9 +47,8 @@ local function is_in_force(plan, constraint)
   return false
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function read(plan)
-  plan.colocations, plan.orderings = {}, {}
   for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or {}) do
     if READERS[constraint.tag] and is_in_force(plan, constraint) then
       READERS[constraint.tag](plan, constraint)

@@ -3,6 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 local names = require("roost.pacemaker.constraints.names")
 local nodes = require("roost.pacemaker.nodes")
+local record = require("roost.pacemaker.constraints.record")
 local references = require("roost.pacemaker.references")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
@@ -12,19 +13,16 @@ local location = {}
 --- It is also the cause of the changes that it makes.
 ---@class roost.Location
 ---@field kind "location"|"health"
----@field resource roost.Resource
+---@field resource roost.pacemaker.Resource
 ---@field element? roost.Element  the constraint
 ---@field rule? roost.Element
----@field nodes roost.Node[]
+---@field nodes roost.pacemaker.Node[]
 ---@field scores roost.Row
 ---@field role? integer
 ---@field discovery? string  `resource-discovery`
 
----@class (partial) roost.Plan
----@field locations roost.Location[]  in the order of reading
-
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param constraint roost.Element
 ---@param role integer?
 ---@return roost.Location
@@ -39,22 +37,22 @@ local function new_entry(plan, resource, constraint, role)
     role = role ~= roles.UNPROMOTED and role or nil,
     discovery = discovery,
   }
-  plan.locations[#plan.locations + 1] = entry
+  plan.constraints.locations[#plan.constraints.locations + 1] = entry
   if discovery == "exclusive" then
-    resource.exclusive = true
+    record.open(resource).exclusive = true
   end
   return entry
 end
 
 --- What a rule's `score-attribute` is worth on a node. Nothing leaves the node out.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param attribute string
 ---@return roost.Score?
 local function attribute_score(plan, resource, node, attribute)
-  local container, holder = nodes.container_of(node), node ---@type roost.Resource?, roost.Node?
-  if container and resource.targets_host then
+  local container, holder = nodes.container_of(node), node ---@type roost.pacemaker.Resource?, roost.pacemaker.Node?
+  if container and resource.definition.targets_host then
     holder = container.active[1]
   end
   local text = holder and holder.attributes[attribute]
@@ -65,15 +63,15 @@ local function attribute_score(plan, resource, node, attribute)
 end
 
 --- What a rule sees of one resource. The caller sets `node` and `attributes`.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param captures string[]?
----@return roost.View|{ node: roost.Node }
+---@return roost.View|{ node: roost.pacemaker.Node }
 local function view_of(plan, resource, captures)
   local view = { captures = captures }
   local function known(kind, node)
     return kind == "meta" and resource.meta
-      or require("roost.pacemaker.operations").parameters(plan.config, resource, node)
+      or require("roost.pacemaker.operations").parameters(plan.config, resource.definition, node)
   end
   function view.source(kind, name)
     if plan.switches.value_source_everywhere then
@@ -84,8 +82,8 @@ local function view_of(plan, resource, captures)
   return view
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param constraint roost.Element
 ---@param rule roost.Element
 ---@param captures string[]?
@@ -109,14 +107,14 @@ local function read_rule(plan, resource, constraint, rule, captures)
       entry.nodes[#entry.nodes + 1] = node
       entry.scores:put(node, score)
       if adds_base then
-        entry.scores:add(node, node.base)
+        entry.scores:add(node, node.status.base)
       end
     end
   end
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param constraint roost.Element
 ---@param set? table
 ---@param captures? string[]
@@ -139,7 +137,7 @@ local function locate(plan, resource, constraint, set, captures)
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 function location.read(plan, constraint)
   if constraint["rsc-pattern"] and not constraint.rsc then

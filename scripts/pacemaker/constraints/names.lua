@@ -11,15 +11,15 @@ local names = {}
 local MOST_SUGGESTIONS = 20 -- each compares the name with every resource
 
 --- The plain id of a cloned primitive means its clone, but only if some history uses that id.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param name string?
----@return roost.Resource?
+---@return roost.pacemaker.Resource?
 local function find(plan, name)
   local resource = name and owners.named(plan, name)
   return resource and (resource.id == name and resource or resource.top)
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param name string?
 ---@return string
 local function complaint(plan, name)
@@ -36,7 +36,7 @@ local function complaint(plan, name)
 end
 
 --- Warns that a constraint, or the rest of it, has no effect.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param reason string
 function names.ignore(plan, constraint, reason)
@@ -44,16 +44,16 @@ function names.ignore(plan, constraint, reason)
 end
 
 --- The resource that a constraint names. If there is none, it warns.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param name string?
 ---@param side? string  the attribute that holds the name, which may have an instance number beside it
----@return roost.Resource?
+---@return roost.pacemaker.Resource?
 function names.resource(plan, constraint, name, side)
   local resource = find(plan, name)
   local number = side and not plan.switches.strict_constraints and constraint[side .. "-instance"]
   if resource and number then
-    name = ("%s:%s"):format(resource.kind == "clone" and resource.parts[1].name or resource.id, number)
+    name = ("%s:%s"):format(resource.kind == "clone" and resource.definition.parts[1].name or resource.id, number)
     resource = plan.by_id[name]
   end
   if not resource then
@@ -63,7 +63,7 @@ function names.resource(plan, constraint, name, side)
 end
 
 --- The members of a tag or the users of a template. Nothing if the name is a resource's, or is unknown.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param name string?
 ---@return string[]?
 function names.tag(plan, name)
@@ -72,7 +72,7 @@ function names.tag(plan, name)
 end
 
 --- The role that a constraint or a set asks for. Started is the same as none.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param text string?
 ---@return integer?
 function names.role(plan, text)
@@ -81,7 +81,7 @@ function names.role(plan, text)
 end
 
 --- Whether the role is unknown, and the release drops a constraint for that.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param text string?
 ---@return boolean?
 function names.refuses_role(plan, text)
@@ -92,7 +92,7 @@ end
 ---@field element table  the `resource_set`, or what stands for it
 ---@field names string[]
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param set roost.ResourceSet
 ---@param name string
 ---@param depth integer
@@ -111,7 +111,7 @@ local function expand(plan, set, name, depth)
 end
 
 --- A constraint's sets, with each tag replaced by its members. If any name is unknown, no tag is replaced.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@return roost.ResourceSet[]?
 function names.sets(plan, constraint)
@@ -130,9 +130,9 @@ function names.sets(plan, constraint)
 end
 
 --- Calls `visit` on each resource of a location or a ticket constraint, up to the first name that is unknown.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
----@param visit fun(resource: roost.Resource, set: table?)
+---@param visit fun(resource: roost.pacemaker.Resource, set: table?)
 function names.each(plan, constraint, visit)
   local members = names.tag(plan, constraint.rsc)
   for _, set in ipairs(names.sets(plan, constraint) or { { names = members or { constraint.rsc or false } } }) do

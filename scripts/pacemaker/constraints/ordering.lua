@@ -11,27 +11,27 @@ local ordering = {}
 ---@class roost.Edge
 ---@field kind string  "order", or what else joins the two
 ---@field element? roost.Element
----@field first roost.Resource  of a counting gate, its first input
+---@field first roost.pacemaker.Resource  of a counting gate, its first input
 ---@field first_action roost.Action
----@field after roost.Resource
+---@field after roost.pacemaker.Resource
 ---@field after_action roost.Action
 ---@field gates? boolean  if the first cannot be done, neither can the other
 ---@field forces? boolean  if the first has to be done, so has the other
 ---@field one_way? boolean  it gates, but leaves alone what is running already
 ---@field backward? boolean  the other cannot do without the first
 ---@field inverse? boolean  the constraint implies it, by being symmetrical
----@field inputs? roost.Resource[]  of a counting gate, which opens when `minimum` of them can do the first action
+---@field inputs? roost.pacemaker.Resource[]  of a counting gate, which opens when `minimum` can do the first action
 ---@field minimum? integer
 
 ---@class roost.OrderReader
----@field plan roost.Plan
+---@field plan roost.pacemaker.Plan
 ---@field edges roost.Edge[]
 ---@field constraint roost.Element
 ---@field symmetrical boolean
 
 ---@class roost.OrderedSet
 ---@field element table
----@field members roost.Resource[]
+---@field members roost.pacemaker.Resource[]
 ---@field action roost.Action
 
 local INVERSE = { start = "stop", stop = "start", promote = "demote", demote = "promote" }
@@ -55,9 +55,9 @@ end
 
 ---@param reader roost.OrderReader
 ---@param kind string
----@param first roost.Resource
+---@param first roost.pacemaker.Resource
 ---@param first_action roost.Action
----@param after roost.Resource
+---@param after roost.pacemaker.Resource
 ---@param after_action roost.Action
 ---@param inverse? boolean
 ---@return roost.Edge
@@ -84,7 +84,7 @@ local function add(reader, kind, first, first_action, after, after_action, inver
 end
 
 ---@param edge roost.Edge
----@param inputs roost.Resource[]
+---@param inputs roost.pacemaker.Resource[]
 ---@param minimum integer
 local function make_gate(edge, inputs, minimum)
   edge.inputs, edge.minimum, edge.gates, edge.forces = inputs, minimum, true, false
@@ -92,7 +92,7 @@ end
 
 --- How many of a clone's instances are enough, or 0 if the ordering waits for the clone as a whole.
 ---@param reader roost.OrderReader
----@param first roost.Resource
+---@param first roost.pacemaker.Resource
 ---@return integer
 local function minimum_of(reader, first)
   if first.kind ~= "clone" then
@@ -149,7 +149,7 @@ end
 --- The members with which a set meets its neighbour: all of them, unless `sequential` is written out as true.
 ---@param set roost.OrderedSet
 ---@param at_its_end boolean?
----@return roost.Resource[]
+---@return roost.pacemaker.Resource[]
 local function facing(set, at_its_end)
   return values.is_true(set.element.sequential) and { set.members[at_its_end and #set.members or 1] } or set.members
 end
@@ -201,7 +201,7 @@ local function read_sets(reader, sets)
 end
 
 --- With a tag on either side, each side is read as a set that is not sequential.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@return roost.ResourceSet[]?
 local function sides_as_sets(plan, constraint)
@@ -220,12 +220,12 @@ local function sides_as_sets(plan, constraint)
 end
 
 --- The edges of all orderings, in document order.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return roost.Edge[]
 function ordering.edges(plan)
   -- The plan has warned of unknown names already, and is not to change.
   local reader = { plan = setmetatable({ warn = function() end }, { __index = plan }), edges = {} }
-  for _, constraint in ipairs(plan.orderings) do
+  for _, constraint in ipairs(plan.constraints.orderings) do
     reader.constraint, reader.symmetrical = constraint, values.boolean(constraint.symmetrical) ~= false
     local sets = constraint[1] and names.sets(plan, constraint) or sides_as_sets(plan, constraint)
     if sets then

@@ -30,9 +30,9 @@ local function written_out_size(expression)
 end
 
 --- Calls `visit` on each resource that matches, or that does not if the pattern starts with "!".
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
----@param visit fun(resource: roost.Resource, captures: string[]?)
+---@param visit fun(resource: roost.pacemaker.Resource, captures: string[]?)
 function pattern.each(plan, constraint, visit)
   local negation, expression = constraint["rsc-pattern"]:match("^(!?)(.*)")
   local size = math.max(written_out_size(expression), #expression)

@@ -1,7 +1,8 @@
---- `rsc_ticket`. A ticket that is missing or in standby acts at once, on each primitive.
-local effects = require("roost.pacemaker.status.effects")
+--- `rsc_ticket`. A ticket that is missing or in standby bans each primitive at once. Freezing and fencing
+--- change what the status has found, so they are left to placement.
 local list = require("roost.list")
 local names = require("roost.pacemaker.constraints.names")
+local record = require("roost.pacemaker.constraints.record")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
@@ -18,30 +19,28 @@ local ticket = {}
 
 local POLICIES = { stop = true, demote = true, fence = true, freeze = true }
 
----@param plan roost.Plan
----@param primitive roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
 ---@param dependency roost.TicketDependency
 local function lose(plan, primitive, dependency)
   local policy, only_promotion = dependency.policy, dependency.role == roles.PROMOTED
-  local has_role = not dependency.role or dependency.role == primitive.role
+  local has_role = not dependency.role or dependency.role == primitive.status.role
   if dependency.granted or not primitive.active[1] or policy == "stop" or policy == "demote" then
     if policy == "stop" or not only_promotion then
       rows.ban_everywhere(plan, primitive, dependency)
     end
-  elseif has_role and policy == "freeze" then
-    effects.block(primitive, dependency)
   elseif has_role then
-    rows.ban_everywhere(plan, primitive, dependency)
-    for _, node in ipairs(primitive.active) do
-      effects.schedule_fencing(node, dependency)
+    if policy == "fence" then
+      rows.ban_everywhere(plan, primitive, dependency)
     end
+    table.insert(plan.constraints.ticket_losses, { primitive = primitive, dependency = dependency })
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 function ticket.read(plan, constraint)
-  local state, asked = plan.tickets[constraint.ticket] or {}, (constraint["loss-policy"] or ""):lower()
+  local state, asked = plan.status.tickets[constraint.ticket] or {}, (constraint["loss-policy"] or ""):lower()
   names.each(plan, constraint, function(resource, set)
     local role = names.role(plan, set and set.role or constraint["rsc-role"])
     local policy = POLICIES[asked] and asked or role == roles.PROMOTED and "demote" or "stop"
@@ -53,7 +52,7 @@ function ticket.read(plan, constraint)
       granted = state.granted or false,
       held = state.granted and not state.standby or false,
     }
-    resource.tickets = list.join(resource.tickets or list.NONE, { dependency })
+    record.open(resource).tickets = list.join(resource.constraints.tickets or list.NONE, { dependency })
     for _, primitive in ipairs(dependency.held and list.NONE or plan:primitives(resource)) do
       lose(plan, primitive, dependency)
     end

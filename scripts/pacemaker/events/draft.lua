@@ -14,7 +14,8 @@ local tree = require("roost.tree")
 local Draft = {}
 Draft.__index = Draft
 
----@alias roost.Place { name: string, id: string }|roost.Node  a node, as far as the tree names it
+--- A node, as far as the tree names it.
+---@alias roost.Place { name: string, id: string, remote?: boolean }|roost.pacemaker.Node
 
 ---@param cluster roost.Cluster
 ---@param options roost.PlanOptions
@@ -155,7 +156,7 @@ function Draft:set_transient(node, name, value)
 end
 
 --- The cluster before these edits, read as far as its status but not placed. All drafts of a cluster share it.
----@return roost.Plan
+---@return roost.pacemaker.Plan
 function Draft:survey()
   local cluster, options = self.cluster, self.options
   local profile = options.profile or require("roost.pacemaker").profile_for(cluster, options.release)
@@ -182,18 +183,19 @@ function Draft:find_node(name)
       return { name = node.uname, id = node.id or node.uname, remote = node.type == "remote" }
     end
   end
-  return require("roost.pacemaker.nodes").find(self:survey(), name)
+  local node = require("roost.pacemaker.nodes").find(self:survey(), name)
+  return node and node.definition
 end
 
 ---@param name string
 ---@return roost.Place
 function Draft:node(name)
-  return self:find_node(name) or self:survey():node(name)
+  return self:find_node(name) or self:survey():node(name).definition
 end
 
 --- The primitives that an id stands for: all instances of one that is cloned, or all that are in a collective.
 ---@param id string
----@return roost.Resource[]
+---@return roost.pacemaker.Resource[]
 function Draft:primitives(id)
   local plan = self:survey()
   local all = plan:primitives(plan:resource(id))
@@ -205,13 +207,13 @@ end
 
 --- The one node where a resource runs, or else the one where it is promoted.
 ---@param id string
----@return roost.Node
+---@return roost.pacemaker.Node
 function Draft:only_node(id)
   local plan, PROMOTED = self:survey(), require("roost.pacemaker.roles").PROMOTED
   local active, promoted = plan.space:set(), plan.space:set()
   for _, primitive in ipairs(self:primitives(id)) do
     active = active | plan.space:set(primitive.active)
-    promoted = primitive.role == PROMOTED and promoted | plan.space:set(primitive.active) or promoted
+    promoted = primitive.status.role == PROMOTED and promoted | plan.space:set(primitive.active) or promoted
   end
   local found = (promoted:count() == 1 and promoted or active):nodes()
   if #found ~= 1 then

@@ -91,8 +91,8 @@ function failures.op_inject(draft, spec)
 end
 
 --- What a fail count is called in this CIB. An old one has a single count for all operations.
----@param plan roost.Plan
----@param primitive roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
 ---@param operation string  the action and the interval
 ---@return string
 local function subject_of(plan, primitive, operation)
@@ -100,20 +100,26 @@ local function subject_of(plan, primitive, operation)
 end
 
 --- How a dead primitive is found out: by the monitor for its role, or else as if `crm_resource --fail` had said so.
----@param plan roost.Plan
----@param primitive roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
 ---@return roost.Operation
 local function detection(plan, primitive)
-  local is_promoted = primitive.role == roles.PROMOTED
-  for _, operation in ipairs(operations.all(plan.config, primitive)) do
+  local is_promoted = primitive.status.role == roles.PROMOTED
+  for _, operation in ipairs(operations.all(plan.config, primitive.definition)) do
     local role, interval = roles.parse(plan.switches, operation.role), values.duration(operation.interval)
     local fits = role ~= roles.STOPPED and (role == roles.PROMOTED) == is_promoted
     if operation.name == "monitor" and interval > 0 and fits and values.boolean(operation.enabled) ~= false then
       local expected = is_promoted and IS_PROMOTED or 0
-      return { action = "monitor", interval = interval, result = NOT_RUNNING, expected = expected, time = plan.now }
+      return {
+        action = "monitor",
+        interval = interval,
+        result = NOT_RUNNING,
+        expected = expected,
+        time = plan.config.now.seconds,
+      }
     end
   end
-  return { action = "asyncmon", interval = 0, result = ERROR, time = plan.now }
+  return { action = "asyncmon", interval = 0, result = ERROR, time = plan.config.now.seconds }
 end
 
 --- Of a collective, the first primitive that runs on the node fails.
@@ -126,7 +132,7 @@ function failures.fail(draft, id, event)
   for _, primitive in ipairs(draft:primitives(id)) do
     if list.find(primitive.active, node) then
       local operation, history = detection(plan, primitive), records.open(draft, node, primitive)
-      operation.time = records.moment(history, plan.now)
+      operation.time = records.moment(history, plan.config.now.seconds)
       Draft.remove(history, function(entry) -- its digests would say that the parameters have changed since
         return entry.id == history.id .. "_last_failure_0"
       end)
@@ -140,24 +146,24 @@ end
 
 --- Leaves a primitive as it is once it has failed to start on every cluster node.
 ---@param draft roost.Draft
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 function failures.exhaust(draft, primitive)
   local plan = draft:survey()
   for _, node in ipairs(plan.nodes) do
-    if node.online and not node.remote then
-      count(draft, node, subject_of(plan, primitive, "start_0"), plan.now, core.INFINITY)
+    if node.status.online and not node.definition.remote then
+      count(draft, node, subject_of(plan, primitive, "start_0"), plan.config.now.seconds, core.INFINITY)
     end
   end
 end
 
 --- Replaces a primitive's histories on a node with what a new probe finds. What has failed is taken to be dead.
 ---@param draft roost.Draft
----@param node roost.Node
----@param primitive roost.Resource
+---@param node roost.pacemaker.Node
+---@param primitive roost.pacemaker.Resource
 local function probe_again(draft, node, primitive)
-  local section, time = records.section(draft, node), draft:survey().now
-  local runs = list.find(primitive.active, node) and not primitive.failed
-  local found = not runs and NOT_RUNNING or primitive.role == roles.PROMOTED and IS_PROMOTED or 0
+  local section, time = records.section(draft, node), draft:survey().config.now.seconds
+  local runs = list.find(primitive.active, node) and not primitive.status.failed
+  local found = not runs and NOT_RUNNING or primitive.status.role == roles.PROMOTED and IS_PROMOTED or 0
   local own = records.open_named(draft, section, primitive, records.name(primitive))
   for _, history in ipairs(list.join({ own }, records.numbered(draft, section, primitive))) do
     local result = history == own and found or NOT_RUNNING
@@ -179,7 +185,7 @@ function failures.cleanup(draft, id, event)
         draft:set_transient(node, attribute, nil)
       end
       -- Instances share a history, and the one that runs here knows best what the probe will find.
-      if node.known[primitive] and (not cleaned[name] or list.find(primitive.active, node)) then
+      if node.status.known[primitive] and (not cleaned[name] or list.find(primitive.active, node)) then
         cleaned[name] = true
         probe_again(draft, node, primitive)
       end

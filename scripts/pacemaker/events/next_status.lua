@@ -9,9 +9,9 @@ local records = require("roost.pacemaker.events.records")
 
 local NOT_RUNNING = 7
 
----@param copies roost.Copy[]
----@param node roost.Node
----@return roost.Copy?
+---@param copies roost.pacemaker.Copy[]
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Copy?
 local function copy_on(copies, node)
   for _, copy in ipairs(copies) do
     if copy.node == node then
@@ -21,16 +21,16 @@ local function copy_on(copies, node)
 end
 
 --- The time of a transition's actions, which is to be later than all that the status records.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return integer
 local function clock(plan)
-  return math.max(plan.now, plan.cluster.read_at)
+  return math.max(plan.config.now.seconds, plan.cluster.read_at)
 end
 
 --- A fenced node forgets all. A guest comes back with its container, where agents set its attributes again.
 ---@param draft roost.Draft
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 local function fence(draft, result, node)
   if nodes.container_of(node) then
     Draft.remove(draft:state(node), function(child)
@@ -40,28 +40,31 @@ local function fence(draft, result, node)
   end
   membership.node_down(draft, node.name)
   if node.connection and not result.fates[node.connection].node then
-    draft:state(node).node_fenced = tostring(result.plan.now) -- or its failed connection would have it fenced again
+    -- Without this, its failed connection would have it fenced again.
+    draft:state(node).node_fenced = tostring(result.plan.config.now.seconds)
   end
 end
 
 --- A guest is not probed in the transition that starts or moves it, and a bundle's node never is.
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function answers_probes(result, node)
   local container = result.fates[nodes.container_of(node)]
   local is_steady = not container or (container.node and not (container.change or node.replica))
-  return node.online and is_steady and not (node.unclean or node.pending) or false
+  return node.placement.online and is_steady and not (node.placement.unclean or node.status.pending) or false
 end
 
 --- Records the probes, which find nothing running. All nodes share the element for a primitive.
 ---@param draft roost.Draft
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@param absences table<string, roost.Element>
 local function probe(draft, result, node, absences)
   local probed, section, has_history = probes.on(result.transition, node), nil, {}
-  for _, name in ipairs(probed[1] and node.state and histories.of(result.plan.config, node.state).names or list.NONE) do
+  for _, name in
+    ipairs(probed[1] and node.status.state and histories.of(result.plan.config, node.status.state).names or list.NONE)
+  do
     has_history[name] = true
   end
   for _, primitive in ipairs(probed) do
@@ -85,8 +88,8 @@ local function is_pending(entry)
 end
 
 ---@param draft roost.Draft
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param action string
 ---@return roost.Element history
 local function record(draft, primitive, node, action)
@@ -97,41 +100,41 @@ local function record(draft, primitive, node, action)
 end
 
 ---@param draft roost.Draft
----@param fate roost.Fate
----@param fenced table<roost.Node, true>
+---@param fate roost.pacemaker.Fate
+---@param fenced table<roost.pacemaker.Node, true>
 ---@param now integer
 local function record_stops(draft, fate, fenced, now)
   local primitive = fate.resource
   for _, copy in ipairs(fate.before) do
     if not (fenced[copy.node] or copy_on(fate.after, copy.node)) then
       local history = record(draft, primitive, copy.node, "stop")
-      history["shutdown-lock"] = primitive.lock_node == copy.node and tostring(now) or nil
+      history["shutdown-lock"] = primitive.placement.lock_node == copy.node and tostring(now) or nil
     end
   end
-  for _, node in ipairs(primitive.managed and primitive.dangling or list.NONE) do
-    if node.online and not (fenced[node] or copy_on(fate.after, node)) then
+  for _, node in ipairs(primitive.placement.managed and primitive.status.dangling or list.NONE) do
+    if node.placement.online and not (fenced[node] or copy_on(fate.after, node)) then
       record(draft, primitive, node, "stop")
     end
   end
 end
 
 ---@param draft roost.Draft
----@param fate roost.Fate
----@param fenced table<roost.Node, true>
+---@param fate roost.pacemaker.Fate
+---@param fenced table<roost.pacemaker.Node, true>
 local function record_starts(draft, fate, fenced)
   local primitive = fate.resource
   for _, copy in ipairs(fate.after) do
-    if not copy.unknown and (fate.change or fenced[copy.node] or primitive.start_pending) then
+    if not copy.unknown and (fate.change or fenced[copy.node] or primitive.status.start_pending) then
       local action = copy.role == "Promoted" and "promote" or fate.change == "demote" and "demote" or "start"
       record(draft, primitive, copy.node, action)
-      if primitive.remote_node and primitive.remote_node.was_fenced then
+      if primitive.remote_node and primitive.remote_node.status.was_fenced then
         draft:state(primitive.remote_node).node_fenced = "0"
       end
     end
   end
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.Cluster
 return function(result)
   local plan, fenced, absences = result.plan, {}, {}
@@ -146,11 +149,11 @@ return function(result)
     end
   end
   for _, node in ipairs(result.unfenced) do
-    draft:set_transient(node, "#node-unfenced", tostring(plan.now))
+    draft:set_transient(node, "#node-unfenced", tostring(plan.config.now.seconds))
   end
   -- Instances share a history, and one may start on the node that another leaves.
   for _, fate in ipairs(result.resources) do
-    record_stops(draft, fate, fenced, plan.now)
+    record_stops(draft, fate, fenced, plan.config.now.seconds)
   end
   for _, fate in ipairs(result.resources) do
     record_starts(draft, fate, fenced)

@@ -15,18 +15,18 @@ local records = {}
 local TRANSITION = "%d:-1:%d:xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 
 --- What a primitive's history is called. The instances of an anonymous clone share one name.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return string
 function records.name(primitive)
   return primitive.unique and primitive.id or primitive.name
 end
 
 --- An empty `lrm_resource`.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@param name string
 ---@return roost.Element
 function records.blank(primitive, name)
-  local agent = primitive.element
+  local agent = primitive.definition.element
   return { tag = "lrm_resource", id = name, class = agent.class, provider = agent.provider, type = agent.type }
 end
 
@@ -65,7 +65,7 @@ end
 --- Opens the history with a name. One that is compact is laid over by a copy.
 ---@param draft roost.Draft
 ---@param section roost.Element
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@param name string
 ---@return roost.Element
 function records.open_named(draft, section, primitive, name)
@@ -83,7 +83,7 @@ end
 --- Opens the histories that old clusters kept of an anonymous clone's instances, under their numbers at the time.
 ---@param draft roost.Draft
 ---@param section roost.Element
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return roost.Element[]
 function records.numbered(draft, section, primitive)
   local stem, found = primitive.name .. ":", {}
@@ -115,13 +115,13 @@ end
 --- Opens a primitive's history on a node. If it is active there under a number, that is the one.
 ---@param draft roost.Draft
 ---@param node roost.Place
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return roost.Element
 function records.open(draft, node, primitive)
   local section = records.section(draft, node)
   local active = list.filter(records.numbered(draft, section, primitive), seems_active)
   for _, history in ipairs(active) do
-    if history.id == primitive.history_name then
+    if history.id == primitive.status.history_name then
       return history
     end
   end

@@ -9,7 +9,7 @@ local colocations = {}
 
 --- A block, if the action is blocked in every primitive of a resource, and not only by interleaving.
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param action roost.Action
 ---@return roost.StepCause?
 local function total_block(transition, resource, action)
@@ -44,7 +44,7 @@ end
 local function add(transition, pair)
   local primary, by_role = pair.primary, transition.plan.switches.colocation_blocks_collectives
   -- What cannot be started cannot be promoted, so the one action stands for both.
-  local follows_promotion = by_role and pair.primary_role == roles.PROMOTED and primary.promotable
+  local follows_promotion = by_role and pair.primary_role == roles.PROMOTED and primary.definition.promotable
   local link = {
     kind = "colocation",
     element = pair.element,
@@ -63,7 +63,7 @@ end
 ---@param transition roost.Transition
 function colocations.link(transition)
   local on = transition.plan.switches
-  for _, pair in ipairs(transition.plan.colocations) do
+  for _, pair in ipairs(transition.plan.constraints.colocations) do
     if
       pair.score == INFINITY
       and not pair.primary.parent

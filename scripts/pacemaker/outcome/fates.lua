@@ -9,17 +9,24 @@ local NONE, NAMES = list.NONE, roles.names
 
 local fates = {}
 
----@class (partial) roost.Fate
+---@class roost.pacemaker.Copy: roost.Copy
+---@field node roost.pacemaker.Node
+
+---@class roost.pacemaker.Fate: roost.Fate
+---@field resource roost.pacemaker.Resource
+---@field before roost.pacemaker.Copy[]
+---@field after roost.pacemaker.Copy[]
+---@field node? roost.pacemaker.Node
 ---@field cause? roost.StepCause  why this is not what was assigned
 ---@field trigger? roost.StepCause  what forces a restart
 
 --- The step of one kind on a node, if it is carried out.
 ---@param course roost.Course
 ---@param action roost.Action
----@param node? roost.Node  by default, any
+---@param node? roost.pacemaker.Node  by default, any
 ---@return roost.PlannedStep?
 function fates.done(course, action, node)
-  for _, step in ipairs(course.resource.managed and course[action] or NONE) do
+  for _, step in ipairs(course.resource.placement.managed and course[action] or NONE) do
     if step.due and not step.blocked and (not node or step.node == node) then
       return step
     end
@@ -28,14 +35,14 @@ end
 
 ---@param transition roost.Transition
 ---@param course roost.Course
----@return roost.Copy[]
+---@return roost.pacemaker.Copy[]
 local function copies_after(transition, course)
   local copies, start, promoted = {}, fates.done(course, "start"), fates.done(course, "promote")
   local started = start and start.node
   for _, node in ipairs(course.resource.active) do
     if not (transition.fenced[node] or fates.done(course, "stop", node)) then
       local role = fates.done(course, "demote", node) and roles.UNPROMOTED or course.role
-      local is_unknown = transition.unclean[node] or transition.stranded[node] or not node.online
+      local is_unknown = transition.unclean[node] or transition.stranded[node] or not node.placement.online
       copies[#copies + 1] = { node = node, role = NAMES[role], unknown = is_unknown or nil }
       started = started ~= node and started or nil
     end
@@ -50,7 +57,7 @@ local function copies_after(transition, course)
 end
 
 ---@param course roost.Course
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return string?
 local function change_of(course, fate)
   local primitive, start = course.resource, fates.done(course, "start")
@@ -59,7 +66,7 @@ local function change_of(course, fate)
   elseif start and course.resumes then
     return course.migrates and "migrate" or "move"
   elseif start and not course.kept then
-    return primitive.failed and "recover" or "restart"
+    return primitive.placement.failed and "recover" or "restart"
   elseif #fate.after < #fate.before then
     return "stop"
   elseif fates.done(course, "promote") then
@@ -70,7 +77,7 @@ end
 
 ---@param course roost.Course
 ---@param action roost.Action
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return roost.StepCause?
 local function block_on(course, action, node)
   for _, step in ipairs(course[action]) do
@@ -82,7 +89,7 @@ end
 
 --- Why a copy is not as it was assigned, if it is not.
 ---@param course roost.Course
----@param copy roost.Copy
+---@param copy roost.pacemaker.Copy
 ---@return roost.StepCause?
 local function flaw_of(course, copy)
   local primitive, promote = course.resource, course.promote[1]
@@ -90,14 +97,14 @@ local function flaw_of(course, copy)
     return block_on(course, "stop", copy.node)
   elseif copy.role == "Promoted" then
     return course.next_role ~= roles.PROMOTED and block_on(course, "demote", copy.node) or nil
-  elseif primitive.next_role == roles.PROMOTED then
+  elseif primitive.placement.next_role == roles.PROMOTED then
     return promote.blocked or marks.cause(promote, true, "restart-drops-promotion", course.start[1].due)
   end
 end
 
 ---@param transition roost.Transition
 ---@param course roost.Course
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return roost.StepCause?
 local function cause_of(transition, course, fate)
   local primitive, arrived, flaw = course.resource, false, nil
@@ -108,7 +115,7 @@ local function cause_of(transition, course, fate)
     return flaw
   end
   local fence = transition.fenced[primitive.node]
-  if primitive.managed and course.start[1].blocked or not fence then
+  if primitive.placement.managed and course.start[1].blocked or not fence then
     return course.start[1].blocked
   end
   local cause = marks.cause(course.start[1], true, "fenced")
@@ -118,7 +125,7 @@ end
 
 ---@param transition roost.Transition
 ---@param course roost.Course
----@return roost.Fate
+---@return roost.pacemaker.Fate
 local function fate_of(transition, course)
   local primitive, before, after = course.resource, {}, copies_after(transition, course)
   local fate = { resource = primitive, before = before, after = after, role = after[1] and "Unknown" or "Stopped" }
@@ -136,11 +143,11 @@ local function fate_of(transition, course)
 end
 
 --- Most primitives stay as they are. All that do so on one node in one role share their list of copies.
----@param shared table<integer, roost.Copy[]>
----@param primitive roost.Resource
----@return roost.Fate
+---@param shared table<integer, roost.pacemaker.Copy[]>
+---@param primitive roost.pacemaker.Resource
+---@return roost.pacemaker.Fate
 local function unchanged(shared, primitive)
-  local node, role = primitive.node, steps.running_as(primitive, primitive.role)
+  local node, role = primitive.node, steps.running_as(primitive, primitive.placement.current_role)
   ---@cast node -nil
   local key = node.index * (roles.PROMOTED + 1) + role
   local copies = shared[key] or { { node = node, role = NAMES[role] } }
@@ -148,7 +155,7 @@ local function unchanged(shared, primitive)
   return { resource = primitive, before = copies, after = copies, node = node, role = NAMES[role] }
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@param transition roost.Transition
 function fates.read_off(result, transition)
   local shared, courses = {}, transition.courses

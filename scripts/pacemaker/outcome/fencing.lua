@@ -10,54 +10,58 @@ local NONE = list.NONE
 local fencing = {}
 
 ---@class roost.Fence
----@field node roost.Node
+---@field node roost.pacemaker.Node
 ---@field action string
 ---@field cause roost.StepCause
 
 ---@class (partial) roost.Transition
----@field unclean table<roost.Node, boolean?>  with the remote nodes that turn out to be lost
----@field fenced table<roost.Node, roost.StepCause>
----@field stranded table<roost.Node, true>  the guests whose host is gone and cannot be fenced
+---@field unclean table<roost.pacemaker.Node, boolean?>  with the remote nodes that turn out to be lost
+---@field fenced table<roost.pacemaker.Node, roost.StepCause>
+---@field stranded table<roost.pacemaker.Node, true>  the guests whose host is gone and cannot be fenced
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 function fencing.is_to_run(resource)
-  return resource.node ~= nil and resource.next_role ~= roles.STOPPED
+  return resource.node ~= nil and resource.placement.next_role ~= roles.STOPPED
 end
 
 --- Whether the connection of a remote node is gone for good, not merely waiting for its next try.
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return boolean?
 function fencing.is_lost(node)
   local connection = node.connection
   if not connection or connection.container or fencing.is_to_run(connection) then
     return false
-  elseif connection.failed then
-    return not (connection.reconnect_interval and node.was_fenced and (node.attributes.shutdown or "0") == "0")
+  elseif connection.placement.failed then
+    return not (
+      connection.definition.reconnect_interval
+      and node.status.was_fenced
+      and (node.attributes.shutdown or "0") == "0"
+    )
   end
   local host = resources.current_node(connection)
-  return host and host.unclean
+  return host and host.placement.unclean
 end
 
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return boolean
 function fencing.has_stop_on(primitive, node)
   local find = list.find
   return (
     find(primitive.active, node)
-    or find(primitive.required_stops or NONE, node)
-    or find(primitive.dangling or NONE, node)
+    or find(primitive.status.required_stops or NONE, node)
+    or find(primitive.status.dangling or NONE, node)
   ) ~= nil
 end
 
 --- A lost remote node is harmless if it is known to run nothing.
 ---@param transition roost.Transition
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function may_run_something(transition, node)
   local plan = transition.plan
-  if not node.online and plan.config.options.startup_probes then
+  if not node.placement.online and plan.config.options.startup_probes then
     return true
   end
   for _, primitive in ipairs(transition.primitives) do
@@ -72,7 +76,7 @@ end
 ---@return boolean
 local function manages_anything(transition)
   for _, primitive in ipairs(transition.primitives) do
-    if primitive.managed then
+    if primitive.placement.managed then
       return true
     end
   end
@@ -80,18 +84,18 @@ local function manages_anything(transition)
 end
 
 --- What keeps the cluster from fencing a node that has left it.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return "stonith-enabled"|"no-fence-device"|"no-quorum"|nil
 function fencing.hindrance(plan)
   return not plan.config.options.fencing and "stonith-enabled"
-    or not plan.has_fence_device and "no-fence-device"
-    or not (plan.has_quorum or plan.quorum_policy == "ignore") and "no-quorum"
+    or not plan.status.has_fence_device and "no-fence-device"
+    or not (plan.status.has_quorum or plan.status.quorum_policy == "ignore") and "no-quorum"
     or nil
 end
 
 --- To fence a guest is to stop its container, and to start it again if it is to run.
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@return roost.Fence
 local function fence(plan, node)
   local container, action = nodes.container_of(node), plan.config.options.written["stonith-action"] or "reboot"
@@ -99,7 +103,7 @@ local function fence(plan, node)
   return {
     node = node,
     action = container and (fencing.is_to_run(container) and "reboot" or "off") or action:gsub("^poweroff$", "off"),
-    cause = { kind = "fenced", blocked = false, node = node, other = other, detail = node.unclean_by },
+    cause = { kind = "fenced", blocked = false, node = node, other = other, detail = node.placement.unclean_by },
   }
 end
 
@@ -110,12 +114,13 @@ function fencing.decide(transition)
   transition.unclean, transition.fenced, transition.stranded = {}, {}, {}
   for _, node in ipairs(plan.nodes) do
     local is_guest = nodes.container_of(node) ~= nil
-    local unclean = node.unclean or (fencing.is_lost(node) and may_run_something(transition, node))
+    local unclean = node.placement.unclean or (fencing.is_lost(node) and may_run_something(transition, node))
     transition.unclean[node] = unclean
     if is_guest and not nodes.can_fence(plan, node) then
       transition.stranded[node] = true
     elseif
-      may_fence and (is_guest and node.needs_reset or not is_guest and unclean and nodes.can_fence(plan, node))
+      may_fence
+      and (is_guest and node.placement.needs_reset or not is_guest and unclean and nodes.can_fence(plan, node))
     then
       fences[#fences + 1] = fence(plan, node)
       transition.fenced[node] = fences[#fences].cause

@@ -13,9 +13,9 @@ local implicit = {}
 
 ---@param transition roost.Transition
 ---@param kind string
----@param first roost.Resource
+---@param first roost.pacemaker.Resource
 ---@param first_action roost.Action
----@param after roost.Resource
+---@param after roost.pacemaker.Resource
 ---@param after_action roost.Action
 ---@param link table  its effects, and whatever else it has
 local function join(transition, kind, first, first_action, after, after_action, link)
@@ -28,9 +28,9 @@ end
 
 --- A group starts from its beginning and stops from its end.
 ---@param transition roost.Transition
----@param group roost.Resource
+---@param group roost.pacemaker.Resource
 local function link_members(transition, group)
-  local members, element = group.children, group.element
+  local members, element = group.children, group.definition.element
   for i = 2, #members do
     local earlier, later = members[i - 1], members[i]
     join(transition, "group", earlier, "start", later, "start", { gates = true, forces = true, element = element })
@@ -42,38 +42,54 @@ local function link_members(transition, group)
 end
 
 ---@param transition roost.Transition
----@param bundle roost.Resource
+---@param bundle roost.pacemaker.Resource
 local function link_addresses(transition, bundle)
   for _, replica in ipairs(bundle.replicas) do
     local address, container = replica.address, replica.container
     if address then
-      join(transition, "address", address, "start", container, "start", { gates = true, element = bundle.element })
-      join(transition, "address", container, "stop", address, "stop", { backward = true, element = bundle.element })
+      join(
+        transition,
+        "address",
+        address,
+        "start",
+        container,
+        "start",
+        { gates = true, element = bundle.definition.element }
+      )
+      join(
+        transition,
+        "address",
+        container,
+        "stop",
+        address,
+        "stop",
+        { backward = true, element = bundle.definition.element }
+      )
     end
   end
 end
 
 --- A container that provides a node only pins an ordinary primitive to that node.
 ---@param transition roost.Transition
----@param primitive roost.Resource
----@param container roost.Resource
+---@param primitive roost.pacemaker.Resource
+---@param container roost.pacemaker.Resource
 local function link_container(transition, primitive, container)
-  local provides_node = container.is_connection
+  local provides_node = container.definition.is_connection
   for _, filler in ipairs(container.fillers or NONE) do
-    provides_node = provides_node or filler.is_connection
+    provides_node = provides_node or filler.definition.is_connection
   end
-  if primitive.is_connection or not provides_node then
+  if primitive.definition.is_connection or not provides_node then
     join(transition, "container", container, "start", primitive, "start", { gates = true, forces = true })
     join(transition, "container", primitive, "stop", container, "stop", { backward = true })
   end
 end
 
 ---@param transition roost.Transition
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 local function link_start(transition, primitive, node)
   local container = nodes.container_of(node)
-  for _, action in ipairs({ "start", primitive.top.promotable and "promote" or nil }) do
+  for _, action in ipairs({ "start", primitive.top.definition.promotable and "promote" or nil }) do
     if container then
       join(transition, "container", container, "start", primitive, action, { gates = true, forces = true, node = node })
     end
@@ -82,17 +98,18 @@ local function link_start(transition, primitive, node)
 end
 
 --- Whether a connection has to be started before anything can be done through it.
----@param connection roost.Resource
+---@param connection roost.pacemaker.Resource
 ---@return boolean
 local function is_away(connection)
   local host = resources.current_node(connection)
-  local resumes = connection.partial_target and connection.partial_target == connection.node
-  return fencing.is_to_run(connection) and (not host or not host.online or host.unclean or resumes or false)
+  local resumes = connection.status.partial_target and connection.status.partial_target == connection.node
+  return fencing.is_to_run(connection)
+    and (not host or not host.placement.online or host.placement.unclean or resumes or false)
 end
 
 ---@param transition roost.Transition
----@param primitive roost.Resource
----@param stops roost.Node[]?
+---@param primitive roost.pacemaker.Resource
+---@param stops roost.pacemaker.Node[]?
 local function link_stops(transition, primitive, stops)
   for i = 1, stops and #stops or 0 do
     ---@cast stops -nil
@@ -113,25 +130,25 @@ end
 local function await_reset(transition, link)
   local blocked, cause = links.is_blocked(transition, link.first, "stop")
   for _, primitive in ipairs(blocked and transition.primitives or NONE) do
-    local is_suspect = primitive.requires == "quorum"
+    local is_suspect = primitive.definition.requires == "quorum"
       and primitive.row:get(link.guest)
-      and not link.guest.known[primitive]
-    if is_suspect and primitive.managed then
+      and not link.guest.status.known[primitive]
+    if is_suspect and primitive.placement.managed then
       links.block(transition, link, steps.of(transition, primitive).start[1], cause)
     end
   end
 end
 
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 local function link_parts(transition, resource)
   if resource.kind == "bundle" then
     link_addresses(transition, resource)
-  elseif resource.kind == "clone" and resource.parts[1].kind == "group" then
+  elseif resource.kind == "clone" and resource.definition.parts[1].kind == "group" then
     for _, instance in ipairs(resource.children) do
       link_parts(transition, instance)
     end
-  elseif resource.ordered then
+  elseif resource.definition.ordered then
     link_members(transition, resource)
   end
 end
@@ -151,7 +168,7 @@ function implicit.link(transition)
     end
   end
   for _, primitive in ipairs(transition.primitives) do
-    if primitive.container and primitive.managed then
+    if primitive.container and primitive.placement.managed then
       link_container(transition, primitive, primitive.container)
     end
     if has_remote_nodes then
@@ -159,8 +176,8 @@ function implicit.link(transition)
         link_start(transition, primitive, primitive.node)
       end
       link_stops(transition, primitive, primitive.active)
-      link_stops(transition, primitive, primitive.required_stops)
-      link_stops(transition, primitive, primitive.dangling)
+      link_stops(transition, primitive, primitive.status.required_stops)
+      link_stops(transition, primitive, primitive.status.dangling)
     end
   end
 end

@@ -12,17 +12,21 @@ local orderings = require("roost.pacemaker.outcome.orderings")
 local probes = require("roost.pacemaker.outcome.probes")
 local steps = require("roost.pacemaker.outcome.steps")
 
----@class (partial) roost.Result
----@field unfenced roost.Node[]
+---@class roost.pacemaker.Result: roost.Result
+---@field plan roost.pacemaker.Plan
+---@field resources roost.pacemaker.Fate[]
+---@field fates table<roost.pacemaker.Resource, roost.pacemaker.Fate>
+---@field fenced roost.Fence[]
+---@field unfenced roost.pacemaker.Node[]
 ---@field transition? roost.Transition  how it was worked out
 
 --- All that is worked out on the way, so that nothing is written on the plan.
 ---@class (partial) roost.Transition
----@field plan roost.Plan
----@field primitives roost.Resource[]
+---@field plan roost.pacemaker.Plan
+---@field primitives roost.pacemaker.Resource[]
 
----@param plan roost.Plan
----@return roost.Result
+---@param plan roost.pacemaker.Plan
+---@return roost.pacemaker.Result
 return function(plan)
   local result = { plan = plan, resources = {}, fates = {}, fenced = {}, unfenced = {} }
   local transition = {} ---@type any  each stage adds its part

@@ -9,9 +9,9 @@ local NONE = list.NONE
 local links = {}
 
 --- The parts that do an action for a collective. A bundle starts and stops by its containers.
----@param collective roost.Resource
+---@param collective roost.pacemaker.Resource
 ---@param action roost.Action
----@return roost.Resource[]
+---@return roost.pacemaker.Resource[]
 local function doers(collective, action)
   if collective.kind ~= "bundle" then
     return collective.children
@@ -22,10 +22,10 @@ end
 
 --- The first mark of one kind on an action, in any part of a resource.
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param action roost.Action
 ---@param mark "due"|"blocked"
----@param node? roost.Node  only steps on it count
+---@param node? roost.pacemaker.Node  only steps on it count
 ---@return roost.StepCause?
 local function any(transition, resource, action, mark, node)
   local due = transition.first_due[action][resource]
@@ -69,7 +69,7 @@ end
 
 --- A group is blocked if any member is, but a clone only if every instance is, or has nothing to do it on.
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param action roost.Action
 ---@return boolean
 ---@return roost.StepCause?  the most telling of the blocks
@@ -95,7 +95,7 @@ end
 ---@generic T
 ---@param transition roost.Transition
 ---@param link roost.Link
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param visit fun(transition: roost.Transition, link: roost.Link, step: roost.PlannedStep, value: T)
 ---@param value T
 local function each_step(transition, link, resource, visit, value)
@@ -171,7 +171,7 @@ local function hold(transition, link, step, from)
 end
 
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean?
 local function migrates(transition, resource)
   local course = transition.courses[resource]
@@ -213,7 +213,10 @@ end
 ---@param link roost.Link
 function links.apply(transition, link)
   local first, after, action = link.first, link.after, link.first_action
-  local is_frozen = action == "stop" and first.blocked and after.kind == "primitive" and (link.forces or link.backward)
+  local is_frozen = action == "stop"
+    and first.placement.blocked
+    and after.kind == "primitive"
+    and (link.forces or link.backward)
   local effect = (link.gates or is_frozen) and links.block or link.one_way and bar or link.holds and hold
   if effect then
     local blocked, cause = links.is_blocked(transition, first, action)
@@ -244,7 +247,10 @@ end
 ---@param edge roost.Edge
 ---@return boolean?
 function links.matters(edge)
-  return edge.gates or edge.forces or edge.one_way or edge.backward and (edge.first.blocked or edge.first.may_migrate)
+  return edge.gates
+    or edge.forces
+    or edge.one_way
+    or edge.backward and (edge.first.placement.blocked or edge.first.status.may_migrate)
 end
 
 ---@param transition roost.Transition

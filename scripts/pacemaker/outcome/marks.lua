@@ -4,12 +4,12 @@ local marks = {}
 --- Why a step is blocked, or else why it is due.
 ---@class roost.StepCause
 ---@field kind string
----@field resource? roost.Resource
+---@field resource? roost.pacemaker.Resource
 ---@field action? roost.Action
 ---@field blocked boolean
----@field node? roost.Node
+---@field node? roost.pacemaker.Node
 ---@field element? roost.Element
----@field other? roost.Resource  the resource at the other end of the rule
+---@field other? roost.pacemaker.Resource  the resource at the other end of the rule
 ---@field detail? any
 ---@field from? roost.StepCause  the mark that this one follows from
 ---@field root? roost.StepCause  the last in that chain
@@ -19,15 +19,15 @@ local marks = {}
 ---@field apply? fun(transition: roost.Transition, link: roost.Link)  a rule of its own, instead of its effects
 ---@field interleaved? boolean
 ---@field holds? boolean  if the other is due and the first is blocked, so is the other
----@field node? roost.Node  it joins only the steps on this node
+---@field node? roost.pacemaker.Node  it joins only the steps on this node
 ---@field [string] any
 
 ---@class (partial) roost.Transition
----@field watchers table<roost.Resource, roost.Link[]>
+---@field watchers table<roost.pacemaker.Resource, roost.Link[]>
 ---@field changed roost.Course[]  those with marks that have not been passed on
 ---@field woken roost.Link[]
 ---@field is_woken table<roost.Link, boolean>
----@field first_due table<roost.Action, table<roost.Resource, roost.StepCause>>  in a resource, at any depth
+---@field first_due table<roost.Action, table<roost.pacemaker.Resource, roost.StepCause>>  in a resource, at any depth
 
 ---@param transition roost.Transition
 function marks.prepare(transition)
@@ -36,7 +36,7 @@ function marks.prepare(transition)
 end
 
 ---@param transition roost.Transition
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param link roost.Link
 function marks.watch(transition, resource, link)
   local watchers = transition.watchers[resource]
@@ -89,7 +89,8 @@ end
 function marks.force(transition, step, kind, from)
   if not step.due then
     step.due = marks.cause(step, false, kind, from)
-    local first_due, resource = transition.first_due[step.action], step.course.resource ---@type table, roost.Resource?
+    ---@type table, roost.pacemaker.Resource?
+    local first_due, resource = transition.first_due[step.action], step.course.resource
     while resource and not first_due[resource] do
       first_due[resource], resource = step.due, resource.parent
     end
@@ -144,9 +145,9 @@ end
 ---@param transition roost.Transition
 ---@param course roost.Course
 local function pass_on(transition, course)
-  local resource = course.resource ---@type roost.Resource?
+  local resource = course.resource ---@type roost.pacemaker.Resource?
   course.queued = false
-  if course.resource.managed then
+  if course.resource.placement.managed then
     settle(transition, course)
   end
   while resource and not course.queued do

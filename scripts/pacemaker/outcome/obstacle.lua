@@ -3,12 +3,12 @@ local fencing = require("roost.pacemaker.outcome.fencing")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param course roost.Course
 ---@return boolean
 local function lacks_quorum(plan, course)
-  local policy = plan.quorum_policy
-  if plan.has_quorum or course.resource.requires == "nothing" then
+  local policy = plan.status.quorum_policy
+  if plan.status.has_quorum or course.resource.definition.requires == "nothing" then
     return false
   end
   return policy == "stop"
@@ -21,22 +21,22 @@ end
 ---@return string? kind
 ---@return any detail
 return function(transition, step)
-  local plan, primitive, node = transition.plan, step.course.resource, step.node --[[@as roost.Node]]
+  local plan, primitive, node = transition.plan, step.course.resource, step.node --[[@as roost.pacemaker.Node]]
   local falls = step.action == "stop" or step.action == "demote"
-  if not primitive.managed and step.action == "stop" then
-    return primitive.blocked and "frozen" or "unmanaged", primitive.unmanaged_by
-  elseif not (primitive.managed or plan.switches.unmanaged_actions_are_checked) then
+  if not primitive.placement.managed and step.action == "stop" then
+    return primitive.placement.blocked and "frozen" or "unmanaged", primitive.placement.unmanaged_by
+  elseif not (primitive.placement.managed or plan.switches.unmanaged_actions_are_checked) then
     return nil
-  elseif falls and primitive.managed and transition.fenced[node] then
+  elseif falls and primitive.placement.managed and transition.fenced[node] then
     return nil
-  elseif not (node.online or nodes.container_of(node)) then
+  elseif not (node.placement.online or nodes.container_of(node)) then
     return "node-offline", transition.unclean[node] and fencing.hindrance(plan) or nil
-  elseif node.pending then
+  elseif node.status.pending then
     return "node-pending"
-  elseif transition.stranded[node] and (falls or primitive.requires == "nothing") then
+  elseif transition.stranded[node] and (falls or primitive.definition.requires == "nothing") then
     return "host-unfenced", fencing.hindrance(plan)
   elseif not falls and lacks_quorum(plan, step.course) then
-    return "no-quorum", plan.quorum_policy
+    return "no-quorum", plan.status.quorum_policy
   elseif step.action == "start" and transition.unprobed[primitive] then
     return "unprobed", transition.unprobed[primitive].node
   end

@@ -10,7 +10,7 @@ local values = require("roost.pacemaker.values")
 local orderings = {}
 
 ---@class (partial) roost.Transition
----@field partnerless table<roost.Resource, roost.Edge>  they lose their node, since an interleaved clone is not there
+---@field partnerless table<roost.pacemaker.Resource, roost.Edge>  their node lacks the interleaved clone
 
 local FALLS = { stop = true, demote = true }
 local CHANGES_ROLE = { promote = true, demote = true }
@@ -61,8 +61,8 @@ end
 --- The one node where an instance runs or, for an edge from a start or a promotion, is to run.
 ---@param transition roost.Transition
 ---@param edge roost.Edge
----@param unit roost.Resource
----@return roost.Node?
+---@param unit roost.pacemaker.Resource
+---@return roost.pacemaker.Node?
 local function node_of(transition, edge, unit)
   if not FALLS[edge.first_action] then
     return not transition.partnerless[unit] and (unit.node or transition.plan:node_of(unit)) or nil
@@ -79,7 +79,7 @@ end
 
 ---@param transition roost.Transition
 ---@param edge roost.Edge
----@return table<roost.Node, roost.Resource>
+---@return table<roost.pacemaker.Node, roost.pacemaker.Resource>
 local function partners_of(transition, edge)
   local partners = {}
   for _, unit in ipairs(instances.of(edge.first)) do
@@ -119,11 +119,11 @@ local function drop_partnerless(transition, edges)
 end
 
 --- What does an action for an instance or a container. A container cannot change its role.
----@param plan roost.Plan
----@param unit roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param unit roost.pacemaker.Resource
 ---@param action roost.Action
 ---@param is_inside boolean  the action is that of the instance in a container, where the release looks inside
----@return roost.Resource?
+---@return roost.pacemaker.Resource?
 local function doer(plan, unit, action, is_inside)
   if not unit.replica then
     return unit
@@ -173,7 +173,7 @@ function orderings.link(transition)
       add_gate(transition, edge)
     elseif is_first(edge) then
       if is_interleaved(edge) then
-        local matters = links.matters(edge) or edge.backward and instances.of(edge.first)[1].may_migrate
+        local matters = links.matters(edge) or edge.backward and instances.of(edge.first)[1].status.may_migrate
         interleaved[#interleaved + 1] = matters and edge or nil
       elseif links.matters(edge) then
         links.add(transition, edge)

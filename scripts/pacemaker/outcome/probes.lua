@@ -4,19 +4,21 @@ local values = require("roost.pacemaker.values")
 
 local probes = {}
 
+---@alias roost.ProbeWait { node: roost.pacemaker.Node, probed: roost.pacemaker.Resource }
+
 ---@class (partial) roost.Transition
----@field unprobed table<roost.Resource, { node: roost.Node, probed: roost.Resource }>  these wait for a pending node
----@field unfenced table<roost.Node, true>
+---@field unprobed table<roost.pacemaker.Resource, roost.ProbeWait>  these wait for a pending node
+---@field unfenced table<roost.pacemaker.Node, true>
 
 --- The one instance that is asked for an anonymous clone.
----@param plan roost.Plan
----@param clone roost.Resource
----@param node roost.Node
----@return roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource
 local function spokesman(plan, clone, node)
   local assigned
   for _, instance in ipairs(clone.children) do
-    if node.known[instance] then
+    if node.status.known[instance] then
       return instance
     end
     assigned = assigned or plan:node_of(instance) == node and instance
@@ -24,28 +26,32 @@ local function spokesman(plan, clone, node)
   return assigned or clone.children[1]
 end
 
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function needs_probe(primitive, node)
-  if node.known[primitive] or primitive.orphan or (primitive.container and not primitive.is_connection) then
+  if
+    node.status.known[primitive]
+    or primitive.orphan
+    or (primitive.container and not primitive.definition.is_connection)
+  then
     return false
-  elseif node.remote and (primitive.is_fence_device or primitive.is_connection) then
+  elseif node.definition.remote and (primitive.is_fence_device or primitive.definition.is_connection) then
     return false
-  elseif primitive.exclusive or primitive.top.exclusive then
-    return primitive.exclusive_on ~= nil and primitive.exclusive_on:has(node)
+  elseif primitive.placement.exclusive or primitive.top.placement.exclusive then
+    return primitive.placement.exclusive_on ~= nil and primitive.placement.exclusive_on:has(node)
   end
-  return not (primitive.never_on and primitive.never_on:has(node))
+  return not (primitive.placement.never_on and primitive.placement.never_on:has(node))
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
----@param found roost.Resource[]
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param found roost.pacemaker.Resource[]
 local function collect(plan, resource, node, found)
   if resource.kind == "primitive" then
     found[#found + 1] = needs_probe(resource, node) and resource or nil
-  elseif resource.kind == "clone" and resource.bundled then
+  elseif resource.kind == "clone" and resource.definition.bundled then
     return
   elseif resource.kind == "clone" and not resource.unique then
     collect(plan, spokesman(plan, resource, node), node, found)
@@ -58,11 +64,11 @@ end
 
 --- The primitives that are to be probed on a node.
 ---@param transition roost.Transition
----@param node roost.Node
----@return roost.Resource[]
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource[]
 function probes.on(transition, node)
   local plan, found = transition.plan, {}
-  local may_opt_out = nodes.container_of(node) or (node.remote and plan.config.options.fencing)
+  local may_opt_out = nodes.container_of(node) or (node.definition.remote and plan.config.options.fencing)
   local opts_out = may_opt_out and values.boolean(node.attributes["resource-discovery-enabled"]) == false
   if plan.config.options.startup_probes and not opts_out then
     for _, resource in ipairs(plan.resources) do
@@ -72,7 +78,7 @@ function probes.on(transition, node)
   return found
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function is_active(resource)
   for _, member in ipairs(resource.children) do
@@ -85,7 +91,7 @@ end
 
 --- A pending node cannot answer a probe, and nothing starts that might be running there already.
 ---@param transition roost.Transition
----@param node roost.Node
+---@param node roost.pacemaker.Node
 local function wait_for(transition, node)
   local plan, unprobed = transition.plan, transition.unprobed
   local spares_active, done = plan.switches.probes_hold_inactive_instances, {}
@@ -104,25 +110,25 @@ local function wait_for(transition, node)
   end
 end
 
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return boolean
 function probes.needs_unfencing(primitive)
-  return primitive.is_fence_device or primitive.requires == "unfencing"
+  return primitive.is_fence_device or primitive.definition.requires == "unfencing"
 end
 
 ---@param transition roost.Transition
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function is_unfenced(transition, node)
   if
-    node.shutting_down
+    node.placement.shutting_down
     or (node.attributes["#node-unfenced"] or "0") ~= "0"
     or not nodes.can_fence(transition.plan, node)
   then
     return false
   end
   for _, primitive in ipairs(transition.primitives) do
-    if primitive.node == node and not primitive.blocked and probes.needs_unfencing(primitive) then
+    if primitive.node == node and not primitive.placement.blocked and probes.needs_unfencing(primitive) then
       return true
     end
   end
@@ -135,13 +141,13 @@ local function is_unfenced(transition, node)
 end
 
 ---@param transition roost.Transition
----@return roost.Node[] unfenced
+---@return roost.pacemaker.Node[] unfenced
 function probes.survey(transition)
   local plan, unfenced = transition.plan, {}
   transition.unprobed, transition.unfenced = {}, {}
   for _, node in ipairs(plan.nodes) do
-    if node.online and not transition.unclean[node] then
-      if node.pending then
+    if node.placement.online and not transition.unclean[node] then
+      if node.status.pending then
         wait_for(transition, node)
       end
       if plan.config.uses_unfencing and not nodes.container_of(node) and is_unfenced(transition, node) then

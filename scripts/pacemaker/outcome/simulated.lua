@@ -23,12 +23,12 @@ local UNDER_WAY = {
 }
 
 ---@class roost.Reported
----@field resource roost.Resource
----@field nodes roost.Node[]
+---@field resource roost.pacemaker.Resource
+---@field nodes roost.pacemaker.Node[]
 ---@field role string
 
 ---@param entry roost.Reported
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param role string
 local function add(entry, node, role)
   entry.nodes[#entry.nodes + 1] = not list.find(entry.nodes, node) and node or nil
@@ -36,13 +36,13 @@ local function add(entry, node, role)
 end
 
 --- A monitor of the promoted role is recorded with the result that it expects, though no promotion was done.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param course roost.Course
 ---@return boolean
 local function seems_promoted(plan, course)
   local promote = course.promote[1]
   if fates.done(course, "start") and not (promote.due or promote.blocked) then
-    for _, operation in ipairs(operations.all(plan.config, course.resource)) do
+    for _, operation in ipairs(operations.all(plan.config, course.resource.definition)) do
       local recurs = values.duration(operation.interval) > 0 and values.boolean(operation.enabled) ~= false
       if recurs and roles.parse(plan.switches, operation.role) == roles.PROMOTED then
         return true
@@ -53,19 +53,19 @@ local function seems_promoted(plan, course)
 end
 
 --- A pending operation stays in the status unless the record of a later one takes its place.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param course roost.Course
 ---@param entry roost.Reported
 local function keep_pending(plan, course, entry)
   local primitive = course.resource
-  local node, name = primitive.pending_node, primitive.history_name or primitive.id
+  local node, name = primitive.status.pending_node, primitive.status.history_name or primitive.id
   ---@cast node -nil
   local acts = fates.done(course, "stop", node)
     or fates.done(course, "start", node)
     or fates.done(course, "promote", node)
     or fates.done(course, "demote", node)
-    or (primitive.start_pending and course.start[1].node == node and not course.start[1].blocked)
-  for _, record in ipairs(histories.entries(plan.config, node.state, name)) do
+    or (primitive.status.start_pending and course.start[1].node == node and not course.start[1].blocked)
+  for _, record in ipairs(histories.entries(plan.config, node.status.state, name)) do
     if record.status == -1 and UNDER_WAY[record.action] and not (acts and record.id == name .. "_last_0") then
       if record.action == "start" then
         add(entry, node, "Started")
@@ -76,7 +76,7 @@ local function keep_pending(plan, course, entry)
 end
 
 ---@param transition roost.Transition
----@param fate roost.Fate
+---@param fate roost.pacemaker.Fate
 ---@return roost.Reported
 local function saved(transition, fate)
   local entry, course = { resource = fate.resource, nodes = {}, role = "Stopped" }, steps.of(transition, fate.resource)
@@ -92,33 +92,33 @@ local function saved(transition, fate)
       add(entry, copy.node, copy.role)
     end
   end
-  if fate.resource.pending_node and not transition.fenced[fate.resource.pending_node] then
+  if fate.resource.status.pending_node and not transition.fenced[fate.resource.status.pending_node] then
     keep_pending(transition.plan, course, entry)
   end
   return entry
 end
 
 --- Whether a node is online when the status is read again.
----@param result roost.Result
----@param node roost.Node
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function ends_online(result, node)
   local connection, container = result.fates[node.connection], result.fates[nodes.container_of(node)]
   if not connection then
-    return node.online
+    return node.placement.online
   end
   return connection.after[1] ~= nil and not (container and not container.after[1])
 end
 
 --- A collective is left out if all that it has is unmanaged and offline.
----@param result roost.Result
----@param entries table<roost.Resource, roost.Reported>
----@param collective roost.Resource
+---@param result roost.pacemaker.Result
+---@param entries table<roost.pacemaker.Resource, roost.Reported>
+---@param collective roost.pacemaker.Resource
 local function hide_if_out_of_sight(result, entries, collective)
   local primitives = result.plan:primitives(collective)
   for _, primitive in ipairs(primitives) do
     for _, node in ipairs(entries[primitive].nodes) do
-      if primitive.managed or ends_online(result, node) then
+      if primitive.placement.managed or ends_online(result, node) then
         return
       end
     end
@@ -128,7 +128,7 @@ local function hide_if_out_of_sight(result, entries, collective)
   end
 end
 
----@param result roost.Result
+---@param result roost.pacemaker.Result
 ---@return roost.Reported[]
 function simulated.of(result)
   local plan, report, entries, holders = result.plan, {}, {}, {}
@@ -142,14 +142,14 @@ function simulated.of(result)
       elseif key then
         holders[key] = entry
       end
-      return plan.config.options.fencing or not node.remote or ends_online(result, node)
+      return plan.config.options.fencing or not node.definition.remote or ends_online(result, node)
     end)
     report[i], entries[primitive] = entry, entry
     entry.role = entry.nodes[1] and entry.role or "Stopped"
   end
   for _, top in ipairs(plan.resources) do
     resources.walk(top, function(resource)
-      if (resource.kind == "group" or resource.kind == "clone") and not resource.bundled then
+      if (resource.kind == "group" or resource.kind == "clone") and not resource.definition.bundled then
         hide_if_out_of_sight(result, entries, resource)
       end
     end)

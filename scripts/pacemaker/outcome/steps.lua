@@ -16,7 +16,7 @@ local steps = {}
 ---@class roost.PlannedStep
 ---@field course roost.Course
 ---@field action roost.Action
----@field node? roost.Node  a start or promotion that is not wanted has none, and is blocked
+---@field node? roost.pacemaker.Node  a start or promotion that is not wanted has none, and is blocked
 ---@field due? roost.StepCause
 ---@field blocked? roost.StepCause
 ---@field soft? boolean  only interleaving blocks it
@@ -24,7 +24,7 @@ local steps = {}
 
 --- What one primitive may go through. There is always just one start and one promotion.
 ---@class roost.Course
----@field resource roost.Resource
+---@field resource roost.pacemaker.Resource
 ---@field role integer
 ---@field next_role integer
 ---@field stop roost.PlannedStep[]
@@ -34,47 +34,47 @@ local steps = {}
 ---@field migrates boolean
 ---@field queued boolean
 ---@field resumes? boolean  a migration that was under way
----@field kept? roost.Node  where a copy is spared by `multiple-active=stop_unexpected`
+---@field kept? roost.pacemaker.Node  where a copy is spared by `multiple-active=stop_unexpected`
 ---@field cycles? boolean  it could stop and start, and had to, before any mark was spread
 
 ---@class (partial) roost.Transition
----@field courses table<roost.Resource, roost.Course>  made on first use: most primitives never need one
+---@field courses table<roost.pacemaker.Resource, roost.Course>  made on first use: most primitives never need one
 
 --- In a promotable clone, to be started is to be unpromoted.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@param role integer
 ---@return integer
 function steps.running_as(primitive, role)
   return role <= STARTED and effects.running_role(primitive) or role
 end
 
----@param plan roost.Plan
----@param primitive roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
 ---@return boolean
 local function is_demoted_for_quorum(plan, primitive)
-  return not plan.has_quorum
-    and plan.quorum_policy == "demote"
-    and primitive.role >= UNPROMOTED
-    and (primitive.requires ~= "nothing" or not plan.switches.demotion_needs_quorum)
+  return not plan.status.has_quorum
+    and plan.status.quorum_policy == "demote"
+    and primitive.placement.current_role >= UNPROMOTED
+    and (primitive.definition.requires ~= "nothing" or not plan.switches.demotion_needs_quorum)
 end
 
 ---@param transition roost.Transition
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return integer
 local function next_role_of(transition, primitive)
   if not fencing.is_to_run(primitive) or transition.partnerless[primitive] then
     return STOPPED
-  elseif primitive.next_role == PROMOTED and is_demoted_for_quorum(transition.plan, primitive) then
+  elseif primitive.placement.next_role == PROMOTED and is_demoted_for_quorum(transition.plan, primitive) then
     return UNPROMOTED
   end
-  return steps.running_as(primitive, primitive.next_role)
+  return steps.running_as(primitive, primitive.placement.next_role)
 end
 
 --- Adds a step, unless the primitive has that one already, and makes it due if there is a reason.
 ---@param transition roost.Transition
 ---@param course roost.Course
 ---@param action roost.Action
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param reason? string|false
 ---@return roost.PlannedStep
 local function add(transition, course, action, node, reason)
@@ -91,8 +91,8 @@ local function add(transition, course, action, node, reason)
       step.blocked.other = kind == "unprobed" and transition.unprobed[course.resource].probed or nil
     end
   end
-  if reason and course.resource.managed and marks.force(transition, step, reason) and reason == "failed" then
-    step.due.detail = course.resource.failure
+  if reason and course.resource.placement.managed and marks.force(transition, step, reason) and reason == "failed" then
+    step.due.detail = course.resource.status.failure
   end
   return step
 end
@@ -111,16 +111,18 @@ end
 
 --- Settles whether a moving primitive can do so without being stopped.
 ---@param course roost.Course
----@param source roost.Node
+---@param source roost.pacemaker.Node
 local function consider_migration(course, source)
-  local primitive, target = course.resource, course.resource.node --[[@as roost.Node]]
-  local is_fit = primitive.may_migrate and primitive.managed and not (primitive.failed or primitive.start_pending)
-  local has_more_stops = (primitive.dangling or NONE)[1] or (primitive.required_stops or NONE)[1]
-  if is_fit and not (has_more_stops or source.unclean or target.unclean) then
-    course.resumes = primitive.partial_target == target
-      and primitive.partial_source == source
+  local primitive, target = course.resource, course.resource.node --[[@as roost.pacemaker.Node]]
+  local is_fit = primitive.status.may_migrate
+    and primitive.placement.managed
+    and not (primitive.placement.failed or primitive.status.start_pending)
+  local has_more_stops = (primitive.status.dangling or NONE)[1] or (primitive.status.required_stops or NONE)[1]
+  if is_fit and not (has_more_stops or source.placement.unclean or target.placement.unclean) then
+    course.resumes = primitive.status.partial_target == target
+      and primitive.status.partial_source == source
       and #primitive.active == 2
-    course.migrates = course.resumes or not (primitive.active[2] or primitive.partial_target)
+    course.migrates = course.resumes or not (primitive.active[2] or primitive.status.partial_target)
   end
 end
 
@@ -129,19 +131,19 @@ end
 ---@return string?
 local function upheaval(course)
   local primitive = course.resource
-  local current, response = resources.current_node(primitive), primitive.multiple_active
+  local current, response = resources.current_node(primitive), primitive.definition.multiple_active
   local moves = current and current ~= primitive.node and course.next_role ~= STOPPED
   if moves then
-    consider_migration(course, current --[[@as roost.Node]])
+    consider_migration(course, current --[[@as roost.pacemaker.Node]])
   end
-  local is_multiple = not primitive.partial_target and effects.is_multiply_active(primitive)
+  local is_multiple = not primitive.status.partial_target and effects.is_multiply_active(primitive)
   if is_multiple and response == "stop_unexpected" and course.next_role ~= STOPPED then
     course.kept = primitive.node
   end
-  return primitive.failed and primitive.must_stop and "failed"
+  return primitive.placement.failed and primitive.placement.must_stop and "failed"
     or is_multiple and (response == "stop_start" or response == "stop_unexpected") and "multiple-active"
     or moves and "moving"
-    or primitive.partial_target and "partial-migration"
+    or primitive.status.partial_target and "partial-migration"
     or nil
 end
 
@@ -166,13 +168,13 @@ local function plan_descent(transition, course, reason)
       )
     end
   end
-  for _, node in ipairs(primitive.dangling or NONE) do
+  for _, node in ipairs(primitive.status.dangling or NONE) do
     add(transition, course, "stop", node, "required").dangling = true
   end
-  for _, node in ipairs(primitive.required_stops or NONE) do
+  for _, node in ipairs(primitive.status.required_stops or NONE) do
     add(transition, course, "stop", node, "required")
   end
-  for _, node in ipairs(primitive.required_demotes or NONE) do
+  for _, node in ipairs(primitive.status.required_demotes or NONE) do
     add(transition, course, "demote", node, "required")
   end
 end
@@ -181,9 +183,9 @@ end
 ---@param course roost.Course
 ---@param reason string?
 local function plan_start(transition, course, reason)
-  local primitive, node = course.resource, course.resource.node --[[@as roost.Node]]
+  local primitive, node = course.resource, course.resource.node --[[@as roost.pacemaker.Node]]
   local edge = transition.partnerless[primitive]
-  if course.next_role ~= STOPPED and not primitive.blocked then
+  if course.next_role ~= STOPPED and not primitive.placement.blocked then
     local is_unfenced = transition.unfenced[node] and probes.needs_unfencing(primitive)
     add(
       transition,
@@ -194,9 +196,10 @@ local function plan_start(transition, course, reason)
     )
     return
   end
-  local start = add_void(course, "start", primitive.blocked and "frozen" or edge and "no-partner" or "not-assigned")
-  if primitive.blocked then
-    start.blocked.detail = primitive.unmanaged_by
+  local start =
+    add_void(course, "start", primitive.placement.blocked and "frozen" or edge and "no-partner" or "not-assigned")
+  if primitive.placement.blocked then
+    start.blocked.detail = primitive.placement.unmanaged_by
   elseif edge then
     start.node, start.soft = node, true -- it was wanted, so it can still be due and restart what comes after it
     start.blocked.element, start.blocked.other, start.blocked.node = edge.element, edge.first, node
@@ -212,24 +215,26 @@ local function plan_promotion(transition, course, reason)
   if start.blocked then
     add_void(course, "promote", "cannot-start", start.blocked).soft = start.soft
   elseif course.next_role == PROMOTED then
-    reason = course.role ~= PROMOTED and "inactive" or reason or primitive.failed and "failed" or nil
+    reason = course.role ~= PROMOTED and "inactive" or reason or primitive.placement.failed and "failed" or nil
     add(transition, course, "promote", start.node, reason)
-  elseif primitive.next_role == PROMOTED then
-    add_void(course, "promote", "no-quorum").blocked.detail = transition.plan.quorum_policy
+  elseif primitive.placement.next_role == PROMOTED then
+    add_void(course, "promote", "no-quorum").blocked.detail = transition.plan.status.quorum_policy
   else
     add_void(course, "promote", "not-promoted")
   end
 end
 
 ---@param transition roost.Transition
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return roost.Course
 function steps.of(transition, primitive)
   local course = transition.courses[primitive]
   if not course then
     course = {
       resource = primitive,
-      role = primitive.role > STOPPED and steps.running_as(primitive, primitive.role) or STOPPED,
+      role = primitive.placement.current_role > STOPPED
+          and steps.running_as(primitive, primitive.placement.current_role)
+        or STOPPED,
       next_role = next_role_of(transition, primitive),
       stop = NONE,
       demote = NONE,
@@ -250,17 +255,17 @@ function steps.of(transition, primitive)
 end
 
 --- Whether a primitive runs just as it should, and has nothing to make up for.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return boolean
 local function is_settled(primitive)
-  local active, role, next_role = primitive.active, primitive.role, primitive.next_role
+  local active, role, next_role = primitive.active, primitive.placement.current_role, primitive.placement.next_role
   return active[1] == primitive.node
     and not active[2]
     and role > STOPPED
     and (role == next_role or (role == STARTED and next_role == roles.UNKNOWN))
-    and primitive.managed
-    and not (primitive.failed or primitive.required_stops or primitive.required_demotes)
-    and not (primitive.dangling or primitive.partial_target)
+    and primitive.placement.managed
+    and not (primitive.placement.failed or primitive.status.required_stops or primitive.status.required_demotes)
+    and not (primitive.status.dangling or primitive.status.partial_target)
 end
 
 --- Plans the steps of each primitive that may have a mark from the beginning.
@@ -268,9 +273,9 @@ end
 function steps.plan(transition)
   local plan, calm = transition.plan, {}
   for _, node in ipairs(plan.nodes) do
-    calm[node] = (plan.has_quorum or plan.quorum_policy == "ignore")
-      and node.online
-      and not (node.pending or transition.unclean[node] or transition.fenced[node])
+    calm[node] = (plan.status.has_quorum or plan.status.quorum_policy == "ignore")
+      and node.placement.online
+      and not (node.status.pending or transition.unclean[node] or transition.fenced[node])
       and not (transition.stranded[node] or transition.unfenced[node])
   end
   transition.courses = {}

@@ -1,16 +1,16 @@
 --- Placing a bundle: its containers like the instances of a clone, and then what belongs to each.
 --- It is placed, and shown, again every time that it is asked for.
 local INFINITY = require("roost.core").INFINITY
-local colocations = require("roost.pacemaker.constraints.colocations")
 local distribute = require("roost.pacemaker.placement.distribute")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local instance_order = require("roost.pacemaker.placement.instance_order")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
+local lists = require("roost.pacemaker.placement.lists")
 local place = require("roost.pacemaker.placement.place")
 
----@param plan roost.Plan
----@param bundle roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param bundle roost.pacemaker.Resource
 ---@param replica roost.Replica
 ---@param trial boolean?
 local function place_instance(plan, bundle, replica, trial)
@@ -19,18 +19,18 @@ local function place_instance(plan, bundle, replica, trial)
   ---@cast node -nil
   local own = plan.space:set({ node })
   instance.row:restrict(own, cause)
-  if not failcounts.over_threshold(plan, instance, node) then
+  if not failcounts.over_threshold(plan, instance, node, plan.placement.lasting_failures) then
     instance.row:set_on(own, INFINITY, cause)
   end
-  bundle.inner.in_progress = true -- or the instance would have its clone placed first
+  bundle.inner.placement.in_progress = true -- or the instance would have its clone placed first
   place.resource(plan, instance, node, trial)
-  bundle.inner.in_progress = false
+  bundle.inner.placement.in_progress = false
 end
 
 ---@type roost.Placer
 return function(plan, bundle, preferred, trial)
   local own_nodes = plan.space:set()
-  bundle.in_progress = true
+  bundle.placement.in_progress = true
   place.show(plan, "bundle", bundle)
   distribute(plan, bundle, instance_order.sort(plan, list.join(instances.of(bundle), {})))
   for _, replica in ipairs(bundle.replicas) do
@@ -41,7 +41,7 @@ return function(plan, bundle, preferred, trial)
       -- A container on a remote node can be reached only from where that node is.
       local host = replica.container.node
       if host and host.connection then
-        colocations.imply(plan, replica.connection, host.connection, INFINITY, true)
+        lists.imply(plan, replica.connection, host.connection, INFINITY, true)
       end
       place.resource(plan, replica.connection, preferred, trial)
       place_instance(plan, bundle, replica, trial)
@@ -53,5 +53,5 @@ return function(plan, bundle, preferred, trial)
     bundle.inner.row:set_on(own_nodes, 0, plan:cause("bundle", bundle))
     place.resource(plan, bundle.inner, preferred, trial)
   end
-  bundle.placed, bundle.in_progress = true, false
+  bundle.placed, bundle.placement.in_progress = true, false
 end

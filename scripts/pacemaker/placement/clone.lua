@@ -7,11 +7,11 @@ local place = require("roost.pacemaker.placement.place")
 
 ---@type roost.Placer
 return function(plan, clone, preferred, trial)
-  if clone.placed or clone.in_progress then
+  if clone.placed or clone.placement.in_progress then
     return nil
   end
-  local promotion = clone.promotable and require("roost.pacemaker.placement.promotion")
-  clone.in_progress = true
+  local promotion = clone.definition.promotable and require("roost.pacemaker.placement.promotion")
+  clone.placement.in_progress = true
   if promotion then
     promotion.prefer_nodes(plan, clone)
   end
@@ -26,5 +26,5 @@ return function(plan, clone, preferred, trial)
   if promotion then
     promotion.choose(plan, clone)
   end
-  clone.placed, clone.in_progress = true, false
+  clone.placed, clone.placement.in_progress = true, false
 end

@@ -7,19 +7,19 @@ local resources = require("roost.pacemaker.resources")
 local rows = require("roost.pacemaker.rows")
 local tree = require("roost.tree")
 
----@param parent roost.Resource
----@param node roost.Node?
+---@param parent roost.pacemaker.Resource
+---@param node roost.pacemaker.Node?
 local function count(parent, node)
   if node and parent.row:get(node) then
-    parent.counts[node] = (parent.counts[node] or 0) + 1
-    if parent.counts[node] >= parent.node_limit then
-      parent.full:add(node)
+    parent.placement.counts[node] = (parent.placement.counts[node] or 0) + 1
+    if parent.placement.counts[node] >= parent.definition.node_limit then
+      parent.placement.full:add(node)
     end
   end
 end
 
 --- Bans those of an instance's nodes that are not `open`, for its members too.
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@param open roost.Set
 ---@param cause roost.Cause
 local function close(instance, open, cause)
@@ -30,23 +30,23 @@ local function close(instance, open, cause)
   end
 end
 
----@param plan roost.Plan
----@param parent roost.Resource
----@param instance roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
 local function close_nodes(plan, parent, instance)
   if instance.orphan then
     return close(instance, plan.space:set(), plan:cause("orphan", instance))
   end
   close(instance, plan.usable, plan:cause("unusable", instance))
   close(instance, parent.row:nodes(0), plan:cause("parent", parent, plan.journal and parent.row:mark()))
-  close(instance, plan.existing - parent.full, plan:cause("node-limit", parent))
+  close(instance, plan.status.existing - parent.placement.full, plan:cause("node-limit", parent))
 end
 
 --- One attempt, which is final. A group that lands elsewhere cannot be taken back, and then counts for no node.
----@param plan roost.Plan
----@param parent roost.Resource
----@param instance roost.Resource
----@param home roost.Node
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
+---@param home roost.pacemaker.Node
 ---@return boolean stayed
 local function attempt_once(plan, parent, instance, home)
   close_nodes(plan, parent, instance)
@@ -63,14 +63,15 @@ local function attempt_once(plan, parent, instance, home)
 end
 
 --- While the instance would rather be elsewhere, that node is reserved for another instance, and it tries again.
----@param plan roost.Plan
----@param parent roost.Resource
----@param instance roost.Resource
----@param home roost.Node
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
+---@param home roost.pacemaker.Node
 ---@param most integer  attempts
 ---@return boolean stayed
 local function attempt_repeatedly(plan, parent, instance, home, most)
-  local parent_row, counts, full, saved, reserved = parent.row:copy(), parent.counts, parent.full, {}, 0
+  local parent_row, counts, full, saved, reserved =
+    parent.row:copy(), parent.placement.counts, parent.placement.full, {}, 0
   local node
   resources.walk(instance, function(part)
     saved[part] = part.row:copy()
@@ -88,34 +89,42 @@ local function attempt_repeatedly(plan, parent, instance, home, most)
     end
     if node and node ~= home then
       choice.undo(plan, instance)
-      parent.counts, parent.full, reserved = tree.with(parent.counts), parent.full:copy(), reserved + 1
+      parent.placement.counts, parent.placement.full, reserved =
+        tree.with(parent.placement.counts), parent.placement.full:copy(), reserved + 1
       count(parent, node)
     end
   until node == home or not node or reserved >= most
-  parent.counts, parent.full = counts, full
+  parent.placement.counts, parent.placement.full = counts, full
   parent.row:assign(parent_row)
   return node == home
 end
 
 --- The node where an instance runs, if that has not had its share of them yet.
----@param plan roost.Plan
----@param parent roost.Resource
----@param instance roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
 ---@param share integer
----@return roost.Node?
+---@return roost.pacemaker.Node?
 local function home_of(plan, parent, instance, share)
-  local node = not (instance.placed or instance.failed or instance.in_progress) and resources.current_node(instance)
-  return node and plan.usable:has(node) and node.base >= 0 and (parent.counts[node] or 0) < share and node or nil
+  local node = not (instance.placed or instance.placement.failed or instance.placement.in_progress)
+    and resources.current_node(instance)
+  return node
+      and plan.usable:has(node)
+      and node.status.base >= 0
+      and (parent.placement.counts[node] or 0) < share
+      and node
+    or nil
 end
 
----@param plan roost.Plan
----@param parent roost.Resource
----@param instances roost.Resource[]  in the order of their turns
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param instances roost.pacemaker.Resource[]  in the order of their turns
 return function(plan, parent, instances)
-  local total, given, usable = parent.total, 0, (parent.row:nodes() & plan.usable):count()
+  local total, given, usable = parent.definition.total, 0, (parent.row:nodes() & plan.usable):count()
   local share = usable > 0 and math.max(total // usable, 1) or 1
   local stay = plan.switches.repeated_attempts and attempt_repeatedly or attempt_once
-  parent.counts, parent.full = {}, parent.node_limit > 0 and plan.space:set() or plan.existing:copy()
+  parent.placement.counts, parent.placement.full =
+    {}, parent.definition.node_limit > 0 and plan.space:set() or plan.status.existing:copy()
   for _, instance in ipairs(instances) do
     local home = given < total and home_of(plan, parent, instance, share)
     if home then
@@ -129,7 +138,7 @@ return function(plan, parent, instances)
   for _, instance in ipairs(instances) do
     if not instance.placed and given >= total then
       rows.ban_everywhere(plan, instance, plan:cause("surplus", parent))
-    elseif not (instance.placed or instance.in_progress) then
+    elseif not (instance.placed or instance.placement.in_progress) then
       lists.before_attempt(plan, instance, usable)
       close_nodes(plan, parent, instance)
       local node = place.resource(plan, instance)

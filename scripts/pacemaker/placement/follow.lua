@@ -2,7 +2,6 @@
 --- For an instance that has its node already, the colocation acts on its priority for promotion instead.
 local choice = require("roost.pacemaker.placement.choice")
 local core = require("roost.core")
-local effects = require("roost.pacemaker.status.effects")
 local instances = require("roost.pacemaker.placement.instances")
 local places = require("roost.pacemaker.placement.places")
 local roles = require("roost.pacemaker.roles")
@@ -12,24 +11,23 @@ local INFINITY, PROMOTED, UNPROMOTED = core.INFINITY, roles.PROMOTED, roles.UNPR
 
 --- For each kind of primary, a function that returns the change to the follower's priority.
 --- The follower is a primitive, which may have the colocation from a parent.
----@alias roost.Follow fun(plan: roost.Plan, follower: roost.Resource, primary: roost.Resource, ...): any
----@type table<string, roost.Follow>
+---@type table<string, fun(plan: roost.pacemaker.Plan, follower: roost.pacemaker.Resource, ...): any>
 local by_kind = {}
 
 local follow = {}
 
----@param plan roost.Plan
----@param follower roost.Resource
----@param primary roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@return integer change  to the follower's priority
 function follow.primary(plan, follower, primary, colocation)
   return primary.placed and by_kind[primary.kind](plan, follower, primary, colocation) or 0
 end
 
----@param plan roost.Plan
----@param follower roost.Resource
----@param primaries roost.Resource[]
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param primaries roost.pacemaker.Resource[]
 ---@param colocation roost.Colocation
 ---@return integer
 local function follow_each(plan, follower, primaries, colocation)
@@ -40,7 +38,7 @@ local function follow_each(plan, follower, primaries, colocation)
   return change
 end
 
----@param follower roost.Resource
+---@param follower roost.pacemaker.Resource
 ---@param change roost.Score
 ---@param colocation roost.Colocation
 ---@return roost.Score
@@ -52,9 +50,9 @@ local function change_priority(follower, change, colocation)
 end
 
 --- What a colocation does to a follower: acts on its "priority", on its "scores", or not at all.
----@param plan roost.Plan
----@param follower roost.Resource
----@param primary roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@return "priority"|"scores"|nil
 function follow.effect(plan, follower, primary, colocation)
@@ -63,23 +61,23 @@ function follow.effect(plan, follower, primary, colocation)
     return "scores"
   end
   follower, primary = instances.role_holder(plan, follower), instances.role_holder(plan, primary)
-  if own_role and own_role >= UNPROMOTED and follower.placed and follower.top.promotable then
+  if own_role and own_role >= UNPROMOTED and follower.placed and follower.top.definition.promotable then
     return "priority"
   end
   local wants_match = colocation.score > 0 or plan.switches.plain_negative_roles or false
-  local own_fits = not own_role or (own_role == follower.next_role) == wants_match
-  return own_fits and (not other_role or (other_role == primary.next_role) == wants_match) and "scores" or nil
+  local own_fits = not own_role or (own_role == follower.placement.next_role) == wants_match
+  return own_fits and (not other_role or (other_role == primary.placement.next_role) == wants_match) and "scores" or nil
 end
 
----@param plan roost.Plan
----@param follower roost.Resource
----@param primary roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@return roost.Score
 local function priority_change(plan, follower, primary, colocation)
   local is_new, node = plan.switches.stopped_primary_blocks_promotion, primary.node
   local lacks_role = colocation.primary_role
-    and colocation.primary_role ~= instances.role_holder(plan, primary).next_role
+    and colocation.primary_role ~= instances.role_holder(plan, primary).placement.next_role
   if not follower.node or not (node or is_new) or (node and is_new and lacks_role) then
     return 0
   end
@@ -101,12 +99,12 @@ function by_kind.primitive(plan, follower, primary, colocation)
     return 0
   end
   local is_mandatory, cause = score == INFINITY or score == -INFINITY, plan:cause("primary", primary, colocation)
-  local row = is_mandatory and follower.row or plan.spare
+  local row = is_mandatory and follower.row or plan.placement.spare
   if not is_mandatory then
     row:assign(follower.row)
   end
   if not node then
-    row:add_on(plan.existing, -score, cause)
+    row:add_on(plan.status.existing, -score, cause)
   elseif score == INFINITY then
     row:restrict(places.alike(plan, colocation.attribute, follower, primary, node), cause)
   else
@@ -124,7 +122,7 @@ follow.plainly = by_kind.primitive
 
 function by_kind.group(plan, follower, group, colocation)
   local members = group.children
-  if not group.collocated then
+  if not group.definition.collocated then
     return colocation.score == INFINITY and 0 or follow_each(plan, follower, members, colocation)
   end
   local member = members[colocation.score == INFINITY and #members or 1]
@@ -132,8 +130,8 @@ function by_kind.group(plan, follower, group, colocation)
 end
 
 --- Closes every node but those of some instances. The colocation's node attribute is ignored.
----@param plan roost.Plan
----@param follower roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
 ---@param hosts roost.Hosts
 ---@param cause roost.Cause
 local function confine(plan, follower, hosts, cause)
@@ -149,16 +147,16 @@ local function confine(plan, follower, hosts, cause)
 end
 
 --- A follower without a node goes to the instances that have the colocation's role.
----@param plan roost.Plan
----@param follower roost.Resource
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param clone roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 local function follow_role(plan, follower, clone, colocation)
   local holders, cause =
     instances.hosts(plan, clone, colocation.primary_role, true), plan:cause("primary", clone, colocation)
   if colocation.score < INFINITY then
     for _, holder in ipairs(holders.instances) do
-      local node = plan:node_of(holder) --[[@as roost.Node]]
+      local node = plan:node_of(holder) --[[@as roost.pacemaker.Node]]
       follower.row:add_on(places.alike(plan, colocation.attribute, follower, clone, node), colocation.score, cause)
     end
   elseif not (colocation.dependent_role == PROMOTED and colocation.primary_role == PROMOTED) then
@@ -172,20 +170,20 @@ local function follow_role(plan, follower, clone, colocation)
   end
 end
 
----@param plan roost.Plan
----@param collective roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param collective roost.pacemaker.Resource
 ---@return integer
 local function node_limit(plan, collective)
   if collective.kind == "bundle" or plan.switches.real_node_limits then
-    return collective.node_limit
+    return collective.definition.node_limit
   end
   return values.count(plan.switches, collective.meta["clone-node-max"], 1)
 end
 
 --- Whether each instance of the dependent goes with one instance of the primary.
----@param plan roost.Plan
----@param dependent roost.Resource
----@param primary roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param dependent roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
 ---@return boolean
 local function is_interleaved(plan, dependent, primary)
   if dependent.kind ~= "clone" and dependent.kind ~= "bundle" then
@@ -202,7 +200,7 @@ function by_kind.bundle(plan, follower, collective, colocation)
       return follow.primary(plan, follower, partner, colocation)
     elseif colocation.score == INFINITY then
       choice.put(plan, follower, nil, "no-partner")
-      effects.keep_stopped(follower, colocation)
+      follower.placement.next_role, follower.placement.stopped_by = roles.STOPPED, colocation
     end
   elseif colocation.score == INFINITY then
     local role = collective.kind == "bundle" and colocation.primary_role == PROMOTED and PROMOTED or nil
@@ -214,7 +212,7 @@ function by_kind.bundle(plan, follower, collective, colocation)
 end
 
 function by_kind.clone(plan, follower, clone, colocation)
-  if clone.promotable and colocation.primary_role then
+  if clone.definition.promotable and colocation.primary_role then
     if not follower.placed then
       follow_role(plan, follower, clone, colocation)
       return 0

@@ -6,18 +6,18 @@ local place = require("roost.pacemaker.placement.place")
 ---@type roost.Placer
 return function(plan, group, preferred, trial)
   local first, found = group.children[1], nil
-  if group.placed or group.in_progress then
+  if group.placed or group.placement.in_progress then
     return nil
   elseif first then
-    group.in_progress, group.role = true, first.role
+    group.placement.in_progress, group.placement.current_role = true, first.placement.current_role
     lists.before_group(plan, group)
     place.show(plan, "group", group)
     for _, member in ipairs(group.children) do
       local node = place.resource(plan, member, preferred, trial)
       found = found or node
     end
-    group.next_role = first.next_role
+    group.placement.next_role = first.placement.next_role
   end
-  group.placed, group.in_progress = true, false
-  return group.collocated and found or nil
+  group.placed, group.placement.in_progress = true, false
+  return group.definition.collocated and found or nil
 end

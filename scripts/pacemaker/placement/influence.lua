@@ -9,20 +9,17 @@ local places = require("roost.pacemaker.placement.places")
 
 local influence = {}
 
----@class (partial) roost.Plan
----@field add_scores function  from `influence.adder`
-
 --- A later member has only 0s of its group's locations, so a constraint on it sees the real ones this way.
----@param member roost.Resource
+---@param member roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@return roost.Row
 local function with_group_locations(member, colocation)
   local group, row = member.parent, member.row
   local is_named = colocation.element and colocation.dependent == member
-  if is_named and group and group.kind == "group" and group.children[1] ~= member and group.locations[1] then
+  if is_named and group and group.kind == "group" and group.children[1] ~= member and group.placement.locations[1] then
     row = row:copy()
-    for _, entry in ipairs(group.locations) do
-      if not entry.role or entry.role == member.next_role then
+    for _, entry in ipairs(group.placement.locations) do
+      if not entry.role or entry.role == member.placement.next_role then
         row:add_row(entry.scores, entry)
       end
     end
@@ -34,46 +31,49 @@ end
 ---@param colocation roost.Colocation
 ---@return roost.Score|false  what such a reason has to beat
 local function eviction_limit(colocation)
-  return colocation.has_influence and colocation.dependent.row:nodes(0):count() == 1 and colocation.primary.stickiness
+  return colocation.has_influence
+    and colocation.dependent.row:nodes(0):count() == 1
+    and colocation.primary.definition.stickiness
 end
 
----@param plan roost.Plan
----@param source roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param source roost.pacemaker.Resource
 ---@param depth integer
 local function refuse(plan, source, depth)
-  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.element)
+  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.definition.element)
   limits.check(
     plan.config,
     math.huge,
     limits.route_visits,
     "steps along routes through the colocations",
-    source.element
+    source.definition.element
   )
 end
 
 --- Makes a plan's function that adds scores. It is the hottest code of a plan, so what it needs is kept in upvalues.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function influence.adder(plan)
   local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
   local multiplies, carries_locations = on.factors_multiply, on.members_carry_locations
-  local sees_hosts = on.host_values and plan.has_guests
-  local blend, visits_left, deepest = plan.spare.blend, limits.route_visits, limits.chain
-  local row, target, gentle, backward ---@type roost.Row, roost.Resource, boolean?, boolean?
+  local sees_hosts = on.host_values and plan.status.has_guests
+  local blend, visits_left, deepest = plan.placement.spare.blend, limits.route_visits, limits.chain
+  local row, target, gentle, backward ---@type roost.Row, roost.pacemaker.Resource, boolean?, boolean?
 
-  ---@param source roost.Resource
+  ---@param source roost.pacemaker.Resource
   ---@param colocation roost.Colocation
   ---@param factor number
   ---@param tentative boolean
   ---@param depth integer
   local function visit(source, colocation, factor, tentative, depth)
-    if source.on_path then
+    local placement = source.placement
+    if placement.on_path then
       return
     end
     visits_left = visits_left - 1
     if visits_left < 0 or depth > deepest then
       refuse(plan, source, depth)
     end
-    source.on_path = true
+    placement.on_path = true
     local kind, onward, viable = source.kind, source, false
     if kind ~= "group" or not (source.children[1] or on.plain_group_dependents) then
       local from = partitions[colocation.attribute]
@@ -96,7 +96,7 @@ function influence.adder(plan)
     end
     if viable then
       local side = backward and "primaries" or "dependents"
-      local further = kind == "primitive" and not source.parent and source[side] or lists.of(plan, onward, side)
+      local further = kind == "primitive" and not source.parent and placement[side] or lists.of(plan, onward, side)
       for i = 1, #further do
         local next_one = further[i]
         if backward or next_one.has_influence then
@@ -111,14 +111,14 @@ function influence.adder(plan)
     if gentle and (viable or not tentative) then
       row:release()
     end
-    source.on_path = false
+    placement.on_path = false
   end
 
   local allowance = limits.route_visits_per_colocation
   --- Adds the scores of `source`, reached through `colocation`, to a row that stands for that of `owner`.
   ---@param into roost.Row
-  ---@param owner roost.Resource
-  ---@param source roost.Resource
+  ---@param owner roost.pacemaker.Resource
+  ---@param source roost.pacemaker.Resource
   ---@param colocation roost.Colocation
   ---@param tentative boolean  give up if that leaves no node
   ---@param is_gentle? boolean  make no score of 0 or more negative
@@ -131,31 +131,31 @@ end
 
 --- Adds the scores of one end of a colocation to a resource's own row. A loop that leads back to it sees the row as
 --- it was. The oldest releases treat a group here differently: its first member, and then its own dependents.
----@param plan roost.Plan
----@param target roost.Resource
----@param source roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param target roost.pacemaker.Resource
+---@param source roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@param tentative boolean
 ---@param gentle? boolean
 function influence.add(plan, target, source, colocation, tentative, gentle)
-  local row = plan.spare
+  local row = plan.placement.spare
   row:assign(target.row)
   if source.kind ~= "group" or plan.switches.plain_group_dependents then
-    plan.add_scores(row, target, source, colocation, tentative, gentle)
-  elseif source.children[1] and not source.on_path then
-    source.on_path = true
-    plan.add_scores(row, target, source.children[1], colocation, tentative, gentle)
-    for _, next_one in ipairs(source.dependents) do
-      plan.add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
+    plan.placement.add_scores(row, target, source, colocation, tentative, gentle)
+  elseif source.children[1] and not source.placement.on_path then
+    source.placement.on_path = true
+    plan.placement.add_scores(row, target, source.children[1], colocation, tentative, gentle)
+    for _, next_one in ipairs(source.placement.dependents) do
+      plan.placement.add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
     end
-    source.on_path = false
+    source.placement.on_path = false
   end
   target.row:assign(row)
 end
 
 --- Adds a dependent's scores, if its colocation has influence. That never takes a node from a clone.
----@param plan roost.Plan
----@param target roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param target roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 function influence.add_dependent(plan, target, colocation)
   if colocation.has_influence then
@@ -164,9 +164,9 @@ function influence.add_dependent(plan, target, colocation)
 end
 
 --- How much an instance's colocations make its current node worth.
----@param plan roost.Plan
----@param instance roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param with_zero boolean  count the colocations of score 0
 ---@return roost.Score
 function influence.attraction(plan, instance, node, with_zero)
@@ -174,17 +174,17 @@ function influence.attraction(plan, instance, node, with_zero)
     if plan.switches.whole_inheritance then
       return lists.of(plan, instance, side)
     end
-    return with_zero and (instance.parent.with_zero or list.NONE)[side] or instance.parent[side]
+    return with_zero and (instance.parent.constraints.with_zero or list.NONE)[side] or instance.parent.placement[side]
   end
   local row, dependents, on = plan.space:row(), colocations_of("dependents"), plan.switches
-  row:put(node, node.base)
+  row:put(node, node.status.base)
   for _, colocation in ipairs(colocations_of("primaries")) do
-    plan.add_scores(row, instance, colocation.primary, colocation, false)
+    plan.placement.add_scores(row, instance, colocation.primary, colocation, false)
   end
   for i = 1, #dependents do
     local colocation = dependents[i]
     if colocations.has_influence(on, colocation, instance) then
-      plan.add_scores(row, instance, colocation.dependent, colocation, false, true)
+      plan.placement.add_scores(row, instance, colocation.dependent, colocation, false, true)
     end
   end
   return row:get(node) --[[@as roost.Score]]

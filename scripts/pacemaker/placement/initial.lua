@@ -9,28 +9,33 @@ local rows = require("roost.pacemaker.rows")
 local initial = {}
 
 --- With `shutdown-lock`, what ran on a node that shuts down cleanly waits for it to return.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function initial.shutdown_locks(plan)
   for _, resource in ipairs(plan.config.options.shutdown_lock and plan:primitives() or list.NONE) do
     local is_exempt = resource.is_fence_device
-      or resource.bundled
+      or resource.definition.bundled
       or resource.top.kind == "clone"
-      or (resource.is_connection and (plan.switches.guests_take_no_lock or not resource.container))
+      or (resource.definition.is_connection and (plan.switches.guests_take_no_lock or not resource.container))
     local only = #resource.active == 1 and resource.active[1]
-    if is_exempt or (resource.lock_node and resource.active[1]) then
-      resource.lock_node = nil
-    elseif only and only.shutting_down and not only.unclean then
-      resource.lock_node = only
+    if is_exempt or (resource.placement.lock_node and resource.active[1]) then
+      resource.placement.lock_node = nil
+    elseif only and only.placement.shutting_down and not only.placement.unclean then
+      resource.placement.lock_node = only
     end
-    if resource.lock_node then
-      local elsewhere = plan.existing - plan.space:set({ resource.lock_node })
-      rows.ban_everywhere(plan, resource, plan:cause("shutdown-lock", resource, resource.lock_node), elsewhere)
+    if resource.placement.lock_node then
+      local elsewhere = plan.status.existing - plan.space:set({ resource.placement.lock_node })
+      rows.ban_everywhere(
+        plan,
+        resource,
+        plan:cause("shutdown-lock", resource, resource.placement.lock_node),
+        elsewhere
+      )
     end
   end
 end
 
 --- The same nodes with the score 0, in the reverse order.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param entry roost.Location
 ---@return roost.Row
 local function zeroed(plan, entry)
@@ -43,17 +48,17 @@ end
 
 local DISCOVERY_SETS = { exclusive = "exclusive_on", never = "never_on" }
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param entry roost.Location
 ---@param scores roost.Row
 local function apply(plan, resource, entry, scores)
-  if not entry.role or entry.role == resource.next_role then
+  if not entry.role or entry.role == resource.placement.next_role then
     resource.row:add_row(scores, entry)
     local field = entry.nodes[1] and DISCOVERY_SETS[entry.discovery]
     if field then
-      resource[field] = scores:nodes() | (resource[field] or plan.space:set())
-      resource.exclusive = resource.exclusive or entry.discovery == "exclusive"
+      resource.placement[field] = scores:nodes() | (resource.placement[field] or plan.space:set())
+      resource.placement.exclusive = resource.placement.exclusive or entry.discovery == "exclusive"
     end
   end
   if resource.kind == "bundle" then
@@ -64,39 +69,39 @@ local function apply(plan, resource, entry, scores)
       end
     end
     if resource.inner and entry.role == roles.PROMOTED then
-      resource.inner.locations = list.join({ entry }, resource.inner.locations)
+      resource.inner.placement.locations = list.join({ entry }, resource.inner.placement.locations)
     end
     return
   end
   for i, child in ipairs(resource.children) do
     -- A group's first member decides for all, so the others are only let onto the nodes.
-    scores = i == 2 and resource.collocated and zeroed(plan, entry) or scores
+    scores = i == 2 and resource.definition.collocated and zeroed(plan, entry) or scores
     apply(plan, child, entry, scores)
   end
 end
 
 --- The last constraint comes first, and node health last. The order shows when a sum reaches INFINITY.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function initial.locations(plan)
-  for i = #plan.locations, 1, -1 do
-    local entry = plan.locations[i]
+  for i = #plan.constraints.locations, 1, -1 do
+    local entry = plan.constraints.locations[i]
     local resource = entry.resource
-    if resource.locations == list.NONE then
-      resource.locations = {}
+    if resource.placement.locations == list.NONE then
+      resource.placement.locations = {}
     end
-    table.insert(resource.locations, entry)
+    table.insert(resource.placement.locations, entry)
     apply(plan, resource, entry, entry.scores)
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function initial.stickiness(plan)
   local symmetric, only_positive = plan.config.options.symmetric, plan.switches.ignores_negative_stickiness
   for _, node in ipairs(plan.nodes) do
-    for _, resource in ipairs(node.active) do
-      local stickiness = resource.stickiness
+    for _, resource in ipairs(node.status.active) do
+      local stickiness = resource.definition.stickiness
       local counts = stickiness > 0 or (stickiness < 0 and not only_positive)
-      if counts and resource.managed and not resource.active[2] and (symmetric or resource.row:get(node)) then
+      if counts and resource.placement.managed and not resource.active[2] and (symmetric or resource.row:get(node)) then
         rows.add(plan, resource, node, stickiness, plan:cause("stickiness", resource))
       end
     end
@@ -104,14 +109,14 @@ function initial.stickiness(plan)
 end
 
 --- A resource that has reached its `migration-threshold` on a node is banned there.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function initial.fail_counts(plan)
   local primitives
   for _, node in ipairs(plan.nodes) do
-    primitives = primitives or node.failures and plan:primitives()
-    for _, resource in ipairs(node.failures and primitives or list.NONE) do
-      local count = not (resource.clearing and resource.clearing[node])
-        and failcounts.over_threshold(plan, resource, node)
+    primitives = primitives or node.status.failures and plan:primitives()
+    for _, resource in ipairs(node.status.failures and primitives or list.NONE) do
+      local count = not (resource.status.clearing and resource.status.clearing[node])
+        and failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
       if count then
         rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
       end
@@ -120,13 +125,16 @@ function initial.fail_counts(plan)
 end
 
 --- `resource-discovery=exclusive` closes every node that no such constraint names.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function initial.exclusive_discovery(plan)
   for _, top in ipairs(plan.resources) do
-    if top.exclusive then
+    if top.placement.exclusive then
       resources.walk(top, function(resource)
-        if not resource.bundled or (resource.exclusive and resource.parent == top) then
-          resource.row:restrict(resource.exclusive_on or plan.space:set(), plan:cause("exclusive-discovery", top))
+        if not resource.definition.bundled or (resource.placement.exclusive and resource.parent == top) then
+          resource.row:restrict(
+            resource.placement.exclusive_on or plan.space:set(),
+            plan:cause("exclusive-discovery", top)
+          )
         end
       end)
     end

@@ -7,14 +7,14 @@ local instance_order = {}
 
 --- What is compared of one instance, worked out once for a sort.
 ---@class roost.Standing
----@field instance roost.Resource
----@field parent roost.Resource
+---@field instance roost.pacemaker.Resource
+---@field parent roost.pacemaker.Resource
 ---@field barred boolean  it may not stay where it is
----@field node? roost.Node  where it is, unless it is barred
+---@field node? roost.pacemaker.Node  where it is, unless it is barred
 ---@field attraction? roost.Score
 ---@field attraction_with_zero? roost.Score
 
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@return roost.Standing
 local function standing_of(instance)
   local node = resources.current_node(instance)
@@ -38,25 +38,25 @@ local function prefer_lower(a, b)
   return a ~= b and a - b or nil
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param standing roost.Standing
 ---@param is_second boolean  the oldest release counts colocations of score 0 for one side only
 ---@return roost.Score
 local function attraction(plan, standing, is_second)
-  local with_zero = is_second and standing.parent.with_zero ~= nil
+  local with_zero = is_second and standing.parent.constraints.with_zero ~= nil
   local field = with_zero and "attraction_with_zero" or "attraction"
   standing[field] = standing[field] or influence.attraction(plan, standing.instance, standing.node, with_zero)
   return standing[field]
 end
 
 --- Between two that may stay where they are.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param a roost.Standing
 ---@param b roost.Standing
 ---@return number
 local function compare_running(plan, a, b)
   local parent, on = a.parent, plan.switches
-  local is_allowed, counts = parent.row:get(a.node), parent.counts or list.NONE
+  local is_allowed, counts = parent.row:get(a.node), parent.placement.counts or list.NONE
   local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node))
     or prefer(is_allowed, parent.row:get(b.node))
     or not is_allowed and 0
@@ -75,7 +75,7 @@ local function compare_running(plan, a, b)
 end
 
 --- This is not a consistent order, so the method of sorting is part of the result.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param a roost.Standing
 ---@param b roost.Standing
 ---@return number
@@ -90,10 +90,10 @@ local function compare(plan, a, b)
 end
 
 --- Sorts in place: those that are running well come first, so that they can stay.
----@param plan roost.Plan
----@param instances roost.Resource[]
----@param first_by? fun(a: roost.Resource, b: roost.Resource): number?  a comparison that comes before all others
----@return roost.Resource[] instances
+---@param plan roost.pacemaker.Plan
+---@param instances roost.pacemaker.Resource[]
+---@param first_by? fun(a: roost.pacemaker.Resource, b: roost.pacemaker.Resource): number?  it comes before all else
+---@return roost.pacemaker.Resource[] instances
 function instance_order.sort(plan, instances, first_by)
   local standings = {}
   for i, instance in ipairs(instances) do

@@ -5,60 +5,58 @@ local roles = require("roost.pacemaker.roles")
 
 local instances = {}
 
----@class (partial) roost.Resource
----@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
-
----@param collective roost.Resource
----@return roost.Resource[]  in their present order
+---@param collective roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]  in their present order
 function instances.of(collective)
   return collective.kind == "clone" and collective.children or collective.replicas[1].container.siblings
 end
 
 --- A container has no role of its own: the instance inside it stands for it.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
 function instances.role_holder(plan, resource)
   return plan.switches.container_has_instance_role and resource.replica and resource.replica.instance or resource
 end
 
 --- The score with which an instance, or its first member that has a node, was put there.
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@return roost.Score
 function instances.chosen_score(instance)
   for _, member in ipairs(instance.children) do
     if member.node then
-      return member.chosen_score
+      return member.placement.chosen_score
     end
   end
-  return instance.chosen_score
+  return instance.placement.chosen_score
 end
 
----@param instance roost.Resource
+---@param instance roost.pacemaker.Resource
 ---@param amount roost.Score
 ---@param cause roost.Cause
 function instances.add_priority(instance, amount, cause)
-  instance.priority, instance.priority_changes = core.add(instance.priority, amount), instance.priority_changes or {}
-  table.insert(instance.priority_changes, { amount = amount, cause = cause })
+  instance.priority, instance.placement.priority_changes =
+    core.add(instance.priority, amount), instance.placement.priority_changes or {}
+  table.insert(instance.placement.priority_changes, { amount = amount, cause = cause })
 end
 
 --- Some instances that have a node.
 ---@class roost.Hosts
----@field instances roost.Resource[]
+---@field instances roost.pacemaker.Resource[]
 ---@field nodes roost.Set
----@field first table<roost.Node, roost.Resource>
----@field last table<roost.Node, roost.Resource>
+---@field first table<roost.pacemaker.Node, roost.pacemaker.Resource>
+---@field last table<roost.pacemaker.Node, roost.pacemaker.Resource>
 
 --- The instances that have a node and, if one is given, a next role.
----@param plan roost.Plan
----@param collective roost.Resource  which has been placed
+---@param plan roost.pacemaker.Plan
+---@param collective roost.pacemaker.Resource  which has been placed
 ---@param role? integer
 ---@param even_blocked? boolean
 ---@return roost.Hosts
 function instances.hosts(plan, collective, role, even_blocked)
   local is_plain = not (role or even_blocked) and collective.kind == "clone"
-  if is_plain and collective.hosts then
-    return collective.hosts
+  if is_plain and collective.placement.hosts then
+    return collective.placement.hosts
   end
   local hosts = { instances = {}, nodes = plan.space:set(), first = {}, last = {} }
   for _, instance in ipairs(instances.of(collective)) do
@@ -73,22 +71,24 @@ function instances.hosts(plan, collective, role, even_blocked)
       hosts.nodes:add(node)
     end
   end
-  collective.hosts = is_plain and hosts or collective.hosts
+  if is_plain and plan.placement.depth > 0 then -- those who ask after placement may not write to its record
+    collective.placement.hosts = hosts
+  end
   return hosts
 end
 
 --- The instance on the follower's node or, if it has none yet, on its best node that has one, even a banned node.
----@param plan roost.Plan
----@param follower roost.Resource
----@param collective roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param follower roost.pacemaker.Resource
+---@param collective roost.pacemaker.Resource
 ---@param role? integer
----@return roost.Resource?
+---@return roost.pacemaker.Resource?
 function instances.partner(plan, follower, collective, role)
   local hosts = instances.hosts(plan, collective, role)
   if not (collective.kind == "bundle" and plan.switches.host_values) then
-    return hosts.first[follower.node or plan.chooser:best(follower.row, nil, hosts.nodes)]
+    return hosts.first[follower.node or plan.placement.chooser:best(follower.row, nil, hosts.nodes)]
   end
-  for _, node in ipairs(follower.node and { follower.node } or plan.chooser:rank(follower.row)) do
+  for _, node in ipairs(follower.node and { follower.node } or plan.placement.chooser:rank(follower.row)) do
     local partner = hosts.first[node]
     if node.replica then
       partner = hosts.first[node.replica.container.node]

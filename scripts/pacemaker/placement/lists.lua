@@ -21,15 +21,15 @@ local function is_explicit(colocation)
 end
 
 --- If a clone or a bundle can run everywhere, its mere preferences decide nothing, and its instances do without them.
----@param plan roost.Plan
----@param parent roost.Resource
----@param heir roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param parent roost.pacemaker.Resource
+---@param heir roost.pacemaker.Resource
 ---@param side roost.Side
 ---@param usable? integer  how many of the parent's nodes are; by default, now
 ---@return roost.Colocation[]
 local function inherited(plan, parent, heir, side, usable)
-  local all, passed = parent[side], {}
-  local is_sparse = all[1] and (usable or (parent.row:nodes() & plan.usable):count()) > parent.total
+  local all, passed = parent.placement[side], {}
+  local is_sparse = all[1] and (usable or (parent.row:nodes() & plan.usable):count()) > parent.definition.total
   for i = 1, #all do
     local colocation = all[i]
     if is_sparse or colocation.score < 0 or (colocation.score == INFINITY and side == "primaries") then
@@ -41,21 +41,35 @@ local function inherited(plan, parent, heir, side, usable)
   return passed
 end
 
----@param group roost.Resource
----@param member roost.Resource
+---@param group roost.pacemaker.Resource
+---@param member roost.pacemaker.Resource
 ---@return boolean
 local function follows_unmanaged(group, member)
   for _, other in ipairs(group.children) do
-    if other == member or not other.managed then
+    if other == member or not other.placement.managed then
       return other ~= member
     end
   end
   return false
 end
 
+--- Makes a colocation that no constraint spells out.
+---@param plan roost.pacemaker.Plan
+---@param dependent roost.pacemaker.Resource
+---@param primary roost.pacemaker.Resource
+---@param score roost.Score
+---@param influence boolean
+function lists.imply(plan, dependent, primary, score, influence)
+  local colocation = colocations.new(dependent, primary, score, influence)
+  colocation.has_influence = colocations.has_influence(plan.switches, colocation, primary)
+  local alone, primaries, dependents = { colocation }, dependent.placement.primaries, primary.placement.dependents
+  dependent.placement.primaries = primaries[1] and colocations.insert(primaries, alone, "primaries") or alone
+  primary.placement.dependents = dependents[1] and colocations.insert(dependents, alone, "dependents") or alone
+end
+
 --- Looking up ---------------------------------------------------------------------------------------------------------
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param found roost.Colocation[]
 ---@param stored roost.Colocation[]
 ---@param side roost.Side
@@ -74,12 +88,12 @@ local function append(plan, found, stored, side)
 end
 
 --- For each kind: adds what `holder` gives to the list of `resource`, which is itself or is in it.
----@type table<string, fun(plan: roost.Plan, holder: roost.Resource, resource: roost.Resource, ...): roost.Colocation[]>
+---@type table<string, fun(plan: roost.pacemaker.Plan, holder: roost.pacemaker.Resource, ...): roost.Colocation[]>
 local gather = {}
 
 function gather.primitive(plan, holder, resource, side, found)
   local parent = holder.parent
-  found = append(plan, found, holder[side], side)
+  found = append(plan, found, holder.placement[side], side)
   return parent and gather[parent.kind](plan, parent, resource, side, found) or found
 end
 
@@ -87,13 +101,15 @@ function gather.group(plan, group, resource, side, found)
   local members = group.children
   if resource == group or resource == members[side == "primaries" and 1 or #members] then
     found = gather.primitive(plan, group, resource, side, found)
-    for _, member in ipairs(plan.switches.members_share_colocations and group.collocated and members or NONE) do
-      if member ~= resource and member[side][1] then
-        found = colocations.insert(found, list.filter(member[side], is_explicit), side)
+    if plan.switches.members_share_colocations and group.definition.collocated then
+      for _, member in ipairs(members) do
+        if member ~= resource and member.placement[side][1] then
+          found = colocations.insert(found, list.filter(member.placement[side], is_explicit), side)
+        end
       end
     end
-  elseif side == "primaries" and group.primaries[1] and follows_unmanaged(group, resource) then
-    found = colocations.insert(found, list.filter(group.primaries, is_mandatory), side)
+  elseif side == "primaries" and group.placement.primaries[1] and follows_unmanaged(group, resource) then
+    found = colocations.insert(found, list.filter(group.placement.primaries, is_mandatory), side)
   end
   return found
 end
@@ -102,7 +118,7 @@ function gather.clone(plan, clone, resource, side, found)
   if plan.switches.whole_inheritance then
     return gather.primitive(plan, clone, resource, side, found)
   elseif resource == clone then
-    return append(plan, found, clone[side], side)
+    return append(plan, found, clone.placement[side], side)
   end
   return colocations.insert(found, inherited(plan, clone, resource, side), side)
 end
@@ -113,26 +129,26 @@ function gather.bundle(plan, bundle, resource, side, found)
   end
   local inner = bundle.inner
   local is_promoting = inner
-    and inner.promotable
-    and (resource == inner and inner.ranking or resource.parent == inner and resource.placed)
-  return is_promoting and append(plan, found, bundle[side], side) or found
+    and inner.definition.promotable
+    and (resource == inner and inner.placement.ranking or resource.parent == inner and resource.placed)
+  return is_promoting and append(plan, found, bundle.placement[side], side) or found
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param side roost.Side
 ---@return roost.Colocation[]
 function lists.of(plan, resource, side)
   if not plan.switches.effective_lists or (resource.kind == "primitive" and not resource.parent) then
-    return resource[side]
+    return resource.placement[side]
   end
   return gather[resource.kind](plan, resource, resource, side, NONE)
 end
 
 --- Handing down -------------------------------------------------------------------------------------------------------
 
----@param plan roost.Plan
----@param heir roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param heir roost.pacemaker.Resource
 ---@param side roost.Side
 ---@param given roost.Colocation[]
 ---@param at_front boolean
@@ -140,33 +156,36 @@ local function give(plan, heir, side, given, at_front)
   if not given[1] then
     return
   elseif plan.switches.sorted_inheritance then
-    heir[side] = colocations.insert(heir[side], given, side)
+    heir.placement[side] = colocations.insert(heir.placement[side], given, side)
   else
-    heir[side] = at_front and list.join(list.reversed(given), heir[side]) or list.join(heir[side], given)
+    heir.placement[side] = at_front and list.join(list.reversed(given), heir.placement[side])
+      or list.join(heir.placement[side], given)
   end
 end
 
 --- Before a group is placed, its primaries go to its first member and its dependents to its last.
----@param plan roost.Plan
----@param group roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param group roost.pacemaker.Resource
 function lists.before_group(plan, group)
   if plan.switches.effective_lists then
     return
   end
   local members = group.children
-  give(plan, members[1], "primaries", group.primaries, false)
-  for _, member in ipairs(plan.switches.members_follow_past_unmanaged and group.primaries[1] and members or NONE) do
+  give(plan, members[1], "primaries", group.placement.primaries, false)
+  for _, member in
+    ipairs(plan.switches.members_follow_past_unmanaged and group.placement.primaries[1] and members or NONE)
+  do
     if follows_unmanaged(group, member) then
-      give(plan, member, "primaries", list.filter(group.primaries, is_mandatory), true)
+      give(plan, member, "primaries", list.filter(group.placement.primaries, is_mandatory), true)
     end
   end
-  give(plan, members[#members], "dependents", group.dependents, false)
-  group.primaries, group.dependents = NONE, NONE
+  give(plan, members[#members], "dependents", group.placement.dependents, false)
+  group.placement.primaries, group.placement.dependents = NONE, NONE
 end
 
 --- Each attempt at an instance gives it its parent's colocations, so after a second attempt they count twice.
----@param plan roost.Plan
----@param instance roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
 ---@param usable integer  how many of the parent's nodes were, when the first instance had its turn
 function lists.before_attempt(plan, instance, usable)
   if not plan.switches.effective_lists then

@@ -7,26 +7,26 @@ local resources = require("roost.pacemaker.resources")
 local order = {}
 
 --- A resource's scores with those of its primaries added. A group starts from its last member's.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return roost.Row
 local function outlook(plan, resource)
   local last = resource.kind == "group" and resource.children[#resource.children]
-  resource.on_path = true
+  resource.placement.on_path = true
   local row = last and outlook(plan, last) or resource.row:copy()
   -- Where lists are looked up, the last member's has led to the group's already.
   if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
     for _, colocation in ipairs(lists.of(plan, resource, "primaries")) do
-      plan.add_scores(row, resource, colocation.primary, colocation, true, false, true)
+      plan.placement.add_scores(row, resource, colocation.primary, colocation, true, false, true)
     end
   end
-  resource.on_path = false
+  resource.placement.on_path = false
   return row
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Node?
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Node?
 local function home_of(plan, resource)
   local active = resource.active
   if resource.kind == "bundle" and plan.switches.bundle_runs_with_containers then
@@ -39,9 +39,9 @@ local function home_of(plan, resource)
 end
 
 --- When capacity counts, those go first that care most: for their current node, and then for the best nodes.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function sort_by_outlook(plan)
-  local ranking, claims = plan.chooser:rank(plan.base, nil, true), {}
+  local ranking, claims = plan.placement.chooser:rank(plan.status.base, nil, true), {}
   for position, resource in ipairs(plan.resources) do
     local row, node = outlook(plan, resource), home_of(plan, resource)
     local at_home = node and row:get(node) or -INFINITY
@@ -63,7 +63,7 @@ local function sort_by_outlook(plan)
 end
 
 --- With the default strategy the order stays that of reading: by priority, then as in the document.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function order.sort(plan)
   if plan.config.options.strategy ~= "default" then
     sort_by_outlook(plan)
@@ -74,19 +74,18 @@ function order.sort(plan)
 end
 
 --- Connections go first, because placing one decides whether its node can be used.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function order.place_all(plan)
-  plan.depth = 0
   if plan.observer.begin then
     plan.observer.begin(plan)
   end
   for _, resource in ipairs(plan.resources) do
-    if resource.is_connection then
-      place.resource(plan, resource, resource.partial_target)
+    if resource.definition.is_connection then
+      place.resource(plan, resource, resource.status.partial_target)
     end
   end
   for _, resource in ipairs(plan.resources) do
-    if not resource.is_connection then
+    if not resource.definition.is_connection then
       place.resource(plan, resource)
     end
   end

@@ -3,10 +3,8 @@ local limits = require("roost.pacemaker.limits")
 
 local place = {}
 
----@alias roost.Placer fun(plan: roost.Plan, resource: roost.Resource, preferred?: roost.Node, trial?: boolean): any
-
----@class (partial) roost.Plan
----@field depth integer  of the recursion
+--- It takes the arguments of `place.resource`.
+---@alias roost.Placer fun(plan: roost.pacemaker.Plan, resource: roost.pacemaker.Resource, ...): any
 
 --- Each kind has a file of its own, which is loaded when the first of that kind is met.
 ---@type table<string, roost.Placer>
@@ -18,26 +16,26 @@ local placers = setmetatable({}, {
 })
 
 --- Places a resource, and returns its node if it has just one.
----@param plan roost.Plan
----@param resource roost.Resource
----@param preferred? roost.Node  wins a tie
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param preferred? roost.pacemaker.Node  wins a tie
 ---@param trial? boolean  the caller may take the result back
----@return roost.Node?
+---@return roost.pacemaker.Node?
 function place.resource(plan, resource, preferred, trial)
-  local depth = plan.depth + 1
+  local depth = plan.placement.depth + 1
   if depth > limits.chain then
-    limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.element)
+    limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.definition.element)
   end
-  plan.depth = depth
+  plan.placement.depth = depth
   local node = placers[resource.kind](plan, resource, preferred, trial)
-  plan.depth = depth - 1
+  plan.placement.depth = depth - 1
   return node
 end
 
 --- Shows the observer the rows of a resource and of all that is in it. This is where a dump gets its lines.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param stage string
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 function place.show(plan, stage, resource)
   local observe = plan.observer.scores
   if observe and not resource.orphan then

@@ -3,45 +3,42 @@ local nodes = require("roost.pacemaker.nodes")
 
 local places = {}
 
----@class (partial) roost.Plan
----@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
-
 --- The nodes in classes by an attribute, as a resource sees them. For some resources a guest or bundle node stands for
 --- the node that its container was given.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param attribute string
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return roost.Partition
 function places.of(plan, attribute, resource)
   local own = plan.partitions[attribute] or plan:partition(attribute)
-  if not (plan.has_guests and plan.switches.host_values) then
+  if not (plan.status.has_guests and plan.switches.host_values) then
     return own
   end
-  local all_guests = resource.targets_host
-  if not (all_guests or (resource.bundled and resource.top.kind == "clone")) then
+  local all_guests = resource.definition.targets_host
+  if not (all_guests or (resource.definition.bundled and resource.top.kind == "clone")) then
     return own
   end
   local key = (all_guests and "guests " or "bundles ") .. attribute
-  if not plan.host_partitions[key] then
+  if not plan.placement.host_partitions[key] then
     local classes = {}
     for index, node in ipairs(plan.space_nodes) do
-      local container, holder = nodes.container_of(node), node ---@type roost.Resource?, roost.Node?
+      local container, holder = nodes.container_of(node), node ---@type roost.pacemaker.Resource?, roost.pacemaker.Node?
       if container and (all_guests or node.replica) then
         holder = container.node
       end
       classes[index] = holder and own:class_of(holder) or 0
     end
-    plan.host_partitions[key] = plan.space:partition(classes)
+    plan.placement.host_partitions[key] = plan.space:partition(classes)
   end
-  return plan.host_partitions[key]
+  return plan.placement.host_partitions[key]
 end
 
 --- The nodes that are, for `resource`, the same place as `node` is for `other`.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param attribute string
----@param resource roost.Resource
----@param other roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param other roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Set
 function places.alike(plan, attribute, resource, other, node)
   return places.of(plan, attribute, resource):peers_of(node, places.of(plan, attribute, other))

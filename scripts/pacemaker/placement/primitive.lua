@@ -12,8 +12,8 @@ local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
 --- A colocation that is only about promotion, or is a mere dislike, must not leave the resource without a node.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 local function follow_primary(plan, resource, colocation)
   local primary = colocation.primary
@@ -30,8 +30,8 @@ local function follow_primary(plan, resource, colocation)
 end
 
 --- Applies the colocations that are mandatory, or those that are not, or all.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param primaries roost.Colocation[]
 ---@param dependents? roost.Colocation[]  by default, those that it has once the primaries are placed
 ---@param mandatory? boolean
@@ -42,7 +42,7 @@ local function colocate(plan, resource, primaries, dependents, mandatory)
       follow_primary(plan, resource, primaries[i])
     end
   end
-  dependents = dependents or resource.dependents
+  dependents = dependents or resource.placement.dependents
   for i = 1, #dependents do
     local score = dependents[i].score
     if mandatory == nil or mandatory == (score == INFINITY or score == -INFINITY) then
@@ -51,17 +51,17 @@ local function colocate(plan, resource, primaries, dependents, mandatory)
   end
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@param preferred roost.Node?
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param preferred roost.pacemaker.Node?
 ---@param trial boolean?
 local function decide(plan, resource, preferred, trial)
   local options = plan.config.options
-  if options.fencing and not plan.has_fence_device then
-    effects.unmanage(resource, "stonith-enabled")
+  if options.fencing and not plan.status.has_fence_device then
+    effects.unmanage(resource.placement, "stonith-enabled")
   end
-  if not resource.managed then
-    resource.next_role = resource.role
+  if not resource.placement.managed then
+    resource.placement.next_role = resource.placement.current_role
     choice.put(plan, resource, resources.current_node(resource), "unmanaged", trial)
   elseif options.stop_all then
     choice.put(plan, resource, nil, "stop-all-resources", trial)
@@ -76,16 +76,16 @@ local function decide(plan, resource, preferred, trial)
 end
 
 --- From now on a remote node is online if its connection has a place, and is shutting down if not.
----@param plan roost.Plan
----@param connection roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param connection roost.pacemaker.Resource
 local function update_remote_node(plan, connection)
   local node = nodes.find(plan, connection.id)
   if not node then
     return
-  elseif connection.node and connection.next_role ~= roles.STOPPED then
-    node.online, node.unclean = true, node.unclean and not node.unseen
+  elseif connection.node and connection.placement.next_role ~= roles.STOPPED then
+    node.placement.online, node.placement.unclean = true, node.placement.unclean and not node.status.unseen
   else
-    node.shutting_down = true
+    node.placement.shutting_down = true
   end
   choice.update_usable(plan, node)
 end
@@ -93,35 +93,39 @@ end
 ---@type roost.Placer
 return function(plan, resource, preferred, trial)
   local parent = resource.parent
-  if parent and not parent.in_progress then
+  if parent and not parent.placement.in_progress then
     place.resource(plan, parent, preferred, trial)
   end
-  if resource.placed or resource.in_progress then
+  if resource.placed or resource.placement.in_progress then
     return resource.node
   end
-  resource.in_progress = true
+  resource.placement.in_progress = true
   if plan.switches.mandatory_first then
     local primaries, dependents = lists.of(plan, resource, "primaries"), lists.of(plan, resource, "dependents")
     colocate(plan, resource, primaries, dependents, true)
     colocate(plan, resource, primaries, dependents, false)
   else
-    colocate(plan, resource, resource.primaries)
+    colocate(plan, resource, resource.placement.primaries)
   end
-  if resource.next_role == roles.STOPPED then
-    rows.ban_everywhere(plan, resource, plan:cause("stopped", resource, resource.stopped_by))
-  elseif resource.next_role > resource.role and not plan.has_quorum and plan.quorum_policy == "freeze" then
-    resource.next_role, resource.stopped_by = resource.role, "no-quorum-policy"
+  if resource.placement.next_role == roles.STOPPED then
+    rows.ban_everywhere(plan, resource, plan:cause("stopped", resource, resource.placement.stopped_by))
+  elseif
+    resource.placement.next_role > resource.placement.current_role
+    and not plan.status.has_quorum
+    and plan.status.quorum_policy == "freeze"
+  then
+    resource.placement.next_role, resource.placement.stopped_by = resource.placement.current_role, "no-quorum-policy"
   end
   if plan.hooks then
     plan.hooks.advise(resource)
   end
   place.show(plan, "primitive", resource)
   if plan.journal then
-    resource.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
+    resource.placement.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
   end
   decide(plan, resource, preferred, trial)
-  resource.in_progress = false
-  if resource.is_connection then
+  resource.placement.in_progress = false
+  if resource.definition.is_connection then
     update_remote_node(plan, resource)
   end
   return resource.node

@@ -5,20 +5,20 @@ local nodes = require("roost.pacemaker.nodes")
 local promotability = {}
 
 --- Whether some instance of an anonymous clone has been probed on a node, and none runs there.
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function is_vacant(primitive, node)
   local clone, definition = primitive.top, primitive.definition
-  clone.vacancies = clone.vacancies or {}
-  clone.vacancies[definition] = clone.vacancies[definition] or {}
-  local vacancies = clone.vacancies[definition]
+  clone.placement.vacancies = clone.placement.vacancies or {}
+  clone.placement.vacancies[definition] = clone.placement.vacancies[definition] or {}
+  local vacancies = clone.placement.vacancies[definition]
   if vacancies[node] == nil then
     local member = primitive.parent ~= clone and list.find(primitive.parent.children, primitive)
     local is_known, is_taken = false, false
     for _, instance in ipairs(clone.children) do
       local copy = member and instance.children[member] or instance
-      is_known, is_taken = is_known or node.known[copy] or false, is_taken or list.find(copy.active, node) ~= nil
+      is_known, is_taken = is_known or node.status.known[copy] or false, is_taken or list.find(copy.active, node) ~= nil
     end
     vacancies[node] = is_known and not is_taken
   end
@@ -26,33 +26,34 @@ local function is_vacant(primitive, node)
 end
 
 --- An instance sees the attribute only on nodes that could be its own.
----@param primitive roost.Resource
----@param node roost.Node
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return boolean
 local function can_see(primitive, node)
   return (primitive.row:get(node) or -1) >= 0
     and (
-      node.known[primitive]
+      node.status.known[primitive]
       or list.find(primitive.active, node) ~= nil
-      or not (primitive.active[1] or primitive.probed)
+      or not (primitive.active[1] or primitive.status.probed)
       or (not primitive.unique and is_vacant(primitive, node))
     )
 end
 
 --- The attribute's name, and the node to read it from, which for a guest may be its host.
----@param plan roost.Plan
----@param primitive roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return string name
----@return roost.Node? holder
+---@return roost.pacemaker.Node? holder
 function promotability.attribute(plan, primitive, node)
-  local container, holder = primitive.targets_host and nodes.container_of(node), node ---@type any, roost.Node?
+  local container = primitive.definition.targets_host and nodes.container_of(node)
+  local holder = node ---@type roost.pacemaker.Node?
   if container and primitive.placed and plan.switches.promotion_by_new_host then
     holder = container.node
   elseif container then
     holder = container.active[1]
   end
-  local name = "master-" .. (primitive.history_name or primitive.id)
+  local name = "master-" .. (primitive.status.history_name or primitive.id)
   if not (primitive.unique or (holder and holder.attributes[name])) then
     name = "master-" .. primitive.name
   end
@@ -60,9 +61,9 @@ function promotability.attribute(plan, primitive, node)
 end
 
 --- The score of a primitive on a node, or the plain sum of a group's members, or else the default.
----@param plan roost.Plan
----@param instance roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param default integer?
 ---@return integer?
 function promotability.score(plan, instance, node, default)

@@ -17,13 +17,9 @@ local UNKNOWN, STOPPED, STARTED, UNPROMOTED, PROMOTED =
 
 local promotion = {}
 
----@class (partial) roost.Resource
----@field vacancies? table<roost.Definition, table<roost.Node, boolean>>
----@field not_promoted? string  why not; see `promotion.choose`
-
 --- Before they are placed, instances prefer the nodes where they could be promoted.
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 function promotion.prefer_nodes(plan, clone)
   for _, instance in ipairs(clone.children) do
     local only_open = instance.kind == "primitive" and instance.priority >= 0 -- a banned node gives it nothing
@@ -39,8 +35,8 @@ function promotion.prefer_nodes(plan, clone)
   end
 end
 
----@param plan roost.Plan
----@param instance roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 local function follow_for_promotion(plan, instance, colocation)
   if instance.kind == "primitive" then
@@ -48,10 +44,14 @@ local function follow_for_promotion(plan, instance, colocation)
     return
   end
   local takes_changes = plan.switches.groups_take_priority_changes
-  local apply = takes_changes and not instance.collocated and colocation.primary.placed and follow.plainly
+  local apply = takes_changes and not instance.definition.collocated and colocation.primary.placed and follow.plainly
     or follow.primary
   for _, member in
-    ipairs(instance.collocated and { instance.children[1] } or colocation.score < INFINITY and instance.children or {})
+    ipairs(
+      instance.definition.collocated and { instance.children[1] }
+        or colocation.score < INFINITY and instance.children
+        or {}
+    )
   do
     local change = apply(plan, member, colocation.primary, colocation)
     if takes_changes and change ~= 0 then
@@ -61,9 +61,9 @@ local function follow_for_promotion(plan, instance, colocation)
 end
 
 --- An instance's own claim: its promotion score, its locations for the promoted role, and its colocations.
----@param plan roost.Plan
----@param instance roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.Score
 local function claim_of(plan, instance, node)
   local next_role = roles.highest(instance, "next_role")
@@ -75,8 +75,8 @@ local function claim_of(plan, instance, node)
     next_role == STOPPED and "stopped" or next_role == UNPROMOTED and "unpromoted" or "promotion-score",
     instance
   )
-  instance.priority_changes = origin and { { amount = instance.priority, cause = origin } }
-  for _, entry in ipairs(list.join(instance.locations, instance.parent.locations)) do
+  instance.placement.priority_changes = origin and { { amount = instance.priority, cause = origin } }
+  for _, entry in ipairs(list.join(instance.placement.locations, instance.parent.placement.locations)) do
     local score = entry.role == PROMOTED and entry.scores:get(node)
     if score then
       instances.add_priority(instance, score, entry)
@@ -88,19 +88,20 @@ local function claim_of(plan, instance, node)
   return next_role == PROMOTED and INFINITY or instance.priority
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 local function start_unpromoted(resource)
-  resource.role = resource.role == STARTED and UNPROMOTED or resource.role
+  resource.placement.current_role = resource.placement.current_role == STARTED and UNPROMOTED
+    or resource.placement.current_role
 end
 
 --- Sums the claims in the clone's own row, where those that need the promoted role have their say.
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 local function sum_claims(plan, clone)
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
-    if node and instance.promotion_score >= 0 then
-      clone.row:add(node, instance.promotion_score, plan:cause("claim", instance))
+    if node and instance.placement.promotion_score >= 0 then
+      clone.row:add(node, instance.placement.promotion_score, plan:cause("claim", instance))
     end
   end
   for _, colocation in ipairs(lists.of(plan, clone, "primaries")) do
@@ -113,7 +114,7 @@ local function sum_claims(plan, clone)
       influence.add_dependent(plan, clone, colocation)
     end
   end
-  for _, dependency in ipairs(clone.tickets or list.NONE) do
+  for _, dependency in ipairs(clone.constraints.tickets or list.NONE) do
     if dependency.role == PROMOTED and not dependency.held then
       rows.ban_everywhere(plan, clone, dependency)
     end
@@ -123,48 +124,48 @@ local function sum_claims(plan, clone)
   end
 end
 
----@param a roost.Resource
----@param b roost.Resource
+---@param a roost.pacemaker.Resource
+---@param b roost.pacemaker.Resource
 ---@return number?
 local function by_promotion_score(a, b)
-  local lead = b.promotion_score - a.promotion_score
-  lead = lead ~= 0 and lead or roles.highest(b, "role") - roles.highest(a, "role")
+  local lead = b.placement.promotion_score - a.placement.promotion_score
+  lead = lead ~= 0 and lead or roles.highest(b, "current_role") - roles.highest(a, "current_role")
   return lead ~= 0 and lead or nil
 end
 
 --- Gives each instance its promotion score, and sorts them by it.
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 local function rank(plan, clone)
-  clone.counts = {}
+  clone.placement.counts = {}
   for _, instance in ipairs(clone.children) do
-    if roles.highest(instance, "role") == STARTED then
+    if roles.highest(instance, "current_role") == STARTED then
       resources.walk(instance, start_unpromoted)
     end
     local node = plan:node_of(instance)
-    instance.promotion_score = node and claim_of(plan, instance, node) or 0
+    instance.placement.promotion_score = node and claim_of(plan, instance, node) or 0
   end
-  clone.ranking, clone.on_path = true, true
+  clone.placement.ranking, clone.placement.on_path = true, true
   sum_claims(plan, clone)
-  clone.mark = clone.row:mark()
+  clone.placement.mark = clone.row:mark()
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
-    if not instance.managed and instance.next_role == PROMOTED then
-      instance.promotion_score = INFINITY
+    if not instance.placement.managed and instance.placement.next_role == PROMOTED then
+      instance.placement.promotion_score = INFINITY
     elseif not node and plan.switches.inactive_instances_last then
-      instance.promotion_score = -INFINITY
-    elseif node and instance.promotion_score >= 0 then
-      instance.promotion_score = clone.row:get(node) or instance.promotion_score
+      instance.placement.promotion_score = -INFINITY
+    elseif node and instance.placement.promotion_score >= 0 then
+      instance.placement.promotion_score = clone.row:get(node) or instance.placement.promotion_score
     end
   end
   instance_order.sort(plan, clone.children, by_promotion_score)
-  clone.on_path = false
+  clone.placement.on_path = false
 end
 
 --- Why an instance, or one of its members, cannot be promoted where it is.
----@param plan roost.Plan
----@param clone roost.Resource
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@param resource roost.pacemaker.Resource
 ---@return string?
 local function disqualification(plan, clone, resource)
   for _, member in ipairs(resource.children) do
@@ -176,39 +177,39 @@ local function disqualification(plan, clone, resource)
   local node = plan:node_of(resource)
   if not (node and clone.row:get(node)) then
     return "no-node"
-  elseif not resource.managed then
-    return roles.highest(resource, "role") ~= PROMOTED and "unmanaged" or nil
+  elseif not resource.placement.managed then
+    return roles.highest(resource, "current_role") ~= PROMOTED and "unmanaged" or nil
   end
   local container = nodes.container_of(node)
   return resource.priority < 0 and "priority"
     or (not plan.usable:has(node) or (container and not container.node)) and "unusable"
-    or (clone.counts[node] or 0) >= clone.promoted_node_max and "promoted-node-max"
+    or (clone.placement.counts[node] or 0) >= clone.definition.promoted_node_max and "promoted-node-max"
     or nil
 end
 
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 function promotion.choose(plan, clone)
   rank(plan, clone)
-  local promoted, is_frozen = 0, not plan.has_quorum and plan.quorum_policy == "freeze"
+  local promoted, is_frozen = 0, not plan.status.has_quorum and plan.status.quorum_policy == "freeze"
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if plan.observer.promotion then
       plan.observer.promotion(plan, instance, node)
     end
-    local refusal = instance.promotion_score < 0 and "score"
-      or promoted >= clone.promoted_max and clone.managed and "promoted-max"
+    local refusal = instance.placement.promotion_score < 0 and "score"
+      or promoted >= clone.definition.promoted_max and clone.placement.managed and "promoted-max"
       or disqualification(plan, clone, instance)
-      or is_frozen and instance.role < PROMOTED and "no-quorum"
-    instance.not_promoted = refusal or nil
+      or is_frozen and instance.placement.current_role < PROMOTED and "no-quorum"
+    instance.placement.not_promoted = refusal or nil
     if node and not refusal then
-      promoted, clone.counts[node] = promoted + 1, (clone.counts[node] or 0) + 1
+      promoted, clone.placement.counts[node] = promoted + 1, (clone.placement.counts[node] or 0) + 1
     end
     resources.walk(instance, function(part)
       if refusal then
-        part.next_role = (part.node or part.children[1] and plan:nodes_of(part)[1]) and UNPROMOTED or STOPPED
-      elseif part.next_role == UNKNOWN then
-        part.next_role = PROMOTED
+        part.placement.next_role = (part.node or part.children[1] and plan:nodes_of(part)[1]) and UNPROMOTED or STOPPED
+      elseif part.placement.next_role == UNKNOWN then
+        part.placement.next_role = PROMOTED
       end
     end)
   end

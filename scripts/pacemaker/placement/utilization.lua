@@ -9,8 +9,8 @@ local utilization = {}
 --- For each list of a clone's dependents, those that are clones. Hundreds of others may depend on one clone.
 local clones_among = setmetatable({}, { __mode = "k" })
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return roost.Colocation[]
 local function binding_dependents(plan, resource)
   local dependents = lists.of(plan, resource, "dependents")
@@ -25,12 +25,12 @@ local function binding_dependents(plan, resource)
 end
 
 --- Adds a resource, and all that mandatory colocations tie to it, to `together`, which is both a list and a set.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param together table
 local function gather(plan, resource, together)
   local is_group, looks_up = resource.kind == "group", plan.switches.effective_lists
-  local is_dissolved = is_group and looks_up and (resource.collocated or resource.parent)
+  local is_dissolved = is_group and looks_up and (resource.definition.collocated or resource.parent)
   if together[resource] then
     return
   elseif not is_dissolved then
@@ -53,15 +53,17 @@ local function gather(plan, resource, together)
     end
   end
   if is_dissolved or (is_group and not looks_up) then
-    for _, member in ipairs((is_dissolved or resource.collocated) and resource.children or { resource.children[1] }) do
+    for _, member in
+      ipairs((is_dissolved or resource.definition.collocated) and resource.children or { resource.children[1] })
+    do
       gather(plan, member, together)
     end
   end
 end
 
 ---@param joint roost.Amounts
----@param resource roost.Resource?
----@param except table<roost.Resource, true>
+---@param resource roost.pacemaker.Resource?
+---@param except table<roost.pacemaker.Resource, true>
 local function add_needs(joint, resource, except)
   if resource and not (resource.placed or except[resource]) then
     for name, amount in pairs(resource.needs) do
@@ -75,7 +77,7 @@ end
 
 --- A clone counts as one instance, or as the rest of each instance that has a member in `together`.
 ---@param joint roost.Amounts
----@param clone roost.Resource
+---@param clone roost.pacemaker.Resource
 ---@param together table
 local function add_clone_needs(joint, clone, together)
   local is_represented = false
@@ -90,8 +92,8 @@ local function add_clone_needs(joint, clone, together)
 end
 
 --- What a primitive and all that must run with it still need.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@return roost.Amounts
 local function joint_needs(plan, resource)
   local together, joint = {}, {}
@@ -112,15 +114,15 @@ local function joint_needs(plan, resource)
 end
 
 --- Bans the nodes that are too full. If none has room for all of them, it returns the one with most room.
----@param plan roost.Plan
----@param resource roost.Resource
----@return roost.Node?
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Node?
 function utilization.apply(plan, resource)
   local row, roomiest = resource.row, nil
   local needs = joint_needs(plan, resource)
   local fitting = plan.capacity:fitting(needs)
   if not row:viable(fitting & plan.usable) then
-    roomiest, needs = plan.chooser:roomiest(row), resource.needs
+    roomiest, needs = plan.placement.chooser:roomiest(row), resource.needs
     fitting = plan.capacity:fitting(needs)
   end
   row:ban((row:nodes(0) & plan.usable) - fitting, plan:cause("capacity", resource, needs))

@@ -4,9 +4,9 @@ local roles = require("roost.pacemaker.roles")
 local together = require("roost.pacemaker.policies.together")
 
 --- What a policy last gave as the cause of its score on a node.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param advice roost.Advice
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@return roost.Cause
 local function last_cause(plan, advice, node)
   if plan.journal then
@@ -16,9 +16,9 @@ local function last_cause(plan, advice, node)
 end
 
 --- Policies speak of the hosts of a bundle, while its instances are promoted on its own nodes.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param round roost.Round  about hosts
----@param hosts table<roost.Node, roost.Node>  of each node
+---@param hosts table<roost.pacemaker.Node, roost.pacemaker.Node>  of each node
 ---@param nodes roost.Set
 local function move_advice_to_nodes(plan, round, hosts, nodes)
   round.open = nodes:copy()
@@ -37,12 +37,12 @@ local function move_advice_to_nodes(plan, round, hosts, nodes)
 end
 
 --- Gives one point to the best node that a policy prefers.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param round roost.Round
 ---@param row roost.Row
----@param hosts table<roost.Node, roost.Node>
+---@param hosts table<roost.pacemaker.Node, roost.pacemaker.Node>
 local function break_tie(plan, round, row, hosts)
-  local best = plan.chooser:best(row, nil, round.open)
+  local best = plan.placement.chooser:best(row, nil, round.open)
   if not best then
     return
   end
@@ -58,8 +58,8 @@ local function break_tie(plan, round, row, hosts)
   end
 end
 
----@param node roost.Node
----@return roost.Node?
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Node?
 local function host_of(node)
   if node.replica then
     return node.replica.container.node
@@ -68,14 +68,14 @@ local function host_of(node)
 end
 
 --- Call it when the clone's row holds the claims of its instances.
----@param plan roost.Plan
----@param clone roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
 return function(plan, clone)
   local row, subject = clone.row, clone.parent or clone
   local round, nodes, hosts = plan.hooks.round(plan.space:set()), plan.space:set(), {}
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
-    if node and host_of(node) and instance.promotion_score >= 0 and (row:get(node) or -1) >= 0 then
+    if node and host_of(node) and instance.placement.promotion_score >= 0 and (row:get(node) or -1) >= 0 then
       hosts[node] = host_of(node)
       nodes:add(node)
       round.open:add(hosts[node])

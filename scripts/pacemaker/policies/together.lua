@@ -7,16 +7,16 @@ local outermost = require("roost.resource").outermost
 local together = {}
 
 --- A group is placed by its first member. A bundle is placed by its containers, and its other parts have no choice.
----@param primitive roost.Resource
----@return roost.Resource[]
+---@param primitive roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]
 function together.subjects(primitive)
-  if primitive.bundled and not primitive.replica then
+  if primitive.definition.bundled and not primitive.replica then
     return list.NONE
   end
   local subjects = { primitive }
   while subjects[1].parent do
     local parent = subjects[1].parent
-    if parent.collocated and parent.children[1] ~= subjects[1] then
+    if parent.definition.collocated and parent.children[1] ~= subjects[1] then
       break
     end
     table.insert(subjects, 1, parent)
@@ -25,17 +25,17 @@ function together.subjects(primitive)
 end
 
 --- Those of a group count as its last member's.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param role? integer  that they need it to have
----@return roost.Resource[]
+---@return roost.pacemaker.Resource[]
 function together.followers(resource, role)
-  local group, colocations = resource.parent, resource.dependents
-  if group and group.collocated and group.children[#group.children] == resource then
-    colocations = list.join(colocations, group.dependents)
+  local group, colocations = resource.parent, resource.placement.dependents
+  if group and group.definition.collocated and group.children[#group.children] == resource then
+    colocations = list.join(colocations, group.placement.dependents)
   end
   return list.map(colocations, function(colocation)
     local dependent = colocation.dependent
-    local follower = dependent.collocated and dependent.children[1] or dependent
+    local follower = dependent.definition.collocated and dependent.children[1] or dependent
     local binds = colocation.score == INFINITY and colocation.attribute == "#uname" and not colocation.dependent_role
     if binds and colocation.has_influence and colocation.primary_role == role and follower.kind == "primitive" then
       return follower
@@ -43,31 +43,31 @@ function together.followers(resource, role)
   end)
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return integer?
 function together.instance_count(resource)
   if resource.kind == "clone" or resource.kind == "bundle" then
-    return resource.total
+    return resource.definition.total
   end
 end
 
 --- The members of a cloned group are taken back together, if the instance lands on the wrong node.
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return boolean
 function together.is_on_trial(primitive)
   local group = primitive.parent
-  return group and group.kind == "group" and group.parent and group.in_progress or false
+  return group and group.kind == "group" and group.parent and group.placement.in_progress or false
 end
 
----@param primitive roost.Resource
+---@param primitive roost.pacemaker.Resource
 ---@return boolean
 function together.is_one_per_node(primitive)
   local top = outermost(primitive)
-  return top.kind == "clone" and top.node_limit == 1 and primitive.parent.collocated ~= false
+  return top.kind == "clone" and top.definition.node_limit == 1 and primitive.parent.definition.collocated ~= false
 end
 
----@param resource roost.Resource
----@return roost.Resource?  the clone or bundle that it is, or is in
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource?  the clone or bundle that it is, or is in
 local function collective_of(resource)
   local top = outermost(resource)
   if together.instance_count(top) then
@@ -76,11 +76,11 @@ local function collective_of(resource)
 end
 
 --- The mandatory colocations of a resource and of all that it is in.
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param side roost.Side
 ---@return roost.Colocation[]
 local function mandatory(resource, side)
-  local found = list.filter(resource[side], function(colocation)
+  local found = list.filter(resource.placement[side], function(colocation)
     return math.abs(colocation.score) == INFINITY
   end)
   if resource.parent then
@@ -98,8 +98,8 @@ local function is_plain(colocation)
     and not (colocation.dependent_role or colocation.primary_role)
 end
 
----@param primitive roost.Resource
----@return roost.Resource[]
+---@param primitive roost.pacemaker.Resource
+---@return roost.pacemaker.Resource[]
 function together.companions(primitive)
   local companions = {}
   for _, colocation in ipairs(list.join(mandatory(primitive, "primaries"), mandatory(primitive, "dependents"))) do
@@ -111,29 +111,31 @@ function together.companions(primitive)
 end
 
 --- The nodes that count, for a colocation, as those where a clone or bundle runs without policies.
----@param plan roost.Plan
----@param without_policies roost.Plan
+---@param plan roost.pacemaker.Plan
+---@param without_policies roost.pacemaker.Plan
 ---@param colocation roost.Colocation
 ---@return roost.Set
 local function hosts_of(plan, without_policies, colocation)
   local hosts, places = plan.space:set(), plan:partition(colocation.attribute)
   for _, part in ipairs(without_policies:primitives(without_policies.by_id[colocation.primary.id])) do
     local role_holder = part.replica and part.replica.instance or part
-    if part.node and (not colocation.primary_role or role_holder.next_role == colocation.primary_role) then
+    if part.node and (not colocation.primary_role or role_holder.placement.next_role == colocation.primary_role) then
       hosts = hosts | places:peers_of(plan.space_nodes[part.node.index])
     end
   end
   return hosts
 end
 
----@param plan roost.Plan
----@param primitive roost.Resource
----@param without_policies roost.Plan
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param without_policies roost.pacemaker.Plan
 ---@return roost.Freedom
 function together.freedom(plan, primitive, without_policies)
   local collective = collective_of(primitive)
-  local is_special = primitive.bundled or collective and (collective.promotable or collective.unique)
-  local freedom = { is_movable = primitive.managed and not is_special, nodes = plan.existing, apart = {} }
+  local is_special = primitive.definition.bundled
+    or collective and (collective.definition.promotable or collective.unique)
+  local freedom =
+    { is_movable = primitive.placement.managed and not is_special, nodes = plan.status.existing, apart = {} }
 
   local function heed(colocation, other)
     if not is_plain(colocation) then

@@ -7,10 +7,11 @@ local rows = require("roost.pacemaker.rows")
 
 local conclusion = {}
 
----@type table<roost.Response, fun(reading: roost.Reading, resource: roost.Resource, node: roost.Node, runs: boolean)>
+--- Each is given the reading, its resource, its node, and whether the resource runs there.
+---@type table<roost.Response, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
 local ACT = {
   ["demote"] = function(_, resource, node)
-    resource.failed = true
+    resource.status.failed = true
     effects.note(resource, "required_demotes", node)
   end,
   ["restart"] = function(_, resource, node, runs)
@@ -21,20 +22,20 @@ local ACT = {
   end,
   ["reset-remote"] = function(reading, resource, node, runs)
     effects.fail(resource)
-    if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.was_fenced then
+    if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.status.was_fenced then
       effects.schedule_fencing(resource.remote_node, reading.last_failure)
     end
     if runs then
       effects.require_stop(resource, node)
     end
-    if resource.reconnect_interval then
+    if resource.definition.reconnect_interval then
       effects.keep_stopped(resource, reading.last_failure)
     end
   end,
   ["restart-container"] = function(reading, resource, node)
     effects.fail(resource)
-    if resource.bundled then
-      table.insert(reading.plan.containers_to_stop, resource.container) -- where it runs may not be known yet
+    if resource.definition.bundled then
+      table.insert(reading.plan.status.containers_to_stop, resource.container) -- where it runs may not be known yet
     else
       effects.require_stop(resource.container, node)
     end
@@ -43,50 +44,50 @@ local ACT = {
     rows.ban(reading.plan, resource, node, reading.plan:cause("on-fail-migrate", resource, reading.last_failure))
   end,
   ["block"] = function(reading, resource)
-    effects.block(resource, reading.last_failure)
+    effects.block(resource.status, reading.last_failure)
   end,
   ["stop"] = function(reading, resource)
     effects.keep_stopped(resource, reading.last_failure)
   end,
   ["standby"] = function(reading, _, node)
-    node.standby, node.standby_by = true, reading.last_failure
+    node.status.standby, node.status.standby_by = true, reading.last_failure
   end,
   ["fence"] = function(reading, _, node)
     effects.schedule_fencing(node, reading.last_failure)
   end,
 }
 
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 function conclusion.note_known(resource, node)
-  node.known[resource], resource.probed = true, true
+  node.status.known[resource], resource.status.probed = true, true
   if not resource.unique and resource.parent then
     conclusion.note_known(resource.parent, node)
   end
 end
 
 --- A resource seems to run on a node that is offline, and only fencing can make sure that it does not.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 local function fence_offline_host(plan, resource, node)
   if nodes.container_of(node) then
     effects.fail(resource)
   elseif not plan.config.options.fencing then
     return
-  elseif node.connection and not node.connection.failed then
-    node.unseen = true
+  elseif node.connection and not node.connection.status.failed then
+    node.status.unseen = true
   end
   effects.schedule_fencing(node, "it is offline, but resources seem to run there")
 end
 
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 local function note_absence(resource, node)
-  if resource.history_name and resource.history_name:find(":", 1, true) then
-    resource.history_name = nil
-  elseif resource.required_stops then
-    resource.required_stops = list.filter(resource.required_stops, function(other)
+  if resource.status.history_name and resource.status.history_name:find(":", 1, true) then
+    resource.status.history_name = nil
+  elseif resource.status.required_stops then
+    resource.status.required_stops = list.filter(resource.status.required_stops, function(other)
       return other ~= node
     end)
   end
@@ -95,30 +96,31 @@ end
 ---@param reading roost.Reading
 function conclusion.apply(reading)
   local plan, resource, node = reading.plan, reading.resource, reading.node
-  local runs = resource.role > roles.STOPPED
-  if resource.role ~= roles.UNKNOWN then
+  local runs = reading.role > roles.STOPPED
+  if reading.role ~= roles.UNKNOWN then
     conclusion.note_known(resource, node)
   end
-  if runs and not node.online and resource.managed and not node.maintenance then
+  if runs and not node.status.online and resource.status.managed and not node.status.maintenance then
     fence_offline_host(plan, resource, node)
   end
-  local on_fail = node.unclean and "ignore" or reading.on_fail -- fencing will see to it
+  local on_fail = node.status.unclean and "ignore" or reading.on_fail -- fencing will see to it
   if on_fail ~= "ignore" then
     ACT[on_fail](reading, resource, node, runs)
   end
-  if resource.failed and resource.remote_node and resource.remote_node.unclean then
-    resource.remote_node.unseen = false
+  if resource.status.failed and resource.remote_node and resource.remote_node.status.unclean then
+    resource.remote_node.status.unseen = false
   end
   if runs then
     effects.activate(plan, resource, node)
     if on_fail ~= "ignore" then
-      resource.failed, resource.must_stop = true, resource.must_stop or not (on_fail == "demote" or on_fail == "block")
+      resource.status.failed, resource.status.must_stop =
+        true, resource.status.must_stop or not (on_fail == "demote" or on_fail == "block")
     end
     return
   end
   note_absence(resource, node)
-  if resource.partial_source == node and resource.role == roles.STOPPED and plan.switches.migrations_by_time then
-    resource.role = resource.active[1] and roles.STARTED or resource.role
+  if resource.status.partial_source == node and reading.role == roles.STOPPED and plan.switches.migrations_by_time then
+    reading.role = resource.active[1] and roles.STARTED or reading.role
   end
 end
 

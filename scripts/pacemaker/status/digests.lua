@@ -10,7 +10,7 @@ local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quo
 local NOT_DIGESTED = { "id", "crm_feature_set", "op-digest", "on_node", "on_node_uuid", "pcmk_external_ip" }
 local DEFAULT_TIMEOUT = 20000
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param parameters table<string, string>
 ---@param only? string  the names to take, each between spaces
 ---@return string
@@ -27,23 +27,25 @@ local function digest(plan, parameters, only)
 end
 
 --- What the agent would be given for this operation now.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return table<string, string>
 local function parameters_now(plan, resource, node, entry)
   local config = plan.config
-  local parameters = operations.parameters(config, resource, node)
-  local operation = operations.definition(config, resource, entry.action, entry.interval)
+  local parameters = operations.parameters(config, resource.definition, node)
+  local operation = operations.definition(config, resource.definition, entry.action, entry.interval)
   settings.fill(
     config,
     parameters,
     operation,
     "instance_attributes",
-    { attributes = node.attributes, copy = resource.copy }
+    { attributes = node.attributes, copy = resource.definition.copy }
   )
-  for name, value in pairs(plan.switches.value_source_everywhere and {} or operations.parameters(config, resource)) do
+  for name, value in
+    pairs(plan.switches.value_source_everywhere and {} or operations.parameters(config, resource.definition))
+  do
     parameters[name] = parameters[name] or value
   end
   for _, name in ipairs(NOT_DIGESTED) do
@@ -53,7 +55,7 @@ local function parameters_now(plan, resource, node, entry)
     parameters[name] = not name:find("^CRM_meta_") and parameters[name] or nil
   end
   if entry.interval > 0 then
-    local timeout = values.timespan(operations.options(config, resource, entry, node, operation).timeout)
+    local timeout = values.timespan(operations.options(config, resource.definition, entry, node, operation).timeout)
     local is_valid = timeout and (timeout > 0 or not plan.switches.zero_timeout_is_default)
     parameters.CRM_meta_timeout = tostring(is_valid and timeout or DEFAULT_TIMEOUT)
   end
@@ -61,9 +63,9 @@ local function parameters_now(plan, resource, node, entry)
 end
 
 --- The `op-digest` that the operation would have if it were run now.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return string
 function digests.now(plan, resource, node, entry)
@@ -71,14 +73,14 @@ function digests.now(plan, resource, node, entry)
 end
 
 --- Whether the parameters have changed since the operation was run.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return boolean
 function digests.differ(plan, resource, node, entry)
   local parameters, recorded = parameters_now(plan, resource, node, entry), entry.element
-  if resource.bundled and resource.is_connection and parameters.addr == "#uname" then
+  if resource.definition.bundled and resource.definition.is_connection and parameters.addr == "#uname" then
     return false -- its address is not known before its container has a node
   end
   local restart, all = recorded["op-restart-digest"], recorded["op-digest"]

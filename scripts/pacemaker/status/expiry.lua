@@ -3,44 +3,44 @@ local failcounts = require("roost.pacemaker.status.failcounts")
 
 local expiry = {}
 
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param entry roost.Entry
 ---@return boolean
 local function is_old(plan, resource, entry)
-  local awaits_fencing = resource.reconnect_interval
+  local awaits_fencing = resource.definition.reconnect_interval
     and entry.action == "monitor"
     and entry.interval > 0
     and plan.config.options.fencing
     and resource.remote_node
-    and not resource.remote_node.was_fenced
-  return not awaits_fencing and plan.now >= entry.time + resource.failure_timeout
+    and not resource.remote_node.status.was_fenced
+  return not awaits_fencing and plan.config.now.seconds >= entry.time + resource.definition.failure_timeout
 end
 
 --- The results with which a probe still says where the resource is, however old it is.
 local INFORMATIVE = { [0] = true, [7] = true, [8] = true, [190] = true, [191] = true }
 
 --- Whether an entry has expired. It also notes if the fail count on this node is about to be cleared.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@param result integer
 ---@return boolean
 function expiry.check(plan, resource, node, entry, result)
   local expired, clearing = false, false
-  if resource.failure_timeout > 0 and entry.time then
+  if failcounts.timeout(resource, plan.status.lasting_failures) > 0 and entry.time then
     local old = is_old(plan, resource, entry)
-    local effective, raw = failcounts.effective(plan, resource, node, entry)
+    local effective, raw = failcounts.effective(plan, resource, node, plan.status.lasting_failures, entry)
     expired = old and effective == 0
-    clearing = expired and (raw ~= 0 or (entry.is_failure_record and resource.reconnect_interval ~= nil))
+    clearing = expired and (raw ~= 0 or (entry.is_failure_record and resource.definition.reconnect_interval ~= nil))
   end
   if not expired and entry.is_failure_record and (entry.action == "start" or entry.action == "monitor") then
     clearing = require("roost.pacemaker.status.digests").differ(plan, resource, node, entry)
   end
   if clearing then
-    resource.clearing = resource.clearing or {}
-    resource.clearing[node] = true
+    resource.status.clearing = resource.status.clearing or {}
+    resource.status.clearing[node] = true
   end
   return expired and not (entry.is_probe and INFORMATIVE[result])
 end

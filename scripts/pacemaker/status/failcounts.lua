@@ -15,7 +15,7 @@ local failcounts = {}
 local COUNTS_PER_OPERATION = "3.0.13" -- the feature set that brought them
 
 --- Whether the attributes' names end in an operation.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@return boolean
 function failcounts.are_per_operation(plan)
   local features = plan.cluster.root.crm_feature_set or "0"
@@ -23,8 +23,8 @@ function failcounts.are_per_operation(plan)
 end
 
 --- Sums a node's attributes under each resource's id, and under "*" and the id for all instances together.
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 function failcounts.index(plan, node)
   local suffix = failcounts.are_per_operation(plan) and "([^#]+)#.+_%d+$" or "([^#]+)$"
   local counter, stamp, failures = "^fail%-count%-" .. suffix, "^last%-failure%-" .. suffix, nil
@@ -44,26 +44,26 @@ function failcounts.index(plan, node)
       end
     end
   end
-  node.failures = failures
+  node.status.failures = failures
 end
 
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@return roost.FailCount?
 function failcounts.of(resource, node)
-  if node.failures then
-    local name = resource.history_name or resource.id
-    return node.failures[resource.unique and name or "*" .. without_number(name)]
+  if node.status.failures then
+    local name = resource.status.history_name or resource.id
+    return node.status.failures[resource.unique and name or "*" .. without_number(name)]
   end
 end
 
 --- Whether one of the entries is the failure of an operation with `on-fail=block`.
----@param plan roost.Plan
----@param resource roost.Resource
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
 ---@param entries roost.Entry[]
 ---@return boolean
 local function has_blocking_failure(plan, resource, entries)
-  for _, operation in ipairs(require("roost.pacemaker.operations").all(plan.config, resource)) do
+  for _, operation in ipairs(require("roost.pacemaker.operations").all(plan.config, resource.definition)) do
     for _, entry in ipairs(operation["on-fail"] == "block" and entries or list.NONE) do
       if entry.action == operation.name and entry.interval == values.duration(operation.interval) then
         local own_id = ("%s_%s_%d"):format(resource.name, entry.action, entry.interval)
@@ -78,52 +78,76 @@ local function has_blocking_failure(plan, resource, entries)
   return false
 end
 
---- The count after `failure-timeout`, and before it. A blocking failure turns that timeout off for good.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+--- The resources whose `failure-timeout` a blocking failure has turned off for good. Counting adds to it.
+---@alias roost.LastingFailures table<roost.pacemaker.Resource, true>
+
+--- The `failure-timeout` that is in force, in seconds.
+---@param resource roost.pacemaker.Resource
+---@param lasting roost.LastingFailures
+---@return integer
+function failcounts.timeout(resource, lasting)
+  return lasting[resource] and 0 or resource.definition.failure_timeout
+end
+
+--- The count after `failure-timeout`, and before it.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param lasting roost.LastingFailures
 ---@param entry? roost.Entry  the only one to test for blocking; by default, the node's whole history of the resource
 ---@return roost.Score effective
 ---@return roost.Score raw
-function failcounts.effective(plan, resource, node, entry)
+function failcounts.effective(plan, resource, node, lasting, entry)
   local total = failcounts.of(resource, node)
   if not total then
     return 0, 0
-  elseif total.count > 0 and resource.failure_timeout > 0 then
-    local entries = entry and { entry } or histories.entries(plan.config, node.state, resource.name)
+  elseif total.count > 0 and failcounts.timeout(resource, lasting) > 0 then
+    local entries = entry and { entry } or histories.entries(plan.config, node.status.state, resource.name)
     if has_blocking_failure(plan, resource, entries) then
-      resource.failure_timeout = 0
+      lasting[resource] = true
     end
   end
-  local timeout = resource.failure_timeout
-  return timeout > 0 and total.latest > 0 and plan.now > total.latest + timeout and 0 or total.count, total.count
+  local timeout = failcounts.timeout(resource, lasting)
+  if timeout > 0 and total.latest > 0 and plan.config.now.seconds > total.latest + timeout then
+    return 0, total.count
+  end
+  return total.count, total.count
 end
 
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
----@param seen table<roost.Resource, true>  guards against containers that contain each other
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param lasting roost.LastingFailures
+---@param seen table<roost.pacemaker.Resource, true>  guards against containers that contain each other
 ---@return integer
-local function with_fillers(plan, resource, node, seen)
-  local count = failcounts.effective(plan, resource, node)
+local function with_fillers(plan, resource, node, lasting, seen)
+  local count = failcounts.effective(plan, resource, node, lasting)
   seen[resource] = true
-  for _, filler in ipairs(not resource.bundled and resource.fillers or list.NONE) do
-    count = count + (seen[filler] and 0 or with_fillers(plan, filler, node, seen))
+  if resource.fillers and not resource.definition.bundled then
+    for _, filler in ipairs(resource.fillers) do
+      if not seen[filler] then
+        count = count + with_fillers(plan, filler, node, lasting, seen)
+      end
+    end
   end
   return count
 end
 
 --- The count, if it has reached `migration-threshold`. A container answers for its fillers too.
----@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param lasting roost.LastingFailures
 ---@return integer?
-function failcounts.over_threshold(plan, resource, node)
-  if resource.threshold == 0 or resource.failure_ignored or not (resource.fillers or failcounts.of(resource, node)) then
+function failcounts.over_threshold(plan, resource, node, lasting)
+  local threshold = resource.definition.threshold
+  if threshold == 0 or resource.status.failure_ignored or not (resource.fillers or failcounts.of(resource, node)) then
     return nil
   end
-  local count = with_fillers(plan, resource, node, {})
-  return count > 0 and count >= resource.threshold and count or nil
+  local count = with_fillers(plan, resource, node, lasting, {})
+  if count > 0 and count >= threshold then
+    return count
+  end
 end
 
 return failcounts

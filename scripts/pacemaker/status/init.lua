@@ -10,37 +10,32 @@ local values = require("roost.pacemaker.values")
 
 local STARTED = roles.STARTED
 
----@class (partial) roost.Plan
----@field tickets table<string, { granted: boolean, standby: boolean }>
----@field states table<string, roost.Element>  each `node_state`, by its `uname`
----@field containers_to_stop roost.Resource[]
-
 --- A remote node's history means something only once its connection is known to run.
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@return boolean?
 local function is_ready(plan, node)
   local options, connection, container = plan.config.options, node.connection, nodes.container_of(node)
-  if not node.remote then
-    return node.online or options.fencing or options.shutdown_lock
+  if not node.definition.remote then
+    return node.status.online or options.fencing or options.shutdown_lock
   elseif container and connection then
-    return connection.role == STARTED and container.role == STARTED
+    return connection.status.role == STARTED and container.status.role == STARTED
   end
-  return connection and (connection.role == STARTED or options.shutdown_lock)
+  return connection and (connection.status.role == STARTED or options.shutdown_lock)
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param state roost.Element
----@return roost.Node?
+---@return roost.pacemaker.Node?
 local function node_of(plan, state)
   if state.id or not plan.switches.named_node_states then
-    local node = state.id and plan.nodes_by_id[state.id:lower()]
+    local node = state.id and plan.status.nodes_by_id[state.id:lower()]
     return node and node.exists and node or nodes.find(plan, state.uname)
   end
 end
 
 --- Reads the history of each node that is ready, or of all. The order decides which instance gets which history.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param states roost.Element[]
 ---@param all boolean
 ---@return boolean progress
@@ -48,9 +43,9 @@ local function read_round(plan, states, all)
   local progress = false
   for _, state in ipairs(states) do
     local node = (state.uname or not plan.switches.named_node_states) and node_of(plan, state)
-    if node and not node.history_read and (all or is_ready(plan, node)) then
-      node.history_read, node.state, progress = true, state, true
-      if node.remote then
+    if node and not node.status.history_read and (all or is_ready(plan, node)) then
+      node.status.history_read, node.status.state, progress = true, state, true
+      if node.definition.remote then
         membership.read_remote_node(plan, node, state)
       end
       replay(plan, node, state)
@@ -59,48 +54,51 @@ local function read_round(plan, states, all)
   return progress
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param state roost.Element
 local function read_state(plan, state)
   local node = (state.uname or plan.switches.nameless_node_states) and node_of(plan, state)
-  plan.states[state.uname or ""] = plan.states[state.uname or ""] or state
+  plan.status.states[state.uname or ""] = plan.status.states[state.uname or ""] or state
   if node then
-    node.state = state
-    if node.remote then
-      node.was_fenced = (values.integer(state.node_fenced) or 0) ~= 0
+    node.status.state = state
+    if node.definition.remote then
+      node.status.was_fenced = (values.integer(state.node_fenced) or 0) ~= 0
     else
       membership.read_cluster_node(plan, node, state)
     end
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function finish(plan)
-  for _, container in ipairs(plan.containers_to_stop) do
+  for _, container in ipairs(plan.status.containers_to_stop) do
     local node = resources.current_node(container)
     if node then
       effects.require_stop(container, node)
     end
   end
   for _, node in ipairs(plan.nodes) do
-    if node.remote and node.shutting_down and node.connection and plan.switches.late_remote_shutdown then
-      effects.keep_stopped(node.connection, node.connection.stopped_by or node)
+    if
+      node.definition.remote
+      and node.status.shutting_down
+      and node.connection
+      and plan.switches.late_remote_shutdown
+    then
+      effects.keep_stopped(node.connection, node.connection.status.stopped_by or node)
     end
-    if node.remote and not node.history_read then
+    if node.definition.remote and not node.status.history_read then
       membership.judge_remote_node(node)
     end
   end
 end
 
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 local function read(plan)
   local status = tree.child(plan.cluster.root, "status")
   local states = tree.children(status, "node_state")
-  plan.tickets, plan.states, plan.containers_to_stop = {}, {}, {}
-  plan.owner_of, plan.history_names, plan.orphans = {}, {}, 0
   for _, tickets in ipairs(tree.children(status, "tickets")) do
     for _, ticket in ipairs(tickets) do
-      plan.tickets[ticket.id or ""] =
+      plan.status.tickets[ticket.id or ""] =
         { granted = values.is_true(ticket.granted), standby = values.is_true(ticket.standby) }
     end
   end

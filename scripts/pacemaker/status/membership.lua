@@ -11,17 +11,17 @@ local values = require("roost.pacemaker.values")
 local membership = {}
 
 --- Until its status says otherwise, a node may be running anything.
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 function membership.presume(plan, node)
-  if not node.remote or (node.connection and not node.connection.container) then
-    node.unseen, node.unclean = true, plan.config.options.fencing and plan.config.options.startup_fencing
-    node.unclean_by = node.unclean and "it has never been seen" or nil
+  if not node.definition.remote or (node.connection and not node.connection.container) then
+    node.status.unseen, node.status.unclean = true, plan.config.options.fencing and plan.config.options.startup_fencing
+    node.status.unclean_by = node.status.unclean and "it has never been seen" or nil
   end
 end
 
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@param state roost.Element
 local function read_transient(plan, node, state)
   local transient, attributes = tree.child(state, "transient_attributes"), node.attributes
@@ -29,9 +29,9 @@ local function read_transient(plan, node, state)
   if plan.switches.transient_utilization and tree.child(transient, "utilization") then
     node.capacity = tree.with(settings.amounts(plan.config, transient), node.capacity)
   end
-  node.standby = node.standby or values.is_true(attributes.standby)
-  node.maintenance = values.is_true(attributes.maintenance)
-  node.shutting_down = node.shutting_down or (attributes.shutdown or "0") ~= "0"
+  node.status.standby = node.status.standby or values.is_true(attributes.standby)
+  node.status.maintenance = values.is_true(attributes.maintenance)
+  node.status.shutting_down = node.status.shutting_down or (attributes.shutdown or "0") ~= "0"
   failcounts.index(plan, node)
 end
 
@@ -44,8 +44,8 @@ end
 ---@field join string
 ---@field expected string
 
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@param state roost.Element
 ---@return roost.Presence
 local function presence_of(plan, node, state)
@@ -62,18 +62,18 @@ local function presence_of(plan, node, state)
     terminate = values.is_true(terminate) or (timed and (values.integer(terminate) or 0) > 0) or terminate:find(
       "^[1-9]"
     ),
-    overdue = timeout > 0 and joined > 0 and not peer and plan.now >= joined + timeout,
+    overdue = timeout > 0 and joined > 0 and not peer and plan.config.now.seconds >= joined + timeout,
     join = (state.join or ""):lower(),
     expected = (state.expected or "down"):lower(),
   }
 end
 
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param is roost.Presence
 ---@return boolean online
 ---@return string? why_fenced
 local function judge_with_fencing(node, is)
-  if node.shutting_down then
+  if node.status.shutting_down then
     return is.peer
   elseif is.never_seen then
     return false, "it has never been seen"
@@ -84,80 +84,81 @@ local function judge_with_fencing(node, is)
   elseif is.expected == "down" and is.overdue then
     return true, "it did not join within node-pending-timeout"
   elseif is.expected == "down" then
-    node.pending = is.member or is.peer
+    node.status.pending = is.member or is.peer
     return is.member
   elseif not is.member then
     return false, "it is no longer part of the cluster"
   elseif not is.peer then
     return true, "its controller is gone"
   end
-  node.pending = is.join == "pending" or is.join == "down"
-  return true, not node.pending and is.join ~= "member" and "it is in an unknown state" or nil
+  node.status.pending = is.join == "pending" or is.join == "down"
+  return true, not node.status.pending and is.join ~= "member" and "it is in an unknown state" or nil
 end
 
----@param node roost.Node
+---@param node roost.pacemaker.Node
 ---@param is roost.Presence
 ---@return boolean online
 ---@return string? why_fenced
 local function judge_without_fencing(node, is)
-  local is_lost = is.member and not is.peer and is.expected == "member" and not node.shutting_down
+  local is_lost = is.member and not is.peer and is.expected == "member" and not node.status.shutting_down
   return is.member and is.peer and is.join == "member", is_lost and "its controller is gone" or nil
 end
 
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@param state roost.Element
 function membership.read_cluster_node(plan, node, state)
-  node.unclean, node.unclean_by, node.unseen = false, nil, false
+  node.status.unclean, node.status.unclean_by, node.status.unseen = false, nil, false
   read_transient(plan, node, state)
-  if not node.ping then
+  if not node.definition.ping then
     local judge = plan.config.options.fencing and judge_with_fencing or judge_without_fencing
     local online, why_fenced = judge(node, presence_of(plan, node, state))
-    node.online, node.standby = online or false, node.standby or node.pending
+    node.status.online, node.status.standby = online or false, node.status.standby or node.status.pending
     if why_fenced then
       effects.schedule_fencing(node, why_fenced)
     end
   end
-  if not node.online or node.shutting_down then
+  if not node.status.online or node.status.shutting_down then
     nodes.set_base(plan, node, -INFINITY)
   end
-  if node.online and not plan.has_quorum and plan.quorum_policy == "suicide" then
+  if node.status.online and not plan.status.has_quorum and plan.status.quorum_policy == "suicide" then
     effects.schedule_fencing(node, "there is no quorum, and no-quorum-policy is suicide")
   end
 end
 
 --- A remote or guest node is online by the state of its connection and its container.
----@param node roost.Node
+---@param node roost.pacemaker.Node
 function membership.judge_remote_node(node)
   local connection, container = node.connection, nodes.container_of(node)
   if not connection then
     return
   end
   local host = container and #connection.active == 1 and connection.active[1]
-  node.online = connection.role == roles.STARTED
-  node.shutting_down = node.shutting_down or (node.online and connection.next_role == roles.STOPPED)
-  if container and container.failed then
-    node.online, node.needs_reset = false, true
-  elseif connection.failed then
-    node.online = false
-  elseif connection.role == roles.STOPPED or (container and container.role == roles.STOPPED) then
-    node.online, node.needs_reset = false, false
-  elseif host and not host.online and host.unclean then
-    node.online, node.needs_reset = false, true
+  node.status.online = connection.status.role == roles.STARTED
+  node.status.shutting_down = node.status.shutting_down
+    or (node.status.online and connection.status.next_role == roles.STOPPED)
+  if container and container.status.failed then
+    node.status.online, node.status.needs_reset = false, true
+  elseif connection.status.failed then
+    node.status.online = false
+  elseif connection.status.role == roles.STOPPED or (container and container.status.role == roles.STOPPED) then
+    node.status.online, node.status.needs_reset = false, false
+  elseif host and not host.status.online and host.status.unclean then
+    node.status.online, node.status.needs_reset = false, true
   end
 end
 
----@param plan roost.Plan
----@param node roost.Node
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
 ---@param state roost.Element
 function membership.read_remote_node(plan, node, state)
   membership.judge_remote_node(node)
-  if not node.needs_reset then
-    node.unclean, node.unclean_by, node.unseen = false, nil, false
+  if not node.status.needs_reset then
+    node.status.unclean, node.status.unclean_by, node.status.unseen = false, nil, false
   end
   read_transient(plan, node, state)
   local connection = node.connection
-  node.maintenance = node.maintenance or (connection and not connection.managed)
+  node.status.maintenance = node.status.maintenance or (connection and not connection.status.managed)
   if connection and not plan.switches.late_remote_shutdown and (node.attributes.shutdown or "0") ~= "0" then
     effects.keep_stopped(connection, node)
   end

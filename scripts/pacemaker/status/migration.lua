@@ -15,7 +15,7 @@ local CHANGES_STATE = { start = true, stop = true, migrate_to = true, migrate_fr
 ---@class roost.MigrationEnd
 ---@field on table<string, boolean>
 ---@field name string
----@field node? roost.Node
+---@field node? roost.pacemaker.Node
 ---@field entries roost.Entry[]
 ---@field other roost.MigrationEnd
 local End = {}
@@ -88,7 +88,7 @@ end
 
 ---@return boolean
 function End:is_online()
-  return self.node ~= nil and self.node.online
+  return self.node ~= nil and self.node.status.online
 end
 
 --- This node's end of the migration, if the entry names it properly.
@@ -101,7 +101,7 @@ local function own_end(reading, entry)
     own, other = other, own
   end
   local function end_at(name)
-    local entries = histories.entries(plan.config, plan.states[name], reading.resource.id)
+    local entries = histories.entries(plan.config, plan.status.states[name], reading.resource.id)
     return setmetatable({ on = plan.switches, name = name, node = nodes.find(plan, name), entries = entries }, End)
   end
   if own and other and own:lower() == reading.node.name:lower() then
@@ -119,10 +119,10 @@ local function spread(reading, to)
   end
 end
 
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 local function abandon(resource)
   effects.fail(resource)
-  resource.may_migrate = false
+  resource.status.may_migrate = false
 end
 
 --- After a successful `migrate_to`.
@@ -142,10 +142,10 @@ function migration.sent(reading, entry)
   then
     return
   end
-  resource.role = roles.STARTED
+  reading.role = roles.STARTED
   local is_live = target:is_online() and not target_moved_on
   if if_good(arrival) then
-    resource.role = roles.STOPPED
+    reading.role = roles.STOPPED
     effects.note(resource, "dangling", reading.node)
   elseif arrival and arrival.status ~= PENDING then
     if is_live then
@@ -158,7 +158,8 @@ function migration.sent(reading, entry)
   elseif is_live then
     spread(reading, target)
     if source:is_online() then
-      resource.partial_source, resource.partial_target, resource.troubled = source.node, target.node, true
+      resource.status.partial_source, resource.status.partial_target, resource.status.troubled =
+        source.node, target.node, true
     end
   elseif not source_acted then
     abandon(resource)
@@ -173,7 +174,7 @@ function migration.failed(reading, entry)
   if not here then
     return
   end
-  reading.resource.role = roles.STARTED
+  reading.role = roles.STARTED
   local there, other_action = here.other, entry.action == "migrate_to" and "migrate_from" or "migrate_to"
   local other_half = if_good(there:find(other_action))
   local may_run_there, needs_stop

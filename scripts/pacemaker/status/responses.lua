@@ -44,11 +44,11 @@ end
 
 --- A demotion with no `on-fail` of its own takes that of the monitor of the promoted role.
 ---@param config roost.Config
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@return string?
 local function on_failed_demotion(config, resource)
   local found
-  for _, operation in ipairs(operations.all(config, resource)) do
+  for _, operation in ipairs(operations.all(config, resource.definition)) do
     local word = operation["on-fail"]
     if word and word:lower() ~= "demote" and monitors_promoted(config, operation) then
       local counts = values.boolean(operation.enabled) ~= false and (not found or config.switches.operations_by_name)
@@ -59,19 +59,19 @@ local function on_failed_demotion(config, resource)
 end
 
 ---@param config roost.Config
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param entry roost.Entry
 ---@return roost.Element?
 local function operation_of(config, resource, entry)
   local suffix = ("_%s_%d"):format(entry.action, entry.interval)
-  local has_own_key = entry.key == resource.id .. suffix or entry.key == (resource.history_name or "") .. suffix
+  local has_own_key = entry.key == resource.id .. suffix or entry.key == (resource.status.history_name or "") .. suffix
   if config.switches.operations_by_name or has_own_key then
-    return operations.definition(config, resource, entry.action, entry.interval)
+    return operations.definition(config, resource.definition, entry.action, entry.interval)
   end
 end
 
 ---@param config roost.Config
----@param resource roost.Resource
+---@param resource roost.pacemaker.Resource
 ---@param action string
 ---@param operation roost.Element?
 ---@param word string?
@@ -91,22 +91,22 @@ end
 
 --- The response to a failure, and the role that the resource falls back to.
 ---@param config roost.Config
----@param resource roost.Resource
----@param node roost.Node
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return roost.Response
 ---@return integer role
 function responses.to(config, resource, node, entry)
   local action, operation = entry.action, operation_of(config, resource, entry)
-  local options = operations.options(config, resource, entry, node, operation)
+  local options = operations.options(config, resource.definition, entry, node, operation)
   local lost_connection = resource.remote_node and not resource.container and not entry.is_probe and action ~= "start"
-  local response = lost_connection and not resource.managed and "stop"
+  local response = lost_connection and not resource.status.managed and "stop"
     or configured(config, resource, action, operation, options["on-fail"])
     or resource.container and "restart-container"
     or lost_connection and "reset-remote"
     or action == "stop" and (config.options.fencing and "fence" or "block")
     or "restart"
-  if response == "stop" or (response == "reset-remote" and resource.reconnect_interval) then
+  if response == "stop" or (response == "reset-remote" and resource.definition.reconnect_interval) then
     return response, roles.STOPPED
   end
   local may_ask = operation and not config.switches.modern_schema -- even a default needs an `op` to apply to

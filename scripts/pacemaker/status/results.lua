@@ -11,9 +11,10 @@ local results = {}
 
 --- The state of reading one resource's history on one node.
 ---@class roost.Reading
----@field plan roost.Plan
----@field resource roost.Resource
----@field node roost.Node
+---@field plan roost.pacemaker.Plan
+---@field resource roost.pacemaker.Resource
+---@field node roost.pacemaker.Node
+---@field role integer  what the entries so far say
 ---@field on_fail roost.Response  the most severe response to a failure that has not been forgiven
 ---@field last_failure? roost.Entry
 
@@ -66,13 +67,13 @@ local function classify(reading, entry, result, is_void)
   if result == OK then
     return entry.is_probe and entry.expected == NOT_RUNNING and DONE or status
   elseif result == NOT_RUNNING then
-    if entry.is_probe or status == DONE or not resource.managed then
-      resource.role, resource.next_role, reading.on_fail = STOPPED, UNKNOWN, "ignore"
+    if entry.is_probe or status == DONE or not resource.status.managed then
+      reading.role, resource.status.next_role, reading.on_fail = STOPPED, UNKNOWN, "ignore"
       return DONE
     end
   elseif result == IS_PROMOTED or result == FAILED_PROMOTED or result == DEGRADED_PROMOTED then
     status = result ~= IS_PROMOTED and ERROR or entry.is_probe and DONE or status
-    resource.role = (status == DONE or not is_void) and PROMOTED or resource.role
+    reading.role = (status == DONE or not is_void) and PROMOTED or reading.role
     return status
   elseif result == NOT_CONFIGURED then
     return FATAL
@@ -80,7 +81,7 @@ local function classify(reading, entry, result, is_void)
     return UNSUPPORTED
   elseif result >= BAD_PARAMETER and result <= NOT_INSTALLED then
     if entry.action == "stop" and not is_void and not nodes.can_fence(reading.plan, reading.node) then
-      effects.block(resource, entry)
+      effects.block(resource.status, entry)
     end
     return HARD
   end
@@ -97,17 +98,17 @@ local function apply_pending(reading, entry)
     end
   end
   if entry.action == "start" then
-    resource.start_pending, resource.role = true, effects.running_role(resource)
+    resource.status.start_pending, reading.role = true, effects.running_role(resource)
   elseif entry.action == "promote" then
-    resource.role = PROMOTED
-  elseif entry.action == "migrate_to" and reading.node.unclean then
+    reading.role = PROMOTED
+  elseif entry.action == "migrate_to" and reading.node.status.unclean then
     local target = nodes.find(reading.plan, entry.element.migrate_target)
     if target then
       effects.require_stop(resource, target)
     end
   end
   if not entry.is_probe then
-    resource.pending_node = resource.pending_node or reading.node
+    resource.status.pending_node = resource.status.pending_node or reading.node
   end
 end
 
@@ -121,17 +122,19 @@ local function apply_success(reading, entry, result)
   local resource, action, on_fail = reading.resource, entry.action, reading.on_fail
   local forgives = result == NOT_RUNNING
   if result == NOT_INSTALLED then
-    resource.role = STOPPED
+    reading.role = STOPPED
   elseif not forgives and ROLE_AFTER[action] then
-    resource.role, forgives = ROLE_AFTER[action], action ~= "demote" or on_fail == "demote"
+    reading.role, forgives = ROLE_AFTER[action], action ~= "demote" or on_fail == "demote"
   elseif not forgives and action == "migrate_to" then
     require("roost.pacemaker.status.migration").sent(reading, entry)
   elseif not forgives then
-    resource.role = resource.role < STARTED and effects.running_role(resource) or resource.role
+    reading.role = reading.role < STARTED and effects.running_role(resource) or reading.role
     forgives = action == "monitor" and reading.last_failure ~= nil and reading.last_failure.key == entry.key
   end
-  if forgives and not (UNFORGIVABLE[on_fail] or (on_fail == "reset-remote" and resource.reconnect_interval)) then
-    reading.on_fail, resource.next_role = "ignore", UNKNOWN
+  if
+    forgives and not (UNFORGIVABLE[on_fail] or (on_fail == "reset-remote" and resource.definition.reconnect_interval))
+  then
+    reading.on_fail, resource.status.next_role = "ignore", UNKNOWN
   end
 end
 
@@ -143,19 +146,19 @@ end
 local function judge_failed_role(reading, entry, result, response)
   local resource, action = reading.resource, entry.action
   if action == "promote" then
-    resource.role = PROMOTED
+    reading.role = PROMOTED
   elseif action == "demote" and response == "block" then
-    resource.role = PROMOTED
+    reading.role = PROMOTED
     effects.keep_stopped(resource, entry)
   elseif action == "demote" then
-    resource.role = result == NOT_RUNNING and STOPPED or UNPROMOTED
+    reading.role = result == NOT_RUNNING and STOPPED or UNPROMOTED
   elseif action == "migrate_to" or action == "migrate_from" then
     require("roost.pacemaker.status.migration").failed(reading, entry)
   end
   if entry.is_probe and result == NOT_INSTALLED then
-    resource.role = STOPPED
-  elseif resource.role < STARTED then
-    resource.role = effects.running_role(resource)
+    reading.role = STOPPED
+  elseif reading.role < STARTED then
+    reading.role = effects.running_role(resource)
   end
 end
 
@@ -167,7 +170,7 @@ local function apply_failure(reading, entry, status, result)
   local responses = require("roost.pacemaker.status.responses")
   local plan, resource, node, SEVERITY = reading.plan, reading.resource, reading.node, responses.SEVERITY
   local response, fallback = responses.to(plan.config, resource, node, entry)
-  if status == NOT_CONNECTED and node.connection and node.connection.managed then
+  if status == NOT_CONNECTED and node.connection and node.connection.status.managed then
     effects.fail(node.connection)
   end
   if status == NO_AGENT then
@@ -175,20 +178,20 @@ local function apply_failure(reading, entry, status, result)
     reading.on_fail = response == "ignore" and "ban" or reading.on_fail
   elseif response == "ignore" or (response == "restart-container" and entry.action == "stop") then
     apply_success(reading, entry, entry.expected)
-    resource.failure_ignored = true
+    resource.status.failure_ignored = true
     if response ~= "ignore" and SEVERITY[reading.on_fail] <= SEVERITY.restart then
       reading.on_fail = response
     end
     return
   end
-  reading.last_failure, resource.failure, resource.troubled = entry, entry, true
+  reading.last_failure, resource.status.failure, resource.status.troubled = entry, entry, true
   reading.on_fail = SEVERITY[response] > SEVERITY[reading.on_fail] and response or reading.on_fail
   if entry.action == "stop" then
     rows.ban(plan, resource, node, plan:cause("failed-stop", resource, entry))
   end
   judge_failed_role(reading, entry, result, response)
-  if fallback ~= STARTED and resource.next_role < fallback then
-    resource.next_role, resource.stopped_by = fallback, entry
+  if fallback ~= STARTED and resource.status.next_role < fallback then
+    resource.status.next_role, resource.status.stopped_by = fallback, entry
   end
   if fallback == STOPPED then
     local is_anonymous = resource.top.kind == "clone" and not resource.top.unique
@@ -209,7 +212,7 @@ function results.apply(reading, entry)
   if not status then
     return
   end
-  local may_expire = status ~= NO_AGENT and (entry.is_failure_record or resource.failure_timeout > 0)
+  local may_expire = status ~= NO_AGENT and (entry.is_failure_record or resource.definition.failure_timeout > 0)
   local expired = may_expire and require("roost.pacemaker.status.expiry").check(plan, resource, node, entry, said)
   local result = said
   if entry.action == "monitor" or on.degraded_any_action then
@@ -219,22 +222,22 @@ function results.apply(reading, entry)
   local is_masked = on.masked_probes
     and entry.is_probe
     and (result == BAD_PARAMETER or result == NOT_INSTALLED or status == NO_AGENT)
-    and not resource.bundled
+    and not resource.definition.bundled
   if is_masked then
     status, result = DONE, NOT_RUNNING
   end
   local is_dropped = expired
     and result ~= entry.expected
-    and (entry.interval == 0 or (node.online and not node.unclean))
+    and (entry.interval == 0 or (node.status.online and not node.status.unclean))
   if (status == DONE or status == ERROR) and (on.expired_results_count or not is_dropped) then
     status = classify(reading, entry, result, expired and on.expired_results_are_void)
   end
   if expired and is_masked and said ~= entry.expected then
-    resource.role = resource.role == STOPPED and UNKNOWN or resource.role
+    reading.role = reading.role == STOPPED and UNKNOWN or reading.role
   elseif is_dropped then
     return
   elseif is_masked then
-    resource.role = STOPPED
+    reading.role = STOPPED
     rows.ban(plan, effects.family(resource), node, plan:cause("agent-missing", resource, entry))
   elseif status == PENDING then
     apply_pending(reading, entry)
