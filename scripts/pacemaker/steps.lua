@@ -2,9 +2,9 @@
 --- The steps fall into four stages: configuration, status, constraints and placement. Each stage has its own record
 --- on the plan, the nodes and the resources, and only reads those of the stages before it. All may write to rows.
 local constraints = require("roost.pacemaker.constraints.record")
-local initial = require("roost.pacemaker.placement.initial")
-local order = require("roost.pacemaker.placement.order")
+local initial_scores = require("roost.pacemaker.placement.initial_scores")
 local placement = require("roost.pacemaker.placement.record")
+local resource_order = require("roost.pacemaker.placement.resource_order")
 
 ---@class roost.pacemaker.Plan: roost.Plan
 ---@field config roost.Config
@@ -43,13 +43,13 @@ return {
   { "status", require("roost.pacemaker.status").read },
   { "health", of(constraints, require("roost.pacemaker.constraints.health").read) },
   { "constraints", of(constraints, require("roost.pacemaker.constraints").read) },
-  { "shutdown-locks", of(placement, initial.shutdown_locks) },
-  { "locations", of(placement, initial.locations) },
-  { "stickiness", of(placement, initial.stickiness) },
-  { "fail-counts", of(placement, initial.fail_counts) },
-  { "exclusive-discovery", of(placement, initial.exclusive_discovery) },
-  { "implicit-constraints", of(placement, require("roost.pacemaker.placement.implicit").add) },
+  { "shutdown-locks", of(placement, initial_scores.shutdown_locks) },
+  { "locations", of(placement, initial_scores.locations) },
+  { "stickiness", of(placement, initial_scores.stickiness) },
+  { "fail-counts", of(placement, initial_scores.fail_counts) },
+  { "exclusive-discovery", of(placement, initial_scores.exclusive_discovery) },
+  { "implicit-constraints", of(placement, require("roost.pacemaker.placement.implicit_constraints").add) },
   { "availability", of(placement, require("roost.pacemaker.placement.choice").prepare) },
-  { "order", of(placement, order.sort) },
-  { "place", of(placement, order.place_all) },
+  { "order", of(placement, resource_order.sort) },
+  { "place", of(placement, resource_order.place_all) },
 }

@@ -1,7 +1,7 @@
 --- What the names in a constraint stand for: resources, tags, templates and sets.
 local fault = require("roost.fault")
+local history_owners = require("roost.pacemaker.status.history_owners")
 local limits = require("roost.pacemaker.limits")
-local owners = require("roost.pacemaker.status.owners")
 local references = require("roost.pacemaker.references")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
@@ -15,7 +15,7 @@ local MOST_SUGGESTIONS = 20 -- each compares the name with every resource
 ---@param name string?
 ---@return roost.pacemaker.Resource?
 local function find(plan, name)
-  local resource = name and owners.named(plan, name)
+  local resource = name and history_owners.named(plan, name)
   return resource and (resource.id == name and resource or resource.top)
 end
 

@@ -1,13 +1,13 @@
 --- Placing a bundle: its containers like the instances of a clone, and then what belongs to each.
 --- It is placed, and shown, again every time that it is asked for.
 local INFINITY = require("roost.core").INFINITY
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local distribute = require("roost.pacemaker.placement.distribute")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local instance_order = require("roost.pacemaker.placement.instance_order")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local lists = require("roost.pacemaker.placement.lists")
-local place = require("roost.pacemaker.placement.place")
 
 ---@param plan roost.pacemaker.Plan
 ---@param bundle roost.pacemaker.Resource
@@ -23,7 +23,7 @@ local function place_instance(plan, bundle, replica, trial)
     instance.row:set_on(own, INFINITY, cause)
   end
   bundle.inner.placement.in_progress = true -- or the instance would have its clone placed first
-  place.resource(plan, instance, node, trial)
+  dispatch.place(plan, instance, node, trial)
   bundle.inner.placement.in_progress = false
 end
 
@@ -31,19 +31,19 @@ end
 return function(plan, bundle, preferred, trial)
   local own_nodes = plan.space:set()
   bundle.placement.in_progress = true
-  place.show(plan, "bundle", bundle)
+  dispatch.show(plan, "bundle", bundle)
   distribute(plan, bundle, instance_order.sort(plan, list.join(instances.of(bundle), {})))
   for _, replica in ipairs(bundle.replicas) do
     if replica.address then
-      place.resource(plan, replica.address, preferred, trial)
+      dispatch.place(plan, replica.address, preferred, trial)
     end
     if replica.connection then
       -- A container on a remote node can be reached only from where that node is.
       local host = replica.container.node
       if host and host.connection then
-        lists.imply(plan, replica.connection, host.connection, INFINITY, true)
+        colocation_lists.imply(plan, replica.connection, host.connection, INFINITY, true)
       end
-      place.resource(plan, replica.connection, preferred, trial)
+      dispatch.place(plan, replica.connection, preferred, trial)
       place_instance(plan, bundle, replica, trial)
       own_nodes:add(replica.node)
     end
@@ -51,7 +51,7 @@ return function(plan, bundle, preferred, trial)
   if bundle.inner then
     bundle.inner.row:restrict(own_nodes, plan:cause("bundle", bundle))
     bundle.inner.row:set_on(own_nodes, 0, plan:cause("bundle", bundle))
-    place.resource(plan, bundle.inner, preferred, trial)
+    dispatch.place(plan, bundle.inner, preferred, trial)
   end
   bundle.placed, bundle.placement.in_progress = true, false
 end

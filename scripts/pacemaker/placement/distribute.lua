@@ -1,8 +1,8 @@
 --- Dealing the instances of a clone, or the containers of a bundle, out to nodes: first those that can stay where
 --- they are, then the rest.
 local choice = require("roost.pacemaker.placement.choice")
-local lists = require("roost.pacemaker.placement.lists")
-local place = require("roost.pacemaker.placement.place")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local resources = require("roost.pacemaker.resources")
 local rows = require("roost.pacemaker.rows")
 local tree = require("roost.tree")
@@ -51,7 +51,7 @@ end
 local function attempt_once(plan, parent, instance, home)
   close_nodes(plan, parent, instance)
   local saved = instance.row:copy()
-  local node = place.resource(plan, instance, home)
+  local node = dispatch.place(plan, instance, home)
   if node and node ~= home then
     saved:rehash()
     instance.row:assign(saved)
@@ -80,7 +80,7 @@ local function attempt_repeatedly(plan, parent, instance, home, most)
   end)
   repeat
     close_nodes(plan, parent, instance)
-    node = place.resource(plan, instance, home, true)
+    node = dispatch.place(plan, instance, home, true)
     if node ~= home then
       for part, row in pairs(saved) do
         part.row:assign(row)
@@ -128,7 +128,7 @@ return function(plan, parent, instances)
   for _, instance in ipairs(instances) do
     local home = given < total and home_of(plan, parent, instance, share)
     if home then
-      lists.before_attempt(plan, instance, usable)
+      colocation_lists.before_attempt(plan, instance, usable)
       if (instance.row:get(home) or -1) >= 0 and stay(plan, parent, instance, home, total - given) then
         count(parent, home)
         given = given + 1
@@ -139,9 +139,9 @@ return function(plan, parent, instances)
     if not instance.placed and given >= total then
       rows.ban_everywhere(plan, instance, plan:cause("surplus", parent))
     elseif not (instance.placed or instance.placement.in_progress) then
-      lists.before_attempt(plan, instance, usable)
+      colocation_lists.before_attempt(plan, instance, usable)
       close_nodes(plan, parent, instance)
-      local node = place.resource(plan, instance)
+      local node = dispatch.place(plan, instance)
       count(parent, node)
       given = node and given + 1 or given
     end

@@ -1,7 +1,7 @@
 --- Placing a group. Its own row decides nothing: each member is colocated with the one before, so the first member
 --- hears all the others and chooses for them.
-local lists = require("roost.pacemaker.placement.lists")
-local place = require("roost.pacemaker.placement.place")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 
 ---@type roost.Placer
 return function(plan, group, preferred, trial)
@@ -10,10 +10,10 @@ return function(plan, group, preferred, trial)
     return nil
   elseif first then
     group.placement.in_progress, group.placement.current_role = true, first.placement.current_role
-    lists.before_group(plan, group)
-    place.show(plan, "group", group)
+    colocation_lists.before_group(plan, group)
+    dispatch.show(plan, "group", group)
     for _, member in ipairs(group.children) do
-      local node = place.resource(plan, member, preferred, trial)
+      local node = dispatch.place(plan, member, preferred, trial)
       found = found or node
     end
     group.placement.next_role = first.placement.next_role

@@ -1,11 +1,11 @@
 --- Influence: before a primary is placed, the scores of its dependents, and of theirs, are added to its own.
 --- A resource that is reached by two routes counts twice, and a sum depends on the row so far, so none is cached.
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local colocations = require("roost.pacemaker.constraints.colocations")
 local core = require("roost.core")
 local limits = require("roost.pacemaker.limits")
 local list = require("roost.list")
-local lists = require("roost.pacemaker.placement.lists")
-local places = require("roost.pacemaker.placement.places")
+local same_place = require("roost.pacemaker.placement.same_place")
 
 local influence = {}
 
@@ -79,7 +79,9 @@ function influence.adder(plan)
       local from = partitions[colocation.attribute]
       local to = from
       if sees_hosts or not from then
-        from, to = places.of(plan, colocation.attribute, source), places.of(plan, colocation.attribute, target)
+        from, to =
+          same_place.partition(plan, colocation.attribute, source),
+          same_place.partition(plan, colocation.attribute, target)
       end
       local scores = carries_locations and source.parent and with_group_locations(source, colocation) or source.row
       local limit = factor < 0 and on.double_negatives and eviction_limit(colocation)
@@ -96,7 +98,8 @@ function influence.adder(plan)
     end
     if viable then
       local side = backward and "primaries" or "dependents"
-      local further = kind == "primitive" and not source.parent and placement[side] or lists.of(plan, onward, side)
+      local further = kind == "primitive" and not source.parent and placement[side]
+        or colocation_lists.of(plan, onward, side)
       for i = 1, #further do
         local next_one = further[i]
         if backward or next_one.has_influence then
@@ -172,7 +175,7 @@ end
 function influence.attraction(plan, instance, node, with_zero)
   local function colocations_of(side)
     if plan.switches.whole_inheritance then
-      return lists.of(plan, instance, side)
+      return colocation_lists.of(plan, instance, side)
     end
     return with_zero and (instance.parent.constraints.with_zero or list.NONE)[side] or instance.parent.placement[side]
   end

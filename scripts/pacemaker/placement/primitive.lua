@@ -1,12 +1,12 @@
 --- Placing a primitive: follow its primaries, hear its dependents, and take the best node that is left.
 local INFINITY = require("roost.core").INFINITY
 local choice = require("roost.pacemaker.placement.choice")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local effects = require("roost.pacemaker.status.effects")
-local follow = require("roost.pacemaker.placement.follow")
+local follow = require("roost.pacemaker.placement.follow_primary")
 local influence = require("roost.pacemaker.placement.influence")
-local lists = require("roost.pacemaker.placement.lists")
 local nodes = require("roost.pacemaker.nodes")
-local place = require("roost.pacemaker.placement.place")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
@@ -20,7 +20,7 @@ local function follow_primary(plan, resource, colocation)
   local saved = (colocation.dependent_role == roles.PROMOTED or (colocation.score < 0 and colocation.score > -INFINITY))
     and resource.row:copy()
   if not (primary.placed and plan.switches.mandatory_first) then
-    place.resource(plan, primary)
+    dispatch.place(plan, primary)
   end
   follow.primary(plan, resource, primary, colocation)
   if saved and not resource.row:viable(plan.usable) then
@@ -94,14 +94,15 @@ end
 return function(plan, resource, preferred, trial)
   local parent = resource.parent
   if parent and not parent.placement.in_progress then
-    place.resource(plan, parent, preferred, trial)
+    dispatch.place(plan, parent, preferred, trial)
   end
   if resource.placed or resource.placement.in_progress then
     return resource.node
   end
   resource.placement.in_progress = true
   if plan.switches.mandatory_first then
-    local primaries, dependents = lists.of(plan, resource, "primaries"), lists.of(plan, resource, "dependents")
+    local primaries, dependents =
+      colocation_lists.of(plan, resource, "primaries"), colocation_lists.of(plan, resource, "dependents")
     colocate(plan, resource, primaries, dependents, true)
     colocate(plan, resource, primaries, dependents, false)
   else
@@ -119,7 +120,7 @@ return function(plan, resource, preferred, trial)
   if plan.hooks then
     plan.hooks.advise(resource)
   end
-  place.show(plan, "primitive", resource)
+  dispatch.show(plan, "primitive", resource)
   if plan.journal then
     resource.placement.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
   end

@@ -1,11 +1,11 @@
 --- Promotion: which instances of a promotable clone are promoted, once all have their nodes.
 local INFINITY = require("roost.core").INFINITY
-local follow = require("roost.pacemaker.placement.follow")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local follow = require("roost.pacemaker.placement.follow_primary")
 local influence = require("roost.pacemaker.placement.influence")
 local instance_order = require("roost.pacemaker.placement.instance_order")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local lists = require("roost.pacemaker.placement.lists")
 local nodes = require("roost.pacemaker.nodes")
 local promotability = require("roost.pacemaker.placement.promotability")
 local resources = require("roost.pacemaker.resources")
@@ -82,7 +82,7 @@ local function claim_of(plan, instance, node)
       instances.add_priority(instance, score, entry)
     end
   end
-  for _, colocation in ipairs(lists.of(plan, instance, "primaries")) do
+  for _, colocation in ipairs(colocation_lists.of(plan, instance, "primaries")) do
     follow_for_promotion(plan, instance, colocation)
   end
   return next_role == PROMOTED and INFINITY or instance.priority
@@ -104,12 +104,12 @@ local function sum_claims(plan, clone)
       clone.row:add(node, instance.placement.promotion_score, plan:cause("claim", instance))
     end
   end
-  for _, colocation in ipairs(lists.of(plan, clone, "primaries")) do
+  for _, colocation in ipairs(colocation_lists.of(plan, clone, "primaries")) do
     if colocation.dependent_role == PROMOTED and not plan.switches.promotion_ignores_primaries then
       influence.add(plan, clone, colocation.primary, colocation, colocation.score < INFINITY)
     end
   end
-  for _, colocation in ipairs(lists.of(plan, clone, "dependents")) do
+  for _, colocation in ipairs(colocation_lists.of(plan, clone, "dependents")) do
     if colocation.primary_role == PROMOTED then
       influence.add_dependent(plan, clone, colocation)
     end

@@ -1,8 +1,8 @@
 --- Utilization: a primitive goes where there is room for all that must run with it, or failing that for itself.
 local INFINITY = require("roost.core").INFINITY
-local follow = require("roost.pacemaker.placement.follow")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local follow = require("roost.pacemaker.placement.follow_primary")
 local list = require("roost.list")
-local lists = require("roost.pacemaker.placement.lists")
 
 local utilization = {}
 
@@ -13,7 +13,7 @@ local clones_among = setmetatable({}, { __mode = "k" })
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Colocation[]
 local function binding_dependents(plan, resource)
-  local dependents = lists.of(plan, resource, "dependents")
+  local dependents = colocation_lists.of(plan, resource, "dependents")
   if resource.kind ~= "clone" then
     return dependents
   end
@@ -35,7 +35,7 @@ local function gather(plan, resource, together)
     return
   elseif not is_dissolved then
     together[#together + 1], together[resource] = resource, true
-    for _, colocation in ipairs(lists.of(plan, resource, "primaries")) do
+    for _, colocation in ipairs(colocation_lists.of(plan, resource, "primaries")) do
       if
         colocation.score == INFINITY
         and not together[colocation.primary]

@@ -1,8 +1,8 @@
 --- Replays the histories of one node, to find what runs there and what has failed.
-local conclusion = require("roost.pacemaker.status.conclusion")
+local after_history = require("roost.pacemaker.status.after_history")
 local histories = require("roost.pacemaker.status.histories")
+local history_owners = require("roost.pacemaker.status.history_owners")
 local list = require("roost.list")
-local owners = require("roost.pacemaker.status.owners")
 local resources = require("roost.pacemaker.resources")
 local results = require("roost.pacemaker.status.results")
 local values = require("roost.pacemaker.values")
@@ -19,7 +19,7 @@ local function read_history(plan, resource, node, entries)
   for i = 1, #entries do
     results.apply(reading, entries[i])
   end
-  conclusion.apply(reading)
+  after_history.apply(reading)
   local status, target = resource.status, resource.definition.target_role
   if target ~= UNKNOWN and (status.next_role == UNKNOWN or status.next_role > target) then
     status.next_role, status.stopped_by = target, nil
@@ -50,7 +50,9 @@ end
 local function replay(plan, node, name, history, owner)
   local locks = plan.config.options.shutdown_lock
   if name ~= "" and (history.entries[1] or locks) then
-    owner = owner or owners.find(plan, name, node) or history.entries[1] and owners.adopt(plan, history.element)
+    owner = owner
+      or history_owners.find(plan, name, node)
+      or history.entries[1] and history_owners.adopt(plan, history.element)
   end
   if owner and locks then
     read_lock(plan, owner, node, history)
@@ -71,14 +73,14 @@ return function(plan, node, state)
   local names, quiet = listing.names, config.options.shutdown_lock and list.NONE or listing.quiet
   for i = 1, #names do
     local name = names[i]
-    local owner = quiet[i] and (owner_of[name] or owners.find(plan, name, node)) or nil
+    local owner = quiet[i] and (owner_of[name] or history_owners.find(plan, name, node)) or nil
     if not owner or owner.status.troubled or (may_expire and owner.definition.failure_timeout > 0) then
       owner = replay(plan, node, name, histories.at(config, listing, i), owner)
       orphans[#orphans + 1] = owner and owner.orphan and owner or nil
     elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
       known[owner], owner.status.probed = true, true
     else
-      conclusion.note_known(owner, node)
+      after_history.note_known(owner, node)
     end
   end
   for _, orphan in ipairs(orphans) do

@@ -167,7 +167,7 @@ end
 ---@param status integer
 ---@param result integer
 local function apply_failure(reading, entry, status, result)
-  local responses = require("roost.pacemaker.status.responses")
+  local responses = require("roost.pacemaker.status.on_fail")
   local plan, resource, node, SEVERITY = reading.plan, reading.resource, reading.node, responses.SEVERITY
   local response, fallback = responses.to(plan.config, resource, node, entry)
   if status == NOT_CONNECTED and node.connection and node.connection.status.managed then

@@ -1,7 +1,7 @@
 --- Which nodes count as the same place in a colocation.
 local nodes = require("roost.pacemaker.nodes")
 
-local places = {}
+local same_place = {}
 
 --- The nodes in classes by an attribute, as a resource sees them. For some resources a guest or bundle node stands for
 --- the node that its container was given.
@@ -9,7 +9,7 @@ local places = {}
 ---@param attribute string
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Partition
-function places.of(plan, attribute, resource)
+function same_place.partition(plan, attribute, resource)
   local own = plan.partitions[attribute] or plan:partition(attribute)
   if not (plan.status.has_guests and plan.switches.host_values) then
     return own
@@ -40,8 +40,8 @@ end
 ---@param other roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@return roost.Set
-function places.alike(plan, attribute, resource, other, node)
-  return places.of(plan, attribute, resource):peers_of(node, places.of(plan, attribute, other))
+function same_place.nodes(plan, attribute, resource, other, node)
+  return same_place.partition(plan, attribute, resource):peers_of(node, same_place.partition(plan, attribute, other))
 end
 
-return places
+return same_place

@@ -3,8 +3,8 @@
 local choice = require("roost.pacemaker.placement.choice")
 local core = require("roost.core")
 local instances = require("roost.pacemaker.placement.instances")
-local places = require("roost.pacemaker.placement.places")
 local roles = require("roost.pacemaker.roles")
+local same_place = require("roost.pacemaker.placement.same_place")
 local values = require("roost.pacemaker.values")
 
 local INFINITY, PROMOTED, UNPROMOTED = core.INFINITY, roles.PROMOTED, roles.UNPROMOTED
@@ -81,8 +81,8 @@ local function priority_change(plan, follower, primary, colocation)
   if not follower.node or not (node or is_new) or (node and is_new and lacks_role) then
     return 0
   end
-  local class = node and places.of(plan, colocation.attribute, primary):class_of(node) or 0
-  if places.of(plan, colocation.attribute, follower):class_of(follower.node) ~= class then
+  local class = node and same_place.partition(plan, colocation.attribute, primary):class_of(node) or 0
+  if same_place.partition(plan, colocation.attribute, follower):class_of(follower.node) ~= class then
     return colocation.score == INFINITY and colocation.dependent_role == PROMOTED and -INFINITY or 0
   elseif lacks_role and not is_new then
     return 0
@@ -106,9 +106,9 @@ function by_kind.primitive(plan, follower, primary, colocation)
   if not node then
     row:add_on(plan.status.existing, -score, cause)
   elseif score == INFINITY then
-    row:restrict(places.alike(plan, colocation.attribute, follower, primary, node), cause)
+    row:restrict(same_place.nodes(plan, colocation.attribute, follower, primary, node), cause)
   else
-    row:add_on(places.alike(plan, colocation.attribute, follower, primary, node), score, cause)
+    row:add_on(same_place.nodes(plan, colocation.attribute, follower, primary, node), score, cause)
   end
   row:rehash()
   if not is_mandatory and row:viable(plan.usable) then
@@ -157,7 +157,7 @@ local function follow_role(plan, follower, clone, colocation)
   if colocation.score < INFINITY then
     for _, holder in ipairs(holders.instances) do
       local node = plan:node_of(holder) --[[@as roost.pacemaker.Node]]
-      follower.row:add_on(places.alike(plan, colocation.attribute, follower, clone, node), colocation.score, cause)
+      follower.row:add_on(same_place.nodes(plan, colocation.attribute, follower, clone, node), colocation.score, cause)
     end
   elseif not (colocation.dependent_role == PROMOTED and colocation.primary_role == PROMOTED) then
     confine(plan, follower, holders, cause)

@@ -1,10 +1,10 @@
 --- The order in which the top-level resources are placed.
 local INFINITY = require("roost.core").INFINITY
-local lists = require("roost.pacemaker.placement.lists")
-local place = require("roost.pacemaker.placement.place")
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local resources = require("roost.pacemaker.resources")
 
-local order = {}
+local resource_order = {}
 
 --- A resource's scores with those of its primaries added. A group starts from its last member's.
 ---@param plan roost.pacemaker.Plan
@@ -16,7 +16,7 @@ local function outlook(plan, resource)
   local row = last and outlook(plan, last) or resource.row:copy()
   -- Where lists are looked up, the last member's has led to the group's already.
   if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
-    for _, colocation in ipairs(lists.of(plan, resource, "primaries")) do
+    for _, colocation in ipairs(colocation_lists.of(plan, resource, "primaries")) do
       plan.placement.add_scores(row, resource, colocation.primary, colocation, true, false, true)
     end
   end
@@ -64,7 +64,7 @@ end
 
 --- With the default strategy the order stays that of reading: by priority, then as in the document.
 ---@param plan roost.pacemaker.Plan
-function order.sort(plan)
+function resource_order.sort(plan)
   if plan.config.options.strategy ~= "default" then
     sort_by_outlook(plan)
   end
@@ -75,20 +75,20 @@ end
 
 --- Connections go first, because placing one decides whether its node can be used.
 ---@param plan roost.pacemaker.Plan
-function order.place_all(plan)
+function resource_order.place_all(plan)
   if plan.observer.begin then
     plan.observer.begin(plan)
   end
   for _, resource in ipairs(plan.resources) do
     if resource.definition.is_connection then
-      place.resource(plan, resource, resource.status.partial_target)
+      dispatch.place(plan, resource, resource.status.partial_target)
     end
   end
   for _, resource in ipairs(plan.resources) do
     if not resource.definition.is_connection then
-      place.resource(plan, resource)
+      dispatch.place(plan, resource)
     end
   end
 end
 
-return order
+return resource_order

@@ -1,7 +1,7 @@
 --- The constraints that nobody writes: members stay together, and what is in a container stays with it.
 local INFINITY = require("roost.core").INFINITY
+local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local list = require("roost.list")
-local lists = require("roost.pacemaker.placement.lists")
 
 local implicit = {}
 
@@ -27,12 +27,12 @@ local function constrain_primitive(plan, resource, remote)
   if connection then
     resource.row:restrict(plan.space:set({ connection.remote_node }), plan:cause("container", resource))
   elseif container and resource.definition.is_connection and resource.definition.bundled then
-    lists.imply(plan, resource, container, BUNDLE_CONNECTION_SCORE, true)
+    colocation_lists.imply(plan, resource, container, BUNDLE_CONNECTION_SCORE, true)
   elseif container then
     if resource.definition.is_connection then
       container.row:ban(remote, plan:cause("remote-node", container))
     end
-    lists.imply(plan, resource, container, INFINITY, true)
+    colocation_lists.imply(plan, resource, container, INFINITY, true)
   end
   if resource.definition.is_connection or resource.is_fence_device then
     resource.row:ban(remote, plan:cause("remote-node", resource))
@@ -51,9 +51,9 @@ local function constrain(plan, resource, remote)
     constrain(plan, child, remote)
     local previous = children[i - 1]
     if previous and resource.definition.collocated then
-      lists.imply(plan, child, previous, INFINITY, child.definition.critical)
+      colocation_lists.imply(plan, child, previous, INFINITY, child.definition.critical)
     elseif previous and previous.replica and previous.replica.address == child then
-      lists.imply(plan, child, previous, INFINITY, true)
+      colocation_lists.imply(plan, child, previous, INFINITY, true)
     end
   end
 end

@@ -5,7 +5,7 @@ local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
-local conclusion = {}
+local after_history = {}
 
 --- Each is given the reading, its resource, its node, and whether the resource runs there.
 ---@type table<roost.Response, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
@@ -59,10 +59,10 @@ local ACT = {
 
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
-function conclusion.note_known(resource, node)
+function after_history.note_known(resource, node)
   node.status.known[resource], resource.status.probed = true, true
   if not resource.unique and resource.parent then
-    conclusion.note_known(resource.parent, node)
+    after_history.note_known(resource.parent, node)
   end
 end
 
@@ -94,11 +94,11 @@ local function note_absence(resource, node)
 end
 
 ---@param reading roost.Reading
-function conclusion.apply(reading)
+function after_history.apply(reading)
   local plan, resource, node = reading.plan, reading.resource, reading.node
   local runs = reading.role > roles.STOPPED
   if reading.role ~= roles.UNKNOWN then
-    conclusion.note_known(resource, node)
+    after_history.note_known(resource, node)
   end
   if runs and not node.status.online and resource.status.managed and not node.status.maintenance then
     fence_offline_host(plan, resource, node)
@@ -124,4 +124,4 @@ function conclusion.apply(reading)
   end
 end
 
-return conclusion
+return after_history

@@ -6,11 +6,11 @@ local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
 
-local initial = {}
+local initial_scores = {}
 
 --- With `shutdown-lock`, what ran on a node that shuts down cleanly waits for it to return.
 ---@param plan roost.pacemaker.Plan
-function initial.shutdown_locks(plan)
+function initial_scores.shutdown_locks(plan)
   for _, resource in ipairs(plan.config.options.shutdown_lock and plan:primitives() or list.NONE) do
     local is_exempt = resource.is_fence_device
       or resource.definition.bundled
@@ -82,7 +82,7 @@ end
 
 --- The last constraint comes first, and node health last. The order shows when a sum reaches INFINITY.
 ---@param plan roost.pacemaker.Plan
-function initial.locations(plan)
+function initial_scores.locations(plan)
   for i = #plan.constraints.locations, 1, -1 do
     local entry = plan.constraints.locations[i]
     local resource = entry.resource
@@ -95,7 +95,7 @@ function initial.locations(plan)
 end
 
 ---@param plan roost.pacemaker.Plan
-function initial.stickiness(plan)
+function initial_scores.stickiness(plan)
   local symmetric, only_positive = plan.config.options.symmetric, plan.switches.ignores_negative_stickiness
   for _, node in ipairs(plan.nodes) do
     for _, resource in ipairs(node.status.active) do
@@ -110,7 +110,7 @@ end
 
 --- A resource that has reached its `migration-threshold` on a node is banned there.
 ---@param plan roost.pacemaker.Plan
-function initial.fail_counts(plan)
+function initial_scores.fail_counts(plan)
   local primitives
   for _, node in ipairs(plan.nodes) do
     primitives = primitives or node.status.failures and plan:primitives()
@@ -126,7 +126,7 @@ end
 
 --- `resource-discovery=exclusive` closes every node that no such constraint names.
 ---@param plan roost.pacemaker.Plan
-function initial.exclusive_discovery(plan)
+function initial_scores.exclusive_discovery(plan)
   for _, top in ipairs(plan.resources) do
     if top.placement.exclusive then
       resources.walk(top, function(resource)
@@ -141,4 +141,4 @@ function initial.exclusive_discovery(plan)
   end
 end
 
-return initial
+return initial_scores

@@ -9,13 +9,13 @@ local rows = require("roost.pacemaker.rows")
 local tree = require("roost.tree")
 local without_number = require("roost.resource").without_number
 
-local owners = {}
+local history_owners = {}
 
 --- The first resource with this id or history name.
 ---@param plan roost.pacemaker.Plan
 ---@param name string
 ---@return roost.pacemaker.Resource?
-function owners.named(plan, name)
+function history_owners.named(plan, name)
   local resource = plan.by_id[name]
   if not resource or (resource.orphan and not resource.parent) then
     for _, holder in ipairs(plan.status.history_names[name] or list.NONE) do
@@ -86,8 +86,8 @@ end
 ---@param name string
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Resource?
-function owners.find(plan, name, node)
-  local resource = plan.status.owner_of[name] or owners.named(plan, name) ---@type roost.pacemaker.Resource?
+function history_owners.find(plan, name, node)
+  local resource = plan.status.owner_of[name] or history_owners.named(plan, name) ---@type roost.pacemaker.Resource?
   if not resource then
     resource = plan.by_id[without_number(name) .. ":0"]
     resource = resource and not resource.unique and resource or nil
@@ -119,7 +119,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param history roost.Element
 ---@return roost.pacemaker.Resource
-function owners.adopt(plan, history)
+function history_owners.adopt(plan, history)
   count_orphan(plan, history)
   local element = tree.with(tree.attributes(history), { tag = "primitive", line = history.line, template = false })
   local definition = require("roost.pacemaker.config.resources").define(plan.config, element)
@@ -141,4 +141,4 @@ function owners.adopt(plan, history)
   return orphan
 end
 
-return owners
+return history_owners

@@ -6,7 +6,7 @@ local list = require("roost.list")
 
 local NONE = list.NONE
 
-local lists = {}
+local colocation_lists = {}
 
 ---@param colocation roost.Colocation
 ---@return boolean
@@ -59,7 +59,7 @@ end
 ---@param primary roost.pacemaker.Resource
 ---@param score roost.Score
 ---@param influence boolean
-function lists.imply(plan, dependent, primary, score, influence)
+function colocation_lists.imply(plan, dependent, primary, score, influence)
   local colocation = colocations.new(dependent, primary, score, influence)
   colocation.has_influence = colocations.has_influence(plan.switches, colocation, primary)
   local alone, primaries, dependents = { colocation }, dependent.placement.primaries, primary.placement.dependents
@@ -138,7 +138,7 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param side roost.Side
 ---@return roost.Colocation[]
-function lists.of(plan, resource, side)
+function colocation_lists.of(plan, resource, side)
   if not plan.switches.effective_lists or (resource.kind == "primitive" and not resource.parent) then
     return resource.placement[side]
   end
@@ -166,7 +166,7 @@ end
 --- Before a group is placed, its primaries go to its first member and its dependents to its last.
 ---@param plan roost.pacemaker.Plan
 ---@param group roost.pacemaker.Resource
-function lists.before_group(plan, group)
+function colocation_lists.before_group(plan, group)
   if plan.switches.effective_lists then
     return
   end
@@ -187,11 +187,11 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
 ---@param usable integer  how many of the parent's nodes were, when the first instance had its turn
-function lists.before_attempt(plan, instance, usable)
+function colocation_lists.before_attempt(plan, instance, usable)
   if not plan.switches.effective_lists then
     give(plan, instance, "primaries", inherited(plan, instance.parent, instance, "primaries", usable), true)
     give(plan, instance, "dependents", inherited(plan, instance.parent, instance, "dependents", usable), true)
   end
 end
 
-return lists
+return colocation_lists

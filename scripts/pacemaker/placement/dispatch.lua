@@ -1,9 +1,9 @@
 --- Placing is recursive: a resource has its primaries placed first, and a collective its parts.
 local limits = require("roost.pacemaker.limits")
 
-local place = {}
+local dispatch = {}
 
---- It takes the arguments of `place.resource`.
+--- It takes the arguments of `dispatch.place`.
 ---@alias roost.Placer fun(plan: roost.pacemaker.Plan, resource: roost.pacemaker.Resource, ...): any
 
 --- Each kind has a file of its own, which is loaded when the first of that kind is met.
@@ -21,7 +21,7 @@ local placers = setmetatable({}, {
 ---@param preferred? roost.pacemaker.Node  wins a tie
 ---@param trial? boolean  the caller may take the result back
 ---@return roost.pacemaker.Node?
-function place.resource(plan, resource, preferred, trial)
+function dispatch.place(plan, resource, preferred, trial)
   local depth = plan.placement.depth + 1
   if depth > limits.chain then
     limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.definition.element)
@@ -36,15 +36,15 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param stage string
 ---@param resource roost.pacemaker.Resource
-function place.show(plan, stage, resource)
+function dispatch.show(plan, stage, resource)
   local observe = plan.observer.scores
   if observe and not resource.orphan then
     observe(plan, stage, resource)
     local children = resource.children
     for i = 1, #children do
-      place.show(plan, stage, children[i])
+      dispatch.show(plan, stage, children[i])
     end
   end
 end
 
-return place
+return dispatch
