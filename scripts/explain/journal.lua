@@ -1,5 +1,5 @@
 --- Reads a score out of the journal: as the changes that made it, or as terms, which are the causes at their roots.
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local core = require("roost.core")
 local list = require("roost.list")
 

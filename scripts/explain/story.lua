@@ -1,13 +1,13 @@
 --- An answer is a chain of findings. Each is a claim with its reasons, and a reason may raise the next question.
 local list = require("roost.list")
-local presence = require("roost.explain.presence")
-local promotion = require("roost.explain.promotion")
-local states = require("roost.explain.states")
-local steps = require("roost.explain.steps")
+local presence = require("roost.pacemaker.explain.presence")
+local promotion = require("roost.pacemaker.explain.promotion")
+local states = require("roost.pacemaker.explain.states")
+local actions = require("roost.pacemaker.explain.actions")
 
 local story = {}
 
----@alias roost.Topic "state"|"assignment"|"presence"|"promotion"|"step"
+---@alias roost.Topic "state"|"assignment"|"presence"|"promotion"|"action"
 
 --- A topic, a resource or a step of the outcome, and perhaps the node in question.
 ---@alias roost.Question { [1]: roost.Topic, [2]: any, [3]: roost.pacemaker.Node? }
@@ -24,7 +24,7 @@ local story = {}
 ---@field is_plain? boolean  all is as one would expect
 
 ---@type table<string, fun(scene: roost.Scene, subject: any, node: roost.pacemaker.Node?): roost.Finding>
-local TOPICS = { presence = presence.finding, promotion = promotion.finding, step = steps.finding }
+local TOPICS = { presence = presence.finding, promotion = promotion.finding, action = actions.finding }
 
 function TOPICS.state(scene, resource, node)
   return (states[resource.kind] or presence.finding)(scene, resource, node)
@@ -46,14 +46,14 @@ local known = setmetatable({}, { __mode = "k" })
 ---@return roost.Finding
 function story.find(result, question)
   local topic, subject, node = table.unpack(question, 1, 3)
-  local handover = topic == "step" and steps.handover(steps.entry(subject))
+  local handover = topic == "action" and actions.handover(actions.entry(subject))
   if handover then
     return story.find(result, handover)
   end
   known[result] = known[result] or {}
   local key = ("%s %p %p"):format(topic, subject, node)
   if not known[result][key] then
-    local scene = { plan = result.plan, result = result, speaker = topic == "step" and subject.resource or subject }
+    local scene = { plan = result.plan, result = result, speaker = topic == "action" and subject.resource or subject }
     known[result][key] = TOPICS[topic](scene, subject, node)
   end
   return known[result][key]

@@ -4,7 +4,7 @@ local fault = require("roost.fault")
 local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local remedies = require("roost.explain.remedies")
+local remedies = require("roost.pacemaker.explain.remedies")
 local story = require("roost.explain.story")
 local words = require("roost.explain.words")
 

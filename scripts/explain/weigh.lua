@@ -3,7 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local STOPPED = require("roost.pacemaker.roles").STOPPED
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local phrases = require("roost.explain.phrases")
+local phrases = require("roost.pacemaker.explain.phrases")
 local words = require("roost.explain.words")
 
 local weigh = {}

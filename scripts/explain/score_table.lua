@@ -2,7 +2,7 @@
 local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local placement = require("roost.explain.placement")
+local placement = require("roost.pacemaker.explain.placement")
 local words = require("roost.explain.words")
 
 local ledger = {}

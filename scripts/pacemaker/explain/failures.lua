@@ -1,6 +1,6 @@
 --- The words for what failures do: the bans that they bring, and why one brought none.
 local INFINITY = require("roost.core").INFINITY
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local tree = require("roost.tree")

@@ -1,13 +1,13 @@
 --- What becomes of a primitive or a group, and why.
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local nodes = require("roost.explain.nodes")
-local phrases = require("roost.explain.phrases")
-local placement = require("roost.explain.placement")
-local promotion = require("roost.explain.promotion")
+local nodes = require("roost.pacemaker.explain.nodes")
+local phrases = require("roost.pacemaker.explain.phrases")
+local placement = require("roost.pacemaker.explain.placement")
+local promotion = require("roost.pacemaker.explain.promotion")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
-local steps = require("roost.explain.steps")
+local actions = require("roost.pacemaker.explain.actions")
 local words = require("roost.explain.words")
 
 local states = {}
@@ -94,7 +94,7 @@ function states.assignment(scene, resource, asked)
   if not resource.placement.managed then
     local is_disabled = resource.definition.target_role == roles.STOPPED and not resource.node
     local disabled = is_disabled and phrases.plain(scene, { kind = "stopped", resource = resource }, resource) or nil
-    return { steps.unmanaged(scene, resource), disabled }
+    return { actions.unmanaged(scene, resource), disabled }
   end
   local vacant = resource.siblings[1]
       and not (resource.definition.bundled and resource.top.kind == "clone")
@@ -133,11 +133,11 @@ local function reasons(scene, resource, asked)
       is_said and { { text = "without one, the cluster starts and stops nothing" } }
         or states.assignment(scene, resource)
     )
-  elseif fate.cause and not steps.handover(steps.entry(fate.cause)) then
+  elseif fate.cause and not actions.handover(actions.entry(fate.cause)) then
     local barred = is_elsewhere and placement.barred(scene, resource, asked --[[@as roost.pacemaker.Node]])
-    return list.join(steps.clauses(scene, fate.cause), barred or list.NONE)
+    return list.join(actions.clauses(scene, fate.cause), barred or list.NONE)
   elseif fate.trigger and not is_elsewhere then
-    return steps.clauses(scene, fate.trigger)
+    return actions.clauses(scene, fate.trigger)
   elseif
     asked
     and is_elsewhere

@@ -1,11 +1,11 @@
 --- The words for what a primary does to its dependent's scores.
 local INFINITY = require("roost.core").INFINITY
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local roles = require("roost.pacemaker.roles")
-local subjects = require("roost.explain.subjects")
+local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.explain.words")
 
 local colocations = {}

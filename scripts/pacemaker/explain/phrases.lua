@@ -1,11 +1,11 @@
 --- The words for each kind of cause, with what to ask next and what would lift it.
 local INFINITY = require("roost.core").INFINITY
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 
 local roles = require("roost.pacemaker.roles")
-local subjects = require("roost.explain.subjects")
+local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.explain.words")
 
 local phrases = {}
@@ -40,7 +40,7 @@ local phrases = {}
 ---@alias roost.Phraser fun(scene: roost.Scene, cause: roost.Cause, where: string, mention: roost.Mention): roost.Phrase
 
 ---@type table<string, roost.Phraser>
-local say = setmetatable({}, { __index = require("roost.explain.failures").phrasers })
+local say = setmetatable({}, { __index = require("roost.pacemaker.explain.failures").phrasers })
 
 ---@param scene roost.Scene
 ---@param term roost.Term
@@ -234,11 +234,11 @@ function say.unmanaged(_, _, where)
 end
 
 function say.capacity(...)
-  return require("roost.explain.capacity").phrase(...)
+  return require("roost.pacemaker.explain.capacity").phrase(...)
 end
 
 function say.primary(...)
-  return require("roost.explain.colocations").phrase(...)
+  return require("roost.pacemaker.explain.colocations").phrase(...)
 end
 say.colocation = say.primary
 

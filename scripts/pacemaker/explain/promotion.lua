@@ -1,11 +1,11 @@
 --- Why an instance is promoted, or is not.
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local misses = require("roost.explain.misses")
-local nodes = require("roost.explain.nodes")
+local misses = require("roost.pacemaker.explain.misses")
+local nodes = require("roost.pacemaker.explain.nodes")
 local roles = require("roost.pacemaker.roles")
-local steps = require("roost.explain.steps")
+local actions = require("roost.pacemaker.explain.actions")
 local weigh = require("roost.explain.weigh")
 local words = require("roost.explain.words")
 
@@ -90,13 +90,13 @@ local function refusal(scene, instance)
     local ids = cite.setting(plan, clone, clone.meta["master-node-max"] and "master-node-max" or reason, 1)
     return { { text = ("no more may be promoted on %s (%s)"):format(node.name, ids) } }
   elseif reason == "no-quorum" then
-    return { steps.no_quorum(plan) }
+    return { actions.no_quorum(plan) }
   elseif reason == "unusable" then
     return nodes.clauses(scene.result, { node })
   end
   for _, member in ipairs(plan:primitives(instance)) do
     if not member.placement.managed then
-      return { steps.unmanaged(scene, member) }
+      return { actions.unmanaged(scene, member) }
     elseif not member.node then
       return { { text = ("%s is stopped on %s"):format(member.name, node.name), next = { { "state", member } } } }
     elseif member.priority < 0 and member.placement.priority_changes then
@@ -122,7 +122,7 @@ local function passed_over(scene, instances)
       clauses, told[reason] =
         list.join(
           clauses,
-          instance.placement.managed and refusal(scene, instance) or { steps.unmanaged(scene, instance) }
+          instance.placement.managed and refusal(scene, instance) or { actions.unmanaged(scene, instance) }
         ),
         true
     end
@@ -186,7 +186,7 @@ function promotion.finding(scene, collective, asked)
   for _, instance in ipairs(there and { there } or chosen) do
     for _, primitive in ipairs(not instance.placement.not_promoted and plan:primitives(instance) or list.NONE) do
       local cause = scene.result.fates[primitive].cause
-      finding.clauses = list.join(finding.clauses, cause and steps.clauses(scene, cause) or list.NONE)
+      finding.clauses = list.join(finding.clauses, cause and actions.clauses(scene, cause) or list.NONE)
     end
   end
   if not finding.clauses[1] then

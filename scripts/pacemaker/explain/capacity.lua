@@ -1,6 +1,6 @@
 --- How full the nodes were when a resource had its turn: why it did not fit, and how a tie was broken.
 local INFINITY = require("roost.core").INFINITY
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 local words = require("roost.explain.words")

@@ -1,6 +1,6 @@
 --- Whom a clause is about: the resource that was asked about, a fellow member, or one that is colocated with it.
 local INFINITY = require("roost.core").INFINITY
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost

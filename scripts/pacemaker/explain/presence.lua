@@ -1,10 +1,10 @@
 --- Where a clone or a bundle has instances, and why not elsewhere.
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local phrases = require("roost.explain.phrases")
-local placement = require("roost.explain.placement")
-local states = require("roost.explain.states")
-local steps = require("roost.explain.steps")
+local phrases = require("roost.pacemaker.explain.phrases")
+local placement = require("roost.pacemaker.explain.placement")
+local states = require("roost.pacemaker.explain.states")
+local actions = require("roost.pacemaker.explain.actions")
 local words = require("roost.explain.words")
 
 local presence = {}
@@ -34,16 +34,16 @@ local function troubles(scene, placed)
     end)[1]
     local fate = part and scene.result.fates[part]
     local kind = part
-      and ("%s %s"):format(part.replica and "" or part.name, fate.cause and steps.entry(fate.cause).kind)
+      and ("%s %s"):format(part.replica and "" or part.name, fate.cause and actions.entry(fate.cause).kind)
     if kind and not told[kind] then
       local is_whole = part == instance and fate.cause and part.placement.managed
       local pointer = { text = part.id .. " " .. states.headline(fate), next = { { "state", part } } }
       local own = part == instance
         and not part.placement.managed
         and not fate.cause
-        and { steps.unmanaged(scene, part) }
+        and { actions.unmanaged(scene, part) }
       clauses, told[kind] =
-        list.join(clauses, is_whole and steps.clauses(scene, fate.cause) or own or { pointer }), true
+        list.join(clauses, is_whole and actions.clauses(scene, fate.cause) or own or { pointer }), true
     end
   end
   return clauses

@@ -1,5 +1,5 @@
 --- Why a node takes no resources.
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local words = require("roost.explain.words")
 

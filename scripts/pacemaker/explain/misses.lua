@@ -1,9 +1,9 @@
 --- Constraints that look as if they should have decided for a node, but do not apply.
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
-local subjects = require("roost.explain.subjects")
+local subjects = require("roost.pacemaker.explain.subjects")
 local tree = require("roost.tree")
 local words = require("roost.explain.words")
 

@@ -1,16 +1,16 @@
 --- What is no score: why a step that placement calls for cannot be taken, or why one that it does not call for must be.
-local cite = require("roost.explain.cite")
+local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
-local nodes = require("roost.explain.nodes")
-local subjects = require("roost.explain.subjects")
+local nodes = require("roost.pacemaker.explain.nodes")
+local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.explain.words")
 
-local steps = {}
+local actions = {}
 
 ---@param plan roost.pacemaker.Plan
 ---@param resource? roost.pacemaker.Resource
 ---@return roost.Clause
-function steps.no_quorum(plan, resource)
+function actions.no_quorum(plan, resource)
   local voters = list.filter(plan.nodes, function(node)
     return not node.definition.remote
   end)
@@ -30,7 +30,7 @@ end
 ---@param scene roost.Scene
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Clause
-function steps.unmanaged(scene, resource)
+function actions.unmanaged(scene, resource)
   local plan, reason = scene.plan, resource.placement.unmanaged_by
   local is_member = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group"
   local who = is_member and resource.name or "it"
@@ -79,7 +79,7 @@ local INNER =
 ---@param cause table
 ---@return string
 local function predicament(cause)
-  if cause.kind == "not-assigned" or steps.entry(cause).kind == "no-partner" then
+  if cause.kind == "not-assigned" or actions.entry(cause).kind == "no-partner" then
     return cause.blocked and "is stopped" or "is to stop"
   elseif cause.kind == "not-promoted" then
     return cause.blocked and "is not promoted" or "is to be demoted"
@@ -102,7 +102,7 @@ local function link(cause, text, ids)
   return {
     {
       text = words.join("", text, ids and " (" .. ids .. ")", from and which .. " " .. predicament(from)),
-      next = { from and { "step", from } or nil },
+      next = { from and { "action", from } or nil },
       remedies = { element and element.tag:find("^rsc_") and { "remove", element } or nil },
     },
   }
@@ -129,12 +129,12 @@ say["too-few"] = function(scene, cause)
     setting,
     counts.have
   )
-  local next = clone and { "presence", clone } or cause.from and { "step", cause.from } or nil
+  local next = clone and { "presence", clone } or cause.from and { "action", cause.from } or nil
   return { { text = text, next = { next }, remedies = { { "remove", cause.element } } } }
 end
 
 say["no-partner"] = function(scene, cause)
-  cause = cause.element and cause or steps.entry(scene.result.fates[cause.resource].cause or cause) -- its start's
+  cause = cause.element and cause or actions.entry(scene.result.fates[cause.resource].cause or cause) -- its start's
   if not (cause.kind == "no-partner" and cause.element) then
     return { { text = "an interleaved ordering finds no instance for it to follow on its node" } }
   end
@@ -168,12 +168,12 @@ say["guest-unfenced"] = function(_, cause)
 end
 
 function say.unmanaged(scene, cause)
-  return { steps.unmanaged(scene, cause.resource) }
+  return { actions.unmanaged(scene, cause.resource) }
 end
 say.frozen = say.unmanaged
 
 say["no-quorum"] = function(scene, cause)
-  return { steps.no_quorum(scene.plan, cause.resource) }
+  return { actions.no_quorum(scene.plan, cause.resource) }
 end
 
 function say.fenced(scene, cause)
@@ -226,7 +226,7 @@ end
 --- The step at which a mark reached a resource.
 ---@param cause table
 ---@return table
-function steps.entry(cause)
+function actions.entry(cause)
   while INNER[cause.kind] and cause.from do
     cause = cause.from
   end
@@ -236,7 +236,7 @@ end
 --- What to ask about a step whose reason lies with placement.
 ---@param cause table
 ---@return roost.Question?
-function steps.handover(cause)
+function actions.handover(cause)
   if cause.kind == "not-assigned" or cause.kind == "moving" then
     return { "assignment", cause.resource }
   end
@@ -247,9 +247,9 @@ end
 ---@param scene roost.Scene
 ---@param cause table
 ---@return roost.Clause[]
-function steps.clauses(scene, cause)
-  cause = steps.entry(cause)
-  local question, is_own = steps.handover(cause), subjects.contains(cause.resource, scene.speaker)
+function actions.clauses(scene, cause)
+  cause = actions.entry(cause)
+  local question, is_own = actions.handover(cause), subjects.contains(cause.resource, scene.speaker)
   local clauses = question and { { text = "it " .. predicament(cause), next = { question } } }
     or say[cause.kind](scene, cause)
   if not is_own and scene.speaker.kind == "group" then
@@ -263,8 +263,8 @@ end
 ---@param scene roost.Scene
 ---@param cause table
 ---@return roost.Finding
-function steps.finding(scene, cause)
-  return { claim = cause.resource.id .. " " .. predicament(cause), clauses = steps.clauses(scene, cause) }
+function actions.finding(scene, cause)
+  return { claim = cause.resource.id .. " " .. predicament(cause), clauses = actions.clauses(scene, cause) }
 end
 
-return steps
+return actions
