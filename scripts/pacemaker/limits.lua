@@ -25,8 +25,10 @@ local limits = {
 ---@param element? roost.Element
 function limits.check(reader, amount, limit, what, element)
   if amount > limit then
-    local culprit = element and element.id and element.id .. ": " or ""
-    local message = ("%spast the limit of %d %s"):format(culprit, limit, what)
+    local message = ("past the limit of %d %s"):format(limit, what)
+    if element and element.id then
+      message = element.id .. ": " .. message
+    end
     fault.raise("input", message, reader.file, element and element.line)
   end
 end

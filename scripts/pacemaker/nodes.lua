@@ -25,7 +25,9 @@ local nodes = {}
 ---@return roost.pacemaker.Node?
 function nodes.find(plan, name)
   local node = name and plan.status.nodes_by_name[name:lower()]
-  return node and node.exists and node or nil
+  if node and node.exists then
+    return node
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -36,7 +38,7 @@ function nodes.set_base(plan, node, score)
   plan.status.base:put(node, score)
 end
 
---- Brings into being a node for which room was reserved.
+--- Makes a node exist. Until then it only has room in the rows.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
 function nodes.admit(plan, node)
@@ -76,7 +78,7 @@ function nodes.container_of(node)
   return node.connection and node.connection.container
 end
 
---- For the rules that hold in more than one stage: the record of placement, once that has begun.
+--- A node's placement record, or its status if placement has not begun. Some rules are used in both stages.
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.NodePlacement|roost.pacemaker.NodeStatus
 local function latest(node)
@@ -120,11 +122,12 @@ local function possible_nodes(plan)
   for _, state in ipairs(tree.children(tree.child(plan.cluster.root, "status"), "node_state")) do
     for _, name in ipairs(histories.of(config, state).connections) do
       if not (config.node_names[name:lower()] or reserved[name:lower()]) then
-        possible[#possible + 1], reserved[name:lower()] = definitions.implied(name, true), true
+        reserved[name:lower()] = true
+        table.insert(possible, definitions.implied(name, true))
       end
     end
     if config.switches.transient_utilization then
-      settings.amounts(config, tree.child(state, "transient_attributes"))
+      settings.amounts(config, tree.child(state, "transient_attributes")) -- only to collect the names of capacities
     end
   end
   limits.check(config, #possible, limits.nodes, "nodes")
@@ -134,11 +137,15 @@ local function possible_nodes(plan)
   end)
 end
 
---- Pacemaker keeps a row in a hash table, whose order breaks some ties when the strategy is not the default.
 ---@param plan roost.pacemaker.Plan
 function nodes.create(plan)
   local config, possible = plan.config, possible_nodes(plan)
-  local all, dimensions, hashes = {}, {}, config.options.strategy ~= "default" and {} or nil
+  local all, dimensions = {}, {}
+  -- Pacemaker keeps a row in a hash table, whose order breaks some ties when the strategy is not the default.
+  local hashes
+  if config.options.strategy ~= "default" then
+    hashes = {}
+  end
   for index, definition in ipairs(possible) do
     all[index] = {
       name = definition.name,

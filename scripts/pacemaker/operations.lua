@@ -28,7 +28,10 @@ end
 ---@return roost.Element[]
 function operations.all(config, definition)
   local section = tree.child(definition.element, "operations")
-  return section and tree.children(references.resolve(config, section), "op") or list.NONE
+  if not section then
+    return list.NONE
+  end
+  return tree.children(references.resolve(config, section), "op")
 end
 
 --- The first `op` with this name and interval, whatever its role, and even if it is disabled.
@@ -58,7 +61,9 @@ end
 function operations.options(config, definition, entry, node, operation)
   local sees_node = config.switches.operation_rules_see_node and not config.switches.operation_rules_see_no_node
   local view = { agent = definition.element, action = entry.action, interval = entry.interval }
-  view.attributes = sees_node and node.attributes or nil
+  if sees_node then
+    view.attributes = node.attributes
+  end
   local options = settings.fill(config, {}, config.op_defaults, "meta_attributes", view)
   if operation then
     view.copy = definition.copy

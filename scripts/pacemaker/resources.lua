@@ -83,7 +83,11 @@ function resources.new(plan, definition, parent, suffix)
     status = status_record.for_resource(definition),
     constraints = NO_CONSTRAINTS,
   }
-  resource.top = parent and parent.kind ~= "bundle" and parent.top or resource
+  if parent and parent.kind ~= "bundle" then
+    resource.top = parent.top
+  else
+    resource.top = resource
+  end
   plan.by_id[resource.id] = plan.by_id[resource.id] or resource
   if definition.is_fence_device then
     plan.status.has_fence_device = true
@@ -120,10 +124,15 @@ function resources.add_instance(plan, clone)
   instance.number = number
   for i = 0, #instance.children do
     local part = instance.children[i] or instance
-    part.siblings, part.orphan = clone.children, number >= clone.definition.total or nil
+    part.siblings = clone.children
+    if number >= clone.definition.total then
+      part.orphan = true
+    end
   end
-  if previous and clone.definition.made_anonymous then
-    resources.walk(clone.definition.made_anonymous == "at once" and instance or previous, make_anonymous)
+  if previous and clone.definition.made_anonymous == "at once" then
+    resources.walk(instance, make_anonymous)
+  elseif previous and clone.definition.made_anonymous then
+    resources.walk(previous, make_anonymous)
   end
   return instance
 end
@@ -140,11 +149,14 @@ end
 ---@param replica roost.Replica
 ---@param name string
 local function add_bundle_node(plan, bundle, replica, name)
-  local node, instance = plan.status.nodes_by_name[name:lower()], replica.instance --[[@as roost.pacemaker.Resource]]
-  for _, earlier in ipairs(node.exists and plan.resources or NONE) do
-    resources.walk(earlier, function(resource)
-      resource.row:add(node, -INFINITY, BUNDLE)
-    end)
+  local node = plan.status.nodes_by_name[name:lower()]
+  local instance = replica.instance --[[@as roost.pacemaker.Resource]]
+  if node.exists then -- the resources that were made before this bundle have it in their rows
+    for _, earlier in ipairs(plan.resources) do
+      resources.walk(earlier, function(resource)
+        resource.row:add(node, -INFINITY, BUNDLE)
+      end)
+    end
   end
   nodes.admit(plan, node)
   nodes.set_base(plan, node, -INFINITY)
@@ -157,12 +169,15 @@ end
 
 function populate.bundle(plan, bundle)
   local containers = {}
-  bundle.replicas, bundle.inner =
-    {}, bundle.definition.parts[1] and resources.new(plan, bundle.definition.parts[1], bundle)
+  local clone = bundle.definition.parts[1]
+  bundle.replicas = {}
+  bundle.inner = clone and resources.new(plan, clone, bundle)
   bundle.children = {} -- the inner clone is read first, but listed last
   for i, parts in ipairs(bundle.definition.replica_definitions) do
     local replica = { container = resources.new(plan, parts.container, bundle) } ---@type roost.Replica
-    replica.container.number, replica.container.replica, replica.container.siblings = i - 1, replica, containers
+    replica.container.number = i - 1
+    replica.container.replica = replica
+    replica.container.siblings = containers
     replica.address = parts.address and resources.new(plan, parts.address, bundle)
     if parts.connection then
       replica.instance = bundle.inner.children[i]
@@ -174,9 +189,12 @@ function populate.bundle(plan, bundle)
       end)
       replica.connection.row:ban(plan.space:set(remote), plan:cause("remote-node", replica.connection))
     end
-    bundle.replicas[i], containers[i] = replica, replica.container
+    bundle.replicas[i] = replica
+    containers[i] = replica.container
   end
-  bundle.children[#bundle.children + 1] = bundle.inner
+  if bundle.inner then
+    table.insert(bundle.children, bundle.inner)
+  end
 end
 
 ---@param connection roost.pacemaker.Resource
@@ -190,8 +208,11 @@ end
 ---@param container roost.pacemaker.Resource?
 function resources.contain(plan, resource, container)
   if container and container ~= resource then
-    resource.container, container.fillers = container, list.join(container.fillers or NONE, { resource })
-    plan.status.has_guests = plan.status.has_guests or resource.remote_node ~= nil
+    resource.container = container
+    container.fillers = list.join(container.fillers or NONE, { resource })
+    if resource.remote_node then
+      plan.status.has_guests = true
+    end
   end
 end
 
@@ -218,11 +239,15 @@ end
 ---@param flag "blocked"|"failed"
 ---@return boolean
 function resources.any(resource, flag)
-  local found = resource.placement[flag] or false
-  for i = 1, #resource.children do
-    found = found or resources.any(resource.children[i], flag)
+  if resource.placement[flag] then
+    return true
   end
-  return found
+  for i = 1, #resource.children do
+    if resources.any(resource.children[i], flag) then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -234,7 +259,8 @@ function resources.create(plan)
     if node then
       resources.connect(resource, node)
     end
-    plan.resources[i], has_priorities = resource, has_priorities or definition.priority ~= 0
+    plan.resources[i] = resource
+    has_priorities = has_priorities or definition.priority ~= 0
   end
   for _, primitive in ipairs(plan:primitives()) do
     if primitive.meta.container then

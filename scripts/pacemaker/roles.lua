@@ -13,7 +13,10 @@ local NEW_NAMES = { unpromoted = roles.UNPROMOTED, promoted = roles.PROMOTED }
 ---@return integer?
 function roles.parse(switches, text)
   local name = text and text:lower()
-  return OLD_NAMES[name] or switches.promoted_role_names and NEW_NAMES[name] or nil
+  if switches.promoted_role_names and NEW_NAMES[name] then
+    return NEW_NAMES[name]
+  end
+  return OLD_NAMES[name]
 end
 
 --- The role or the next role of a primitive, or the highest one in a collective.

@@ -28,7 +28,7 @@ local resource_order = require("roost.pacemaker.placement.resource_order")
 ---@param stage { begin: fun(plan: roost.pacemaker.Plan) }
 ---@param run fun(plan: roost.pacemaker.Plan)
 ---@return fun(plan: roost.pacemaker.Plan)
-local function of(stage, run)
+local function in_stage(stage, run)
   return function(plan)
     stage.begin(plan)
     run(plan)
@@ -41,15 +41,15 @@ return {
   { "nodes", require("roost.pacemaker.nodes").create },
   { "resources", require("roost.pacemaker.resources").create },
   { "status", require("roost.pacemaker.status").read },
-  { "health", of(constraints, require("roost.pacemaker.constraints.health").read) },
-  { "constraints", of(constraints, require("roost.pacemaker.constraints").read) },
-  { "shutdown-locks", of(placement, initial_scores.shutdown_locks) },
-  { "locations", of(placement, initial_scores.locations) },
-  { "stickiness", of(placement, initial_scores.stickiness) },
-  { "fail-counts", of(placement, initial_scores.fail_counts) },
-  { "exclusive-discovery", of(placement, initial_scores.exclusive_discovery) },
-  { "implicit-constraints", of(placement, require("roost.pacemaker.placement.implicit_constraints").add) },
-  { "availability", of(placement, require("roost.pacemaker.placement.choice").prepare) },
-  { "order", of(placement, resource_order.sort) },
-  { "place", of(placement, resource_order.place_all) },
+  { "health", in_stage(constraints, require("roost.pacemaker.constraints.health").read) },
+  { "constraints", in_stage(constraints, require("roost.pacemaker.constraints").read) },
+  { "shutdown-locks", in_stage(placement, initial_scores.shutdown_locks) },
+  { "locations", in_stage(placement, initial_scores.locations) },
+  { "stickiness", in_stage(placement, initial_scores.stickiness) },
+  { "fail-counts", in_stage(placement, initial_scores.fail_counts) },
+  { "exclusive-discovery", in_stage(placement, initial_scores.exclusive_discovery) },
+  { "implicit-constraints", in_stage(placement, require("roost.pacemaker.placement.implicit_constraints").add) },
+  { "availability", in_stage(placement, require("roost.pacemaker.placement.choice").prepare) },
+  { "order", in_stage(placement, resource_order.sort) },
+  { "place", in_stage(placement, resource_order.place_all) },
 }

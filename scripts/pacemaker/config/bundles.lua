@@ -35,9 +35,15 @@ end
 ---@param type string
 ---@return roost.Element
 local function heartbeat_primitive(bundle, id, type)
-  local primitive = { tag = "primitive", line = bundle.element.line, id = id, class = "ocf", provider = "heartbeat" }
-  primitive.type, primitive[1] = type, { tag = "operations", { tag = "op", name = "monitor", interval = "60s" } }
-  return primitive
+  return {
+    tag = "primitive",
+    line = bundle.element.line,
+    id = id,
+    class = "ocf",
+    provider = "heartbeat",
+    type = type,
+    { tag = "operations", { tag = "op", name = "monitor", interval = "60s" } },
+  }
 end
 
 ---@param bundle roost.Definition
@@ -45,14 +51,17 @@ end
 ---@return roost.Element
 local function inner_clone(bundle, primitive)
   local promotable = bundle.promoted_max > 0
-  local meta = settings.set("meta_attributes", {
+  local options = {
     ["ordered"] = "true",
     ["clone-max"] = tostring(bundle.total),
     ["clone-node-max"] = tostring(bundle.node_limit),
     ["globally-unique"] = tostring(bundle.node_limit > 1),
-    ["promotable"] = promotable and "true" or nil,
-    ["promoted-max"] = promotable and tostring(bundle.promoted_max) or nil,
-  })
+  }
+  if promotable then
+    options["promotable"] = "true"
+    options["promoted-max"] = tostring(bundle.promoted_max)
+  end
+  local meta = settings.set("meta_attributes", options)
   local id = bundle.name .. (promotable and "-master" or "-clone")
   return { tag = "clone", line = bundle.element.line, id = id, meta, primitive }
 end
@@ -74,12 +83,14 @@ end
 ---@param replica roost.ReplicaDefinition
 ---@param define roost.Define
 local function connect(config, bundle, replica, define)
-  local primitive, name = bundle.parts[1].parts[1], ("%s-%d"):format(bundle.name, replica.number)
+  local primitive = bundle.parts[1].parts[1]
+  local name = ("%s-%d"):format(bundle.name, replica.number)
   if has_resource(config.resources, name) then
     name = ("pcmk-internal-%s:%d-remote-%d"):format(primitive.name, replica.number, replica.number)
   end
   local port = tree.child(bundle.element, "network")["control-port"] or "3121"
-  local meta, parameters = { container = replica.container.name }, { addr = replica.ip or "#uname", port = port }
+  local meta = { container = replica.container.name }
+  local parameters = { addr = replica.ip or "#uname", port = port }
   replica.connection = define(config, nodes.connection(bundle.element, name, meta, parameters), bundle)
   nodes.imply(config, name, true)
   if config.switches.bundle_utilization then
@@ -97,14 +108,15 @@ local function define_replicas(config, bundle, runtime, define)
   bundle.replica_definitions = {}
   for number = 0, (clone and clone.total or bundle.total) - 1 do
     local id = ("%s-%s-%d"):format(bundle.name, runtime.tag, number)
-    local replica =
-      { number = number, ip = ip, container = define(config, heartbeat_primitive(bundle, id, runtime.tag), bundle) }
+    local container = define(config, heartbeat_primitive(bundle, id, runtime.tag), bundle)
+    local replica = { number = number, ip = ip, container = container }
     function replica.container.implied_parameters()
       return require("roost.pacemaker.config.containers").container(bundle, runtime, replica)
     end
     if ip then
       id = ("%s-ip-%s"):format(bundle.name, ip):gsub("[:#]", ".")
-      replica.address, ip = define(config, heartbeat_primitive(bundle, id, "IPaddr2"), bundle), next_address(ip)
+      replica.address = define(config, heartbeat_primitive(bundle, id, "IPaddr2"), bundle)
+      ip = next_address(ip)
       function replica.address.implied_parameters()
         return require("roost.pacemaker.config.containers").address(bundle, replica)
       end
@@ -134,22 +146,30 @@ function bundles.complete(config, bundle, define)
   elseif primitive and not (network["ip-range-start"] or network["control-port"]) then
     return "its primitive needs a network with ip-range-start or control-port"
   end
-  local promoted_max = runtime["promoted-max"] or not on.modern_schema and runtime.masters or nil
+  local promoted_max = runtime["promoted-max"]
+  if not promoted_max and not on.modern_schema then
+    promoted_max = runtime.masters
+  end
   bundle.promoted_max = math.max(values.count(on, promoted_max, 0), 0)
   bundle.total = math.max(values.count(on, runtime.replicas, bundle.promoted_max), 1)
   bundle.node_limit = math.max(values.count(on, runtime["replicas-per-host"], 1), 1)
   bundle.unique = bundle.node_limit > 1
   limits.check(config, bundle.total, limits.nodes, "replicas", element)
   if primitive then
-    bundle.node_limit = network["ip-range-start"] and bundle.node_limit or 1
+    if not network["ip-range-start"] then
+      bundle.node_limit = 1
+    end
     bundle.parts = { define(config, inner_clone(bundle, primitive), bundle) }
     local clone = bundle.parts[1]
     if not clone then
       return "its primitive cannot be read"
     end
     local target = clone.parts[1].meta["container-attribute-target"]
-    for _, holder in ipairs(target and { bundle, clone } or {}) do
-      holder.meta["container-attribute-target"], holder.targets_host = target, clone.parts[1].targets_host
+    if target then
+      for _, holder in ipairs({ bundle, clone }) do
+        holder.meta["container-attribute-target"] = target
+        holder.targets_host = clone.parts[1].targets_host
+      end
     end
   end
   define_replicas(config, bundle, runtime, define)

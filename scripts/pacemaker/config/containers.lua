@@ -18,7 +18,8 @@ end
 local function mounts_of(bundle)
   local mounts, has_log = {}, false
   for i, mapping in ipairs(tree.children(tree.child(bundle.element, "storage"), "storage-mapping")) do
-    mounts[i], has_log = mapping, has_log or mapping["target-dir"] == "/var/log"
+    mounts[i] = mapping
+    has_log = has_log or mapping["target-dir"] == "/var/log"
   end
   if bundle.parts[1] then
     mounts[#mounts + 1] = { ["source-dir"] = "/etc/pacemaker/authkey", ["target-dir"] = "/etc/pacemaker/authkey" }
@@ -38,7 +39,10 @@ local function ports_of(bundle, network)
     local outer = mapping.port or mapping.range
     ports[i] = ("%s:%s"):format(outer, mapping.port and mapping["internal-port"] or outer)
   end
-  ports[#ports + 1] = bundle.parts[1] and (network["control-port"] or "3121"):rep(2, ":")
+  if bundle.parts[1] then
+    local control_port = network["control-port"] or "3121"
+    table.insert(ports, control_port .. ":" .. control_port)
+  end
   return ports
 end
 
@@ -46,12 +50,17 @@ end
 ---@param network roost.Element
 ---@return string
 local function host_list(bundle, network)
+  if not network["ip-range-start"] then
+    return ""
+  end
   local hosts = {}
-  for _, replica in ipairs(network["ip-range-start"] and bundle.replica_definitions or {}) do
+  for i, replica in ipairs(bundle.replica_definitions) do
     local name = ("%s-%d"):format(bundle.name, replica.number)
-    hosts[#hosts + 1] = values.boolean(network["add-host"]) == false
-        and (" --hosts-entry=%s=%s"):format(replica.ip, name)
-      or (" --add-host=%s:%s"):format(name, replica.ip)
+    if values.boolean(network["add-host"]) == false then
+      hosts[i] = (" --hosts-entry=%s=%s"):format(replica.ip, name)
+    else
+      hosts[i] = (" --add-host=%s:%s"):format(name, replica.ip)
+    end
   end
   return table.concat(hosts)
 end
@@ -61,39 +70,54 @@ end
 ---@param replica roost.ReplicaDefinition
 ---@return table<string, string>
 function containers.container(bundle, runtime, replica)
-  local network, name = tree.child(bundle.element, "network") or {}, ("%s-%d"):format(bundle.name, replica.number)
+  local network = tree.child(bundle.element, "network") or {}
+  local name = ("%s-%d"):format(bundle.name, replica.number)
   local options, own_directories = { "" }, {}
   local function option(text)
-    options[#options + 1] = text or nil
+    table.insert(options, text)
   end
-  option(runtime.tag == "docker" and "--restart=no")
-  option(replica.ip and "-h " .. name)
+  if runtime.tag == "docker" then
+    option("--restart=no")
+  end
+  if replica.ip then
+    option("-h " .. name)
+  end
   option("-e PCMK_stderr=1")
-  option(runtime.network and "--net=" .. runtime.network)
+  if runtime.network then
+    option("--net=" .. runtime.network)
+  end
   option("-e PCMK_remote_port=" .. (network["control-port"] or "3121"))
   for _, mount in ipairs(mounts_of(bundle)) do
-    local own = not mount["source-dir"] and ("%s/%s"):format(mount["source-dir-root"], name)
-    own_directories[#own_directories + 1] = own or nil
-    option(
-      ("-v %s:%s%s"):format(
-        own or mount["source-dir"],
-        mount["target-dir"],
-        mount.options and ":" .. mount.options or ""
-      )
-    )
+    local source = mount["source-dir"]
+    if not source then
+      source = ("%s/%s"):format(mount["source-dir-root"], name)
+      table.insert(own_directories, source)
+    end
+    local suffix = mount.options and ":" .. mount.options or ""
+    option(("-v %s:%s%s"):format(source, mount["target-dir"], suffix))
   end
   for _, port in ipairs(ports_of(bundle, network)) do
-    option(replica.ip and ("-p %s:%s"):format(replica.ip, port) or runtime.network ~= "host" and "-p " .. port)
+    if replica.ip then
+      option(("-p %s:%s"):format(replica.ip, port))
+    elseif runtime.network ~= "host" then
+      option("-p " .. port)
+    end
   end
-  option(runtime.options)
+  if runtime.options then
+    option(runtime.options)
+  end
   option(host_list(bundle, network))
+  local command = runtime["run-command"]
+  if not command and bundle.parts[1] then
+    command = "/usr/sbin/pacemaker-remoted"
+  end
   return {
     image = runtime.image,
     allow_pull = "true",
     force_kill = "false",
     reuse = "false",
     monitor_cmd = "/bin/true",
-    run_cmd = runtime["run-command"] or bundle.parts[1] and "/usr/sbin/pacemaker-remoted",
+    run_cmd = command,
     mount_points = table.concat(own_directories, ","),
     run_opts = table.concat(options, " "),
   }

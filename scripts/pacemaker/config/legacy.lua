@@ -31,6 +31,9 @@ local OPERATION_OPTIONS = {
   ["record-pending"] = true,
 }
 
+local ISOLATION_OPTIONS =
+  { ["isolation"] = true, ["isolation-host"] = true, ["isolation-instance"] = true, ["isolation-wrapper"] = true }
+
 --- Gives an element one more meta-attribute, unless it has one of that name already.
 ---@param element roost.Element
 ---@param name string
@@ -39,30 +42,32 @@ local OPERATION_OPTIONS = {
 ---@return roost.Element
 local function with_meta(element, name, value, origin)
   for _, set in ipairs(tree.children(element, "meta_attributes")) do
-    for _, pair in ipairs(set) do
-      if pair.name == name then
+    for _, nvpair in ipairs(set) do
+      if nvpair.name == name then
         return element
       end
     end
   end
-  local pair = { tag = "nvpair", line = origin.line, id = origin.id, name = name, value = value }
-  return tree.with(element, { [#element + 1] = { tag = "meta_attributes", line = origin.line, pair } })
+  local nvpair = { tag = "nvpair", line = origin.line, id = origin.id, name = name, value = value }
+  return tree.with(element, { [#element + 1] = { tag = "meta_attributes", line = origin.line, nvpair } })
 end
 
---- Edits each pair in the sets with a tag.
+--- Edits each nvpair in the sets with a tag. An edit that returns nothing removes it.
 ---@param element roost.Element
 ---@param tag string
----@param edit fun(pair: roost.Element, name: string, is_first: boolean): roost.Element?
+---@param edit fun(nvpair: roost.Element, name: string, is_first: boolean): roost.Element?
 ---@return roost.Element
-local function map_pairs(element, tag, edit)
+local function map_nvpairs(element, tag, edit)
   return tree.map(element, function(set)
-    return set.tag ~= tag and set
-      or tree.map(set, function(pair)
-        if not pair.name then
-          return pair
-        end
-        return edit(pair, pair.name, pair == tree.child(set, "nvpair"))
-      end)
+    if set.tag ~= tag then
+      return set
+    end
+    return tree.map(set, function(nvpair)
+      if not nvpair.name then
+        return nvpair
+      end
+      return edit(nvpair, nvpair.name, nvpair == tree.child(set, "nvpair"))
+    end)
   end)
 end
 
@@ -71,21 +76,25 @@ end
 ---@return roost.Element
 local function upgrade_operation(operation, requirements)
   local moved = {}
-  local counts = operation.name == "start" or operation.name == "promote"
-  requirements[#requirements + 1] = counts and operation.requires and { value = operation.requires } or nil
+  local passes_requires = operation.name == "start" or operation.name == "promote"
+  if passes_requires and operation.requires then
+    table.insert(requirements, { value = operation.requires })
+  end
   for _, tag in ipairs({ "meta_attributes", "instance_attributes" }) do
-    operation = map_pairs(operation, tag, function(pair, name)
+    operation = map_nvpairs(operation, tag, function(nvpair, name)
       if name == "requires" then
-        requirements[#requirements + 1] = counts and pair or nil
+        if passes_requires then
+          table.insert(requirements, nvpair)
+        end
       elseif tag == "instance_attributes" and OPERATION_OPTIONS[name] then
-        moved[#moved + 1] = pair
+        moved[#moved + 1] = nvpair
       else
-        return pair
+        return nvpair
       end
     end)
   end
-  for _, pair in ipairs(moved) do
-    operation = with_meta(operation, pair.name, pair.value, pair)
+  for _, nvpair in ipairs(moved) do
+    operation = with_meta(operation, nvpair.name, nvpair.value, nvpair)
   end
   return operation
 end
@@ -99,43 +108,53 @@ local function upgrade_resource(resource)
       return tree.map(child, function(operation)
         return upgrade_operation(operation, requirements)
       end)
+    elseif child.tag == "primitive" or child.tag == "group" then
+      return upgrade_resource(child)
     end
-    return (child.tag == "primitive" or child.tag == "group") and upgrade_resource(child) or child
+    return child
   end)
-  resource = map_pairs(resource, "meta_attributes", function(pair, name, is_first)
+  resource = map_nvpairs(resource, "meta_attributes", function(nvpair, name, is_first)
     if name:find("^resource[-_]failure[-_]stickiness$") then
-      local is_fatal = is_first and pair.value == "-INFINITY"
-      return is_fatal and tree.with(pair, { name = "migration-threshold", value = "1" }) or nil
-    elseif
-      name == "isolation"
-      or name == "isolation-host"
-      or name == "isolation-instance"
-      or name == "isolation-wrapper"
-    then
-      return is_first and tree.with(pair, { name = "target-role", value = "Stopped" }) or nil
+      if is_first and nvpair.value == "-INFINITY" then
+        return tree.with(nvpair, { name = "migration-threshold", value = "1" })
+      end
+    elseif ISOLATION_OPTIONS[name] then
+      if is_first then
+        return tree.with(nvpair, { name = "target-role", value = "Stopped" })
+      end
+    else
+      return nvpair
     end
-    return pair
   end)
-  resource = map_pairs(resource, "instance_attributes", function(pair, name)
+  resource = map_nvpairs(resource, "instance_attributes", function(nvpair, name)
     local command = name:match("^(pcmk_%l+)_cmd$")
-    return command and tree.with(pair, { name = command .. "_action" }) or pair
+    if command then
+      return tree.with(nvpair, { name = command .. "_action" })
+    end
+    return nvpair
   end)
-  return requirements[1] and with_meta(resource, "requires", requirements[1].value, requirements[1]) or resource
+  if requirements[1] then
+    return with_meta(resource, "requires", requirements[1].value, requirements[1])
+  end
+  return resource
 end
 
 ---@param configuration roost.Element
----@param pair roost.Element  a cluster option
+---@param nvpair roost.Element  a cluster option
 ---@return roost.Element
-local function with_default(configuration, pair)
-  local tag, name = table.unpack(MOVED_OPTIONS[pair.name:gsub("_", "-")])
-  if name == "migration-threshold" and pair.value ~= "-INFINITY" then
+local function with_default(configuration, nvpair)
+  local tag, name = table.unpack(MOVED_OPTIONS[nvpair.name:gsub("_", "-")])
+  if name == "migration-threshold" and nvpair.value ~= "-INFINITY" then
     return configuration
   elseif not tree.child(configuration, tag) then
     configuration = tree.with(configuration, { [#configuration + 1] = { tag = tag } })
   end
+  local value = name == "migration-threshold" and "1" or nvpair.value
   return tree.map(configuration, function(section)
-    local value = name == "migration-threshold" and "1" or pair.value
-    return section.tag == tag and with_meta(section, name, value, pair) or section
+    if section.tag == tag then
+      return with_meta(section, name, value, nvpair)
+    end
+    return section
   end)
 end
 
@@ -147,14 +166,19 @@ return function(configuration)
     if section.tag == "resources" then
       return tree.map(section, upgrade_resource)
     end
-    return map_pairs(section, "cluster_property_set", function(pair, name)
+    return map_nvpairs(section, "cluster_property_set", function(nvpair, name)
       local dashed = name:gsub("_", "-")
-      moved[#moved + 1] = MOVED_OPTIONS[dashed] and pair or nil
-      return RESPELLED_OPTIONS[name] and tree.with(pair, { name = dashed }) or pair
+      if MOVED_OPTIONS[dashed] then
+        table.insert(moved, nvpair)
+      end
+      if RESPELLED_OPTIONS[name] then
+        return tree.with(nvpair, { name = dashed })
+      end
+      return nvpair
     end)
   end)
-  for _, pair in ipairs(moved) do
-    configuration = with_default(configuration, pair)
+  for _, nvpair in ipairs(moved) do
+    configuration = with_default(configuration, nvpair)
   end
   return configuration
 end

@@ -11,7 +11,11 @@ local PLAIN_ROLES = { Started = true, Slave = true, Unpromoted = true }
 ---@param operation roost.Element
 ---@return string
 local function purpose(operation)
-  return (operation.name or "") .. " " .. (not PLAIN_ROLES[operation.role] and operation.role or "")
+  local role = operation.role
+  if not role or PLAIN_ROLES[role] then
+    role = ""
+  end
+  return (operation.name or "") .. " " .. role
 end
 
 ---@param config roost.Config
@@ -19,17 +23,20 @@ end
 ---@param inherited roost.Element
 ---@return roost.Element
 local function merge_operations(config, own, inherited)
-  local merged, replaced = tree.with(references.resolve(config, own) or own), {}
+  local merged = tree.with(references.resolve(config, own) or own)
+  local replaced = {}
   for _, operation in ipairs(merged) do
     replaced[purpose(operation)] = true
   end
   for _, operation in ipairs(references.resolve(config, inherited) or inherited) do
-    merged[#merged + 1] = not replaced[purpose(operation)] and operation or nil
+    if not replaced[purpose(operation)] then
+      table.insert(merged, operation)
+    end
   end
   return merged
 end
 
---- The primitive as a copy of its template, with its own children last so that they win. Nothing if there is none.
+--- A copy of the template, with the primitive's own children last so that they win. Nothing if the template is missing.
 ---@param config roost.Config
 ---@param primitive roost.Element
 ---@return roost.Element?
@@ -47,7 +54,11 @@ function templates.apply(config, primitive)
     return merged
   end
   return tree.map(merged, function(child)
-    return child == own and merge_operations(config, own, inherited) or child ~= inherited and child or nil
+    if child == own then
+      return merge_operations(config, own, inherited)
+    elseif child ~= inherited then
+      return child
+    end
   end)
 end
 
@@ -57,7 +68,8 @@ function templates.read_tags(config)
     local members, seen = {}, {}
     for _, member in ipairs(tag) do
       if member.id and not seen[member.id] then
-        members[#members + 1], seen[member.id] = member.id, true
+        seen[member.id] = true
+        table.insert(members, member.id)
       end
     end
     if tag.id and #members > 0 then

@@ -27,6 +27,7 @@ local function without_retired(parent, dropped)
   end)
 end
 
+--- A constraint without the dropped resources. Nothing if it makes no sense without them.
 ---@param constraint roost.Element
 ---@param dropped table<string, true>
 ---@return roost.Element?
@@ -38,34 +39,98 @@ local function without_references(constraint, dropped)
   end
   local kept = tree.map(constraint, function(set)
     local members = tree.map(set, function(member)
-      return not dropped[member.id] and member or nil
+      if not dropped[member.id] then
+        return member
+      end
     end)
-    return (members == set or #members > 0) and members or nil
+    if members == set or #members > 0 then
+      return members
+    end
   end)
-  return (kept == constraint or tree.child(kept, "resource_set")) and kept or nil
+  if kept == constraint or tree.child(kept, "resource_set") then
+    return kept
+  end
 end
 
 ---@param runtime roost.Element
 ---@return roost.Element
 local function with_promoted_max(runtime)
-  return runtime.masters and tree.with(runtime, { ["promoted-max"] = runtime["promoted-max"] or runtime.masters })
-    or runtime
+  if runtime.masters then
+    return tree.with(runtime, { ["promoted-max"] = runtime["promoted-max"] or runtime.masters })
+  end
+  return runtime
 end
 
 ---@param master roost.Element
 ---@return roost.Element
 local function as_clone(master)
-  local pair = { tag = "nvpair", line = master.line, name = "promotable", value = "true" }
-  return tree.with(master, { tag = "clone", [#master + 1] = { tag = "meta_attributes", score = "INFINITY", pair } })
+  local nvpair = { tag = "nvpair", line = master.line, name = "promotable", value = "true" }
+  return tree.with(master, { tag = "clone", [#master + 1] = { tag = "meta_attributes", score = "INFINITY", nvpair } })
 end
 
 --- A ping node becomes an ordinary one that nothing may run on.
 ---@param node roost.Element
 ---@return roost.Element
 local function ban_all_from(node)
-  local ban = { tag = "rsc_location", line = node.line, node = node.uname, score = "-INFINITY" }
-  ban.id, ban["rsc-pattern"], ban["resource-discovery"] = "ping-node-" .. (node.uname or ""), ".*", "never"
-  return ban
+  return {
+    tag = "rsc_location",
+    line = node.line,
+    id = "ping-node-" .. (node.uname or ""),
+    node = node.uname,
+    score = "-INFINITY",
+    ["rsc-pattern"] = ".*",
+    ["resource-discovery"] = "never",
+  }
+end
+
+---@param section roost.Element
+---@param dropped table<string, true>  gains the ids of those that are left out
+---@return roost.Element
+local function modern_resources(section, dropped)
+  section = without_retired(section, dropped)
+  if next(dropped) then
+    section = without_retired(section, dropped) -- a template may follow its users
+  end
+  return tree.map(section, function(resource)
+    if resource.tag == "bundle" then
+      return tree.map(resource, with_promoted_max)
+    elseif resource.tag == "master" then
+      return as_clone(resource)
+    end
+    return resource
+  end)
+end
+
+---@param section roost.Element
+---@param bans roost.Element[]  gains one for each ping node
+---@return roost.Element
+local function modern_nodes(section, bans)
+  return tree.map(section, function(node)
+    if node.type ~= "ping" then
+      return node
+    end
+    table.insert(bans, ban_all_from(node))
+    return tree.with(node, { type = "member" })
+  end)
+end
+
+---@param section roost.Element
+---@param dropped table<string, true>
+---@param bans roost.Element[]
+---@return roost.Element
+local function modern_constraints(section, dropped, bans)
+  local constraints = tree.map(section, function(constraint)
+    if constraint.tag == "rsc_location" and tree.child(constraint, "lifetime") then
+      return nil
+    elseif next(dropped) then
+      return without_references(constraint, dropped)
+    end
+    return constraint
+  end)
+  if bans[1] then
+    return tree.with(constraints, list.join(constraints, bans))
+  end
+  return constraints
 end
 
 ---@param configuration roost.Element
@@ -74,42 +139,34 @@ local function to_modern(configuration)
   local dropped, bans = {}, {}
   local upgraded = tree.map(configuration, function(section)
     if section.tag == "resources" then
-      section = without_retired(section, dropped)
-      section = next(dropped) and without_retired(section, dropped) or section -- a template may follow its users
-      return tree.map(section, function(resource)
-        return resource.tag == "bundle" and tree.map(resource, with_promoted_max)
-          or resource.tag == "master" and as_clone(resource)
-          or resource
-      end)
+      return modern_resources(section, dropped)
+    elseif section.tag == "nodes" then
+      return modern_nodes(section, bans)
     end
-    return section.tag ~= "nodes" and section
-      or tree.map(section, function(node)
-        bans[#bans + 1] = node.type == "ping" and ban_all_from(node) or nil
-        return node.type == "ping" and tree.with(node, { type = "member" }) or node
-      end)
+    return section
   end)
   return tree.map(upgraded, function(section)
-    if section.tag ~= "constraints" then
-      return section
+    if section.tag == "constraints" then
+      return modern_constraints(section, dropped, bans)
     end
-    local constraints = tree.map(section, function(constraint)
-      local has_lapsed = constraint.tag == "rsc_location" and tree.child(constraint, "lifetime")
-      return not has_lapsed and (next(dropped) == nil and constraint or without_references(constraint, dropped)) or nil
-    end)
-    return #bans > 0 and tree.with(constraints, list.join(constraints, bans)) or constraints
+    return section
   end)
 end
 
---- The upgrade gives each rule of a location a constraint of its own. Without it, only the first is read.
+--- The upgrade gives each rule of a location a constraint of its own. Without the upgrade, only the first is read.
 ---@param section roost.Element
 ---@return roost.Element
 local function with_single_rules(section)
   return tree.map(section, function(constraint)
     local first = constraint.tag == "rsc_location" and tree.child(constraint, "rule")
-    return not first and constraint
-      or tree.map(constraint, function(child)
-        return (child.tag ~= "rule" or child == first) and child or nil
-      end)
+    if not first then
+      return constraint
+    end
+    return tree.map(constraint, function(child)
+      if child.tag ~= "rule" or child == first then
+        return child
+      end
+    end)
   end)
 end
 
@@ -122,9 +179,10 @@ return function(configuration, schema, switches)
   if version and values.compare_versions(version, "3") < 0 then
     configuration = require("roost.pacemaker.config.legacy")(configuration)
   end
-  if switches.modern_schema then
-    local is_upgraded = schema ~= "none" and schema ~= "pacemaker-next"
-    configuration = is_upgraded and to_modern(configuration) or tree.map(configuration, with_single_rules)
+  if not switches.modern_schema then
+    return configuration
+  elseif schema == "none" or schema == "pacemaker-next" then -- these are never upgraded
+    return tree.map(configuration, with_single_rules)
   end
-  return configuration
+  return to_modern(configuration)
 end

@@ -14,9 +14,9 @@ local list = require("roost.list")
 ---@param replica roost.Replica
 ---@param trial boolean?
 local function place_instance(plan, bundle, replica, trial)
-  local instance, node, cause = replica.instance, replica.node, plan:cause("bundle", bundle)
-  ---@cast instance -nil
-  ---@cast node -nil
+  local instance = replica.instance --[[@as roost.pacemaker.Resource]]
+  local node = replica.node --[[@as roost.pacemaker.Node]]
+  local cause = plan:cause("bundle", bundle)
   local own = plan.space:set({ node })
   instance.row:restrict(own, cause)
   if not failcounts.over_threshold(plan, instance, node, plan.placement.lasting_failures) then
@@ -53,5 +53,6 @@ return function(plan, bundle, preferred, trial)
     bundle.inner.row:set_on(own_nodes, 0, plan:cause("bundle", bundle))
     dispatch.place(plan, bundle.inner, preferred, trial)
   end
-  bundle.placed, bundle.placement.in_progress = true, false
+  bundle.placed = true
+  bundle.placement.in_progress = false
 end

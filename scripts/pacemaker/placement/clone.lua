@@ -26,5 +26,6 @@ return function(plan, clone, preferred, trial)
   if promotion then
     promotion.choose(plan, clone)
   end
-  clone.placed, clone.placement.in_progress = true, false
+  clone.placed = true
+  clone.placement.in_progress = false
 end

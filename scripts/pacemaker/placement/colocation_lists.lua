@@ -20,34 +20,41 @@ local function is_explicit(colocation)
   return colocation.element ~= nil
 end
 
---- If a clone or a bundle can run everywhere, its mere preferences decide nothing, and its instances do without them.
+--- The colocations that an instance inherits. If its parent has an instance for every usable node, a positive
+--- preference cannot change where they go, and is left out.
 ---@param plan roost.pacemaker.Plan
 ---@param parent roost.pacemaker.Resource
----@param heir roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
 ---@param side roost.Side
----@param usable? integer  how many of the parent's nodes are; by default, now
+---@param usable? integer  how many of the parent's nodes are usable; by default they are counted now
 ---@return roost.Colocation[]
-local function inherited(plan, parent, heir, side, usable)
-  local all, passed = parent.placement[side], {}
-  local is_sparse = all[1] and (usable or (parent.row:nodes() & plan.usable):count()) > parent.definition.total
+local function inherited(plan, parent, instance, side, usable)
+  local all = parent.placement[side]
+  if not all[1] then
+    return NONE
+  end
+  local has_spare_nodes = (usable or (parent.row:nodes() & plan.usable):count()) > parent.definition.total
+  local passed = {}
   for i = 1, #all do
     local colocation = all[i]
-    if is_sparse or colocation.score < 0 or (colocation.score == INFINITY and side == "primaries") then
-      passed[#passed + 1] = (side == "primaries" or colocations.has_influence(plan.switches, colocation, heir))
-          and colocation
-        or nil
+    local matters = has_spare_nodes or colocation.score < 0 or (colocation.score == INFINITY and side == "primaries")
+    if matters and (side == "primaries" or colocations.has_influence(plan.switches, colocation, instance)) then
+      passed[#passed + 1] = colocation
     end
   end
   return passed
 end
 
+--- Whether a member comes after one that is unmanaged.
 ---@param group roost.pacemaker.Resource
 ---@param member roost.pacemaker.Resource
 ---@return boolean
 local function follows_unmanaged(group, member)
   for _, other in ipairs(group.children) do
-    if other == member or not other.placement.managed then
-      return other ~= member
+    if other == member then
+      return false
+    elseif not other.placement.managed then
+      return true
     end
   end
   return false
@@ -62,7 +69,8 @@ end
 function colocation_lists.imply(plan, dependent, primary, score, influence)
   local colocation = colocations.new(dependent, primary, score, influence)
   colocation.has_influence = colocations.has_influence(plan.switches, colocation, primary)
-  local alone, primaries, dependents = { colocation }, dependent.placement.primaries, primary.placement.dependents
+  local alone = { colocation }
+  local primaries, dependents = dependent.placement.primaries, primary.placement.dependents
   dependent.placement.primaries = primaries[1] and colocations.insert(primaries, alone, "primaries") or alone
   primary.placement.dependents = dependents[1] and colocations.insert(dependents, alone, "dependents") or alone
 end
@@ -87,14 +95,17 @@ local function append(plan, found, stored, side)
   return colocations.insert(found, stored, side)
 end
 
---- For each kind: adds what `holder` gives to the list of `resource`, which is itself or is in it.
+--- For each kind: adds the colocations of `holder` that count for `resource`, which is the holder or a part of it.
 ---@type table<string, fun(plan: roost.pacemaker.Plan, holder: roost.pacemaker.Resource, ...): roost.Colocation[]>
 local gather = {}
 
 function gather.primitive(plan, holder, resource, side, found)
   local parent = holder.parent
   found = append(plan, found, holder.placement[side], side)
-  return parent and gather[parent.kind](plan, parent, resource, side, found) or found
+  if parent then
+    return gather[parent.kind](plan, parent, resource, side, found)
+  end
+  return found
 end
 
 function gather.group(plan, group, resource, side, found)
@@ -128,10 +139,14 @@ function gather.bundle(plan, bundle, resource, side, found)
     return gather.clone(plan, bundle, resource, side, found)
   end
   local inner = bundle.inner
-  local is_promoting = inner
-    and inner.definition.promotable
-    and (resource == inner and inner.placement.ranking or resource.parent == inner and resource.placed)
-  return is_promoting and append(plan, found, bundle.placement[side], side) or found
+  if inner and inner.definition.promotable then
+    local is_being_ranked = resource == inner and inner.placement.ranking
+    local is_placed_instance = resource.parent == inner and resource.placed
+    if is_being_ranked or is_placed_instance then
+      return append(plan, found, bundle.placement[side], side)
+    end
+  end
+  return found
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -148,18 +163,21 @@ end
 --- Handing down -------------------------------------------------------------------------------------------------------
 
 ---@param plan roost.pacemaker.Plan
----@param heir roost.pacemaker.Resource
+---@param child roost.pacemaker.Resource
 ---@param side roost.Side
 ---@param given roost.Colocation[]
 ---@param at_front boolean
-local function give(plan, heir, side, given, at_front)
+local function give(plan, child, side, given, at_front)
   if not given[1] then
     return
-  elseif plan.switches.sorted_inheritance then
-    heir.placement[side] = colocations.insert(heir.placement[side], given, side)
+  end
+  local own = child.placement[side]
+  if plan.switches.sorted_inheritance then
+    child.placement[side] = colocations.insert(own, given, side)
+  elseif at_front then
+    child.placement[side] = list.join(list.reversed(given), own)
   else
-    heir.placement[side] = at_front and list.join(list.reversed(given), heir.placement[side])
-      or list.join(heir.placement[side], given)
+    child.placement[side] = list.join(own, given)
   end
 end
 
@@ -172,11 +190,11 @@ function colocation_lists.before_group(plan, group)
   end
   local members = group.children
   give(plan, members[1], "primaries", group.placement.primaries, false)
-  for _, member in
-    ipairs(plan.switches.members_follow_past_unmanaged and group.placement.primaries[1] and members or NONE)
-  do
-    if follows_unmanaged(group, member) then
-      give(plan, member, "primaries", list.filter(group.placement.primaries, is_mandatory), true)
+  if plan.switches.members_follow_past_unmanaged and group.placement.primaries[1] then
+    for _, member in ipairs(members) do
+      if follows_unmanaged(group, member) then
+        give(plan, member, "primaries", list.filter(group.placement.primaries, is_mandatory), true)
+      end
     end
   end
   give(plan, members[#members], "dependents", group.placement.dependents, false)
@@ -186,7 +204,7 @@ end
 --- Each attempt at an instance gives it its parent's colocations, so after a second attempt they count twice.
 ---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
----@param usable integer  how many of the parent's nodes were, when the first instance had its turn
+---@param usable integer  how many of the parent's nodes were usable when the first instance had its turn
 function colocation_lists.before_attempt(plan, instance, usable)
   if not plan.switches.effective_lists then
     give(plan, instance, "primaries", inherited(plan, instance.parent, instance, "primaries", usable), true)

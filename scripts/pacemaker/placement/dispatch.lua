@@ -1,3 +1,4 @@
+--- Hands a resource to the code that places its kind.
 --- Placing is recursive: a resource has its primaries placed first, and a collective its parts.
 local limits = require("roost.pacemaker.limits")
 
@@ -22,13 +23,14 @@ local placers = setmetatable({}, {
 ---@param trial? boolean  the caller may take the result back
 ---@return roost.pacemaker.Node?
 function dispatch.place(plan, resource, preferred, trial)
-  local depth = plan.placement.depth + 1
+  local placement = plan.placement
+  local depth = placement.depth + 1
   if depth > limits.chain then
     limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.definition.element)
   end
-  plan.placement.depth = depth
+  placement.depth = depth
   local node = placers[resource.kind](plan, resource, preferred, trial)
-  plan.placement.depth = depth - 1
+  placement.depth = depth - 1
   return node
 end
 

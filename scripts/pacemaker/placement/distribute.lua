@@ -9,10 +9,11 @@ local tree = require("roost.tree")
 
 ---@param parent roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node?
-local function count(parent, node)
+local function count_instance(parent, node)
   if node and parent.row:get(node) then
-    parent.placement.counts[node] = (parent.placement.counts[node] or 0) + 1
-    if parent.placement.counts[node] >= parent.definition.node_limit then
+    local counts = parent.placement.counts --[[@as table]]
+    counts[node] = (counts[node] or 0) + 1
+    if counts[node] >= parent.definition.node_limit then
       parent.placement.full:add(node)
     end
   end
@@ -24,9 +25,11 @@ end
 ---@param cause roost.Cause
 local function close(instance, open, cause)
   instance.row:restrict(open, cause)
-  local closed = instance.children[1] and instance.row:nodes() - open
-  for i = 1, #instance.children do
-    instance.children[i].row:ban(closed, cause)
+  if instance.children[1] then
+    local closed = instance.row:nodes() - open
+    for _, member in ipairs(instance.children) do
+      member.row:ban(closed, cause)
+    end
   end
 end
 
@@ -70,12 +73,14 @@ end
 ---@param most integer  attempts
 ---@return boolean stayed
 local function attempt_repeatedly(plan, parent, instance, home, most)
-  local parent_row, counts, full, saved, reserved =
-    parent.row:copy(), parent.placement.counts, parent.placement.full, {}, 0
+  local placement = parent.placement
+  local parent_row, counts, full = parent.row:copy(), placement.counts, placement.full
+  local saved = {}
+  local reserved = 0
   local node
   resources.walk(instance, function(part)
     saved[part] = part.row:copy()
-    saved[part]:rehash()
+    saved[part]:rehash() -- Pacemaker copies the table twice, and each copy changes the order of its nodes
     saved[part]:rehash()
   end)
   repeat
@@ -89,12 +94,13 @@ local function attempt_repeatedly(plan, parent, instance, home, most)
     end
     if node and node ~= home then
       choice.undo(plan, instance)
-      parent.placement.counts, parent.placement.full, reserved =
-        tree.with(parent.placement.counts), parent.placement.full:copy(), reserved + 1
-      count(parent, node)
+      placement.counts = tree.with(placement.counts)
+      placement.full = placement.full:copy()
+      count_instance(parent, node)
+      reserved = reserved + 1
     end
   until node == home or not node or reserved >= most
-  parent.placement.counts, parent.placement.full = counts, full
+  placement.counts, placement.full = counts, full
   parent.row:assign(parent_row)
   return node == home
 end
@@ -106,31 +112,36 @@ end
 ---@param share integer
 ---@return roost.pacemaker.Node?
 local function home_of(plan, parent, instance, share)
-  local node = not (instance.placed or instance.placement.failed or instance.placement.in_progress)
-    and resources.current_node(instance)
-  return node
-      and plan.usable:has(node)
-      and node.status.base >= 0
-      and (parent.placement.counts[node] or 0) < share
-      and node
-    or nil
+  if instance.placed or instance.placement.failed or instance.placement.in_progress then
+    return nil
+  end
+  local node = resources.current_node(instance)
+  if node and plan.usable:has(node) and node.status.base >= 0 and (parent.placement.counts[node] or 0) < share then
+    return node
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
 ---@param parent roost.pacemaker.Resource
 ---@param instances roost.pacemaker.Resource[]  in the order of their turns
 return function(plan, parent, instances)
-  local total, given, usable = parent.definition.total, 0, (parent.row:nodes() & plan.usable):count()
+  local total = parent.definition.total
+  local usable = (parent.row:nodes() & plan.usable):count()
   local share = usable > 0 and math.max(total // usable, 1) or 1
   local stay = plan.switches.repeated_attempts and attempt_repeatedly or attempt_once
-  parent.placement.counts, parent.placement.full =
-    {}, parent.definition.node_limit > 0 and plan.space:set() or plan.status.existing:copy()
+  parent.placement.counts = {}
+  if parent.definition.node_limit > 0 then
+    parent.placement.full = plan.space:set()
+  else
+    parent.placement.full = plan.status.existing:copy()
+  end
+  local given = 0
   for _, instance in ipairs(instances) do
     local home = given < total and home_of(plan, parent, instance, share)
     if home then
       colocation_lists.before_attempt(plan, instance, usable)
       if (instance.row:get(home) or -1) >= 0 and stay(plan, parent, instance, home, total - given) then
-        count(parent, home)
+        count_instance(parent, home)
         given = given + 1
       end
     end
@@ -142,8 +153,10 @@ return function(plan, parent, instances)
       colocation_lists.before_attempt(plan, instance, usable)
       close_nodes(plan, parent, instance)
       local node = dispatch.place(plan, instance)
-      count(parent, node)
-      given = node and given + 1 or given
+      if node then
+        count_instance(parent, node)
+        given = given + 1
+      end
     end
   end
 end

@@ -1,4 +1,4 @@
---- Following: once a primary has been placed, its dependents' scores are changed to suit.
+--- Once a primary has been placed, its dependents follow it: their scores are changed to suit the colocation.
 --- For an instance that has its node already, the colocation acts on its priority for promotion instead.
 local choice = require("roost.pacemaker.placement.choice")
 local core = require("roost.core")
@@ -22,7 +22,10 @@ local follow = {}
 ---@param colocation roost.Colocation
 ---@return integer change  to the follower's priority
 function follow.primary(plan, follower, primary, colocation)
-  return primary.placed and by_kind[primary.kind](plan, follower, primary, colocation) or 0
+  if not primary.placed then
+    return 0
+  end
+  return by_kind[primary.kind](plan, follower, primary, colocation)
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -66,7 +69,10 @@ function follow.effect(plan, follower, primary, colocation)
   end
   local wants_match = colocation.score > 0 or plan.switches.plain_negative_roles or false
   local own_fits = not own_role or (own_role == follower.placement.next_role) == wants_match
-  return own_fits and (not other_role or (other_role == primary.placement.next_role) == wants_match) and "scores" or nil
+  local other_fits = not other_role or (other_role == primary.placement.next_role) == wants_match
+  if own_fits and other_fits then
+    return "scores"
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -75,19 +81,26 @@ end
 ---@param colocation roost.Colocation
 ---@return roost.Score
 local function priority_change(plan, follower, primary, colocation)
-  local is_new, node = plan.switches.stopped_primary_blocks_promotion, primary.node
+  local is_strict, node = plan.switches.stopped_primary_blocks_promotion, primary.node
   local lacks_role = colocation.primary_role
     and colocation.primary_role ~= instances.role_holder(plan, primary).placement.next_role
-  if not follower.node or not (node or is_new) or (node and is_new and lacks_role) then
+  if not follower.node then
+    return 0
+  elseif not node and not is_strict then
+    return 0
+  elseif node and is_strict and lacks_role then
     return 0
   end
   local class = node and same_place.partition(plan, colocation.attribute, primary):class_of(node) or 0
   if same_place.partition(plan, colocation.attribute, follower):class_of(follower.node) ~= class then
-    return colocation.score == INFINITY and colocation.dependent_role == PROMOTED and -INFINITY or 0
-  elseif lacks_role and not is_new then
+    local forbids_promotion = colocation.score == INFINITY and colocation.dependent_role == PROMOTED
+    return forbids_promotion and -INFINITY or 0
+  elseif lacks_role and not is_strict then
     return 0
+  elseif colocation.dependent_role == UNPROMOTED then
+    return -colocation.score
   end
-  return colocation.dependent_role == UNPROMOTED and -colocation.score or colocation.score
+  return colocation.score
 end
 
 --- An optional colocation gives way if it would leave the follower no node.
@@ -98,9 +111,11 @@ function by_kind.primitive(plan, follower, primary, colocation)
   elseif not effect or follower.placed or (not node and score < 0) then
     return 0
   end
-  local is_mandatory, cause = score == INFINITY or score == -INFINITY, plan:cause("primary", primary, colocation)
-  local row = is_mandatory and follower.row or plan.placement.spare
+  local is_mandatory = score == INFINITY or score == -INFINITY
+  local cause = plan:cause("primary", primary, colocation)
+  local row = follower.row
   if not is_mandatory then
+    row = plan.placement.spare
     row:assign(follower.row)
   end
   if not node then
@@ -118,15 +133,17 @@ function by_kind.primitive(plan, follower, primary, colocation)
 end
 
 --- Following a resource of any kind as if it were a primitive.
-follow.plainly = by_kind.primitive
+follow.as_primitive = by_kind.primitive
 
 function by_kind.group(plan, follower, group, colocation)
   local members = group.children
-  if not group.definition.collocated then
-    return colocation.score == INFINITY and 0 or follow_each(plan, follower, members, colocation)
+  local is_mandatory = colocation.score == INFINITY
+  if group.definition.collocated and members[1] then
+    return follow.primary(plan, follower, is_mandatory and members[#members] or members[1], colocation)
+  elseif is_mandatory then
+    return 0
   end
-  local member = members[colocation.score == INFINITY and #members or 1]
-  return member and follow.primary(plan, follower, member, colocation) or 0
+  return follow_each(plan, follower, members, colocation)
 end
 
 --- Closes every node but those of some instances. The colocation's node attribute is ignored.
@@ -152,8 +169,8 @@ end
 ---@param clone roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 local function follow_role(plan, follower, clone, colocation)
-  local holders, cause =
-    instances.hosts(plan, clone, colocation.primary_role, true), plan:cause("primary", clone, colocation)
+  local holders = instances.hosts(plan, clone, colocation.primary_role, true)
+  local cause = plan:cause("primary", clone, colocation)
   if colocation.score < INFINITY then
     for _, holder in ipairs(holders.instances) do
       local node = plan:node_of(holder) --[[@as roost.pacemaker.Node]]
@@ -200,10 +217,14 @@ function by_kind.bundle(plan, follower, collective, colocation)
       return follow.primary(plan, follower, partner, colocation)
     elseif colocation.score == INFINITY then
       choice.put(plan, follower, nil, "no-partner")
-      follower.placement.next_role, follower.placement.stopped_by = roles.STOPPED, colocation
+      follower.placement.next_role = roles.STOPPED
+      follower.placement.stopped_by = colocation
     end
   elseif colocation.score == INFINITY then
-    local role = collective.kind == "bundle" and colocation.primary_role == PROMOTED and PROMOTED or nil
+    local role
+    if collective.kind == "bundle" and colocation.primary_role == PROMOTED then
+      role = PROMOTED
+    end
     confine(plan, follower, instances.hosts(plan, collective, role), plan:cause("primary", collective, colocation))
   else
     return follow_each(plan, follower, instances.of(collective), colocation)
@@ -217,12 +238,12 @@ function by_kind.clone(plan, follower, clone, colocation)
       follow_role(plan, follower, clone, colocation)
       return 0
     elseif colocation.dependent_role == PROMOTED then
-      local partner = instances.partner(plan, follower, clone, colocation.primary_role)
-      return change_priority(
-        follower,
-        partner and colocation.score or colocation.score == INFINITY and -INFINITY or 0,
-        colocation
-      )
+      if instances.partner(plan, follower, clone, colocation.primary_role) then
+        return change_priority(follower, colocation.score, colocation)
+      elseif colocation.score == INFINITY then
+        return change_priority(follower, -INFINITY, colocation)
+      end
+      return 0
     elseif not plan.switches.placed_instance_follows_roles then
       return 0
     end

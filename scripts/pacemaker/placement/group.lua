@@ -1,5 +1,5 @@
 --- Placing a group. Its own row decides nothing: each member is colocated with the one before, so the first member
---- hears all the others and chooses for them.
+--- gets the scores of all the others and chooses for them.
 local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local dispatch = require("roost.pacemaker.placement.dispatch")
 
@@ -9,7 +9,8 @@ return function(plan, group, preferred, trial)
   if group.placed or group.placement.in_progress then
     return nil
   elseif first then
-    group.placement.in_progress, group.placement.current_role = true, first.placement.current_role
+    group.placement.in_progress = true
+    group.placement.current_role = first.placement.current_role
     colocation_lists.before_group(plan, group)
     dispatch.show(plan, "group", group)
     for _, member in ipairs(group.children) do
@@ -18,6 +19,9 @@ return function(plan, group, preferred, trial)
     end
     group.placement.next_role = first.placement.next_role
   end
-  group.placed, group.placement.in_progress = true, false
-  return group.definition.collocated and found or nil
+  group.placed = true
+  group.placement.in_progress = false
+  if group.definition.collocated then
+    return found
+  end
 end

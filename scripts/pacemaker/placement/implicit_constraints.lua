@@ -8,14 +8,18 @@ local implicit = {}
 --- A bundle's connection would rather be with its container, but can run elsewhere.
 local BUNDLE_CONNECTION_SCORE = 10000
 
---- The node that a container provides: its own if it is a connection, else that of the first connection in it.
+--- The connection to the node that a container provides: the container itself, or else the first connection in it.
 ---@param container roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource?
 local function connection_of(container)
-  return container.definition.is_connection and container
-    or list.filter(container.fillers, function(filler)
-      return filler.definition.is_connection
-    end)[1]
+  if container.definition.is_connection then
+    return container
+  end
+  for _, filler in ipairs(container.fillers) do
+    if filler.definition.is_connection then
+      return filler
+    end
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -44,7 +48,10 @@ end
 ---@param remote roost.Set
 local function constrain(plan, resource, remote)
   if resource.kind == "primitive" then
-    return resource.placement.managed and constrain_primitive(plan, resource, remote)
+    if resource.placement.managed then
+      constrain_primitive(plan, resource, remote)
+    end
+    return
   end
   local children = resource.children
   for i, child in ipairs(children) do

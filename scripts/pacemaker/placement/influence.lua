@@ -4,12 +4,11 @@ local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local colocations = require("roost.pacemaker.constraints.colocations")
 local core = require("roost.core")
 local limits = require("roost.pacemaker.limits")
-local list = require("roost.list")
 local same_place = require("roost.pacemaker.placement.same_place")
 
 local influence = {}
 
---- A later member has only 0s of its group's locations, so a constraint on it sees the real ones this way.
+--- A group's locations give its later members only 0. When a constraint names such a member, the real scores count.
 ---@param member roost.pacemaker.Resource
 ---@param colocation roost.Colocation
 ---@return roost.Row
@@ -18,18 +17,18 @@ local function with_group_locations(member, colocation)
   local is_named = colocation.element and colocation.dependent == member
   if is_named and group and group.kind == "group" and group.children[1] ~= member and group.placement.locations[1] then
     row = row:copy()
-    for _, entry in ipairs(group.placement.locations) do
-      if not entry.role or entry.role == member.placement.next_role then
-        row:add_row(entry.scores, entry)
+    for _, location in ipairs(group.placement.locations) do
+      if not location.role or location.role == member.placement.next_role then
+        row:add_row(location.scores, location)
       end
     end
   end
   return row
 end
 
---- A dependent that must keep away, and has just one node, turns its bans into reasons for the primary to move.
+--- If a dependent must keep away and has just one node, its bans count as reasons for the primary to move.
 ---@param colocation roost.Colocation
----@return roost.Score|false  what such a reason has to beat
+---@return roost.Score|false  the stickiness that such a reason has to beat
 local function eviction_limit(colocation)
   return colocation.has_influence
     and colocation.dependent.row:nodes(0):count() == 1
@@ -39,15 +38,10 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param source roost.pacemaker.Resource
 ---@param depth integer
-local function refuse(plan, source, depth)
-  limits.check(plan.config, depth, limits.chain, "colocations in one chain", source.definition.element)
-  limits.check(
-    plan.config,
-    math.huge,
-    limits.route_visits,
-    "steps along routes through the colocations",
-    source.definition.element
-  )
+local function refuse_past_limits(plan, source, depth)
+  local element = source.definition.element
+  limits.check(plan.config, depth, limits.chain, "colocations in one chain", element)
+  limits.check(plan.config, math.huge, limits.route_visits, "steps along routes through the colocations", element)
 end
 
 --- Makes a plan's function that adds scores. It is the hottest code of a plan, so what it needs is kept in upvalues.
@@ -56,7 +50,8 @@ function influence.adder(plan)
   local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
   local multiplies, carries_locations = on.factors_multiply, on.members_carry_locations
   local sees_hosts = on.host_values and plan.status.has_guests
-  local blend, visits_left, deepest = plan.placement.spare.blend, limits.route_visits, limits.chain
+  local blend = plan.placement.spare.blend
+  local visits_left, deepest = limits.route_visits, limits.chain
   local row, target, gentle, backward ---@type roost.Row, roost.pacemaker.Resource, boolean?, boolean?
 
   ---@param source roost.pacemaker.Resource
@@ -71,10 +66,12 @@ function influence.adder(plan)
     end
     visits_left = visits_left - 1
     if visits_left < 0 or depth > deepest then
-      refuse(plan, source, depth)
+      refuse_past_limits(plan, source, depth)
     end
     placement.on_path = true
-    local kind, onward, viable = source.kind, source, false
+    local kind = source.kind
+    local onward = source -- whose colocations are followed next
+    local viable = false
     if kind ~= "group" or not (source.children[1] or on.plain_group_dependents) then
       local from = partitions[colocation.attribute]
       local to = from
@@ -83,14 +80,20 @@ function influence.adder(plan)
           same_place.partition(plan, colocation.attribute, source),
           same_place.partition(plan, colocation.attribute, target)
       end
-      local scores = carries_locations and source.parent and with_group_locations(source, colocation) or source.row
+      local scores = source.row
+      if carries_locations and source.parent then
+        scores = with_group_locations(source, colocation)
+      end
       local limit = factor < 0 and on.double_negatives and eviction_limit(colocation)
       local cause = journal and plan:cause("dependent", source, colocation)
       viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
     elseif source.children[1] then
       visit(source.children[1], colocation, factor, tentative, depth + 1)
       if not on.effective_lists then -- on to the last member's dependents, for a second time
-        viable, onward = row:viable(usable), backward and source or source.children[#source.children]
+        viable = row:viable(usable)
+        if not backward then
+          onward = source.children[#source.children]
+        end
         if viable or not tentative then
           row:rehash()
         end
@@ -98,14 +101,20 @@ function influence.adder(plan)
     end
     if viable then
       local side = backward and "primaries" or "dependents"
-      local further = kind == "primitive" and not source.parent and placement[side]
-        or colocation_lists.of(plan, onward, side)
+      local further = placement[side]
+      if kind ~= "primitive" or source.parent then
+        further = colocation_lists.of(plan, onward, side)
+      end
       for i = 1, #further do
         local next_one = further[i]
         if backward or next_one.has_influence then
           local share = next_one.factor
           if factor ~= 1 then
-            share = multiplies and core.factor(next_one.score, factor) or factor < 0 and -share or share
+            if multiplies then
+              share = core.factor(next_one.score, factor)
+            elseif factor < 0 then
+              share = -share
+            end
           end
           visit(backward and next_one.primary or next_one.dependent, next_one, share, true, depth + 1)
         end
@@ -127,13 +136,14 @@ function influence.adder(plan)
   ---@param is_gentle? boolean  make no score of 0 or more negative
   ---@param is_backward? boolean  go on to primaries, not to dependents
   return function(into, owner, source, colocation, tentative, is_gentle, is_backward)
-    row, target, gentle, backward, visits_left = into, owner, is_gentle, is_backward, visits_left + allowance
+    row, target, gentle, backward = into, owner, is_gentle, is_backward
+    visits_left = visits_left + allowance
     visit(source, colocation, colocation.factor, tentative, 1)
   end
 end
 
---- Adds the scores of one end of a colocation to a resource's own row. A loop that leads back to it sees the row as
---- it was. The oldest releases treat a group here differently: its first member, and then its own dependents.
+--- Adds the scores of one end of a colocation to a resource's own row. A loop that leads back to the resource sees
+--- the row as it was. For a group, the oldest releases add its first member's scores and then its own dependents'.
 ---@param plan roost.pacemaker.Plan
 ---@param target roost.pacemaker.Resource
 ---@param source roost.pacemaker.Resource
@@ -177,9 +187,15 @@ function influence.attraction(plan, instance, node, with_zero)
     if plan.switches.whole_inheritance then
       return colocation_lists.of(plan, instance, side)
     end
-    return with_zero and (instance.parent.constraints.with_zero or list.NONE)[side] or instance.parent.placement[side]
+    local unfiltered = instance.parent.constraints.with_zero
+    if with_zero and unfiltered and unfiltered[side] then
+      return unfiltered[side]
+    end
+    return instance.parent.placement[side]
   end
-  local row, dependents, on = plan.space:row(), colocations_of("dependents"), plan.switches
+  local on = plan.switches
+  local dependents = colocations_of("dependents")
+  local row = plan.space:row()
   row:put(node, node.status.base)
   for _, colocation in ipairs(colocations_of("primaries")) do
     plan.placement.add_scores(row, instance, colocation.primary, colocation, false)

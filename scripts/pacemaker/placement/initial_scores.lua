@@ -11,7 +11,10 @@ local initial_scores = {}
 --- With `shutdown-lock`, what ran on a node that shuts down cleanly waits for it to return.
 ---@param plan roost.pacemaker.Plan
 function initial_scores.shutdown_locks(plan)
-  for _, resource in ipairs(plan.config.options.shutdown_lock and plan:primitives() or list.NONE) do
+  if not plan.config.options.shutdown_lock then
+    return
+  end
+  for _, resource in ipairs(plan:primitives()) do
     local is_exempt = resource.is_fence_device
       or resource.definition.bundled
       or resource.top.kind == "clone"
@@ -22,26 +25,22 @@ function initial_scores.shutdown_locks(plan)
     elseif only and only.placement.shutting_down and not only.placement.unclean then
       resource.placement.lock_node = only
     end
-    if resource.placement.lock_node then
-      local elsewhere = plan.status.existing - plan.space:set({ resource.placement.lock_node })
-      rows.ban_everywhere(
-        plan,
-        resource,
-        plan:cause("shutdown-lock", resource, resource.placement.lock_node),
-        elsewhere
-      )
+    local lock_node = resource.placement.lock_node
+    if lock_node then
+      local elsewhere = plan.status.existing - plan.space:set({ lock_node })
+      rows.ban_everywhere(plan, resource, plan:cause("shutdown-lock", resource, lock_node), elsewhere)
     end
   end
 end
 
 --- The same nodes with the score 0, in the reverse order.
 ---@param plan roost.pacemaker.Plan
----@param entry roost.Location
+---@param location roost.Location
 ---@return roost.Row
-local function zeroed(plan, entry)
+local function zeroed(plan, location)
   local zeros = plan.space:row()
-  for i = #entry.nodes, 1, -1 do
-    zeros:put(entry.nodes[i], 0)
+  for i = #location.nodes, 1, -1 do
+    zeros:put(location.nodes[i], 0)
   end
   return zeros
 end
@@ -50,33 +49,35 @@ local DISCOVERY_SETS = { exclusive = "exclusive_on", never = "never_on" }
 
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
----@param entry roost.Location
+---@param location roost.Location
 ---@param scores roost.Row
-local function apply(plan, resource, entry, scores)
-  if not entry.role or entry.role == resource.placement.next_role then
-    resource.row:add_row(scores, entry)
-    local field = entry.nodes[1] and DISCOVERY_SETS[entry.discovery]
+local function apply(plan, resource, location, scores)
+  if not location.role or location.role == resource.placement.next_role then
+    resource.row:add_row(scores, location)
+    local field = location.nodes[1] and DISCOVERY_SETS[location.discovery]
     if field then
       resource.placement[field] = scores:nodes() | (resource.placement[field] or plan.space:set())
-      resource.placement.exclusive = resource.placement.exclusive or entry.discovery == "exclusive"
+      resource.placement.exclusive = resource.placement.exclusive or location.discovery == "exclusive"
     end
   end
   if resource.kind == "bundle" then
     for _, replica in ipairs(resource.replicas) do
-      apply(plan, replica.container, entry, scores)
+      apply(plan, replica.container, location, scores)
       if replica.address then
-        apply(plan, replica.address, entry, scores)
+        apply(plan, replica.address, location, scores)
       end
     end
-    if resource.inner and entry.role == roles.PROMOTED then
-      resource.inner.placement.locations = list.join({ entry }, resource.inner.placement.locations)
+    if resource.inner and location.role == roles.PROMOTED then
+      resource.inner.placement.locations = list.join({ location }, resource.inner.placement.locations)
     end
     return
   end
   for i, child in ipairs(resource.children) do
     -- A group's first member decides for all, so the others are only let onto the nodes.
-    scores = i == 2 and resource.definition.collocated and zeroed(plan, entry) or scores
-    apply(plan, child, entry, scores)
+    if i == 2 and resource.definition.collocated then
+      scores = zeroed(plan, location)
+    end
+    apply(plan, child, location, scores)
   end
 end
 
@@ -84,13 +85,13 @@ end
 ---@param plan roost.pacemaker.Plan
 function initial_scores.locations(plan)
   for i = #plan.constraints.locations, 1, -1 do
-    local entry = plan.constraints.locations[i]
-    local resource = entry.resource
+    local location = plan.constraints.locations[i]
+    local resource = location.resource
     if resource.placement.locations == list.NONE then
       resource.placement.locations = {}
     end
-    table.insert(resource.placement.locations, entry)
-    apply(plan, resource, entry, entry.scores)
+    table.insert(resource.placement.locations, location)
+    apply(plan, resource, location, location.scores)
   end
 end
 
@@ -108,17 +109,28 @@ function initial_scores.stickiness(plan)
   end
 end
 
---- A resource that has reached its `migration-threshold` on a node is banned there.
+--- Bans a primitive from a node where it has reached its `migration-threshold`, unless the count is being cleared.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+local function apply_threshold(plan, resource, node)
+  if resource.status.clearing and resource.status.clearing[node] then
+    return
+  end
+  local count = failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
+  if count then
+    rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+  end
+end
+
 ---@param plan roost.pacemaker.Plan
 function initial_scores.fail_counts(plan)
   local primitives
   for _, node in ipairs(plan.nodes) do
-    primitives = primitives or node.status.failures and plan:primitives()
-    for _, resource in ipairs(node.status.failures and primitives or list.NONE) do
-      local count = not (resource.status.clearing and resource.status.clearing[node])
-        and failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
-      if count then
-        rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+    if node.status.failures then
+      primitives = primitives or plan:primitives()
+      for _, resource in ipairs(primitives) do
+        apply_threshold(plan, resource, node)
       end
     end
   end
@@ -131,10 +143,8 @@ function initial_scores.exclusive_discovery(plan)
     if top.placement.exclusive then
       resources.walk(top, function(resource)
         if not resource.definition.bundled or (resource.placement.exclusive and resource.parent == top) then
-          resource.row:restrict(
-            resource.placement.exclusive_on or plan.space:set(),
-            plan:cause("exclusive-discovery", top)
-          )
+          local open = resource.placement.exclusive_on or plan.space:set()
+          resource.row:restrict(open, plan:cause("exclusive-discovery", top))
         end
       end)
     end

@@ -19,11 +19,13 @@ local instance_order = {}
 local function standing_of(instance)
   local node = resources.current_node(instance)
   local barred = node ~= nil and (instance.row:get(node) or -1) < 0
-  node = not barred and node or nil
+  if barred then
+    node = nil
+  end
   return { instance = instance, parent = instance.parent, barred = barred, node = node }
 end
 
---- Nothing if they are alike, and otherwise in favour of the one of which something is true.
+--- An order in favour of the one of which something is true. Nothing if it is true of both or of neither.
 ---@return integer?
 local function prefer(true_of_a, true_of_b)
   if true_of_a and not true_of_b then
@@ -35,7 +37,9 @@ end
 
 ---@return number?
 local function prefer_lower(a, b)
-  return a ~= b and a - b or nil
+  if a ~= b then
+    return a - b
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -56,11 +60,15 @@ end
 ---@return number
 local function compare_running(plan, a, b)
   local parent, on = a.parent, plan.switches
-  local is_allowed, counts = parent.row:get(a.node), parent.placement.counts or list.NONE
-  local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node))
-    or prefer(is_allowed, parent.row:get(b.node))
-    or not is_allowed and 0
-    or prefer_lower(counts[a.node] or 0, counts[b.node] or 0)
+  local counts = parent.placement.counts or list.NONE
+  local is_allowed = parent.row:get(a.node)
+  local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node)) or prefer(is_allowed, parent.row:get(b.node))
+  if order then
+    return order
+  elseif not is_allowed then
+    return 0
+  end
+  order = prefer_lower(counts[a.node] or 0, counts[b.node] or 0)
     or prefer(resources.any(b.instance, "failed"), resources.any(a.instance, "failed"))
   if order then
     return order
@@ -81,12 +89,18 @@ end
 ---@return number
 local function compare(plan, a, b)
   local active_a, active_b = #a.instance.active, #b.instance.active
-  return active_a > 0 and active_b > 0 and prefer_lower(active_a, active_b)
-    or prefer(b.barred, a.barred)
+  if active_a > 0 and active_b > 0 and active_a ~= active_b then
+    return active_a - active_b
+  end
+  local order = prefer(b.barred, a.barred)
     or prefer_lower(b.instance.priority, a.instance.priority)
     or prefer(a.node, b.node)
-    or a.node and compare_running(plan, a, b)
-    or 0
+  if order then
+    return order
+  elseif a.node then
+    return compare_running(plan, a, b)
+  end
+  return 0
 end
 
 --- Sorts in place: those that are running well come first, so that they can stay.

@@ -8,7 +8,10 @@ local instances = {}
 ---@param collective roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource[]  in their present order
 function instances.of(collective)
-  return collective.kind == "clone" and collective.children or collective.replicas[1].container.siblings
+  if collective.kind == "clone" then
+    return collective.children
+  end
+  return collective.replicas[1].container.siblings
 end
 
 --- A container has no role of its own: the instance inside it stands for it.
@@ -16,7 +19,10 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource
 function instances.role_holder(plan, resource)
-  return plan.switches.container_has_instance_role and resource.replica and resource.replica.instance or resource
+  if resource.replica and plan.switches.container_has_instance_role then
+    return resource.replica.instance or resource
+  end
+  return resource
 end
 
 --- The score with which an instance, or its first member that has a node, was put there.
@@ -35,8 +41,8 @@ end
 ---@param amount roost.Score
 ---@param cause roost.Cause
 function instances.add_priority(instance, amount, cause)
-  instance.priority, instance.placement.priority_changes =
-    core.add(instance.priority, amount), instance.placement.priority_changes or {}
+  instance.priority = core.add(instance.priority, amount)
+  instance.placement.priority_changes = instance.placement.priority_changes or {}
   table.insert(instance.placement.priority_changes, { amount = amount, cause = cause })
 end
 
@@ -44,7 +50,7 @@ end
 ---@class roost.Hosts
 ---@field instances roost.pacemaker.Resource[]
 ---@field nodes roost.Set
----@field first table<roost.pacemaker.Node, roost.pacemaker.Resource>
+---@field first table<roost.pacemaker.Node, roost.pacemaker.Resource>  the first of them on each node
 ---@field last table<roost.pacemaker.Node, roost.pacemaker.Resource>
 
 --- The instances that have a node and, if one is given, a next role.
@@ -60,14 +66,13 @@ function instances.hosts(plan, collective, role, even_blocked)
   end
   local hosts = { instances = {}, nodes = plan.space:set(), first = {}, last = {} }
   for _, instance in ipairs(instances.of(collective)) do
-    local node, holder = plan:node_of(instance), instance.replica and instance.replica.instance or instance
-    if
-      node
-      and (not role or roles.highest(holder, "next_role") == role)
-      and (even_blocked or not resources.any(instance, "blocked"))
-    then
-      hosts.instances[#hosts.instances + 1], hosts.first[node], hosts.last[node] =
-        instance, hosts.first[node] or instance, instance
+    local node = plan:node_of(instance)
+    local holder = instance.replica and instance.replica.instance or instance
+    local has_role = not role or roles.highest(holder, "next_role") == role
+    if node and has_role and (even_blocked or not resources.any(instance, "blocked")) then
+      table.insert(hosts.instances, instance)
+      hosts.first[node] = hosts.first[node] or instance
+      hosts.last[node] = instance
       hosts.nodes:add(node)
     end
   end
@@ -88,7 +93,8 @@ function instances.partner(plan, follower, collective, role)
   if not (collective.kind == "bundle" and plan.switches.host_values) then
     return hosts.first[follower.node or plan.placement.chooser:best(follower.row, nil, hosts.nodes)]
   end
-  for _, node in ipairs(follower.node and { follower.node } or plan.placement.chooser:rank(follower.row)) do
+  local candidates = follower.node and { follower.node } or plan.placement.chooser:rank(follower.row)
+  for _, node in ipairs(candidates) do
     local partner = hosts.first[node]
     if node.replica then
       partner = hosts.first[node.replica.container.node]

@@ -18,7 +18,8 @@ local function is_vacant(primitive, node)
     local is_known, is_taken = false, false
     for _, instance in ipairs(clone.children) do
       local copy = member and instance.children[member] or instance
-      is_known, is_taken = is_known or node.status.known[copy] or false, is_taken or list.find(copy.active, node) ~= nil
+      is_known = is_known or node.status.known[copy] == true
+      is_taken = is_taken or list.find(copy.active, node) ~= nil
     end
     vacancies[node] = is_known and not is_taken
   end
@@ -30,13 +31,14 @@ end
 ---@param node roost.pacemaker.Node
 ---@return boolean
 local function can_see(primitive, node)
-  return (primitive.row:get(node) or -1) >= 0
-    and (
-      node.status.known[primitive]
-      or list.find(primitive.active, node) ~= nil
-      or not (primitive.active[1] or primitive.status.probed)
-      or (not primitive.unique and is_vacant(primitive, node))
-    )
+  if (primitive.row:get(node) or -1) < 0 then
+    return false
+  elseif node.status.known[primitive] or list.find(primitive.active, node) then
+    return true
+  elseif not (primitive.active[1] or primitive.status.probed) then
+    return true -- nothing is known of it anywhere
+  end
+  return not primitive.unique and is_vacant(primitive, node)
 end
 
 --- The attribute's name, and the node to read it from, which for a guest may be its host.
@@ -68,18 +70,25 @@ end
 ---@return integer?
 function promotability.score(plan, instance, node, default)
   if instance.kind == "primitive" then
-    local name, holder
-    if can_see(instance, node) then
-      name, holder = promotability.attribute(plan, instance, node)
+    if not can_see(instance, node) then
+      return default
     end
+    local name, holder = promotability.attribute(plan, instance, node)
     local text = holder and holder.attributes[name]
     return text and plan.config:score(text) or default
   end
-  local missing = not plan.switches.plain_promotion_sum and default or nil
+  local missing = default -- what a member without a score counts as
+  if plan.switches.plain_promotion_sum then
+    missing = nil
+  end
   local sum = missing
   for _, member in ipairs(instance.children) do
     local score = promotability.score(plan, member, node, missing)
-    sum = sum == missing and score or sum and sum + (score or 0)
+    if sum == missing then
+      sum = score
+    elseif score then
+      sum = sum + score
+    end
   end
   return sum or default
 end

@@ -22,8 +22,11 @@ local promotion = {}
 ---@param clone roost.pacemaker.Resource
 function promotion.prefer_nodes(plan, clone)
   for _, instance in ipairs(clone.children) do
-    local only_open = instance.kind == "primitive" and instance.priority >= 0 -- a banned node gives it nothing
-    for _, node in ipairs((instance.row:nodes(only_open and 0 or nil) & plan.usable):nodes()) do
+    local nodes_to_try = instance.row:nodes()
+    if instance.kind == "primitive" and instance.priority >= 0 then
+      nodes_to_try = instance.row:nodes(0) -- a banned node gives it nothing
+    end
+    for _, node in ipairs((nodes_to_try & plan.usable):nodes()) do
       local score = promotability.score(plan, instance, node, 0) --[[@as integer]]
       if score > 0 then
         instance.row:add(node, score, plan:cause("promotion-score", instance))
@@ -44,15 +47,15 @@ local function follow_for_promotion(plan, instance, colocation)
     return
   end
   local takes_changes = plan.switches.groups_take_priority_changes
-  local apply = takes_changes and not instance.definition.collocated and colocation.primary.placed and follow.plainly
-    or follow.primary
-  for _, member in
-    ipairs(
-      instance.definition.collocated and { instance.children[1] }
-        or colocation.score < INFINITY and instance.children
-        or {}
-    )
-  do
+  local members, apply = instance.children, follow.primary
+  if instance.definition.collocated then
+    members = { members[1] }
+  elseif colocation.score >= INFINITY then
+    return
+  elseif takes_changes and colocation.primary.placed then
+    apply = follow.as_primitive
+  end
+  for _, member in ipairs(members) do
     local change = apply(plan, member, colocation.primary, colocation)
     if takes_changes and change ~= 0 then
       instances.add_priority(instance, change, colocation)
@@ -60,26 +63,27 @@ local function follow_for_promotion(plan, instance, colocation)
   end
 end
 
---- An instance's own claim: its promotion score, its locations for the promoted role, and its colocations.
+--- What an instance's first priority comes from, by its next role. For the other roles it is the promotion score.
+local ORIGINS = { [STOPPED] = "stopped", [UNPROMOTED] = "unpromoted" }
+
+--- An instance's own claim to promotion: its promotion score, its locations for that role, and its colocations.
 ---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@return roost.Score
 local function claim_of(plan, instance, node)
   local next_role = roles.highest(instance, "next_role")
-  if next_role ~= PROMOTED then
-    local may_rise = next_role == UNKNOWN or next_role == STARTED
-    instance.priority = may_rise and promotability.score(plan, instance, node, -1) or -INFINITY
+  if next_role == UNKNOWN or next_role == STARTED then
+    instance.priority = promotability.score(plan, instance, node, -1) --[[@as integer]]
+  elseif next_role ~= PROMOTED then
+    instance.priority = -INFINITY
   end
-  local origin = plan:cause(
-    next_role == STOPPED and "stopped" or next_role == UNPROMOTED and "unpromoted" or "promotion-score",
-    instance
-  )
+  local origin = plan:cause(ORIGINS[next_role] or "promotion-score", instance)
   instance.placement.priority_changes = origin and { { amount = instance.priority, cause = origin } }
-  for _, entry in ipairs(list.join(instance.placement.locations, instance.parent.placement.locations)) do
-    local score = entry.role == PROMOTED and entry.scores:get(node)
+  for _, location in ipairs(list.join(instance.placement.locations, instance.parent.placement.locations)) do
+    local score = location.role == PROMOTED and location.scores:get(node)
     if score then
-      instances.add_priority(instance, score, entry)
+      instances.add_priority(instance, score, location)
     end
   end
   for _, colocation in ipairs(colocation_lists.of(plan, instance, "primaries")) do
@@ -90,11 +94,12 @@ end
 
 ---@param resource roost.pacemaker.Resource
 local function start_unpromoted(resource)
-  resource.placement.current_role = resource.placement.current_role == STARTED and UNPROMOTED
-    or resource.placement.current_role
+  if resource.placement.current_role == STARTED then
+    resource.placement.current_role = UNPROMOTED
+  end
 end
 
---- Sums the claims in the clone's own row, where those that need the promoted role have their say.
+--- Sums the claims in the clone's own row, and adds the colocations, tickets and policies about the promoted role.
 ---@param plan roost.pacemaker.Plan
 ---@param clone roost.pacemaker.Resource
 local function sum_claims(plan, clone)
@@ -128,9 +133,13 @@ end
 ---@param b roost.pacemaker.Resource
 ---@return number?
 local function by_promotion_score(a, b)
-  local lead = b.placement.promotion_score - a.placement.promotion_score
-  lead = lead ~= 0 and lead or roles.highest(b, "current_role") - roles.highest(a, "current_role")
-  return lead ~= 0 and lead or nil
+  if a.placement.promotion_score ~= b.placement.promotion_score then
+    return b.placement.promotion_score - a.placement.promotion_score
+  end
+  local role_a, role_b = roles.highest(a, "current_role"), roles.highest(b, "current_role")
+  if role_a ~= role_b then
+    return role_b - role_a
+  end
 end
 
 --- Gives each instance its promotion score, and sorts them by it.
@@ -145,7 +154,8 @@ local function rank(plan, clone)
     local node = plan:node_of(instance)
     instance.placement.promotion_score = node and claim_of(plan, instance, node) or 0
   end
-  clone.placement.ranking, clone.placement.on_path = true, true
+  clone.placement.ranking = true
+  clone.placement.on_path = true
   sum_claims(plan, clone)
   clone.placement.mark = clone.row:mark()
   for _, instance in ipairs(clone.children) do
@@ -178,40 +188,70 @@ local function disqualification(plan, clone, resource)
   if not (node and clone.row:get(node)) then
     return "no-node"
   elseif not resource.placement.managed then
-    return roles.highest(resource, "current_role") ~= PROMOTED and "unmanaged" or nil
+    if roles.highest(resource, "current_role") == PROMOTED then
+      return nil
+    end
+    return "unmanaged"
   end
   local container = nodes.container_of(node)
-  return resource.priority < 0 and "priority"
-    or (not plan.usable:has(node) or (container and not container.node)) and "unusable"
-    or (clone.placement.counts[node] or 0) >= clone.definition.promoted_node_max and "promoted-node-max"
-    or nil
+  if resource.priority < 0 then
+    return "priority"
+  elseif not plan.usable:has(node) or (container and not container.node) then
+    return "unusable"
+  elseif (clone.placement.counts[node] or 0) >= clone.definition.promoted_node_max then
+    return "promoted-node-max"
+  end
+end
+
+--- Why an instance is not promoted when its turn comes. Nothing if it is.
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
+---@param promoted integer  how many have been so far
+---@return string?
+local function refusal_of(plan, clone, instance, promoted)
+  if instance.placement.promotion_score < 0 then
+    return "score"
+  elseif promoted >= clone.definition.promoted_max and clone.placement.managed then
+    return "promoted-max"
+  end
+  local reason = disqualification(plan, clone, instance)
+  local is_frozen = not plan.status.has_quorum and plan.status.quorum_policy == "freeze"
+  if not reason and is_frozen and instance.placement.current_role < PROMOTED then
+    return "no-quorum"
+  end
+  return reason
+end
+
+---@param resource roost.pacemaker.Resource
+local function promote(resource)
+  if resource.placement.next_role == UNKNOWN then
+    resource.placement.next_role = PROMOTED
+  end
 end
 
 ---@param plan roost.pacemaker.Plan
 ---@param clone roost.pacemaker.Resource
 function promotion.choose(plan, clone)
+  local function leave_unpromoted(resource)
+    local has_node = resource.node or (resource.children[1] and plan:nodes_of(resource)[1])
+    resource.placement.next_role = has_node and UNPROMOTED or STOPPED
+  end
+
   rank(plan, clone)
-  local promoted, is_frozen = 0, not plan.status.has_quorum and plan.status.quorum_policy == "freeze"
+  local promoted = 0
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if plan.observer.promotion then
       plan.observer.promotion(plan, instance, node)
     end
-    local refusal = instance.placement.promotion_score < 0 and "score"
-      or promoted >= clone.definition.promoted_max and clone.placement.managed and "promoted-max"
-      or disqualification(plan, clone, instance)
-      or is_frozen and instance.placement.current_role < PROMOTED and "no-quorum"
-    instance.placement.not_promoted = refusal or nil
+    local refusal = refusal_of(plan, clone, instance, promoted)
+    instance.placement.not_promoted = refusal
     if node and not refusal then
-      promoted, clone.placement.counts[node] = promoted + 1, (clone.placement.counts[node] or 0) + 1
+      promoted = promoted + 1
+      clone.placement.counts[node] = (clone.placement.counts[node] or 0) + 1
     end
-    resources.walk(instance, function(part)
-      if refusal then
-        part.placement.next_role = (part.node or part.children[1] and plan:nodes_of(part)[1]) and UNPROMOTED or STOPPED
-      elseif part.placement.next_role == UNKNOWN then
-        part.placement.next_role = PROMOTED
-      end
-    end)
+    resources.walk(instance, refusal and leave_unpromoted or promote)
   end
 end
 

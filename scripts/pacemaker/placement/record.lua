@@ -1,5 +1,5 @@
---- The records of the placement stage. Where placement can change what an earlier stage has found, it has a field of
---- its own, which begins as a copy. That is the one to read afterwards.
+--- The records of the placement stage. Placement can change some of what the earlier stages have found. For each such
+--- fact it has a field of its own, which begins as a copy, and all later code reads that one.
 local NONE = require("roost.list").NONE
 local constraints = require("roost.pacemaker.constraints.record")
 local effects = require("roost.pacemaker.status.effects")
@@ -13,12 +13,12 @@ local record = {}
 ---@field depth integer  of the recursion; 0 when nothing is being placed
 ---@field turns integer  with the journal: how many choices have been made
 ---@field spare roost.Row  for work that may be thrown away
----@field chooser roost.Chooser  from the step `availability` on
----@field add_scores function  from `influence.adder`, in the same step
+---@field chooser? roost.Chooser  from the step `availability` on
+---@field add_scores? function  from the same step on; see `influence.adder`
 
 ---@class roost.pacemaker.NodePlacement
----@field online boolean  a remote node also is once its connection has a node
----@field shutting_down? boolean  a remote node also is once its connection has found none
+---@field online boolean  a remote node comes online when its connection is given a node
+---@field shutting_down? boolean  a remote node shuts down when its connection finds no node
 ---@field unclean? boolean  it is to be fenced
 ---@field unclean_by? any  a phrase, a failure or a ticket dependency
 ---@field needs_reset? boolean
@@ -31,8 +31,8 @@ local record = {}
 ---@field stopped_by? any  what has set the next role, if not `target-role`: a failure, node, colocation or option
 ---@field managed boolean
 ---@field unmanaged_by? any  the name of a setting, a node, a failure or a ticket dependency
----@field blocked? boolean  also by a lost ticket
----@field failed? boolean  a container also has if a lost ticket has its guest fenced
+---@field blocked? boolean  a lost ticket can block it too
+---@field failed? boolean  a container fails when a lost ticket has its guest fenced
 ---@field must_stop? boolean
 ---@field lock_node? roost.pacemaker.Node  the node that it waits for, under `shutdown-lock`
 ---@field primaries roost.Colocation[]  with the implied colocations, and those that a parent has handed down
@@ -46,11 +46,11 @@ local record = {}
 ---@field decision? string  how a primitive's node was settled
 ---@field chosen_score? roost.Score
 ---@field turn? integer  with the journal: its place in the order of placing
----@field mark? integer  with the journal: its row's, when it was decided
+---@field mark? integer  with the journal: the mark of its row when it was decided
 --- Of an instance:
 ---@field promotion_score? roost.Score
 ---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
----@field not_promoted? string  why not; see `promotion.choose`
+---@field not_promoted? string  why not; see `refusal_of` in promotion.lua
 --- Of a clone or a bundle:
 ---@field counts? table<roost.pacemaker.Node, integer>  how many instances each node has been given
 ---@field full? roost.Set  the nodes that can take no more
@@ -123,7 +123,6 @@ function record.begin(plan)
     return
   end
   constraints.begin(plan)
-  ---@diagnostic disable-next-line: missing-fields
   plan.placement = {
     lasting_failures = tree.with(plan.status.lasting_failures),
     host_partitions = {},

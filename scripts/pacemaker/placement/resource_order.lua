@@ -10,11 +10,11 @@ local resource_order = {}
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Row
-local function outlook(plan, resource)
+local function combined_scores(plan, resource)
   local last = resource.kind == "group" and resource.children[#resource.children]
   resource.placement.on_path = true
-  local row = last and outlook(plan, last) or resource.row:copy()
-  -- Where lists are looked up, the last member's has led to the group's already.
+  local row = last and combined_scores(plan, last) or resource.row:copy()
+  -- With `effective_lists`, the last member's colocations have included the group's already.
   if row:viable(plan.usable) and not (last and plan.switches.effective_lists) then
     for _, colocation in ipairs(colocation_lists.of(plan, resource, "primaries")) do
       plan.placement.add_scores(row, resource, colocation.primary, colocation, true, false, true)
@@ -38,15 +38,21 @@ local function home_of(plan, resource)
   return resources.current_node(resource, active)
 end
 
---- When capacity counts, those go first that care most: for their current node, and then for the best nodes.
+--- When capacity counts, the order is by priority, then by the score on the current node, then by those on the others.
 ---@param plan roost.pacemaker.Plan
-local function sort_by_outlook(plan)
-  local ranking, claims = plan.placement.chooser:rank(plan.status.base, nil, true), {}
+local function sort_by_scores(plan)
+  local ranking = plan.placement.chooser:rank(plan.status.base, nil, true)
+  local claims = {}
   for position, resource in ipairs(plan.resources) do
-    local row, node = outlook(plan, resource), home_of(plan, resource)
-    local at_home = node and row:get(node) or -INFINITY
-    claims[position] =
-      { resource = resource, priority = resource.priority, at_home = at_home, row = row, position = position }
+    local row = combined_scores(plan, resource)
+    local node = home_of(plan, resource)
+    claims[position] = {
+      resource = resource,
+      priority = resource.priority,
+      at_home = node and row:get(node) or -INFINITY,
+      row = row,
+      position = position,
+    }
   end
   table.sort(claims, function(a, b)
     if a.priority ~= b.priority then
@@ -66,7 +72,7 @@ end
 ---@param plan roost.pacemaker.Plan
 function resource_order.sort(plan)
   if plan.config.options.strategy ~= "default" then
-    sort_by_outlook(plan)
+    sort_by_scores(plan)
   end
   if plan.hooks then
     plan.hooks.prepare()

@@ -22,7 +22,8 @@ function same_place.partition(plan, attribute, resource)
   if not plan.placement.host_partitions[key] then
     local classes = {}
     for index, node in ipairs(plan.space_nodes) do
-      local container, holder = nodes.container_of(node), node ---@type roost.pacemaker.Resource?, roost.pacemaker.Node?
+      local container = nodes.container_of(node)
+      local holder = node ---@type roost.pacemaker.Node?
       if container and (all_guests or node.replica) then
         holder = container.node
       end

@@ -31,7 +31,8 @@ local function move_advice_to_nodes(plan, round, hosts, nodes)
         refused:add(node)
       end
     end
-    advice.scores, advice.refused = scores, refused
+    advice.scores = scores
+    advice.refused = refused
     round.open = round.open - refused
   end
 end
@@ -72,7 +73,8 @@ end
 ---@param clone roost.pacemaker.Resource
 return function(plan, clone)
   local row, subject = clone.row, clone.parent or clone
-  local round, nodes, hosts = plan.hooks.round(plan.space:set()), plan.space:set(), {}
+  local round = plan.hooks.round(plan.space:set())
+  local nodes, hosts = plan.space:set(), {}
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if node and host_of(node) and instance.placement.promotion_score >= 0 and (row:get(node) or -1) >= 0 then

@@ -24,7 +24,7 @@ function together.subjects(primitive)
   return subjects
 end
 
---- Those of a group count as its last member's.
+--- The primitives that must run with a resource. A group's count as those of its last member.
 ---@param resource roost.pacemaker.Resource
 ---@param role? integer  that they need it to have
 ---@return roost.pacemaker.Resource[]
@@ -56,7 +56,10 @@ end
 ---@return boolean
 function together.is_on_trial(primitive)
   local group = primitive.parent
-  return group and group.kind == "group" and group.parent and group.placement.in_progress or false
+  if group and group.kind == "group" and group.parent then
+    return group.placement.in_progress
+  end
+  return false
 end
 
 ---@param primitive roost.pacemaker.Resource

@@ -1,4 +1,5 @@
---- The end of one resource's history on one node: whether it runs there, and what its failures call for.
+--- What follows once a resource's history on a node has been read: it is noted as running there or not, and the
+--- `on-fail` of its failures is carried out.
 local effects = require("roost.pacemaker.status.effects")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
@@ -8,8 +9,8 @@ local rows = require("roost.pacemaker.rows")
 local after_history = {}
 
 --- Each is given the reading, its resource, its node, and whether the resource runs there.
----@type table<roost.Response, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
-local ACT = {
+---@type table<roost.OnFail, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
+local CARRY_OUT = {
   ["demote"] = function(_, resource, node)
     resource.status.failed = true
     effects.note(resource, "required_demotes", node)
@@ -50,17 +51,20 @@ local ACT = {
     effects.keep_stopped(resource, reading.last_failure)
   end,
   ["standby"] = function(reading, _, node)
-    node.status.standby, node.status.standby_by = true, reading.last_failure
+    node.status.standby = true
+    node.status.standby_by = reading.last_failure
   end,
   ["fence"] = function(reading, _, node)
     effects.schedule_fencing(node, reading.last_failure)
   end,
 }
 
+--- Notes that a node's history says whether the resource runs there.
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 function after_history.note_known(resource, node)
-  node.status.known[resource], resource.status.probed = true, true
+  node.status.known[resource] = true
+  resource.status.probed = true
   if not resource.unique and resource.parent then
     after_history.note_known(resource.parent, node)
   end
@@ -96,31 +100,34 @@ end
 ---@param reading roost.Reading
 function after_history.apply(reading)
   local plan, resource, node = reading.plan, reading.resource, reading.node
+  local status = resource.status
   local runs = reading.role > roles.STOPPED
   if reading.role ~= roles.UNKNOWN then
     after_history.note_known(resource, node)
   end
-  if runs and not node.status.online and resource.status.managed and not node.status.maintenance then
+  if runs and not node.status.online and status.managed and not node.status.maintenance then
     fence_offline_host(plan, resource, node)
   end
-  local on_fail = node.status.unclean and "ignore" or reading.on_fail -- fencing will see to it
-  if on_fail ~= "ignore" then
-    ACT[on_fail](reading, resource, node, runs)
+  local on_fail = reading.on_fail
+  local recovers = on_fail ~= "ignore" and not node.status.unclean -- on an unclean node, fencing is the recovery
+  if recovers then
+    CARRY_OUT[on_fail](reading, resource, node, runs)
   end
-  if resource.status.failed and resource.remote_node and resource.remote_node.status.unclean then
+  if status.failed and resource.remote_node and resource.remote_node.status.unclean then
     resource.remote_node.status.unseen = false
   end
   if runs then
     effects.activate(plan, resource, node)
-    if on_fail ~= "ignore" then
-      resource.status.failed, resource.status.must_stop =
-        true, resource.status.must_stop or not (on_fail == "demote" or on_fail == "block")
+    if recovers then
+      status.failed = true
+      status.must_stop = status.must_stop or (on_fail ~= "demote" and on_fail ~= "block")
     end
     return
   end
   note_absence(resource, node)
-  if resource.status.partial_source == node and reading.role == roles.STOPPED and plan.switches.migrations_by_time then
-    reading.role = resource.active[1] and roles.STARTED or reading.role
+  local has_migrated_away = status.partial_source == node and reading.role == roles.STOPPED and resource.active[1]
+  if has_migrated_away and plan.switches.migrations_by_time then
+    reading.role = roles.STARTED
   end
 end
 

@@ -15,9 +15,12 @@ local DEFAULT_TIMEOUT = 20000
 ---@param only? string  the names to take, each between spaces
 ---@return string
 local function digest(plan, parameters, only)
-  local names, special = {}, plan.switches.plain_apostrophes and '[&<>"]' or "[&<>\"']"
+  local special = plan.switches.plain_apostrophes and '[&<>"]' or "[&<>\"']"
+  local names = {}
   for name in pairs(parameters) do
-    names[#names + 1] = (not only or only:find(" " .. name .. " ", 1, true)) and name or nil
+    if not only or only:find(" " .. name .. " ", 1, true) then
+      table.insert(names, name)
+    end
   end
   table.sort(names)
   for i, name in ipairs(names) do
@@ -36,28 +39,27 @@ local function parameters_now(plan, resource, node, entry)
   local config = plan.config
   local parameters = operations.parameters(config, resource.definition, node)
   local operation = operations.definition(config, resource.definition, entry.action, entry.interval)
-  settings.fill(
-    config,
-    parameters,
-    operation,
-    "instance_attributes",
-    { attributes = node.attributes, copy = resource.definition.copy }
-  )
-  for name, value in
-    pairs(plan.switches.value_source_everywhere and {} or operations.parameters(config, resource.definition))
-  do
-    parameters[name] = parameters[name] or value
+  local view = { attributes = node.attributes, copy = resource.definition.copy }
+  settings.fill(config, parameters, operation, "instance_attributes", view)
+  if not plan.switches.value_source_everywhere then
+    for name, value in pairs(operations.parameters(config, resource.definition)) do
+      parameters[name] = parameters[name] or value
+    end
   end
   for _, name in ipairs(NOT_DIGESTED) do
     parameters[name] = nil
   end
   for name in pairs(parameters) do
-    parameters[name] = not name:find("^CRM_meta_") and parameters[name] or nil
+    if name:find("^CRM_meta_") then
+      parameters[name] = nil
+    end
   end
   if entry.interval > 0 then
     local timeout = values.timespan(operations.options(config, resource.definition, entry, node, operation).timeout)
-    local is_valid = timeout and (timeout > 0 or not plan.switches.zero_timeout_is_default)
-    parameters.CRM_meta_timeout = tostring(is_valid and timeout or DEFAULT_TIMEOUT)
+    if not timeout or (timeout <= 0 and plan.switches.zero_timeout_is_default) then
+      timeout = DEFAULT_TIMEOUT
+    end
+    parameters.CRM_meta_timeout = tostring(timeout)
   end
   return parameters
 end

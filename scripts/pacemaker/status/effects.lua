@@ -22,10 +22,11 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param stage? "status"|"placement"  whose record to write; by default the status's
 function effects.fail(resource, stage)
-  if stage == "placement" then
-    resource.placement.failed, resource.placement.must_stop = true, true
-  else
-    resource.status.failed, resource.status.must_stop, resource.status.troubled = true, true, true
+  local record = resource[stage or "status"]
+  record.failed = true
+  record.must_stop = true
+  if stage ~= "placement" then
+    resource.status.troubled = true
   end
 end
 
@@ -47,7 +48,9 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param reason any
 function effects.keep_stopped(resource, reason)
-  resource.status.next_role, resource.status.stopped_by, resource.status.troubled = roles.STOPPED, reason, true
+  resource.status.next_role = roles.STOPPED
+  resource.status.stopped_by = reason
+  resource.status.troubled = true
 end
 
 --- The role of a resource that is known to run, but not how.
@@ -57,7 +60,7 @@ function effects.running_role(resource)
   return resource.top.definition.promotable and roles.UNPROMOTED or roles.STARTED
 end
 
---- What an error of the agent itself counts against: all instances of an anonymous clone are alike.
+--- What a ban for an error applies to: the resource, or the whole clone if its instances are anonymous.
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource
 function effects.family(resource)
@@ -74,7 +77,8 @@ function effects.schedule_fencing(node, reason, stage)
   if container then
     if container[stage].managed and not container[stage].failed then
       effects.fail(container, stage)
-      record.needs_reset, record.unclean_by = true, reason
+      record.needs_reset = true
+      record.unclean_by = reason
     end
   elseif connection and connection.orphan and connection.meta.container then
     effects.fail(connection, stage)
@@ -93,11 +97,9 @@ end
 ---@param node roost.pacemaker.Node
 function effects.require_stop(resource, node)
   effects.note(resource, "required_stops", node)
-  if
-    resource.status.managed
-    and not (node.status.online or node.status.unclean)
-    and (node.status.needs_reset or not nodes.container_of(node))
-  then
+  local is_offline = not (node.status.online or node.status.unclean)
+  local is_idle_guest = nodes.container_of(node) and not node.status.needs_reset
+  if resource.status.managed and is_offline and not is_idle_guest then
     effects.schedule_fencing(node, "a resource must be stopped there, but it is offline")
   end
 end
@@ -105,8 +107,10 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 function effects.is_multiply_active(resource)
-  if not resource.active[2] or resource.definition.needs_fencing then
-    return resource.active[2] ~= nil
+  if not resource.active[2] then
+    return false
+  elseif resource.definition.needs_fencing then
+    return true
   end
   return #list.filter(resource.active, nodes.is_sound) > 1
 end
@@ -118,9 +122,12 @@ local function apply_multiple_active(plan, resource)
   if resource.definition.multiple_active == "stop_only" then
     rows.wipe(plan, resource, plan:cause("multiple-active", resource))
   elseif resource.definition.multiple_active == "block" then
-    local together = parent and parent.kind ~= "clone" and parent.definition.multiple_active == "block"
-    for _, blocked in ipairs(together and parent and parent.children or { resource }) do
-      effects.block(blocked.status, "multiple-active")
+    if parent and parent.kind ~= "clone" and parent.definition.multiple_active == "block" then
+      for _, sibling in ipairs(parent.children) do
+        effects.block(sibling.status, "multiple-active")
+      end
+    else
+      effects.block(resource.status, "multiple-active")
     end
   end
 end
@@ -135,6 +142,7 @@ local function append_active(resource, node)
   end
 end
 
+--- Notes that a resource, and all that it is in, runs on a node.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node

@@ -28,17 +28,17 @@ local INFORMATIVE = { [0] = true, [7] = true, [8] = true, [190] = true, [191] = 
 ---@param result integer
 ---@return boolean
 function expiry.check(plan, resource, node, entry, result)
-  local expired, clearing = false, false
+  local expired, is_cleared = false, false
   if failcounts.timeout(resource, plan.status.lasting_failures) > 0 and entry.time then
     local old = is_old(plan, resource, entry)
     local effective, raw = failcounts.effective(plan, resource, node, plan.status.lasting_failures, entry)
     expired = old and effective == 0
-    clearing = expired and (raw ~= 0 or (entry.is_failure_record and resource.definition.reconnect_interval ~= nil))
+    is_cleared = expired and (raw ~= 0 or (entry.is_failure_record and resource.definition.reconnect_interval ~= nil))
   end
   if not expired and entry.is_failure_record and (entry.action == "start" or entry.action == "monitor") then
-    clearing = require("roost.pacemaker.status.digests").differ(plan, resource, node, entry)
+    is_cleared = require("roost.pacemaker.status.digests").differ(plan, resource, node, entry)
   end
-  if clearing then
+  if is_cleared then
     resource.status.clearing = resource.status.clearing or {}
     resource.status.clearing[node] = true
   end

@@ -1,7 +1,6 @@
 --- Fail counts. They come from node attributes alone, never from the histories.
 local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
-local list = require("roost.list")
 local values = require("roost.pacemaker.values")
 local without_number = require("roost.resource").without_number
 
@@ -27,24 +26,26 @@ end
 ---@param node roost.pacemaker.Node
 function failcounts.index(plan, node)
   local suffix = failcounts.are_per_operation(plan) and "([^#]+)#.+_%d+$" or "([^#]+)$"
-  local counter, stamp, failures = "^fail%-count%-" .. suffix, "^last%-failure%-" .. suffix, nil
+  local count_pattern, time_pattern = "^fail%-count%-" .. suffix, "^last%-failure%-" .. suffix
+  local failures = {}
   for attribute, value in pairs(node.attributes) do
-    local counted = attribute:match(counter)
-    local name = counted or attribute:match(stamp)
-    for _, key in ipairs(name and { name, "*" .. without_number(name) } or list.NONE) do
-      failures = failures or {}
-      failures[key] = failures[key] or { count = 0, latest = 0, attributes = {} }
-      local total = failures[key]
-      if counted then
-        total.count = core.add(total.count, plan.config:score(value))
-        table.insert(total.attributes, attribute)
-        table.sort(total.attributes)
-      else
-        total.latest = math.max(total.latest, values.integer(value) or 0)
+    local counted = attribute:match(count_pattern)
+    local name = counted or attribute:match(time_pattern)
+    if name then
+      for _, key in ipairs({ name, "*" .. without_number(name) }) do
+        local total = failures[key] or { count = 0, latest = 0, attributes = {} }
+        failures[key] = total
+        if counted then
+          total.count = core.add(total.count, plan.config:score(value))
+          table.insert(total.attributes, attribute)
+          table.sort(total.attributes)
+        else
+          total.latest = math.max(total.latest, values.integer(value) or 0)
+        end
       end
     end
   end
-  node.status.failures = failures
+  node.status.failures = next(failures) and failures
 end
 
 ---@param resource roost.pacemaker.Resource
@@ -57,6 +58,18 @@ function failcounts.of(resource, node)
   end
 end
 
+---@param resource roost.pacemaker.Resource
+---@param entry roost.Entry
+---@param operation roost.Element
+---@return boolean
+local function is_failure_of(resource, entry, operation)
+  if entry.action ~= operation.name or entry.interval ~= values.duration(operation.interval) then
+    return false
+  end
+  local own_id = ("%s_%s_%d"):format(resource.name, entry.action, entry.interval)
+  return entry.id == resource.name .. "_last_failure_0" or (entry.id == own_id and entry.result ~= entry.expected)
+end
+
 --- Whether one of the entries is the failure of an operation with `on-fail=block`.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
@@ -64,12 +77,9 @@ end
 ---@return boolean
 local function has_blocking_failure(plan, resource, entries)
   for _, operation in ipairs(require("roost.pacemaker.operations").all(plan.config, resource.definition)) do
-    for _, entry in ipairs(operation["on-fail"] == "block" and entries or list.NONE) do
-      if entry.action == operation.name and entry.interval == values.duration(operation.interval) then
-        local own_id = ("%s_%s_%d"):format(resource.name, entry.action, entry.interval)
-        if
-          entry.id == resource.name .. "_last_failure_0" or (entry.id == own_id and entry.result ~= entry.expected)
-        then
+    if operation["on-fail"] == "block" then
+      for _, entry in ipairs(entries) do
+        if is_failure_of(resource, entry, operation) then
           return true
         end
       end
@@ -78,7 +88,8 @@ local function has_blocking_failure(plan, resource, entries)
   return false
 end
 
---- The resources whose `failure-timeout` a blocking failure has turned off for good. Counting adds to it.
+--- The resources whose `failure-timeout` is off, because they have a failure with `on-fail=block`.
+--- `failcounts.effective` adds those that it finds.
 ---@alias roost.LastingFailures table<roost.pacemaker.Resource, true>
 
 --- The `failure-timeout` that is in force, in seconds.
@@ -120,20 +131,20 @@ end
 ---@param lasting roost.LastingFailures
 ---@param seen table<roost.pacemaker.Resource, true>  guards against containers that contain each other
 ---@return integer
-local function with_fillers(plan, resource, node, lasting, seen)
+local function count_with_fillers(plan, resource, node, lasting, seen)
   local count = failcounts.effective(plan, resource, node, lasting)
   seen[resource] = true
   if resource.fillers and not resource.definition.bundled then
     for _, filler in ipairs(resource.fillers) do
       if not seen[filler] then
-        count = count + with_fillers(plan, filler, node, lasting, seen)
+        count = count + count_with_fillers(plan, filler, node, lasting, seen)
       end
     end
   end
   return count
 end
 
---- The count, if it has reached `migration-threshold`. A container answers for its fillers too.
+--- The count, if it has reached `migration-threshold`. A container's includes those of the resources in it.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
@@ -144,7 +155,7 @@ function failcounts.over_threshold(plan, resource, node, lasting)
   if threshold == 0 or resource.status.failure_ignored or not (resource.fillers or failcounts.of(resource, node)) then
     return nil
   end
-  local count = with_fillers(plan, resource, node, lasting, {})
+  local count = count_with_fillers(plan, resource, node, lasting, {})
   if count > 0 and count >= threshold then
     return count
   end

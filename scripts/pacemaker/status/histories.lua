@@ -17,8 +17,8 @@ local histories = {}
 ---@field key string
 ---@field action string  empty if it has none
 ---@field interval integer  in milliseconds
----@field status? integer
----@field result? integer
+---@field status? integer  the `op-status`
+---@field result? integer  the `rc-code`
 ---@field expected integer
 ---@field call integer  -1 while it is pending
 ---@field time? integer
@@ -37,13 +37,29 @@ local histories = {}
 ---@field connections string[]  the names of remote connections
 ---@field elements table<integer, roost.Element>  those that are not compact
 ---@field compact? roost.Compact
----@field read table<integer, roost.History>
+---@field read table<integer, roost.History>  the compact ones that have been unpacked
 ---@field positions? table<string, integer>
 
+--- Pacemaker takes a number that it cannot read, even an empty one, for -1. As a result that is a failure, and as a
+--- status it means pending.
+local UNREADABLE = -1
+
+---@param on table<string, boolean>
 ---@param element roost.Element
 ---@return roost.Entry
-local function entry_of(element)
-  local id, interval = element.id or "", integer(element.interval) or 0
+local function entry_of(on, element)
+  local id = element.id or ""
+  local interval = integer(element.interval)
+  if not interval or interval < 0 then
+    interval = 0
+  end
+  local status, result = integer(element["op-status"]), integer(element["rc-code"])
+  if not result and element["rc-code"] then
+    result = UNREADABLE
+  end
+  if not status and element["op-status"] and not on.bad_result_is_error then -- later releases skip the entry
+    status = UNREADABLE
+  end
   return {
     kind = "operation",
     element = element,
@@ -51,10 +67,10 @@ local function entry_of(element)
     key = element.operation_key or id,
     action = element.operation or "",
     interval = interval,
-    status = integer(element["op-status"]),
-    result = integer(element["rc-code"]),
+    status = status,
+    result = result,
     expected = integer((element["transition-key"] or ""):match("^%-?%d+:%-?%d+:(%-?%d+):.")) or -1,
-    call = integer(element["call-id"]) or -1,
+    call = integer(element["call-id"]) or UNREADABLE,
     time = integer(element["last-rc-change"]),
     is_probe = element.operation == "monitor" and interval == 0,
     is_failure_record = id:sub(-15) == "_last_failure_0",
@@ -66,7 +82,10 @@ end
 ---@return string uuid
 local function transition_of(entry)
   local number, uuid = (entry.element["transition-magic"] or ""):match("^%-?%d+:%-?%d+;%-?%d+:(%-?%d+):%-?%d+:(%S+)")
-  return number == "-1" and math.huge or tonumber(number), uuid
+  if number == "-1" then
+    return math.huge, uuid
+  end
+  return tonumber(number), uuid
 end
 
 ---@param on table<string, boolean>
@@ -97,7 +116,12 @@ function histories.compare(on, a, b, same_history)
   if (same_node and a.id == b.id) or (a.call == -1 and b.call == -1) then
     return 0
   elseif a.call ~= -1 and b.call ~= -1 then
-    return same_node and a.call ~= b.call and a.call - b.call or a.time and b.time and a.time - b.time or 0
+    if same_node and a.call ~= b.call then
+      return a.call - b.call
+    elseif a.time and b.time then
+      return a.time - b.time
+    end
+    return 0
   end
   local number_a, uuid_a = transition_of(a)
   local number_b, uuid_b = transition_of(b)
@@ -109,8 +133,9 @@ function histories.compare(on, a, b, same_history)
   return number_a - number_b
 end
 
-local TELLING = { "operation", "interval", "rc-code", "op-status" }
-local AGENT = { "type" }
+-- The attributes that decide whether a history is quiet, and whether it is a connection's.
+local ENTRY_SHAPE = { "operation", "interval", "rc-code", "op-status" }
+local HISTORY_SHAPE = { "type" }
 
 ---@param element roost.Element
 ---@return boolean
@@ -142,14 +167,18 @@ end
 local function list_compact(compact)
   local listing = { names = {}, quiet = {}, connections = {}, elements = {}, compact = compact, read = {} }
   if compact then
-    -- Each position gives way to what is true of the first history of the same shape.
+    -- Only the first history of each shape is unpacked. To save a table, `quiet` begins as the position of that first
+    -- one for each history, and is overwritten with the answers.
     local names, remote = compact:values("id"), {}
-    local quiet = compact:shapes(AGENT, TELLING) ---@type any[]
+    local quiet = compact:shapes(HISTORY_SHAPE, ENTRY_SHAPE) ---@type any[]
     for i = 1, #names do
       local first = quiet[i]
       if first == i then
         local element = compact:child(i)
-        quiet[i], remote[i] = is_quiet(element), element.type == "remote" or nil
+        quiet[i] = is_quiet(element)
+        if element.type == "remote" then
+          remote[i] = true
+        end
       else
         quiet[i] = quiet[first]
       end
@@ -167,14 +196,23 @@ end
 ---@param section roost.Element
 ---@return roost.Listing
 local function overlay(base, section)
-  local listing = { elements = {}, compact = base.compact, read = base.read }
-  listing.names, listing.quiet = list.join(base.names, {}), list.join(base.quiet, {})
-  listing.connections = list.join(base.connections, {})
+  local listing = {
+    names = list.join(base.names, {}),
+    quiet = list.join(base.quiet, {}),
+    connections = list.join(base.connections, {}),
+    elements = {},
+    compact = base.compact,
+    read = base.read,
+  }
   for _, element in ipairs(section) do
     local name = element.id or ""
     local i = position_of(base, name) or #listing.names + 1
-    listing.names[i], listing.quiet[i], listing.elements[i] = name, is_quiet(element), element
-    listing.connections[#listing.connections + 1] = nodes.is_connection(element) and name or nil
+    listing.names[i] = name
+    listing.quiet[i] = is_quiet(element)
+    listing.elements[i] = element
+    if nodes.is_connection(element) then
+      table.insert(listing.connections, name)
+    end
   end
   return listing
 end
@@ -185,15 +223,41 @@ local NO_HISTORIES = list_compact()
 ---@param state roost.Element  a `node_state`
 ---@return roost.Listing
 function histories.of(config, state)
-  local section, memo = tree.child(tree.child(state, "lrm"), "lrm_resources"), config.histories
+  local section = tree.child(tree.child(state, "lrm"), "lrm_resources")
   if not section then
     return NO_HISTORIES
-  elseif not memo[section] then
-    local base = section.compact and (memo[section.compact] or list_compact(section.compact)) or NO_HISTORIES
-    memo[section.compact or section] = base
-    memo[section] = section[1] and overlay(base, section) or base
+  end
+  local memo = config.histories
+  if not memo[section] then
+    local listing = NO_HISTORIES
+    if section.compact then
+      listing = memo[section.compact] or list_compact(section.compact)
+      memo[section.compact] = listing
+    end
+    if section[1] then
+      listing = overlay(listing, section)
+    end
+    memo[section] = listing
   end
   return memo[section]
+end
+
+---@param on table<string, boolean>
+---@param element roost.Element  an `lrm_resource`
+---@return roost.History
+local function history_of(on, element)
+  local entries = {}
+  for i = #element, 1, -1 do -- of entries that tie, the last in the document is applied first
+    if element[i].tag == "lrm_rsc_op" then
+      entries[#entries + 1] = entry_of(on, element[i])
+    end
+  end
+  if entries[2] then
+    list.sort(entries, function(a, b)
+      return histories.compare(on, a, b, true)
+    end)
+  end
+  return { element = element, entries = entries }
 end
 
 ---@param config roost.Config
@@ -202,22 +266,12 @@ end
 ---@return roost.History
 function histories.at(config, listing, position)
   local element = listing.elements[position]
-  local memo, key = element and config.histories or listing.read, element or position ---@type table, any
-  local history = memo[key]
-  if not history then
-    element = element or listing.compact:child(position)
-    history = { element = element, entries = {} }
-    for i = #element, 1, -1 do -- of entries that tie, the last in the document is applied first
-      history.entries[#history.entries + 1] = element[i].tag == "lrm_rsc_op" and entry_of(element[i]) or nil
-    end
-    if #history.entries > 1 then
-      list.sort(history.entries, function(a, b)
-        return histories.compare(config.switches, a, b, true)
-      end)
-    end
-    memo[key] = history
+  if element then
+    config.histories[element] = config.histories[element] or history_of(config.switches, element)
+    return config.histories[element]
   end
-  return history
+  listing.read[position] = listing.read[position] or history_of(config.switches, listing.compact:child(position))
+  return listing.read[position]
 end
 
 --- The entries under one name in a `node_state`, whether or not that node's history is ever read.
@@ -228,7 +282,10 @@ end
 function histories.entries(config, state, name)
   local listing = state and histories.of(config, state) or NO_HISTORIES
   local position = position_of(listing, name)
-  return position and histories.at(config, listing, position).entries or list.NONE
+  if not position then
+    return list.NONE
+  end
+  return histories.at(config, listing, position).entries
 end
 
 return histories

@@ -47,38 +47,69 @@ local function first_location(group)
   end
 end
 
---- Instances of an anonymous clone are dealt out to nodes as the histories come: the one that is on this node
---- already, else the first that is free, else a new orphan.
+--- The instance of an anonymous clone that is to take a node's history: one that is on the node already, or else the
+--- first that is nowhere. Nothing if the primitive is active on this node in each instance that is there.
+---@param clone roost.pacemaker.Resource
+---@param member? integer  the primitive's position, if the instances are groups
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource?
+local function available_instance(clone, member, node)
+  local instances = clone.children
+  local free, is_node_taken
+  for i = 1, #instances do
+    local instance = instances[i]
+    local location
+    if member then
+      location = first_location(instance)
+    else
+      location = instance.active[1] or instance.status.pending_node
+    end
+    if location == node then
+      if not (instance.children[member] or instance).active[1] then
+        return instance
+      end
+      is_node_taken = true
+    elseif not location and not free and not instance.status.blocked then
+      free = instance
+    end
+  end
+  if not is_node_taken then
+    return free
+  end
+end
+
+--- Instances of an anonymous clone are dealt out to nodes as the histories come. If none is left, an orphan is made.
 ---@param plan roost.pacemaker.Plan
 ---@param model roost.pacemaker.Resource  the same primitive in any instance
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Resource
 local function choose_instance(plan, model, node)
-  local clone, member = model.top, model.parent ~= model.top and list.find(model.parent.children, model)
-  local instances, chosen, free = clone.children, nil, nil
-  for i = 1, #instances do
-    local instance = instances[i]
-    local location = member and first_location(instance)
-      or not member and (instance.active[1] or instance.status.pending_node)
-    if location == node then
-      chosen, free = member and instance.children[member] or instance, false
-      if not chosen.active[1] then
-        break
-      end
-      chosen = nil
-    elseif not location and free == nil and not instance.status.blocked then
-      free = instance
-    end
+  local clone = model.top
+  local member
+  if model.parent ~= clone then
+    member = list.find(model.parent.children, model)
   end
-  chosen = chosen or free and (member and free.children[member] or free)
+  local instance = available_instance(clone, member, node)
   -- One that needs no fencing is to be started elsewhere at once, so it must not be tied to a lost node.
   local is_lost = (not node.status.online or node.status.unclean) and not nodes.container_of(node)
-  if not chosen or (is_lost and not chosen.definition.needs_fencing and clone.definition.total ~= #plan.nodes) then
+  if not instance or (is_lost and not model.definition.needs_fencing and clone.definition.total ~= #plan.nodes) then
     count_orphan(plan)
-    local orphan = resources.add_instance(plan, clone)
-    return member and orphan.children[member] or orphan
+    instance = resources.add_instance(plan, clone)
   end
-  return chosen
+  return instance.children[member] or instance
+end
+
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param name string
+local function give_history_name(plan, resource, name)
+  local holders = plan.status.history_names[name] or {}
+  holders[#holders + 1] = resource
+  plan.status.history_names[name] = holders
+  resource.status.history_name = name
+  if name:find(":", 1, true) then -- a probe makes it forget such a name, so even a quiet history must be replayed
+    resource.status.troubled = true
+  end
 end
 
 --- The primitive that a history belongs to, or nothing if it is an orphan's.
@@ -89,8 +120,10 @@ end
 function history_owners.find(plan, name, node)
   local resource = plan.status.owner_of[name] or history_owners.named(plan, name) ---@type roost.pacemaker.Resource?
   if not resource then
-    resource = plan.by_id[without_number(name) .. ":0"]
-    resource = resource and not resource.unique and resource or nil
+    resource = plan:find(without_number(name)) --[[@as roost.pacemaker.Resource?]]
+    if resource and resource.unique then
+      return nil
+    end
   end
   if not resource or resource.kind ~= "primitive" then
     return nil
@@ -99,18 +132,16 @@ function history_owners.find(plan, name, node)
   if resource.unique and top.unique and not resource.orphan then
     plan.status.owner_of[name] = resource
   elseif top.kind == "clone" and not top.unique then
-    if top.definition.bundled then
-      resource = node.replica and node.replica.instance.top == top and node.replica.instance or nil
-    else
+    if not top.definition.bundled then
       resource = choose_instance(plan, resource, node)
+    elseif node.replica and node.replica.instance.top == top then
+      resource = node.replica.instance --[[@as roost.pacemaker.Resource]]
+    else
+      return nil
     end
   end
-  if resource and resource.id ~= name and resource.status.history_name ~= name then
-    resource.status.history_name, plan.status.history_names[name] = name, plan.status.history_names[name] or {}
-    table.insert(plan.status.history_names[name], resource)
-    if name:find(":", 1, true) then -- a probe makes it forget such a name
-      resource.status.troubled = true
-    end
+  if resource.id ~= name and resource.status.history_name ~= name then
+    give_history_name(plan, resource, name)
   end
   return resource
 end
@@ -124,7 +155,8 @@ function history_owners.adopt(plan, history)
   local element = tree.with(tree.attributes(history), { tag = "primitive", line = history.line, template = false })
   local definition = require("roost.pacemaker.config.resources").define(plan.config, element)
   local orphan = resources.new(plan, definition --[[@as roost.Definition]])
-  orphan.orphan, orphan.status.troubled = true, true
+  orphan.orphan = true
+  orphan.status.troubled = true
   table.insert(plan.resources, orphan)
   if orphan.definition.is_connection then
     local node = plan.status.nodes_by_name[orphan.id:lower()]

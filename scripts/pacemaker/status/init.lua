@@ -28,10 +28,15 @@ end
 ---@param state roost.Element
 ---@return roost.pacemaker.Node?
 local function node_of(plan, state)
-  if state.id or not plan.switches.named_node_states then
-    local node = state.id and plan.status.nodes_by_id[state.id:lower()]
-    return node and node.exists and node or nodes.find(plan, state.uname)
+  if state.id then
+    local node = plan.status.nodes_by_id[state.id:lower()]
+    if node and node.exists then
+      return node
+    end
+  elseif plan.switches.named_node_states then
+    return nil
   end
+  return nodes.find(plan, state.uname)
 end
 
 --- Reads the history of each node that is ready, or of all. The order decides which instance gets which history.
@@ -44,7 +49,9 @@ local function read_round(plan, states, all)
   for _, state in ipairs(states) do
     local node = (state.uname or not plan.switches.named_node_states) and node_of(plan, state)
     if node and not node.status.history_read and (all or is_ready(plan, node)) then
-      node.status.history_read, node.status.state, progress = true, state, true
+      progress = true
+      node.status.history_read = true
+      node.status.state = state
       if node.definition.remote then
         membership.read_remote_node(plan, node, state)
       end
@@ -78,16 +85,13 @@ local function finish(plan)
     end
   end
   for _, node in ipairs(plan.nodes) do
-    if
-      node.definition.remote
-      and node.status.shutting_down
-      and node.connection
-      and plan.switches.late_remote_shutdown
-    then
-      effects.keep_stopped(node.connection, node.connection.status.stopped_by or node)
-    end
-    if node.definition.remote and not node.status.history_read then
-      membership.judge_remote_node(node)
+    if node.definition.remote then
+      if node.status.shutting_down and node.connection and plan.switches.late_remote_shutdown then
+        effects.keep_stopped(node.connection, node.connection.status.stopped_by or node)
+      end
+      if not node.status.history_read then
+        membership.follow_connection(node)
+      end
     end
   end
 end

@@ -15,9 +15,20 @@ local membership = {}
 ---@param node roost.pacemaker.Node
 function membership.presume(plan, node)
   if not node.definition.remote or (node.connection and not node.connection.container) then
-    node.status.unseen, node.status.unclean = true, plan.config.options.fencing and plan.config.options.startup_fencing
-    node.status.unclean_by = node.status.unclean and "it has never been seen" or nil
+    local options = plan.config.options
+    node.status.unseen = true
+    node.status.unclean = options.fencing and options.startup_fencing
+    if node.status.unclean then
+      node.status.unclean_by = "it has never been seen"
+    end
   end
+end
+
+---@param node roost.pacemaker.Node
+local function note_seen(node)
+  node.status.unseen = false
+  node.status.unclean = false
+  node.status.unclean_by = nil
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -35,12 +46,13 @@ local function read_transient(plan, node, state)
   failcounts.index(plan, node)
 end
 
+--- What a `node_state` says of a cluster node.
 ---@class roost.Presence
 ---@field member boolean  of the cluster layer
 ---@field never_seen boolean
 ---@field peer boolean  its controller answers
----@field terminate boolean
----@field overdue boolean
+---@field terminate boolean  its fencing has been requested
+---@field overdue boolean  it has been pending for longer than `node-pending-timeout`
 ---@field join string
 ---@field expected string
 
@@ -49,9 +61,13 @@ end
 ---@param state roost.Element
 ---@return roost.Presence
 local function presence_of(plan, node, state)
-  local timed, terminate = plan.switches.membership_times, node.attributes.terminate or ""
+  local timed = plan.switches.membership_times -- a time may stand for "true"
+  local terminate = node.attributes.terminate or ""
   local in_cluster = values.boolean(state.in_ccm)
-  local joined = timed and in_cluster == nil and values.integer(state.in_ccm) or -1
+  local joined = -1
+  if timed and in_cluster == nil then
+    joined = values.integer(state.in_ccm) or -1
+  end
   local member = in_cluster or joined > 0
   local peer = (state.crmd or ""):lower() == "online" or (timed and (values.integer(state.crmd) or 0) > 0)
   local timeout = plan.config.options.pending_timeout
@@ -59,9 +75,9 @@ local function presence_of(plan, node, state)
     member = member,
     never_seen = not state.in_ccm or (timed and in_cluster == nil and joined < 0),
     peer = peer,
-    terminate = values.is_true(terminate) or (timed and (values.integer(terminate) or 0) > 0) or terminate:find(
-      "^[1-9]"
-    ),
+    terminate = values.is_true(terminate)
+      or terminate:find("^[1-9]") ~= nil
+      or (timed and (values.integer(terminate) or 0) > 0),
     overdue = timeout > 0 and joined > 0 and not peer and plan.config.now.seconds >= joined + timeout,
     join = (state.join or ""):lower(),
     expected = (state.expected or "down"):lower(),
@@ -72,15 +88,17 @@ end
 ---@param is roost.Presence
 ---@return boolean online
 ---@return string? why_fenced
-local function judge_with_fencing(node, is)
+local function state_with_fencing(node, is)
   if node.status.shutting_down then
     return is.peer
   elseif is.never_seen then
     return false, "it has never been seen"
   elseif is.join == "banned" then
     return is.member, "it was refused when it tried to join"
+  elseif is.terminate and not is.member and not is.peer and is.join == "down" then
+    return false -- it has been fenced already
   elseif is.terminate then
-    return is.member, (is.member or is.peer or is.join ~= "down") and "its fencing was requested" or nil
+    return is.member, "its fencing was requested"
   elseif is.expected == "down" and is.overdue then
     return true, "it did not join within node-pending-timeout"
   elseif is.expected == "down" then
@@ -92,28 +110,34 @@ local function judge_with_fencing(node, is)
     return true, "its controller is gone"
   end
   node.status.pending = is.join == "pending" or is.join == "down"
-  return true, not node.status.pending and is.join ~= "member" and "it is in an unknown state" or nil
+  if not node.status.pending and is.join ~= "member" then
+    return true, "it is in an unknown state"
+  end
+  return true
 end
 
 ---@param node roost.pacemaker.Node
 ---@param is roost.Presence
 ---@return boolean online
 ---@return string? why_fenced
-local function judge_without_fencing(node, is)
-  local is_lost = is.member and not is.peer and is.expected == "member" and not node.status.shutting_down
-  return is.member and is.peer and is.join == "member", is_lost and "its controller is gone" or nil
+local function state_without_fencing(node, is)
+  if is.member and not is.peer and is.expected == "member" and not node.status.shutting_down then
+    return false, "its controller is gone"
+  end
+  return is.member and is.peer and is.join == "member"
 end
 
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
 ---@param state roost.Element
 function membership.read_cluster_node(plan, node, state)
-  node.status.unclean, node.status.unclean_by, node.status.unseen = false, nil, false
+  note_seen(node)
   read_transient(plan, node, state)
   if not node.definition.ping then
-    local judge = plan.config.options.fencing and judge_with_fencing or judge_without_fencing
-    local online, why_fenced = judge(node, presence_of(plan, node, state))
-    node.status.online, node.status.standby = online or false, node.status.standby or node.status.pending
+    local state_of = plan.config.options.fencing and state_with_fencing or state_without_fencing
+    local online, why_fenced = state_of(node, presence_of(plan, node, state))
+    node.status.online = online or false
+    node.status.standby = node.status.standby or node.status.pending
     if why_fenced then
       effects.schedule_fencing(node, why_fenced)
     end
@@ -126,25 +150,30 @@ function membership.read_cluster_node(plan, node, state)
   end
 end
 
---- A remote or guest node is online by the state of its connection and its container.
+--- Works out whether a remote or guest node is online, from the state of its connection and its container.
 ---@param node roost.pacemaker.Node
-function membership.judge_remote_node(node)
+function membership.follow_connection(node)
   local connection, container = node.connection, nodes.container_of(node)
   if not connection then
     return
   end
   local host = container and #connection.active == 1 and connection.active[1]
-  node.status.online = connection.status.role == roles.STARTED
-  node.status.shutting_down = node.status.shutting_down
-    or (node.status.online and connection.status.next_role == roles.STOPPED)
+  local status = node.status
+  status.online = connection.status.role == roles.STARTED
+  if status.online and connection.status.next_role == roles.STOPPED then
+    status.shutting_down = true
+  end
   if container and container.status.failed then
-    node.status.online, node.status.needs_reset = false, true
+    status.online = false
+    status.needs_reset = true
   elseif connection.status.failed then
-    node.status.online = false
+    status.online = false
   elseif connection.status.role == roles.STOPPED or (container and container.status.role == roles.STOPPED) then
-    node.status.online, node.status.needs_reset = false, false
+    status.online = false
+    status.needs_reset = false
   elseif host and not host.status.online and host.status.unclean then
-    node.status.online, node.status.needs_reset = false, true
+    status.online = false
+    status.needs_reset = true
   end
 end
 
@@ -152,13 +181,15 @@ end
 ---@param node roost.pacemaker.Node
 ---@param state roost.Element
 function membership.read_remote_node(plan, node, state)
-  membership.judge_remote_node(node)
+  membership.follow_connection(node)
   if not node.status.needs_reset then
-    node.status.unclean, node.status.unclean_by, node.status.unseen = false, nil, false
+    note_seen(node)
   end
   read_transient(plan, node, state)
   local connection = node.connection
-  node.status.maintenance = node.status.maintenance or (connection and not connection.status.managed)
+  if connection and not connection.status.managed then
+    node.status.maintenance = true
+  end
   if connection and not plan.switches.late_remote_shutdown and (node.attributes.shutdown or "0") ~= "0" then
     effects.keep_stopped(connection, node)
   end

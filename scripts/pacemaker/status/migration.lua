@@ -10,6 +10,7 @@ local migration = {}
 
 local PENDING, NOT_RUNNING, NO_RESULT_YET = -1, 7, 193
 local CHANGES_STATE = { start = true, stop = true, migrate_to = true, migrate_from = true }
+local NAMES_OTHER_END = { migrate_to = "migrate_target", migrate_from = "migrate_source" }
 
 --- One end of a migration.
 ---@class roost.MigrationEnd
@@ -21,36 +22,40 @@ local CHANGES_STATE = { start = true, stop = true, migrate_to = true, migrate_fr
 local End = {}
 End.__index = End
 
---- Nothing is found unless there is exactly one such entry.
+--- The entry for an action, if there is exactly one.
 ---@param action string
 ---@return roost.Entry?
 function End:find(action)
-  local key = action == "migrate_to" and "migrate_target" or action == "migrate_from" and "migrate_source"
+  local key = NAMES_OTHER_END[action]
   local found = list.filter(self.entries, function(entry)
     return entry.action == action and (not key or entry.element[key] == self.other.name)
   end)
-  return #found == 1 and found[1] or nil
+  if #found == 1 then
+    return found[1]
+  end
 end
 
 ---@param entry roost.Entry?
 ---@return roost.Entry?
-local function if_good(entry)
-  return entry and entry.status == 0 and entry.result == 0 and entry or nil
+local function if_successful(entry)
+  if entry and entry.status == 0 and entry.result == 0 then
+    return entry
+  end
 end
 
 --- The call id of a successful action, or 0.
 ---@param action string
 ---@return integer
 function End:call_of(action)
-  local entry = if_good(self:find(action))
+  local entry = if_successful(self:find(action))
   return entry and entry.call or 0
 end
 
 --- Whether it has no successful stop, or only one from before an action.
 ---@param action string
 ---@return boolean
-function End:still_has(action)
-  return not if_good(self:find("stop")) or self:call_of("stop") < self:call_of(action)
+function End:has_not_stopped_since(action)
+  return not if_successful(self:find("stop")) or self:call_of("stop") < self:call_of(action)
 end
 
 ---@param entry roost.Entry
@@ -71,7 +76,8 @@ function End:has_acted_since(reference)
   return false
 end
 
----@param reference roost.Entry  its own half of the migration, or else the other
+--- Whether something newer than the migration says where the resource is.
+---@param reference roost.Entry  this end's half of the migration, or else the other's
 ---@return boolean
 function End:has_moved_on(reference)
   local monitor = self:find("monitor")
@@ -80,10 +86,13 @@ function End:has_moved_on(reference)
 end
 
 ---@return boolean
-function End:knows_nothing()
-  return #list.filter(self.entries, function(entry)
-    return entry.result ~= NO_RESULT_YET or not self.on.cleaned_migration_target
-  end) == 0
+function End:has_no_history()
+  for _, entry in ipairs(self.entries) do
+    if entry.result ~= NO_RESULT_YET or not self.on.cleaned_migration_target then
+      return false
+    end
+  end
+  return true
 end
 
 ---@return boolean
@@ -96,7 +105,8 @@ end
 ---@param entry roost.Entry
 ---@return roost.MigrationEnd?
 local function own_end(reading, entry)
-  local plan, own, other = reading.plan, entry.element.migrate_source, entry.element.migrate_target
+  local plan = reading.plan
+  local own, other = entry.element.migrate_source, entry.element.migrate_target
   if entry.action == "migrate_from" then
     own, other = other, own
   end
@@ -113,7 +123,7 @@ end
 
 ---@param reading roost.Reading
 ---@param to roost.MigrationEnd
-local function spread(reading, to)
+local function activate_at(reading, to)
   if to:is_online() then
     effects.activate(reading.plan, reading.resource, to.node)
   end
@@ -134,32 +144,36 @@ function migration.sent(reading, entry)
     return
   end
   local target, arrival = source.other, source.other:find("migrate_from")
-  local source_acted = on.migrations_by_time and source:has_acted_since(entry)
-  local target_moved_on = on.migrations_by_time and target:has_moved_on(arrival or entry)
-  if
-    (source_acted and (arrival or target_moved_on))
-    or (not on.migrations_by_time and source:call_of("stop") > entry.call)
-  then
+  local source_acted, target_moved_on, is_outdated = false, false, false
+  if on.migrations_by_time then
+    source_acted = source:has_acted_since(entry)
+    target_moved_on = target:has_moved_on(arrival or entry)
+    is_outdated = source_acted and (arrival ~= nil or target_moved_on)
+  else
+    is_outdated = source:call_of("stop") > entry.call
+  end
+  if is_outdated then
     return
   end
   reading.role = roles.STARTED
   local is_live = target:is_online() and not target_moved_on
-  if if_good(arrival) then
+  if if_successful(arrival) then
     reading.role = roles.STOPPED
     effects.note(resource, "dangling", reading.node)
   elseif arrival and arrival.status ~= PENDING then
     if is_live then
-      spread(reading, target)
+      activate_at(reading, target)
     elseif on.migrations_by_time then
       abandon(resource)
     end
-  elseif on.cleaned_migration_target and target:is_online() and target:knows_nothing() then
+  elseif on.cleaned_migration_target and target:is_online() and target:has_no_history() then
     return
   elseif is_live then
-    spread(reading, target)
+    activate_at(reading, target)
     if source:is_online() then
-      resource.status.partial_source, resource.status.partial_target, resource.status.troubled =
-        source.node, target.node, true
+      resource.status.partial_source = source.node
+      resource.status.partial_target = target.node
+      resource.status.troubled = true
     end
   elseif not source_acted then
     abandon(resource)
@@ -175,19 +189,20 @@ function migration.failed(reading, entry)
     return
   end
   reading.role = roles.STARTED
-  local there, other_action = here.other, entry.action == "migrate_to" and "migrate_from" or "migrate_to"
-  local other_half = if_good(there:find(other_action))
+  local there = here.other
+  local other_action = entry.action == "migrate_to" and "migrate_from" or "migrate_to"
+  local other_half = if_successful(there:find(other_action))
   local may_run_there, needs_stop
   if reading.plan.switches.migrations_by_time then
-    may_run_there = not there:knows_nothing() and not there:has_moved_on(other_half or entry)
+    may_run_there = not there:has_no_history() and not there:has_moved_on(other_half or entry)
     needs_stop = not here:has_acted_since(entry)
   else
-    may_run_there = there:still_has(other_action)
+    may_run_there = there:has_not_stopped_since(other_action)
     needs_stop = not other_half
       and math.max(here:call_of("start"), here:call_of("stop"), here:call_of("migrate_from")) <= entry.call
   end
   if may_run_there then
-    spread(reading, there)
+    activate_at(reading, there)
   elseif needs_stop and entry.action == "migrate_to" then
     effects.note(reading.resource, "dangling", reading.node)
   end

@@ -3,11 +3,11 @@ local operations = require("roost.pacemaker.operations")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.pacemaker.values")
 
-local responses = {}
+local on_fail = {}
 
----@alias roost.Response string  one of these, which go from the mildest to the most severe
+---@alias roost.OnFail string  one of these, which go from the mildest to the most severe
 
-responses.SEVERITY = {
+on_fail.SEVERITY = {
   ["ignore"] = 0,
   ["demote"] = 1,
   ["restart"] = 2,
@@ -20,7 +20,7 @@ responses.SEVERITY = {
   ["fence"] = 9,
 }
 
-local ON_FAIL = {
+local BY_SETTING = {
   ["ignore"] = "ignore",
   ["nothing"] = "ignore",
   ["demote"] = "demote",
@@ -51,8 +51,9 @@ local function on_failed_demotion(config, resource)
   for _, operation in ipairs(operations.all(config, resource.definition)) do
     local word = operation["on-fail"]
     if word and word:lower() ~= "demote" and monitors_promoted(config, operation) then
-      local counts = values.boolean(operation.enabled) ~= false and (not found or config.switches.operations_by_name)
-      found = counts and word or found
+      if values.boolean(operation.enabled) ~= false and (not found or config.switches.operations_by_name) then
+        found = word
+      end
     end
   end
   return found
@@ -70,48 +71,73 @@ local function operation_of(config, resource, entry)
   end
 end
 
+--- What the configuration asks for, if that is allowed for this action.
 ---@param config roost.Config
 ---@param resource roost.pacemaker.Resource
 ---@param action string
 ---@param operation roost.Element?
 ---@param word string?
----@return roost.Response?
+---@return roost.OnFail?
 local function configured(config, resource, action, operation, word)
-  word = word or action == "demote" and on_failed_demotion(config, resource) or ""
-  local response = ON_FAIL[word:lower()]
-  if action == "stop" and (response == "stop" or response == "standby" or response == "demote") then
-    return nil
-  elseif response == "demote" then
-    return operation and (operation.name == "promote" or monitors_promoted(config, operation)) and response or nil
-  elseif response == "restart-container" then
-    return resource.container and response
+  if not word and action == "demote" then
+    word = on_failed_demotion(config, resource)
   end
-  return response == "fence" and not config.options.fencing and "stop" or response
+  local asked = word and BY_SETTING[word:lower()]
+  local may_demote = operation and (operation.name == "promote" or monitors_promoted(config, operation))
+  if action == "stop" and (asked == "stop" or asked == "standby" or asked == "demote") then
+    return nil
+  elseif asked == "demote" and not may_demote then
+    return nil
+  elseif asked == "restart-container" and not resource.container then
+    return nil
+  elseif asked == "fence" and not config.options.fencing then
+    return "stop"
+  end
+  return asked
 end
 
---- The response to a failure, and the role that the resource falls back to.
+---@param config roost.Config
+---@param resource roost.pacemaker.Resource
+---@param entry roost.Entry
+---@param asked roost.OnFail?
+---@return roost.OnFail
+local function in_force(config, resource, entry, asked)
+  local is_remote_connection = resource.remote_node and not resource.container
+  local has_lost_connection = is_remote_connection and not entry.is_probe and entry.action ~= "start"
+  if has_lost_connection and not resource.status.managed then
+    return "stop"
+  elseif asked then
+    return asked
+  elseif resource.container then
+    return "restart-container"
+  elseif has_lost_connection then
+    return "reset-remote"
+  elseif entry.action == "stop" then
+    return config.options.fencing and "fence" or "block"
+  end
+  return "restart"
+end
+
+--- The `on-fail` of a failure, and the role that the resource falls back to.
 ---@param config roost.Config
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
----@return roost.Response
+---@return roost.OnFail
 ---@return integer role
-function responses.to(config, resource, node, entry)
-  local action, operation = entry.action, operation_of(config, resource, entry)
+function on_fail.of(config, resource, node, entry)
+  local operation = operation_of(config, resource, entry)
   local options = operations.options(config, resource.definition, entry, node, operation)
-  local lost_connection = resource.remote_node and not resource.container and not entry.is_probe and action ~= "start"
-  local response = lost_connection and not resource.status.managed and "stop"
-    or configured(config, resource, action, operation, options["on-fail"])
-    or resource.container and "restart-container"
-    or lost_connection and "reset-remote"
-    or action == "stop" and (config.options.fencing and "fence" or "block")
-    or "restart"
-  if response == "stop" or (response == "reset-remote" and resource.definition.reconnect_interval) then
-    return response, roles.STOPPED
+  local asked = configured(config, resource, entry.action, operation, options["on-fail"])
+  local found = in_force(config, resource, entry, asked)
+  if found == "stop" or (found == "reset-remote" and resource.definition.reconnect_interval) then
+    return found, roles.STOPPED
   end
-  local may_ask = operation and not config.switches.modern_schema -- even a default needs an `op` to apply to
-  local asked = may_ask and roles.parse(config.switches, options.role_after_failure)
-  return response, asked or action == "promote" and roles.UNPROMOTED or roles.STARTED
+  local role = entry.action == "promote" and roles.UNPROMOTED or roles.STARTED
+  if operation and not config.switches.modern_schema then -- even a default needs an `op` to apply to
+    role = roles.parse(config.switches, options.role_after_failure) or role
+  end
+  return found, role
 end
 
-return responses
+return on_fail

@@ -1,5 +1,5 @@
 --- The records of the status stage: what exists, what is online, what runs and what has failed.
---- The status can add nodes and resources, so the stage includes the steps `nodes` and `resources`, which make them.
+--- The status can add nodes and resources, so the steps `nodes` and `resources` belong to this stage too.
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.pacemaker.values")
 
@@ -17,7 +17,7 @@ local record = {}
 ---@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"  the one in force
 ---@field tickets table<string, { granted: boolean, standby: boolean }>
 ---@field states table<string, roost.Element>  each `node_state`, by its `uname`
----@field history_names table<string, roost.pacemaker.Resource[]>  the instances that have been given each
+---@field history_names table<string, roost.pacemaker.Resource[]>  the instances that have had each `history_name`
 ---@field owner_of table<string, roost.pacemaker.Resource>  the owners of histories that are the same on every node
 ---@field orphans integer  how many have been made
 ---@field containers_to_stop roost.pacemaker.Resource[]
@@ -55,7 +55,7 @@ local record = {}
 ---@field failure_ignored? boolean
 ---@field troubled boolean  something other than plain success has been recorded of it
 ---@field probed boolean  some node knows whether it runs
----@field history_name? string
+---@field history_name? string  the id of its `lrm_resource`, if that is not its own
 ---@field start_pending? boolean
 ---@field pending_node? roost.pacemaker.Node
 ---@field may_migrate boolean  it is allowed to, and no migration has been abandoned

@@ -22,7 +22,8 @@ local function read_history(plan, resource, node, entries)
   after_history.apply(reading)
   local status, target = resource.status, resource.definition.target_role
   if target ~= UNKNOWN and (status.next_role == UNKNOWN or status.next_role > target) then
-    status.next_role, status.stopped_by = target, nil
+    status.next_role = target
+    status.stopped_by = nil
   end
   if reading.role > status.role then
     status.role = reading.role
@@ -34,7 +35,8 @@ end
 ---@param node roost.pacemaker.Node
 ---@param history roost.History
 local function read_lock(plan, resource, node, history)
-  local since, limit = values.integer(history.element["shutdown-lock"]) or 0, plan.config.options.shutdown_lock_limit
+  local since = values.integer(history.element["shutdown-lock"]) or 0
+  local limit = plan.config.options.shutdown_lock_limit
   if since ~= 0 and (limit == 0 or plan.config.now.seconds <= since + limit) then
     resource.status.lock_node = node
   end
@@ -49,17 +51,20 @@ end
 ---@return roost.pacemaker.Resource?
 local function replay(plan, node, name, history, owner)
   local locks = plan.config.options.shutdown_lock
-  if name ~= "" and (history.entries[1] or locks) then
-    owner = owner
-      or history_owners.find(plan, name, node)
-      or history.entries[1] and history_owners.adopt(plan, history.element)
+  if not owner and name ~= "" then
+    if history.entries[1] then
+      owner = history_owners.find(plan, name, node) or history_owners.adopt(plan, history.element)
+    elseif locks then
+      owner = history_owners.find(plan, name, node)
+    end
   end
-  if owner and locks then
+  if not owner then
+    return nil
+  end
+  if locks then
     read_lock(plan, owner, node, history)
   end
-  if owner then
-    read_history(plan, owner, node, history.entries)
-  end
+  read_history(plan, owner, node, history.entries)
   return owner
 end
 
@@ -67,23 +72,35 @@ end
 ---@param node roost.pacemaker.Node
 ---@param state roost.Element
 return function(plan, node, state)
-  local config, owner_of, known, may_expire =
-    plan.config, plan.status.owner_of, node.status.known, node.status.failures ~= nil
-  local listing, orphans = histories.of(config, state), {}
-  local names, quiet = listing.names, config.options.shutdown_lock and list.NONE or listing.quiet
+  local config, owner_of, known = plan.config, plan.status.owner_of, node.status.known
+  local may_expire = node.status.failures ~= nil
+  local listing = histories.of(config, state)
+  local names, quiet = listing.names, listing.quiet
+  if config.options.shutdown_lock then
+    quiet = list.NONE -- any history may hold a lock
+  end
+  local orphans = {}
   for i = 1, #names do
     local name = names[i]
-    local owner = quiet[i] and (owner_of[name] or history_owners.find(plan, name, node)) or nil
+    local owner
+    if quiet[i] then
+      owner = owner_of[name] or history_owners.find(plan, name, node)
+    end
     if not owner or owner.status.troubled or (may_expire and owner.definition.failure_timeout > 0) then
       owner = replay(plan, node, name, histories.at(config, listing, i), owner)
-      orphans[#orphans + 1] = owner and owner.orphan and owner or nil
-    elseif owner_of[name] then -- by far the commonest case: all that a probe adds is that the node knows the resource
-      known[owner], owner.status.probed = true, true
+      if owner and owner.orphan then
+        table.insert(orphans, owner)
+      end
+    elseif owner.unique then -- by far the commonest case, so `note_known` is written out
+      known[owner] = true
+      owner.status.probed = true
     else
       after_history.note_known(owner, node)
     end
   end
   for _, orphan in ipairs(orphans) do
-    resources.contain(plan, orphan, not orphan.container and plan.by_id[orphan.definition.element.container] or nil)
+    if not orphan.container then
+      resources.contain(plan, orphan, plan.by_id[orphan.definition.element.container])
+    end
   end
 end

@@ -15,7 +15,7 @@ local results = {}
 ---@field resource roost.pacemaker.Resource
 ---@field node roost.pacemaker.Node
 ---@field role integer  what the entries so far say
----@field on_fail roost.Response  the most severe response to a failure that has not been forgiven
+---@field on_fail roost.OnFail  the most severe of the failures that no later success has cleared
 ---@field last_failure? roost.Entry
 
 -- Whether the agent could be run.
@@ -42,39 +42,50 @@ local KNOWN_ACTIONS = {
 ---@param entry roost.Entry
 ---@return integer? status
 ---@return integer result
-local function admit(on, entry)
-  local action, status, result = entry.action, entry.status, entry.result
-  local is_sound = result and result >= 0 and result <= 255
-  local is_skipped = not status
-    or action == ""
-    or action == "notify"
-    or action == "meta-data"
-    or status < PENDING
-    or status > (on.fencing_statuses and NO_SECRETS or INVALID)
-    or (status == CANCELLED and on.skips_cancelled)
-    or (on.skips_unknown_entries and not (is_sound and KNOWN_ACTIONS[action]))
-  return not is_skipped and status or nil, not is_sound and on.bad_result_is_error and GENERIC_ERROR or result or OK
+local function status_and_result(on, entry)
+  local action, status, result = entry.action, entry.status, entry.result or OK
+  local has_valid_result = entry.result and result >= 0 and result <= 255
+  if not has_valid_result and on.bad_result_is_error then
+    result = GENERIC_ERROR
+  end
+  local last_status = on.fencing_statuses and NO_SECRETS or INVALID
+  if not status or status < PENDING or status > last_status or (status == CANCELLED and on.skips_cancelled) then
+    return nil, result
+  elseif action == "" or action == "notify" or action == "meta-data" then
+    return nil, result
+  elseif on.skips_unknown_entries and not (has_valid_result and KNOWN_ACTIONS[action]) then
+    return nil, result
+  end
+  return status, result
 end
 
---- Judges what the agent said, and returns the status that it amounts to.
+--- The status that the agent's result amounts to. Some results also settle the role.
 ---@param reading roost.Reading
 ---@param entry roost.Entry
 ---@param result integer
 ---@param is_void boolean  it has expired, so that a failure has no effect
 ---@return integer
 local function classify(reading, entry, result, is_void)
-  local resource, status = reading.resource, result == entry.expected and DONE or ERROR
+  local resource = reading.resource
+  local is_expected = result == entry.expected
   if result == OK then
-    return entry.is_probe and entry.expected == NOT_RUNNING and DONE or status
-  elseif result == NOT_RUNNING then
-    if entry.is_probe or status == DONE or not resource.status.managed then
-      reading.role, resource.status.next_role, reading.on_fail = STOPPED, UNKNOWN, "ignore"
+    if is_expected or (entry.is_probe and entry.expected == NOT_RUNNING) then
       return DONE
     end
+  elseif result == NOT_RUNNING then
+    if is_expected or entry.is_probe or not resource.status.managed then
+      reading.role = STOPPED
+      reading.on_fail = "ignore"
+      resource.status.next_role = UNKNOWN
+      return DONE
+    end
+  elseif result == IS_PROMOTED and (is_expected or entry.is_probe) then
+    reading.role = PROMOTED
+    return DONE
   elseif result == IS_PROMOTED or result == FAILED_PROMOTED or result == DEGRADED_PROMOTED then
-    status = result ~= IS_PROMOTED and ERROR or entry.is_probe and DONE or status
-    reading.role = (status == DONE or not is_void) and PROMOTED or reading.role
-    return status
+    if not is_void then
+      reading.role = PROMOTED
+    end
   elseif result == NOT_CONFIGURED then
     return FATAL
   elseif result == UNIMPLEMENTED and entry.interval > 0 then
@@ -91,14 +102,17 @@ end
 ---@param reading roost.Reading
 ---@param entry roost.Entry
 local function apply_pending(reading, entry)
-  local resource, failure = reading.resource, reading.plan.switches.skips_stale_pending and reading.last_failure
-  if failure and failure.action == entry.action and failure.interval == entry.interval then
-    if (failure.time or 0) >= (entry.time or 0) then
-      return
-    end
+  local resource, failure = reading.resource, reading.last_failure
+  local has_failed_since = failure
+    and failure.action == entry.action
+    and failure.interval == entry.interval
+    and (failure.time or 0) >= (entry.time or 0)
+  if has_failed_since and reading.plan.switches.skips_stale_pending then
+    return
   end
   if entry.action == "start" then
-    resource.status.start_pending, reading.role = true, effects.running_role(resource)
+    resource.status.start_pending = true
+    reading.role = effects.running_role(resource)
   elseif entry.action == "promote" then
     reading.role = PROMOTED
   elseif entry.action == "migrate_to" and reading.node.status.unclean then
@@ -113,41 +127,48 @@ local function apply_pending(reading, entry)
 end
 
 local ROLE_AFTER = { start = STARTED, migrate_from = STARTED, stop = STOPPED, promote = PROMOTED, demote = UNPROMOTED }
-local UNFORGIVABLE = { ban = true, stop = true, standby = true, fence = true }
+
+--- No later success clears a failure with such an `on-fail`.
+local LASTING = { ban = true, stop = true, standby = true, fence = true }
 
 ---@param reading roost.Reading
 ---@param entry roost.Entry
 ---@param result integer
 local function apply_success(reading, entry, result)
   local resource, action, on_fail = reading.resource, entry.action, reading.on_fail
-  local forgives = result == NOT_RUNNING
-  if result == NOT_INSTALLED then
+  local clears_failure = false
+  if result == NOT_RUNNING then
+    clears_failure = true
+  elseif result == NOT_INSTALLED then
     reading.role = STOPPED
-  elseif not forgives and ROLE_AFTER[action] then
-    reading.role, forgives = ROLE_AFTER[action], action ~= "demote" or on_fail == "demote"
-  elseif not forgives and action == "migrate_to" then
+  elseif ROLE_AFTER[action] then
+    reading.role = ROLE_AFTER[action]
+    clears_failure = action ~= "demote" or on_fail == "demote"
+  elseif action == "migrate_to" then
     require("roost.pacemaker.status.migration").sent(reading, entry)
-  elseif not forgives then
-    reading.role = reading.role < STARTED and effects.running_role(resource) or reading.role
-    forgives = action == "monitor" and reading.last_failure ~= nil and reading.last_failure.key == entry.key
+  else
+    if reading.role < STARTED then
+      reading.role = effects.running_role(resource)
+    end
+    clears_failure = action == "monitor" and reading.last_failure ~= nil and reading.last_failure.key == entry.key
   end
-  if
-    forgives and not (UNFORGIVABLE[on_fail] or (on_fail == "reset-remote" and resource.definition.reconnect_interval))
-  then
-    reading.on_fail, resource.status.next_role = "ignore", UNKNOWN
+  local awaits_reconnection = on_fail == "reset-remote" and resource.definition.reconnect_interval
+  if clears_failure and not LASTING[on_fail] and not awaits_reconnection then
+    reading.on_fail = "ignore"
+    resource.status.next_role = UNKNOWN
   end
 end
 
---- The role that a failure leaves. A failed resource counts as running, even if the agent said that it is not.
+--- A failed resource counts as running, even if the agent said that it is not.
 ---@param reading roost.Reading
 ---@param entry roost.Entry
 ---@param result integer
----@param response roost.Response
-local function judge_failed_role(reading, entry, result, response)
+---@param on_fail roost.OnFail
+local function set_failed_role(reading, entry, result, on_fail)
   local resource, action = reading.resource, entry.action
   if action == "promote" then
     reading.role = PROMOTED
-  elseif action == "demote" and response == "block" then
+  elseif action == "demote" and on_fail == "block" then
     reading.role = PROMOTED
     effects.keep_stopped(resource, entry)
   elseif action == "demote" then
@@ -167,31 +188,39 @@ end
 ---@param status integer
 ---@param result integer
 local function apply_failure(reading, entry, status, result)
-  local responses = require("roost.pacemaker.status.on_fail")
-  local plan, resource, node, SEVERITY = reading.plan, reading.resource, reading.node, responses.SEVERITY
-  local response, fallback = responses.to(plan.config, resource, node, entry)
+  local on_fails = require("roost.pacemaker.status.on_fail")
+  local SEVERITY = on_fails.SEVERITY
+  local plan, resource, node = reading.plan, reading.resource, reading.node
+  local on_fail, fallback = on_fails.of(plan.config, resource, node, entry)
   if status == NOT_CONNECTED and node.connection and node.connection.status.managed then
     effects.fail(node.connection)
   end
   if status == NO_AGENT then
     rows.ban(plan, effects.family(resource), node, plan:cause("agent-missing", resource, entry))
-    reading.on_fail = response == "ignore" and "ban" or reading.on_fail
-  elseif response == "ignore" or (response == "restart-container" and entry.action == "stop") then
+    if on_fail == "ignore" then
+      reading.on_fail = "ban"
+    end
+  elseif on_fail == "ignore" or (on_fail == "restart-container" and entry.action == "stop") then
     apply_success(reading, entry, entry.expected)
     resource.status.failure_ignored = true
-    if response ~= "ignore" and SEVERITY[reading.on_fail] <= SEVERITY.restart then
-      reading.on_fail = response
+    if on_fail ~= "ignore" and SEVERITY[reading.on_fail] <= SEVERITY.restart then
+      reading.on_fail = on_fail
     end
     return
   end
-  reading.last_failure, resource.status.failure, resource.status.troubled = entry, entry, true
-  reading.on_fail = SEVERITY[response] > SEVERITY[reading.on_fail] and response or reading.on_fail
+  reading.last_failure = entry
+  resource.status.failure = entry
+  resource.status.troubled = true
+  if SEVERITY[on_fail] > SEVERITY[reading.on_fail] then
+    reading.on_fail = on_fail
+  end
   if entry.action == "stop" then
     rows.ban(plan, resource, node, plan:cause("failed-stop", resource, entry))
   end
-  judge_failed_role(reading, entry, result, response)
+  set_failed_role(reading, entry, result, on_fail)
   if fallback ~= STARTED and resource.status.next_role < fallback then
-    resource.status.next_role, resource.status.stopped_by = fallback, entry
+    resource.status.next_role = fallback
+    resource.status.stopped_by = entry
   end
   if fallback == STOPPED then
     local is_anonymous = resource.top.kind == "clone" and not resource.top.unique
@@ -204,19 +233,21 @@ local function apply_failure(reading, entry, status, result)
   end
 end
 
+local WITHOUT_DEGRADATION = { [DEGRADED] = OK, [DEGRADED_PROMOTED] = IS_PROMOTED }
+
 ---@param reading roost.Reading
 ---@param entry roost.Entry
 function results.apply(reading, entry)
   local plan, resource, node, on = reading.plan, reading.resource, reading.node, reading.plan.switches
-  local status, said = admit(on, entry)
+  local status, recorded = status_and_result(on, entry)
   if not status then
     return
   end
   local may_expire = status ~= NO_AGENT and (entry.is_failure_record or resource.definition.failure_timeout > 0)
-  local expired = may_expire and require("roost.pacemaker.status.expiry").check(plan, resource, node, entry, said)
-  local result = said
+  local expired = may_expire and require("roost.pacemaker.status.expiry").check(plan, resource, node, entry, recorded)
+  local result = recorded
   if entry.action == "monitor" or on.degraded_any_action then
-    result = said == DEGRADED and OK or said == DEGRADED_PROMOTED and IS_PROMOTED or said
+    result = WITHOUT_DEGRADATION[recorded] or recorded
   end
   -- A probe that finds the agent missing or misconfigured only shows that the resource is not running there.
   local is_masked = on.masked_probes
@@ -232,8 +263,10 @@ function results.apply(reading, entry)
   if (status == DONE or status == ERROR) and (on.expired_results_count or not is_dropped) then
     status = classify(reading, entry, result, expired and on.expired_results_are_void)
   end
-  if expired and is_masked and said ~= entry.expected then
-    reading.role = reading.role == STOPPED and UNKNOWN or reading.role
+  if expired and is_masked and recorded ~= entry.expected then
+    if reading.role == STOPPED then
+      reading.role = UNKNOWN
+    end
   elseif is_dropped then
     return
   elseif is_masked then
@@ -243,8 +276,10 @@ function results.apply(reading, entry)
     apply_pending(reading, entry)
   elseif status == DONE then
     apply_success(reading, entry, result)
+  elseif status > INVALID then
+    apply_failure(reading, entry, HARD, result)
   elseif status ~= CANCELLED then
-    apply_failure(reading, entry, status > INVALID and HARD or status, result)
+    apply_failure(reading, entry, status, result)
   end
 end
 
