@@ -118,6 +118,47 @@ describe("a failure", function()
   end)
 end)
 
+describe("an operation's record", function()
+  -- What becomes of `a` in 2.0.5, 2.1.5 and 3.0.0, if its last operation has this attribute.
+  local function changes(history, name, text)
+    history[#history].xml = { [name] = text }
+    local found = {}
+    for i, release in ipairs({ "2.0.5", "2.1.5", "3.0.0" }) do
+      found[i] = change_of(after(history, { stickiness = 1 }, release))
+    end
+    return found
+  end
+
+  it("with an unreadable rc-code is a failure, until 3.0 ignores it", function()
+    for _, text in ipairs({ "", "ok", "99999999999999999999" }) do
+      assert.same({ "recover", "recover", "start" }, changes({ { "start" } }, "rc-code", text), text)
+    end
+  end)
+
+  it("with an unreadable op-status is pending, until it is ignored", function()
+    for _, text in ipairs({ "", "done" }) do
+      local running = {}
+      for i, release in ipairs({ "2.0.5", "2.1.5", "3.0.0" }) do
+        running[i] = #select(2, after({ { "start", xml = { ["op-status"] = text } } }, nil, release)).active
+      end
+      assert.same({ 1, 1, 0 }, running, text)
+    end
+  end)
+
+  it("with an unreadable or negative call-id is not taken for the oldest", function()
+    for _, text in ipairs({ "", "last", "-5" }) do
+      assert.same({ "start", "start", "start" }, changes({ "start", { "stop" } }, "call-id", text), text)
+    end
+  end)
+
+  it("with an unreadable or negative interval is a probe, which may find nothing running", function()
+    for _, text in ipairs({ "", "often", "-1" }) do
+      local history = { "start", { "monitor", interval = "10s", result = "not running" } }
+      assert.same({ "start", "start", "start" }, changes(history, "interval", text), text)
+    end
+  end)
+end)
+
 describe("a fail count", function()
   local function score(resource)
     resource.id, resource.migration_threshold = "a", 2

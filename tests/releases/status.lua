@@ -153,6 +153,22 @@ return {
   },
 
   -- The start has no rc-code.
+  huge_codes_are_unreadable = {
+    cluster = with_history({ { "start", xml = { ["op-status"] = "4294967296" } } }),
+    scores_of = "web",
+    before = { n1 = 0, n2 = 0 },
+    since = "2.1.4",
+    after = { n1 = 100, n2 = 0 },
+  },
+
+  skips_unreadable_status = {
+    cluster = with_history({ { "start", xml = { ["op-status"] = "soon" } } }),
+    scores_of = "web",
+    before = { n1 = 100, n2 = 0 },
+    since = "2.1.6",
+    after = { n1 = 0, n2 = 0 },
+  },
+
   bad_result_is_error = {
     cluster = {
       nodes = {

@@ -40,25 +40,55 @@ local histories = {}
 ---@field read table<integer, roost.History>  the compact ones that have been unpacked
 ---@field positions? table<string, integer>
 
+local UNREADABLE, PENDING_CALL = -1, -1
+local LARGEST_INT, LARGEST_INTERVAL = (1 << 31) - 1, (1 << 32) - 1
+
 --- Pacemaker takes a number that it cannot read, even an empty one, for -1. As a result that is a failure, and as a
---- status it means pending.
-local UNREADABLE = -1
+--- status or a call id it means that the operation is pending.
+---@param on table<string, boolean>
+---@param text string?
+---@return integer?
+local function code_of(on, text)
+  if text == "0" then
+    return 0
+  elseif not text then
+    return nil
+  end
+  local number = tonumber(text:match("^%s*([+-]?%d+)"))
+  if not number then
+    return UNREADABLE
+  elseif number >= -LARGEST_INT - 1 and number <= LARGEST_INT then
+    return number --[[@as integer]]
+  elseif on.huge_codes_are_unreadable then
+    return UNREADABLE
+  end
+  return number > 0 and LARGEST_INT or -LARGEST_INT
+end
+
+--- An interval that cannot be read is 0, which makes a monitor a probe.
+---@param on table<string, boolean>
+---@param text string?
+---@return integer
+local function interval_of(on, text)
+  local interval = text ~= "0" and integer(text)
+  if not interval or interval < 0 or (interval > LARGEST_INTERVAL and not on.huge_codes_are_unreadable) then
+    return 0
+  end
+  return interval
+end
 
 ---@param on table<string, boolean>
 ---@param element roost.Element
 ---@return roost.Entry
 local function entry_of(on, element)
-  local id = element.id or ""
-  local interval = integer(element.interval)
-  if not interval or interval < 0 then
-    interval = 0
+  local id, interval = element.id or "", interval_of(on, element.interval)
+  local status = code_of(on, element["op-status"])
+  if status == UNREADABLE and on.skips_unreadable_status and integer(element["op-status"]) ~= status then
+    status = nil
   end
-  local status, result = integer(element["op-status"]), integer(element["rc-code"])
-  if not result and element["rc-code"] then
-    result = UNREADABLE
-  end
-  if not status and element["op-status"] and not on.bad_result_is_error then -- later releases skip the entry
-    status = UNREADABLE
+  local call = code_of(on, element["call-id"])
+  if not call or call < 0 then
+    call = PENDING_CALL
   end
   return {
     kind = "operation",
@@ -68,9 +98,9 @@ local function entry_of(on, element)
     action = element.operation or "",
     interval = interval,
     status = status,
-    result = result,
+    result = code_of(on, element["rc-code"]),
     expected = integer((element["transition-key"] or ""):match("^%-?%d+:%-?%d+:(%-?%d+):.")) or -1,
-    call = integer(element["call-id"]) or UNREADABLE,
+    call = call,
     time = integer(element["last-rc-change"]),
     is_probe = element.operation == "monitor" and interval == 0,
     is_failure_record = id:sub(-15) == "_last_failure_0",
@@ -113,9 +143,9 @@ end
 ---@return number
 function histories.compare(on, a, b, same_history)
   local same_node = on_same_node(on, a, b, same_history)
-  if (same_node and a.id == b.id) or (a.call == -1 and b.call == -1) then
+  if (same_node and a.id == b.id) or (a.call == PENDING_CALL and b.call == PENDING_CALL) then
     return 0
-  elseif a.call ~= -1 and b.call ~= -1 then
+  elseif a.call ~= PENDING_CALL and b.call ~= PENDING_CALL then
     if same_node and a.call ~= b.call then
       return a.call - b.call
     elseif a.time and b.time then
@@ -128,7 +158,7 @@ function histories.compare(on, a, b, same_history)
   if not (number_a and number_b) then
     return 0
   elseif uuid_a ~= uuid_b or number_a == number_b then
-    return a.call == -1 and 1 or -1
+    return a.call == PENDING_CALL and 1 or -1
   end
   return number_a - number_b
 end

@@ -120,7 +120,8 @@ end
 function history_owners.find(plan, name, node)
   local resource = plan.status.owner_of[name] or history_owners.named(plan, name) ---@type roost.pacemaker.Resource?
   if not resource then
-    resource = plan:find(without_number(name)) --[[@as roost.pacemaker.Resource?]]
+    -- Not `plan:find`: an orphan that has the plain id must not hide the first instance.
+    resource = plan.by_id[without_number(name) .. ":0"]
     if resource and resource.unique then
       return nil
     end

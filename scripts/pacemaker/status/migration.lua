@@ -144,7 +144,7 @@ function migration.sent(reading, entry)
     return
   end
   local target, arrival = source.other, source.other:find("migrate_from")
-  local source_acted, target_moved_on, is_outdated = false, false, false
+  local source_acted, target_moved_on, is_outdated
   if on.migrations_by_time then
     source_acted = source:has_acted_since(entry)
     target_moved_on = target:has_moved_on(arrival or entry)
