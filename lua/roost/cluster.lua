@@ -63,11 +63,11 @@ function Cluster:plan(options)
     cluster, warnings = require("roost.events").apply(cluster, profile, options)
   end
   if note then
-    table.insert(warnings, note)
+    table.insert(warnings, { message = note, about = { kind = "nearest-profile", id = profile.name } })
   end
   local plan = Plan.new(cluster, profile, options)
   for _, warning in ipairs(warnings) do
-    plan:warn(warning)
+    plan:warn(warning.message, warning.about)
   end
   profile:run(plan)
   return plan

@@ -28,7 +28,7 @@ local events = {}
 --- The part `events` of a profile. `apply` gives the cluster after some events, and any warnings.
 ---@class roost.Events
 ---@field kinds roost.EventKind[]  events that happen at once are applied in this order
----@field apply fun(cluster: roost.Cluster, events: roost.CheckedEvent[], options: table): roost.Cluster, string[]
+---@field apply fun(cluster: roost.Cluster, events: roost.CheckedEvent[], options): roost.Cluster, roost.EarlyWarning[]
 
 local DETAILS = { "node", "resource", "role", "score", "value" }
 
@@ -118,7 +118,7 @@ end
 ---@param profile roost.Profile
 ---@param options roost.PlanOptions
 ---@return roost.Cluster
----@return string[] warnings
+---@return roost.EarlyWarning[] warnings
 function events.apply(cluster, profile, options)
   local part = profile:part("events") ---@type roost.Events
   local quiet = tree.with(options, { profile = profile, events = false, observer = false, journal = false })

@@ -31,6 +31,10 @@ local fault = require("roost.fault")
 ---@field kind? string  such as "ignored-constraint"
 ---@field id? string
 ---@field line? integer
+---@field reason? string  why it is ignored, if it is
+
+--- A warning from before there is a plan to give it to.
+---@alias roost.EarlyWarning { message: string, about: roost.WarningSubject }
 
 ---@class roost.Warning: roost.Fault
 ---@field about roost.WarningSubject

@@ -1,5 +1,4 @@
---- Traps: what is valid, but does not do what it seems to. Each is a small named check in `checks/`.
-local Survey = require("roost.lint.survey")
+--- Finds traps: what is valid, but does not do what it seems to. The checks are the profile's part `lint`.
 local fault = require("roost.fault")
 local list = require("roost.list")
 local wording = require("roost.lint.wording")
@@ -11,7 +10,8 @@ local lint = {}
 ---| "warning" # it will bite, at the latest when something fails
 ---| "note"    # it may well be meant
 
---- Takes the element at fault, and the values of the check's blanks. A `level` or `id` among them replaces the usual.
+--- Reports a finding. It takes the element at fault, and the facts that fill the blanks in the check's texts.
+--- A fact named `level` overrides the check's level, and one named `id` the element's id.
 ---@alias roost.Found fun(element: table, facts?: table<string, any>)
 
 --- The three texts have blanks, as `wording.fill` takes them.
@@ -21,7 +21,14 @@ local lint = {}
 ---@field problem string
 ---@field consequence string
 ---@field mend string
----@field find fun(survey: roost.Survey, found: roost.Found)
+---@field warnings? string[]  the kinds of the plan's warnings that it reports as findings
+---@field find fun(survey: any, found: roost.Found)
+
+--- The part `lint` of a profile.
+---@class roost.Lint
+---@field checks roost.Check[]  in the order in which their findings are shown
+---@field survey fun(plan: roost.Plan): any  prepares what the checks look at
+---@field quote fun(name: string): string  makes a name one word of a command
 
 ---@class roost.LintFinding
 ---@field check string
@@ -32,21 +39,12 @@ local lint = {}
 ---@field consequence string
 ---@field mend string
 
--- stylua: ignore
-local TOPICS = {
-  "fencing", "cluster", "leftovers", "failures", "names", "settings", "dropped", "roles", "attributes", "ping",
-  "locations", "capacity", "loops", "dependents",
-}
-
 local RANK = { error = 1, warning = 2, note = 3 }
 
+---@param profile roost.Profile
 ---@return roost.Check[]
-function lint.checks()
-  local checks = {}
-  for _, topic in ipairs(TOPICS) do
-    checks = list.join(checks, require("roost.lint.checks." .. topic))
-  end
-  return checks
+function lint.checks(profile)
+  return profile:part("lint").checks
 end
 
 ---@param ignore string[]
@@ -59,45 +57,78 @@ local function ignored_set(ignore, checks)
   end
   for _, entry in ipairs(ignore) do
     local name = entry:match("^[^:]*")
-    ignored[entry] = list.find(names, name) and true or fault.raise("usage", fault.unknown("check", name, names))
+    if not list.find(names, name) then
+      fault.raise("usage", fault.unknown("check", name, names))
+    end
+    ignored[entry] = true
   end
   return ignored
 end
 
+--- The findings of one check, each once, by line.
+---@param check roost.Check
+---@param survey any
+---@param quote fun(name: string): string
+---@return roost.LintFinding[]
+local function run(check, survey, quote)
+  local findings, seen = {}, {}
+  check.find(survey, function(element, facts)
+    facts = facts or list.NONE
+    local id = facts.id or element.id or element.tag
+    local problem = wording.fill(check.problem, facts, quote)
+    local key = ("%s %s %s"):format(id, element.line, problem)
+    if not seen[key] then
+      seen[key] = true
+      table.insert(findings, {
+        check = check.name,
+        level = facts.level or check.level,
+        id = id,
+        line = element.line,
+        problem = problem,
+        consequence = wording.fill(check.consequence, facts, quote),
+        mend = wording.fill(check.mend, facts, quote),
+      })
+    end
+  end)
+  return list.sort(findings, function(a, b)
+    return (a.line or 0) - (b.line or 0)
+  end)
+end
+
 --- The findings on a plan's cluster: the worst first, then by check and by line.
----@param plan roost.pacemaker.Plan
+--- It is an error if the plan's profile has no checks, since an empty list would say that all is well.
+---@param plan roost.Plan
 ---@param ignore? string[]  each `CHECK` or `CHECK:ID`
 ---@return roost.LintFinding[]
 function lint.findings(plan, ignore)
-  local survey, checks, findings, position = Survey.new(plan), lint.checks(), {}, {}
-  local ignored = ignored_set(ignore or list.NONE, checks)
-  for i, check in ipairs(checks) do
-    local seen = {}
-    local function found(element, facts)
-      facts = facts or list.NONE
-      local id, problem = facts.id or element.id or element.tag, wording.fill(check.problem, facts)
-      local key = ("%s %s %s"):format(id, element.line, problem)
-      if not (seen[key] or ignored[check.name] or ignored[check.name .. ":" .. id]) then
-        seen[key] = true
-        findings[#findings + 1] = {
-          check = check.name,
-          level = facts.level or check.level,
-          id = id,
-          line = element.line,
-          problem = problem,
-          consequence = wording.fill(check.consequence, facts),
-          mend = wording.fill(check.mend, facts),
-        }
+  local part = plan.profile:part("lint") ---@type roost.Lint
+  local ignored = ignored_set(ignore or list.NONE, part.checks)
+  local survey = part.survey(plan)
+  local findings = {}
+  for _, check in ipairs(part.checks) do
+    if not ignored[check.name] then
+      for _, finding in ipairs(run(check, survey, part.quote)) do
+        if not ignored[check.name .. ":" .. finding.id] then
+          table.insert(findings, finding)
+        end
       end
     end
-    position[check.name] = i
-    check.find(survey, found)
   end
   return list.sort(findings, function(a, b)
-    if a.level ~= b.level then
-      return RANK[a.level] - RANK[b.level]
-    end
-    return a.check ~= b.check and position[a.check] - position[b.check] or (a.line or 0) - (b.line or 0)
+    return RANK[a.level] - RANK[b.level]
+  end)
+end
+
+--- The plan's warnings that no check reports as findings.
+---@param plan roost.Plan
+---@return roost.Warning[]
+function lint.other_warnings(plan)
+  local reported = {}
+  for _, check in ipairs(lint.checks(plan.profile)) do
+    list.append(reported, check.warnings or list.NONE)
+  end
+  return list.filter(plan.warnings, function(warning)
+    return not list.find(reported, warning.about.kind)
   end)
 end
 

@@ -20,6 +20,7 @@ end
 local PARTS = {
   cib = module("cib"),
   events = module("events"),
+  lint = module("lint"),
   next_status = module("events.next_status"),
   outcome = module("outcome"),
   simulated = module("outcome.simulated"),

@@ -379,7 +379,10 @@ return function(steps)
     local gained, missed = admit_all(search, steps)
     if missed[1] then
       local others = missed[2] and (" and %d more"):format(#missed - 1) or ""
-      plan:warn(("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(steps, missed[1], others))
+      plan:warn(
+        ("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(steps, missed[1], others),
+        { kind = "search-abandoned", id = missed[1] }
+      )
     end
 
     local order = {}
@@ -391,7 +394,10 @@ return function(steps)
     local stranded = roost.stranded(plan, order, targets)
     if stranded then
       targets = {}
-      plan:warn(("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id))
+      plan:warn(
+        ("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id),
+        { kind = "would-stop", id = stranded.id }
+      )
       return nil
     end
     return order

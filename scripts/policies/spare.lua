@@ -52,7 +52,10 @@ return function(node, attribute)
       spares = nodes_with(plan, attribute)
     end
     if not spares[1] then
-      plan:warn(('spare: no node has the attribute "%s" set to true'):format(attribute))
+      plan:warn(
+        ('spare: no node has the attribute "%s" set to true'):format(attribute),
+        { kind = "unknown-attribute", id = attribute }
+      )
       return nil
     end
 

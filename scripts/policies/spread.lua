@@ -65,13 +65,19 @@ return function(attribute, penalty, tag)
 
   function policy.prepare(plan)
     if not any_node_has(plan, attribute) then
-      plan:warn(('spread: no node has the attribute "%s", so all are one domain'):format(attribute))
+      plan:warn(
+        ('spread: no node has the attribute "%s", so all are one domain'):format(attribute),
+        { kind = "unknown-attribute", id = attribute }
+      )
     end
     local peers = {}
     if tag then
       collect(plan, tostring(tag), peers, {})
       if not peers[1] then
-        plan:warn(('spread: there is no tag "%s" with a resource in it'):format(tag))
+        plan:warn(
+          ('spread: there is no tag "%s" with a resource in it'):format(tag),
+          { kind = "unknown-tag", id = tag }
+        )
       end
     end
     tagged = {}

@@ -268,7 +268,10 @@ return function(moves, tolerance)
     local stranded = roost.stranded(plan, order, targets)
     if stranded then
       targets = {}
-      plan:warn(("steady changes nothing, since an even load would stop %s"):format(stranded.id))
+      plan:warn(
+        ("steady changes nothing, since an even load would stop %s"):format(stranded.id),
+        { kind = "would-stop", id = stranded.id }
+      )
       return nil
     end
     return order

@@ -34,6 +34,26 @@ local function fence(params, more)
   return device
 end
 
+describe("lint", function()
+  it("refuses a profile that has no checks, rather than finding nothing", function()
+    local plan = roost.cluster({ nodes = { "n1" }, resources = { "a" } }):plan({ profile = require("roost.simple") })
+    local ok, problem = pcall(lint.findings, plan)
+    assert.same({ false, "usage" }, { ok, problem.kind })
+    assert.matches('has no part "lint"', problem.message, 1, true)
+  end)
+
+  it("does not take a warning for a finding because of its words", function()
+    local plan = roost.cluster({ nodes = { "n1", "n2" }, resources = { "a" } }):plan()
+    plan:warn("the rack is ignored: it is new")
+    assert.same({}, lint.findings(plan))
+  end)
+
+  it("finds an ignored resource whatever its id is", function()
+    local primitive = { tag = "primitive", id = "constraint", template = "gone" }
+    finds("error ignored constraint", { resources = { primitive } })
+  end)
+end)
+
 describe("lint, on fencing,", function()
   it("finds it on with no device, and accepts a watchdog", function()
     finds("error no-fence-device stonith-enabled", { options = { stonith_enabled = true } })

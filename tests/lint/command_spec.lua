@@ -68,7 +68,7 @@ describe("roost lint", function()
     for name, level in files.read("docs/lint.md"):gmatch("\n| `([%w-]+)` | (%a+)") do
       listed[name] = level
     end
-    for _, check in ipairs(require("roost.lint").checks()) do
+    for _, check in ipairs(require("roost.lint").checks(require("roost").release())) do
       checks[check.name] = check.level
     end
     assert.same(checks, listed)

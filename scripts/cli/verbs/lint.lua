@@ -1,5 +1,4 @@
 local format = require("roost.format.lint")
-local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 
@@ -10,22 +9,16 @@ local planning = require("roost.cli.planning")
 ---@field counts table<roost.Level, integer>
 ---@field all? boolean  the text is to show every finding
 
---- A warning about an element is a finding already.
----@param warning roost.Warning
----@return boolean
-local function is_no_finding(warning)
-  return not warning.message:find(" is ignored: ", 1, true)
-end
-
 ---@param arguments roost.Arguments
 ---@return roost.LintAnswer
 ---@return integer status
 local function run(arguments)
+  local lint = require("roost.lint")
   local cluster = planning.cluster(arguments)
   local plan = cluster:plan(planning.options(arguments))
-  local findings = require("roost.lint").findings(plan, arguments.ignore)
+  local findings = lint.findings(plan, arguments.ignore)
   local counts = format.counts(findings)
-  output.say("warning", list.filter(plan.warnings, is_no_finding))
+  output.say("warning", lint.other_warnings(plan))
   local answer =
     { file = cluster.name, release = plan.profile.name, findings = findings, counts = counts, all = arguments.all }
   return answer, counts.error + counts.warning > 0 and 1 or 0

@@ -23,7 +23,7 @@ local values = require("roost.pacemaker.values")
 ---@field templates table<string, roost.Element>
 ---@field tags table<string, string[]>  the members of each tag, and the users of each template
 ---@field dimensions table<string, true>  the names of utilization
----@field warnings { message: string, element: roost.Element }[]
+---@field warnings roost.EarlyWarning[]  every plan repeats them
 ---@field tests table<roost.Element, roost.Test>  compiled rules
 ---@field histories table  the listings and histories that have been read, by their elements
 ---@field identified? table<string, roost.Element>
@@ -48,9 +48,9 @@ function Config:score(text)
 end
 
 ---@param message string
----@param element roost.Element
-function Config:warn(message, element)
-  self.warnings[#self.warnings + 1] = { message = message, element = element }
+---@param about roost.WarningSubject
+function Config:warn(message, about)
+  table.insert(self.warnings, { message = message, about = about })
 end
 
 local LAST_SECOND = 253402300799 -- of the year 9999
@@ -111,7 +111,7 @@ local function read(plan)
     memo[element][plan.switches] = config
   end
   for _, warning in ipairs(config.warnings) do
-    plan:warn(warning.message, warning.element)
+    plan:warn(warning.message, warning.about)
   end
   plan.config = config
   plan.tags = config.tags

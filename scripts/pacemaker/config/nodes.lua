@@ -108,10 +108,17 @@ end
 
 ---@param config roost.Config
 ---@param element roost.Element
+---@param message string
+local function ignore(config, element, message)
+  config:warn(message, { kind = "ignored-node", id = element.uname or element.id or element.tag, line = element.line })
+end
+
+---@param config roost.Config
+---@param element roost.Element
 local function read_node(config, element)
   local name, type = element.uname or element.id, (element.type or ""):lower()
   if not name then
-    return config:warn("a node has neither an id nor a uname, and is ignored", element)
+    return ignore(config, element, "a node has neither an id nor a uname, and is ignored")
   end
   add(config, {
     name = name,
@@ -130,7 +137,11 @@ function nodes.read(config)
   config.nodes, config.node_names, config.guest_connections = {}, {}, {}
   for _, element in ipairs(tree.children(tree.child(config.element, "nodes"), "node")) do
     if element.type == "ping" and config.switches.modern_schema then
-      config:warn("without a schema to upgrade from, this release ignores a ping node and all nodes after it", element)
+      ignore(
+        config,
+        element,
+        "without a schema to upgrade from, this release ignores a ping node and all nodes after it"
+      )
       break
     end
     read_node(config, element)

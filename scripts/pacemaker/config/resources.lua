@@ -129,6 +129,15 @@ function complete.bundle(config, definition)
   return require("roost.pacemaker.config.bundles").complete(config, definition, resources.define)
 end
 
+---@param config roost.Config
+---@param element roost.Element
+---@param reason string
+local function ignore(config, element, reason)
+  local id = element.id or element.tag
+  local about = { kind = "ignored-resource", id = id, line = element.line, reason = reason }
+  config:warn(("%s is ignored: %s"):format(id, reason), about)
+end
+
 --- Nothing, and a warning, if the resource cannot be read.
 ---@param config roost.Config
 ---@param written roost.Element
@@ -143,7 +152,7 @@ function resources.define(config, written, outer, copy)
   end
   if not (element and element.id) then
     local problem = written.id and ('its template "%s" does not exist'):format(written.template) or "it has no id"
-    return config:warn(("%s is ignored: %s"):format(written.id or written.tag, problem), written)
+    return ignore(config, written, problem)
   end
   local definition = {
     kind = kind,
@@ -164,7 +173,7 @@ function resources.define(config, written, outer, copy)
   meta.interpret(config, definition)
   local problem = complete[kind](config, definition)
   if problem then
-    return config:warn(("%s is ignored: %s"):format(element.id, problem), element)
+    return ignore(config, element, problem)
   end
   return definition
 end

@@ -40,7 +40,9 @@ end
 ---@param constraint roost.Element
 ---@param reason string
 function names.ignore(plan, constraint, reason)
-  plan:warn(("constraint %s is ignored: %s"):format(constraint.id or constraint.tag, reason), constraint)
+  local id = constraint.id or constraint.tag
+  local about = { kind = "ignored-constraint", id = id, line = constraint.line, reason = reason }
+  plan:warn(("constraint %s is ignored: %s"):format(id, reason), about)
 end
 
 --- The resource that a constraint names. If there is none, it warns.

@@ -91,7 +91,7 @@ function constraints.clear(draft, id, event)
     return is_leftover and constraint.rsc == id and (not node or node_named(constraint) == node)
   end)
   if not found then
-    table.insert(draft.warnings, ("%s has no ban or move to clear"):format(id))
+    draft:warn(("%s has no ban or move to clear"):format(id), { kind = "nothing-to-clear", id = id })
   end
 end
 

@@ -10,7 +10,7 @@ local tree = require("roost.tree")
 ---@field options roost.PlanOptions
 ---@field root roost.Element
 ---@field opened table<roost.Element, true>
----@field warnings string[]
+---@field warnings roost.EarlyWarning[]
 local Draft = {}
 Draft.__index = Draft
 
@@ -23,6 +23,12 @@ Draft.__index = Draft
 function Draft.new(cluster, options)
   local root = tree.with(cluster.root)
   return setmetatable({ cluster = cluster, options = options, root = root, opened = {}, warnings = {} }, Draft)
+end
+
+---@param message string
+---@param about roost.WarningSubject
+function Draft:warn(message, about)
+  table.insert(self.warnings, { message = message, about = about })
 end
 
 --- A child that may be changed. The parent must be open.

@@ -55,7 +55,7 @@ events.kinds = {
 ---@param happening roost.CheckedEvent[]
 ---@param options roost.PlanOptions
 ---@return roost.Cluster
----@return string[] warnings
+---@return roost.EarlyWarning[] warnings
 function events.apply(cluster, happening, options)
   local draft = require("roost.pacemaker.events.draft").new(cluster, options)
   for _, event in ipairs(happening) do

@@ -21,7 +21,7 @@ end
 function membership.node_up(draft, name)
   if not draft:find_node(name) then
     draft:open(draft:section("nodes"), "node", name).uname = name
-    table.insert(draft.warnings, ('there was no node "%s", so it joins as a new one'):format(name))
+    draft:warn(('there was no node "%s", so it joins as a new one'):format(name), { kind = "new-node", id = name })
   end
   local state = draft:state(draft:node(name))
   state.in_ccm, state.crmd, state.join, state.expected = "true", "online", "member", "member"
@@ -46,7 +46,7 @@ function membership.node_fail(draft, name)
   state.in_ccm, state.crmd, state.join, state.expected = "false", "online", "member", "member"
   if node.remote then
     local warning = "%s is a remote or guest node, which only fails with its connection: try --fail %s"
-    table.insert(draft.warnings, warning:format(name, name))
+    draft:warn(warning:format(name, name), { kind = "remote-node-event", id = name })
   end
 end
 
@@ -78,7 +78,7 @@ local function ticket_event(attribute, value)
       end
     end
     if not is_known then
-      table.insert(draft.warnings, ('nothing depends on the ticket "%s"'):format(ticket))
+      draft:warn(('nothing depends on the ticket "%s"'):format(ticket), { kind = "unused-ticket", id = ticket })
     end
     draft:open(tickets, "ticket_state", ticket)[attribute] = value
   end

@@ -59,7 +59,10 @@ function settings.option(draft, name, event)
     if select(2, fault.nearest(name, known)) <= LIKELY_SLIP then
       fault.raise("usage", fault.unknown("cluster option", name, known))
     end
-    table.insert(draft.warnings, ('the cluster option "%s" has no bearing on what runs where'):format(name))
+    draft:warn(
+      ('the cluster option "%s" has no bearing on what runs where'):format(name),
+      { kind = "unused-option", id = name }
+    )
   end
   draft:set(draft:section("crm_config"), "cluster_property_set", name, event.value, "cib-bootstrap-options")
 end

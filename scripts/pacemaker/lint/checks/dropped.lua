@@ -6,7 +6,7 @@ local tree = require("roost.tree")
 local RANGES = { "hours", "weekdays", "monthdays", "months", "minutes", "seconds", "weeks", "yeardays", "years" }
 local GONE_CLASSES = { nagios = true, upstart = true }
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "no-score",

@@ -1,8 +1,8 @@
 --- Rules that are meant to take a resource off a node that has lost the network, and do not.
 local core = require("roost.core")
 local list = require("roost.list")
-local probes = require("roost.lint.probes")
-local range = require("roost.lint.range")
+local connectivity = require("roost.pacemaker.lint.connectivity")
+local range = require("roost.pacemaker.lint.range")
 local rules = require("roost.pacemaker.rules")
 local tree = require("roost.tree")
 
@@ -11,7 +11,7 @@ local tree = require("roost.tree")
 ---@param entry roost.Location
 ---@return string?
 local function attribute_of(survey, entry)
-  local known = survey:once(probes)
+  local known = survey:once(connectivity)
   for _, test in ipairs(entry.rule and survey:within(entry.rule, "expression") or list.NONE) do
     if known[test.attribute] then
       return test.attribute
@@ -63,7 +63,7 @@ end
 ---@param attribute string
 ---@return roost.Score
 local function reward(survey, rule, attribute)
-  local config, most = survey.plan.config, survey:once(probes)[attribute]
+  local config, most = survey.plan.config, survey:once(connectivity)[attribute]
   for _, node in ipairs(survey.plan.nodes) do
     most = math.max(most, config:score(node.attributes[attribute]))
   end
@@ -72,7 +72,7 @@ end
 
 local WHOLE_RULE = 'make the rule "not_defined {attribute} or {attribute} lte 0"'
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "ping-misses-undefined",

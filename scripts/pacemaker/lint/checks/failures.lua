@@ -63,7 +63,7 @@ local function hopeless_replicas(plan, clone)
   return nodes[1] and nodes
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "banned-by-failures",

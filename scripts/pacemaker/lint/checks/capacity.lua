@@ -1,19 +1,17 @@
 --- Utilization that no node can meet, or that nothing reads.
 local list = require("roost.list")
-local wording = require("roost.lint.wording")
+local spelling = require("roost.pacemaker.lint.spelling")
 
---- The most that any node offers of each capacity, and under 1, 2, ... their names, sorted.
+--- The most that any node offers of each capacity.
 ---@param survey roost.Survey
----@return table
+---@return table<string, integer>
 local function offers(survey)
   local most = {}
   for _, node in ipairs(survey.plan.nodes) do
     for name, amount in pairs(node.capacity) do
-      most[#most + 1] = not most[name] and name or nil
       most[name] = math.max(most[name] or 0, amount)
     end
   end
-  table.sort(most)
   return most
 end
 
@@ -21,20 +19,20 @@ end
 ---@param survey roost.Survey
 ---@param visit fun(primitive: roost.pacemaker.Resource, name: string, most: integer?)
 local function each_unmet(survey, visit)
+  if survey.options.strategy == "default" then
+    return
+  end
   local most = survey:once(offers)
-  for _, primitive in ipairs(survey.options.strategy ~= "default" and survey.primitives or list.NONE) do
-    local unmet = {}
-    for name, amount in pairs(primitive.needs) do
-      unmet[#unmet + 1] = amount > (most[name] or 0) and name or nil
-    end
-    table.sort(unmet)
-    for _, name in ipairs(unmet) do
-      visit(primitive, name, most[name])
+  for _, primitive in ipairs(survey.primitives) do
+    for _, name in ipairs(list.sorted_keys(primitive.needs)) do
+      if primitive.needs[name] > (most[name] or 0) then
+        visit(primitive, name, most[name])
+      end
     end
   end
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "unknown-capacity",
@@ -43,14 +41,12 @@ return {
     consequence = "no node has room for it, so it never starts",
     mend = "use the same name on both sides; the nodes offer {offered}",
     find = function(survey, found)
-      local names, hints = list.join(survey:once(offers), list.NONE), {}
+      local offered = list.sorted_keys(survey:once(offers))
+      local hint_for = spelling.hints(offered)
       each_unmet(survey, function(primitive, name, most)
         if not most then
-          hints[name] = hints[name] or wording.hint(name, names)
-          found(
-            primitive.definition.element,
-            { resource = primitive, name = name, hint = hints[name], offered = names }
-          )
+          local facts = { resource = primitive, name = name, hint = hint_for(name), offered = offered }
+          found(primitive.definition.element, facts)
         end
       end)
     end,
@@ -64,10 +60,8 @@ return {
     find = function(survey, found)
       each_unmet(survey, function(primitive, name, most)
         if most then
-          found(
-            primitive.definition.element,
-            { resource = primitive, name = name, amount = primitive.needs[name], most = most }
-          )
+          local facts = { resource = primitive, name = name, amount = primitive.needs[name], most = most }
+          found(primitive.definition.element, facts)
         end
       end)
     end,
@@ -79,10 +73,10 @@ return {
     consequence = "it is not read, so a node can be given more than it holds",
     mend = "set placement-strategy to utilization, balanced or minimal",
     find = function(survey, found)
-      local needy = list.filter(survey.primitives, function(primitive)
+      local has_needs = list.any(survey.primitives, function(primitive)
         return next(primitive.needs)
       end)
-      if survey.options.strategy == "default" and needy[1] and survey:once(offers)[1] then
+      if survey.options.strategy == "default" and has_needs and next(survey:once(offers)) then
         found(survey:setting("placement-strategy"))
       end
     end,

@@ -10,7 +10,7 @@ local function is_promotable(resource)
   return (resource.inner or resource.top).definition.promotable
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "role-not-read",

@@ -1,6 +1,6 @@
 --- Cluster options that hold everything back, or that leave part of the configuration unused.
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "no-quorum",

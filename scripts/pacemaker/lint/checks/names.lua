@@ -3,13 +3,15 @@ local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local pattern = require("roost.pacemaker.constraints.pattern")
 local tree = require("roost.tree")
-local wording = require("roost.lint.wording")
+local spelling = require("roost.pacemaker.lint.spelling")
 
 --- The id of these names something else, or is in a name space of its own.
 -- stylua: ignore
 local NOT_IDENTIFIED = {
   resource_ref = true, obj_ref = true, role = true, role_ref = true, node = true, acl_target = true, acl_group = true,
 }
+
+local IGNORED = { "ignored-resource", "ignored-constraint" }
 
 --- Calls `visit` on each name of a node in a location or a fencing level.
 ---@param survey roost.Survey
@@ -29,7 +31,7 @@ local function each_node_name(survey, visit)
   end
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "duplicate-id",
@@ -57,11 +59,12 @@ return {
     problem = "{reason}",
     consequence = "Pacemaker passes over it, and says so only in its log",
     mend = "correct it, or delete it",
+    warnings = IGNORED,
     find = function(survey, found)
       for _, warning in ipairs(survey.plan.warnings) do
-        local id, reason = warning.message:gsub("^constraint ", ""):match("^(.-) is ignored: (.*)")
-        if id then
-          found({ id = id, line = warning.line }, { reason = reason })
+        local about = warning.about
+        if list.find(IGNORED, about.kind) then
+          found({ id = about.id or about.kind, line = warning.line }, { reason = about.reason or warning.message })
         end
       end
     end,
@@ -97,14 +100,14 @@ return {
     consequence = "what it says of that node has no effect",
     mend = "correct the name, or delete it if the node is gone",
     find = function(survey, found)
-      local known, hints = {}, {}
+      local known = {}
       for i, node in ipairs(survey.plan.nodes) do
         known[i] = node.name
       end
+      local hint_for = spelling.hints(known)
       each_node_name(survey, function(element, name)
         if name and survey.members[1] and not nodes.find(survey.plan, name) then
-          hints[name] = hints[name] or wording.hint(name, known)
-          found(element, { node = name, hint = hints[name] })
+          found(element, { node = name, hint = hint_for(name) })
         end
       end)
     end,

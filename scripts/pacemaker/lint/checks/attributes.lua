@@ -1,47 +1,55 @@
 --- Constraints on node attributes that no node has.
 local list = require("roost.list")
-local probes = require("roost.lint.probes")
-local range = require("roost.lint.range")
-local wording = require("roost.lint.wording")
+local connectivity = require("roost.pacemaker.lint.connectivity")
+local range = require("roost.pacemaker.lint.range")
+local spelling = require("roost.pacemaker.lint.spelling")
 
---- The values of each attribute on the nodes, and under 1, 2, ... the names, sorted.
+--- The values that each attribute has on the nodes, in lower case.
 ---@param survey roost.Survey
----@return table
+---@return table<string, string[]>
 local function present(survey)
   local attributes = {}
   for _, node in ipairs(survey.plan.nodes) do
     for name, value in pairs(node.attributes) do
-      attributes[#attributes + 1] = not attributes[name] and name or nil
       attributes[name] = attributes[name] or {}
       table.insert(attributes[name], value:lower())
     end
   end
-  table.sort(attributes)
   return attributes
 end
 
---- An agent may be told by any of its parameters which attribute to set.
+--- Any parameter may be the one that tells an agent which attribute to set.
 ---@param survey roost.Survey
 ---@return table<string, true>
 local function parameter_values(survey)
   local given = {}
-  for _, pair in ipairs(survey:all("nvpair")) do
-    given[pair.value or ""] = survey.parents[pair].tag == "instance_attributes" or given[pair.value or ""]
+  for _, nvpair in ipairs(survey:all("nvpair")) do
+    if survey.parents[nvpair].tag == "instance_attributes" then
+      given[nvpair.value or ""] = true
+    end
   end
   return given
 end
 
---- Whether it is one that Pacemaker or an agent may yet set, or is made from an `rsc-pattern`.
+--- Whether Pacemaker or an agent may yet set the attribute, or its name is made from an `rsc-pattern`.
 ---@param survey roost.Survey
 ---@param name string
 ---@return boolean
 local function may_appear(survey, name)
-  return (survey:once(probes)[name] or 0) > 0
+  return (survey:once(connectivity)[name] or 0) > 0
     or name:find("^#health") ~= nil
     or name:find("^master%-") ~= nil
     or name:find("^opa%-") ~= nil
     or name:find("%%%d") ~= nil
     or survey:once(parameter_values)[name]
+end
+
+--- Whether an expression tests with `eq` or `ne` for a string that it spells out.
+---@param test roost.Element
+---@return boolean
+local function tests_for_string(test)
+  local is_literal = test.value ~= nil and not test["value-source"]
+  return is_literal and (test.type or "string") == "string" and (test.operation == "eq" or test.operation == "ne")
 end
 
 --- Calls `visit` on each attribute that a constraint reads, with the expression if there is one.
@@ -61,7 +69,7 @@ local function each_attribute(survey, visit)
   end
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "unknown-attribute",
@@ -70,13 +78,14 @@ return {
     consequence = "the constraint treats all nodes alike",
     mend = "correct the name, or set the attribute on the nodes",
     find = function(survey, found)
-      local attributes, hints = survey:once(present), {}
+      local attributes = survey:once(present)
+      local hint_for = spelling.hints(list.sorted_keys(attributes))
       each_attribute(survey, function(constraint, name, test)
         if name and survey.members[1] and not (attributes[name] or may_appear(survey, name)) then
-          hints[name] = hints[name] or wording.hint(name, attributes)
-          -- A test for a flag that is raised only now and then is as it should be.
-          local is_flag = test and test.operation == "defined" and hints[name] == ""
-          found(constraint, { name = name, hint = hints[name], level = is_flag and "note" or nil })
+          local hint = hint_for(name)
+          -- `defined` may test for a flag that is set only now and then.
+          local is_flag = test and test.operation == "defined" and hint == ""
+          found(constraint, { name = name, hint = hint, level = is_flag and "note" or nil })
         end
       end)
     end,
@@ -88,13 +97,18 @@ return {
     consequence = "the test gives the same answer on every node",
     mend = "correct the value, or set it on a node",
     find = function(survey, found)
-      local attributes, permanent = survey:once(present), survey:once(range.permanent)
+      local attributes = survey:once(present)
+      local configured = survey:once(range.configured_attributes)
       each_attribute(survey, function(constraint, name, test)
-        local held = test and rawget(permanent, name) and attributes[name]
-        if test and held and test.value and not test["value-source"] and (test.type or "string") == "string" then
-          if (test.operation == "eq" or test.operation == "ne") and not list.find(held, test.value:lower()) then
-            found(constraint, { name = name, value = test.value, values = held })
-          end
+        local held = attributes[name]
+        if
+          test
+          and held
+          and configured[name]
+          and tests_for_string(test)
+          and not list.find(held, test.value:lower())
+        then
+          found(constraint, { name = name, value = test.value, values = held })
         end
       end)
     end,

@@ -1,7 +1,7 @@
 --- Settings that Pacemaker takes without a word, and does not use.
 local list = require("roost.list")
-local vocabulary = require("roost.lint.vocabulary")
-local wording = require("roost.lint.wording")
+local vocabulary = require("roost.pacemaker.lint.vocabulary")
+local spelling = require("roost.pacemaker.lint.spelling")
 
 --- Calls `visit` on each cluster option and each meta-attribute of a resource.
 ---@param survey roost.Survey
@@ -47,7 +47,7 @@ local function holds_anyway(resource, pair)
   return resource and tostring(resource.meta[pair.name] or counts[pair.name]) == pair.value
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "misspelt-setting",
@@ -61,7 +61,7 @@ return {
         local name = pair.name
         if meant[name] == nil and not known.kinds[name] then
           local is_upgraded = known == vocabulary.cluster_property_set and name:find("_") and reads_old_names(survey)
-          meant[name] = not is_upgraded and (SHORT_NAMES[name] or wording.meant(name:gsub("_", "-"), known.names))
+          meant[name] = not is_upgraded and (SHORT_NAMES[name] or spelling.meant(name:gsub("_", "-"), known.names))
             or false
         end
         if meant[name] and not known.kinds[name] then

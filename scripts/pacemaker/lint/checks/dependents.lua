@@ -3,10 +3,10 @@ local INFINITY = require("roost.core").INFINITY
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
-local range = require("roost.lint.range")
+local range = require("roost.pacemaker.lint.range")
 local tree = require("roost.tree")
 
---- The mandatory colocations between two resources that are placed apart.
+--- The mandatory colocations between different top-level resources.
 ---@param survey roost.Survey
 ---@return roost.Colocation[]
 local function mandatory(survey)
@@ -15,7 +15,7 @@ local function mandatory(survey)
   end)
 end
 
---- What in a dependent's failures can drive it, and so its primary, from a node.
+--- How a dependent's failures can drive its primary from a node, if they can.
 ---@param plan roost.pacemaker.Plan
 ---@param colocation roost.Colocation
 ---@return string? reason
@@ -31,11 +31,9 @@ local function failure_influence(plan, colocation)
     end
   end
   for _, primitive in ipairs(primitives) do
-    if
-      primitive.definition.threshold > 0
-      and primitive.definition.threshold < plan:primitives(colocation.primary)[1].definition.threshold
-    then
-      return ("%s has the lower migration-threshold, %d"):format(primitive.name, primitive.definition.threshold), "note"
+    local threshold = primitive.definition.threshold
+    if threshold > 0 and threshold < plan:primitives(colocation.primary)[1].definition.threshold then
+      return ("%s has the lower migration-threshold, %d"):format(primitive.name, threshold), "note"
     end
   end
 end
@@ -46,20 +44,41 @@ end
 ---@return string? reason
 ---@return roost.Level? level
 local function location_influence(survey, colocation)
-  local plan, ranges = survey.plan, survey:once(range.all)
-  local own, other = ranges[colocation.dependent.top], ranges[colocation.primary.top]
-  for _, entry in ipairs(own and other and survey.options.symmetric and own.locations or list.NONE) do
-    local hold = range.stickiness(plan, colocation.primary.top) + range.stickiness(plan, colocation.dependent.top)
-    local banned = ((entry.scores:nodes() - own.own) & other.own):nodes()[1]
-    local wanted = hold > 0 and (entry.scores:nodes(hold + 1) & (other.own - other.row:nodes(1))):nodes()[1]
-    if banned or wanted then
-      local what = banned and "bans it from " .. banned.name or "draws it to " .. wanted.name
-      return ("%s %s"):format(entry.element.id, what), "note"
+  local dependent, primary = colocation.dependent.top, colocation.primary.top
+  local ranges = survey:once(range.all)
+  local own, other = ranges[dependent], ranges[primary]
+  if not (own and other and survey.options.symmetric) then
+    return nil
+  end
+  local stickiness = range.stickiness(survey.plan, primary) + range.stickiness(survey.plan, dependent)
+  for _, location in ipairs(own.locations) do
+    local banned = ((location.scores:nodes() - own.allowed) & other.allowed):nodes()[1]
+    if banned then
+      return ("%s bans it from %s"):format(location.element.id, banned.name), "note"
+    elseif stickiness > 0 then
+      local not_preferred = other.allowed - other.row:nodes(1)
+      local wanted = (location.scores:nodes(stickiness + 1) & not_preferred):nodes()[1]
+      if wanted then
+        return ("%s draws it to %s"):format(location.element.id, wanted.name), "note"
+      end
     end
   end
 end
 
---- For each resource, the orderings that it is first in, by what starts after it.
+--- Whether the dependent is a single resource, and has a say in where its primary runs or is promoted.
+---@param survey roost.Survey
+---@param colocation roost.Colocation
+---@return boolean
+local function can_move_primary(survey, colocation)
+  if not colocation.influence or survey.is_multiple(colocation.dependent) then
+    return false
+  elseif survey.is_multiple(colocation.primary) and not colocation.primary_role then
+    return false
+  end
+  return #survey.plan:primitives(colocation.primary) > 0
+end
+
+--- The orderings of one start after another, by the first resource and then by the second.
 ---@param survey roost.Survey
 ---@return table<roost.pacemaker.Resource, table<roost.pacemaker.Resource, roost.Element>>
 local function starts_before(survey)
@@ -78,10 +97,38 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function is_enabled(survey, resource)
-  return #list.filter(survey.plan:primitives(resource), survey.is_disabled) < #survey.plan:primitives(resource)
+  return list.any(survey.plan:primitives(resource), function(primitive)
+    return not survey.is_disabled(primitive)
+  end)
 end
 
----@type roost.Check[]
+--- What has target-role Stopped and so keeps a resource from running: the resource itself, or a primitive in it.
+---@param survey roost.Survey
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource?
+local function disabled_part(survey, resource)
+  if survey.is_multiple(resource) and is_enabled(survey, resource) then
+    return nil
+  end
+  local primitive = list.first(survey.plan:primitives(resource), survey.is_disabled)
+  if primitive and survey.is_disabled(resource) then
+    return resource
+  end
+  return primitive
+end
+
+--- The operations whose failure takes the whole node down. A failed stop does that by default, so it is left out.
+---@param survey roost.Survey
+---@param primitive roost.pacemaker.Resource
+---@return table[]
+local function drastic_operations(survey, primitive)
+  return list.filter(operations.all(survey.plan.config, primitive.definition), function(operation)
+    local response = operation["on-fail"]
+    return operation.name ~= "stop" and (response == "fence" or response == "standby")
+  end)
+end
+
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "dependent-pulls-primary",
@@ -94,22 +141,19 @@ return {
       local instead = plan.switches.influence and "set influence=false on the colocation"
         or "give the colocation a finite score"
       for _, colocation in ipairs(survey:once(mandatory)) do
-        local can_move = not survey.is_multiple(colocation.primary) or colocation.primary_role
-        if
-          colocation.influence
-          and can_move
-          and not survey.is_multiple(colocation.dependent)
-          and plan:primitives(colocation.primary)[1]
-        then
+        if can_move_primary(survey, colocation) then
           local reason, level = failure_influence(plan, colocation)
           if not reason then
             reason, level = location_influence(survey, colocation)
           end
           if reason then
-            local facts =
-              { dependent = colocation.dependent, primary = colocation.primary, reason = reason, instead = instead }
-            facts.level = level
-            found(colocation.element, facts)
+            found(colocation.element, {
+              dependent = colocation.dependent,
+              primary = colocation.primary,
+              reason = reason,
+              instead = instead,
+              level = level,
+            })
           end
         end
       end
@@ -123,15 +167,15 @@ return {
     mend = "if {dependent} matters less, use on-fail=restart",
     find = function(survey, found)
       for _, colocation in ipairs(survey:once(mandatory)) do
-        local primitives = survey.is_multiple(colocation.dependent) and list.NONE
-          or survey.plan:primitives(colocation.dependent)
-        for _, primitive in ipairs(primitives) do
-          for _, operation in ipairs(operations.all(survey.plan.config, primitive.definition)) do
-            local response = operation["on-fail"]
-            if operation.name ~= "stop" and (response == "fence" or response == "standby") then
-              local facts = { dependent = primitive, primary = colocation.primary, response = response }
-              facts.action = operation.name or "operation"
-              found(colocation.element, facts)
+        if not survey.is_multiple(colocation.dependent) then
+          for _, primitive in ipairs(survey.plan:primitives(colocation.dependent)) do
+            for _, operation in ipairs(drastic_operations(survey, primitive)) do
+              found(colocation.element, {
+                dependent = primitive,
+                primary = colocation.primary,
+                action = operation.name or "operation",
+                response = operation["on-fail"],
+              })
             end
           end
         end
@@ -147,16 +191,15 @@ return {
     find = function(survey, found)
       local later = survey:once(starts_before)
       for _, colocation in ipairs(survey:once(mandatory)) do
-        local ordering, is_set =
-          (later[colocation.dependent] or list.NONE)[colocation.primary], not colocation.element.rsc
+        local ordering = (later[colocation.dependent] or list.NONE)[colocation.primary]
         if ordering then
-          found(colocation.element, {
-            dependent = colocation.dependent,
-            primary = colocation.primary,
-            ordering = ordering,
-            how = is_set and " (in a set each member needs the one before it, and each set the one after it)" or "",
-            level = is_set and "warning" or nil,
-          })
+          local facts =
+            { dependent = colocation.dependent, primary = colocation.primary, ordering = ordering, how = "" }
+          if not colocation.element.rsc then
+            facts.how = " (in a set each member needs the one before it, and each set the one after it)"
+            facts.level = "warning"
+          end
+          found(colocation.element, facts)
         end
       end
     end,
@@ -169,11 +212,8 @@ return {
     mend = "enable {disabled}; or, if both are to be down, disable {resource} too",
     find = function(survey, found)
       local function need(element, resource, how, needed)
-        local parts = survey.plan:primitives(needed)
-        local off = survey.is_multiple(needed) and is_enabled(survey, needed) and {}
-          or list.filter(parts, survey.is_disabled)
-        if off[1] and is_enabled(survey, resource) then
-          local disabled = survey.is_disabled(needed) and needed or off[1]
+        local disabled = disabled_part(survey, needed)
+        if disabled and is_enabled(survey, resource) then
           found(element, { resource = resource, how = how, needed = needed, disabled = disabled })
         end
       end
@@ -188,8 +228,10 @@ return {
         end
       end
       for _, group in ipairs(survey.plan.resources) do
-        for i = 2, (group.definition.ordered or group.definition.collocated) and #group.children or 0 do
-          need(group.definition.element, group.children[i], "follow", group.children[i - 1])
+        if group.definition.ordered or group.definition.collocated then
+          for i = 2, #group.children do
+            need(group.definition.element, group.children[i], "follow", group.children[i - 1])
+          end
         end
       end
     end,

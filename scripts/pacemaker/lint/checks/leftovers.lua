@@ -37,7 +37,7 @@ end
 
 local CLEAR = "pcs resource clear {$resource}, or crm resource clear {$resource}"
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "leftover-ban",

@@ -29,7 +29,7 @@ end
 
 local STORAGE = { Filesystem = true, LVM = true, ["LVM-activate"] = true, drbd = true, controld = true }
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "no-fence-device",

@@ -1,8 +1,8 @@
 --- Constraints that cannot all hold.
-local Graph = require("roost.lint.graph")
+local Graph = require("roost.pacemaker.lint.graph")
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
-local range = require("roost.lint.range")
+local range = require("roost.pacemaker.lint.range")
 
 --- What a resource is placed as: a member of a group goes where the group does.
 ---@param resource roost.pacemaker.Resource
@@ -68,7 +68,7 @@ local function companions(survey)
   end
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "colocation-contradiction",

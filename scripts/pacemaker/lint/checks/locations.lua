@@ -1,7 +1,7 @@
 --- What the locations of a resource add up to.
 local core = require("roost.core")
 local list = require("roost.list")
-local range = require("roost.lint.range")
+local range = require("roost.pacemaker.lint.range")
 
 --- Calls `visit` on each resource that is meant to run, with its range.
 ---@param survey roost.Survey
@@ -15,25 +15,31 @@ local function each_range(survey, visit)
   end
 end
 
---- What narrows a range to so few nodes, unless that is one of its primaries, which has a finding of its own.
+--- What leaves a resource so few nodes. Nothing if that is one of its primaries, which has a finding of its own.
 ---@param survey roost.Survey
 ---@param resource roost.pacemaker.Resource
 ---@param own roost.Range
 ---@return any[]?
 local function causes_of(survey, resource, own)
-  local causes, ranges = {}, survey:once(range.all)
-  for _, entry in ipairs(own.locations) do
-    causes[#causes + 1] = (entry.scores:nodes() - entry.scores:nodes(0) - own.own):count() > 0 and entry.element or nil
+  local ranges = survey:once(range.all)
+  local causes = {}
+  for _, location in ipairs(own.locations) do
+    local negative = location.scores:nodes() - location.scores:nodes(0)
+    if (negative - own.allowed):count() > 0 then
+      table.insert(causes, location.element)
+    end
   end
-  for _, colocation in ipairs(own.ties) do
+  for _, colocation in ipairs(own.colocations) do
     if ranges[colocation.primary.top].nodes:count() == own.nodes:count() then
       return nil
     end
-    causes[#causes + 1] = colocation.element
+    table.insert(causes, colocation.element)
   end
-  causes[#causes + 1] = resource.placement.exclusive and "resource-discovery=exclusive"
-    or not survey.options.symmetric and "symmetric-cluster=false"
-    or nil
+  if resource.placement.exclusive then
+    table.insert(causes, "resource-discovery=exclusive")
+  elseif not survey.options.symmetric then
+    table.insert(causes, "symmetric-cluster=false")
+  end
   return causes[1] and causes
 end
 
@@ -45,7 +51,7 @@ local function negative_hint(own)
   return has_dislike and "; any negative total closes a node, so give the others a positive score instead" or ""
 end
 
---- Signs that a resource belongs to its one node.
+--- Whether a resource seems meant to run on this node only.
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@return boolean
@@ -55,19 +61,29 @@ local function looks_pinned(resource, node)
     or resource.id:lower():find(node.name:lower(), 1, true) ~= nil
 end
 
---- The best node of a range, and its lead over the worst.
+--- The best node of a range, and its lead over the worst. Nothing unless the best score is positive and finite.
 ---@param own roost.Range
 ---@return roost.pacemaker.Node?, integer
 local function favourite(own)
-  local best, high, low = nil, 0, core.INFINITY
-  for _, node in ipairs(own.locations[1] and own.nodes:nodes() or list.NONE) do
-    local score = own.row:get(node) or 0
-    best, high, low = score > high and node or best, math.max(high, score), math.min(low, score)
+  if not own.locations[1] then
+    return nil, 0
   end
-  return best, high < core.INFINITY and high - low or 0
+  local best
+  local high, low = 0, core.INFINITY
+  for _, node in ipairs(own.nodes:nodes()) do
+    local score = own.row:get(node) or 0
+    if score > high then
+      best, high = node, score
+    end
+    low = math.min(low, score)
+  end
+  if high == core.INFINITY then
+    return nil, 0
+  end
+  return best, high - low
 end
 
----@type roost.Check[]
+---@type roost.pacemaker.Check[]
 return {
   {
     name = "no-node",
@@ -77,14 +93,16 @@ return {
     mend = "allow it on some nodes{hint}",
     find = function(survey, found)
       each_range(survey, function(resource, own)
-        local causes = own.nodes:count() == 0 and causes_of(survey, resource, own)
+        if own.nodes:count() > 0 then
+          return
+        end
+        local causes = causes_of(survey, resource, own)
         if causes then
-          -- A fence device is used even if it is started nowhere, unless it is banned.
-          local level = resource.is_fence_device and not own.locations[1] and "note" or nil
-          found(
-            resource.definition.element,
-            { resource = resource, causes = causes, hint = negative_hint(own), level = level }
-          )
+          local facts = { resource = resource, causes = causes, hint = negative_hint(own) }
+          if resource.is_fence_device and not own.locations[1] then
+            facts.level = "note" -- a device is used even if it is started nowhere, unless it is banned
+          end
+          found(resource.definition.element, facts)
         end
       end)
     end,
@@ -97,12 +115,16 @@ return {
     mend = "allow it on a second node{hint}",
     find = function(survey, found)
       each_range(survey, function(resource, own)
-        local is_alone = own.nodes:count() == 1 and survey.members[2] and not resource.is_fence_device
-        local causes = is_alone and causes_of(survey, resource, own)
+        if own.nodes:count() ~= 1 or #survey.members < 2 or resource.is_fence_device then
+          return
+        end
+        local causes = causes_of(survey, resource, own)
         if causes then
           local node = own.nodes:nodes()[1]
           local facts = { resource = resource, node = node, causes = causes, hint = negative_hint(own) }
-          facts.level = looks_pinned(resource, node) and "note" or nil
+          if looks_pinned(resource, node) then
+            facts.level = "note"
+          end
           found(resource.definition.element, facts)
         end
       end)
@@ -116,15 +138,18 @@ return {
     mend = "if it should move back, make the preference more than {stickiness}",
     find = function(survey, found)
       each_range(survey, function(resource, own)
+        if survey.is_multiple(resource) or resource.is_fence_device then
+          return
+        end
         local node, lead = favourite(own)
-        local stickiness = not survey.is_multiple(resource) and range.stickiness(survey.plan, resource) or 0
-        if node and lead > 0 and lead <= stickiness and not resource.is_fence_device then
+        local stickiness = range.stickiness(survey.plan, resource)
+        if node and lead > 0 and lead <= stickiness then
           -- A preference above each member's stickiness was surely meant to win.
           local is_surprise = lead > survey.plan:primitives(resource)[1].definition.stickiness
-          local entry = list.filter(own.locations, function(location)
+          local preference = list.first(own.locations, function(location)
             return (location.scores:get(node) or 0) > 0
-          end)[1]
-          found(entry and entry.element or resource.definition.element, {
+          end)
+          found(preference and preference.element or resource.definition.element, {
             resource = resource,
             node = node,
             lead = lead,
