@@ -2,42 +2,66 @@
 local Plan = require("roost.plan")
 local tree = require("roost.tree")
 
---- Gives the profile for a plan whose options name none, and perhaps a warning about that choice.
----@alias roost.ProfileChooser fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?
+--- What a cluster needs of the scripts.
+---@class roost.ClusterScripts
+---@field default_profile fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?  and a warning
+---@field describe fun(root: roost.Element): roost.Description
 
 ---@class roost.Cluster
----@field root roost.Element  the `cib`
+---@field description roost.Description  of a cluster that was read as a tree, it is made when first asked for
+---@field root roost.Element  the tree. A cluster that was given as a description has none
 ---@field name string  what messages call it
 ---@field notes string[]  what had to be assumed in order to read it
 ---@field format? string  the kind of input
 ---@field text? string  the input itself, if that was asked for
 ---@field read_at integer  the wall clock, fixed so that all plans agree on it
----@field memo table<any, any>  what profiles have worked out from an element, for as long as the element lives
----@field default_profile roost.ProfileChooser
+---@field memo table<any, any>  what profiles have worked out from a table, for as long as that table lives
+---@field scripts roost.ClusterScripts
 local Cluster = {}
-Cluster.__index = Cluster
 
----@param input { root: roost.Element, name: string, notes?: string[], format?: string, text?: string }
----@param default_profile roost.ProfileChooser
+---@type table<roost.Element, roost.Description>
+local descriptions = setmetatable({}, { __mode = "k" })
+
+local METATABLE = {}
+
+function METATABLE.__index(cluster, key)
+  if key ~= "description" then
+    return Cluster[key]
+  end
+  local root = cluster.root
+  descriptions[root] = descriptions[root] or cluster.scripts.describe(root)
+  return descriptions[root]
+end
+
+---@param input roost.Input|{ description: roost.Description, name: string }
+---@param scripts roost.ClusterScripts
 ---@return roost.Cluster
-function Cluster.new(input, default_profile)
+function Cluster.new(input, scripts)
   return setmetatable({
+    description = input.description,
     root = input.root,
     name = input.name,
     notes = input.notes or {},
     format = input.format,
     text = input.text,
-    default_profile = default_profile,
+    scripts = scripts,
     read_at = os.time(),
     memo = setmetatable({}, { __mode = "k" }),
-  }, Cluster)
+  }, METATABLE)
 end
 
---- A scenario: this cluster with an edited tree. It shares all that was worked out from the parts that are the same.
+--- A scenario: this cluster with another tree. It shares all that was worked out from the parts that are the same.
 ---@param root roost.Element
 ---@return roost.Cluster
 function Cluster:edited(root)
-  return setmetatable(tree.with(self, { root = root, text = false }), Cluster)
+  return setmetatable(tree.with(self, { root = root, description = false, text = false }), METATABLE)
+end
+
+--- The same, with another description.
+---@param description roost.Description
+---@return roost.Cluster
+function Cluster:redescribed(description)
+  return setmetatable(tree.with(self, { description = description, root = false, text = false }), METATABLE)
 end
 
 ---@class roost.PlanOptions
@@ -49,16 +73,27 @@ end
 ---@field journal? boolean  record the cause of every score
 ---@field observer? roost.Observer
 
+--- The profile that some options ask for, and perhaps a warning about that choice.
+---@param options roost.PlanOptions
+---@return roost.Profile
+---@return string? note
+function Cluster:profile_for(options)
+  if options.profile then
+    return options.profile
+  end
+  return self.scripts.default_profile(self, options)
+end
+
 ---@param options? roost.PlanOptions
 ---@return roost.Plan
 function Cluster:plan(options)
   options = options or {}
-  local profile, note = options.profile, nil
-  if not profile then
-    profile, note = self.default_profile(self, options)
-  end
+  local profile, note = self:profile_for(options)
+  local cluster, warnings = self, {}
   local read = profile:find("read")
-  local cluster, warnings = read and read(self) or self, {}
+  if read then
+    cluster = read(self)
+  end
   if options.events and #options.events > 0 then
     cluster, warnings = require("roost.events").apply(cluster, profile, options)
   end

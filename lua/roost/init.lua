@@ -4,10 +4,31 @@ local core = require("roost.core")
 
 local roost = { INFINITY = core.INFINITY }
 
----@type roost.ProfileChooser
-local function default_profile(cluster, options)
-  return require("roost.pacemaker").profile_for(cluster, options.release)
-end
+-- This is the one module of the library that names scripts. Each is loaded only when it is needed.
+
+---@type roost.Readers
+local READERS = {
+  xml = function(...)
+    return require("roost.cib.input").xml(...)
+  end,
+  shell = function(format, text, name)
+    local root, notes = require("roost.text." .. format).parse(text, name)
+    return require("roost.cib.input").finish(root, name, notes), notes
+  end,
+  shell_of = function(head)
+    return require("roost.text").kind(head)
+  end,
+}
+
+---@type roost.ClusterScripts
+local SCRIPTS = {
+  default_profile = function(cluster, options)
+    return require("roost.pacemaker").profile_for(cluster, options.release)
+  end,
+  describe = function(root)
+    return require("roost.cib.describe.common")(root)
+  end,
+}
 
 ---@type roost.BundledPolicies
 local BUNDLED_POLICIES = {
@@ -22,7 +43,7 @@ local BUNDLED_POLICIES = {
 ---@param options? table
 ---@return roost.Cluster
 function roost.read(path, options)
-  return Cluster.new(require("roost.input").read(path, options), default_profile)
+  return Cluster.new(require("roost.input").read(path, options, READERS), SCRIPTS)
 end
 
 --- The same, from a string. Messages call it `name`.
@@ -31,21 +52,22 @@ end
 ---@param options? table
 ---@return roost.Cluster
 function roost.parse(text, name, options)
-  return Cluster.new(require("roost.input").parse(text, name or "input", options), default_profile)
+  return Cluster.new(require("roost.input").parse(text, name or "input", options, READERS), SCRIPTS)
 end
 
 --- Reads the running cluster, through `cibadmin`.
 ---@param options? table
 ---@return roost.Cluster
 function roost.live(options)
-  return Cluster.new(require("roost.input").live(options), default_profile)
+  local text, name = require("roost.cib.input").live()
+  return roost.parse(text, name, options)
 end
 
 ---@param description table
 ---@return roost.Cluster
 function roost.cluster(description)
   local name = "description"
-  return Cluster.new({ root = require("roost.cib.build").build(description, name), name = name }, default_profile)
+  return Cluster.new({ description = require("roost.description").new(description, name), name = name }, SCRIPTS)
 end
 
 --- The profile that imitates a version of Pacemaker; by default the newest.
@@ -60,6 +82,21 @@ end
 ---@return roost.Profile
 function roost.profile(definition)
   return require("roost.profile").new(definition)
+end
+
+--- A step for any profile to begin with. It fills the documented fields of the plan, its nodes and its resources from
+--- the cluster's description, and applies no rule.
+---@param plan roost.Plan
+function roost.model(plan)
+  require("roost.model")(plan)
+end
+
+--- For a profile: raises an error that is the caller's to mend, as Roost's own are.
+---@param kind "usage"|"input"
+---@param message string
+---@param file? string
+function roost.raise(kind, message, file)
+  require("roost.fault").raise(kind, message, file)
 end
 
 --- A bundled policy or a policy file, named as for `--policy`.

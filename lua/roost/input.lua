@@ -1,5 +1,4 @@
---- Turns a file, a string or the running cluster into a CIB tree, whatever form it comes in.
-local cib = require("roost.cib.input")
+--- Reads a file or a string, whatever its compression and encoding, and hands it to the reader of its format.
 local core = require("roost.core")
 local fault = require("roost.fault")
 local recognize = require("roost.input.recognize")
@@ -12,11 +11,19 @@ local input = {}
 ---@field keep_text? boolean
 
 ---@class roost.Input
----@field root roost.Element  a `cib` with a `configuration`
+---@field description? roost.Description
+---@field root? roost.Element  the tree, if the input is no description
 ---@field name string
 ---@field format roost.InputFormat
 ---@field notes string[]  what was assumed
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML
+
+--- The readers of the formats that the library does not know. Each gives a tree, and notes of what it has assumed.
+--- `literal` asks that nothing be assumed of a file which its own tools can read.
+---@class roost.Readers
+---@field xml fun(source: string|roost.Stream, name: string, line: integer, literal: boolean): roost.Element, string[]
+---@field shell fun(format: string, text: string, name: string): roost.Element, string[]
+---@field shell_of fun(head: string): roost.InputFormat?  which shell has printed some text, if any
 
 local MIB = 1024 * 1024
 local MAX_PLAIN_FILE_SIZE = 1024 * MIB
@@ -66,85 +73,58 @@ local function decoded(stream, name)
   return stream
 end
 
----@param stream roost.Stream
----@param name string
----@param start integer  where the XML starts
----@param options roost.InputOptions
----@return roost.Input
-local function read_xml(stream, name, start, options)
-  local _, skipped_lines = check(name, stream:read(start - 1)):gsub("\n", "")
-  local text = options.keep_text and check(name, stream:read()) or nil
-  local root = check(name, core.parse_xml(text or stream, "lrm_resources", skipped_lines + 1))
-  return { root = root, name = name, format = "xml", notes = {}, text = text }
-end
-
----@param stream roost.Stream
----@param name string
----@param format roost.InputFormat
----@param options roost.InputOptions
----@return roost.Input
-local function read_text(stream, name, format, options)
-  local text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
-  local root, notes
-  if format == "lua" then
-    root = require("roost.cib.build").load(text, name, options)
-  else
-    root, notes = require("roost.text." .. format).parse(text, name)
-  end
-  return { root = root, name = name, format = format, notes = notes or {}, text = options.keep_text and text or nil }
-end
-
 ---@param source roost.Stream
 ---@param name string
 ---@param options roost.InputOptions
+---@param readers roost.Readers
 ---@return roost.Input
-local function read_stream(source, name, options)
+local function read_stream(source, name, options, readers)
   local stream = decoded(source, name)
-  local format, start = recognize(check(name, stream:peek()), name)
-  local result = format == "xml" and read_xml(stream, name, start, options) or read_text(stream, name, format, options)
-
-  local pacemaker_reads_it = format == "xml" and start == 1 and cib.is_whole(result.root)
-  local left_alone = format == "lua" or (options.assume_online == false and pacemaker_reads_it)
-  result.root = cib.complete(result.root, name)
-  if not left_alone and not cib.has_status(result.root) then
-    result.root = cib.with_nodes_online(result.root)
-    table.insert(result.notes, "the input has no status: all nodes are taken as online and empty, with quorum")
+  local format, start = recognize(check(name, stream:peek()), name, readers.shell_of)
+  local result, text = { name = name, format = format, notes = {} }, nil
+  if format == "xml" then
+    local _, skipped_lines = check(name, stream:read(start - 1)):gsub("\n", "")
+    if options.keep_text then
+      text = check(name, stream:read())
+    end
+    local literal = options.assume_online == false and start == 1
+    result.root, result.notes = readers.xml(text or stream, name, skipped_lines + 1, literal)
+  else
+    text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
+    if format == "lua" then
+      local given = require("roost.sandbox").run(text, name, { trust = options.trust })
+      result.description = require("roost.description").new(given, name)
+    else
+      result.root, result.notes = readers.shell(format, text, name)
+    end
+  end
+  if options.keep_text then
+    result.text = text
   end
   return result
 end
 
 ---@param path string  "-" is standard input
----@param options? roost.InputOptions
+---@param options roost.InputOptions?
+---@param readers roost.Readers
 ---@return roost.Input
-function input.read(path, options)
-  local name = path == "-" and "(standard input)" or path
-  local stream <close> = check(name, core.open_stream(path ~= "-" and path or nil, MAX_PLAIN_FILE_SIZE, MAX_SIZE))
-  return read_stream(stream, name, options or {})
+function input.read(path, options, readers)
+  local name, file = path, path ---@type string, string?
+  if path == "-" then
+    name, file = "(standard input)", nil
+  end
+  local stream <close> = check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE))
+  return read_stream(stream, name, options or {}, readers)
 end
 
 ---@param text string  whatever a file may hold
----@param name? string  for messages
----@param options? roost.InputOptions
+---@param name string  for messages
+---@param options roost.InputOptions?
+---@param readers roost.Readers
 ---@return roost.Input
-function input.parse(text, name, options)
+function input.parse(text, name, options, readers)
   local stream <close> = core.string_stream(text, MAX_SIZE)
-  return read_stream(stream, name or "(string)", options or {})
-end
-
---- The CIB of the cluster that this machine belongs to.
----@param options? roost.InputOptions
----@return roost.Input
-function input.live(options)
-  local name = "cibadmin -Q"
-  local pipe = check(name, io.popen(name .. " 2>&1 </dev/null"))
-  local output = pipe:read("a") or ""
-  local succeeded, how, code = pipe:close()
-  if not succeeded then
-    local complaint = output:match("^%s*([^\n<]*)")
-    local cause = complaint ~= "" and complaint or ("ended with %s %d"):format(how, code)
-    fault.raise("input", "cannot query the cluster: " .. cause, name)
-  end
-  return input.parse(output, name, options)
+  return read_stream(stream, name, options or {}, readers)
 end
 
 return input

@@ -142,6 +142,7 @@ end
 ---@param options roost.PlanOptions
 ---@return roost.Export
 function export.of(cluster, options)
+  cluster = require("roost.pacemaker").read(cluster)
   local clean = with_constraints(cluster, list.NONE)
   local plan = clean:plan(options)
   local resources, levels, taken, result = movable(plan), {}, {}, nil

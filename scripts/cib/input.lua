@@ -1,8 +1,9 @@
---- Makes a whole CIB of the part that an input holds.
+--- The ways in: a CIB from XML or from the running cluster, made whole where the input holds only a part.
+local core = require("roost.core")
 local fault = require("roost.fault")
 local tree = require("roost.tree")
 
-local cib = {}
+local input = {}
 
 local SECTIONS = { "crm_config", "nodes", "resources", "constraints" }
 
@@ -13,7 +14,9 @@ local SECTIONS = { "crm_config", "nodes", "resources", "constraints" }
 local function with_children(element, tags)
   local copy = tree.with(element)
   for _, tag in ipairs(tags) do
-    copy[#copy + 1] = not tree.child(element, tag) and { tag = tag } or nil
+    if not tree.child(element, tag) then
+      table.insert(copy, { tag = tag })
+    end
   end
   return copy
 end
@@ -21,7 +24,7 @@ end
 --- Whether the document has all the parts without which Pacemaker refuses it.
 ---@param root roost.Element
 ---@return boolean
-function cib.is_whole(root)
+local function is_whole(root)
   local configuration = root.tag == "cib" and tree.child(root, "configuration")
   if not configuration then
     return false
@@ -33,7 +36,7 @@ end
 ---@param root roost.Element  a `cib`, a `configuration`, or a tool's wrapper around a `cib`
 ---@param name string
 ---@return roost.Element
-function cib.complete(root, name)
+local function complete(root, name)
   if root.tag == "configuration" then
     root = { tag = "cib", line = root.line, root }
   elseif root.tag ~= "cib" then
@@ -48,31 +51,18 @@ function cib.complete(root, name)
   end)
 end
 
----@param root roost.Element
----@return boolean
-function cib.has_status(root)
-  return tree.find(root, "status", "node_state") ~= nil
-end
-
 --- The CIB with quorum, and all its cluster nodes online and running nothing.
 --- Remote and guest nodes need no entry: they come up when their connection is placed.
 ---@param root roost.Element  complete
 ---@return roost.Element
-function cib.with_nodes_online(root)
+local function with_nodes_online(root)
+  local online = require("roost.cib.node_states").online
   local old = assert(tree.child(root, "status"))
   local status = tree.with(old)
   for _, node in ipairs(tree.children(tree.find(root, "configuration", "nodes"), "node")) do
     if node.type ~= "remote" then
-      status[#status + 1] = {
-        tag = "node_state",
-        line = node.line,
-        id = node.id,
-        uname = node.uname,
-        in_ccm = "true",
-        crmd = "online",
-        join = "member",
-        expected = "member",
-      }
+      local identity = { tag = "node_state", line = node.line, id = node.id, uname = node.uname }
+      table.insert(status, tree.with(identity, online))
     end
   end
   return tree.map(tree.with(root, { ["have-quorum"] = "1" }), function(part)
@@ -80,4 +70,54 @@ function cib.with_nodes_online(root)
   end)
 end
 
-return cib
+--- Makes a whole CIB of a tree. If it has no status, the nodes are taken as online, and a note says so.
+---@param root roost.Element
+---@param name string
+---@param notes string[]  is added to
+---@param leave_offline? boolean
+---@return roost.Element
+function input.finish(root, name, notes, leave_offline)
+  root = complete(root, name)
+  if leave_offline or tree.find(root, "status", "node_state") then
+    return root
+  end
+  table.insert(notes, "the input has no status: all nodes are taken as online and empty, with quorum")
+  return with_nodes_online(root)
+end
+
+--- Reads a CIB in XML.
+---@param source string|roost.Stream
+---@param name string
+---@param line integer  the one that the XML starts on
+---@param as_pacemaker boolean  whether a CIB that Pacemaker reads is to stay without a status if it has none
+---@return roost.Element
+---@return string[] notes
+function input.xml(source, name, line, as_pacemaker)
+  local root, message, at = core.parse_xml(source, "lrm_resources", line)
+  if not root then
+    error(fault.new("input", tostring(message), name, at))
+  end
+  local notes = {}
+  return input.finish(root, name, notes, as_pacemaker and is_whole(root)), notes
+end
+
+--- The CIB of the cluster that this machine belongs to, as text.
+---@return string
+---@return string name  for messages
+function input.live()
+  local name = "cibadmin -Q"
+  local pipe, message = io.popen(name .. " 2>&1 </dev/null")
+  if not pipe then
+    error(fault.new("input", tostring(message), name))
+  end
+  local output = pipe:read("a") or ""
+  local succeeded, how, code = pipe:close()
+  if not succeeded then
+    local complaint = output:match("^%s*([^\n<]*)")
+    local cause = complaint ~= "" and complaint or ("ended with %s %d"):format(how, code)
+    fault.raise("input", "cannot query the cluster: " .. cause, name)
+  end
+  return output, name
+end
+
+return input

@@ -8,12 +8,19 @@ function profile.choice(arguments)
   return { release = arguments.release }
 end
 
+--- A cluster in the form that the profile plans. This is where a description's other keys are checked.
+---@param cluster roost.Cluster
+---@return roost.Cluster
+function profile.read(cluster)
+  return require("roost.pacemaker").read(cluster)
+end
+
 --- The profile that will plan a cluster, for a verb that needs one of its parts beforehand.
 ---@param cluster roost.Cluster
 ---@param options roost.PlanOptions
 ---@return roost.Profile
 function profile.of(cluster, options)
-  return options.profile or (cluster:default_profile(options))
+  return (cluster:profile_for(options))
 end
 
 --- The events that a command line can name. They are needed before it is parsed, and are alike in all releases.

@@ -52,12 +52,12 @@ end
 
 function methods.load_file(path)
   cluster, last = nil, nil
-  cluster = roost.read(needed(path, "path"), trust())
+  cluster = require("roost.pacemaker").read(roost.read(needed(path, "path"), trust()))
 end
 
 function methods.load(name, text)
   cluster, last = nil, nil
-  cluster = roost.parse(needed(text, "input"), name, trust())
+  cluster = require("roost.pacemaker").read(roost.parse(needed(text, "input"), name, trust()))
 end
 
 function methods.add_policy(spec)

@@ -17,7 +17,22 @@ local function module(name)
   end
 end
 
+--- A cluster as a CIB. One that was given as a description is converted, once, and all its keys are checked.
+---@param cluster roost.Cluster
+---@return roost.Cluster
+function pacemaker.read(cluster)
+  if cluster.root then
+    return cluster
+  end
+  local description, memo = cluster.description, cluster.memo
+  memo[description] = memo[description] or cluster:edited(require("roost.cib.build")(description, cluster.name))
+  return memo[description]
+end
+
 local PARTS = {
+  read = function()
+    return pacemaker.read
+  end,
   cib = module("cib"),
   events = module("events"),
   lint = module("lint"),
@@ -63,7 +78,7 @@ end
 ---@return roost.Profile
 ---@return string? note
 function pacemaker.profile_for(cluster, version)
-  return pacemaker.profile(version or dc_version(cluster))
+  return pacemaker.profile(version or dc_version(pacemaker.read(cluster)))
 end
 
 pacemaker.releases = releases.all

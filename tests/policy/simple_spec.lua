@@ -47,9 +47,22 @@ describe("the simple profile", function()
     assert.same({ a = "n2", b = "n2" }, layout(cluster, support.adding("g", "n2", 1)))
   end)
 
+  it("refuses a ban that names an unknown node or resource", function()
+    local _, problem = pcall(plan, { resources = { "a" }, constraints = { { ban = "a", node = "n9" } } })
+    assert.matches('^constraints%[1%].node: unknown node "n9"', problem.message)
+    _, problem = pcall(plan, { resources = { "a" }, constraints = { { ban = "z", node = "n1" } } })
+    assert.matches('^constraints%[1%].ban: unknown resource "z"', problem.message)
+  end)
+
+  it("starts no second copy of what may still run on an unseen node", function()
+    local nodes = { { name = "n1", state = "unseen" }, "n2" }
+    local _, problem = pcall(plan, { nodes = nodes, resources = { { id = "a", running = "n1" } } })
+    assert.matches("a running on an unseen node", problem.message)
+  end)
+
   it("says what it ignores", function()
     local result = plan({ resources = { "a", "b" }, constraints = { { colocate = "b", with = "a" } } })
-    assert.equal("the simple profile ignores the rsc_colocation colocation-b-a", result.warnings[1].message)
+    assert.equal("the simple profile ignores the constraint colocation-b-a", result.warnings[1].message)
   end)
 end)
 

@@ -1,4 +1,4 @@
---- Checks on the values of a description. Each takes a value and the path to it, and gives the form that a CIB uses.
+--- Checks on the values of a description. Each takes a value and the path to it, and gives it in one spelling.
 local fault = require("roost.fault")
 
 local check = {}
@@ -11,6 +11,22 @@ local DEEPEST, MOST_VALUES, MOST_BYTES = 100, 5000000, 256 << 20
 ---@param message string
 function check.fail(path, message)
   fault.raise("input", path == "" and message or path .. ": " .. message)
+end
+
+--- Calls a function, and gives any fault that it raises the name of a file.
+---@generic T
+---@param name string?
+---@param run fun(value: any): T
+---@param value any
+---@return T
+function check.in_file(name, run, value)
+  local succeeded, result = pcall(run, value)
+  if succeeded then
+    return result
+  elseif fault.is(result) then
+    result.file = name
+  end
+  error(result, 0)
 end
 
 --- The value is not shown, since it may be a password.
@@ -37,7 +53,9 @@ end
 function check.names(map)
   local names = {}
   for key in pairs(map) do
-    names[#names + 1] = type(key) == "string" and key or nil
+    if type(key) == "string" then
+      names[#names + 1] = key
+    end
   end
   table.sort(names)
   return names
@@ -49,7 +67,10 @@ end
 function check.snapshot(description)
   local values, bytes = 0, 0
   local function copy(value, depth)
-    values, bytes = values + 1, bytes + (type(value) == "string" and #value or 0)
+    values = values + 1
+    if type(value) == "string" then
+      bytes = bytes + #value
+    end
     if values > MOST_VALUES or bytes > MOST_BYTES or depth > DEEPEST then
       local limits = "the description contains itself, or is past a limit: %d levels, %d values, %d MiB of text"
       check.fail("", limits:format(DEEPEST, MOST_VALUES, MOST_BYTES >> 20))
@@ -76,7 +97,9 @@ function check.length(value, path)
   end
   local length = 0
   for key in pairs(value) do
-    length = length + (type(key) == "string" and 0 or 1)
+    if type(key) ~= "string" then
+      length = length + 1
+    end
   end
   for i = 1, length do
     if value[i] == nil then
@@ -94,9 +117,12 @@ end
 --- A string, number or boolean, as text.
 ---@type roost.description.Check
 function check.text(value, path)
-  if type(value) == "number" then
-    return math.abs(value + 0.0) == math.huge and (value > 0 and "INFINITY" or "-INFINITY")
-      or tostring(math.tointeger(value) or value)
+  if value == math.huge then
+    return "INFINITY"
+  elseif value == -math.huge then
+    return "-INFINITY"
+  elseif type(value) == "number" then
+    return tostring(math.tointeger(value) or value)
   elseif type(value) == "boolean" then
     return tostring(value)
   elseif type(value) ~= "string" then
@@ -151,44 +177,16 @@ function check.word(...)
   end
 end
 
---- A key of `codes`, which gives its code, or else the code itself.
----@param codes table<string, integer>
----@return roost.description.Check
-function check.code(codes)
-  local word = check.word(table.unpack(check.names(codes)))
-  return function(value, path)
-    return tostring(math.type(value) == "integer" and value or codes[word(value, path)])
-  end
-end
-
 check.boolean = check.word("true", "false", "yes", "no", "on", "off", "1", "0")
 check.role = check.word("Started", "Stopped", "Promoted", "Unpromoted", "Master", "Slave")
 check.count = check.matching("a whole number", "^%d+$")
 check.integer = check.matching("an integer", "^%-?%d+$")
 check.score = check.matching('an integer, "INFINITY" or "-INFINITY"', "^[+-]?%d+$", "^[+-]?INFINITY$")
-check.date = check.matching('a date such as "2030-01-31 09:00:00Z"', "^%d%d%d%d%-?[%dW][%d%-:+TZ ]+$")
-check.range = check.matching('a number or a range such as "9-16"', "^%d+%-?%d*$", "^%-%d+$")
 
 ---@param boolean string?  as `check.boolean` gives it
 ---@return boolean
 function check.is_true(boolean)
   return boolean == "true" or boolean == "yes" or boolean == "on" or boolean == "1"
-end
-
-local MILLISECONDS = { [""] = 1000, ms = 1, msec = 1, s = 1000, sec = 1000, m = 6e4, min = 6e4, h = 36e5, hr = 36e5 }
-
----@param duration string
----@return integer?
-function check.milliseconds(duration)
-  local number, unit = duration:match("^(%d+) ?(%a*)$")
-  return MILLISECONDS[unit] and math.tointeger(tonumber(number) * MILLISECONDS[unit])
-end
-
----@type roost.description.Check
-function check.duration(value, path)
-  local text = check.text(value, path)
-  return check.milliseconds(text) and text
-    or check.fail(path, ('expected seconds, or a duration such as "500ms", "10s", "5m" or "1h", got "%s"'):format(text))
 end
 
 --- A list, for which a lone item that is no table may stand.
@@ -226,20 +224,89 @@ function check.map(item)
   end
 end
 
---- Refuses a free name that is so like a known one that it was probably meant to be it.
+--- The known name that another is so like that it was probably meant to be it.
+---@param name string
+---@param known string[]
+---@return string?
+local function meant(name, known)
+  local nearest, edits = fault.nearest(name, known)
+  if nearest and nearest ~= name and edits <= math.min(#nearest // 4, 2) then
+    return nearest
+  end
+end
+
+--- Refuses a free name that is nearly a known one.
 ---@param name string
 ---@param known string[]
 ---@param path string
 ---@param advice string  what to do if the name is meant as it is
 function check.distinct(name, known, path, advice)
-  local nearest, edits = fault.nearest(name, known)
-  if nearest and nearest ~= name and edits <= math.min(#nearest // 4, 2) then
+  local nearest = meant(name, known)
+  if nearest then
     check.fail(path, ('unknown key "%s" (did you mean "%s"? If not, %s)'):format(name, nearest, advice))
   end
 end
 
---- The checked values of a table by key, its unnamed items as they were written, and `path`.
----@alias roost.description.Record table
+--- Refuses an id that was given before.
+---@param ids table<string, string>  where each was given
+---@param id string?
+---@param path string
+function check.claim(ids, id, path)
+  if ids[id] then
+    check.fail(path, ('the id "%s" is already that of %s'):format(id, ids[id]))
+  elseif id then
+    ids[id] = path
+  end
+end
+
+--- The checked values of a table by key, and its unnamed items as they were written.
+---@class roost.description.Record
+---@field path string  where it was written, for messages
+---@field rest table<string, any>  of an open record: the other keys, as they were written
+---@field [string|integer] any
+
+--- For each shape, the other keys that have been found to be no slip. A fleet has the same few on every resource.
+---@type table<roost.description.Shape, table<string, true>>
+local accepted = setmetatable({}, { __mode = "v" }) -- weak, so that it does not grow in a host that runs for long
+
+---@param shape roost.description.Shape
+---@param key string
+---@return boolean
+local function is_slip(shape, key)
+  local others = accepted[shape] or {}
+  if not others[key] and meant(key, check.names(shape)) then
+    return true
+  end
+  others[key] = true
+  accepted[shape] = others
+  return false
+end
+
+---@param shape roost.description.Shape
+---@param value any
+---@param path string
+---@param rest? table  takes the other keys
+---@return roost.description.Record
+local function read_record(shape, value, path, rest)
+  local record = table.move(value, 1, check.length(value, path), 1, { path = path, rest = rest })
+  if #record > (shape[1] or 0) then
+    check.fail(check.below(path, (shape[1] or 0) + 1), "unexpected value without a key")
+  end
+  for _, written in ipairs(check.names(value)) do
+    local key = shape[written] and written or written:gsub("%-", "_")
+    if shape[key] then
+      if record[key] ~= nil then
+        check.fail(path, ('"%s" is given twice'):format(key))
+      end
+      record[key] = shape[key].check(value[written], check.below(path, written))
+    elseif rest and not is_slip(shape, written) then
+      rest[written] = value[written]
+    else
+      check.fail(path, fault.unknown("key", written, check.names(shape)))
+    end
+  end
+  return record
+end
 
 --- A table with the keys of a shape. A hyphen in a key may stand for an underscore.
 ---@param shape roost.description.Shape
@@ -247,20 +314,16 @@ end
 ---@param path string
 ---@return roost.description.Record
 function check.record(shape, value, path)
-  local record = table.move(value, 1, check.length(value, path), 1, { path = path })
-  if #record > (shape[1] or 0) then
-    check.fail(check.below(path, (shape[1] or 0) + 1), "unexpected value without a key")
-  end
-  for _, written in ipairs(check.names(value)) do
-    local key = written:gsub("%-", "_")
-    if not shape[key] then
-      check.fail(path, fault.unknown("key", written, check.names(shape)))
-    elseif record[key] ~= nil then
-      check.fail(path, ('"%s" is given twice'):format(key))
-    end
-    record[key] = shape[key].check(value[written], check.below(path, written))
-  end
-  return record
+  return read_record(shape, value, path)
+end
+
+--- The same, but it may have other keys too, unless they are nearly those of the shape.
+---@param shape roost.description.Shape
+---@param value any
+---@param path string
+---@return roost.description.Record
+function check.open_record(shape, value, path)
+  return read_record(shape, value, path, {})
 end
 
 --- Which of several forms a table has, going by the key that leads each.

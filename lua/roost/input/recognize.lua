@@ -23,7 +23,10 @@ local function declaration_after_comments(head, start)
     position = select(2, head:find("%-%->%s*", position))
     position = position and position + 1
   end
-  return position and head:find("^<%?xml%s", position) and position or start
+  if position and head:find("^<%?xml%s", position) then
+    return position
+  end
+  return start
 end
 
 --- The first line that looks like XML or Lua. Shell text can hold such lines too.
@@ -45,9 +48,10 @@ end
 
 ---@param head string  the first bytes of the input
 ---@param name string
+---@param shell_of fun(head: string): roost.InputFormat?
 ---@return roost.InputFormat format
 ---@return integer start  where XML starts; 1 if nothing but what XML allows precedes it
-return function(head, name)
+return function(head, name, shell_of)
   local first = head:find("%S")
   if not first then
     fault.raise("input", "the input is empty, or starts with nothing but blanks", name)
@@ -56,7 +60,8 @@ return function(head, name)
     fault.raise("input", "binary data: unpack an archive first, and save UTF-16 with a byte order mark", name)
   end
   local format, position = first_code(head, name)
-  local shell = position > first and require("roost.text").kind(head:sub(1, position - 1))
+  local starts_as_code = position == first or head:find("^%-%-", first)
+  local shell = not starts_as_code and shell_of(head:sub(1, position - 1))
   if shell then
     return shell, 1
   elseif not format then
@@ -64,5 +69,8 @@ return function(head, name)
     error(fault.new("input", message, name, select(2, head:sub(1, first):gsub("\n", "")) + 1))
   end
   local start = declaration_after_comments(head, position)
-  return format, start == first and not head:find("^<%?xml%s", start) and 1 or start
+  if start == first and not head:find("^<%?xml%s", start) then
+    return format, 1
+  end
+  return format, start
 end

@@ -132,7 +132,7 @@ end
 function constraints.tags(tags, scope)
   local section, names = { tag = "tags" }, check.names(tags)
   for _, name in ipairs(names) do
-    scope:claim(name, check.below("tags", name))
+    check.claim(scope.ids, name, check.below("tags", name))
     scope.targets[name] = name
   end
   for i, name in ipairs(names) do

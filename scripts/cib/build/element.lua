@@ -67,6 +67,20 @@ function element.make(tag, shape, record, scope)
   return made
 end
 
+--- The keys of something described in one table: those that the library has checked, and the rest.
+---@param described roost.description.Record
+---@param common roost.description.Shape  the library's shape of it
+---@return table
+function element.written(described, common)
+  local value = tree.with(described.rest)
+  for key in pairs(common) do
+    if described[key] then
+      value[key] = described[key]
+    end
+  end
+  return value
+end
+
 --- Checks a table and makes its element, `xml` and all.
 ---@param tag string
 ---@param shape roost.description.Shape

@@ -1,5 +1,6 @@
 --- The operation entries that record what a resource has done on a node.
 local check = require("roost.description.check")
+local checks = require("roost.cib.build.checks")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
@@ -47,7 +48,7 @@ end
 local function entry(record, resource, call, node, scope)
   local made = element.make("lrm_rsc_op", keys.entry, record, scope)
   local action = check.name(record[1], check.below(record.path, 1))
-  local interval, pending = check.milliseconds(record.interval or "0"), record.status == "-1"
+  local interval, pending = checks.milliseconds(record.interval or "0"), record.status == "-1"
   local result = record.result or (pending and "193" or record.status and record.status ~= "0" and "1" or "0")
   local expected = record.expected or history.expected(action, tostring(interval), result)
   made.operation, made.interval, made.on_node = action, tostring(interval), node

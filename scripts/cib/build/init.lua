@@ -1,9 +1,8 @@
---- Cluster descriptions: a Lua table that says what a CIB says, and becomes one.
+--- Turns a description into the CIB that it stands for, and checks all the keys that the library has left alone.
 local Scope = require("roost.cib.build.scope")
 local check = require("roost.description.check")
 local constraints = require("roost.cib.build.constraints")
 local element = require("roost.cib.build.element")
-local fault = require("roost.fault")
 local history = require("roost.cib.build.history")
 local ids = require("roost.cib.build.ids")
 local keys = require("roost.cib.build.keys")
@@ -11,8 +10,6 @@ local nodes = require("roost.cib.build.nodes")
 local resources = require("roost.cib.build.resources")
 local status = require("roost.cib.build.status")
 local tree = require("roost.tree")
-
-local description = {}
 
 -- Every supported release reads these.
 local SCHEMA, FEATURE_SET = "pacemaker-3.5", "3.2.0"
@@ -53,7 +50,9 @@ local function constraints_section(cluster, scope)
   for i, value in ipairs(cluster.constraints or {}) do
     local path = check.below("constraints", i)
     section[i] = constraints.make(value, path, scope)
-    scope:claim(value.tag == nil and section[i].id or nil, path)
+    if value.tag == nil then
+      check.claim(scope.ids, section[i].id, path)
+    end
   end
   return section
 end
@@ -94,23 +93,25 @@ local function cib(cluster, configuration, node_records, scope)
   return tree.with(root, tree.attributes(cluster.xml or {}))
 end
 
----@param given any
+---@param description roost.Description
 ---@return roost.Element
-local function build(given)
-  if type(given) ~= "table" then
-    check.mismatch("", "a table that describes a cluster (is `return` missing?)", given)
-  end
-  local cluster = check.record(keys.cluster, check.snapshot(given), "")
+local function build(description)
+  local cluster = check.record(keys.cluster, description.rest, "")
+  cluster.constraints = description.constraints
   local scope = Scope.new(cluster.schema or SCHEMA)
-  local resources_section, made = resources.section(cluster, scope)
-  local nodes_section, node_records = nodes.section(cluster.nodes or {}, scope)
-  local tags = constraints.tags(cluster.tags or {}, scope)
+  local resources_section, made = resources.section(description.resources, scope)
+  local nodes_section, node_records = nodes.section(description.nodes, scope)
+  local tags = constraints.tags(description.tags, scope)
 
   local configuration = { tag = "configuration", crm_config(cluster, scope), nodes_section, resources_section }
   element.append(configuration, constraints_section(cluster, scope))
-  for _, defaults in ipairs({ { "defaults", "rsc_defaults" }, { "operation_defaults", "op_defaults" } }) do
-    local key, tag = table.unpack(defaults)
-    element.append(configuration, cluster[key] and element.read(tag, keys[key], cluster[key], key, scope) or nil)
+  if description.defaults then
+    local defaults = element.written(description.defaults, keys.common.defaults)
+    element.append(configuration, (element.read("rsc_defaults", keys.defaults, defaults, "defaults", scope)))
+  end
+  if cluster.operation_defaults then
+    local key = "operation_defaults"
+    element.append(configuration, (element.read("op_defaults", keys[key], cluster[key], key, scope)))
   end
   element.append(configuration, tags)
 
@@ -121,28 +122,9 @@ local function build(given)
   return root
 end
 
---- The CIB that a description stands for. The description is not changed.
----@param given table
+---@param description roost.Description
 ---@param name? string  what to call it in faults
 ---@return roost.Element
-function description.build(given, name)
-  local built, result = pcall(build, given)
-  if not built then
-    if fault.is(result) then
-      result.file = name
-    end
-    error(result, 0)
-  end
-  return result
+return function(description, name)
+  return check.in_file(name, build, description)
 end
-
---- The same for the text of a Lua file that returns a description.
----@param text string
----@param name string
----@param options? { trust: boolean? }  `trust` runs it outside the sandbox
----@return roost.Element
-function description.load(text, name, options)
-  return description.build(require("roost.sandbox").run(text, name, { trust = options and options.trust }), name)
-end
-
-return description

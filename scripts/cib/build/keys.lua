@@ -1,23 +1,21 @@
---- The vocabulary of descriptions: each key, what it takes, and where in a CIB it goes.
+--- Where in a CIB each key of a description goes, and what those take that the library does not know.
 --- The same tables turn a CIB back into a description.
 local check = require("roost.description.check")
+local checks = require("roost.cib.build.checks")
+local common = require("roost.description.keys")
 local raw = require("roost.cib.build.raw")
 
-local keys = {}
+local keys = { common = common }
 
----@class roost.description.Field
----@field check roost.description.Check
+---@class (partial) roost.description.Field
 ---@field attribute? string  it is this attribute of the element,
 ---@field pair? string  or the pair of this name in `set`,
 ---@field set? string  or, without `pair`, any pairs of this kind of set; with none of these, a builder deals with it
 ---@field refers? "node"|"resource"|"role"  what the value names
 
---- Fields by key; at [1], how many unnamed items it may have.
----@alias roost.description.Shape { [string]: roost.description.Field, [1]: number? }
-
 local any, text, name, word = check.any, check.text, check.name, check.word
-local boolean, count, score, duration = check.boolean, check.count, check.score, check.duration
-local texts, names = check.map(text), check.list(name)
+local boolean, count, score, duration = check.boolean, check.count, check.score, checks.duration
+local texts, names, join = check.map(text), check.list(name), common.join
 
 ---@param value_check roost.description.Check
 ---@return roost.description.Field
@@ -33,26 +31,17 @@ local function attribute(attribute_name, value_check, refers)
   return { attribute = attribute_name, check = value_check, refers = refers }
 end
 
----@param ... roost.description.Shape
----@return roost.description.Shape
-local function join(...)
-  local shape = {}
-  for _, part in ipairs({ ... }) do
-    for key, field in pairs(part) do
-      shape[key] = field
-    end
-  end
-  return shape
-end
-
 --- Fields whose names in a CIB are their keys with hyphens: attributes, or the pairs of `set`.
----@param checks table<string, roost.description.Check>
+---@param by_key table<string, roost.description.Check>
 ---@param set? string
 ---@return roost.description.Shape
-local function hyphenated(checks, set)
+local function hyphenated(by_key, set)
   local shape = {}
-  for key, value_check in pairs(checks) do
-    shape[key] = { check = value_check, set = set, refers = value_check == check.role and "role" or nil }
+  for key, value_check in pairs(by_key) do
+    shape[key] = { check = value_check, set = set }
+    if value_check == check.role then
+      shape[key].refers = "role"
+    end
     shape[key][set and "pair" or "attribute"] = key:gsub("_", "-")
   end
   return shape
@@ -65,11 +54,25 @@ local function meta(pair, value_check)
   return { set = "meta_attributes", pair = pair, check = value_check }
 end
 
+--- The library's fields of a resource, with the place that each has in a CIB.
+---@param shape roost.description.Shape
+---@return roost.description.Shape
+local function as_meta(shape)
+  local placed = {}
+  for key, field in pairs(shape) do
+    placed[key] = meta(field.meta, field.check)
+    if field.check == check.role then
+      placed[key].refers = "role"
+    end
+  end
+  return placed
+end
+
 local XML = { xml = own(raw.extras) }
 local ID = join(XML, { id = attribute("id", name) })
 local ANY_NUMBER = { math.huge }
 
-keys.cluster = join(XML, {
+keys.cluster = join(common.cluster, XML, {
   release = own(name),
   schema = own(text),
   feature_set = own(text),
@@ -78,13 +81,7 @@ keys.cluster = join(XML, {
   dc = own(name),
   options = own(any),
   properties = own(texts),
-  defaults = own(any),
   operation_defaults = own(any),
-  nodes = own(check.list(any)),
-  resources = own(check.list(any)),
-  clones = own(check.list(any)),
-  tags = own(check.map(names)),
-  constraints = own(check.list(any)),
   tickets = own(check.map(word("granted", "revoked", "standby"))),
 })
 
@@ -115,12 +112,14 @@ keys.options = hyphenated({
 }, "cluster_property_set")
 keys.crm_config = join(keys.options, { properties = { set = "cluster_property_set", check = texts } })
 
-keys.node = join(ID, hyphenated({ standby = boolean, maintenance = boolean }, "instance_attributes"), {
-  name = attribute("uname", name),
+keys.node = join(ID, {
+  name = attribute("uname", common.node.name.check),
+  standby = { set = "instance_attributes", pair = "standby", check = common.node.standby.check },
+  maintenance = { set = "instance_attributes", pair = "maintenance", check = common.node.maintenance.check },
   type = attribute("type", word("member", "remote", "ping")),
   score = attribute("score", score),
-  attributes = { set = "instance_attributes", check = texts },
-  capacity = { set = "utilization", check = check.map(check.integer) },
+  attributes = { set = "instance_attributes", check = common.node.attributes.check },
+  capacity = { set = "utilization", check = common.node.capacity.check },
   state = own(any),
   transient = own(texts),
   history = own(check.list(any)),
@@ -139,28 +138,15 @@ local META = join(
     maintenance = boolean,
     migration_threshold = score,
     multiple_active = word("stop_start", "stop_only", "stop_unexpected", "block"),
-    priority = score,
     provides = word("unfencing"),
     requires = word("nothing", "quorum", "fencing", "unfencing"),
-    target_role = check.role,
   }, "meta_attributes"),
-  { stickiness = meta("resource-stickiness", score), managed = meta("is-managed", boolean) }
+  as_meta(common.settings)
 )
 local GROUP_META = { ordered = meta("ordered", boolean), collocated = meta("collocated", boolean) }
 local GUEST_META = { guest = meta("remote-node", name) }
 
---- Any of these makes a clone of the primitive or group that has it.
-keys.cloning = {
-  instances = meta("clone-max", count),
-  per_node = meta("clone-node-max", count),
-  minimum = meta("clone-min", count),
-  unique = meta("globally-unique", boolean),
-  interleave = meta("interleave", boolean),
-  notify = meta("notify", boolean),
-  promotable = meta("promotable", boolean),
-  promoted_max = meta("promoted-max", count),
-  promoted_per_node = meta("promoted-node-max", count),
-}
+keys.cloning = as_meta(common.cloning)
 
 local META_NAMES = {}
 for _, field in pairs(join(META, GROUP_META, GUEST_META, keys.cloning)) do
@@ -180,11 +166,8 @@ META.meta = {
 
 keys.defaults = join(META, GROUP_META, keys.cloning)
 
-local RESOURCE = join(XML, META, {
+local RESOURCE = join(XML, META, common.active, {
   params = { set = "instance_attributes", check = texts },
-  running = own(names),
-  promoted = own(names),
-  unpromoted = own(names),
   stopped = own(names),
   probed = own(boolean),
   failed = own(any),
@@ -195,7 +178,7 @@ local RESOURCE = join(XML, META, {
 
 local AGENT = join(RESOURCE, {
   agent = own(check.matching('an agent such as "ocf:heartbeat:IPaddr2" or "systemd:nginx"', "^%l[%l-]*:[^:].*$")),
-  needs = { set = "utilization", check = check.map(check.integer) },
+  needs = { set = "utilization", check = common.primitive.needs.check },
   monitor = own(duration),
   operations = own(check.list(any)),
 })
@@ -283,15 +266,15 @@ keys.test = {
   type = attribute("type", word("string", "integer", "number", "version")),
   source = attribute("value-source", word("literal", "param", "meta")),
 }
-keys.after = { after = attribute("start", check.date) }
-keys.before = { before = attribute("end", check.date) }
-keys.period = { from = attribute("start", check.date), to = attribute("end", check.date), lasting = own(any) }
+keys.after = { after = attribute("start", checks.date) }
+keys.before = { before = attribute("end", checks.date) }
+keys.period = { from = attribute("start", checks.date), to = attribute("end", checks.date), lasting = own(any) }
 keys.lasting, keys.during = {}, {}
 for unit in ("years months weeks days hours minutes seconds"):gmatch("%a+") do
   keys.lasting[unit] = attribute(unit, count)
 end
 for unit in ("years months monthdays hours minutes seconds yeardays weekyears weeks weekdays moon"):gmatch("%a+") do
-  keys.during[unit] = attribute(unit, check.range)
+  keys.during[unit] = attribute(unit, checks.range)
 end
 
 -- Histories
@@ -312,8 +295,8 @@ keys.STATUSES = { pending = -1, done = 0, cancelled = 1, timeout = 2, ["not supp
 
 local OUTCOME = {
   interval = own(duration),
-  result = attribute("rc-code", check.code(keys.RESULTS)),
-  status = attribute("op-status", check.code(keys.STATUSES)),
+  result = attribute("rc-code", checks.code(keys.RESULTS)),
+  status = attribute("op-status", checks.code(keys.STATUSES)),
   time = own(any),
 }
 

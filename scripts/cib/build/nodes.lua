@@ -1,91 +1,70 @@
---- The nodes of a description: their configuration, and whether they are up.
+--- The nodes of a description, and their configuration.
 local check = require("roost.description.check")
+local described = require("roost.description.nodes")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
+local tree = require("roost.tree")
 
 local nodes = {}
 
---- The attributes of `node_state` for each state. A node that is "unseen" has no such element.
-nodes.STATES = {
-  online = { in_ccm = "true", crmd = "online", join = "member", expected = "member" },
-  offline = { in_ccm = "false", crmd = "offline", join = "down", expected = "down" },
-  lost = { in_ccm = "false", crmd = "offline", join = "down", expected = "member" },
-  pending = { in_ccm = "true", crmd = "online", join = "pending", expected = "down" },
-}
-
-local state_name = check.word("online", "offline", "lost", "pending", "unseen")
 local KNOWN = check.names(keys.node)
 
---- Likely guesses at keys, which would silently do nothing as attributes.
-local MISTAKEN = {
-  online = "state",
-  offline = "state",
-  unclean = "state",
-  status = "state",
-  uname = "name",
-  utilization = "capacity",
-  running = "running on the resource",
-}
-
---- Refuses a free key that is not to be taken for an attribute.
----@param key string
+--- Refuses a label that was probably meant to be a key.
+---@param label string
 ---@param path string
-function nodes.check_free(key, path)
-  local advice = "put it under attributes"
-  if MISTAKEN[key] then
-    check.fail(path, ('unknown key "%s" (did you mean %s? If not, %s)'):format(key, MISTAKEN[key], advice))
-  end
-  check.distinct(key, KNOWN, path, advice)
+function nodes.check_label(label, path)
+  described.check_label(label, KNOWN, path)
 end
 
----@param value any
----@param path string
+---@param node roost.DescribedNode
 ---@return roost.description.Record
-local function node_record(value, path)
-  value = type(value) == "string" and { name = value } or value
-  check.length(value, path)
-  local free = {}
+local function record_of(node)
+  local value, labels = element.written(node, keys.common.node), {}
+  for key, item in pairs(node.labels) do
+    value[key] = item
+  end
   for _, key in ipairs(check.names(value)) do
     if not keys.node[key] then
-      nodes.check_free(key, path)
-      free[key], value[key] = value[key], nil
+      nodes.check_label(key, node.path)
+      labels[key] = value[key]
+      value[key] = nil
     end
   end
-  local record = check.record(keys.node, value, path)
-  record.name = check.name(record.name, path .. ".name")
-  for name, text in pairs(keys.node.attributes.check(free, path)) do
-    record.attributes = record.attributes or {}
-    record.attributes[name] = text
+  local record = check.record(keys.node, value, node.path)
+  if next(labels) then
+    record.attributes = tree.with(record.attributes or {}, keys.node.attributes.check(labels, node.path))
   end
-  if record.state ~= nil then
-    record.state = (type(record.state) == "table" and raw.extras or state_name)(record.state, path .. ".state")
+  if type(record.state) == "table" then
+    record.state = raw.extras(record.state, node.path .. ".state")
   end
   return record
 end
 
 --- Makes the `nodes` section, and lists every node: those given, then those that resources bring.
----@param given any[]
+---@param given roost.DescribedNode[]
 ---@param scope roost.cib.Scope  which knows the resources by now
 ---@return roost.Element, roost.description.Record[]
 function nodes.section(given, scope)
   local section, records, listed = { tag = "nodes" }, {}, {}
-  for i, value in ipairs(given) do
-    local record = node_record(value, check.below("nodes", i))
-    if listed[record.name] then
-      check.fail(record.path, ('there is already a node "%s"'):format(record.name))
-    end
+  for i, described_node in ipairs(given) do
+    local record = record_of(described_node)
     local node = element.extend(element.make("node", keys.node, record, scope), record)
-    local implied = scope.nodes[record.name]
-    if not implied or node[1] or node.type or node.score or node.id then
-      node.id, node.type = node.id or record.name, node.type or implied and "remote" or nil
+    local is_implied = scope.nodes[record.name]
+    if not is_implied or node[1] or node.type or node.score or node.id then
+      node.id = node.id or record.name
       element.append(section, node)
     end
-    record.remote = node.type == "remote" or implied and not node.type
+    if is_implied and not node.type then
+      node.type = "remote"
+    end
+    record.remote = node.type == "remote"
     if not record.remote and (record.state or "online") == "online" then
       table.insert(scope.online, record.name)
     end
-    records[i], listed[record.name], scope.nodes[record.name] = record, true, true
+    records[i] = record
+    listed[record.name] = true
+    scope.nodes[record.name] = true
   end
   for _, names in ipairs({ scope.implied, scope.bundle_nodes }) do
     for _, name in ipairs(names) do

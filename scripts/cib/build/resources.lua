@@ -1,5 +1,6 @@
 --- The `resources` section of a description.
 local check = require("roost.description.check")
+local described = require("roost.description.resources")
 local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
 local keys = require("roost.cib.build.keys")
@@ -42,7 +43,10 @@ end
 ---@param scope roost.cib.Scope
 ---@return roost.Element?
 local function operations(record, scope)
-  local list = { tag = "operations", record.monitor and { tag = "op", name = "monitor", interval = record.monitor } }
+  local list = { tag = "operations" }
+  if record.monitor then
+    list[1] = { tag = "op", name = "monitor", interval = record.monitor }
+  end
   for i, value in ipairs(record.operations or {}) do
     local path = ("%s.operations[%d]"):format(record.path, i)
     local op, given = element.read("op", keys.operation, value, path, scope)
@@ -53,6 +57,16 @@ local function operations(record, scope)
   return list[1] and list
 end
 
+---@param record roost.description.Record
+---@param place roost.cib.Place
+---@return string
+local function default_agent(record, place)
+  if record.remote then
+    return "ocf:pacemaker:remote"
+  end
+  return place.promotable and "ocf:pacemaker:Stateful" or "ocf:pacemaker:Dummy"
+end
+
 ---@param made roost.Element
 ---@param record roost.description.Record
 ---@param place roost.cib.Place
@@ -60,8 +74,7 @@ local function complete_primitive(made, record, place)
   if record.uses and record.agent then
     check.fail(record.path, "the agent comes from the template: give either uses or agent")
   elseif not record.uses then
-    local default = "ocf:pacemaker:" .. (record.remote and "remote" or place.promotable and "Stateful" or "Dummy")
-    local agent = resources.agent(record.agent or default, record.path)
+    local agent = resources.agent(record.agent or default_agent(record, place), record.path)
     made.class, made.provider, made.type = agent.class, agent.provider, agent.type
   end
   element.append(made, operations(record, place.scope))
@@ -95,86 +108,90 @@ local KINDS = {
   bundle = { tag = "bundle", shape = keys.bundle, complete = complete_bundle },
 }
 
---- Splits a primitive or group that is to be cloned into the clone, which takes all that it can, and its member.
----@param value table
----@param form string
----@param path string
+--- All the keys of a resource in one table, without its members.
+---@param resource roost.DescribedResource
 ---@return table
-local function as_clone(value, form, path)
-  local clone, member = { clone = check.name(value[form], check.below(path, form)) .. "-clone" }, {}
-  for key, item in pairs(value) do
-    local name = type(key) == "string" and key:gsub("%-", "_")
-    if name and keys.clone[name] and name ~= "params" and name ~= "xml" then
-      clone[key] = item
+local function keys_of(resource)
+  if not resource.kind then
+    return resource.rest
+  end
+  local value = element.written(resource, keys.common[resource.kind])
+  value[described.ID_KEYS[resource.kind]] = resource.id
+  return value
+end
+
+--- An implied clone, with all the keys of its member that a clone can take.
+---@param clone roost.DescribedResource
+---@return roost.DescribedResource
+local function with_members_keys(clone)
+  local taken, left = {}, {}
+  for key, value in pairs(clone.members[1].rest) do
+    local name = key:gsub("%-", "_")
+    if keys.clone[name] and name ~= "params" and name ~= "xml" then
+      taken[key] = value
     else
-      member[key] = item
+      left[key] = value
     end
   end
-  clone[1] = member
-  return clone
+  return tree.with(clone, { rest = taken, members = { tree.with(clone.members[1], { rest = left }) } })
 end
 
----@param value table
----@param form string
----@param path string
----@return boolean
-local function asks_for_clone(value, form, path)
-  for key in pairs(check.record(keys.clonable[form], value, path)) do
-    if keys.cloning[key] then
-      return true
-    end
+--- A top-level resource as the CIB is to have it.
+---@param resource roost.DescribedResource
+---@return roost.DescribedResource
+local function as_configured(resource)
+  local written = resource.is_implied and resource.members[1] or resource
+  local value = keys_of(written)
+  local shape = keys.clonable[check.form(value, FORMS, written.path)]
+  if shape then
+    check.record(shape, value, written.path) -- to report a wrong key against all that may stand there
   end
-  return false
+  if resource.is_implied then
+    return with_members_keys(resource)
+  end
+  return resource
 end
 
----@param value any
----@param path string
+---@param resource roost.DescribedResource
 ---@param place roost.cib.Place
----@param cloned? boolean
 ---@return roost.Element
-local function resource(value, path, place, cloned)
-  value = type(value) == "string" and { id = value } or value
+local function make(resource, place)
+  local value, path, scope = keys_of(resource), resource.path, place.scope
   local form = check.form(value, FORMS, path)
   if form == "tag" then
     return raw.element(value, path)
-  elseif place.parent and form ~= "id" and not (form == "group" and place.parent == "clone") then
+  elseif place.parent and form ~= "id" and form ~= "group" then
     check.fail(path, ("a %s cannot be inside a %s"):format(form, place.parent))
   end
-  local wraps = not place.parent and keys.clonable[form] and (cloned or asks_for_clone(value, form, path))
-  if wraps then
-    value, form = as_clone(value, form, path), "clone"
-  end
 
-  local kind, scope = KINDS[form], place.scope
+  local kind = KINDS[form]
   local record = check.record(kind.shape, value, path)
   local made = element.make(kind.tag, kind.shape, record, scope)
   if kind.complete then
     kind.complete(made, record, place)
   end
-  scope:claim(made.id, path)
-  if form == "clone" and not record[1] then
-    check.fail(path, "a clone needs a primitive or a group inside it")
-  end
+  check.claim(scope.ids, made.id, path)
   local promotable = place.promotable or check.is_true(record.promotable) or record.promoted_max ~= nil
   local unique = place.unique or check.is_true(record.unique) or (tonumber(record.replicas_per_host) or 1) > 1
   local inside = { scope = scope, made = place.made, parent = form, promotable = promotable, unique = unique }
   table.insert(place.made, { element = made, record = record, unique = unique })
-  for i, member in ipairs(record) do
-    element.append(made, resource(member, wraps and path or check.below(path, i), inside))
+  for _, member in ipairs(resource.members) do
+    element.append(made, make(member, inside))
+  end
+  if record[1] then -- the primitive of a bundle, which the library has not looked into
+    element.append(made, make(described.read(record[1], check.below(path, 1), form), inside))
   end
   return element.extend(made, record)
 end
 
 --- Makes the section, and tells the scope what is in it.
----@param cluster roost.description.Record
+---@param given roost.DescribedResource[]
 ---@param scope roost.cib.Scope
 ---@return roost.Element, roost.cib.Resource[]
-function resources.section(cluster, scope)
+function resources.section(given, scope)
   local section, place = { tag = "resources" }, { scope = scope, made = {} }
-  for _, list in ipairs({ "resources", "clones" }) do
-    for i, value in ipairs(cluster[list] or {}) do
-      element.append(section, resource(value, check.below(list, i), place, list == "clones"))
-    end
+  for i, resource in ipairs(given) do
+    section[i] = make(as_configured(resource), place)
   end
   scope:add_resources(section)
   for _, made in ipairs(place.made) do

@@ -138,17 +138,6 @@ function Scope:has_fence_device()
   return false
 end
 
---- Refuses an id that was given before.
----@param id string?
----@param path string
-function Scope:claim(id, path)
-  if self.ids[id] then
-    check.fail(path, ('the id "%s" is already that of %s'):format(id, self.ids[id]))
-  elseif id then
-    self.ids[id] = path
-  end
-end
-
 ---@param name string
 ---@param path string
 ---@return string

@@ -1,5 +1,6 @@
 --- Turns `running`, `promoted`, `failed` and their like into what a cluster would have recorded.
 local check = require("roost.description.check")
+local checks = require("roost.cib.build.checks")
 local element = require("roost.cib.build.element")
 local history = require("roost.cib.build.history")
 local keys = require("roost.cib.build.keys")
@@ -71,7 +72,7 @@ end
 local function monitor_interval(primitive, promoted)
   for _, op in ipairs(tree.children(tree.child(primitive, "operations"), "op")) do
     local suits = (op.role == "Promoted" or op.role == "Master") == promoted
-    if op.name == "monitor" and suits and (check.milliseconds(op.interval or "") or 0) > 0 then
+    if op.name == "monitor" and suits and (checks.milliseconds(op.interval or "") or 0) > 0 then
       return op.interval
     end
   end
@@ -92,7 +93,7 @@ local function record_failure(ledger, primitive, id, failure)
   local interval = failure.interval or action == "monitor" and monitor_interval(primitive, as_promoted) or "0"
   ledger:add(id, tree.with(failure, { interval = interval, expected = as_promoted and "8" }))
 
-  local operation = ("%s#%s_%d"):format(id, action, check.milliseconds(interval))
+  local operation = ("%s#%s_%d"):format(id, action, checks.milliseconds(interval))
   ledger.failed[primitive] = operation
   ledger.attributes["fail-count-" .. operation] = (action == "start" or action == "stop") and "INFINITY" or "1"
   ledger.attributes["last-failure-" .. operation] = failure.time and history.time(failure.time, failure.path .. ".time")
@@ -142,7 +143,7 @@ local function attribute_for(ledger, key, primitive, id)
   if key == "promotion" then
     return "master-" .. id
   end
-  local usual = ("%s#monitor_%d"):format(id, check.milliseconds(monitor_interval(primitive, false)))
+  local usual = ("%s#monitor_%d"):format(id, checks.milliseconds(monitor_interval(primitive, false)))
   return key:gsub("_", "-") .. "-" .. (ledger.failed[primitive] or usual)
 end
 

@@ -4,7 +4,7 @@ local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
 local history = require("roost.cib.build.history")
 local keys = require("roost.cib.build.keys")
-local nodes = require("roost.cib.build.nodes")
+local node_states = require("roost.cib.node_states")
 local resources = require("roost.cib.build.resources")
 local state = require("roost.cib.build.state")
 local tree = require("roost.tree")
@@ -79,11 +79,11 @@ local function node_state(node, ledger, scope)
     check.fail(node.path, "an unseen node can have no history and no transient attribute")
   elseif node.state == "unseen" or node.only_if_used and not used then
     return nil
-  elseif node.remote and nodes.STATES[node.state] then
+  elseif node.remote and node_states[node.state] then
     check.fail(node.path .. ".state", "a remote or guest node has no state: it is up if its resource is running")
   end
   local id, list = node.id or node.name, { tag = "lrm_resources" }
-  local given = type(node.state) == "table" and node.state or node.remote and {} or nodes.STATES[node.state or "online"]
+  local given = type(node.state) == "table" and node.state or node.remote and {} or node_states[node.state or "online"]
   local made =
     tree.with({ tag = "node_state", id = id, uname = node.name, remote_node = node.remote and "true" or nil }, given)
   for i, entries in ipairs(ledger) do

@@ -2,19 +2,20 @@
 local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
 local constraints = require("roost.cib.describe.constraints")
-local description = require("roost.cib.build")
+local build = require("roost.cib.build")
+local description = require("roost.description")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
-local lua = require("roost.format.lua")
 local nodes = require("roost.cib.describe.nodes")
 local resources = require("roost.cib.describe.resources")
 local state = require("roost.cib.describe.state")
 local tree = require("roost.tree")
 
-local format = {}
+local describe = {}
 
+--- The order in which a person would write the keys. 1 stands for the unnamed items, and "*" for all other keys.
 -- stylua: ignore
-local ORDER = {
+describe.ORDER = {
   "tag", "release", "schema", "feature_set", "now", "quorum", "dc", "options", "properties", "defaults",
   "operation_defaults", "nodes", "resources", "tags", "constraints", "tickets",
   "name", "group", "clone", "bundle", "template", "remote", "location", "ban", "colocate", "order", "ticket",
@@ -75,13 +76,13 @@ function SECTIONS.tags(reader, section, cluster)
 end
 
 ---@param section roost.Element?
----@param describe fun(reader: roost.cib.Reader, child: roost.Element): table
+---@param describe_child fun(reader: roost.cib.Reader, child: roost.Element): table
 ---@param reader roost.cib.Reader
 ---@return table[]?
-local function list(section, describe, reader)
+local function list(section, describe_child, reader)
   local items = {}
   for i, child in ipairs(section or {}) do
-    items[i] = describe(reader, child)
+    items[i] = describe_child(reader, child)
   end
   return items[1] and items
 end
@@ -144,8 +145,8 @@ end
 
 ---@param root roost.Element
 ---@param add fun(reader: roost.cib.Reader, root: roost.Element, cluster: table)
----@return table  a description that is known to build
-local function describe(root, add)
+---@return table
+local function whole(root, add)
   local reader, now = Reader.new(root), math.tointeger(tonumber(root["execution-date"] or "")) or 0
   local cluster = {
     schema = root["validate-with"] or false,
@@ -169,17 +170,34 @@ local function describe(root, add)
   for _, key in ipairs({ "options", "xml" }) do
     cluster[key] = next(cluster[key] or {}) and cluster[key] or nil
   end
-  description.build(cluster)
   return cluster
 end
 
---- The text of a file that returns the description of a tree.
+--- The description of a CIB, with keys wherever they say the same. Nothing if an id or a name is missing.
 ---@param root roost.Element
----@return string
----@return boolean friendly  false if all of it is raw, as it is when an id or a name is missing or used twice
-function format.encode(root)
-  local friendly, cluster = pcall(describe, root, add_friendly)
-  return lua.encode(friendly and cluster or describe(root, add_raw), ORDER), friendly
+---@return table?
+function describe.friendly(root)
+  local succeeded, cluster = pcall(whole, root, add_friendly)
+  return succeeded and cluster or nil
 end
 
-return format
+---@param cluster table
+local function rebuild(cluster)
+  build(description.new(cluster))
+end
+
+--- A description that is known to give a CIB again.
+---@param root roost.Element
+---@return table
+---@return boolean friendly  false if all of it is raw, as it is when an id or a name is missing or used twice
+function describe.cluster(root)
+  local cluster = describe.friendly(root)
+  if cluster and pcall(rebuild, cluster) then
+    return cluster, true
+  end
+  cluster = whole(root, add_raw)
+  rebuild(cluster)
+  return cluster, false
+end
+
+return describe

@@ -3,6 +3,7 @@ local Reader = require("roost.cib.describe.reader")
 local builder = require("roost.cib.build.nodes")
 local check = require("roost.description.check")
 local keys = require("roost.cib.build.keys")
+local node_states = require("roost.cib.node_states")
 local tree = require("roost.tree")
 
 local nodes = {}
@@ -21,7 +22,7 @@ local function configured(reader, element)
   end
   local attributes = node.attributes or {}
   for _, name in ipairs(check.names(attributes)) do
-    if name:find("^[%a_][%w_]*$") and not keys.node[name] and pcall(builder.check_free, name, "") then
+    if name:find("^[%a_][%w_]*$") and not keys.node[name] and pcall(builder.check_label, name, "") then
       node[name], attributes[name] = attributes[name], nil
     end
   end
@@ -32,7 +33,7 @@ end
 ---@param state table
 ---@return string?
 local function name_of(state)
-  for name, attributes in pairs(builder.STATES) do
+  for name, attributes in pairs(node_states) do
     local same = not (state[1] or state.id)
     for _, key in ipairs(MEMBERSHIP) do
       same = same and state[key] == attributes[key]
@@ -70,11 +71,11 @@ end
 --- Also tells the reader's scope of the nodes.
 ---@param reader roost.cib.Reader
 ---@param root roost.Element
----@param node_states roost.Element[]
+---@param states roost.Element[]
 ---@return table[] described
 ---@return roost.cib.Host[] hosts
 ---@return roost.Element[] strays  the `node_state` elements that are plainly no node's
-function nodes.describe(reader, root, node_states)
+function nodes.describe(reader, root, states)
   local scope, all, waiting, remote = reader.scope, {}, {}, {}
   local function add(node)
     remote[node] = node.type == "remote" or scope.nodes[node.name] and not node.type or false
@@ -92,7 +93,7 @@ function nodes.describe(reader, root, node_states)
   end
 
   local described, hosts, strays = {}, {}, {}
-  for _, node_state in ipairs(node_states) do
+  for _, node_state in ipairs(states) do
     local node = waiting[node_state.uname]
     if node then
       waiting[node.name] = nil

@@ -1,6 +1,6 @@
 --- Resources as a description has them.
 local Reader = require("roost.cib.describe.reader")
-local check = require("roost.description.check")
+local checks = require("roost.cib.build.checks")
 local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
 
@@ -18,7 +18,7 @@ local function take_operations(reader, rest, result)
   for i, op in ipairs(Reader.take(rest, "operations")[1]) do
     local name = op.name
     op.name = nil
-    op.interval = (name == "monitor" or check.milliseconds(op.interval or "") ~= 0) and op.interval or nil
+    op.interval = (name == "monitor" or checks.milliseconds(op.interval or "") ~= 0) and op.interval or nil
     operations[i] = Reader.finish(reader:fields(keys.operation, op), op)
     operations[i][1] = name
   end

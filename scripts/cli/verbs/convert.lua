@@ -19,11 +19,12 @@ end
 
 ---@type roost.Format
 local function as_description(cluster, to)
-  local text, is_friendly = require("roost.cib.describe").encode(cib_of(cluster, false))
+  local describe = require("roost.cib.describe")
+  local description, is_friendly = describe.cluster(cib_of(cluster, false))
   if not is_friendly then
     output.say("note", { "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" })
   end
-  to:write(text)
+  to:write(require("roost.format.lua").encode(description, describe.ORDER))
 end
 
 ---@type roost.Format

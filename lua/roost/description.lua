@@ -1,0 +1,114 @@
+--- Cluster descriptions. This checks the structure of one, and the keys that every profile understands.
+--- All other keys are kept as they were written, for the profile to check.
+local check = require("roost.description.check")
+local fault = require("roost.fault")
+local keys = require("roost.description.keys")
+local nodes = require("roost.description.nodes")
+local resources = require("roost.description.resources")
+
+local description = {}
+
+local ACTIVE_KEYS = check.names(keys.active)
+
+--- A description in one spelling. It is plain data, and is never changed. A value that has been checked is text.
+---@class roost.Description
+---@field nodes roost.DescribedNode[]
+---@field resources roost.DescribedResource[]  the top-level ones
+---@field defaults? roost.description.Record
+---@field tags table<string, string[]>
+---@field constraints table[]  as they were written
+---@field rest table<string, any>
+
+--- Whether a name starts with any text in a value.
+---@param value any
+---@param name string
+---@return boolean
+local function mentions(value, name)
+  if type(value) ~= "table" then
+    return value ~= "" and name:find(tostring(value), 1, true) == 1
+  end
+  for _, item in pairs(value) do
+    if mentions(item, name) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Under some profiles a resource brings nodes of its own, which are named after it or by one of its keys.
+---@param list roost.DescribedResource[]
+---@param name string
+---@return boolean
+local function may_bring_node(list, name)
+  for _, resource in ipairs(list) do
+    if resource.id == name or mentions({ resource.rest, resource.meta }, name) then
+      return true
+    elseif may_bring_node(resource.members, name) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Refuses an id that is used twice, and a resource that runs on no known node.
+---@param described roost.Description
+local function check_names(described)
+  local is_node, ids = {}, {}
+  for _, node in ipairs(described.nodes) do
+    is_node[node.name] = true
+  end
+  local function visit(resource)
+    check.claim(ids, resource.id, resource.path)
+    for _, key in ipairs(ACTIVE_KEYS) do
+      for _, name in ipairs(resource[key] or {}) do
+        if not (is_node[name] or may_bring_node(described.resources, name)) then
+          check.fail(check.below(resource.path, key), fault.unknown("node", name, check.names(is_node)))
+        end
+      end
+    end
+    for _, member in ipairs(resource.members) do
+      visit(member)
+    end
+  end
+  for _, resource in ipairs(described.resources) do
+    visit(resource)
+  end
+  for _, name in ipairs(check.names(described.tags)) do
+    check.claim(ids, name, check.below("tags", name))
+  end
+end
+
+---@param given any
+---@return roost.Description
+local function normalize(given)
+  if type(given) ~= "table" then
+    check.mismatch("", "a table that describes a cluster (is `return` missing?)", given)
+  end
+  local cluster = check.open_record(keys.cluster, check.snapshot(given), "")
+  local described = {
+    resources = resources.of(cluster),
+    nodes = nodes.of(cluster),
+    tags = cluster.tags or {},
+    constraints = cluster.constraints or {},
+    rest = cluster.rest,
+  }
+  for i, constraint in ipairs(described.constraints) do
+    check.length(constraint, check.below("constraints", i))
+  end
+  if cluster.defaults then
+    described.defaults = check.open_record(keys.defaults, cluster.defaults, "defaults")
+    resources.check_settings(described.defaults)
+  end
+  check_names(described)
+  return described
+end
+
+--- Checks what a user has written, which is not changed.
+---@param given any
+---@param name? string  what to call it in faults
+---@return roost.Description
+function description.new(given, name)
+  return check.in_file(name, normalize, given)
+end
+
+return description
