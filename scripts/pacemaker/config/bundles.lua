@@ -106,7 +106,8 @@ local function define_replicas(config, bundle, runtime, define)
   local network, clone = tree.child(bundle.element, "network"), bundle.parts[1]
   local ip = network and network["ip-range-start"]
   bundle.replica_definitions = {}
-  for number = 0, (clone and clone.total or bundle.total) - 1 do
+  local total = clone and clone.total or bundle.total
+  for number = 0, total - 1 do
     local id = ("%s-%s-%d"):format(bundle.name, runtime.tag, number)
     local container = define(config, heartbeat_primitive(bundle, id, runtime.tag), bundle)
     local replica = { number = number, ip = ip, container = container }

@@ -28,7 +28,8 @@ local function merge_operations(config, own, inherited)
   for _, operation in ipairs(merged) do
     replaced[purpose(operation)] = true
   end
-  for _, operation in ipairs(references.resolve(config, inherited) or inherited) do
+  inherited = references.resolve(config, inherited) or inherited
+  for _, operation in ipairs(inherited) do
     if not replaced[purpose(operation)] then
       table.insert(merged, operation)
     end

@@ -53,6 +53,7 @@ function influence.adder(plan)
   local blend = plan.placement.spare.blend
   local visits_left, deepest = limits.route_visits, limits.chain
   local row, target, gentle, backward ---@type roost.Row, roost.pacemaker.Resource, boolean?, boolean?
+  local side ---@type roost.Side
 
   ---@param source roost.pacemaker.Resource
   ---@param colocation roost.Colocation
@@ -100,7 +101,6 @@ function influence.adder(plan)
       end
     end
     if viable then
-      local side = backward and "primaries" or "dependents"
       local further = placement[side]
       if kind ~= "primitive" or source.parent then
         further = colocation_lists.of(plan, onward, side)
@@ -137,6 +137,7 @@ function influence.adder(plan)
   ---@param is_backward? boolean  go on to primaries, not to dependents
   return function(into, owner, source, colocation, tentative, is_gentle, is_backward)
     row, target, gentle, backward = into, owner, is_gentle, is_backward
+    side = is_backward and "primaries" or "dependents"
     visits_left = visits_left + allowance
     visit(source, colocation, colocation.factor, tentative, 1)
   end
@@ -151,15 +152,16 @@ end
 ---@param tentative boolean
 ---@param gentle? boolean
 function influence.add(plan, target, source, colocation, tentative, gentle)
-  local row = plan.placement.spare
+  local placement = plan.placement
+  local row, add_scores = placement.spare, placement.add_scores --[[@as function]]
   row:assign(target.row)
   if source.kind ~= "group" or plan.switches.plain_group_dependents then
-    plan.placement.add_scores(row, target, source, colocation, tentative, gentle)
+    add_scores(row, target, source, colocation, tentative, gentle)
   elseif source.children[1] and not source.placement.on_path then
     source.placement.on_path = true
-    plan.placement.add_scores(row, target, source.children[1], colocation, tentative, gentle)
+    add_scores(row, target, source.children[1], colocation, tentative, gentle)
     for _, next_one in ipairs(source.placement.dependents) do
-      plan.placement.add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
+      add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
     end
     source.placement.on_path = false
   end

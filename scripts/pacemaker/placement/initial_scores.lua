@@ -1,6 +1,5 @@
 --- The scores that resources have before any is placed.
 local effects = require("roost.pacemaker.status.effects")
-local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
@@ -109,17 +108,19 @@ function initial_scores.stickiness(plan)
   end
 end
 
---- Bans a primitive from a node where it has reached its `migration-threshold`, unless the count is being cleared.
+--- Bans each primitive that has reached its `migration-threshold` on a node, unless the count is being cleared.
 ---@param plan roost.pacemaker.Plan
----@param resource roost.pacemaker.Resource
+---@param primitives roost.pacemaker.Resource[]
 ---@param node roost.pacemaker.Node
-local function apply_threshold(plan, resource, node)
-  if resource.status.clearing and resource.status.clearing[node] then
-    return
-  end
-  local count = failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
-  if count then
-    rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+local function apply_thresholds(plan, primitives, node)
+  local failcounts = require("roost.pacemaker.status.failcounts")
+  for _, resource in ipairs(primitives) do
+    if not (resource.status.clearing and resource.status.clearing[node]) then
+      local count = failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
+      if count then
+        rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+      end
+    end
   end
 end
 
@@ -129,9 +130,7 @@ function initial_scores.fail_counts(plan)
   for _, node in ipairs(plan.nodes) do
     if node.status.failures then
       primitives = primitives or plan:primitives()
-      for _, resource in ipairs(primitives) do
-        apply_threshold(plan, resource, node)
-      end
+      apply_thresholds(plan, primitives, node)
     end
   end
 end

@@ -4,60 +4,8 @@ local effects = require("roost.pacemaker.status.effects")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
-local rows = require("roost.pacemaker.rows")
 
 local after_history = {}
-
---- Each is given the reading, its resource, its node, and whether the resource runs there.
----@type table<roost.OnFail, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
-local CARRY_OUT = {
-  ["demote"] = function(_, resource, node)
-    resource.status.failed = true
-    effects.note(resource, "required_demotes", node)
-  end,
-  ["restart"] = function(_, resource, node, runs)
-    if runs then
-      effects.fail(resource)
-      effects.require_stop(resource, node)
-    end
-  end,
-  ["reset-remote"] = function(reading, resource, node, runs)
-    effects.fail(resource)
-    if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.status.was_fenced then
-      effects.schedule_fencing(resource.remote_node, reading.last_failure)
-    end
-    if runs then
-      effects.require_stop(resource, node)
-    end
-    if resource.definition.reconnect_interval then
-      effects.keep_stopped(resource, reading.last_failure)
-    end
-  end,
-  ["restart-container"] = function(reading, resource, node)
-    effects.fail(resource)
-    if resource.definition.bundled then
-      table.insert(reading.plan.status.containers_to_stop, resource.container) -- where it runs may not be known yet
-    else
-      effects.require_stop(resource.container, node)
-    end
-  end,
-  ["ban"] = function(reading, resource, node)
-    rows.ban(reading.plan, resource, node, reading.plan:cause("on-fail-migrate", resource, reading.last_failure))
-  end,
-  ["block"] = function(reading, resource)
-    effects.block(resource.status, reading.last_failure)
-  end,
-  ["stop"] = function(reading, resource)
-    effects.keep_stopped(resource, reading.last_failure)
-  end,
-  ["standby"] = function(reading, _, node)
-    node.status.standby = true
-    node.status.standby_by = reading.last_failure
-  end,
-  ["fence"] = function(reading, _, node)
-    effects.schedule_fencing(node, reading.last_failure)
-  end,
-}
 
 --- Notes that a node's history says whether the resource runs there.
 ---@param resource roost.pacemaker.Resource
@@ -111,7 +59,7 @@ function after_history.apply(reading)
   local on_fail = reading.on_fail
   local recovers = on_fail ~= "ignore" and not node.status.unclean -- on an unclean node, fencing is the recovery
   if recovers then
-    CARRY_OUT[on_fail](reading, resource, node, runs)
+    require("roost.pacemaker.status.on_fail").carry_out(reading, runs)
   end
   if status.failed and resource.remote_node and resource.remote_node.status.unclean then
     resource.remote_node.status.unseen = false

@@ -1,7 +1,6 @@
 --- Which nodes are online, and which are to be fenced.
 local INFINITY = require("roost.core").INFINITY
 local effects = require("roost.pacemaker.status.effects")
-local failcounts = require("roost.pacemaker.status.failcounts")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 local settings = require("roost.pacemaker.settings")
@@ -25,6 +24,17 @@ function membership.presume(plan, node)
 end
 
 ---@param node roost.pacemaker.Node
+---@return boolean
+local function has_failure_attributes(node)
+  for name in pairs(node.attributes) do
+    if name:find("^fail%-count%-") or name:find("^last%-failure%-") then
+      return true
+    end
+  end
+  return false
+end
+
+---@param node roost.pacemaker.Node
 local function note_seen(node)
   node.status.unseen = false
   node.status.unclean = false
@@ -43,7 +53,9 @@ local function read_transient(plan, node, state)
   node.status.standby = node.status.standby or values.is_true(attributes.standby)
   node.status.maintenance = values.is_true(attributes.maintenance)
   node.status.shutting_down = node.status.shutting_down or (attributes.shutdown or "0") ~= "0"
-  failcounts.index(plan, node)
+  if has_failure_attributes(node) then
+    require("roost.pacemaker.status.failcounts").index(plan, node)
+  end
 end
 
 --- What a `node_state` says of a cluster node.

@@ -1,6 +1,8 @@
 --- `on-fail`: what the cluster does about a failed operation.
+local effects = require("roost.pacemaker.status.effects")
 local operations = require("roost.pacemaker.operations")
 local roles = require("roost.pacemaker.roles")
+local rows = require("roost.pacemaker.rows")
 local values = require("roost.pacemaker.values")
 
 local on_fail = {}
@@ -138,6 +140,64 @@ function on_fail.of(config, resource, node, entry)
     role = roles.parse(config.switches, options.role_after_failure) or role
   end
   return found, role
+end
+
+--- Each is given the reading, its resource, its node, and whether the resource runs there.
+---@type table<roost.OnFail, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
+local CARRY_OUT = {
+  ["demote"] = function(_, resource, node)
+    resource.status.failed = true
+    effects.note(resource, "required_demotes", node)
+  end,
+  ["restart"] = function(_, resource, node, runs)
+    if runs then
+      effects.fail(resource)
+      effects.require_stop(resource, node)
+    end
+  end,
+  ["reset-remote"] = function(reading, resource, node, runs)
+    effects.fail(resource)
+    if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.status.was_fenced then
+      effects.schedule_fencing(resource.remote_node, reading.last_failure)
+    end
+    if runs then
+      effects.require_stop(resource, node)
+    end
+    if resource.definition.reconnect_interval then
+      effects.keep_stopped(resource, reading.last_failure)
+    end
+  end,
+  ["restart-container"] = function(reading, resource, node)
+    effects.fail(resource)
+    if resource.definition.bundled then
+      table.insert(reading.plan.status.containers_to_stop, resource.container) -- where it runs may not be known yet
+    else
+      effects.require_stop(resource.container, node)
+    end
+  end,
+  ["ban"] = function(reading, resource, node)
+    rows.ban(reading.plan, resource, node, reading.plan:cause("on-fail-migrate", resource, reading.last_failure))
+  end,
+  ["block"] = function(reading, resource)
+    effects.block(resource.status, reading.last_failure)
+  end,
+  ["stop"] = function(reading, resource)
+    effects.keep_stopped(resource, reading.last_failure)
+  end,
+  ["standby"] = function(reading, _, node)
+    node.status.standby = true
+    node.status.standby_by = reading.last_failure
+  end,
+  ["fence"] = function(reading, _, node)
+    effects.schedule_fencing(node, reading.last_failure)
+  end,
+}
+
+--- Does what the most severe failure in a history asks for.
+---@param reading roost.Reading  at the end of the history
+---@param runs boolean  whether the resource runs on the node
+function on_fail.carry_out(reading, runs)
+  CARRY_OUT[reading.on_fail](reading, reading.resource, reading.node, runs)
 end
 
 return on_fail

@@ -51,11 +51,10 @@ end
 ---@return roost.pacemaker.Resource?
 local function replay(plan, node, name, history, owner)
   local locks = plan.config.options.shutdown_lock
-  if not owner and name ~= "" then
-    if history.entries[1] then
-      owner = history_owners.find(plan, name, node) or history_owners.adopt(plan, history.element)
-    elseif locks then
-      owner = history_owners.find(plan, name, node)
+  if not owner and name ~= "" and (history.entries[1] or locks) then
+    owner = history_owners.find(plan, name, node)
+    if not owner and history.entries[1] then
+      owner = require("roost.pacemaker.status.orphans").add_primitive(plan, history.element)
     end
   end
   if not owner then
