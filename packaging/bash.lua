@@ -5,11 +5,8 @@ for i, entry in ipairs(require("roost.cli.help").catalogue()) do
   for j, option in ipairs(entry.options) do
     spellings[j] = "--" .. option.name
     if option.choices then
-      cases[#cases + 1] = ("  %s:%s:*) words='%s' ;;"):format(
-        entry.name,
-        spellings[j],
-        table.concat(option.choices, " ")
-      )
+      local choices = table.concat(option.choices, " ")
+      cases[#cases + 1] = ("  %s:%s:*) words='%s' ;;"):format(entry.name, spellings[j], choices)
     end
   end
   names[i] = entry.name

@@ -17,7 +17,7 @@ print(('.TH ROOST 1 "" "roost %s"\n.nh\n.ad l'):format(require("roost.core").ver
 print(".SH NAME\nroost \\- " .. help.TAGLINE)
 print(".SH SYNOPSIS\n\\fBroost\\fR \\fICOMMAND\\fR [\\fIoptions\\fR] \\fIFILE\\fR")
 print(".SH DESCRIPTION\n" .. escaped(help.INPUT))
-print("Results go to standard output, and everything else to standard error.")
+print(escaped(help.OUTPUT))
 print(".SH COMMANDS")
 for _, entry in ipairs(help.catalogue()) do
   print(".SS " .. escaped(entry.synopsis))

@@ -6,17 +6,27 @@ local function quoted(text)
   return "'" .. text:gsub("'", [['\'']]) .. "'"
 end
 
+--- What zsh is to offer for an option's value.
+---@param option roost.Option
+---@return string
+local function offers(option)
+  if option.choices then
+    return "(" .. table.concat(option.choices, " ") .. ")"
+  elseif option.value == "FILE" or option.value == "POLICY" then
+    return "_files"
+  end
+  return " "
+end
+
 ---@param option roost.Option
 ---@return string  as _arguments reads it
 local function specification(option)
   local meaning = option.help:gsub("[][:\\]", "\\%0")
-  local value = option.value
-  local offers = option.choices and "(" .. table.concat(option.choices, " ") .. ")"
-    or (value == "FILE" or value == "POLICY") and "_files"
-  local argument = value and (":%s:%s"):format(value:gsub(":", "\\:"), offers or " ") or ""
-  return quoted(
-    ("%s--%s%s[%s]%s"):format(option.repeatable and "*" or "", option.name, value and "=" or "", meaning, argument)
-  )
+  local name = (option.repeatable and "*--" or "--") .. option.name
+  if not option.value then
+    return quoted(("%s[%s]"):format(name, meaning))
+  end
+  return quoted(("%s=[%s]:%s:%s"):format(name, meaning, option.value:gsub(":", "\\:"), offers(option)))
 end
 
 local verbs, cases = {}, {}

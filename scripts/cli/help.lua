@@ -9,6 +9,8 @@ local help = {}
 help.TAGLINE = "place the resources of a high-availability cluster, and say why"
 help.INPUT = "FILE is a CIB (plain or compressed; - for standard input), the text of `crm configure show` or "
   .. "`pcs config`, or a Lua cluster description."
+help.OUTPUT = "Every command but run takes --format, and -o FILE to write its answer there and not to standard output. "
+  .. "All else goes to standard error."
 help.STATUSES = {
   { "0", "done" },
   { "1", "the answer is bad news (sweep, diff, lint)" },
@@ -100,6 +102,7 @@ function help.overview()
     ("roost: %s\n"):format(help.TAGLINE),
     "Usage: roost COMMAND [options] FILE\n       roost COMMAND --help\n       roost --version\n",
     wrapped(help.INPUT, 0),
+    wrapped(help.OUTPUT, 0),
     section("Commands", rows),
     section("Exit status", help.STATUSES),
   }, "\n")

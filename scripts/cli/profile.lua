@@ -23,10 +23,10 @@ function profile.of(cluster, options)
   return (cluster:profile_for(options))
 end
 
---- The events that a command line can name. They are needed before it is parsed, and are alike in all releases.
+--- The events that a command line can name. They are needed before it is parsed, when no release is known yet.
 ---@return roost.EventKind[]
 function profile.event_kinds()
-  return require("roost.pacemaker").profile():part("events").kinds
+  return require("roost.pacemaker").events().kinds
 end
 
 return profile

@@ -25,7 +25,8 @@ end
 ---@param text string
 ---@return string
 local function as_utf8(text)
-  local pieces, from = {}, 1
+  local pieces = {}
+  local from = 1
   while true do
     local _, bad = utf8.len(text, from)
     pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
@@ -40,7 +41,10 @@ end
 ---@param text string
 ---@return string
 local function quoted(text)
-  return '"' .. (utf8.len(text) and text or as_utf8(text)):gsub('[\0-\31"\\<\127]', escape) .. '"'
+  if not utf8.len(text) then
+    text = as_utf8(text)
+  end
+  return '"' .. text:gsub('[\0-\31"\\<\127]', escape) .. '"'
 end
 
 ---@param number number
@@ -63,7 +67,10 @@ local function composite(value)
     return "[" .. table.concat(parts, ",") .. "]"
   end
   for key in pairs(value) do
-    parts[#parts + 1] = type(key) == "string" and key or error("JSON has no " .. type(key) .. " keys")
+    if type(key) ~= "string" then
+      error("JSON has no " .. type(key) .. " keys")
+    end
+    parts[#parts + 1] = key
   end
   table.sort(parts)
   for i, key in ipairs(parts) do
@@ -81,7 +88,8 @@ function json.encode(value)
   if value == nil or value == json.null then
     return "null"
   end
-  return (ENCODERS[type(value)] or error("JSON has no " .. type(value) .. " values"))(value)
+  local encode = ENCODERS[type(value)] or error("JSON has no " .. type(value) .. " values")
+  return encode(value)
 end
 
 return json

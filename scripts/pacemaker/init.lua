@@ -83,4 +83,7 @@ end
 
 pacemaker.releases = releases.all
 
+--- The part `events`, which all releases share, for a caller that has not chosen one yet.
+pacemaker.events = PARTS.events
+
 return pacemaker
