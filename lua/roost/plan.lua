@@ -43,7 +43,7 @@ local fault = require("roost.fault")
 ---@class roost.Observer
 ---@field begin? fun(plan: roost.Plan)  before anything is placed
 ---@field scores? fun(plan: roost.Plan, stage: string, resource: roost.Resource)  `stage` is the kind being placed
----@field promotion? fun(plan: roost.Plan, instance: roost.Resource, node: roost.Node?)
+---@field promotion? fun(plan: roost.Plan, instance: roost.Resource, node: roost.Node?, score: integer)
 ---@field assigned? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node)
 
 ---@class roost.Plan

@@ -6,10 +6,11 @@ local tree = require("roost.tree")
 
 ---@class roost.ProfileDefinition
 ---@field name? string
+---@field title? string  what a sentence calls it, if not by its name
 ---@field steps roost.Step[]
 ---@field parts? table<string, fun(): any>  each function loads one part, since most runs need few of them
 
---- The library asks for the parts below. Other rooms say which they ask for.
+--- The library asks for the parts below. Those of the analyses and the command are in lua/types/parts.lua.
 --- - `read`: a function from a cluster to that cluster in the form that the steps take
 --- - `events`: a `roost.Events`
 --- - `outcome`: a function from a plan to its result

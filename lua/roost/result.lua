@@ -1,4 +1,7 @@
---- A result says what runs where once the cluster has acted on a plan.
+--- A result says what runs where once the cluster has acted on a plan. The analyses read only the fields that are
+--- declared here. A profile's `outcome` fills them, and may keep more in classes of its own.
+local outermost = require("roost.resource").outermost
+
 local result = {}
 
 --- A primitive on one node.
@@ -7,6 +10,10 @@ local result = {}
 ---@field role string
 ---@field unknown? true  its node is out of reach, so it may or may not run there
 
+--- Why an action is taken, or cannot be. The profile's part `outcome_words` tells the rest.
+---@class roost.ActionCause
+---@field action? string  such as "start" or "promote"
+
 ---@class roost.Fate
 ---@field resource roost.Resource
 ---@field before roost.Copy[]
@@ -14,12 +21,43 @@ local result = {}
 ---@field node? roost.Node  of the first copy afterwards whose state is known
 ---@field role string  of that copy. Without one, Stopped or Unknown
 ---@field change? "start"|"stop"|"move"|"migrate"|"restart"|"recover"|"promote"|"demote"
+---@field cause? roost.ActionCause  why this is not what was assigned
+---@field trigger? roost.ActionCause  what forces a restart
+--- What it is:
+---@field service? string  the service that it counts for. None for a primitive that only serves others
+---@field anonymous? true  it cannot be told from the other instances of its clone
+---@field surplus? true  the configuration does not ask for it
+---@field connects? "remote"|"guest"  it is the connection to a node of that kind, which has its name
+--- How it stands:
+---@field failed? true  it has failed, and is left so
+---@field stuck? true  an action that it needs cannot be taken
+---@field unmanaged? true
+--- What decided:
+---@field leader? roost.Resource  the member of its group whose scores chose the node, if that is another
+---@field promotion_score? roost.Score
+
+---@class roost.NodeFate
+---@field state string  "online", or the word for what is amiss, such as "standby", "offline" or "fenced"
+---@field kind? "remote"|"guest"|"bundle"  none for an ordinary node
+---@field up boolean  it is in the cluster as the transition begins, and does not lose its connection
+---@field absent boolean  it is out of the cluster afterwards
+---@field host? roost.Node  where a bundle node's container runs afterwards
+
+---@class roost.Fencing
+---@field node roost.Node
+---@field action string
+---@field cause? roost.ActionCause
+---@field repeated? boolean  an earlier transition has fenced the node already
+---@field unsettling? boolean  the plan still counted on the node, or it will come back, so the next plan may differ
 
 ---@class roost.Result
 ---@field plan roost.Plan
 ---@field resources roost.Fate[]  one for each primitive or instance
 ---@field fates table<roost.Resource, roost.Fate>
----@field fenced { node: roost.Node, action: string }[]
+---@field nodes table<roost.Node, roost.NodeFate>
+---@field fenced roost.Fencing[]
+---@field unfenced roost.Node[]
+---@field quorum? boolean  none under a profile that knows no quorum
 
 ---@param active roost.Node[]
 ---@param node roost.Node?
@@ -38,8 +76,15 @@ end
 ---@return roost.Fate
 local function fate_of(primitive)
   local active = primitive.active or {} -- a profile need not know what runs now
-  local change = change_of(active, primitive.node)
-  local fate = { resource = primitive, before = {}, after = {}, role = "Stopped", change = change }
+  local fate = {
+    resource = primitive,
+    before = {},
+    after = {},
+    role = "Stopped",
+    change = change_of(active, primitive.node),
+    service = primitive.name,
+    anonymous = outermost(primitive).kind == "clone" or nil,
+  }
   for i, node in ipairs(active) do
     fate.before[i] = { node = node, role = "Started" }
   end
@@ -48,6 +93,25 @@ local function fate_of(primitive)
     fate.after[1] = { node = primitive.node, role = "Started" }
   end
   return fate
+end
+
+--- The plan does not say why a node is unusable. It counts as up if it can take resources, or has been given some.
+---@param plan roost.Plan
+---@param fates roost.Fate[]
+---@return table<roost.Node, roost.NodeFate>
+local function node_fates(plan, fates)
+  local is_used, nodes = {}, {}
+  for _, fate in ipairs(fates) do
+    if fate.node then
+      is_used[fate.node] = true
+    end
+  end
+  for _, node in ipairs(plan.nodes) do
+    local is_usable = plan.usable:has(node)
+    local is_up = is_usable or is_used[node] == true
+    nodes[node] = { state = is_usable and "online" or "unusable", up = is_up, absent = not is_up }
+  end
+  return nodes
 end
 
 --- The result under a profile that has no outcome of its own: each primitive runs where it was put.
@@ -59,7 +123,8 @@ function result.as_assigned(plan)
     resources[i] = fate_of(primitive)
     fates[primitive] = resources[i]
   end
-  return { plan = plan, resources = resources, fates = fates, fenced = {}, unfenced = {} }
+  local nodes = node_fates(plan, resources)
+  return { plan = plan, resources = resources, fates = fates, nodes = nodes, fenced = {}, unfenced = {} }
 end
 
 return result

@@ -1,7 +1,7 @@
 --- What differs between two plans: of two files, two releases, or two sets of policies.
-local core = require("roost.core")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local tree = require("roost.tree")
 
 local diff = {}
 
@@ -16,129 +16,167 @@ local diff = {}
 ---@field reason_side? "from"|"to"
 
 --- Where a service ends up, by node name. The numbers of its instances make no difference.
----@param service roost.Service?
----@return roost.Spot[]?
+---@param service roost.Service
+---@return roost.Spot[]
 local function spots_of(service)
   local spots = {}
-  for _, fate in ipairs(service and service.fates or list.NONE) do
+  for _, fate in ipairs(service.fates) do
     for _, copy in ipairs(fate.after) do
-      spots[#spots + 1] = { node = copy.node.name, role = copy.unknown and "Unknown" or copy.role }
+      table.insert(spots, { node = copy.node.name, role = copy.unknown and "Unknown" or copy.role })
     end
   end
   table.sort(spots, function(a, b)
-    return a.node < b.node or (a.node == b.node and a.role < b.role)
+    if a.node ~= b.node then
+      return a.node < b.node
+    end
+    return a.role < b.role
   end)
-  return service and spots
+  return spots
 end
 
---- The nodes on which two lists of spots disagree, and for each whether it is only about the role.
+--- For each node, the roles of a service's copies there, as one text.
+---@param spots roost.Spot[]
+---@return table<string, string>
+local function roles_by_node(spots)
+  local roles = {}
+  for _, spot in ipairs(spots) do
+    roles[spot.node] = (roles[spot.node] or "") .. spot.role
+  end
+  return roles
+end
+
+--- The nodes on which two lists of spots disagree, each with the kind of score that decides there.
 ---@param from roost.Spot[]
 ---@param to roost.Spot[]
----@return string[]
----@return table<string, boolean>
-local function disputed(from, to)
-  local roles, names, only_role = { {}, {} }, {}, {}
-  for side, spots in ipairs({ from, to }) do
-    for _, spot in ipairs(spots) do
-      names[#names + 1] = not (roles[1][spot.node] or roles[2][spot.node]) and spot.node or nil
-      roles[side][spot.node] = (roles[side][spot.node] or "") .. spot.role
+---@return { node: string, kind: "allocation"|"promotion" }[]
+local function disputes(from, to)
+  local before, after = roles_by_node(from), roles_by_node(to)
+  return list.map(list.sorted_keys(tree.with(before, after)), function(node)
+    local was, is = before[node], after[node]
+    if was and is and (was == "Promoted") ~= (is == "Promoted") then
+      return { node = node, kind = "promotion" }
+    elseif was ~= is then
+      return { node = node, kind = "allocation" }
     end
-  end
-  table.sort(names)
-  return list.filter(names, function(name)
-    local was, is = roles[1][name], roles[2][name]
-    only_role[name] = was and is and (was == "Promoted") ~= (is == "Promoted")
-    return was ~= is
-  end),
-    only_role
+  end)
 end
 
---- The best score that any instance has on a node. A later member of a group goes by the first.
----@param service roost.Service
----@param name string
----@param plan roost.pacemaker.Plan
+--- One of the two plans.
+---@class roost.DiffSide
+---@field name "from"|"to"
+---@field result roost.Result
+---@field services roost.Service[]
+---@field named table<string, roost.Service>
+---@field nodes table<string, roost.Node>  by their names in lower case
+
+---@param name "from"|"to"
+---@param plan roost.Plan
+---@return roost.DiffSide
+local function side_of(name, plan)
+  local side = { name = name, result = plan:outcome(), nodes = {} }
+  side.services, side.named = services.of(side.result)
+  for _, node in ipairs(list.reversed(plan.nodes)) do -- of two with the same name, the first counts
+    side.nodes[node.name:lower()] = node
+  end
+  return side
+end
+
+--- The best score that any instance has on a node.
+---@param side roost.DiffSide
+---@param service string
+---@param node_name string
 ---@return roost.Score?
-local function allocation_score(service, name, plan)
-  local node, best = plan.status.nodes_by_name[name:lower()], nil
-  for _, fate in ipairs(node and service.fates or list.NONE) do
-    local group = fate.resource.parent
-    local score = (group and group.definition.collocated and group.children[1] or fate.resource).row:get(node)
-    best = score and math.max(score, best or score) or best
+local function allocation_score(side, service, node_name)
+  local node = side.nodes[node_name:lower()]
+  if not node then
+    return nil
+  end
+  local best
+  for _, fate in ipairs(side.named[service].fates) do
+    local score = (fate.leader or fate.resource).row:get(node)
+    if score and (not best or score > best) then
+      best = score
+    end
   end
   return best
 end
 
----@param service roost.Service
----@param name string
+---@param side roost.DiffSide
+---@param service string
+---@param node_name string
 ---@return roost.Score?
-local function promotion_score(service, name)
-  for _, fate in ipairs(service.fates) do
-    local primitive = fate.resource
-    local score = primitive.placement.promotion_score or primitive.parent and primitive.parent.placement.promotion_score
-    if score and fate.node and fate.node.name == name then
-      return core.add(score, 0)
+local function promotion_score(side, service, node_name)
+  for _, fate in ipairs(side.named[service].fates) do
+    if fate.promotion_score and fate.node and fate.node.name == node_name then
+      return fate.promotion_score
     end
   end
 end
 
---- The reason for the side on which a service runs less, or is promoted less.
+local SCORES = { allocation = allocation_score, promotion = promotion_score }
+
+--- An instance that shows why a service runs less than another, or is promoted less. Nothing if neither is so.
+---@param service roost.Service
+---@param other roost.Service
+---@return roost.Fate?
+local function shortfall(service, other)
+  if service.running < other.running then
+    return list.first(service.fates, function(fate)
+      return not services.works(fate) and fate.role ~= "Promoted"
+    end)
+  elseif service.promoted < other.promoted then
+    return list.first(service.fates, function(fate)
+      return services.works(fate) and fate.role ~= "Promoted"
+    end)
+  end
+end
+
 ---@param difference roost.Difference
----@param side "from"|"to"
----@param result roost.pacemaker.Result
----@param less roost.Service
----@param more roost.Service
-local function add_reason(difference, side, result, less, more)
-  local runs_less = less.running < more.running
-  for _, fate in ipairs(result.plan.journal and (runs_less or less.promoted < more.promoted) and less.fates or {}) do
-    if not difference.reason and services.works(fate) ~= runs_less and fate.role ~= "Promoted" then
-      difference.reason, difference.reason_side = require("roost.explain").reason(result, fate.resource), side
-    end
+---@param side roost.DiffSide
+---@param other roost.DiffSide
+local function add_reason(difference, side, other)
+  local fate = shortfall(side.named[difference.resource], other.named[difference.resource])
+  if fate and side.result.plan.journal and not difference.reason then
+    difference.reason = require("roost.explain").reason(side.result, fate.resource)
+    difference.reason_side = side.name
   end
 end
 
----@param results roost.pacemaker.Result[]
----@param was roost.Service?
----@param is roost.Service?
+---@param from roost.DiffSide
+---@param to roost.DiffSide
+---@param service string
 ---@return roost.Difference?
-local function compare(results, was, is)
-  local difference = {
-    resource = (was or is --[[@as roost.Service]]).name,
-    from = spots_of(was),
-    to = spots_of(is),
-  }
-  local names, only_role = disputed(difference.from or {}, difference.to or {})
-  if not names[1] then
+local function compare(from, to, service)
+  local was, is = from.named[service], to.named[service]
+  local difference = { resource = service, from = was and spots_of(was), to = is and spots_of(is), scores = {} }
+  local disputed = disputes(difference.from or list.NONE, difference.to or list.NONE)
+  if not disputed[1] then
     return nil
   end
-  difference.scores = {}
   if was and is then
-    for i, name in ipairs(names) do
-      local score = only_role[name] and promotion_score or allocation_score
-      local from, to = score(was, name, results[1].plan), score(is, name, results[2].plan)
+    for i, dispute in ipairs(disputed) do
+      local score, node = SCORES[dispute.kind], dispute.node
       difference.scores[i] =
-        { node = name, kind = only_role[name] and "promotion" or "allocation", from = from, to = to }
+        { node = node, kind = dispute.kind, from = score(from, service, node), to = score(to, service, node) }
     end
-    add_reason(difference, "to", results[2], is, was)
-    add_reason(difference, "from", results[1], was, is)
+    add_reason(difference, to, from)
+    add_reason(difference, from, to)
   end
   return difference
 end
 
 --- The resources that end up elsewhere, or in another role. There are reasons only if the plans have a journal.
----@param from roost.pacemaker.Plan
----@param to roost.pacemaker.Plan
+---@param from roost.Plan
+---@param to roost.Plan
 ---@return roost.Difference[]
 function diff.plans(from, to)
-  local results, found = { from:outcome(), to:outcome() }, {}
-  local before, before_named = services.of(results[1])
-  local after, after_named = services.of(results[2])
-  for _, service in ipairs(before) do
-    found[#found + 1] = compare(results, service, after_named[service.name])
-  end
-  for _, service in ipairs(after) do
-    found[#found + 1] = not before_named[service.name] and compare(results, nil, service) or nil
-  end
-  return found
+  local before, after = side_of("from", from), side_of("to", to)
+  local names = list.distinct(list.join(before.services, after.services), function(service)
+    return service.name
+  end)
+  return list.map(names, function(name)
+    return compare(before, after, name)
+  end)
 end
 
 ---@class roost.FailureDifference
@@ -150,19 +188,25 @@ end
 ---@param to roost.Sweep
 ---@return roost.FailureDifference[]
 function diff.sweeps(from, to)
-  local signature, matches, by_key = require("roost.analysis.sweep").signature, {}, {}
-  for side, sweep in ipairs({ from, to }) do
-    for _, failure in ipairs(sweep.failures) do
+  local matches, by_key = {}, {}
+  local function add(side, failures)
+    for _, failure in ipairs(failures) do
       local key = failure.kind .. " " .. (failure.resource or failure.name)
       if not by_key[key] then
-        matches[#matches + 1] = {}
-        by_key[key] = matches[#matches]
+        by_key[key] = {}
+        table.insert(matches, by_key[key])
       end
-      by_key[key][side == 1 and "from" or "to"] = failure
+      by_key[key][side] = failure
     end
   end
+  add("from", from.failures)
+  add("to", to.failures)
+
+  local function losses_of(failure)
+    return failure and require("roost.analysis.sweep").signature(failure) or ""
+  end
   return list.filter(matches, function(match)
-    return (match.from and signature(match.from) or "") ~= (match.to and signature(match.to) or "")
+    return losses_of(match.from) ~= losses_of(match.to)
   end)
 end
 

@@ -3,9 +3,6 @@ local system = require("roost.cli.system")
 
 local jobs = {}
 
---- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
----@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
-
 ---@param value any
 ---@param out string[]
 ---@return string[] out

@@ -1,5 +1,6 @@
 --- The differences between two plans, as text.
 local core = require("roost.core")
+local sweep = require("roost.format.sweep")
 
 local diff = {}
 
@@ -12,12 +13,17 @@ local diff = {}
 ---@param spots roost.Spot[]?
 ---@return string
 local function places(spots)
+  if not spots then
+    return "not configured"
+  elseif not spots[1] then
+    return "stopped"
+  end
   local words = {}
-  for i, spot in ipairs(spots or {}) do
+  for i, spot in ipairs(spots) do
     local is_plain = spot.role == "Started" or spot.role == "Unpromoted"
     words[i] = is_plain and spot.node or ("%s (%s)"):format(spot.node, spot.role:lower())
   end
-  return not spots and "not configured" or words[1] and table.concat(words, ", ") or "stopped"
+  return table.concat(words, ", ")
 end
 
 ---@param score roost.Score?
@@ -40,17 +46,26 @@ local function add_resource(out, difference)
   end
 end
 
+---@param failure roost.Failure?
+---@return string[]
+local function loss_lines(failure)
+  if not failure then
+    return { "it is not there to fail" }
+  elseif not failure.losses[1] then
+    return { "nothing is lost" }
+  end
+  return sweep.loss_lines(failure)
+end
+
 ---@param out string[]
 ---@param match roost.FailureDifference
 local function add_failure(out, match)
-  local sweep = require("roost.format.sweep")
   out[#out + 1] = ("Failure of %s:"):format(sweep.subject(match.to or match.from --[[@as roost.Failure]]))
-  for _, sign in ipairs({ "-", "+" }) do
-    local failure = match[sign == "-" and "from" or "to"]
-    local lines = failure and sweep.loss_lines(failure) or { "it is not there to fail" }
-    for _, line in ipairs(lines[1] and lines or { "nothing is lost" }) do
-      out[#out + 1] = ("  %s %s"):format(sign, line)
-    end
+  for _, line in ipairs(loss_lines(match.from)) do
+    out[#out + 1] = "  - " .. line
+  end
+  for _, line in ipairs(loss_lines(match.to)) do
+    out[#out + 1] = "  + " .. line
   end
 end
 
@@ -61,13 +76,17 @@ function diff.text(comparison)
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)
   end
-  out[#out + 1] = not comparison.resources[1] and "Every resource ends up in the same place." or nil
+  if not comparison.resources[1] then
+    out[#out + 1] = "Every resource ends up in the same place."
+  end
   if comparison.failures then
     out[#out + 1] = ""
     for _, match in ipairs(comparison.failures) do
       add_failure(out, match)
     end
-    out[#out + 1] = not comparison.failures[1] and "Every failure loses the same on both sides." or nil
+    if not comparison.failures[1] then
+      out[#out + 1] = "Every failure loses the same on both sides."
+    end
   end
   return table.concat(out, "\n") .. "\n"
 end

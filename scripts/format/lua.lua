@@ -21,6 +21,18 @@ local function quote(text)
     .. '"'
 end
 
+--- What stands before a value in a table.
+---@param key string|integer
+---@return string
+local function prefix_of(key)
+  if type(key) ~= "string" then
+    return ""
+  elseif key:find("^[%a_][%w_]*$") and not KEYWORDS[key] then
+    return key .. " = "
+  end
+  return "[" .. quote(key) .. "] = "
+end
+
 --- A table's entries as `{ PREFIX, VALUE }`, in the order of `ranks`.
 ---@param value table
 ---@param ranks table<string|integer, integer>
@@ -31,14 +43,19 @@ local function entries_of(value, ranks)
     keys[#keys + 1] = key
   end
   local function rank(key)
-    return math.type(key) and ranks[1] or ranks[key] or ranks["*"]
+    if math.type(key) then
+      return ranks[1]
+    end
+    return ranks[key] or ranks["*"]
   end
   table.sort(keys, function(a, b)
-    return rank(a) < rank(b) or rank(a) == rank(b) and a < b
+    if rank(a) ~= rank(b) then
+      return rank(a) < rank(b)
+    end
+    return a < b
   end)
   for i, key in ipairs(keys) do
-    local bare = type(key) == "string" and key:find("^[%a_][%w_]*$") and not KEYWORDS[key]
-    entries[i] = { math.type(key) and "" or (bare and key or "[" .. quote(key) .. "]") .. " = ", value[key] }
+    entries[i] = { prefix_of(key), value[key] }
   end
   return entries
 end
@@ -56,9 +73,12 @@ local function encode(value, ranks, indent, room)
   for i, entry in ipairs(entries_of(value, ranks)) do
     parts[i] = entry[1] .. encode(entry[2], ranks, inner, WIDTH - #inner - #entry[1] - 1)
   end
-  local line = parts[1] and "{ " .. table.concat(parts, ", ") .. " }" or "{}"
+  if not parts[1] then
+    return "{}"
+  end
+  local line = "{ " .. table.concat(parts, ", ") .. " }"
   local is_long_list = type(value[2]) == "table" and #indent <= 2
-  if not parts[1] or #line <= room and not is_long_list and not line:find("\n", 1, true) then
+  if #line <= room and not is_long_list and not line:find("\n", 1, true) then
     return line
   end
   return "{\n" .. inner .. table.concat(parts, ",\n" .. inner) .. ",\n" .. indent .. "}"

@@ -1,122 +1,136 @@
---- The outcome of a plan, as `place` shows it.
+--- The answers of `place`, as text.
+local columns = require("roost.format.columns")
+local list = require("roost.list")
+
 local place = {}
 
----@alias roost.Reason fun(fate: roost.pacemaker.Fate): string
+local RED, GREEN, YELLOW = "31", "32", "33"
+local COLOURS = { fence = RED, stop = RED, demote = RED, start = GREEN, promote = GREEN, unfence = GREEN }
+local CHANGES = { "stop", "demote", "move", "migrate", "recover", "restart", "start", "promote" }
 
---- Whether a fate calls for a reason, given the promotable clones that have a promoted instance.
----@param fate roost.pacemaker.Fate
----@param promoted table<roost.pacemaker.Resource, true>
----@return boolean?
-local function is_troubled(fate, promoted)
-  local resource = fate.resource
-  if fate.cause or resource.placement.blocked then
-    return true
-  elseif fate.role == "Unpromoted" then
-    return not promoted[resource.top]
+--- A name, with whatever is unusual about a copy in brackets.
+---@param name string
+---@param copy roost.NamedCopy|roost.HeldCopy
+---@return string
+local function with_notes(name, copy)
+  local notes = {}
+  if copy.unknown then
+    table.insert(notes, "state unknown")
+  elseif copy.role ~= "Started" then
+    table.insert(notes, copy.role)
   end
-  return not fate.node and not (resource.orphan and not fate.before[1])
+  if copy.unmanaged then
+    table.insert(notes, "unmanaged")
+  end
+  return notes[1] and ("%s (%s)"):format(name, table.concat(notes, "; ")) or name
 end
 
---- What ends up stopped or stuck, or unpromoted in a clone where nothing is promoted.
----@param result roost.pacemaker.Result
----@return roost.pacemaker.Fate[]
-function place.troubled(result)
-  local promoted = {}
-  for _, fate in ipairs(result.resources) do
-    if fate.role == "Promoted" then
-      promoted[fate.resource.top] = true
+---@param copies (roost.NamedCopy|roost.HeldCopy)[]
+---@param key "node"|"id"  what to call each
+---@return string
+local function listed(copies, key)
+  local names = list.map(copies, function(copy)
+    return with_notes(copy[key], copy)
+  end)
+  return table.concat(names, ", ")
+end
+
+---@param entry roost.SummaryChange
+---@return string
+local function change_text(entry)
+  local before, after = listed(entry.before, "node"), listed(entry.after, "node")
+  local text = before .. " -> " .. after
+  if after == "" then
+    text = "on " .. before
+  elseif before == "" or before == after then
+    text = "on " .. after
+  end
+  return entry.why and text .. ", " .. entry.why or text
+end
+
+---@param summary roost.Summary
+---@return roost.TableRow[]
+local function change_rows(summary)
+  local rows = {}
+  local function add(change, name, text)
+    table.insert(rows, { change, name, text, colour = COLOURS[change] or YELLOW })
+  end
+  for _, fencing in ipairs(summary.fenced) do
+    add("fence", fencing.node, table.concat({ fencing.action, fencing.why }, ": "))
+  end
+  for _, node in ipairs(summary.unfenced) do
+    add("unfence", node, "")
+  end
+  for _, change in ipairs(CHANGES) do
+    for _, entry in ipairs(summary.changes) do
+      if entry.change == change then
+        add(change, entry.id, change_text(entry))
+      end
     end
   end
-  return require("roost.list").filter(result.resources, function(fate)
-    return is_troubled(fate, promoted)
+  return rows
+end
+
+--- Instances that are held back for the same reason share a row.
+---@param summary roost.Summary
+---@return roost.TableRow[]
+local function held_back_rows(summary)
+  local rows, alike = {}, {}
+  for _, entry in ipairs(summary.held_back) do
+    local reason = entry.reason or ""
+    local key = table.concat({ entry.state, entry.name, reason }, "\0")
+    local row = alike[key]
+    if row then
+      row.count = row.count + 1
+      row[2] = ("%s (%d instances)"):format(entry.name, row.count)
+    else
+      alike[key] = { entry.state, entry.id, reason, colour = entry.state == "unpromoted" and YELLOW or RED, count = 1 }
+      table.insert(rows, alike[key])
+    end
+  end
+  return rows
+end
+
+---@param summary roost.Summary
+---@return roost.TableRow[]
+local function node_rows(summary)
+  return list.map(summary.nodes, function(node)
+    local copies = listed(node.copies, "id")
+    if node.state == "online" then
+      return { node.name, copies }
+    end
+    return { ("%s (%s)"):format(node.name, node.state), copies, colour = YELLOW }
   end)
 end
 
----@param copies roost.pacemaker.Copy[]
----@return table[]
-local function copies_of(copies)
-  local plain = {}
-  for i, copy in ipairs(copies) do
-    plain[i] = { node = copy.node.name, role = copy.role, unknown = copy.unknown }
-  end
-  return plain
-end
-
-local LONGEST_CHAIN = 20 -- or a long line of orderings would make the output quadratic
-
---- A cause and all that it follows from. Of a very long chain, the beginning and the root.
----@param cause roost.StepCause?
----@return table[]?
-local function chain_of(cause)
-  local chain = cause and {}
-  while cause do
-    ---@cast chain -nil
-    chain[#chain + 1] = {
-      kind = cause.kind,
-      resource = cause.resource and cause.resource.id,
-      action = cause.action,
-      blocked = cause.blocked,
-      node = cause.node and cause.node.name,
-      constraint = cause.element and cause.element.id,
-      other = cause.other and cause.other.id,
-    }
-    cause = cause.from and (#chain == LONGEST_CHAIN - 1 and cause.root or cause.from)
-  end
-  return chain
-end
-
----@param fate roost.pacemaker.Fate
----@return table
-local function entry_of(fate)
-  local entry = {
-    id = fate.resource.id,
-    nodes = {},
-    role = fate.role,
-    change = fate.change,
-    assigned = fate.resource.node and fate.resource.node.name,
-    before = copies_of(fate.before),
-    after = copies_of(fate.after),
-    cause = chain_of(fate.cause),
-    trigger = chain_of(fate.trigger),
-  }
-  for i, copy in ipairs(fate.after) do
-    entry.nodes[i] = copy.node.name
-  end
-  return entry
-end
-
---- Plain data, ready to be JSON.
----@param result roost.pacemaker.Result
----@param reason? roost.Reason
----@return table
-function place.document(result, reason)
-  local document, reasons = { release = result.plan.profile.name, resources = {}, fenced = {}, unfenced = {} }, {}
-  for _, fate in ipairs(place.troubled(result)) do
-    reasons[fate] = reason and reason(fate)
-  end
-  for i, fate in ipairs(result.resources) do
-    document.resources[i] = entry_of(fate)
-    document.resources[i].reason = reasons[fate]
-  end
-  for i, fence in ipairs(result.fenced) do
-    document.fenced[i] = { node = fence.node.name, action = fence.action }
-  end
-  for i, node in ipairs(result.unfenced) do
-    document.unfenced[i] = node.name
-  end
-  return document
-end
-
----@class roost.PlaceStyle
----@field reason? roost.Reason
----@field colour? boolean
----@field width? integer  of the terminal
-
----@param result roost.pacemaker.Result
----@param style? roost.PlaceStyle
+--- The changes, then what does not run as it should, then each node.
+---@param summary roost.Summary
+---@param style? roost.Style
 ---@return string
-function place.text(result, style)
-  return require("roost.format.place_text")(result, place.troubled(result), style or {})
+function place.text(summary, style)
+  style = style or {}
+  local changes = change_rows(summary)
+  local sections = { changes[1] and columns.text(style, "Changes", changes) or "Nothing changes.\n" }
+  if summary.held_back[1] then
+    table.insert(sections, columns.text(style, "Held back", held_back_rows(summary)))
+  end
+  if summary.nodes[1] then
+    table.insert(sections, columns.text(style, "Nodes", node_rows(summary), true))
+  end
+  return table.concat(sections, "\n")
+end
+
+--- A line `RESOURCE NODE ROLE` for each active copy, which is easy to compare.
+---@param state roost.SimulatedState
+---@return string
+function place.simulated_text(state)
+  local lines = {}
+  for _, entry in ipairs(state.resources) do
+    for _, node in ipairs(entry.nodes) do
+      table.insert(lines, ("%s %s %s"):format(entry.id, node, entry.role):gsub("%c", " ") .. "\n")
+    end
+  end
+  return table.concat(lines)
 end
 
 return place

@@ -1,4 +1,7 @@
 --- The result of a sweep, as text and as a document for JSON.
+local list = require("roost.list")
+local phrases = require("roost.format.phrases")
+
 local sweep = {}
 
 local MOST_NAMED = 12
@@ -26,9 +29,7 @@ end
 ---@param separator string
 ---@return string
 local function some_of(names, separator)
-  local rest = #names > MOST_NAMED + 1 and #names - MOST_NAMED
-  return table.concat(names, separator, 1, rest and MOST_NAMED or #names)
-    .. (rest and (" (and %d more)"):format(rest) or "")
+  return phrases.some_of(names, separator, MOST_NAMED, " (and %d more)")
 end
 
 --- One line for all the resources that are lost in the same way.
@@ -39,7 +40,8 @@ function sweep.loss_lines(failure)
   for _, loss in ipairs(failure.losses) do
     local line = ("%s: %s"):format(sweep.state(loss), loss.reason)
     if not names[line] then
-      lines[#lines + 1], names[line] = line, {}
+      table.insert(lines, line)
+      names[line] = {}
     end
     table.insert(names[line], loss.resource)
   end
@@ -49,43 +51,65 @@ function sweep.loss_lines(failure)
   return lines
 end
 
+---@param failure roost.Failure
+---@return string
+local function losses_text(failure)
+  return table.concat(sweep.loss_lines(failure), "\n  ")
+end
+
 ---@param group roost.Failure[]
 ---@return string
 local function finding(group)
-  local subjects, lines = {}, sweep.loss_lines(group[1])
-  local told, reasons_vary = table.concat(lines, "\n  "), false
-  for i, failure in ipairs(group) do
-    subjects[i] = sweep.subject(failure) .. (failure.quorum and "" or " (no quorum)")
-    reasons_vary = reasons_vary or table.concat(sweep.loss_lines(failure), "\n  ") ~= told
+  local subjects = list.map(group, function(failure)
+    return sweep.subject(failure) .. (failure.quorum == false and " (no quorum)" or "")
+  end)
+  local told = losses_text(group[1])
+  local text = ("Failure of %s:\n  %s\n"):format(some_of(subjects, ", or "), told)
+  local reasons_vary = list.any(group, function(failure)
+    return losses_text(failure) ~= told
+  end)
+  if reasons_vary then
+    text = text .. ("  The reasons are those for %s.\n"):format(sweep.subject(group[1]))
   end
-  local example = reasons_vary and ("  The reasons are those for %s.\n"):format(sweep.subject(group[1])) or ""
-  return ("Failure of %s:\n  %s\n%s\n"):format(some_of(subjects, ", or "), told, example)
+  return text
+end
+
+---@param result roost.Sweep
+---@return string
+local function conclusion(result)
+  local harmful = 0
+  for _, group in ipairs(result.findings) do
+    harmful = harmful + #group
+  end
+  local tried = #result.failures == 1 and "1 failure" or #result.failures .. " failures"
+  if harmful > 0 then
+    return ("Something is lost after %d of %s."):format(harmful, tried)
+  elseif result.resources[1] then
+    return ("Nothing is lost: %s tried."):format(tried)
+  end
+  return "Nothing runs, so nothing can be lost."
 end
 
 ---@param result roost.Sweep
 ---@return string
 function sweep.text(result)
-  local out, harmful = {}, 0
-  for i, group in ipairs(result.findings) do
-    out[i], harmful = finding(group), harmful + #group
+  local lines = list.map(result.findings, finding)
+  table.insert(lines, conclusion(result))
+  local restless = list.map(result.failures, function(failure)
+    if not failure.settled then
+      return sweep.subject(failure)
+    end
+  end)
+  if restless[1] then
+    table.insert(lines, ("The cluster never settles after the failure of %s."):format(some_of(restless, ", or ")))
   end
-  local count = #result.failures
-  local tried = count == 1 and "1 failure" or count .. " failures"
-  if harmful > 0 then
-    out[#out + 1] = ("Something is lost after %d of %s.\n"):format(harmful, tried)
-  elseif result.resources[1] then
-    out[#out + 1] = ("Nothing is lost: %s tried.\n"):format(tried)
-  else
-    out[#out + 1] = "Nothing runs, so nothing can be lost.\n"
+  if not result.at_rest then
+    table.insert(lines, "The cluster had changes pending, and made them before any failure.")
   end
-  local restless = {}
-  for _, failure in ipairs(result.failures) do
-    restless[#restless + 1] = not failure.settled and sweep.subject(failure) or nil
+  if result.quorum then
+    table.insert(lines, result.quorum)
   end
-  out[#out + 1] = restless[1]
-    and ("The cluster never settles after the failure of %s.\n"):format(some_of(restless, ", or "))
-  out[#out + 1] = not result.at_rest and "The cluster had changes pending, and made them before any failure.\n" or nil
-  return table.concat(out) .. result.quorum .. "\n"
+  return table.concat(lines, "\n") .. "\n"
 end
 
 --- A finding lists its failures by their positions, from 0.

@@ -1,14 +1,14 @@
 --- A timeline as text: one line for each input that changes something.
+local some_of = require("roost.format.phrases").some_of
+
 local timeline = {}
 
 local MOST_TOLD = 8
 
 ---@param phrases string[]
 ---@return string
-local function some_of(phrases)
-  local rest = #phrases > MOST_TOLD + 1 and #phrases - MOST_TOLD
-  return table.concat(phrases, "; ", 1, rest and MOST_TOLD or #phrases)
-    .. (rest and ("; and %d more"):format(rest) or "")
+local function joined(phrases)
+  return some_of(phrases, "; ", MOST_TOLD, "; and %d more")
 end
 
 --- What goes before the resource's name, and what after.
@@ -16,16 +16,21 @@ end
 ---@return string
 ---@return string
 local function words_for(reaction)
-  local action, from, to = reaction.action, table.concat(reaction.from, ", "), table.concat(reaction.to, ", ")
-  local promoted = reaction.role == "Promoted" and action ~= "promote" and " (promoted)" or ""
+  local action = reaction.action
+  local from, to = table.concat(reaction.from, ", "), table.concat(reaction.to, ", ")
+  if reaction.role == "Promoted" and action ~= "promote" then
+    to = to .. " (promoted)"
+  end
   if action == "fence" then
     return "fence " .. from, ""
   elseif action == "blocked" then
     return "cannot act on ", ""
+  elseif action == "stop" then
+    return "stop ", " on " .. from
   elseif action == "move" or action == "migrate" then
-    return action .. " ", (" from %s to %s%s"):format(from, to, promoted)
+    return action .. " ", (" from %s to %s"):format(from, to)
   end
-  return action .. " ", " on " .. (action == "stop" and from or to .. promoted)
+  return action .. " ", " on " .. to
 end
 
 --- One phrase for all the resources to which the same is done.
@@ -53,8 +58,8 @@ function timeline.text(moments)
   local lines = {}
   for i, moment in ipairs(moments) do
     local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
-    local happened = moment.happened[1] and some_of(moment.happened) .. " " or ""
-    local done = moment.reactions[1] and some_of(phrases_for(moment.reactions)) or "nothing to do"
+    local happened = moment.happened[1] and joined(moment.happened) .. " " or ""
+    local done = moment.reactions[1] and joined(phrases_for(moment.reactions)) or "nothing to do"
     lines[i] = ("%s  %s  %s=> %s"):format(time, moment.file:match("[^/]*$"), happened, done):gsub("%c", " ") .. "\n"
   end
   return lines[1] and table.concat(lines) or "Nothing changes.\n"

@@ -152,15 +152,15 @@ end
 local DOCUMENTS = {}
 
 function DOCUMENTS.place(made)
-  return require("roost.format.place").document(made.plan:outcome())
+  return require("roost.analysis.place").document(made.plan:outcome())
 end
 
 --- The dump shows rows as they were along the way, so it takes a second plan, with an observer.
 function DOCUMENTS.scores(made)
-  local document = { allocations = {}, promotions = {}, release = made.plan.profile.name }
-  local observer = require("roost.format.scores").tabulated(document)
-  made.cluster:plan(tree.with(made.options, { observer = observer }))
-  return document
+  local sheet = require("roost.analysis.scores").of(function(observer)
+    return made.cluster:plan(tree.with(made.options, { observer = observer }))
+  end)
+  return require("roost.format.scores").document(sheet)
 end
 
 function DOCUMENTS.warnings(made)

@@ -1,4 +1,4 @@
---- A cluster's tree with what Pacemaker wants of a CIB and Roost does not.
+--- The part `cib`: a cluster's tree, with what Pacemaker wants of a CIB and Roost does not.
 local tree = require("roost.tree")
 local without_number = require("roost.resource").without_number
 
@@ -9,7 +9,9 @@ local cib = {}
 ---@param cluster roost.Cluster
 ---@return roost.Element
 local function with_digests(cluster)
-  local digests, plan, nodes = require("roost.pacemaker.status.digests"), cluster:plan({}), {}
+  local digests = require("roost.pacemaker.status.digests")
+  local plan = cluster:plan({}) --[[@as roost.pacemaker.Plan]]
+  local nodes = {}
   for _, node in ipairs(plan.nodes) do
     nodes[node.name] = node
   end
@@ -17,7 +19,7 @@ local function with_digests(cluster)
     if element.tag == "node_state" then
       node = nodes[element.uname]
     elseif element.tag == "lrm_resource" and element.id then
-      resource = plan.by_id[element.id] or plan.by_id[without_number(element.id) .. ":0"]
+      resource = plan.by_id[element.id] or plan:find(without_number(element.id))
     elseif node and resource and element.tag == "lrm_rsc_op" and not (element.id or ""):find("_last_failure_0$") then
       local entry = { action = element.operation, interval = math.tointeger(tonumber(element.interval)) or 0 }
       return tree.with(element, { ["op-digest"] = element["op-digest"] or digests.now(plan, resource, node, entry) })
@@ -51,7 +53,10 @@ end
 ---@param needs_digests boolean
 ---@return roost.Element
 function cib.of(cluster, needs_digests)
-  local root = needs_digests and cluster.format == "lua" and with_digests(cluster) or cluster.root
+  local root = cluster.root
+  if needs_digests and cluster.format == "lua" then
+    root = with_digests(cluster)
+  end
   return tree.with(root, {
     ["validate-with"] = root["validate-with"] or schema_for(root),
     ["admin_epoch"] = root.admin_epoch or "0",

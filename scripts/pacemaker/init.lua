@@ -34,12 +34,20 @@ local PARTS = {
     return pacemaker.read
   end,
   cib = module("cib"),
+  dump = module("dump"),
   events = module("events"),
+  export = module("export"),
   lint = module("lint"),
   next_status = module("events.next_status"),
   outcome = module("outcome"),
+  outcome_words = module("outcome_words"),
+  releases = module("release_list"),
+  report = module("report"),
+  simulate = module("simulate"),
   simulated = module("outcome.simulated"),
+  timeline = module("timeline"),
   together = module("policies.together"),
+  votes = module("votes"),
 }
 
 ---@type table<roost.Release, roost.Profile>
@@ -54,8 +62,14 @@ function pacemaker.profile(version)
   if not profiles[release] then
     local switches, labels = releases.behaviour_of(release)
     local steps = require("roost.pacemaker.steps")
-    profiles[release] =
-      Profile.new({ name = release.version, steps = steps, parts = PARTS, switches = switches, labels = labels })
+    profiles[release] = Profile.new({
+      name = release.version,
+      title = "Pacemaker " .. release.version,
+      steps = steps,
+      parts = PARTS,
+      switches = switches,
+      labels = labels,
+    })
   end
   return profiles[release], note
 end
@@ -80,8 +94,6 @@ end
 function pacemaker.profile_for(cluster, version)
   return pacemaker.profile(version or dc_version(pacemaker.read(cluster)))
 end
-
-pacemaker.releases = releases.all
 
 --- The part `events`, which all releases share, for a caller that has not chosen one yet.
 pacemaker.events = PARTS.events

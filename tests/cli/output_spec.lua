@@ -77,8 +77,14 @@ describe("JSON", function()
 
   it("of simulate has what the flags ask for", function()
     local quiet = command.json({ "simulate", "-UQ", PATH })
-    assert.same({ label = "Remaining", node = "n1", amounts = { cpu = 1 } }, quiet.capacities[3])
-    assert.same({ "db", { cpu = 3 } }, { quiet.utilization[1].resource, quiet.utilization[1].amounts })
+    assert.same({
+      capacities = {
+        { node = "n1", original = { cpu = 4 }, remaining = { cpu = 1 } },
+        { node = "n2", original = {}, remaining = {} },
+      },
+      assignments = { { resource = "db", node = "n1", amounts = { cpu = 3 } } },
+    }, quiet.utilization)
+    assert.matches('"original":{},', command.output({ "simulate", "-UQ", "--format", "json", PATH }), 1, true)
     assert.is_nil(quiet.allocations or quiet.place)
 
     local full = command.json({ "simulate", "-s", PATH })

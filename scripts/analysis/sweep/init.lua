@@ -1,15 +1,16 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
-local Votes = require("roost.analysis.sweep.votes")
 local candidates = require("roost.analysis.sweep.candidates")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local losses = require("roost.analysis.sweep.losses")
-local next_status = require("roost.pacemaker.events.next_status")
-local services = require("roost.analysis.services")
 local tree = require("roost.tree")
 
 local sweep = {}
 
 local MOST_TRANSITIONS = 8
+
+--- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
+---@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
 
 ---@class roost.SweepOptions: roost.PlanOptions
 ---@field only? "nodes"|"resources"
@@ -23,12 +24,12 @@ local MOST_TRANSITIONS = 8
 ---@field losses roost.Loss[]
 ---@field disturbed string[]  the services to which anything happens
 ---@field fenced string[]
----@field quorum boolean  afterwards
+---@field quorum? boolean  afterwards, if the profile knows quorum
 ---@field settled boolean  false if the cluster was still changing when the sweep gave up on it
 
 ---@class roost.Sweep
 ---@field release string
----@field quorum string  what was assumed of the votes
+---@field quorum? string  what was assumed of the votes, if the profile counts any
 ---@field at_rest boolean  false if the cluster had to settle first
 ---@field warnings roost.Fault[]
 ---@field resources string[]  the services that run before any failure
@@ -36,12 +37,12 @@ local MOST_TRANSITIONS = 8
 ---@field findings roost.Failure[][]  the failures with losses, in groups of equal losses
 
 --- What all the failures of one sweep share.
----@class roost.Trial
+---@class roost.Sweeping
 ---@field options roost.PlanOptions
----@field votes roost.Votes
+---@field votes? roost.Votes
 ---@field baseline roost.Baseline
 
----@param result roost.pacemaker.Result
+---@param result roost.Result
 ---@return boolean
 local function is_at_rest(result)
   for _, fate in ipairs(result.resources) do
@@ -49,100 +50,114 @@ local function is_at_rest(result)
       return false
     end
   end
-  for _, fence in ipairs(result.fenced) do
-    if not fence.node.status.was_fenced then -- a remote node that stays lost can be fenced in every transition
+  for _, fencing in ipairs(result.fenced) do
+    if not fencing.repeated then -- a remote node that stays lost can be fenced in every transition
       return false
     end
   end
   return true
 end
 
---- The next transition. A node that was fenced in this one takes its votes with it.
----@param trial roost.Trial
----@param result roost.pacemaker.Result
----@param journal boolean
----@return roost.pacemaker.Result
-local function after(trial, result, journal)
-  local fenced = {}
-  for _, fence in ipairs(result.fenced) do
-    fenced[fence.node.name] = true
-  end
-  local lost = trial.votes:are_lost(result.plan, fenced) and { { quorum = false } }
-  return next_status(result):plan(tree.with(trial.options, { events = lost, journal = journal })):outcome()
+--- What else happens when some nodes leave the cluster, such as the loss of quorum.
+---@param sweeping roost.Sweeping
+---@param plan roost.Plan
+---@param leaving table<string, true>
+---@return roost.Event[]
+local function consequences(sweeping, plan, leaving)
+  return sweeping.votes and sweeping.votes.events_after(plan, leaving) or {}
 end
 
---- Whether it is worth going on from a transition that has brought everything back. The next one starts from its
---- choices, with stickiness on their side, and has nothing new to go by unless a node has been fenced that this one
---- still counted on, or that will come back.
----@param result roost.pacemaker.Result
+--- The next transition. A node that was fenced in this one takes its votes with it.
+---@param sweeping roost.Sweeping
+---@param result roost.Result
+---@param journal boolean
+---@return roost.Result
+local function after(sweeping, result, journal)
+  local fenced = {}
+  for _, fencing in ipairs(result.fenced) do
+    fenced[fencing.node.name] = true
+  end
+  local events = consequences(sweeping, result.plan, fenced)
+  local cluster = result.plan.profile:part("next_status")(result)
+  return cluster:plan(tree.with(sweeping.options, { events = events, journal = journal })):outcome()
+end
+
+--- Whether it is worth going on from a first transition that has brought everything back. The next one starts from
+--- the same choices, with stickiness on their side. So only a fencing can give it something new to go by.
+---@param result roost.Result
 ---@return boolean
 local function may_turn_worse(result)
-  for _, fence in ipairs(result.fenced) do
-    if fence.node.placement.online or fence.node.definition.remote then
-      return true
-    end
-  end
-  return false
-end
-
----@param failure roost.Failure
----@param result roost.pacemaker.Result
----@param seen table<string, true>
-local function note_disturbance(failure, result, seen)
-  for _, fate in ipairs(result.resources) do
-    local name = fate.change and services.name_of(fate.resource)
-    if name and not seen[name] then
-      failure.disturbed[#failure.disturbed + 1], seen[name] = name, true
-    end
-  end
-  for _, fence in ipairs(result.fenced) do
-    if not seen[" " .. fence.node.name] then
-      failure.fenced[#failure.fenced + 1], seen[" " .. fence.node.name] = fence.node.name, true
-    end
-  end
+  return list.any(result.fenced, function(fencing)
+    return fencing.unsettling
+  end)
 end
 
 --- The first transition after a failure, and the nodes that have died.
----@param trial roost.Trial
----@param failure roost.Candidate
----@return roost.pacemaker.Result
+---@param sweeping roost.Sweeping
+---@param candidate roost.Candidate
+---@return roost.Result
 ---@return table<string, true>
-local function strike(trial, failure)
-  local plan, blows, dead = trial.baseline.result.plan, {}, {}
-  for i, name in ipairs(failure.nodes) do
-    blows[i] = failure.resource and { fail = failure.resource, node = name } or { lose = name }
-    dead[name] = not failure.resource or nil
+local function strike(sweeping, candidate)
+  local events, dead = {}, {}
+  for i, name in ipairs(candidate.nodes) do
+    if candidate.resource then
+      events[i] = { fail = candidate.resource, node = name }
+    else
+      events[i] = { lose = name }
+      dead[name] = true
+    end
   end
-  blows[#blows + 1] = trial.votes:are_lost(plan, dead) and { quorum = false } or nil
-  return plan.cluster:plan(tree.with(trial.options, { events = blows })):outcome(), dead
+  local plan = sweeping.baseline.result.plan
+  list.append(events, consequences(sweeping, plan, dead))
+  return plan.cluster:plan(tree.with(sweeping.options, { events = events })):outcome(), dead
+end
+
+---@param fate roost.Fate
+---@return string?
+local function disturbed_service(fate)
+  return fate.change and fate.service
+end
+
+---@param fencing roost.Fencing
+---@return string
+local function fenced_node(fencing)
+  return fencing.node.name
 end
 
 --- Only a plan that has a loss to explain is made with the journal on.
----@param trial roost.Trial
+---@param sweeping roost.Sweeping
 ---@param candidate roost.Candidate
 ---@return roost.Failure
-local function try(trial, candidate)
-  local failure = tree.with(candidate, { disturbed = {}, fenced = {} }) --[[@as roost.Failure]]
-  local seen = {}
-  local result, dead = strike(trial, failure)
-  local found, witnesses
-  for round = 1, MOST_TRANSITIONS do
-    note_disturbance(failure, result, seen)
-    found, witnesses = losses.between(trial.baseline, result, dead)
-    failure.settled = is_at_rest(result) or not (found[1] or round > 1 or may_turn_worse(result))
-    if failure.settled or round == MOST_TRANSITIONS then
+local function try(sweeping, candidate)
+  local result, dead = strike(sweeping, candidate)
+  local disturbed, fenced = {}, {}
+  local found, witnesses, is_settled
+  for transition = 1, MOST_TRANSITIONS do
+    list.append(disturbed, list.map(result.resources, disturbed_service))
+    list.append(fenced, list.map(result.fenced, fenced_node))
+    found, witnesses = losses.between(sweeping.baseline, result, dead)
+    local is_recovered = transition == 1 and not found[1] and not may_turn_worse(result)
+    is_settled = is_recovered or is_at_rest(result)
+    if is_settled or transition == MOST_TRANSITIONS then
       break
     end
-    result = after(trial, result, found[1] ~= nil)
+    result = after(sweeping, result, found[1] ~= nil)
   end
+
   if found[1] and not result.plan.journal then
-    result = result.plan.cluster:plan(tree.with(trial.options, { journal = true })):outcome()
-    found, witnesses = losses.between(trial.baseline, result, dead)
+    result = result.plan.cluster:plan(tree.with(sweeping.options, { journal = true })):outcome()
+    found, witnesses = losses.between(sweeping.baseline, result, dead)
   end
   for i, loss in ipairs(found) do
     loss.reason = require("roost.explain").reason(result, witnesses[i])
   end
-  failure.losses, failure.quorum = found, result.plan.status.has_quorum
+
+  local failure = tree.with(candidate) --[[@as roost.Failure]]
+  failure.losses = found
+  failure.disturbed = list.distinct(disturbed)
+  failure.fenced = list.distinct(fenced)
+  failure.quorum = result.quorum
+  failure.settled = is_settled
   return failure
 end
 
@@ -166,8 +181,8 @@ local function grouped(failures)
     local signature = sweep.signature(failure)
     if signature ~= "" then
       if not by_signature[signature] then
-        groups[#groups + 1] = {}
-        by_signature[signature] = groups[#groups]
+        by_signature[signature] = {}
+        table.insert(groups, by_signature[signature])
       end
       table.insert(by_signature[signature], failure)
     end
@@ -184,6 +199,17 @@ local function one_by_one(count, task)
   return answers
 end
 
+--- Votes that were stated are never passed over: a profile that cannot count them is refused.
+---@param plan roost.Plan
+---@param options roost.SweepOptions
+---@return roost.Votes?
+local function votes_of(plan, options)
+  local stated = options.votes or {}
+  if plan.profile:find("votes") or next(stated) or options.device_votes then
+    return plan.profile:part("votes")(plan, stated, options.device_votes)
+  end
+end
+
 ---@param cluster roost.Cluster
 ---@param options? roost.SweepOptions
 ---@return roost.Sweep
@@ -193,29 +219,31 @@ function sweep.run(cluster, options)
     fault.raise("usage", ('a sweep is only of "nodes" or of "resources", not of "%s"'):format(options.only))
   end
   local first = cluster:plan(options)
-  local result, names = first:outcome(), {}
-  local trial = { options = tree.with(options, { events = false, observer = false, journal = false }) }
-  trial.votes = Votes.new(first, options.votes, options.device_votes)
+  local sweeping = {
+    options = tree.with(options, { events = false, observer = false, journal = false }),
+    votes = votes_of(first, options),
+  }
+  local result = first:outcome()
   for _ = 2, MOST_TRANSITIONS do
     if is_at_rest(result) then
       break
     end
-    result = after(trial, result, false)
+    result = after(sweeping, result, false)
   end
-  trial.baseline = losses.baseline(result)
-  for i, service in ipairs(trial.baseline.services) do
-    names[i] = service.name
-  end
+  sweeping.baseline = losses.baseline(result)
+
   local planned = candidates(result, options)
   local failures = (options.map or one_by_one)(#planned, function(number)
-    return try(trial, planned[number])
+    return try(sweeping, planned[number])
   end)
   return {
     release = first.profile.name,
-    quorum = trial.votes.assumption,
+    quorum = sweeping.votes and sweeping.votes.assumption,
     at_rest = result.plan == first,
     warnings = first.warnings,
-    resources = names,
+    resources = list.map(sweeping.baseline.services, function(service)
+      return service.name
+    end),
     failures = failures,
     findings = grouped(failures),
   }

@@ -37,7 +37,7 @@ end
 local function plan_side(side)
   local plan = side.cluster:plan(tree.with(side.options, { journal = true }))
   output.say("warning", plan.warnings)
-  local words = list.join({ side.cluster.name, "Pacemaker " .. plan.profile.name }, side.policies)
+  local words = list.join({ side.cluster.name, plan.profile.title or plan.profile.name }, side.policies)
   if side.options.events then
     table.insert(words, "after the events")
   end

@@ -1,12 +1,15 @@
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local profile = require("roost.cli.profile")
+local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
+---@return roost.Export
 local function run(arguments)
   local options = planning.options(arguments)
   local cluster = planning.cluster(arguments, nil, { keep_text = true })
-  local export = require("roost.analysis.export").of(cluster, options)
-  output.say("warning", export.plan.warnings)
+  local export = profile.of(cluster, options):part("export")(cluster, options) ---@type roost.Export
+  output.say("warning", export.warnings)
   for _, miss in ipairs(export.misses) do
     local warning = ("Pacemaker would not follow for %s: %s instead of %s"):format(miss.id, miss.found, miss.wanted)
     output.say("warning", { warning })
@@ -15,14 +18,27 @@ local function run(arguments)
     local note = options.policies and "no constraint is needed" or "there is no --policy, so nothing is added"
     output.say("note", { note })
   end
-  return { export = export, cluster = cluster }
+  return export
 end
 
----@param name string
+---@param export roost.Export
+---@return table
+local function document(export)
+  return tree.with(export, { warnings = false, cib = false })
+end
+
+---@type roost.Format
+local function xml(export, to)
+  to:write(export.cib())
+end
+
+---@param shell "pcs"|"crm"
 ---@return roost.Format
-local function format(name)
-  return function(answer, to)
-    to:write(require("roost.format.export")[name](answer.export, answer.cluster))
+local function commands(shell)
+  return function(export, to)
+    for _, line in ipairs(export.commands[shell]) do
+      to:write(line, "\n")
+    end
   end
 end
 
@@ -33,10 +49,8 @@ return {
   operands = { "FILE" },
   shared = { "release", "set-datetime", "live", "trust", "policy" },
   run = run,
-  document = function(answer)
-    return { added = answer.export.added, misses = answer.export.misses }
-  end,
-  formats = { xml = format("xml"), pcs = format("pcs"), crm = format("crm") },
+  document = document,
+  formats = { xml = xml, pcs = commands("pcs"), crm = commands("crm") },
   default_format = "xml",
   format_alias = "as",
 }

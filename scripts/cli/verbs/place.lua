@@ -1,59 +1,40 @@
-local place = require("roost.format.place")
+local place = require("roost.analysis.place")
 local planning = require("roost.cli.planning")
 
+--- One of the two.
 ---@class roost.PlaceAnswer
----@field result roost.Result
----@field reason? roost.Reason
----@field simulated? roost.Reported[]  with --as-simulated, what is shown instead of the result
-
----@param arguments roost.Arguments
----@return roost.PlaceAnswer
-local function as_simulated(arguments)
-  local plan = planning.plan(arguments, nil, planning.cluster(arguments, nil, { assume_online = false }))
-  local result = plan:outcome()
-  return { result = result, simulated = plan.profile:part("simulated").of(result) }
-end
-
---- A reason needs the journal, which costs time. So it is kept, in a second plan, only if something needs a reason.
----@param arguments roost.Arguments
----@return roost.PlaceAnswer
-local function explained(arguments)
-  local plan, cluster = planning.plan(arguments)
-  if place.troubled(plan:outcome())[1] then
-    plan = planning.plan(arguments, { journal = true }, cluster)
-  end
-  local result = plan:outcome()
-  local function reason(fate)
-    return require("roost.explain").reason(result, fate.resource)
-  end
-  return { result = result, reason = reason }
-end
+---@field result? roost.Result
+---@field simulated? roost.SimulatedState
 
 ---@param arguments roost.Arguments
 ---@return roost.PlaceAnswer
 local function run(arguments)
   if arguments["as-simulated"] then
-    return as_simulated(arguments)
+    local plan = planning.plan(arguments, nil, planning.cluster(arguments, nil, { assume_online = false }))
+    return { simulated = place.as_simulated(plan:outcome()) }
   end
-  return explained(arguments)
+  -- A reason needs the journal, which costs time. So it is kept, in a second plan, only if something needs a reason.
+  local plan, cluster = planning.plan(arguments)
+  if place.held_back(plan:outcome())[1] then
+    plan = planning.plan(arguments, { journal = true }, cluster)
+  end
+  return { result = plan:outcome() }
 end
 
 ---@param answer roost.PlaceAnswer
 ---@return table
 local function document(answer)
-  if answer.simulated then
-    return require("roost.format.place_simulated").document(answer.result.plan, answer.simulated)
-  end
-  return place.document(answer.result, answer.reason)
+  return answer.simulated or place.document(answer.result)
 end
 
 ---@param answer roost.PlaceAnswer
 ---@param to roost.Output
 local function text(answer, to)
+  local format = require("roost.format.place")
   if answer.simulated then
-    to:write(require("roost.format.place_simulated").text(answer.simulated))
+    to:write(format.simulated_text(answer.simulated))
   else
-    to:write(place.text(answer.result, { reason = answer.reason, colour = to.colour, width = to.width }))
+    to:write(format.text(place.summary(answer.result), { colour = to.colour, width = to.width }))
   end
 end
 

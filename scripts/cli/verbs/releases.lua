@@ -1,23 +1,9 @@
----@class roost.ListedRelease
----@field version string
----@field from string
----@field to string
----@field changes string[]
-
----@return { releases: roost.ListedRelease[] }
+---@return { releases: roost.Releases }
 local function run()
-  local releases = {}
-  for i, release in ipairs(require("roost.pacemaker").releases) do
-    local changes = {}
-    for j, switch in ipairs(release.turns_on) do
-      changes[j] = switch[2]
-    end
-    releases[i] = { version = release.version, from = release.from, to = release.to, changes = changes }
-  end
-  return { releases = releases }
+  return { releases = require("roost").release():part("releases") }
 end
 
----@param answer { releases: roost.ListedRelease[] }
+---@param answer { releases: roost.Releases }
 ---@param to roost.Output
 local function text(answer, to)
   for i, release in ipairs(answer.releases) do

@@ -28,12 +28,12 @@ local function run(arguments)
   end
   local plan, cluster = planning.plan(arguments, { journal = true })
   local result = plan:outcome()
-  local findings = require("roost.lint").findings(plan)
-  local sweep
+  local document = require("roost.analysis.report").of(result)
+  document.findings = require("roost.lint").findings(plan)
   if not arguments["no-sweep"] then
-    sweep = swept(arguments, cluster, result)
+    document.sweep = swept(arguments, cluster, result)
   end
-  return report.document(result, findings, sweep)
+  return document
 end
 
 ---@type roost.Format

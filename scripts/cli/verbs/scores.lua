@@ -1,29 +1,40 @@
 local planning = require("roost.cli.planning")
-local scores = require("roost.format.scores")
+local profile = require("roost.cli.profile")
 
---- The lines can be far larger than the plan, so the answer is a function that plans, and shows them as they come.
+--- The lines can be far larger than the plan. So each format plans for itself, and may write them as they come.
+---@class roost.ScoresAnswer
+---@field plan_with roost.Planner
+---@field dump? roost.Dump
+---@field sorted? boolean
+
 ---@param arguments roost.Arguments
+---@return roost.ScoresAnswer
 local function run(arguments)
   local cluster = planning.cluster(arguments, nil, { assume_online = false })
-  local function read(observer)
+  local function plan_with(observer)
     return (planning.plan(arguments, { observer = observer }, cluster))
   end
-  return { read = read, sorted = arguments.sort }
+  return {
+    plan_with = plan_with,
+    dump = profile.of(cluster, profile.choice(arguments)):find("dump"),
+    sorted = arguments.sort,
+  }
 end
 
-local function document(dump)
-  local tables = { allocations = {}, promotions = {} }
-  tables.release = dump.read(scores.tabulated(tables)).profile.name
-  return tables
+---@param answer roost.ScoresAnswer
+---@return table
+local function document(answer)
+  return require("roost.format.scores").document(require("roost.analysis.scores").of(answer.plan_with))
 end
 
----@type roost.Format
-local function text(dump, to)
-  if dump.sorted then
-    local lines = {}
-    to:write(scores.sorted(dump.read(scores.listed(lines)), lines))
+---@param answer roost.ScoresAnswer
+---@param to roost.Output
+local function text(answer, to)
+  if answer.dump then
+    answer.dump.write(answer.plan_with, to, answer.sorted)
   else
-    dump.read(scores.streamed(to))
+    local sheet = require("roost.analysis.scores").of(answer.plan_with)
+    to:write(require("roost.format.scores").text(sheet, answer.sorted))
   end
 end
 

@@ -1,5 +1,6 @@
 local fault = require("roost.fault")
 local planning = require("roost.cli.planning")
+local profile = require("roost.cli.profile")
 
 local NO_GRAPH = "Roost makes no graph of actions: `roost place` shows what changes, and what finally runs"
 local NO_STATUS = "Roost has no status report of that form: try `roost place`, with --format json for a script"
@@ -34,39 +35,6 @@ local function refuse(arguments)
   end
 end
 
---- What the oldest releases print before their scores.
----@param plan roost.Plan
----@param arguments roost.Arguments
-local function write_heading(plan, arguments, to)
-  local heading = plan.profile.labels.heading
-  if heading == "" then
-    return
-  elseif arguments["show-utilization"] then
-    heading = arguments["show-scores"] and heading:gsub(":", " and utilization information:")
-      or "Utilization information:"
-  end
-  to:write(require("roost.format.scores").date_line(plan) or "", heading, "\n")
-end
-
----@param arguments roost.Arguments
----@return roost.Observer
-local function observer_for(arguments, to)
-  local observer = arguments["show-scores"] and require("roost.format.scores").streamed(to) or {}
-  local utilization = arguments["show-utilization"] and require("roost.format.utilization")
-  function observer.begin(plan)
-    if utilization or arguments["show-scores"] then
-      write_heading(plan, arguments, to)
-    end
-    if utilization then
-      utilization.capacities(to, plan, "Original")
-    end
-  end
-  observer.assigned = utilization and function(...)
-    utilization.assignment(to, ...)
-  end
-  return observer
-end
-
 --- The file to read, or nothing for the running cluster.
 ---@param arguments roost.Arguments
 ---@return string?
@@ -81,44 +49,75 @@ local function input_of(arguments)
   return path
 end
 
+--- As in `scores`, each format plans for itself.
+---@class roost.SimulateAnswer
+---@field simulator roost.Simulator
+---@field shown { scores?: boolean, utilization?: boolean, place?: boolean }
+---@field plan_with roost.Planner
+---@field plan roost.Plan  the last that was made
+
 ---@param arguments roost.Arguments
+---@return roost.SimulateAnswer
 local function run(arguments)
   refuse(arguments)
   arguments.live = arguments["live-check"]
   local cluster = planning.cluster(arguments, input_of(arguments), { assume_online = false })
-  local answer = { arguments = arguments }
-  function answer.read(observer)
-    answer.plan = planning.plan(arguments, { observer = observer, journal = not arguments.quiet }, cluster)
+  local answer = {
+    simulator = profile.of(cluster, profile.choice(arguments)):part("simulate"),
+    shown = {
+      scores = arguments["show-scores"],
+      utilization = arguments["show-utilization"],
+      place = not arguments.quiet,
+    },
+  }
+  function answer.plan_with(observer)
+    answer.plan = planning.plan(arguments, { observer = observer, journal = answer.shown.place }, cluster)
     return answer.plan
-  end
-  function answer.reason(fate)
-    return require("roost.explain").reason(answer.plan:outcome(), fate.resource)
   end
   return answer
 end
 
----@type roost.Format
+---@param answer roost.SimulateAnswer
+---@param to roost.Output
 local function text(answer, to)
-  local arguments = answer.arguments
-  local plan = answer.read(observer_for(arguments, to))
-  if arguments["show-utilization"] then
-    require("roost.format.utilization").capacities(to, plan, "Remaining")
-  end
-  if not arguments.quiet then
-    local gap = plan.observer.scores and "\n" or ""
-    to:write(gap, require("roost.format.place").text(plan:outcome(), { reason = answer.reason }))
+  answer.simulator.write(answer.plan_with, to, answer.shown)
+  if answer.shown.place then
+    local summary = require("roost.analysis.place").summary(answer.plan:outcome())
+    to:write(answer.shown.scores and "\n" or "", require("roost.format.place").text(summary))
   end
 end
 
+---@param answer roost.SimulateAnswer
+---@return table
 local function document(answer)
-  local tables = { allocations = {}, promotions = {} }
-  tables.release = answer.read(require("roost.format.scores").tabulated(tables)).profile.name
-  return tables
+  local json = require("roost.format.json")
+  local fields = {}
+  if answer.shown.scores then
+    fields = require("roost.format.scores").document(require("roost.analysis.scores").of(answer.plan_with))
+  end
+  if answer.shown.utilization then
+    local utilization = answer.simulator.utilization(answer.plan_with)
+    for _, capacity in ipairs(utilization.capacities) do
+      json.object(capacity.original)
+      json.object(capacity.remaining)
+    end
+    for _, assignment in ipairs(utilization.assignments) do
+      json.object(assignment.amounts)
+    end
+    fields.utilization = utilization
+  end
+  local plan = answer.plan or answer.plan_with()
+  if answer.shown.place then
+    fields.place = require("roost.analysis.place").document(plan:outcome())
+  end
+  fields.release = plan.profile.name
+  return fields
 end
 
----@type roost.Format
+---@param answer roost.SimulateAnswer
+---@param to roost.Output
 local function saved_cib(answer, to)
-  to:write(require("roost.cib.xml").encode(answer.plan.cluster.root))
+  to:write(answer.simulator.scenario(answer.plan))
 end
 
 ---@type roost.Verb

@@ -36,7 +36,7 @@ local function read_all(arguments, paths)
   local latest
   local function read(path)
     latest = planning.cluster(arguments, path):plan(profile.choice(arguments))
-    table.insert(snapshots, require("roost.analysis.timeline").snapshot(latest, arguments.resource))
+    table.insert(snapshots, latest.profile:part("timeline").snapshot(latest, arguments.resource))
   end
   for _, path in ipairs(paths) do
     local ok, problem = pcall(read, path)
@@ -54,7 +54,7 @@ end
 ---@param snapshot roost.Snapshot
 ---@return boolean
 local function has_resource(snapshot)
-  return snapshot.family ~= nil
+  return snapshot.has_resource
 end
 
 ---@param arguments roost.Arguments
@@ -70,8 +70,8 @@ local function run(arguments)
   elseif arguments.resource and not list.any(snapshots, has_resource) then
     latest:resource(arguments.resource) -- which raises the fault, with the nearest name
   end
-  local moments = require("roost.analysis.timeline").moments(snapshots, arguments.resource ~= nil)
-  return { moments = moments, skipped = skipped }
+  local timeline = latest.profile:part("timeline") ---@type roost.Timeline
+  return { moments = timeline.moments(snapshots, arguments.resource ~= nil), skipped = skipped }
 end
 
 ---@type roost.Format

@@ -12,18 +12,7 @@ local function asset(name)
   return (require("roost.format.report." .. name))
 end
 
---- All that the page shows, as plain data.
----@param result roost.pacemaker.Result  of a plan with the journal on
----@param findings roost.LintFinding[]
----@param sweep? table  as `roost.format.report.sweep` gives it
----@return table
-function report.document(result, findings, sweep)
-  local document = require("roost.format.report.document").of(result)
-  document.findings, document.sweep = findings, sweep
-  return document
-end
-
----@param document table
+---@param document table  from `roost.analysis.report`, with `findings` and perhaps `sweep`
 ---@return string
 function report.page(document)
   local scripts = {}

@@ -60,8 +60,8 @@ function totals() {
     total(
       "nodes",
       `${online} of ${data.nodes.length}`,
-      data.quorum ? "nodes online" : "nodes online, no quorum",
-      !data.quorum && "error",
+      data.quorum === false ? "nodes online, no quorum" : "nodes online",
+      data.quorum === false && "error",
     ),
     total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
     total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),

@@ -12,7 +12,7 @@ function showLoss(failure, name, from) {
   const fate = failure.disturbed.includes(name) ? "is moved, restarted or promoted, and recovers" : "carries on";
   const holder = html("div");
   const content = [
-    !failure.quorum && html("p", { class: "warning" }, "The cluster is left without quorum."),
+    failure.quorum === false && html("p", { class: "warning" }, "The cluster is left without quorum."),
     own ? line(own) : html("p", {}, html("b", {}, name), ` ${fate}.`),
     others[0] && [html("h3", {}, own ? "Also lost" : "Lost"), holder, paged(holder, others, 10, line)],
   ];

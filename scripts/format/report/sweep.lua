@@ -13,5 +13,9 @@ return function(sweep, only)
     end
     failures[i] = { name = failure.name, losses = losses, disturbed = failure.disturbed, quorum = failure.quorum }
   end
-  return { failures = failures, notes = { sweep.quorum, only and ("Only %s were made to fail."):format(only) } }
+  local notes = { sweep.quorum }
+  if only then
+    table.insert(notes, ("Only %s were made to fail."):format(only))
+  end
+  return { failures = failures, notes = notes }
 end

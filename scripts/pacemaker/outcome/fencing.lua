@@ -9,7 +9,7 @@ local NONE = list.NONE
 
 local fencing = {}
 
----@class roost.Fence
+---@class roost.Fence: roost.Fencing
 ---@field node roost.pacemaker.Node
 ---@field action string
 ---@field cause roost.StepCause

@@ -5,6 +5,7 @@
 local colocations = require("roost.pacemaker.outcome.colocations")
 local fates = require("roost.pacemaker.outcome.fates")
 local fencing = require("roost.pacemaker.outcome.fencing")
+local fill_public_fields = require("roost.pacemaker.result")
 local implicit = require("roost.pacemaker.outcome.implicit")
 local links = require("roost.pacemaker.outcome.links")
 local marks = require("roost.pacemaker.outcome.marks")
@@ -18,7 +19,7 @@ local steps = require("roost.pacemaker.outcome.steps")
 ---@field fates table<roost.pacemaker.Resource, roost.pacemaker.Fate>
 ---@field fenced roost.Fence[]
 ---@field unfenced roost.pacemaker.Node[]
----@field transition? roost.Transition  how it was worked out
+---@field transition roost.Transition  how it was worked out
 
 --- All that is worked out on the way, so that nothing is written on the plan.
 ---@class (partial) roost.Transition
@@ -28,7 +29,7 @@ local steps = require("roost.pacemaker.outcome.steps")
 ---@param plan roost.pacemaker.Plan
 ---@return roost.pacemaker.Result
 return function(plan)
-  local result = { plan = plan, resources = {}, fates = {}, fenced = {}, unfenced = {} }
+  local result = { plan = plan, resources = {}, fates = {}, fenced = {}, unfenced = {} } ---@type any
   local transition = {} ---@type any  each stage adds its part
   transition.plan, transition.primitives = plan, plan:primitives()
   result.transition, result.fenced = transition, fencing.decide(transition)
@@ -40,5 +41,6 @@ return function(plan)
   steps.plan(transition)
   marks.spread(transition, links.apply)
   fates.read_off(result, transition)
+  fill_public_fields(result)
   return result
 end

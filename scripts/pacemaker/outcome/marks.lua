@@ -2,7 +2,7 @@
 local marks = {}
 
 --- Why a step is blocked, or else why it is due.
----@class roost.StepCause
+---@class roost.StepCause: roost.ActionCause
 ---@field kind string
 ---@field resource? roost.pacemaker.Resource
 ---@field action? roost.Action

@@ -243,7 +243,7 @@ function promotion.choose(plan, clone)
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if plan.observer.promotion then
-      plan.observer.promotion(plan, instance, node)
+      plan.observer.promotion(plan, instance, node, instance.placement.promotion_score)
     end
     local refusal = refusal_of(plan, clone, instance, promoted)
     instance.placement.not_promoted = refusal

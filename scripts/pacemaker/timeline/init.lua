@@ -1,31 +1,19 @@
---- A run of scheduler inputs as a story: what happened before each, and what the cluster did about it.
-local facts = require("roost.analysis.timeline.facts")
+--- The part `timeline`. A run of scheduler inputs as a story: what happened before each, and what the
+--- cluster did about it.
+local core = require("roost.core")
+local facts = require("roost.pacemaker.timeline.facts")
 local list = require("roost.list")
 local values = require("roost.pacemaker.values")
 
 local timeline = {}
 
----@class roost.Reaction
----@field action string  a change, as in `place`, or "fence", or "blocked"
----@field resource? string
----@field from string[]
----@field to string[]
----@field role? string  afterwards
-
---- All that a timeline needs of one input, so that the input itself need not be kept.
----@class roost.Snapshot
+---@class roost.pacemaker.Snapshot: roost.Snapshot
 ---@field file string
 ---@field time? integer
 ---@field order (integer|string)[]
 ---@field facts roost.Fact[]
 ---@field reactions roost.Reaction[]
 ---@field family? table<string, true>  the ids that belong to the resource asked for, if this input has it
-
----@class roost.Moment
----@field file string
----@field time? integer
----@field happened string[]
----@field reactions roost.Reaction[]
 
 ---@param copies roost.pacemaker.Copy[]
 ---@return string[]
@@ -60,17 +48,21 @@ local function reactions_of(result)
 end
 
 local MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
+local LATEST_TIME = 1 << 37
 
 --- When it was scheduled, or else last written.
 ---@param root roost.Element
 ---@return integer?
 local function time_of(root)
+  local scheduled = values.integer(root["execution-date"]) or 0
+  if scheduled > 0 and scheduled < LATEST_TIME then
+    return scheduled
+  end
   local month, day, clock, year = (root["cib-last-written"] or ""):match("^%a+ (%a%a%a) +(%d+) ([%d:]+) (%d+)$")
-  local position, scheduled = month and MONTHS:find(month), values.integer(root["execution-date"]) or 0
-  local written = position and ("%s-%02d-%sT%sZ"):format(year, position // 3 + 1, ("0" .. day):sub(-2), clock)
-  return scheduled > 0 and scheduled < 1 << 37 and scheduled
-    or written and require("roost.core").parse_time(written)
-    or nil
+  local position = month and MONTHS:find(month)
+  if position then
+    return (core.parse_time(("%s-%02d-%sT%sZ"):format(year, position // 3 + 1, ("0" .. day):sub(-2), clock)))
+  end
 end
 
 --- The ids of the resources that are, hold or are part of the one with an id.
@@ -78,38 +70,58 @@ end
 ---@param id string
 ---@return table<string, true>?
 local function family_of(plan, id)
-  local resource, family = plan.by_id[id] or plan.by_id[id .. ":0"], {}
-  local named = resource
-    and list.filter(plan:primitives(plan:resource(id)), function(primitive)
-      return primitive.name == resource.name or resource.kind ~= "primitive"
-    end)
-  for _, member in ipairs(named or list.NONE) do
-    while member do
-      family[member.id], family[member.name], member = true, true, member.parent
+  local resource = plan:find(id)
+  if not resource then
+    return nil
+  end
+  local family = {}
+  for _, primitive in ipairs(plan:primitives(plan:resource(id))) do
+    if resource.kind ~= "primitive" or primitive.name == resource.name then
+      local member = primitive ---@type roost.Resource?
+      while member do
+        family[member.id] = true
+        family[member.name] = true
+        member = member.parent
+      end
     end
   end
-  return resource and family
+  return family
+end
+
+--- What puts inputs in order: the time, the CIB's counters, the number in a name like pe-input-9.bz2, and the name.
+---@param cluster roost.Cluster
+---@param time integer?
+---@return (integer|string)[]
+local function order_of(cluster, time)
+  local order = { time or 0 }
+  for _, counter in ipairs({ "admin_epoch", "epoch", "num_updates" }) do
+    table.insert(order, values.integer(cluster.root[counter]) or 0)
+  end
+  local number = cluster.name:gsub("%.bz2$", ""):match("(%d+)[^%d/]*$")
+  table.insert(order, values.integer(number) or 0)
+  table.insert(order, cluster.name)
+  return order
 end
 
 ---@param plan roost.pacemaker.Plan
 ---@param resource? string  the one that the timeline is to be about
----@return roost.Snapshot
+---@return roost.pacemaker.Snapshot
 function timeline.snapshot(plan, resource)
-  local root, file = plan.cluster.root, plan.cluster.name
-  local snapshot =
-    { file = file, time = time_of(root), facts = facts.of(plan), reactions = reactions_of(plan:outcome()) }
-  snapshot.family = resource and family_of(plan, resource)
-  snapshot.order = { snapshot.time or 0 }
-  for i, counter in ipairs({ "admin_epoch", "epoch", "num_updates" }) do
-    snapshot.order[i + 1] = values.integer(root[counter]) or 0
-  end
-  local number = values.integer(file:gsub("%.bz2$", ""):match("(%d+)[^%d/]*$")) -- as in pe-input-9.bz2
-  snapshot.order[5], snapshot.order[6] = number or 0, file
-  return snapshot
+  local time = time_of(plan.cluster.root)
+  local family = resource and family_of(plan, resource)
+  return {
+    file = plan.cluster.name,
+    time = time,
+    order = order_of(plan.cluster, time),
+    facts = facts.of(plan),
+    reactions = reactions_of(plan:outcome()),
+    family = family,
+    has_resource = family ~= nil,
+  }
 end
 
----@param a roost.Snapshot
----@param b roost.Snapshot
+---@param a roost.pacemaker.Snapshot
+---@param b roost.pacemaker.Snapshot
 ---@return integer
 local function by_time(a, b)
   for i, key in ipairs(a.order) do
@@ -136,19 +148,39 @@ end
 ---@return { phrase: string, about?: table<string, true> }[]
 local function news(before, now)
   local old, new, told = by_key(before or list.NONE), by_key(now), {}
-  local function tell(fact, phrase)
+
+  local function is_implied(fact)
+    if not fact.within then
+      return false
+    end
     local was, is = old[fact.within], new[fact.within]
-    local is_implied = fact.within and not (was and is and (was.value == is.value or was.about))
-    told[#told + 1] = phrase and not is_implied and { phrase = phrase, about = fact.about } or nil
+    if not (was and is) then
+      return true
+    end
+    local is_of_node = not was.about
+    return is_of_node and was.value ~= is.value
   end
+
+  local function tell(fact, phrase)
+    if phrase and not is_implied(fact) then
+      table.insert(told, { phrase = phrase, about = fact.about })
+    end
+  end
+
   for _, fact in ipairs(now) do
     local was = old[fact.key]
     if new[fact.key] == fact and (before or fact.lasting) then
-      tell(fact, not was and fact.appeared or was and was.value ~= fact.value and fact.changed)
+      if not was then
+        tell(fact, fact.appeared)
+      elseif was.value ~= fact.value then
+        tell(fact, fact.changed)
+      end
     end
   end
   for _, fact in ipairs(before or list.NONE) do
-    tell(fact, old[fact.key] == fact and not new[fact.key] and fact.gone)
+    if old[fact.key] == fact and not new[fact.key] then
+      tell(fact, fact.gone)
+    end
   end
   return told
 end
@@ -156,10 +188,8 @@ end
 ---@param reaction roost.Reaction
 ---@return string
 local function key_of(reaction)
-  return table.concat(
-    { reaction.action, reaction.resource or "", table.unpack(list.join(reaction.from, reaction.to)) },
-    " "
-  )
+  local nodes = table.concat(list.join(reaction.from, reaction.to), " ")
+  return ("%s %s %s"):format(reaction.action, reaction.resource or "", nodes)
 end
 
 ---@param about table<string, true>?
@@ -175,38 +205,49 @@ local function concerns(about, family)
 end
 
 --- Nothing if there is no news, and the cluster only goes on with what it had begun.
----@param previous roost.Snapshot?
----@param snapshot roost.Snapshot
+---@param previous roost.pacemaker.Snapshot?
+---@param snapshot roost.pacemaker.Snapshot
 ---@param family table<string, true>?
 ---@return roost.Moment?
 local function moment_of(previous, snapshot, family)
-  local begun, happened, is_new = {}, {}, false
-  for _, reaction in ipairs(previous and previous.reactions or list.NONE) do
-    begun[key_of(reaction)] = true
+  local begun = {}
+  if previous then
+    for _, reaction in ipairs(previous.reactions) do
+      begun[key_of(reaction)] = true
+    end
   end
   local reactions = list.filter(snapshot.reactions, function(reaction)
-    local is_wanted = not family or family[reaction.resource]
-    is_new = is_new or (is_wanted and not begun[key_of(reaction)]) or false
-    return is_wanted
+    return not family or family[reaction.resource]
   end)
-  for _, item in ipairs(news(previous and previous.facts, snapshot.facts)) do
-    local is_wanted = not family or is_new or concerns(item.about, family)
-    happened[#happened + 1] = is_wanted and not list.find(happened, item.phrase) and item.phrase or nil
-  end
+  local is_new = list.any(reactions, function(reaction)
+    return not begun[key_of(reaction)]
+  end)
+  local happened = list.distinct(news(previous and previous.facts, snapshot.facts), function(item)
+    if not family or is_new or concerns(item.about, family) then
+      return item.phrase
+    end
+  end)
   if is_new or happened[1] then
     return { file = snapshot.file, time = snapshot.time, happened = happened, reactions = reactions }
   end
 end
 
 --- The inputs that change something, in order of time.
----@param snapshots roost.Snapshot[]
+---@param snapshots roost.pacemaker.Snapshot[]
 ---@param narrowed? boolean  keep to the resource that the snapshots were taken for
 ---@return roost.Moment[]
 function timeline.moments(snapshots, narrowed)
   local sorted, moments = list.sort(list.join(snapshots, {}), by_time), {}
   for i, snapshot in ipairs(sorted) do
-    local family = narrowed and (snapshot.family or i > 1 and sorted[i - 1].family or {}) or nil
-    moments[#moments + 1] = moment_of(sorted[i - 1], snapshot, family)
+    local previous, family = sorted[i - 1], nil
+    if narrowed then
+      local earlier = previous and previous.family -- for the input that removes the resource
+      family = snapshot.family or earlier or {}
+    end
+    local moment = moment_of(previous, snapshot, family)
+    if moment then
+      table.insert(moments, moment)
+    end
   end
   return moments
 end

@@ -4,19 +4,19 @@ local explain = require("roost.explain")
 ---@class roost.ReportCells
 ---@field cells table[]  each a score (false if the node is not in the row), then the positions of its changes
 ---@field changes table[]
----@field private plan roost.pacemaker.Plan
----@field private row_at table<roost.pacemaker.Resource, integer>
----@field private node_at table<roost.pacemaker.Node, integer>
+---@field private plan roost.Plan
+---@field private row_at table<roost.Resource, integer>
+---@field private node_at table<roost.Node, integer>
 ---@field private known table<string, integer>
 local Cells = {}
 Cells.__index = Cells
 
---- A primary hears from every one of its dependents, which may be thousands.
+--- A primary gets a change from each of its dependents, and there may be thousands.
 local MOST_CHANGES = 30
 
----@param plan roost.pacemaker.Plan
----@param row_at table<roost.pacemaker.Resource, integer>
----@param node_at table<roost.pacemaker.Node, integer>
+---@param plan roost.Plan
+---@param row_at table<roost.Resource, integer>
+---@param node_at table<roost.Node, integer>
 ---@return roost.ReportCells
 function Cells.new(plan, row_at, node_at)
   return setmetatable({ plan = plan, row_at = row_at, node_at = node_at, cells = {}, changes = {}, known = {} }, Cells)
@@ -30,25 +30,25 @@ end
 ---@return integer
 function Cells:keep(values, key, value)
   if not self.known[key] then
-    self.known[key], values[#values + 1] = #values, value
+    self.known[key] = #values
+    table.insert(values, value)
   end
   return self.known[key]
 end
 
 ---@private
 ---@param cause roost.Entered|table
----@param node roost.pacemaker.Node
+---@param node roost.Node
 ---@return integer
 function Cells:change(cause, node)
+  local change = { text = cause.text, amount = cause.amount, replaces = cause.replaces or nil, total = cause.score }
   local from = cause.from
-  local change = {
-    text = cause.text,
-    amount = cause.amount,
-    replaces = cause.replaces or nil,
-    total = cause.score,
-    row = from and self.row_at[from.resource],
-    node = from and from.node ~= node and self.node_at[from.node] or nil,
-  }
+  if from then
+    change.row = self.row_at[from.resource]
+    if from.node ~= node then
+      change.node = self.node_at[from.node]
+    end
+  end
   local key = ("%s %s %s %s %s:"):format(change.amount, change.replaces, change.total, change.row, change.node)
   return self:keep(self.changes, key .. change.text, change)
 end
@@ -59,7 +59,9 @@ end
 local function abridged(causes)
   local kept = {}
   for i, cause in ipairs(causes) do
-    kept[#kept + 1] = (i == 1 or cause.score ~= causes[i - 1].score) and cause or nil
+    if i == 1 or cause.score ~= causes[i - 1].score then
+      table.insert(kept, cause)
+    end
   end
   if #kept <= MOST_CHANGES then
     kept[#kept + 1] = { text = ("%d more that changed nothing"):format(#causes - #kept), score = kept[#kept].score }
@@ -72,12 +74,16 @@ local function abridged(causes)
 end
 
 ---@private
----@param resource roost.pacemaker.Resource
----@param node roost.pacemaker.Node
+---@param resource roost.Resource
+---@param node roost.Node
 ---@return integer
 function Cells:cell(resource, node)
-  local causes, cell = explain.causes(self.plan, resource, node), {}
-  for i, cause in ipairs(#causes > MOST_CHANGES and abridged(causes) or causes) do
+  local causes = explain.causes(self.plan, resource, node)
+  if #causes > MOST_CHANGES then
+    causes = abridged(causes)
+  end
+  local cell = {}
+  for i, cause in ipairs(causes) do
     cell[i] = self:change(cause, node)
   end
   local score = resource.row:get(node) or false
@@ -86,23 +92,25 @@ function Cells:cell(resource, node)
   return self:keep(self.cells, key, cell)
 end
 
---- One cell for each node. Of several instances it is that of the one which was given the node, or else of the last
---- that was given none, or else of the last.
----@param fates roost.pacemaker.Fate[]
+--- One cell for each node. Among several instances, a node shows the one that was given it. Any other node shows the
+--- last instance that was given none, or else the last of all.
+---@param fates roost.Fate[]
 ---@return integer[] cells
 ---@return integer[]? shown  for each cell, the position of its instance
 function Cells:row(fates)
-  local given, spare, cells, shown = {}, #fates, {}, {}
+  local given, spare = {}, #fates
   for i, fate in ipairs(fates) do
     if fate.resource.node then
       given[fate.resource.node] = i
-    elseif not fate.resource.orphan then
+    elseif not fate.surplus then
       spare = i
     end
   end
+  local cells, shown = {}, {}
   for i, node in ipairs(self.plan.nodes) do
     local position = given[node] or spare
-    cells[i], shown[i] = self:cell(fates[position].resource, node), position - 1
+    cells[i] = self:cell(fates[position].resource, node)
+    shown[i] = position - 1
   end
   return cells, fates[2] and shown
 end

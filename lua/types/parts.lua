@@ -1,0 +1,105 @@
+---@meta
+--- The parts of a profile that the analyses and the command ask for. The library's own are in roost/profile.lua.
+
+--- Plans one cluster afresh, with an observer.
+---@alias roost.Planner fun(observer?: roost.Observer): roost.Plan
+
+--- The part `dump`: the scores in the lines of another tool. Without it, Roost has lines of its own.
+---@class roost.Dump
+---@field label fun(plan: roost.Plan, stage: string): string  what that tool calls a stage
+---@field write fun(plan_with: roost.Planner, to: roost.Output, sorted?: boolean)
+
+--- The part `simulate`, for the verb of that name.
+---@class roost.Simulator
+---@field write fun(plan_with: roost.Planner, to: roost.Output, shown: { scores?: boolean, utilization?: boolean })
+---@field utilization fun(plan_with: roost.Planner): roost.Utilization
+---@field scenario fun(plan: roost.Plan): string  the input as the events left it
+
+---@class roost.Utilization
+---@field capacities { node: string, original: roost.Amounts, remaining: roost.Amounts }[]
+---@field assignments { resource: string, node: string, amounts: roost.Amounts }[]
+
+--- The part `simulated`, for `place --as-simulated`: the final state as another tool reports it.
+---@class roost.Simulated
+---@field of fun(result: roost.Result): { resource: roost.Resource, nodes: roost.Node[], role: string }[]
+
+--- The part `cib`, for `convert`.
+---@class roost.CibWriter
+---@field of fun(cluster: roost.Cluster, needs_digests: boolean): roost.Element  a CIB that Pacemaker accepts
+
+--- The part `releases`, oldest first.
+---@alias roost.Releases { version: string, from: string, to: string, changes: string[] }[]
+
+--- The part `export`: the constraints that make a scheduler without policies choose what the policies chose.
+---@alias roost.Exporter fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Export
+
+---@class roost.Export
+---@field release string
+---@field warnings roost.Warning[]
+---@field removed string[]  the ids of an earlier export's constraints
+---@field added roost.Preference[]
+---@field commands { pcs: string[], crm: string[] }  the lines that make the change
+---@field misses { id: string, wanted: string, found: string }[]  where the scheduler would not follow
+---@field cib fun(): string  the whole input, with the change
+
+---@class roost.Preference
+---@field id string
+---@field resource string
+---@field node string
+---@field score roost.Score
+---@field role? string  if it is for a promotion
+
+--- The part `timeline`. `snapshot` keeps what is needed of one input, so that the input itself can be let go.
+---@class roost.Timeline
+---@field snapshot fun(plan: roost.Plan, resource?: string): roost.Snapshot
+---@field moments fun(snapshots: roost.Snapshot[], narrowed?: boolean): roost.Moment[]
+
+---@class roost.Snapshot
+---@field has_resource boolean  the input has the resource that was asked for
+
+--- An input that changes something.
+---@class roost.Moment
+---@field file string
+---@field time? integer
+---@field happened string[]
+---@field reactions roost.Reaction[]
+
+---@class roost.Reaction
+---@field action string  a fate's change, or "fence", or "blocked"
+---@field resource? string
+---@field from string[]
+---@field to string[]
+---@field role? string  afterwards
+
+--- The part `outcome_words`, which a profile needs if its results have causes.
+---@class roost.OutcomeWords
+---@field chain fun(cause: roost.ActionCause): table[]  it and all that it follows from, as plain data
+---@field restart fun(trigger: roost.ActionCause): string?  such as "after db"
+---@field fencing fun(cause: roost.ActionCause): string?  such as "its connection is lost"
+
+--- The part `votes`. Without it, a sweep counts no quorum. `stated` has the nodes that do not have one vote.
+---@alias roost.VoteCounter fun(plan: roost.Plan, stated: table<string, integer>, device?: integer): roost.Votes
+
+---@class roost.Votes
+---@field assumption string  what was assumed, in sentences
+---@field events_after fun(plan: roost.Plan, leaving: table<string, true>): roost.Event[]  what the nodes' loss sets off
+
+--- The part `report`. Without it, the page shows no agents and no constraints, and says so.
+---@class roost.Reporter
+---@field cluster_name fun(plan: roost.Plan): string?
+---@field details fun(resource: roost.Resource): roost.ResourceDetails
+---@field constraints fun(plan: roost.Plan): roost.ShownConstraint[]
+
+---@class roost.ResourceDetails
+---@field agent? string
+---@field line? integer  in the input
+---@field disabled? true
+---@field promotable? boolean
+
+---@class roost.ShownConstraint
+---@field id string
+---@field kind "with"|"apart"|"after"
+---@field needed roost.Resource
+---@field dependent roost.Resource
+---@field mandatory? boolean
+---@field text string

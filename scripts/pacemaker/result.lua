@@ -1,0 +1,123 @@
+--- Fills the public fields of a result that do not depend on how its actions were worked out.
+local core = require("roost.core")
+local nodes = require("roost.pacemaker.nodes")
+
+--- The containers of a bundle are one service. Its addresses and connections only serve them.
+---@param primitive roost.pacemaker.Resource
+---@return string?
+local function service_of(primitive)
+  local parent = primitive.parent
+  if not parent or parent.kind ~= "bundle" then
+    return primitive.name
+  elseif primitive.replica then
+    return parent.name
+  end
+end
+
+---@param fate roost.pacemaker.Fate
+local function fill_fate(fate)
+  local primitive = fate.resource
+  local placement, parent = primitive.placement, primitive.parent
+  fate.service = service_of(primitive)
+  if not primitive.unique then
+    fate.anonymous = true
+  end
+  if primitive.orphan then
+    fate.surplus = true
+  end
+  if primitive.definition.is_connection then
+    fate.connects = primitive.container and "guest" or "remote"
+  end
+  if placement.failed and not fate.change then
+    fate.failed = true
+  end
+  if fate.cause or placement.blocked then
+    fate.stuck = true
+  end
+  if placement.managed == false then
+    fate.unmanaged = true
+  end
+
+  local promotion_score = placement.promotion_score
+  if parent then
+    promotion_score = promotion_score or parent.placement.promotion_score
+    if parent.definition.collocated and parent.children[1] ~= primitive then
+      fate.leader = parent.children[1]
+    end
+  end
+  if promotion_score then
+    fate.promotion_score = core.add(promotion_score, 0)
+  end
+end
+
+---@param node roost.pacemaker.Node
+---@return "remote"|"guest"|"bundle"|nil
+local function kind_of(node)
+  if node.replica then
+    return "bundle"
+  elseif nodes.container_of(node) then
+    return "guest"
+  elseif node.definition.remote then
+    return "remote"
+  end
+end
+
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
+---@return string
+local function state_of(result, node)
+  local transition, connection = result.transition, result.fates[node.connection]
+  if transition.fenced[node] then
+    return "fenced"
+  elseif transition.unclean[node] or transition.stranded[node] then
+    return "unclean"
+  elseif not node.placement.online or (connection and not connection.after[1]) then
+    return "offline"
+  elseif node.status.pending then
+    return "pending"
+  elseif node.placement.shutting_down then
+    return "shutting down"
+  elseif node.status.maintenance then
+    return "maintenance"
+  elseif node.status.standby then
+    return "standby"
+  end
+  return "online"
+end
+
+---@param result roost.pacemaker.Result
+---@param node roost.pacemaker.Node
+---@return roost.NodeFate
+local function node_fate(result, node)
+  local is_online, connection = node.placement.online == true, result.fates[node.connection]
+  local fate = { state = state_of(result, node), kind = kind_of(node), up = is_online, absent = false }
+  if connection then
+    fate.absent = connection.node == nil
+    fate.up = is_online and connection.before[1] ~= nil and not fate.absent
+  end
+  if not node.definition.remote and (not is_online or fate.state == "fenced") then
+    fate.absent = true
+  end
+  if node.replica then
+    fate.host = result.fates[node.replica.container].node
+  end
+  return fate
+end
+
+---@param result roost.pacemaker.Result
+return function(result)
+  local plan = result.plan
+  for _, fate in ipairs(result.resources) do
+    fill_fate(fate)
+  end
+  result.nodes = {}
+  for _, node in ipairs(plan.nodes) do
+    result.nodes[node] = node_fate(result, node)
+  end
+  for _, fencing in ipairs(result.fenced) do
+    local node = fencing.node
+    fencing.repeated = node.status.was_fenced
+    fencing.unsettling = node.placement.online or node.definition.remote
+  end
+  result.quorum = plan.status.has_quorum
+end
