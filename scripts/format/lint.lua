@@ -22,7 +22,9 @@ local function summary(findings)
   local counts, parts = lint.counts(findings), {}
   for _, level in ipairs(LEVELS) do
     local count = counts[level]
-    parts[#parts + 1] = count > 0 and ("%d %s%s"):format(count, level, count > 1 and "s" or "") or nil
+    if count > 0 then
+      table.insert(parts, ("%d %s%s"):format(count, level, count > 1 and "s" or ""))
+    end
   end
   return parts[1] and table.concat(parts, ", ") or "no findings"
 end
@@ -50,26 +52,36 @@ local function paragraph(finding, file, colour)
   )
 end
 
+--- Splits the findings wherever the check or the level changes.
+---@param findings roost.LintFinding[]
+---@return roost.LintFinding[][]
+local function batches(findings)
+  local all = {}
+  for i, finding in ipairs(findings) do
+    local previous = findings[i - 1]
+    if not previous or previous.check ~= finding.check or previous.level ~= finding.level then
+      table.insert(all, {})
+    end
+    table.insert(all[#all], finding)
+  end
+  return all
+end
+
 ---@param findings roost.LintFinding[]  those of one check and level together
 ---@param options { file: string, colour?: boolean, all?: boolean }
 ---@return string
 function lint.text(findings, options)
-  local paragraphs, run = {}, 0
-  for i, finding in ipairs(findings) do
-    local following = findings[i + 1]
-    run = run + 1
-    if options.all or run <= MOST_OF_A_KIND then
-      paragraphs[#paragraphs + 1] = paragraph(finding, options.file, options.colour)
+  local paragraphs = {}
+  for _, batch in ipairs(batches(findings)) do
+    local shown = options.all and #batch or math.min(#batch, MOST_OF_A_KIND)
+    for i = 1, shown do
+      table.insert(paragraphs, paragraph(batch[i], options.file, options.colour))
     end
-    if not (following and following.check == finding.check and following.level == finding.level) then
-      if not options.all and run > MOST_OF_A_KIND then
-        local more = "and %d more of [%s]; --all shows them\n"
-        paragraphs[#paragraphs + 1] = more:format(run - MOST_OF_A_KIND, finding.check)
-      end
-      run = 0
+    if shown < #batch then
+      table.insert(paragraphs, ("and %d more of [%s]; --all shows them\n"):format(#batch - shown, batch[1].check))
     end
   end
-  paragraphs[#paragraphs + 1] = summary(findings) .. "\n"
+  table.insert(paragraphs, summary(findings) .. "\n")
   return table.concat(paragraphs, "\n")
 end
 

@@ -17,19 +17,26 @@ local DAY = 86400
 local function normalized(text)
   local date, rest = text:match("^%s*(%d%d%d%d[%dW-]+)[T%s]*(.-)%s*$")
   if not date then
-    date, rest = os.date("%Y-%m-%d"), text:match("^%s*T?(%d+:.-)%s*$")
+    date = os.date("%Y-%m-%d")
+    rest = text:match("^%s*T?(%d+:.-)%s*$")
   elseif rest == "" then
     rest = "00:00:00Z"
   end
   local year, month, day = tostring(date):match("^(%d+)%-(%d%d?)%-(%d%d?)$")
-  date = year and ("%s-%02d-%02d"):format(year, month, day) or date
+  if year then
+    date = ("%s-%02d-%02d"):format(year, month, day)
+  end
   local hour, minute, second, zone = (rest or ""):match("^(%d%d?):?(%d?%d?):?(%d?%d?)%.?%d*(.*)")
   if not hour then
     return nil
   end
   -- An offset counts only after a space.
   local sign, hours, minutes = zone:match("^%s+([+-])(%d%d?):?(%d?%d?)")
-  zone = sign and ("%s%02d:%02d"):format(sign, hours, tonumber(minutes) or 0) or zone:match("^%s*(Z)") or ""
+  if sign then
+    zone = ("%s%02d:%02d"):format(sign, hours, tonumber(minutes) or 0)
+  else
+    zone = zone:match("^%s*(Z)") or ""
+  end
   return ("%sT%02d:%02d:%02d%s"):format(date, hour, tonumber(minute) or 0, tonumber(second) or 0, zone)
 end
 
@@ -51,8 +58,10 @@ end
 ---@param format string
 ---@return integer
 local function field(time, format)
-  local text = time.offset and os.date("!" .. format, time.seconds + time.offset) or os.date(format, time.seconds)
-  return tonumber(text) --[[@as integer]]
+  if time.offset then
+    return tonumber(os.date("!" .. format, time.seconds + time.offset)) --[[@as integer]]
+  end
+  return tonumber(os.date(format, time.seconds)) --[[@as integer]]
 end
 
 --- The days from 1970 to the first of a month, which may be past the twelfth.
@@ -67,7 +76,8 @@ end
 
 local SECONDS_IN = { weeks = 7 * DAY, days = DAY, hours = 3600, minutes = 60, seconds = 1 }
 
---- Years keep the day of the year; months keep the day of the month, as far as the month has it.
+--- The time a `duration` after another. Adding years keeps the day of the year. Adding months keeps the day of the
+--- month, or gives the last day if the month is too short.
 ---@param start roost.Time
 ---@param duration roost.Element
 ---@return roost.Time
@@ -89,6 +99,7 @@ local function after(start, duration)
   return time
 end
 
+--- The phase of the moon.
 ---@param now roost.Time
 ---@return integer  from 0 to 7
 local function moon(now)
@@ -123,7 +134,9 @@ local function in_range(range, value, strict)
   if not low or low .. high == "" then
     return not strict
   end
-  high = dash == "" and low or high
+  if dash == "" then
+    high = low
+  end
   return value >= (tonumber(low) or value) and value <= (tonumber(high) or value)
 end
 
@@ -162,7 +175,9 @@ function dates.holds(expression, now, strict)
     return false
   end
   local duration = tree.child(expression, "duration")
-  finish = finish or (start and duration and after(start, duration))
+  if start and duration and not finish then
+    finish = after(start, duration)
+  end
   return (not start or now.seconds >= start.seconds) and (not finish or now.seconds <= finish.seconds)
 end
 

@@ -1,4 +1,5 @@
 --- `id-ref`: an element that stands for another of the same kind.
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 local references = {}
@@ -38,32 +39,38 @@ end
 ---@param target roost.Element
 ---@return boolean
 function references.is_outside(copy, target)
-  local outside = copy ~= nil
-  if copy then
-    tree.walk(copy, function(element)
-      outside = outside and element ~= target
-    end)
+  if not copy then
+    return false
   end
-  return outside
+  local is_inside = false
+  tree.walk(copy, function(element)
+    if element == target then
+      is_inside = true
+    end
+  end)
+  return not is_inside
 end
 
---- The children with a tag, where reading goes on *after the referenced element* whenever it meets a reference.
+--- The children with a tag, as Pacemaker reads them: after a reference it goes on with the siblings of the element
+--- referred to, and never comes back to those of the reference.
 ---@param config roost.Config
 ---@param parent roost.Element
 ---@param tag string
 ---@return roost.Element[]
 function references.follow_children(config, parent, tag)
-  local found, seen, position = {}, {}, 1
+  local found, seen = {}, {}
+  local position = 1
   while parent[position] do
     local child = parent[position]
     local target = child.tag == tag and references.resolve(config, child)
     if seen[target] then
       break -- Pacemaker would go round for ever
     elseif target then
-      found[#found + 1], seen[target] = target, true
+      table.insert(found, target)
+      seen[target] = true
       if target ~= child then
         parent = config.parents[target]
-        position = require("roost.list").find(parent, target) --[[@as integer]]
+        position = list.find(parent, target) --[[@as integer]]
       end
     end
     position = position + 1

@@ -27,7 +27,10 @@ end
 
 ---@return integer
 local function order(a, b)
-  return a == b and 0 or a < b and -1 or 1
+  if a == b then
+    return 0
+  end
+  return a < b and -1 or 1
 end
 
 local function compare_strings(a, b)
@@ -37,7 +40,10 @@ end
 local function compare_as(parse)
   return function(a, b)
     local number_a, number_b = parse(a), parse(b)
-    return number_a and number_b and order(number_a, number_b) or compare_strings(a, b)
+    if number_a and number_b then
+      return order(number_a, number_b)
+    end
+    return compare_strings(a, b)
   end
 end
 
@@ -81,16 +87,22 @@ end
 ---@param captures string[]?
 ---@return string
 function rules.substitute(name, captures)
-  return captures and name:gsub("%%(%d)", function(digit)
+  if not captures then
+    return name
+  end
+  local replaced = name:gsub("%%(%d)", function(digit)
     return captures[tonumber(digit)]
-  end) or name
+  end)
+  return replaced
 end
 
 local compilers = {}
 
 function compilers.expression(config, element)
-  local on, attribute, literal = config.switches, element.attribute, element.value
-  local operation, type = (element.operation or ""):lower(), element.type and element.type:lower()
+  local on = config.switches
+  local attribute, literal = element.attribute, element.value
+  local operation = (element.operation or ""):lower()
+  local type = element.type and element.type:lower()
   local source = element["value-source"] and element["value-source"]:lower()
   local takes_value = operation ~= "defined" and operation ~= "not_defined"
   if not attribute or (on.strict_rules and takes_value ~= (literal ~= nil)) then
@@ -108,7 +120,11 @@ function compilers.expression(config, element)
     elseif view.source and literal and (source == "param" or source == "meta") then
       reference = view.source(source, literal)
     end
-    local value = attributes and attributes[view.captures and rules.substitute(attribute, view.captures) or attribute]
+    local name = attribute
+    if view.captures then
+      name = rules.substitute(attribute, view.captures)
+    end
+    local value = attributes and attributes[name]
     return satisfies(operation, type, value, reference)
   end
 end
@@ -141,11 +157,17 @@ function compilers.rule(config, element, job, depth)
   if not rule or (rule ~= element and references.is_outside(job.copy, rule)) then
     return config.switches.references_stay_in_copy and never or always
   end
-  local tests, decisive = {}, rules.is_or(rule)
+  local tests = {}
+  local decisive = rules.is_or(rule) -- one true expression decides an "or", and one false one an "and"
   for _, child in ipairs(rule) do
     job.size = job.size + 1
     limits.check(config, job.size, limits.rule_size, "expressions in a rule", job.rule)
-    tests[#tests + 1] = compilers[child.tag] and compilers[child.tag](config, child, job, depth + 1) or never
+    local compile = compilers[child.tag]
+    if compile then
+      table.insert(tests, compile(config, child, job, depth + 1))
+    else
+      table.insert(tests, never)
+    end
   end
   return function(view)
     for i = 1, #tests do
@@ -168,12 +190,12 @@ end
 ---@param copy? roost.Element
 ---@return roost.Test
 function rules.compile(config, rule, copy)
-  local test = not copy and config.tests[rule]
-    or compilers.rule(config, rule, { rule = rule, copy = copy, size = 0 }, 1)
-  if not copy then
-    config.tests[rule] = test
+  if copy then -- what its references can see depends on the copy, so this test is not kept
+    return compilers.rule(config, rule, { rule = rule, copy = copy, size = 0 }, 1)
+  elseif not config.tests[rule] then
+    config.tests[rule] = compilers.rule(config, rule, { rule = rule, size = 0 }, 1)
   end
-  return test
+  return config.tests[rule]
 end
 
 return rules

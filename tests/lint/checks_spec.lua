@@ -205,6 +205,10 @@ describe("lint, on names,", function()
     quiet(with({ location = "^a", pattern = true, node = "n1" }))
   end)
 
+  it("does not mind a pattern that is not read, because the constraint names a resource too", function()
+    quiet(with({ tag = "rsc_location", id = "l", rsc = "a", ["rsc-pattern"] = "^c", node = "n1", score = "5" }))
+  end)
+
   it("finds an attribute or a value that no node has", function()
     local function testing(rule)
       local nodes = { { name = "n1", rack = "left" }, { name = "n2", rack = "right" } }
@@ -279,6 +283,14 @@ describe("lint, on what Pacemaker drops,", function()
       nodes = { { name = "n1", rack = "l" }, { name = "n2", rack = "r" } },
       tags = { t = { "a" } },
       constraints = { { id = "c", colocate = "t", with = "b", attribute = "rack" } },
+    })
+  end)
+
+  it("does not say that an ignored colocation asks for the same node", function()
+    finds("error ignored c", {
+      nodes = { { name = "n1", rack = "l" }, { name = "n2", rack = "r" } },
+      tags = { t = { "a" }, u = { "b" } },
+      constraints = { { id = "c", colocate = "t", with = "u", attribute = "rack" } },
     })
   end)
 

@@ -44,7 +44,11 @@ function Config:score(text)
   if not text then
     return 0
   end
-  return self:valid_score(text) or self.switches.invalid_number_is_zero and 0 or -1
+  local score = self:valid_score(text)
+  if score then
+    return score
+  end
+  return self.switches.invalid_number_is_zero and 0 or -1
 end
 
 ---@param message string
@@ -63,9 +67,14 @@ local function effective_time(plan)
   if type(now) == "string" then
     return require("roost.pacemaker.dates").parse(now)
       or error(fault.new("usage", ('"%s" is not a time, such as "2025-01-31 12:00:00Z"'):format(now)))
+  elseif now then
+    return { seconds = now }
   end
   local recorded = values.integer(plan.cluster.root["execution-date"]) or 0
-  return { seconds = now or recorded > 0 and math.min(recorded, LAST_SECOND) or plan.cluster.read_at }
+  if recorded > 0 then
+    return { seconds = math.min(recorded, LAST_SECOND) }
+  end
+  return { seconds = plan.cluster.read_at }
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -92,7 +101,11 @@ local function understand(plan, element, now)
   }, Config)
   local options = require("roost.pacemaker.config.options")
   config.options = options.read(config)
-  config.colours = config.switches.early_health_colours and options.health_colours(config) or config.options.colours
+  if config.switches.early_health_colours then
+    config.colours = options.health_colours(config)
+  else
+    config.colours = config.options.colours
+  end
   require("roost.pacemaker.config.nodes").read(config)
   require("roost.pacemaker.config.resources").read(config)
   config.colours = options.health_colours(config)
@@ -102,7 +115,8 @@ end
 ---@param plan roost.pacemaker.Plan
 local function read(plan)
   plan.switches = plan.profile.switches or {}
-  local root, memo, now = plan.cluster.root, plan.cluster.memo, effective_time(plan)
+  local root, memo = plan.cluster.root, plan.cluster.memo
+  local now = effective_time(plan)
   local element = tree.child(root, "configuration") --[[@as roost.Element]]
   memo[element] = memo[element] or {}
   local config = memo[element][plan.switches]

@@ -67,18 +67,21 @@ end
 ---@param start_timeout? string
 ---@return roost.Element
 function nodes.connection(origin, id, meta, parameters, start_timeout)
-  return tree.with(
-    { tag = "primitive", line = origin.line, id = id, class = "ocf", provider = "pacemaker", type = "remote" },
-    {
-      settings.set("meta_attributes", meta),
-      settings.set("instance_attributes", parameters),
-      {
-        tag = "operations",
-        { tag = "op", name = "monitor", interval = "30s", timeout = "30s" },
-        start_timeout and { tag = "op", name = "start", interval = "0", timeout = start_timeout } or nil,
-      },
-    }
-  )
+  local operations = { tag = "operations", { tag = "op", name = "monitor", interval = "30s", timeout = "30s" } }
+  if start_timeout then
+    table.insert(operations, { tag = "op", name = "start", interval = "0", timeout = start_timeout })
+  end
+  return {
+    tag = "primitive",
+    line = origin.line,
+    id = id,
+    class = "ocf",
+    provider = "pacemaker",
+    type = "remote",
+    settings.set("meta_attributes", meta),
+    settings.set("instance_attributes", parameters),
+    operations,
+  }
 end
 
 --- `remote-node` is taken from the XML as it stands: rules, references, templates and defaults play no part.
@@ -87,22 +90,20 @@ end
 local function guest_connection(primitive)
   local written
   for _, set in ipairs(tree.children(primitive, "meta_attributes")) do
-    for _, pair in ipairs(set) do
+    for _, nvpair in ipairs(set) do
       written = written or {}
-      written[pair.name or ""] = pair.value
+      written[nvpair.name or ""] = nvpair.value
     end
   end
   if written and written["remote-node"] and primitive.id then
-    local meta = { container = primitive.id }
-    meta["allow-migrate"], meta["is-managed"] = written["remote-allow-migrate"], written["is-managed"]
+    local meta = {
+      container = primitive.id,
+      ["allow-migrate"] = written["remote-allow-migrate"],
+      ["is-managed"] = written["is-managed"],
+    }
     local parameters = { addr = written["remote-addr"], port = written["remote-port"] }
-    return nodes.connection(
-      primitive,
-      written["remote-node"],
-      meta,
-      parameters,
-      written["remote-connect-timeout"] or "60s"
-    )
+    local start_timeout = written["remote-connect-timeout"] or "60s"
+    return nodes.connection(primitive, written["remote-node"], meta, parameters, start_timeout)
   end
 end
 
@@ -116,7 +117,8 @@ end
 ---@param config roost.Config
 ---@param element roost.Element
 local function read_node(config, element)
-  local name, type = element.uname or element.id, (element.type or ""):lower()
+  local name = element.uname or element.id
+  local type = (element.type or ""):lower()
   if not name then
     return ignore(config, element, "a node has neither an id nor a uname, and is ignored")
   end
@@ -130,6 +132,17 @@ local function read_node(config, element)
     capacity = settings.amounts(config, element),
     key = sort_key(name),
   })
+end
+
+--- Adds the guest node that a primitive runs, if it has a `remote-node`.
+---@param config roost.Config
+---@param primitive roost.Element
+local function read_guest(config, primitive)
+  local connection = guest_connection(primitive)
+  if connection then
+    nodes.imply(config, connection.id)
+    table.insert(config.guest_connections, connection)
+  end
 end
 
 ---@param config roost.Config
@@ -149,13 +162,11 @@ function nodes.read(config)
   for _, resource in ipairs(tree.child(config.element, "resources") or {}) do
     if nodes.is_connection(resource) and resource.id then
       nodes.imply(config, resource.id)
-    elseif resource.tag == "primitive" or resource.tag == "group" then
-      for _, primitive in ipairs(resource.tag == "group" and tree.children(resource, "primitive") or { resource }) do
-        local connection = guest_connection(primitive)
-        if connection then
-          nodes.imply(config, connection.id)
-          table.insert(config.guest_connections, connection)
-        end
+    elseif resource.tag == "primitive" then
+      read_guest(config, resource)
+    elseif resource.tag == "group" then
+      for _, primitive in ipairs(tree.children(resource, "primitive")) do
+        read_guest(config, primitive)
       end
     end
   end

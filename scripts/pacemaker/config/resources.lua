@@ -38,7 +38,7 @@ local resources = {}
 ---@field requires "nothing"|"quorum"|"fencing"|"unfencing"
 ---@field needs_fencing boolean
 ---@field critical boolean
----@field unique boolean  a plan goes by the resource's own `unique`
+---@field unique boolean  as configured; a plan reads the resource's own `unique`
 ---@field may_migrate boolean
 ---@field targets_host boolean  `container-attribute-target=host`
 ---@field ordered? boolean  of a group
@@ -64,7 +64,10 @@ function complete.primitive(config, definition)
     local interval = require("roost.pacemaker.operations").parameters(config, definition).reconnect_interval
     if interval then
       definition.failure_timeout = values.seconds(config.switches, interval)
-      definition.reconnect_interval = values.duration(interval) > 0 and values.duration(interval) or nil
+      local milliseconds = values.duration(interval)
+      if milliseconds > 0 then
+        definition.reconnect_interval = milliseconds
+      end
     end
   end
   if definition.top_definition.promotable and (definition.element.class or ""):lower() ~= "ocf" then
@@ -80,7 +83,9 @@ function complete.group(config, definition)
     definition.parts[#definition.parts + 1] = resources.define(config, member, definition)
   end
   definition.size = 1 + #definition.parts
-  return #definition.parts == 0 and config.switches.drops_empty_groups and "it has no members" or nil
+  if #definition.parts == 0 and config.switches.drops_empty_groups then
+    return "it has no members"
+  end
 end
 
 local TELL_INSTANCES_APART = { ocf = true, stonith = true }
@@ -91,10 +96,14 @@ local TELL_INSTANCES_APART = { ocf = true, stonith = true }
 ---@param by_default boolean  whether it was unique only by default
 local function check_uniqueness(config, clone, by_default)
   local inner = clone.parts[1]
-  for _, primitive in ipairs(inner.kind == "group" and inner.parts or clone.parts) do
+  local primitives = inner.kind == "group" and inner.parts or clone.parts
+  for _, primitive in ipairs(primitives) do
     if primitive.unique and not TELL_INSTANCES_APART[(primitive.element.class or ""):lower()] then
-      primitive.unique, clone.unique, clone.made_anonymous = false, false, by_default and "at once" or "in the end"
-      clone.node_limit, clone.total = 1, math.min(clone.total, #config.nodes)
+      primitive.unique = false
+      clone.unique = false
+      clone.made_anonymous = by_default and "at once" or "in the end"
+      clone.node_limit = 1
+      clone.total = math.min(clone.total, #config.nodes)
     end
   end
 end
@@ -110,7 +119,9 @@ function complete.clone(config, clone)
   clone.promoted_node_max = values.count(on, written["promoted-node-max"] or written["master-node-max"], 1)
   local by_default = on.unique_by_default and not written["globally-unique"] and clone.node_limit > 1
   clone.unique = clone.unique or by_default or false
-  clone.node_limit = clone.unique and clone.node_limit or math.min(clone.node_limit, 1)
+  if not clone.unique then
+    clone.node_limit = math.min(clone.node_limit, 1)
+  end
   -- Only the instances see these two.
   written["resource-stickiness"] = written["resource-stickiness"] or "1"
   written["globally-unique"] = written["globally-unique"] or tostring(clone.unique)
@@ -145,14 +156,16 @@ end
 ---@param copy? roost.Element
 ---@return roost.Definition?
 function resources.define(config, written, outer, copy)
-  local element, kind = written, KINDS[written.tag] ---@type roost.Element?
-  if written.template and written.id then
+  local kind = KINDS[written.tag]
+  local element = written ---@type roost.Element?
+  if not written.id then
+    return ignore(config, written, "it has no id")
+  elseif written.template then
     element = require("roost.pacemaker.config.templates").apply(config, written)
     copy = element
   end
-  if not (element and element.id) then
-    local problem = written.id and ('its template "%s" does not exist'):format(written.template) or "it has no id"
-    return ignore(config, written, problem)
+  if not element then
+    return ignore(config, written, ('its template "%s" does not exist'):format(written.template))
   end
   local definition = {
     kind = kind,
@@ -167,7 +180,11 @@ function resources.define(config, written, outer, copy)
     is_fence_device = element.class == "stonith",
     is_connection = nodes.is_connection(element),
   }
-  definition.top_definition = outer and outer.kind ~= "bundle" and outer.top_definition or definition
+  if outer and outer.kind ~= "bundle" then
+    definition.top_definition = outer.top_definition
+  else
+    definition.top_definition = definition
+  end
   definition.meta = meta.collect(config, definition)
   definition.promotable = kind == "clone" and (element.tag == "master" or values.is_true(definition.meta.promotable))
   meta.interpret(config, definition)
@@ -178,11 +195,10 @@ function resources.define(config, written, outer, copy)
   return definition
 end
 
----@param element roost.Element?
+---@param element roost.Element
 ---@return boolean
 local function mentions_unfencing(element)
-  for i = 1, element and #element or 0 do
-    ---@cast element -nil
+  for i = 1, #element do
     local child = element[i]
     if child.value == "unfencing" then
       if element.tag == "meta_attributes" and (child.name == "provides" or child.name == "requires") then
@@ -199,14 +215,15 @@ end
 function resources.read(config)
   local section = tree.child(config.element, "resources") or NONE
   config.resources = {}
-  config.uses_unfencing = mentions_unfencing(section) or mentions_unfencing(config.rsc_defaults)
+  config.uses_unfencing = mentions_unfencing(section) or mentions_unfencing(config.rsc_defaults or NONE)
   for _, template in ipairs(tree.children(section, "template")) do
     config.templates[template.id or ""] = template
   end
   for _, element in ipairs(list.join(section, config.guest_connections)) do
     local definition = KINDS[element.tag] and resources.define(config, element)
     if definition then
-      config.resources[#config.resources + 1], config.size = definition, config.size + definition.size
+      config.resources[#config.resources + 1] = definition
+      config.size = config.size + definition.size
       limits.check(config, config.size, limits.resources, "resources and instances", element)
     end
   end

@@ -13,7 +13,8 @@ local COUNTED = "pairs of colocated resources"
 ---@param dependent_role string?
 ---@param primary_role string?
 local function add(plan, constraint, colocation, dependent_role, primary_role)
-  local on, influence = plan.switches, values.boolean(constraint.influence)
+  local on = plan.switches
+  local influence = values.boolean(constraint.influence)
   if names.refuses_role(plan, dependent_role) or names.refuses_role(plan, primary_role) then
     return
   elseif colocation.score == 0 and on.drops_zero_colocations then
@@ -22,7 +23,8 @@ local function add(plan, constraint, colocation, dependent_role, primary_role)
     colocation.influence = influence
   end
   colocation.element = constraint
-  colocation.dependent_role, colocation.primary_role = names.role(plan, dependent_role), names.role(plan, primary_role)
+  colocation.dependent_role = names.role(plan, dependent_role)
+  colocation.primary_role = names.role(plan, primary_role)
   plan.constraints.colocations[#plan.constraints.colocations + 1] = colocation
   limits.check(plan.config, #plan.constraints.colocations, limits.relations, COUNTED, constraint)
 end
@@ -33,7 +35,8 @@ local function is_sequential(set)
   return values.boolean(set.element.sequential) ~= false
 end
 
---- A member avoids all before it. It looks for its own id, so a clone that is named by its primitive avoids them all.
+--- In a set with a negative score, a member avoids all that are listed before its own id. A clone that is listed
+--- under its primitive's id never meets its own, so it avoids the whole set.
 ---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param set roost.ResourceSet
@@ -49,13 +52,8 @@ local function avoid_earlier(plan, constraint, set, member, score)
     if not other then
       return false
     end
-    add(
-      plan,
-      constraint,
-      colocations.new(member, other, score, member.definition.critical),
-      set.element.role,
-      set.element.role
-    )
+    local colocation = colocations.new(member, other, score, member.definition.critical)
+    add(plan, constraint, colocation, set.element.role, set.element.role)
   end
   return true
 end
@@ -66,18 +64,24 @@ end
 ---@param set roost.ResourceSet
 ---@return boolean resolved
 local function read_inside(plan, constraint, set)
-  local score, role, previous = plan.config:score(set.element.score or constraint.score), set.element.role, nil
+  local score = plan.config:score(set.element.score or constraint.score)
+  local role = set.element.role
   if not is_sequential(set) or (score == 0 and plan.switches.drops_zero_colocations) then
     return true
   end
+  local previous
   for _, name in ipairs(set.names) do
     local member = names.resource(plan, constraint, name)
-    if not member or (score < 0 and not avoid_earlier(plan, constraint, set, member, score)) then
+    if not member then
       return false
-    elseif score >= 0 and previous and set.element.ordering == "listed" then
-      local judge = plan.switches.listed_sets_ask_primary and member or previous
-      add(plan, constraint, colocations.new(previous, member, score, judge.definition.critical), role, role)
-    elseif score >= 0 and previous then
+    elseif score < 0 then
+      if not avoid_earlier(plan, constraint, set, member, score) then
+        return false
+      end
+    elseif previous and set.element.ordering == "listed" then
+      local asked = plan.switches.listed_sets_ask_primary and member or previous
+      add(plan, constraint, colocations.new(previous, member, score, asked.definition.critical), role, role)
+    elseif previous then
       add(plan, constraint, colocations.new(member, previous, score, member.definition.critical), role, role)
     end
     previous = member
@@ -132,8 +136,11 @@ end
 ---@return roost.ResourceSet
 local function side_as_set(plan, constraint, side)
   local members = names.tag(plan, constraint[side])
-  local element = { sequential = members and "false", role = constraint[side .. "-role"] }
-  return { element = element, names = members or { constraint[side] or "" } }
+  local role = constraint[side .. "-role"]
+  if members then
+    return { element = { sequential = "false", role = role }, names = members }
+  end
+  return { element = { role = role }, names = { constraint[side] or "" } }
 end
 
 --- Only a colocation of two resources can have a node attribute.

@@ -6,7 +6,7 @@ local record = require("roost.pacemaker.constraints.record")
 
 local colocations = {}
 
---- It is also the cause of the changes that following it makes.
+--- In the journal, it is the cause of the changes that it makes.
 ---@class roost.Colocation
 ---@field kind "colocation"
 ---@field dependent roost.pacemaker.Resource
@@ -20,7 +20,7 @@ local colocations = {}
 ---@field has_influence boolean  whether the dependent has a say in where the primary goes
 ---@field element? roost.Element  the constraint; a colocation that a group, container or bundle implies has none
 ---@field ties_bundle boolean  the dependent is a bundle's connection
----@field number? integer
+---@field number? integer  its place in the order of reading
 
 ---@alias roost.Side "primaries"|"dependents"
 
@@ -63,6 +63,7 @@ end
 ---@param influence boolean
 ---@return roost.Colocation
 function colocations.new(dependent, primary, score, influence)
+  local in_bundle = dependent.parent and dependent.parent.kind == "bundle" or false
   return {
     kind = "colocation",
     dependent = dependent,
@@ -72,8 +73,7 @@ function colocations.new(dependent, primary, score, influence)
     attribute = "#uname",
     influence = influence,
     has_influence = true,
-    ties_bundle = dependent.parent and dependent.definition.is_connection and dependent.parent.kind == "bundle"
-      or false,
+    ties_bundle = in_bundle and dependent.definition.is_connection,
   }
 end
 
@@ -86,12 +86,16 @@ function colocations.insert(sorted, more, side)
   if not more[1] then
     return sorted
   end
-  local far, merged = FAR_END[side], table.move(sorted, 1, #sorted, 1, {})
-  local position, previous = 1, nil
+  local far = FAR_END[side]
+  local merged = table.move(sorted, 1, #sorted, 1, {})
+  local position = 1
+  local previous
   for i = 1, #more do
     local resource = more[i][far]
-    -- All that preceded the previous one precedes this one too, if they come in order.
-    position = previous and not precedes(resource, previous) and position or 1
+    -- While they come in order, the search can go on from where the last one was put.
+    if previous and precedes(resource, previous) then
+      position = 1
+    end
     while merged[position] and precedes(merged[position][far], resource) do
       position = position + 1
     end
@@ -104,10 +108,13 @@ end
 --- Sorts one list of a resource as if its colocations had been inserted in turn. Those of score 0 are then set aside.
 ---@param owner roost.pacemaker.ResourceConstraints
 ---@param side roost.Side
-local function settle(owner, side)
+local function sort_side(owner, side)
   local far, all = FAR_END[side], owner[side]
   table.sort(all, function(a, b)
-    return a[far] == b[far] and a.number > b.number or precedes(a[far], b[far])
+    if a[far] == b[far] then
+      return a.number > b.number
+    end
+    return precedes(a[far], b[far])
   end)
   owner[side] = list.filter(all, function(colocation)
     return colocation.score ~= 0
@@ -126,14 +133,15 @@ local function distribute(plan, side, near)
   for _, colocation in ipairs(plan.constraints.colocations) do
     local owner = record.open(colocation[near])
     if owner[side] == list.NONE then
-      owners[#owners + 1], owner[side] = owner, { colocation }
+      owners[#owners + 1] = owner
+      owner[side] = { colocation }
     else
       table.insert(owner[side], colocation)
     end
   end
   for _, owner in ipairs(owners) do
     if owner[side][2] or owner[side][1].score == 0 then
-      settle(owner, side)
+      sort_side(owner, side)
     end
   end
 end
@@ -142,8 +150,8 @@ end
 ---@param plan roost.pacemaker.Plan
 function colocations.link(plan)
   for number, colocation in ipairs(plan.constraints.colocations) do
-    colocation.number, colocation.has_influence =
-      number, colocations.has_influence(plan.switches, colocation, colocation.primary)
+    colocation.number = number
+    colocation.has_influence = colocations.has_influence(plan.switches, colocation, colocation.primary)
   end
   distribute(plan, "primaries", "dependent")
   distribute(plan, "dependents", "primary")

@@ -1,5 +1,6 @@
 --- Node health: the sum of a node's `#health` attributes counts for every resource, like a location.
 local core = require("roost.core")
+local values = require("roost.pacemaker.values")
 
 local health = {}
 
@@ -7,9 +8,12 @@ local health = {}
 ---@param node roost.pacemaker.Node
 ---@return roost.Score
 local function health_of(plan, node)
-  local options, indicators = plan.config.options, {}
+  local options = plan.config.options
+  local indicators = {}
   for name in pairs(node.attributes) do
-    indicators[#indicators + 1] = name:sub(1, 7) == "#health" and name or nil
+    if name:find("^#health") then
+      table.insert(indicators, name)
+    end
   end
   table.sort(indicators)
   local total = options.health_strategy == "progressive" and options.health_base or 0
@@ -19,26 +23,39 @@ local function health_of(plan, node)
   return total
 end
 
+---@param scored { nodes: roost.pacemaker.Node[], scores: roost.Row }
+---@param node roost.pacemaker.Node
+---@param score roost.Score
+local function add(scored, node, score)
+  table.insert(scored.nodes, node)
+  scored.scores:put(node, score)
+end
+
 ---@param plan roost.pacemaker.Plan
 function health.read(plan)
   local strategy = plan.config.options.health_strategy
   if strategy == "none" or (strategy == "custom" and not plan.switches.custom_health) then
     return
   end
-  local all, healthy = { nodes = {}, scores = plan.space:row() }, { nodes = {}, scores = plan.space:row() }
+  local all = { nodes = {}, scores = plan.space:row() }
+  local healthy = { nodes = {}, scores = plan.space:row() }
   for i = #plan.nodes, 1, -1 do
     local node = plan.nodes[i]
     local score = health_of(plan, node)
-    for _, view in ipairs({ score ~= 0 and all or nil, score > 0 and healthy or nil }) do
-      table.insert(view.nodes, node)
-      view.scores:put(node, score)
+    if score ~= 0 then
+      add(all, node, score)
+    end
+    if score > 0 then
+      add(healthy, node, score)
     end
   end
-  local is_true = require("roost.pacemaker.values").is_true
   for i, resource in ipairs(plan.resources) do
-    local view = plan.switches.unhealthy_nodes_allowed and is_true(resource.meta["allow-unhealthy-nodes"]) and healthy
-      or all
-    plan.constraints.locations[i] = { kind = "health", resource = resource, nodes = view.nodes, scores = view.scores }
+    local scored = all
+    if plan.switches.unhealthy_nodes_allowed and values.is_true(resource.meta["allow-unhealthy-nodes"]) then
+      scored = healthy
+    end
+    plan.constraints.locations[i] =
+      { kind = "health", resource = resource, nodes = scored.nodes, scores = scored.scores }
   end
 end
 

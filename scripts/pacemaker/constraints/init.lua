@@ -11,9 +11,8 @@ local function keep_ordering(plan, constraint)
   if plan.by_id[constraint.first] and plan.by_id[constraint["then"]] then
     return
   end
-  for _, set in
-    ipairs(names.sets(plan, constraint) or { { names = { constraint.first or "", constraint["then"] or "" } } })
-  do
+  local sets = names.sets(plan, constraint) or { { names = { constraint.first or "", constraint["then"] or "" } } }
+  for _, set in ipairs(sets) do
     for _, name in ipairs(set.names) do
       if not (names.tag(plan, name) or names.resource(plan, constraint, name)) then
         return
@@ -35,8 +34,8 @@ local READERS = {
 ---@param constraint roost.Element
 ---@return boolean
 local function is_in_force(plan, constraint)
-  local lifetime = constraint[1] and not plan.switches.modern_schema and tree.child(constraint, "lifetime")
-  if not lifetime then
+  local lifetime = constraint[1] and tree.child(constraint, "lifetime")
+  if not lifetime or plan.switches.modern_schema then
     return true
   end
   for _, rule in ipairs(tree.children(lifetime, "rule")) do

@@ -1,4 +1,4 @@
---- `rsc_location`. Reading gives entries, which are applied to the rows later.
+--- `rsc_location`. Reading gives one entry for each resource and rule, which placement applies to the rows.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 local names = require("roost.pacemaker.constraints.names")
@@ -10,7 +10,7 @@ local tree = require("roost.tree")
 
 local location = {}
 
---- It is also the cause of the changes that it makes.
+--- In the journal, it is the cause of the changes that it makes.
 ---@class roost.Location
 ---@field kind "location"|"health"
 ---@field resource roost.pacemaker.Resource
@@ -28,13 +28,16 @@ local location = {}
 ---@return roost.Location
 local function new_entry(plan, resource, constraint, role)
   local discovery = constraint["resource-discovery"] and constraint["resource-discovery"]:lower()
+  if role == roles.UNPROMOTED then
+    role = nil -- the same as any role
+  end
   local entry = {
     kind = "location",
     resource = resource,
     element = constraint,
     nodes = {},
     scores = plan.space:row(),
-    role = role ~= roles.UNPROMOTED and role or nil,
+    role = role,
     discovery = discovery,
   }
   plan.constraints.locations[#plan.constraints.locations + 1] = entry
@@ -44,20 +47,21 @@ local function new_entry(plan, resource, constraint, role)
   return entry
 end
 
---- What a rule's `score-attribute` is worth on a node. Nothing leaves the node out.
+--- What a rule's `score-attribute` is worth on a node. Nothing if the rule is to skip the node.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param attribute string
 ---@return roost.Score?
 local function attribute_score(plan, resource, node, attribute)
-  local container, holder = nodes.container_of(node), node ---@type roost.pacemaker.Resource?, roost.pacemaker.Node?
+  local holder = node ---@type roost.pacemaker.Node?
+  local container = nodes.container_of(node)
   if container and resource.definition.targets_host then
     holder = container.active[1]
   end
   local text = holder and holder.attributes[attribute]
   if plan.switches.lenient_score_attribute then
-    return text and plan.config:valid_score(text) or nil
+    return text and plan.config:valid_score(text)
   end
   return text and plan.config:score(text) or -INFINITY
 end
@@ -70,14 +74,18 @@ end
 local function view_of(plan, resource, captures)
   local view = { captures = captures }
   local function known(kind, node)
-    return kind == "meta" and resource.meta
-      or require("roost.pacemaker.operations").parameters(plan.config, resource.definition, node)
+    if kind == "meta" then
+      return resource.meta
+    end
+    return require("roost.pacemaker.operations").parameters(plan.config, resource.definition, node)
   end
   function view.source(kind, name)
     if plan.switches.value_source_everywhere then
       return known(kind, view.node)[name]
+    elseif captures then
+      return known(kind)[name] or name
     end
-    return captures and known(kind)[name] or name
+    return name
   end
   return view
 end
@@ -88,21 +96,34 @@ end
 ---@param rule roost.Element
 ---@param captures string[]?
 local function read_rule(plan, resource, constraint, rule, captures)
-  local rules, on = require("roost.pacemaker.rules"), plan.switches
-  local role, attribute = roles.parse(on, rule.role), not rule.score and rule["score-attribute"] or nil
-  if (rule.role and not role) or (on.lenient_score_attribute and not (rule.score or attribute)) then
+  local rules = require("roost.pacemaker.rules")
+  local on = plan.switches
+  local role = roles.parse(on, rule.role)
+  local attribute = not rule.score and rule["score-attribute"]
+  if rule.role and not role then
+    return
+  elseif on.lenient_score_attribute and not (rule.score or attribute) then
     return
   elseif role == roles.STARTED and on.started_rules_apply then
     role = nil
   end
-  local entry, holds = new_entry(plan, resource, constraint, role), rules.compile(plan.config, rule)
-  local view, fixed = view_of(plan, resource, captures), not attribute and plan.config:score(rule.score)
-  local adds_base = rules.is_or(rule) and not on.plain_or_rules
+  local entry = new_entry(plan, resource, constraint, role)
   entry.rule = rule
-  for _, node in ipairs(adds_base and plan.nodes or list.reversed(plan.nodes)) do
+  local holds = rules.compile(plan.config, rule)
+  local view = view_of(plan, resource, captures)
+  local fixed_score = plan.config:score(rule.score)
+  local adds_base = rules.is_or(rule) and not on.plain_or_rules
+  local in_order = adds_base and plan.nodes or list.reversed(plan.nodes)
+  for _, node in ipairs(in_order) do
     view.node, view.attributes = node, node.attributes
-    local score = holds(view)
-      and (fixed or attribute_score(plan, resource, node, rules.substitute(rule["score-attribute"], captures)))
+    local score ---@type roost.Score?
+    if holds(view) then
+      if attribute then
+        score = attribute_score(plan, resource, node, rules.substitute(attribute, captures))
+      else
+        score = fixed_score
+      end
+    end
     if score then
       entry.nodes[#entry.nodes + 1] = node
       entry.scores:put(node, score)
@@ -121,7 +142,8 @@ end
 local function locate(plan, resource, constraint, set, captures)
   local score = set and set.score or constraint.score
   if constraint.node and score then
-    local node, role = nodes.find(plan, constraint.node), set and set.role or constraint.role
+    local node = nodes.find(plan, constraint.node)
+    local role = set and set.role or constraint.role
     if node and not names.refuses_role(plan, role) then
       local entry = new_entry(plan, resource, constraint, names.role(plan, role))
       entry.nodes[1] = node

@@ -2,6 +2,7 @@
 local fault = require("roost.fault")
 local history_owners = require("roost.pacemaker.status.history_owners")
 local limits = require("roost.pacemaker.limits")
+local list = require("roost.list")
 local references = require("roost.pacemaker.references")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
@@ -16,21 +17,27 @@ local MOST_SUGGESTIONS = 20 -- each compares the name with every resource
 ---@return roost.pacemaker.Resource?
 local function find(plan, name)
   local resource = name and history_owners.named(plan, name)
-  return resource and (resource.id == name and resource or resource.top)
+  if resource and resource.id ~= name then
+    return resource.top
+  end
+  return resource
 end
 
+--- Why a name stands for no resource.
 ---@param plan roost.pacemaker.Plan
 ---@param name string?
 ---@return string
 local function complaint(plan, name)
-  local instance, known = name and plan.by_id[name .. ":0"], {}
   if not name then
     return "it names no resource"
-  elseif instance then
+  end
+  local instance = plan:find(name) --[[@as roost.pacemaker.Resource?]]
+  if instance then
     return ('"%s" is cloned, so it must be named by its clone, "%s"'):format(name, instance.top.id)
   end
-  for id in pairs(#plan.warnings < MOST_SUGGESTIONS and plan.by_id or {}) do
-    known[#known + 1] = id
+  local known = {}
+  if #plan.warnings < MOST_SUGGESTIONS then
+    known = list.sorted_keys(plan.by_id)
   end
   return fault.unknown("resource", name, known)
 end
@@ -45,21 +52,36 @@ function names.ignore(plan, constraint, reason)
   plan:warn(("constraint %s is ignored: %s"):format(id, reason), about)
 end
 
---- The resource that a constraint names. If there is none, it warns.
+--- The resource that a constraint names, if there is one, and the id that was looked for.
 ---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param name string?
 ---@param side? string  the attribute that holds the name, which may have an instance number beside it
 ---@return roost.pacemaker.Resource?
-function names.resource(plan, constraint, name, side)
+---@return string?
+function names.find(plan, constraint, name, side)
   local resource = find(plan, name)
-  local number = side and not plan.switches.strict_constraints and constraint[side .. "-instance"]
-  if resource and number then
-    name = ("%s:%s"):format(resource.kind == "clone" and resource.definition.parts[1].name or resource.id, number)
-    resource = plan.by_id[name]
+  if resource and side and not plan.switches.strict_constraints then
+    local number = constraint[side .. "-instance"]
+    if number then
+      local cloned = resource.kind == "clone" and resource.definition.parts[1].name or resource.id
+      local id = cloned .. ":" .. number
+      return plan.by_id[id], id
+    end
   end
+  return resource, name
+end
+
+--- As `names.find`, but warns if there is no such resource.
+---@param plan roost.pacemaker.Plan
+---@param constraint roost.Element
+---@param name string?
+---@param side? string
+---@return roost.pacemaker.Resource?
+function names.resource(plan, constraint, name, side)
+  local resource, id = names.find(plan, constraint, name, side)
   if not resource then
-    names.ignore(plan, constraint, complaint(plan, name))
+    names.ignore(plan, constraint, complaint(plan, id))
   end
   return resource
 end
@@ -70,7 +92,9 @@ end
 ---@return string[]?
 function names.tag(plan, name)
   local members = plan.config.tags[name]
-  return members and not find(plan, name) and members or nil
+  if members and not find(plan, name) then
+    return members
+  end
 end
 
 --- The role that a constraint or a set asks for. Started is the same as none.
@@ -79,7 +103,9 @@ end
 ---@return integer?
 function names.role(plan, text)
   local role = text and roles.parse(plan.switches, text)
-  return role ~= roles.STARTED and role or nil
+  if role ~= roles.STARTED then
+    return role
+  end
 end
 
 --- Whether the role is unknown, and the release drops a constraint for that.
@@ -94,6 +120,7 @@ end
 ---@field element table  the `resource_set`, or what stands for it
 ---@field names string[]
 
+--- Adds a name to a set, or the members if it is a tag.
 ---@param plan roost.pacemaker.Plan
 ---@param set roost.ResourceSet
 ---@param name string
@@ -103,13 +130,16 @@ local function expand(plan, set, name, depth)
   limits.check(plan.config, depth, limits.rule_depth, "nested tags (is one a member of itself?)", set.element)
   limits.check(plan.config, #set.names, limits.set_members, "members of a set", set.element)
   local members = names.tag(plan, name)
-  for _, member in ipairs(members or {}) do
+  if not members then
+    table.insert(set.names, name)
+    return find(plan, name) ~= nil
+  end
+  for _, member in ipairs(members) do
     if not expand(plan, set, member, depth + 1) then
       return false
     end
   end
-  set.names[#set.names + 1] = not members and name or nil
-  return members ~= nil or find(plan, name) ~= nil
+  return true
 end
 
 --- A constraint's sets, with each tag replaced by its members. If any name is unknown, no tag is replaced.
@@ -120,9 +150,11 @@ function names.sets(plan, constraint)
   if not tree.child(constraint, "resource_set") then
     return nil
   end
-  local written, expanded, resolved = {}, {}, true
+  local written, expanded = {}, {}
+  local resolved = true
   for i, element in ipairs(references.follow_children(plan.config, constraint, "resource_set")) do
-    written[i], expanded[i] = { element = element, names = {} }, { element = element, names = {} }
+    written[i] = { element = element, names = {} }
+    expanded[i] = { element = element, names = {} }
     for j, member in ipairs(tree.children(element, "resource_ref")) do
       written[i].names[j] = member.id or ""
       resolved = resolved and expand(plan, expanded[i], member.id or "", 1)
@@ -136,10 +168,21 @@ end
 ---@param constraint roost.Element
 ---@param visit fun(resource: roost.pacemaker.Resource, set: table?)
 function names.each(plan, constraint, visit)
-  local members = names.tag(plan, constraint.rsc)
-  for _, set in ipairs(names.sets(plan, constraint) or { { names = members or { constraint.rsc or false } } }) do
+  local sets = names.sets(plan, constraint)
+  if not sets then
+    local members = names.tag(plan, constraint.rsc)
+    if not members then
+      local resource = names.resource(plan, constraint, constraint.rsc, "rsc")
+      if resource then
+        visit(resource)
+      end
+      return
+    end
+    sets = { { names = members } }
+  end
+  for _, set in ipairs(sets) do
     for _, name in ipairs(set.names) do
-      local resource = names.resource(plan, constraint, name or nil, not (set.element or members) and "rsc" or nil)
+      local resource = names.resource(plan, constraint, name)
       if not resource then
         return
       end

@@ -7,11 +7,11 @@ local ordering = {}
 
 ---@alias roost.Action "start"|"stop"|"promote"|"demote"
 
---- An edge with none of the four effects only says what comes first in time.
+--- Without `gates`, `forces`, `one_way` or `backward`, an edge only says which action comes first in time.
 ---@class roost.Edge
 ---@field kind string  "order", or what else joins the two
 ---@field element? roost.Element
----@field first roost.pacemaker.Resource  of a counting gate, its first input
+---@field first roost.pacemaker.Resource  if there are `inputs`, the one that stands for them
 ---@field first_action roost.Action
 ---@field after roost.pacemaker.Resource
 ---@field after_action roost.Action
@@ -20,7 +20,7 @@ local ordering = {}
 ---@field one_way? boolean  it gates, but leaves alone what is running already
 ---@field backward? boolean  the other cannot do without the first
 ---@field inverse? boolean  the constraint implies it, by being symmetrical
----@field inputs? roost.pacemaker.Resource[]  of a counting gate, which opens when `minimum` can do the first action
+---@field inputs? roost.pacemaker.Resource[]  the other waits until `minimum` of these can do the first action
 ---@field minimum? integer
 
 ---@class roost.OrderReader
@@ -41,16 +41,28 @@ local RISES = { start = true, promote = true }
 ---@param default roost.Action
 ---@return roost.Action
 local function action_of(text, default)
-  return INVERSE[text] and text or text and INVERSE[text:lower()] and text:lower() or default
+  local action = text and text:lower()
+  if INVERSE[action] then
+    return action --[[@as roost.Action]]
+  end
+  return default
 end
 
 ---@param reader roost.OrderReader
 ---@param set? table  whose own kind comes first
 ---@return string
 local function kind_of(reader, set)
-  local kind, score = set and set.kind or reader.constraint.kind, reader.constraint.score
-  kind = kind and kind:lower() or score and reader.plan.config:score(score) == 0 and "optional"
-  return (kind == "optional" or kind == "serialize") and kind or "mandatory"
+  local constraint = reader.constraint
+  local written = set and set.kind or constraint.kind
+  if written then
+    local kind = written:lower()
+    if kind == "optional" or kind == "serialize" then
+      return kind
+    end
+  elseif constraint.score and reader.plan.config:score(constraint.score) == 0 then
+    return "optional"
+  end
+  return "mandatory"
 end
 
 ---@param reader roost.OrderReader
@@ -62,7 +74,8 @@ end
 ---@param inverse? boolean
 ---@return roost.Edge
 local function add(reader, kind, first, first_action, after, after_action, inverse)
-  local edges, mandatory = reader.edges, kind == "mandatory"
+  local edges = reader.edges
+  local mandatory = kind == "mandatory"
   local edge = {
     kind = "order",
     element = reader.constraint,
@@ -72,9 +85,11 @@ local function add(reader, kind, first, first_action, after, after_action, inver
     after_action = after_action,
   }
   if inverse then
-    edge.inverse, edge.backward = true, mandatory
+    edge.inverse = true
+    edge.backward = mandatory
   elseif reader.symmetrical then
-    edge.forces, edge.gates = mandatory, mandatory and RISES[first_action]
+    edge.forces = mandatory
+    edge.gates = mandatory and RISES[first_action]
   else
     edge.one_way = mandatory
   end
@@ -87,7 +102,10 @@ end
 ---@param inputs roost.pacemaker.Resource[]
 ---@param minimum integer
 local function make_gate(edge, inputs, minimum)
-  edge.inputs, edge.minimum, edge.gates, edge.forces = inputs, minimum, true, false
+  edge.inputs = inputs
+  edge.minimum = minimum
+  edge.gates = true
+  edge.forces = false
 end
 
 --- How many of a clone's instances are enough, or 0 if the ordering waits for the clone as a whole.
@@ -104,17 +122,19 @@ local function minimum_of(reader, first)
 end
 
 ---@param reader roost.OrderReader
-local function read_pair(reader)
-  local plan, constraint, kind = reader.plan, reader.constraint, kind_of(reader)
-  local first = names.resource(plan, constraint, constraint.first, "first")
-  local after = names.resource(plan, constraint, constraint["then"], "then")
+local function read_plain(reader)
+  local plan, constraint = reader.plan, reader.constraint
+  local kind = kind_of(reader)
+  local first = names.find(plan, constraint, constraint.first, "first")
+  local after = names.find(plan, constraint, constraint["then"], "then")
   if not (first and after) then
     return
   end
   local first_action = action_of(constraint["first-action"], "start")
   local after_action = action_of(constraint["then-action"], first_action)
   local restarts = kind == "optional" and not plan.switches.modern_schema and after.meta["restart-type"] == "restart"
-  local edge, minimum = add(reader, kind, first, first_action, after, after_action), minimum_of(reader, first)
+  local edge = add(reader, kind, first, first_action, after, after_action)
+  local minimum = minimum_of(reader, first)
   if minimum > 0 then
     make_gate(edge, first.children, minimum)
   elseif restarts then
@@ -129,7 +149,8 @@ end
 ---@param reader roost.OrderReader
 ---@param set roost.OrderedSet
 local function read_inside(reader, set)
-  local kind, members, action = kind_of(reader, set.element), set.members, set.action
+  local kind = kind_of(reader, set.element)
+  local members, action = set.members, set.action
   if kind == "serialize" then
     for i = 1, #members do
       for j = i + 1, #members do
@@ -140,8 +161,10 @@ local function read_inside(reader, set)
     for i = 2, #members do
       add(reader, kind, members[i - 1], action, members[i], action)
     end
-    for i = 2, reader.symmetrical and #members or 0 do
-      add(reader, kind, members[i], INVERSE[action], members[i - 1], INVERSE[action], true)
+    if reader.symmetrical then
+      for i = 2, #members do
+        add(reader, kind, members[i], INVERSE[action], members[i - 1], INVERSE[action], true)
+      end
     end
   end
 end
@@ -151,7 +174,12 @@ end
 ---@param at_its_end boolean?
 ---@return roost.pacemaker.Resource[]
 local function facing(set, at_its_end)
-  return values.is_true(set.element.sequential) and { set.members[at_its_end and #set.members or 1] } or set.members
+  if not values.is_true(set.element.sequential) then
+    return set.members
+  elseif at_its_end then
+    return { set.members[#set.members] }
+  end
+  return { set.members[1] }
 end
 
 ---@param reader roost.OrderReader
@@ -159,8 +187,11 @@ end
 ---@param to roost.OrderedSet
 ---@param inverse? boolean
 local function read_between(reader, from, to, inverse)
-  local kind, first_action = kind_of(reader), inverse and INVERSE[from.action] or from.action
-  local after_action = inverse and INVERSE[to.action] or to.action
+  local kind = kind_of(reader)
+  local first_action, after_action = from.action, to.action
+  if inverse then
+    first_action, after_action = INVERSE[first_action], INVERSE[after_action]
+  end
   if values.boolean(from.element["require-all"]) == false and RISES[first_action] and from.members[1] then
     for _, after in ipairs(to.members) do
       make_gate(add(reader, kind, from.members[1], first_action, after, after_action, inverse), from.members, 1)
@@ -184,7 +215,7 @@ local function read_sets(reader, sets)
   for _, written in ipairs(sets) do
     local set = { element = written.element, members = {}, action = action_of(written.element.action, "start") }
     for i, name in ipairs(written.names) do
-      set.members[i] = names.resource(reader.plan, reader.constraint, name)
+      set.members[i] = names.find(reader.plan, reader.constraint, name)
       if not set.members[i] then
         return
       end
@@ -206,35 +237,32 @@ end
 ---@return roost.ResourceSet[]?
 local function sides_as_sets(plan, constraint)
   local firsts, afters = names.tag(plan, constraint.first), names.tag(plan, constraint["then"])
-  return (firsts or afters)
-    and {
-      {
-        element = { sequential = "false", action = constraint["first-action"] },
-        names = firsts or { constraint.first },
-      },
-      {
-        element = { sequential = "false", action = constraint["then-action"] },
-        names = afters or { constraint["then"] },
-      },
-    }
+  if not (firsts or afters) then
+    return nil
+  end
+  local function as_set(side, members)
+    local element = { sequential = "false", action = constraint[side .. "-action"] }
+    return { element = element, names = members or { constraint[side] } }
+  end
+  return { as_set("first", firsts), as_set("then", afters) }
 end
 
---- The edges of all orderings, in document order.
+--- The edges of all orderings, in document order. Planning has already warned of unknown names.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.Edge[]
 function ordering.edges(plan)
-  -- The plan has warned of unknown names already, and is not to change.
-  local reader = { plan = setmetatable({ warn = function() end }, { __index = plan }), edges = {} }
+  local edges = {}
   for _, constraint in ipairs(plan.constraints.orderings) do
-    reader.constraint, reader.symmetrical = constraint, values.boolean(constraint.symmetrical) ~= false
-    local sets = constraint[1] and names.sets(plan, constraint) or sides_as_sets(plan, constraint)
+    local symmetrical = values.boolean(constraint.symmetrical) ~= false
+    local reader = { plan = plan, edges = edges, constraint = constraint, symmetrical = symmetrical }
+    local sets = names.sets(plan, constraint) or sides_as_sets(plan, constraint)
     if sets then
       read_sets(reader, sets)
     else
-      read_pair(reader)
+      read_plain(reader)
     end
   end
-  return reader.edges
+  return edges
 end
 
 return ordering

@@ -10,20 +10,25 @@ local pattern = {}
 ---@param expression string
 ---@return number
 local function written_out_size(expression)
-  local sizes, last = { 0.0 }, 0.0 -- of each open group, and of what a repetition would repeat
+  local sizes = { 0.0 } -- of each open group; floats, since integers could overflow
+  local last = 0.0 -- the size of what a repetition would repeat
   for position = 1, #expression do
     local character = expression:sub(position, position)
     local low, high = expression:match("^{(%d*),?(%d*)}", position)
     if character == "(" then
-      sizes[#sizes + 1], last = 0.0, 0.0
+      table.insert(sizes, 0.0)
+      last = 0.0
     elseif character == ")" and #sizes > 1 then
       last = table.remove(sizes) + 1
       sizes[#sizes] = sizes[#sizes] + last
     elseif low or character == "+" then
       local times = math.max(tonumber(low) or 1, tonumber(high) or 1) + 1
-      sizes[#sizes], last = sizes[#sizes] + last * (times - 1), last * times
+      sizes[#sizes] = sizes[#sizes] + last * (times - 1)
+      last = last * times
     else
-      sizes[#sizes], last = sizes[#sizes] + 1, character:find("[%d,}*?]") and math.max(last, 1) or 1
+      sizes[#sizes] = sizes[#sizes] + 1
+      local may_be_in_repetition = character:find("[%d,}*?]")
+      last = may_be_in_repetition and math.max(last, 1) or 1
     end
   end
   return sizes[1] + #sizes
@@ -45,11 +50,16 @@ function pattern.each(plan, constraint, visit)
   if not regex then
     return names.ignore(plan, constraint, "its rsc-pattern is not valid")
   end
+  local is_idle = true
   for _, resource in ipairs(plan.resources) do
     local captures = regex:match(resource.id)
     if (captures == nil) == (negation == "!") then
+      is_idle = false
       visit(resource, captures)
     end
+  end
+  if is_idle then
+    table.insert(plan.constraints.idle_patterns, constraint)
   end
 end
 

@@ -7,6 +7,7 @@ local record = {}
 ---@field locations roost.Location[]  node health, and then the constraints in the order of reading
 ---@field colocations roost.Colocation[]  in the order of reading
 ---@field orderings roost.Element[]  the `rsc_order`s in force
+---@field idle_patterns roost.Element[]  the `rsc_location`s whose `rsc-pattern` has matched no resource
 ---@field ticket_losses roost.TicketLoss[]  in the order of reading
 
 --- A running primitive has lost a ticket whose `loss-policy` is freeze or fence.
@@ -36,7 +37,8 @@ end
 --- Makes the plan's record, unless an earlier step of the stage has.
 ---@param plan roost.pacemaker.Plan
 function record.begin(plan)
-  plan.constraints = plan.constraints or { locations = {}, colocations = {}, orderings = {}, ticket_losses = {} }
+  plan.constraints = plan.constraints
+    or { locations = {}, colocations = {}, orderings = {}, idle_patterns = {}, ticket_losses = {} }
 end
 
 return record

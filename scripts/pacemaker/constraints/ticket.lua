@@ -8,7 +8,7 @@ local rows = require("roost.pacemaker.rows")
 
 local ticket = {}
 
---- It is also the cause of the bans that it makes.
+--- In the journal, it is the cause of the bans that it makes.
 ---@class roost.TicketDependency
 ---@field kind "ticket"
 ---@field element roost.Element
@@ -23,7 +23,8 @@ local POLICIES = { stop = true, demote = true, fence = true, freeze = true }
 ---@param primitive roost.pacemaker.Resource
 ---@param dependency roost.TicketDependency
 local function lose(plan, primitive, dependency)
-  local policy, only_promotion = dependency.policy, dependency.role == roles.PROMOTED
+  local policy = dependency.policy
+  local only_promotion = dependency.role == roles.PROMOTED
   local has_role = not dependency.role or dependency.role == primitive.status.role
   if dependency.granted or not primitive.active[1] or policy == "stop" or policy == "demote" then
     if policy == "stop" or not only_promotion then
@@ -37,24 +38,40 @@ local function lose(plan, primitive, dependency)
   end
 end
 
+--- The `loss-policy` in force.
+---@param plan roost.pacemaker.Plan
+---@param constraint roost.Element
+---@param role integer?
+---@return string
+local function loss_policy(plan, constraint, role)
+  local asked = (constraint["loss-policy"] or ""):lower()
+  if asked == "fence" and not plan.config.options.fencing then
+    return "stop"
+  elseif POLICIES[asked] then
+    return asked
+  end
+  return role == roles.PROMOTED and "demote" or "stop"
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 function ticket.read(plan, constraint)
-  local state, asked = plan.status.tickets[constraint.ticket] or {}, (constraint["loss-policy"] or ""):lower()
+  local state = plan.status.tickets[constraint.ticket] or {}
   names.each(plan, constraint, function(resource, set)
     local role = names.role(plan, set and set.role or constraint["rsc-role"])
-    local policy = POLICIES[asked] and asked or role == roles.PROMOTED and "demote" or "stop"
     local dependency = {
       kind = "ticket",
       element = constraint,
       role = role,
-      policy = policy == "fence" and not plan.config.options.fencing and "stop" or policy,
+      policy = loss_policy(plan, constraint, role),
       granted = state.granted or false,
       held = state.granted and not state.standby or false,
     }
     record.open(resource).tickets = list.join(resource.constraints.tickets or list.NONE, { dependency })
-    for _, primitive in ipairs(dependency.held and list.NONE or plan:primitives(resource)) do
-      lose(plan, primitive, dependency)
+    if not dependency.held then
+      for _, primitive in ipairs(plan:primitives(resource)) do
+        lose(plan, primitive, dependency)
+      end
     end
   end)
 end

@@ -10,9 +10,12 @@ return function(survey)
     local agent = primitive.definition.element.type
     if agent == "ping" or agent == "pingd" or agent == "ethmonitor" then
       local given = survey:parameters(primitive)
-      local name = given.name or agent == "ethmonitor" and "ethmonitor-" .. (given.interface or "") or "pingd"
+      local default = "pingd"
+      if agent == "ethmonitor" then
+        default = "ethmonitor-" .. (given.interface or "")
+      end
       local _, hosts = (given.host_list or ""):gsub("%S+", "")
-      highest[name] = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
+      highest[given.name or default] = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
     end
   end
   return highest

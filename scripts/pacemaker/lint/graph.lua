@@ -15,7 +15,8 @@ end
 ---@param label any
 function Graph:link(from, to, label)
   if not self.links[from] then
-    self.links[from], self.vertices[#self.vertices + 1] = {}, from
+    self.links[from] = {}
+    table.insert(self.vertices, from)
   end
   table.insert(self.links[from], { to = to, label = label })
 end
@@ -23,22 +24,28 @@ end
 --- Some loops, each as the labels of its links: at least one if there is any, and no two that share a vertex.
 ---@return any[][]
 function Graph:loops()
-  local loops, path, depth_of, spent = {}, {}, {}, 0
+  local loops, visited = {}, {}
+  local path = {} -- the labels of the links that lead to the vertex being visited
+  local depth_of = {} -- of the vertices on that path
+  local used = 0 -- down to this depth, no new loop may begin: it would share a vertex with one that was found
   local function visit(vertex, depth)
+    visited[vertex] = true
     depth_of[vertex] = depth
     for _, link in ipairs(self.links[vertex] or {}) do
-      local back = depth_of[link.to]
+      local start = depth_of[link.to]
       path[depth] = link.label
-      if back == nil then
+      if not visited[link.to] then
         visit(link.to, depth + 1)
-      elseif back and back > spent then
-        loops[#loops + 1], spent = table.move(path, back, depth, 1, {}), depth
+      elseif start and start > used then
+        table.insert(loops, table.move(path, start, depth, 1, {}))
+        used = depth
       end
     end
-    depth_of[vertex], spent = false, math.min(spent, depth - 1)
+    depth_of[vertex] = nil
+    used = math.min(used, depth - 1)
   end
   for _, vertex in ipairs(self.vertices) do
-    if depth_of[vertex] == nil then
+    if not visited[vertex] then
       visit(vertex, 1)
     end
   end

@@ -1,6 +1,7 @@
 --- What the checks look at: a plan, and the configuration as it is written, indexed once.
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
+local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
 local tree = require("roost.tree")
 
@@ -9,7 +10,7 @@ local tree = require("roost.tree")
 ---@field options roost.Options
 ---@field configuration roost.Element  as written, before any upgrade of its schema
 ---@field parents table<roost.Element, roost.Element>
----@field primitives roost.pacemaker.Resource[]  one for each that is configured: of a clone, its first instance's
+---@field primitives roost.pacemaker.Resource[]  each configured one once; in a clone, that of the first instance
 ---@field members roost.pacemaker.Node[]  the cluster nodes
 ---@field private tagged table<string, roost.Element[]>
 ---@field private memo table<function, any>
@@ -17,10 +18,23 @@ local Survey = {}
 Survey.__index = Survey
 
 ---@param plan roost.pacemaker.Plan
+---@return roost.pacemaker.Resource[]
+local function configured_primitives(plan)
+  local primitives, seen = {}, {}
+  for _, primitive in ipairs(plan:primitives()) do
+    if not (seen[primitive.definition] or primitive.orphan) then
+      table.insert(primitives, primitive)
+    end
+    seen[primitive.definition] = true
+  end
+  return primitives
+end
+
+---@param plan roost.pacemaker.Plan
 ---@return roost.Survey
 function Survey.new(plan)
   local configuration = tree.child(plan.cluster.root, "configuration") --[[@as roost.Element]]
-  local tagged, parents, seen = {}, {}, {}
+  local tagged, parents = {}, {}
   tree.walk(configuration, function(element)
     tagged[element.tag] = tagged[element.tag] or {}
     table.insert(tagged[element.tag], element)
@@ -35,11 +49,7 @@ function Survey.new(plan)
     parents = parents,
     tagged = tagged,
     memo = {},
-    primitives = list.filter(plan:primitives(), function(primitive)
-      local is_first = not (seen[primitive.definition] or primitive.orphan)
-      seen[primitive.definition] = true
-      return is_first
-    end),
+    primitives = configured_primitives(plan),
     members = list.filter(plan.nodes, function(node)
       return not (node.definition.remote or node.definition.ping)
     end),
@@ -53,7 +63,7 @@ function Survey:all(tag)
   return self.tagged[tag] or list.NONE
 end
 
---- What `work` makes of the survey, worked out only once.
+--- Calls `work` on the survey the first time, and gives the same result from then on.
 ---@generic T
 ---@param work fun(survey: roost.Survey): T
 ---@return T
@@ -62,13 +72,16 @@ function Survey:once(work)
   return self.memo[work]
 end
 
---- The nearest element with a tag that this one is in.
+--- The nearest ancestor with a tag.
 ---@param element roost.Element
 ---@param tag string
 ---@return roost.Element?
 function Survey:enclosing(element, tag)
   local parent = self.parents[element]
-  return parent and (parent.tag == tag and parent or self:enclosing(parent, tag))
+  while parent and parent.tag ~= tag do
+    parent = self.parents[parent]
+  end
+  return parent
 end
 
 --- The elements with a tag in a rule or a constraint, at any depth and through any `id-ref`.
@@ -80,7 +93,10 @@ function Survey:within(element, tag)
   local function visit(written)
     local part = references.resolve(self.plan.config, written)
     if part and not seen[part] then
-      seen[part], found[#found + 1] = true, part.tag == tag and part or nil
+      seen[part] = true
+      if part.tag == tag then
+        table.insert(found, part)
+      end
       for _, child in ipairs(part) do
         visit(child)
       end
@@ -90,20 +106,19 @@ function Survey:within(element, tag)
   return found
 end
 
---- Where to point for a setting: its pair in the resource or among the cluster options, or else what lacks it.
+--- What a finding on a cluster option points to: the line of its nvpair, or of `crm_config` if it is not set.
 ---@param name string
----@param resource? roost.Definition
----@return table  with the setting's name as its id
-function Survey:setting(name, resource)
-  local holder = resource and resource.definition.element or tree.child(self.configuration, "crm_config")
-  for _, set in ipairs(holder or list.NONE) do
-    for _, pair in ipairs(set) do
-      if pair.name == name then
-        return { id = name, line = pair.line }
+---@return { id: string, line: integer? }
+function Survey:option(name)
+  local section = tree.child(self.configuration, "crm_config")
+  for _, set in ipairs(section or list.NONE) do
+    for _, nvpair in ipairs(set) do
+      if nvpair.name == name then
+        return { id = name, line = nvpair.line }
       end
     end
   end
-  return { id = name, line = holder and holder.line }
+  return { id = name, line = section and section.line }
 end
 
 --- A primitive's parameters. They may hold passwords, so no finding may show one.
@@ -126,23 +141,25 @@ function Survey.is_multiple(resource)
   return resource.definition.bundled or resource.top.kind == "clone" or resource.kind == "bundle"
 end
 
---- The rules of the location constraints, each once, with the first resource that it is for.
+--- The locations that come from a rule. Where a rule is for several resources, only that of the first.
 ---@param survey roost.Survey
 ---@return roost.Location[]
 function Survey.rules(survey)
-  local seen = {}
-  return list.filter(survey.plan.constraints.locations, function(entry)
-    local is_first = entry.rule and not seen[entry.rule]
-    seen[entry.rule or false] = true
-    return is_first
-  end)
+  local locations, seen = {}, {}
+  for _, location in ipairs(survey.plan.constraints.locations) do
+    if location.rule and not seen[location.rule] then
+      seen[location.rule] = true
+      table.insert(locations, location)
+    end
+  end
+  return locations
 end
 
 --- The mandatory orderings between two named resources, in their forward direction.
 ---@param survey roost.Survey
 ---@return roost.Edge[]
 function Survey.orderings(survey)
-  return list.filter(require("roost.pacemaker.constraints.ordering").edges(survey.plan), function(edge)
+  return list.filter(ordering.edges(survey.plan), function(edge)
     return not (edge.inverse or edge.inputs) and (edge.gates or edge.forces or edge.one_way)
   end)
 end

@@ -55,7 +55,8 @@ local function vocabulary(groups)
   local names, kinds = {}, {}
   for _, group in ipairs(groups) do
     for _, name in ipairs(split(group[2])) do
-      names[#names + 1], kinds[name] = name, group[1]
+      table.insert(names, name)
+      kinds[name] = group[1]
     end
   end
   return { names = names, kinds = kinds }

@@ -77,7 +77,7 @@ return {
         return next(primitive.needs)
       end)
       if survey.options.strategy == "default" and has_needs and next(survey:once(offers)) then
-        found(survey:setting("placement-strategy"))
+        found(survey:option("placement-strategy"))
       end
     end,
   },

@@ -11,7 +11,7 @@ return {
     find = function(survey, found)
       local plan = survey.plan
       if not plan.status.has_quorum and plan.status.quorum_policy ~= "ignore" and survey.primitives[1] then
-        found(survey:setting("no-quorum-policy"), { policy = plan.status.quorum_policy })
+        found(survey:option("no-quorum-policy"), { policy = plan.status.quorum_policy })
       end
     end,
   },
@@ -22,8 +22,8 @@ return {
     consequence = "if the network splits, each part tries to run everything",
     mend = "remove the option: with three nodes or more a majority can decide",
     find = function(survey, found)
-      if survey.options.quorum_policy == "ignore" and survey.members[3] then
-        found(survey:setting("no-quorum-policy"), { count = #survey.members })
+      if survey.options.quorum_policy == "ignore" and #survey.members >= 3 then
+        found(survey:option("no-quorum-policy"), { count = #survey.members })
       end
     end,
   },
@@ -36,7 +36,7 @@ return {
     find = function(survey, found)
       local function pause(is_on, option, effect)
         if is_on then
-          found(survey:setting(option), { option = option, effect = effect })
+          found(survey:option(option), { option = option, effect = effect })
         end
       end
       pause(survey.options.maintenance, "maintenance-mode", "nothing is monitored or recovered")
@@ -50,12 +50,13 @@ return {
     consequence = "nothing leaves a node that turns red",
     mend = "set node-health-strategy, for example to migrate-on-red",
     find = function(survey, found)
+      if survey.options.health_strategy ~= "none" then
+        return
+      end
       for _, primitive in ipairs(survey.primitives) do
-        local agent = primitive.definition.element
-        if survey.options.health_strategy == "none" and agent.provider == "pacemaker" then
-          if (agent.type or ""):find("^Health") then
-            found(agent, { resource = primitive })
-          end
+        local element = primitive.definition.element
+        if element.provider == "pacemaker" and (element.type or ""):find("^Health") then
+          found(element, { resource = primitive })
         end
       end
     end,

@@ -1,6 +1,5 @@
 --- Constraints, or parts of them, that Pacemaker drops without a word.
 local list = require("roost.list")
-local names = require("roost.pacemaker.constraints.names")
 local tree = require("roost.tree")
 
 local RANGES = { "hours", "weekdays", "monthdays", "months", "minutes", "seconds", "weeks", "yeardays", "years" }
@@ -73,11 +72,10 @@ return {
     consequence = "it asks for the same node, not for the same {attribute}",
     mend = "write one colocation for each pair of resources",
     find = function(survey, found)
-      local plan = survey.plan
-      for _, constraint in ipairs(survey:all("rsc_colocation")) do
-        local attribute = constraint["node-attribute"] or "#uname"
-        local is_many = not constraint.rsc or names.tag(plan, constraint.rsc) or names.tag(plan, constraint["with-rsc"])
-        if attribute ~= "#uname" and is_many then
+      for _, colocation in ipairs(survey.plan.constraints.colocations) do
+        local constraint = colocation.element --[[@as roost.Element]]
+        local attribute = constraint["node-attribute"]
+        if attribute and attribute ~= colocation.attribute then
           found(constraint, { attribute = attribute })
         end
       end

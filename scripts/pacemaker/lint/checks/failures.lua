@@ -5,23 +5,36 @@ local list = require("roost.list")
 local promotability = require("roost.pacemaker.placement.promotability")
 local roles = require("roost.pacemaker.roles")
 
+--- A primitive's fail count on a node, if it counts towards a `migration-threshold` and never expires.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return roost.FailCount?
+local function lasting_count(plan, primitive, node)
+  local total = failcounts.of(primitive, node)
+  if not total or total.count <= 0 or primitive.definition.threshold <= 0 then
+    return nil
+  elseif failcounts.timeout(primitive, plan.placement.lasting_failures) ~= 0 then
+    return nil
+  elseif primitive.orphan or primitive.status.failure_ignored or (primitive.status.clearing or list.NONE)[node] then
+    return nil
+  end
+  return total
+end
+
 --- Finds the fail counts that never expire, and that pass a test against their threshold.
 ---@param test fun(count: integer, threshold: integer): boolean
 ---@return fun(survey: roost.Survey, found: roost.Found)
 local function lasting_counts(test)
   return function(survey, found)
     local primitives = survey.plan:primitives()
-    for _, node in ipairs(survey.plan.nodes) do
-      for _, primitive in ipairs(node.status.failures and primitives or list.NONE) do
-        local total = failcounts.of(primitive, node)
-        local counts = total
-          and total.count > 0
-          and primitive.definition.threshold > 0
-          and failcounts.timeout(primitive, survey.plan.placement.lasting_failures) == 0
-        local is_void = primitive.orphan
-          or primitive.status.failure_ignored
-          or (primitive.status.clearing or list.NONE)[node]
-        if total and counts and not is_void and test(total.count, primitive.definition.threshold) then
+    local nodes_with_failures = list.filter(survey.plan.nodes, function(node)
+      return node.status.failures
+    end)
+    for _, node in ipairs(nodes_with_failures) do
+      for _, primitive in ipairs(primitives) do
+        local total = lasting_count(survey.plan, primitive, node)
+        if total and test(total.count, primitive.definition.threshold) then
           found(primitive.definition.element, {
             resource = primitive,
             node = node,
@@ -40,14 +53,14 @@ local COUNT = "{resource} has a fail count of {count} on {node} ({attributes}), 
 local CLEAN_UP = "mend the cause, then pcs resource cleanup {$resource}, or crm resource cleanup {$resource}; "
   .. "or set a failure-timeout"
 
---- The nodes of a clone's running instances that are not promoted, if none of them could be.
+--- The nodes on which a clone runs unpromoted. Nothing if the instance on any of them could be promoted.
 ---@param plan roost.pacemaker.Plan
 ---@param clone roost.pacemaker.Resource
 ---@return roost.pacemaker.Node[]?
-local function hopeless_replicas(plan, clone)
+local function unpromotable_nodes(plan, clone)
   local nodes = {}
-  for _, entry in ipairs(clone.placement.locations) do
-    if entry.role == roles.PROMOTED and entry.scores:nodes(1):count() > 0 then
+  for _, location in ipairs(clone.placement.locations) do
+    if location.role == roles.PROMOTED and location.scores:nodes(1):count() > 0 then
       return nil
     end
   end
@@ -98,7 +111,7 @@ return {
         local is_wanted = clone.definition.promotable
           and clone.definition.promoted_max > 0
           and clone.definition.target_role == roles.UNKNOWN
-        local nodes = is_wanted and hopeless_replicas(plan, clone)
+        local nodes = is_wanted and unpromotable_nodes(plan, clone)
         if nodes then
           local attribute = "master-" .. plan:primitives(clone)[1].name
           found(top.definition.element, { clone = top, nodes = nodes, attribute = attribute })

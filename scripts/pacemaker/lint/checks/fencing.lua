@@ -20,7 +20,8 @@ local function listed_targets(survey)
     if not (hosts or map) or (given.pcmk_host_check or "static-list") ~= "static-list" then
       return nil
     end
-    for name in ((hosts or "") .. " " .. (map or ""):gsub("[:=][^;%s]*", "")):gmatch("[^%s,;]+") do
+    local mapped = (map or ""):gsub("[:=][^;%s]*", "") -- without the ports
+    for name in ((hosts or "") .. " " .. mapped):gmatch("[^%s,;]+") do
       targets[name:lower()] = true
     end
   end
@@ -39,7 +40,7 @@ return {
     mend = "add a fence device, or SBD",
     find = function(survey, found)
       if survey.options.fencing and not survey.plan.status.has_fence_device and survey.primitives[1] then
-        found(survey:setting("stonith-enabled"))
+        found(survey:option("stonith-enabled"))
       end
     end,
   },
@@ -64,10 +65,15 @@ return {
     consequence = "if it is lost it cannot be fenced, and what ran there is not recovered",
     mend = "add it to a device, under exactly this name",
     find = function(survey, found)
-      local matters = survey.options.fencing and not survey.options.watchdog and survey:once(devices)[1]
-      local targets = matters and survey.members[2] and listed_targets(survey)
-      for _, node in ipairs(targets and survey.members or list.NONE) do
-        if targets and not targets[node.name:lower()] then
+      if not survey.options.fencing or survey.options.watchdog or #survey.members < 2 then
+        return
+      end
+      local targets = listed_targets(survey)
+      if not targets or #survey:once(devices) == 0 then
+        return
+      end
+      for _, node in ipairs(survey.members) do
+        if not targets[node.name:lower()] then
           found(node.definition.element or survey.configuration, { id = node.name, node = node })
         end
       end
@@ -103,8 +109,8 @@ return {
       local at_risk = list.filter(survey.primitives, function(primitive)
         return STORAGE[primitive.definition.element.type]
       end)
-      if not survey.options.fencing and survey.members[2] and at_risk[1] then
-        found(survey:setting("stonith-enabled"), { resources = at_risk })
+      if not survey.options.fencing and #survey.members >= 2 and at_risk[1] then
+        found(survey:option("stonith-enabled"), { resources = at_risk })
       end
     end,
   },

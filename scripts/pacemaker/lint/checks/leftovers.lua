@@ -2,18 +2,19 @@
 local dates = require("roost.pacemaker.dates")
 local list = require("roost.list")
 
---- Calls `visit` on each location whose id has this start, with its facts and the time at which it ends, if any.
+--- Calls `visit` on each location constraint whose id matches, with its facts and the time at which it ends, if any.
 ---@param survey roost.Survey
----@param start string  a pattern
+---@param id_pattern string
 ---@param visit fun(constraint: roost.Element, facts: table, ends: roost.Time?)
-local function each_leftover(survey, start, visit)
+local function each_leftover(survey, id_pattern, visit)
   for _, constraint in ipairs(survey:all("rsc_location")) do
-    if constraint.rsc and (constraint.id or ""):find(start) then
-      local test, limit = survey:within(constraint, "expression")[1], survey:within(constraint, "date_expression")[1]
-      local node = constraint.node or test and test.value or "a node"
+    if constraint.rsc and (constraint.id or ""):find(id_pattern) then
+      local test = survey:within(constraint, "expression")[1]
+      local limit = survey:within(constraint, "date_expression")[1]
+      local node = constraint.node or (test and test.value)
       local role = (constraint.role or ""):lower()
       local what = (role == "master" or role == "promoted") and "be promoted" or "run"
-      local facts = { id = constraint.id, resource = constraint.rsc, node = node, what = what }
+      local facts = { id = constraint.id, resource = constraint.rsc, node = node or "a node", what = what }
       visit(constraint, facts, limit and dates.parse(limit["end"]))
     end
   end
@@ -23,10 +24,10 @@ end
 ---@param ... string  patterns for their ids
 ---@return fun(survey: roost.Survey, found: roost.Found)
 local function lasting(...)
-  local starts = { ... }
+  local id_patterns = { ... }
   return function(survey, found)
-    for _, start in ipairs(starts) do
-      each_leftover(survey, start, function(constraint, facts, ends)
+    for _, id_pattern in ipairs(id_patterns) do
+      each_leftover(survey, id_pattern, function(constraint, facts, ends)
         if not ends then
           found(constraint, facts)
         end
@@ -86,10 +87,8 @@ return {
     find = function(survey, found)
       for _, node in ipairs(survey.plan.nodes) do
         if node.definition.element and (node.status.standby or node.status.maintenance) then
-          found(
-            node.definition.element,
-            { id = node.name, node = node, mode = node.status.standby and "standby" or "maintenance" }
-          )
+          local mode = node.status.standby and "standby" or "maintenance"
+          found(node.definition.element, { id = node.name, node = node, mode = mode })
         end
       end
     end,

@@ -1,21 +1,23 @@
 --- Constraints that cannot all hold.
 local Graph = require("roost.pacemaker.lint.graph")
 local INFINITY = require("roost.core").INFINITY
-local list = require("roost.list")
 local range = require("roost.pacemaker.lint.range")
 
 --- What a resource is placed as: a member of a group goes where the group does.
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource
-local function unit(resource)
-  return resource.parent and resource.parent.definition.collocated and resource.parent or resource
+local function placed_as(resource)
+  if resource.parent and resource.parent.definition.collocated then
+    return resource.parent
+  end
+  return resource
 end
 
 ---@param resource roost.pacemaker.Resource
 ---@param role integer?
 ---@return string
 local function in_role(resource, role)
-  return ("%s %s"):format(unit(resource).id, role)
+  return ("%s %s"):format(placed_as(resource).id, role)
 end
 
 --- Reports each loop at its last constraint in the document, which is likeliest to be the one that closed it.
@@ -25,47 +27,68 @@ local function report_loops(graph, found)
   for _, elements in ipairs(graph:loops()) do
     local last
     for _, element in ipairs(elements) do
-      last = element.tag ~= "group" and (not last or (element.line or 0) >= (last.line or 0)) and element or last
+      if element.tag ~= "group" and (not last or (element.line or 0) >= (last.line or 0)) then
+        last = element
+      end
     end
     found(last or elements[1], { loop = elements })
   end
 end
 
---- A group starts with its first member, and has started with its last.
+--- The vertex for the beginning or the end of an action. A group's start begins with its first member's, and ends
+--- with its last member's.
 ---@param resource roost.pacemaker.Resource
 ---@param action string
----@param is_over boolean
+---@param moment "begins"|"ends"
 ---@return string
-local function step(resource, action, is_over)
-  local members = resource.definition.ordered and action == "start" and resource.children or list.NONE
-  return (members[is_over and #members or 1] or resource).id .. " " .. action
+local function vertex(resource, action, moment)
+  local members = resource.children
+  if resource.definition.ordered and action == "start" and members[1] then
+    resource = moment == "ends" and members[#members] or members[1]
+  end
+  return resource.id .. " " .. action
 end
 
---- Sorts the single resources into those that must share a node, and gives a function from each to its class.
+--- Gives a function that tells whether groups and mandatory colocations put two single resources on one node.
 ---@param survey roost.Survey
----@return fun(resource: roost.pacemaker.Resource): roost.pacemaker.Resource
-local function companions(survey)
-  local leaders = {}
-  local function leader(resource)
-    local top = resource
-    while leaders[top] do
-      top = leaders[top]
+---@return fun(a: roost.pacemaker.Resource, b: roost.pacemaker.Resource): boolean
+local function node_sharing(survey)
+  local leaders = {} -- a union-find
+  local function leader_of(resource)
+    local start = placed_as(resource)
+    local leader = start
+    while leaders[leader] do
+      leader = leaders[leader]
     end
-    leaders[resource] = top ~= resource and top or nil
-    return top
+    if leader ~= start then
+      leaders[start] = leader
+    end
+    return leader
   end
   for _, colocation in ipairs(survey.plan.constraints.colocations) do
-    if
-      range.binds(colocation)
-      and not (survey.is_multiple(colocation.dependent) or survey.is_multiple(colocation.primary))
-    then
-      local own, other = leader(unit(colocation.dependent)), leader(unit(colocation.primary))
-      leaders[own] = own ~= other and other or nil
+    local are_single = not (survey.is_multiple(colocation.dependent) or survey.is_multiple(colocation.primary))
+    if are_single and range.binds(colocation) then
+      local own, other = leader_of(colocation.dependent), leader_of(colocation.primary)
+      if own ~= other then
+        leaders[own] = other
+      end
     end
   end
-  return function(resource)
-    return leader(unit(resource))
+  return function(a, b)
+    return leader_of(a) == leader_of(b)
   end
+end
+
+--- The same for all colocations of the same two ends on the same attribute, whichever end is the dependent.
+---@param colocation roost.Colocation
+---@return string
+local function ends_of(colocation)
+  local ends = {
+    in_role(colocation.dependent, colocation.dependent_role),
+    in_role(colocation.primary, colocation.primary_role),
+  }
+  table.sort(ends)
+  return ("%s %s %s"):format(ends[1], ends[2], colocation.attribute)
 end
 
 ---@type roost.pacemaker.Check[]
@@ -77,30 +100,30 @@ return {
     consequence = "one of them cannot run",
     mend = "delete one of the constraints, or give it a finite score",
     find = function(survey, found)
-      local class, together = companions(survey), {}
-      local function key(colocation, from, to)
-        return ("%s %s %s"):format(
-          in_role(colocation[from], colocation[from .. "_role"]),
-          in_role(colocation[to], colocation[to .. "_role"]),
-          colocation.attribute
-        )
-      end
+      local share_node = node_sharing(survey)
+      local together = {}
       for _, colocation in ipairs(survey.plan.constraints.colocations) do
         if colocation.score == INFINITY then
-          together[key(colocation, "dependent", "primary")], together[key(colocation, "primary", "dependent")] =
-            colocation, colocation
+          together[ends_of(colocation)] = colocation
+        end
+      end
+      local function contradiction(colocation)
+        local dependent, primary = colocation.dependent, colocation.primary
+        local opposite = together[ends_of(colocation)]
+        if opposite then
+          return ("%s puts"):format(opposite.element.id)
+        elseif dependent == primary then
+          return nil
+        elseif placed_as(dependent) == placed_as(primary) then
+          return "their group puts"
+        elseif share_node(dependent, primary) then
+          return "a chain of mandatory colocations puts"
         end
       end
       for _, colocation in ipairs(survey.plan.constraints.colocations) do
-        local dependent, primary = colocation.dependent, colocation.primary
-        if colocation.score == -INFINITY then
-          local direct = together[key(colocation, "dependent", "primary")]
-          local other = direct and ("%s puts"):format(direct.element.id)
-            or unit(dependent) == unit(primary) and "their group puts"
-            or "a chain of mandatory colocations puts"
-          if direct or (dependent ~= primary and class(dependent) == class(primary)) then
-            found(colocation.element, { dependent = dependent, primary = primary, other = other })
-          end
+        local other = colocation.score == -INFINITY and contradiction(colocation)
+        if other then
+          found(colocation.element, { dependent = colocation.dependent, primary = colocation.primary, other = other })
         end
       end
     end,
@@ -114,15 +137,11 @@ return {
     find = function(survey, found)
       local graph = Graph.new()
       for _, colocation in ipairs(survey.plan.constraints.colocations) do
-        if
-          colocation.score > 0
-          and (unit(colocation.dependent) ~= unit(colocation.primary) or colocation.dependent == colocation.primary)
-        then
-          graph:link(
-            in_role(colocation.dependent, colocation.dependent_role),
-            in_role(colocation.primary, colocation.primary_role),
-            colocation.element
-          )
+        local dependent, primary = colocation.dependent, colocation.primary
+        local is_inside_group = dependent ~= primary and placed_as(dependent) == placed_as(primary)
+        if colocation.score > 0 and not is_inside_group then
+          local from = in_role(dependent, colocation.dependent_role)
+          graph:link(from, in_role(primary, colocation.primary_role), colocation.element)
         end
       end
       report_loops(graph, found)
@@ -137,15 +156,15 @@ return {
     find = function(survey, found)
       local graph = Graph.new()
       for _, edge in ipairs(survey:once(survey.orderings)) do
-        graph:link(step(edge.first, edge.first_action, true), step(edge.after, edge.after_action, false), edge.element)
+        local from = vertex(edge.first, edge.first_action, "ends")
+        graph:link(from, vertex(edge.after, edge.after_action, "begins"), edge.element)
       end
       for _, group in ipairs(survey.plan.resources) do
-        for i = 2, group.definition.ordered and #group.children or 0 do
-          graph:link(
-            step(group.children[i - 1], "start", true),
-            step(group.children[i], "start", false),
-            group.definition.element
-          )
+        if group.definition.ordered then
+          for i = 2, #group.children do
+            local from = vertex(group.children[i - 1], "start", "ends")
+            graph:link(from, vertex(group.children[i], "start", "begins"), group.definition.element)
+          end
         end
       end
       report_loops(graph, found)

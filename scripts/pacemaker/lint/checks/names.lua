@@ -1,11 +1,10 @@
 --- Names that stand for nothing, or for two things.
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
-local pattern = require("roost.pacemaker.constraints.pattern")
 local tree = require("roost.tree")
 local spelling = require("roost.pacemaker.lint.spelling")
 
---- The id of these names something else, or is in a name space of its own.
+--- Elements whose id refers to something else, or is in a name space of its own.
 -- stylua: ignore
 local NOT_IDENTIFIED = {
   resource_ref = true, obj_ref = true, role = true, role_ref = true, node = true, acl_target = true, acl_group = true,
@@ -29,6 +28,18 @@ local function each_node_name(survey, visit)
   for _, level in ipairs(survey:all("fencing-level")) do
     visit(level, level.target)
   end
+end
+
+--- The names of resources that a constraint, or an element in it, holds.
+---@param element roost.Element
+---@return string[]
+local function resource_names(element)
+  if element.tag == "resource_ref" then
+    return { element.id }
+  end
+  return list.map({ "rsc", "with-rsc", "first", "then" }, function(key)
+    return element[key]
+  end)
 end
 
 ---@type roost.pacemaker.Check[]
@@ -79,14 +90,10 @@ return {
       local plan = survey.plan
       for _, constraint in ipairs(tree.child(survey.configuration, "constraints") or list.NONE) do
         tree.walk(constraint, function(part)
-          for _, key in ipairs(part.tag == "resource_ref" and { "id" } or { "rsc", "with-rsc", "first", "then" }) do
-            local name = part[key]
-            local instance = name
-              and not plan.by_id[name]
-              and plan.status.history_names[name]
-              and plan.by_id[name .. ":0"]
-            if instance then
-              found(constraint, { name = name, clone = instance.top })
+          for _, name in ipairs(resource_names(part)) do
+            local resource = plan:find(name) --[[@as roost.pacemaker.Resource?]]
+            if resource and resource.id ~= name and plan.status.history_names[name] then
+              found(constraint, { name = name, clone = resource.top })
             end
           end
         end)
@@ -119,16 +126,8 @@ return {
     consequence = "it has no effect: a pattern sees only top-level ids, not what is in a group or a clone",
     mend = "correct the pattern, or delete the constraint",
     find = function(survey, found)
-      for _, constraint in ipairs(survey:all("rsc_location")) do
-        local expression, matches = constraint["rsc-pattern"], false
-        if expression and require("roost.core").regex((expression:gsub("^!", ""))) then
-          pattern.each(survey.plan, constraint, function()
-            matches = true
-          end)
-          if not matches then
-            found(constraint, { pattern = expression })
-          end
-        end
+      for _, constraint in ipairs(survey.plan.constraints.idle_patterns) do
+        found(constraint, { pattern = constraint["rsc-pattern"] })
       end
     end,
   },

@@ -1,6 +1,5 @@
 --- Rules that are meant to take a resource off a node that has lost the network, and do not.
 local core = require("roost.core")
-local list = require("roost.list")
 local connectivity = require("roost.pacemaker.lint.connectivity")
 local range = require("roost.pacemaker.lint.range")
 local rules = require("roost.pacemaker.rules")
@@ -8,29 +7,35 @@ local tree = require("roost.tree")
 
 --- The connectivity attribute that a location's rule reads, if any.
 ---@param survey roost.Survey
----@param entry roost.Location
+---@param location roost.Location
 ---@return string?
-local function attribute_of(survey, entry)
+local function attribute_of(survey, location)
+  local rule = location.rule
+  if not rule then
+    return nil
+  end
   local known = survey:once(connectivity)
-  for _, test in ipairs(entry.rule and survey:within(entry.rule, "expression") or list.NONE) do
+  for _, test in ipairs(survey:within(rule, "expression")) do
     if known[test.attribute] then
       return test.attribute
     end
   end
-  return entry.rule and known[entry.rule["score-attribute"]] and entry.rule["score-attribute"] or nil
+  if known[rule["score-attribute"]] then
+    return rule["score-attribute"]
+  end
 end
 
 --- Whether a rule on the attribute would count against the resource on some node, if it had this value there.
 ---@param survey roost.Survey
 ---@param resource roost.pacemaker.Resource
 ---@param attribute string
----@param value string|false
+---@param value string|false  false for unset
 ---@return boolean
 local function repels(survey, resource, attribute, value)
   local config = survey.plan.config
-  for _, entry in ipairs(resource.placement.locations) do
-    local rule = entry.rule
-    if rule and config:score(rule.score) < 0 and attribute_of(survey, entry) == attribute then
+  for _, location in ipairs(resource.placement.locations) do
+    local rule = location.rule
+    if rule and config:score(rule.score) < 0 and attribute_of(survey, location) == attribute then
       for _, node in ipairs(survey.plan.nodes) do
         if rules.compile(config, rule)({ attributes = tree.with(node.attributes, { [attribute] = value }) }) then
           return true
@@ -41,16 +46,16 @@ local function repels(survey, resource, attribute, value)
   return false
 end
 
---- Finds the bans by connectivity that pass a test on what they do when the attribute is 0, and when it is unset.
+--- Finds faulty bans by connectivity. `test` is told whether the ban holds when the attribute is 0, and when unset.
 ---@param test fun(at_zero: boolean, when_unset: boolean): boolean
 ---@return fun(survey: roost.Survey, found: roost.Found)
 local function bans(test)
   return function(survey, found)
-    for _, entry in ipairs(survey:once(survey.rules)) do
-      local resource, attribute = entry.resource, attribute_of(survey, entry)
-      if attribute and survey.plan.config:score(entry.rule.score) < 0 then
+    for _, location in ipairs(survey:once(survey.rules)) do
+      local resource, attribute = location.resource, attribute_of(survey, location)
+      if attribute and survey.plan.config:score(location.rule.score) < 0 then
         if test(repels(survey, resource, attribute, "0"), repels(survey, resource, attribute, false)) then
-          found(entry.element, { resource = resource, attribute = attribute })
+          found(location.element, { resource = resource, attribute = attribute })
         end
       end
     end
@@ -101,13 +106,14 @@ return {
     consequence = "it stays on a node that has lost the network",
     mend = 'ban with -INFINITY where "not_defined {attribute} or {attribute} lte 0", or raise the score above that',
     find = function(survey, found)
-      for _, entry in ipairs(survey:once(survey.rules)) do
-        local resource, attribute = entry.resource, attribute_of(survey, entry)
+      for _, location in ipairs(survey:once(survey.rules)) do
+        local resource, attribute = location.resource, attribute_of(survey, location)
         if attribute and not survey.is_multiple(resource) then
-          local most, stickiness = reward(survey, entry.rule, attribute), range.stickiness(survey.plan, resource.top)
+          local most = reward(survey, location.rule, attribute)
+          local stickiness = range.stickiness(survey.plan, resource.top)
           if most > 0 and most <= stickiness and not repels(survey, resource, attribute, "0") then
             found(
-              entry.element,
+              location.element,
               { resource = resource, attribute = attribute, stickiness = core.format_score(stickiness) }
             )
           end

@@ -20,12 +20,15 @@ return {
     mend = "{instead}",
     find = function(survey, found)
       for _, constraint in ipairs(survey:all("rsc_location")) do
-        local role, rule = roles.parse(survey.plan.switches, constraint.role), tree.child(constraint, "rule")
+        local role = roles.parse(survey.plan.switches, constraint.role)
+        local rule = tree.child(constraint, "rule")
         local facts = { role = constraint.role }
         if role == roles.PROMOTED and rule and not (rule.role or rule["id-ref"]) then
-          facts.where, facts.instead = "is not read on a constraint that has a rule", "put the role on the rule"
+          facts.where = "is not read on a constraint that has a rule"
+          facts.instead = "put the role on the rule"
         elseif role == roles.UNPROMOTED and survey.plan.config:score(constraint.score) < 0 then
-          facts.where, facts.instead = "is the same as no role", "say where it may be promoted instead"
+          facts.where = "is the same as no role"
+          facts.instead = "say where it may be promoted instead"
         end
         if facts.where then
           found(constraint, facts)
@@ -42,7 +45,8 @@ return {
     find = function(survey, found)
       local on = survey.plan.switches
       for _, rule in ipairs(survey:all("rule")) do
-        local constraint, role = survey.parents[rule], roles.parse(on, rule.role)
+        local constraint = survey.parents[rule]
+        local role = roles.parse(on, rule.role)
         local is_idle = not role or (role == roles.STARTED and not on.started_rules_apply)
         if constraint.tag == "rsc_location" and rule.role and is_idle then
           local instead = role and "remove the role" or "write Master or Slave, which every release knows"
@@ -58,25 +62,34 @@ return {
     consequence = "it does not do what it says",
     mend = "{instead}",
     find = function(survey, found)
-      local function expect(is_asked, element, resource, why, instead)
-        if is_asked and not is_promotable(resource) then
-          instead = instead or "name the promotable clone, or remove the role"
-          found(element, { resource = resource, why = why or "", instead = instead })
+      local function expect_promotable(resource, element, instead, why)
+        if not is_promotable(resource) then
+          found(element, { resource = resource, instead = instead, why = why or "" })
         end
       end
-      for _, entry in ipairs(survey.plan.constraints.locations) do
-        expect(entry.role == roles.PROMOTED and not entry.element["rsc-pattern"], entry.element, entry.resource)
+      local remove_role = "name the promotable clone, or remove the role"
+      for _, location in ipairs(survey.plan.constraints.locations) do
+        if location.role == roles.PROMOTED and not location.element["rsc-pattern"] then
+          expect_promotable(location.resource, location.element, remove_role)
+        end
       end
       for _, colocation in ipairs(survey.plan.constraints.colocations) do
-        expect(colocation.dependent_role == roles.PROMOTED, colocation.element, colocation.dependent)
-        expect(colocation.primary_role == roles.PROMOTED, colocation.element, colocation.primary)
+        if colocation.dependent_role == roles.PROMOTED then
+          expect_promotable(colocation.dependent, colocation.element, remove_role)
+        end
+        if colocation.primary_role == roles.PROMOTED then
+          expect_promotable(colocation.primary, colocation.element, remove_role)
+        end
       end
       for _, edge in ipairs(survey:once(survey.orderings)) do
-        local why = edge.element.first
-          and not edge.element["then-action"]
-          and " (then-action is first-action by default)"
-        expect(edge.first_action == "promote", edge.element, edge.first, nil, "set first-action=start")
-        expect(edge.after_action == "promote", edge.element, edge.after, why, "set then-action=start")
+        if edge.first_action == "promote" then
+          expect_promotable(edge.first, edge.element, "set first-action=start")
+        end
+        if edge.after_action == "promote" then
+          local is_default = edge.element.first and not edge.element["then-action"]
+          local why = is_default and " (then-action is first-action by default)" or ""
+          expect_promotable(edge.after, edge.element, "set then-action=start", why)
+        end
       end
     end,
   },
@@ -88,12 +101,14 @@ return {
     mend = "set with-rsc-role to Master (or Promoted)",
     find = function(survey, found)
       for _, edge in ipairs(survey:once(survey.orderings)) do
-        local waits = edge.first_action == "promote" and not survey.is_multiple(edge.after)
-        local ties = list.filter(waits and edge.after.placement.primaries or list.NONE, function(colocation)
-          return colocation.primary == edge.first and is_promotable(colocation.primary)
-        end)
-        if #ties == 1 and ties[1].score == INFINITY and not ties[1].primary_role then
-          found(ties[1].element, { dependent = edge.after, clone = edge.first, ordering = edge.element })
+        if edge.first_action == "promote" and is_promotable(edge.first) and not survey.is_multiple(edge.after) then
+          local colocations = list.filter(edge.after.placement.primaries, function(colocation)
+            return colocation.primary == edge.first
+          end)
+          local only = #colocations == 1 and colocations[1]
+          if only and only.score == INFINITY and not only.primary_role then
+            found(only.element, { dependent = edge.after, clone = edge.first, ordering = edge.element })
+          end
         end
       end
     end,

@@ -1,27 +1,32 @@
 --- Settings that Pacemaker takes without a word, and does not use.
-local list = require("roost.list")
 local vocabulary = require("roost.pacemaker.lint.vocabulary")
 local spelling = require("roost.pacemaker.lint.spelling")
 
+local HOLDS_RESOURCE_META =
+  { primitive = true, template = true, group = true, clone = true, master = true, bundle = true, rsc_defaults = true }
+
 --- Calls `visit` on each cluster option and each meta-attribute of a resource.
 ---@param survey roost.Survey
----@param visit fun(pair: roost.Element, known: roost.Vocabulary)
+---@param visit fun(nvpair: roost.Element, known: roost.Vocabulary)
 local function each_setting(survey, visit)
-  local is_for_resources =
-    { primitive = true, template = true, group = true, clone = true, master = true, bundle = true, rsc_defaults = true }
-  for _, tag in ipairs({ "cluster_property_set", "meta_attributes" }) do
-    for _, set in ipairs(survey:all(tag)) do
-      local counts = tag == "cluster_property_set" or is_for_resources[survey.parents[set].tag]
-      for _, pair in ipairs(counts and set or list.NONE) do
-        if pair.name and pair.value then
-          visit(pair, vocabulary[tag])
-        end
+  local function visit_set(set)
+    for _, nvpair in ipairs(set) do
+      if nvpair.name and nvpair.value then
+        visit(nvpair, vocabulary[set.tag])
       end
+    end
+  end
+  for _, set in ipairs(survey:all("cluster_property_set")) do
+    visit_set(set)
+  end
+  for _, set in ipairs(survey:all("meta_attributes")) do
+    if HOLDS_RESOURCE_META[survey.parents[set].tag] then
+      visit_set(set)
     end
   end
 end
 
---- Whether the upgrade from an old schema has made a setting of this pair after all.
+--- Whether the schema is so old that its upgrade translates the former names of cluster options.
 ---@param survey roost.Survey
 ---@return boolean
 local function reads_old_names(survey)
@@ -36,15 +41,28 @@ local ONLY_META = {
 }
 local SHORT_NAMES = { stickiness = "resource-stickiness", managed = "is-managed", colocated = "collocated" }
 
---- Whether the resource has the value that the pair was meant to give it.
+--- Whether the resource has the value that the nvpair was meant to give it.
 ---@param resource roost.pacemaker.Resource?
----@param pair roost.Element
----@return boolean?
-local function holds_anyway(resource, pair)
-  local counts = resource
-      and { ["clone-max"] = resource.definition.total, ["clone-node-max"] = resource.definition.node_limit }
-    or {}
-  return resource and tostring(resource.meta[pair.name] or counts[pair.name]) == pair.value
+---@param nvpair roost.Element
+---@return boolean
+local function holds_anyway(resource, nvpair)
+  if not resource then
+    return false
+  end
+  local counts = { ["clone-max"] = resource.definition.total, ["clone-node-max"] = resource.definition.node_limit }
+  return tostring(resource.meta[nvpair.name] or counts[nvpair.name]) == nvpair.value
+end
+
+--- The setting that an unknown name was probably meant to be.
+---@param survey roost.Survey
+---@param name string
+---@param known roost.Vocabulary
+---@return string?
+local function setting_meant(survey, name, known)
+  if known == vocabulary.cluster_property_set and name:find("_") and reads_old_names(survey) then
+    return nil
+  end
+  return SHORT_NAMES[name] or spelling.meant(name:gsub("_", "-"), known.names)
 end
 
 ---@type roost.pacemaker.Check[]
@@ -57,15 +75,15 @@ return {
     mend = "rename it",
     find = function(survey, found)
       local meant = {}
-      each_setting(survey, function(pair, known)
-        local name = pair.name
-        if meant[name] == nil and not known.kinds[name] then
-          local is_upgraded = known == vocabulary.cluster_property_set and name:find("_") and reads_old_names(survey)
-          meant[name] = not is_upgraded and (SHORT_NAMES[name] or spelling.meant(name:gsub("_", "-"), known.names))
-            or false
+      each_setting(survey, function(nvpair, known)
+        local name = nvpair.name
+        if known.kinds[name] then
+          return
+        elseif meant[name] == nil then
+          meant[name] = setting_meant(survey, name, known) or false
         end
-        if meant[name] and not known.kinds[name] then
-          found(pair, { name = name, meant = meant[name] })
+        if meant[name] then
+          found(nvpair, { name = name, meant = meant[name] })
         end
       end)
     end,
@@ -77,10 +95,12 @@ return {
     consequence = "Pacemaker takes a default or 0 instead",
     mend = "correct the value",
     find = function(survey, found)
-      each_setting(survey, function(pair, known)
-        local kind = known.kinds[pair.name]
-        if kind and not (kind.accepts(pair.value) or pair.value:lower():find("^#?default$") or pair.value == "") then
-          found(pair, { name = pair.name, value = pair.value, wanted = kind.wanted })
+      each_setting(survey, function(nvpair, known)
+        local kind = known.kinds[nvpair.name]
+        if
+          kind and not (kind.accepts(nvpair.value) or nvpair.value:lower():find("^#?default$") or nvpair.value == "")
+        then
+          found(nvpair, { name = nvpair.name, value = nvpair.value, wanted = kind.wanted })
         end
       end)
     end,
@@ -92,15 +112,16 @@ return {
     consequence = "it has no effect there",
     mend = "make it a meta-attribute of the resource, or a resource default",
     find = function(survey, found)
-      for _, pair in ipairs(survey:all("nvpair")) do
-        local name, set = pair.name or "", survey.parents[pair]
+      for _, nvpair in ipairs(survey:all("nvpair")) do
+        local name = nvpair.name or ""
+        local set = survey.parents[nvpair]
         local owner = survey.parents[set]
         if set.tag == "instance_attributes" and ONLY_META[name] and owner.tag ~= "node" then
-          local level = holds_anyway(survey.plan.by_id[owner.id], pair) and "note" or nil
-          found(pair, { name = name, place = "the parameters of " .. (owner.id or owner.tag), level = level })
+          local level = holds_anyway(survey.plan.by_id[owner.id], nvpair) and "note" or nil
+          found(nvpair, { name = name, place = "the parameters of " .. (owner.id or owner.tag), level = level })
         elseif set.tag == "cluster_property_set" then
           if ONLY_META[name] or (ONLY_META[name:match("^default%-(.*)")] and not reads_old_names(survey)) then
-            found(pair, { name = name, place = "the cluster's options" })
+            found(nvpair, { name = name, place = "the cluster's options" })
           end
         end
       end
