@@ -250,7 +250,8 @@ local function add_tags(plan, tags)
       if resource and resource.id ~= id then
         ids[i] = outermost(resource).id
       elseif not (resource or tags[id]) then
-        plan:warn(('the tag %s names "%s", which is no resource in this plan'):format(name, id))
+        local message = ('the tag %s names "%s", which is no resource in this plan'):format(name, id)
+        plan:warn(message, { kind = "unknown-tag-member", id = name })
       end
     end
     plan.tags[name] = ids

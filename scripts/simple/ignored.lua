@@ -51,7 +51,7 @@ local function warn_of_keys(plan, places)
     if places[key][2] then
       where = ("%s and %d more"):format(where, #places[key] - 1)
     end
-    plan:warn(('the simple profile ignores the key "%s" (%s)'):format(key, where))
+    plan:warn(('the simple profile ignores the key "%s" (%s)'):format(key, where), { kind = "ignored-key", id = key })
   end
 end
 
@@ -70,7 +70,8 @@ return function(plan)
         visit(resource.members, settings[resource.id])
       else
         local message = "the simple profile ignores %s, which is no primitive, group or clone"
-        plan:warn(message:format(resource.id or resource.path), { line = tonumber(resource.rest.line) })
+        local id = resource.id or resource.path
+        plan:warn(message:format(id), { kind = "ignored-resource", id = id, line = tonumber(resource.rest.line) })
       end
     end
   end

@@ -168,7 +168,7 @@ end
 ---@param constraint roost.Element
 ---@param visit fun(resource: roost.pacemaker.Resource, set: table?)
 function names.each(plan, constraint, visit)
-  local sets = names.sets(plan, constraint)
+  local sets = names.sets(plan, constraint) ---@type { element: table?, names: string[] }[]?
   if not sets then
     local members = names.tag(plan, constraint.rsc)
     if not members then
