@@ -14,18 +14,40 @@ static inline RoostScore worth(const Contest *contest, RoostNode node) {
     return contest->chooser->usable->has[node] ? contest->row->scores[node] : -ROOST_INFINITY;
 }
 
-static inline bool beats(const Contest *contest, RoostNode a, RoostNode b) {
+/* Whether `a` ranks before `b`, and by which rule. */
+static inline bool beats_by(const Contest *contest, RoostNode a, RoostNode b, RoostRule *rule) {
     const RoostChooser *chooser = contest->chooser;
     int64_t lead = (int64_t)worth(contest, a) - worth(contest, b);
-    if (lead == 0 && chooser->by_room)
+    *rule = ROOST_BY_SCORE;
+    if (lead == 0 && chooser->by_room) {
         lead = roost_capacity_compare(chooser->capacity, a, b);
-    if (lead == 0 && chooser->by_load)
+        *rule = ROOST_BY_ROOM;
+    }
+    if (lead == 0 && chooser->by_load) {
         lead = *roost_capacity_load(chooser->capacity, b) - *roost_capacity_load(chooser->capacity, a);
-    if (lead == 0 && chooser->by_favourite)
+        *rule = ROOST_BY_LOAD;
+    }
+    if (lead == 0 && chooser->by_favourite) {
         lead = (a == contest->favourite) - (b == contest->favourite);
-    if (lead == 0)
+        *rule = ROOST_BY_FAVOURITE;
+    }
+    if (lead == 0) {
         lead = strcmp(chooser->space->names[b].text, chooser->space->names[a].text);
+        *rule = ROOST_BY_NAME;
+    }
     return lead > 0;
+}
+
+static inline bool beats(const Contest *contest, RoostNode a, RoostNode b) {
+    RoostRule unused;
+    return beats_by(contest, a, b, &unused);
+}
+
+RoostRule roost_chooser_rule(const RoostChooser *chooser, const RoostRow *row, RoostNode favourite, RoostNode winner,
+                             RoostNode loser) {
+    RoostRule rule;
+    bool wins = beats_by(&(Contest){chooser, row, favourite}, winner, loser, &rule);
+    return wins || rule == ROOST_BY_SCORE ? rule : ROOST_BY_CIRCLE;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the number of nodes

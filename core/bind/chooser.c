@@ -56,6 +56,33 @@ static int chooser_rank(lua_State *L) {
     return 1;
 }
 
+/* chooser:ties(row, winner, favourite?) -> { rule = set } */
+static int chooser_ties(lua_State *L) {
+    static const char *const names[ROOST_RULE_COUNT] = {
+        [ROOST_BY_ROOM] = "room", [ROOST_BY_LOAD] = "load",     [ROOST_BY_FAVOURITE] = "favourite",
+        [ROOST_BY_NAME] = "name", [ROOST_BY_CIRCLE] = "circle",
+    };
+    const RoostChooser *chooser = self(L);
+    const RoostRow *row = roost_check_member(L, 2, &roost_row_type, chooser->space);
+    RoostNode winner = roost_check_node(L, 3);
+    RoostNode favourite = roost_opt_node(L, 4);
+    RoostSet *losers[ROOST_RULE_COUNT] = {NULL};
+    lua_newtable(L);
+    for (int i = 0; i < chooser->space->count; i++) {
+        if (i == winner || row->scores[i] == ROOST_ABSENT)
+            continue;
+        RoostRule rule = roost_chooser_rule(chooser, row, favourite, winner, (RoostNode)i);
+        if (rule == ROOST_BY_SCORE)
+            continue;
+        if (losers[rule] == NULL) {
+            losers[rule] = roost_push_set(L, chooser->space);
+            lua_setfield(L, -2, names[rule]);
+        }
+        losers[rule]->has[i] = 1;
+    }
+    return 1;
+}
+
 /* chooser:roomiest(row) -> node? */
 static int chooser_roomiest(lua_State *L) {
     const RoostChooser *chooser = self(L);
@@ -64,10 +91,8 @@ static int chooser_roomiest(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"best", chooser_best},
-    {"rank", chooser_rank},
-    {"roomiest", chooser_roomiest},
-    {NULL, NULL},
+    {"best", chooser_best}, {"rank", chooser_rank}, {"roomiest", chooser_roomiest},
+    {"ties", chooser_ties}, {NULL, NULL},
 };
 
 const RoostType roost_chooser_type = {"roost.Chooser", methods};

@@ -25,6 +25,7 @@ local fault = require("roost.fault")
 ---@field row roost.Row
 ---@field placed? boolean  it has had its turn
 ---@field node? roost.Node  where a primitive was put
+---@field choice? roost.Choice  with the journal: how that came about, if the profile has recorded it
 
 --- What a warning is about, for a program to go by.
 ---@class roost.WarningSubject
@@ -51,6 +52,7 @@ local fault = require("roost.fault")
 ---@field profile roost.Profile
 ---@field options roost.PlanOptions
 ---@field journal boolean
+---@field choices roost.Choices  only with the journal
 ---@field observer roost.Observer
 ---@field hooks? roost.Hooks  the policies, if there are any
 ---@field warnings roost.Warning[]
@@ -85,6 +87,9 @@ function Plan.new(cluster, profile, options)
     tags = {},
     partitions = {},
   }, Plan)
+  if plan.journal then
+    plan.choices = require("roost.choices").new(plan)
+  end
   if options.policies and #options.policies > 0 then
     plan.hooks = require("roost.policy.hooks")(plan, options.policies)
   end

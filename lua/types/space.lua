@@ -132,6 +132,14 @@ function Chooser:best(row, favourite, among) end
 ---@return any[]
 function Chooser:rank(row, favourite, from_list) end
 
+--- The nodes that have the same score as the best one, by the rule that each lost by: "room", "load", "favourite" or
+--- "name", or "circle" if it would have won a duel.
+---@param row roost.Row
+---@param best any
+---@param favourite? any
+---@return table<string, roost.Set>
+function Chooser:ties(row, best, favourite) end
+
 --- Of the usable nodes with a score of 0 or more, the one with most room.
 ---@param row roost.Row
 ---@return any node

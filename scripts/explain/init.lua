@@ -1,30 +1,39 @@
---- Says why, in the administrator's own ids. Every function needs a plan that was made with the journal.
+--- Says why, in the user's own ids, under any profile. Every function needs a plan that was made with the journal.
+local causes = require("roost.explain.causes")
 local journal = require("roost.explain.journal")
+local list = require("roost.list")
 local story = require("roost.explain.story")
-local words = require("roost.explain.words")
 
 local explain = {}
 
 local MOST_LINES, MOST_CLAUSES, SHORT_LINE, LONGEST_REASON = 12, 8, 120, 240
 
+---@param text string
+---@return string
+local function on_one_line(text)
+  return (text:gsub("%c", " "))
+end
+
 ---@param finding roost.Finding
 ---@param most integer
 ---@return string[]
 local function texts_of(finding, most)
-  local texts = words.distinct(finding.clauses, function(clause)
-    return (clause.text:gsub("%c", " "))
+  local texts = list.distinct(finding.clauses, function(clause)
+    return on_one_line(clause.text)
   end)
-  if #texts > most then
-    texts = table.move(texts, 1, most - 1, 1, { [most] = ("and %d more causes"):format(#texts - most + 1) })
+  if #texts <= most then
+    return texts
   end
-  return texts
+  local kept = table.move(texts, 1, most - 1, 1, {})
+  kept[most] = ("and %d more causes"):format(#texts - most + 1)
+  return kept
 end
 
 ---@param finding roost.Finding
 ---@param most integer
 ---@return string
 local function sentence(finding, most)
-  return ("%s: %s"):format(finding.claim:gsub("%c", " "), table.concat(texts_of(finding, most), "; "))
+  return ("%s: %s"):format(on_one_line(finding.claim), table.concat(texts_of(finding, most), "; "))
 end
 
 --- A chain that is too long keeps its beginning and its end, where the roots are.
@@ -35,14 +44,15 @@ local function abridged(lines)
     return lines
   end
   local head, tail = MOST_LINES // 2 - 1, MOST_LINES // 2
-  local kept = table.move(lines, 1, head, 1, { [head + 1] = ("(%d more steps)"):format(#lines - head - tail) })
+  local kept = table.move(lines, 1, head, 1, {})
+  kept[head + 1] = ("(%d more steps)"):format(#lines - head - tail)
   return table.move(lines, #lines - tail + 1, #lines, head + 2, kept)
 end
 
 --- Why a resource of any kind is where it is, or is not on a node: at most 12 lines.
----@param result roost.pacemaker.Result
----@param resource string|roost.pacemaker.Resource
----@param node? roost.pacemaker.Node
+---@param result roost.Result
+---@param resource string|roost.Resource
+---@param node? roost.Node
 ---@return string[]
 function explain.answer(result, resource, node)
   local findings, lines = story.of(result, result.plan:resource(resource), node), {}
@@ -50,9 +60,11 @@ function explain.answer(result, resource, node)
   for _, finding in ipairs(findings) do
     local whole, texts = sentence(finding, MOST_CLAUSES), texts_of(finding, MOST_CLAUSES)
     if #texts > 1 and #whole > SHORT_LINE and #texts <= spare then
-      lines[#lines + 1], spare = finding.claim:gsub("%c", " ") .. ":", spare - #texts
+      spare = spare - #texts
+      lines[#lines + 1] = on_one_line(finding.claim) .. ":"
       for i, text in ipairs(texts) do
-        lines[#lines + 1] = "  " .. text .. (i < #texts and ";" or ".")
+        local ending = i < #texts and ";" or "."
+        lines[#lines + 1] = "  " .. text .. ending
       end
     else
       lines[#lines + 1] = whole .. "."
@@ -62,8 +74,8 @@ function explain.answer(result, resource, node)
 end
 
 --- One line that says why a primitive is stopped, stuck, not promoted, or where it is.
----@param result roost.pacemaker.Result
----@param resource string|roost.pacemaker.Resource
+---@param result roost.Result
+---@param resource string|roost.Resource
 ---@return string
 function explain.reason(result, resource)
   local findings = story.follow(result, { { "state", result.plan:resource(resource) } })
@@ -71,7 +83,7 @@ function explain.reason(result, resource)
   for i = 2, math.min(#findings, 4) do
     parts[i] = sentence(findings[i], 4)
   end
-  if findings[5] or parts[3] and #table.concat(parts) > LONGEST_REASON then
+  if #findings > 4 or (#findings > 2 and #table.concat(parts) > LONGEST_REASON) then
     parts = { parts[1], "in the end " .. sentence(findings[#findings], 3) }
   end
   return table.concat(parts, "; ")
@@ -86,31 +98,33 @@ end
 ---@field replaces boolean  the score became `amount`
 ---@field score roost.Score  the total so far
 ---@field saturated? boolean  an INFINITY kept the total from being the plain sum
----@field from? { resource: roost.pacemaker.Resource, node: roost.pacemaker.Node, mark: integer }  its source
+---@field from? { resource: roost.Resource, node: roost.Node, mark: integer }  its source
 
 --- The changes that made one score, oldest first.
----@param plan roost.pacemaker.Plan
----@param resource roost.pacemaker.Resource
----@param node roost.pacemaker.Node
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param node roost.Node
 ---@param mark? integer  by default, the row as it was left
 ---@return roost.Entered[]
 function explain.causes(plan, resource, node, mark)
-  local causes, before = {}, 0
+  local entered, before = {}, 0
   for i, change in ipairs(journal.cell(plan, resource, node, mark or resource.row:mark()).changes) do
-    local cause, source = change.cause, journal.source_mark(change)
-    causes[i] = {
-      text = journal.label(cause),
-      kind = cause.kind,
-      id = journal.id(cause),
+    entered[i] = {
+      text = causes.label(plan, change.cause),
+      kind = change.cause.kind,
+      id = causes.id(plan, change.cause),
       amount = change.amount,
       replaces = change.replaces,
       score = change.score,
       saturated = journal.is_saturated(change, before) or nil,
-      from = source and { resource = cause.resource, node = change.from or node, mark = source },
     }
+    local source = journal.source(plan, change, node)
+    if source and source.mark then
+      entered[i].from = { resource = source.resource, node = source.node, mark = source.mark }
+    end
     before = change.score
   end
-  return causes
+  return entered
 end
 
 return explain

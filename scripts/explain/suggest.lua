@@ -1,16 +1,14 @@
---- The least changes that would put a resource on a node, or get it running. Each is tried by planning again.
+--- The least changes that would meet a goal, from among the profile's remedies. Each is tried by planning again.
 local INFINITY = require("roost.core").INFINITY
 local fault = require("roost.fault")
-local instances = require("roost.pacemaker.placement.instances")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
-local remedies = require("roost.pacemaker.explain.remedies")
+local parts = require("roost.explain.parts")
 local story = require("roost.explain.story")
-local words = require("roost.explain.words")
 
 local suggest = {}
 
-local MOST_SUGGESTIONS, MOST_SINGLES, MOST_STEPS = 3, 6, 6
+local MOST_SUGGESTIONS, MOST_SINGLES, MOST_OBSTACLES = 3, 6, 6
 
 --- What is wanted. It goes by names, since each plan has objects of its own.
 ---@class roost.Goal
@@ -18,79 +16,63 @@ local MOST_SUGGESTIONS, MOST_SINGLES, MOST_STEPS = 3, 6, 6
 ---@field node? string
 ---@field promoted? boolean
 
---- The lists of primitives of which one must run in full.
----@param plan roost.pacemaker.Plan
----@param resource roost.pacemaker.Resource
----@return roost.pacemaker.Resource[][]
-local function wholes(plan, resource)
-  local is_collective = resource.kind == "clone" or resource.kind == "bundle"
-  return words.distinct(is_collective and instances.of(resource) or { resource }, function(instance)
-    return is_collective and instance.replica and { instance, instance.replica.instance } or plan:primitives(instance)
-  end)
+---@class roost.Remedy
+---@field text string
+---@field event roost.Event  to plan with
+---@field commands { tool: string, line: string }[]  each makes the change in earnest
+---@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
+
+---@param plan roost.Plan
+---@return roost.Remedies
+local function remedies_of(plan)
+  return parts.remedies(plan) --[[@as roost.Remedies]]
 end
 
----@param result roost.pacemaker.Result
----@param goal roost.Goal
----@return boolean
-local function is_met(result, goal)
-  for _, whole in ipairs(wholes(result.plan, result.plan:resource(goal.id))) do
-    local there = list.filter(whole, function(primitive)
-      local node = result.fates[primitive].node
-      return node and (not goal.node or node.name == goal.node or node.replica and primitive ~= whole[1])
-    end)
-    if whole[1] and #there == #whole and (not goal.promoted or result.fates[whole[#whole]].role == "Promoted") then
-      return true
-    end
-  end
-  return false
-end
-
---- The goal for a question: to run there or, for what does and can be promoted, to be promoted.
---- Nothing if it is met, or is about a bundle's node, which no change opens to anything else.
----@param result roost.pacemaker.Result
----@param resource roost.pacemaker.Resource
----@param node? roost.pacemaker.Node
+--- The goal for a question. Nothing if it is met, or if the profile has no remedies.
+---@param result roost.Result
+---@param resource roost.Resource
+---@param node? roost.Node
 ---@return roost.Goal?
 function suggest.goal(result, resource, node)
-  local is_interchangeable = not resource.unique and resource.top.kind == "clone"
-  resource = is_interchangeable and (resource.top.parent or resource.top) or resource
-  local goal = { id = resource.id, node = node and node.name } ---@type roost.Goal
-  if is_met(result, goal) then
-    goal.promoted = (resource.inner or resource.top).definition.promotable
-  end
-  return not (is_met(result, goal) or node and node.replica) and goal or nil
+  local remedies = parts.remedies(result.plan)
+  return remedies and remedies.goal(result, resource, node)
 end
 
---- The outcome with some changes, unless one of them cannot be made.
----@param plan roost.pacemaker.Plan
+--- The result with some changes, unless one of them cannot be made.
+---@param plan roost.Plan
 ---@param changes roost.Remedy[]
 ---@param with_journal? boolean
----@return roost.pacemaker.Result?
+---@return roost.Result?
 local function try(plan, changes, with_journal)
-  local options = { release = plan.options.release, now = plan.options.now, policies = plan.options.policies }
-  options.journal, options.events =
-    with_journal, words.distinct(changes, function(change)
+  local is_planned, outcome = pcall(plan.cluster.plan, plan.cluster, {
+    profile = plan.profile,
+    now = plan.options.now,
+    policies = plan.options.policies,
+    journal = with_journal,
+    events = list.map(changes, function(change)
       return change.event
-    end)
-  local planned, outcome = pcall(plan.cluster.plan, plan.cluster, options)
+    end),
+  })
+  if is_planned then
+    return outcome:outcome()
+  end
   local problem = outcome --[[@as roost.Fault]]
-  if not (planned or fault.is(problem) and problem.kind == "usage") then
+  if not (fault.is(problem) and problem.kind == "usage") then
     error(problem, 0)
   end
-  return planned and outcome:outcome() or nil
 end
 
----@param plan roost.pacemaker.Plan
+---@param plan roost.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
 ---@return boolean
 local function works(plan, changes, goal)
   local result = try(plan, changes)
-  return result ~= nil and is_met(result, goal)
+  return result ~= nil and remedies_of(plan).is_met(result, goal)
 end
 
 --- The remedies for all that stands in the way, the mildest first.
----@param result roost.pacemaker.Result
+---@param result roost.Result
 ---@param goal roost.Goal
 ---@param made roost.Remedy[]  those to leave out
 ---@return roost.Remedy[]
@@ -101,10 +83,11 @@ local function offered(result, goal, made)
   end
   for _, finding in ipairs(story.of(result, plan:resource(goal.id), goal.node and plan:node(goal.node))) do
     for _, clause in ipairs(finding.clauses) do
-      for _, wish in ipairs(clause.remedies or list.NONE) do
-        local remedy = remedies.of(plan, wish)
+      for _, wish in ipairs(clause.wishes or list.NONE) do
+        local remedy = remedies_of(plan).remedy(plan, wish)
         if remedy and not seen[remedy.text] then
-          found[#found + 1], seen[remedy.text] = remedy, true
+          seen[remedy.text] = true
+          found[#found + 1] = remedy
         end
       end
     end
@@ -114,44 +97,50 @@ local function offered(result, goal, made)
   end)
 end
 
---- By how much the node trails, which is nearly always the preference that it takes, give or take a tie.
----@param plan roost.pacemaker.Plan
+--- By how much the goal's node trails. That is nearly always the preference that it takes, give or take a tie.
+---@param plan roost.Plan
 ---@param goal roost.Goal
 ---@return integer
 local function margin(plan, goal)
   local first = plan:primitives(plan:resource(goal.id))[1]
-  local there = first and journal.cell(plan, first, plan:node(goal.node)).score
-  return (first and first.node and first.placement.chosen_score or 0) - (there or 0)
+  if not first then
+    return 0
+  end
+  local here = first.node and journal.cell(plan, first, first.node).score
+  local there = journal.cell(plan, first, plan:node(goal.node)).score
+  return (here or 0) - (there or 0)
 end
 
 --- The least preference that meets the goal on top of some changes, if any does.
----@param plan roost.pacemaker.Plan
+---@param plan roost.Plan
 ---@param made roost.Remedy[]
 ---@param goal roost.Goal
 ---@param guess integer
 ---@return roost.Remedy[]?
 local function with_preference(plan, made, goal, guess)
-  local top = plan:resource(goal.id).top
   local function changes(score)
-    local wish = { "prefer", top.parent or top, plan:node(goal.node), score, goal.promoted }
-    return list.join(made, { remedies.of(plan, wish) })
+    return list.join(made, { remedies_of(plan).preference(plan, goal, score) })
   end
   if not works(plan, changes(INFINITY), goal) then
     return nil
   end
-  local fails, suffices, probes = -1, INFINITY, { guess - 1, guess + 1, guess }
+  local fails, suffices, guesses = -1, INFINITY, { guess - 1, guess + 1, guess }
   while suffices - fails > 1 do
-    local score = table.remove(probes) or math.min((fails + suffices) // 2, 16 * fails + 32)
+    -- Most preferences are small, so the search works its way up before it halves.
+    local score = table.remove(guesses) or math.min((fails + suffices) // 2, 16 * fails + 32)
     if score > fails and score < suffices then
-      local is_enough = works(plan, changes(score), goal)
-      fails, suffices = is_enough and fails or score, is_enough and score or suffices
+      if works(plan, changes(score), goal) then
+        suffices = score
+      else
+        fails = score
+      end
     end
   end
   return changes(suffices)
 end
 
 --- Leaves out the changes that the others make needless.
----@param plan roost.pacemaker.Plan
+---@param plan roost.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
 ---@return roost.Remedy[]
@@ -167,26 +156,40 @@ local function pruned(plan, changes, goal)
   return changes
 end
 
+--- Prunes changes that end in a preference. With fewer of the others, a smaller preference may do.
+---@param plan roost.Plan
+---@param changes roost.Remedy[]
+---@param goal roost.Goal
+---@return roost.Remedy[]
+local function pruned_with_preference(plan, changes, goal)
+  local kept = pruned(plan, changes, goal)
+  if #kept < #changes and kept[#kept] == changes[#changes] then
+    return with_preference(plan, table.move(kept, 1, #kept - 1, 1, {}), goal, 1) or kept
+  end
+  return kept
+end
+
 --- Lifts the mildest obstacle, and then the mildest that is left, until the goal is met or a preference meets it.
----@param first roost.pacemaker.Result
+---@param first roost.Result
 ---@param goal roost.Goal
 ---@return roost.Remedy[]?
-local function step_by_step(first, goal)
+local function one_by_one(first, goal)
   local plan, made = first.plan, {}
-  local result = first ---@type roost.pacemaker.Result?
+  local result = first ---@type roost.Result?
   while result do
-    if is_met(result, goal) then
+    if remedies_of(plan).is_met(result, goal) then
       return pruned(plan, made, goal)
     end
     local preferring = goal.node and with_preference(plan, made, goal, margin(result.plan, goal))
     if preferring then
-      local kept = pruned(plan, preferring, goal)
-      local may_take_less = #kept < #preferring and kept[#kept] == preferring[#preferring]
-      return may_take_less and with_preference(plan, table.move(kept, 1, #kept - 1, 1, {}), goal, 1) or kept
+      return pruned_with_preference(plan, preferring, goal)
     end
-    local remedy = #made < MOST_STEPS and offered(result, goal, made)[1]
-    made[#made + 1] = remedy or nil
-    result = remedy and try(plan, made, true) or nil
+    local remedy = #made < MOST_OBSTACLES and offered(result, goal, made)[1]
+    if not remedy then
+      return nil
+    end
+    made[#made + 1] = remedy
+    result = try(plan, made, true)
   end
 end
 
@@ -201,17 +204,20 @@ local function cost_of(changes)
 end
 
 --- A few alternatives, the mildest first. Each is a list of changes that together meet the goal, and need each other.
----@param result roost.pacemaker.Result
+---@param result roost.Result
 ---@param goal roost.Goal
 ---@return roost.Remedy[][]
 function suggest.changes(result, goal)
-  local found, stepwise = {}, step_by_step(result, goal)
-  for i, remedy in ipairs(offered(result, goal, list.NONE)) do
-    local is_known = stepwise and stepwise[1].text == remedy.text and not stepwise[2]
-    found[#found + 1] = i <= MOST_SINGLES and not is_known and works(result.plan, { remedy }, goal) and { remedy }
-      or nil
+  local found, series, singles = {}, one_by_one(result, goal), offered(result, goal, list.NONE)
+  for i = 1, math.min(#singles, MOST_SINGLES) do
+    local is_the_series = series and #series == 1 and series[1].text == singles[i].text
+    if not is_the_series and works(result.plan, { singles[i] }, goal) then
+      found[#found + 1] = { singles[i] }
+    end
   end
-  found[#found + 1] = stepwise
+  if series then
+    found[#found + 1] = series
+  end
   list.sort(found, function(a, b)
     return cost_of(a) - cost_of(b)
   end)

@@ -1,5 +1,6 @@
 --- Lists, counts and scores as they stand in a sentence.
 local core = require("roost.core")
+local list = require("roost.list")
 
 local words = {}
 
@@ -13,24 +14,10 @@ function words.list(items, most)
   most = most or MOST_LISTED
   if #items > most then
     return ("%s and %d more"):format(table.concat(items, ", ", 1, most - 1), #items - most + 1)
+  elseif #items > 1 then
+    return table.concat(items, ", ", 1, #items - 1) .. " and " .. items[#items]
   end
-  return #items > 1 and table.concat(items, ", ", 1, #items - 1) .. " and " .. items[#items] or items[1] or ""
-end
-
---- The different values that a function has for some items, in order. It may have none for an item.
----@generic T, V
----@param items T[]
----@param value_of fun(item: T): V?
----@return V[]
-function words.distinct(items, value_of)
-  local found, seen = {}, {}
-  for _, item in ipairs(items) do
-    local value = value_of(item)
-    if value and not seen[value] then
-      found[#found + 1], seen[value] = value, true
-    end
-  end
-  return found
+  return items[1] or ""
 end
 
 --- Nodes or resources, by their names in the configuration.
@@ -38,12 +25,10 @@ end
 ---@param most? integer
 ---@return string
 function words.names(named, most)
-  return words.list(
-    words.distinct(named, function(item)
-      return item.name
-    end),
-    most
-  )
+  local names = list.distinct(named, function(item)
+    return item.name
+  end)
+  return words.list(names, most)
 end
 
 ---@param score roost.Score
@@ -65,27 +50,29 @@ function words.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
---- Joins those of its arguments that are strings.
+--- Joins the pieces that are there: any that is nil, false or empty is left out.
 ---@param separator string
 ---@param ... string|false|nil
 ---@return string
 function words.join(separator, ...)
   local given, kept = table.pack(...), {}
   for i = 1, given.n do
-    kept[#kept + 1] = given[i] ~= "" and given[i] or nil
+    if given[i] and given[i] ~= "" then
+      kept[#kept + 1] = given[i]
+    end
   end
   return table.concat(kept, separator)
 end
 
----@param map table<string, any>
----@return string[]
-function words.sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    keys[#keys + 1] = key
+--- A text, and after it in parentheses what it rests on, if anything.
+---@param text string
+---@param ids string|false|nil
+---@return string
+function words.cited(text, ids)
+  if not ids or ids == "" then
+    return text
   end
-  table.sort(keys)
-  return keys
+  return ("%s (%s)"):format(text, ids)
 end
 
 return words

@@ -8,7 +8,7 @@ local explain = {}
 ---@field resource string
 ---@field node? string
 ---@field answer string[]
----@field ledgers? roost.Ledger[]
+---@field tables? roost.ScoreTable[]
 ---@field goal? roost.Goal
 ---@field suggestions? roost.Remedy[][]
 
@@ -24,37 +24,51 @@ local NOTES = {
   { "^absent$", "absent: no constraint lets it onto the node" },
 }
 
+---@param entry? { amount: roost.Score, replaces: boolean, saturated: boolean }
+---@param is_part boolean
+---@return string
+local function entry_text(entry, is_part)
+  if not entry then
+    return "."
+  end
+  local text = entry.replaces and "=" .. words.score(entry.amount) or words.signed(entry.amount)
+  if entry.saturated then
+    text = text .. "*"
+  end
+  if is_part then
+    return "(" .. text .. ")"
+  end
+  return text
+end
+
 --- Adds a row of texts for each line, and for its parts.
 ---@param rows string[][]
----@param lines roost.LedgerLine[]
+---@param lines roost.ScoreLine[]
 ---@param nodes string[]
 ---@param depth integer
 local function add_rows(rows, lines, nodes, depth)
   for _, line in ipairs(lines) do
     local row = { ("  "):rep(depth) .. line.cause:gsub("%c", " ") }
     for i, node in ipairs(nodes) do
-      local entry = line.entries[node]
-      local text = entry and (entry.replaces and "=" .. words.score(entry.amount) or words.signed(entry.amount))
-      text = text and text .. (entry.saturated and "*" or "")
-      row[i + 1] = not text and "." or depth > 0 and "(" .. text .. ")" or text
+      row[i + 1] = entry_text(line.entries[node], depth > 0)
     end
     rows[#rows + 1] = row
     add_rows(rows, line.parts, nodes, depth + 1)
   end
 end
 
----@param ledger roost.Ledger
+---@param score_table roost.ScoreTable
 ---@return string[][]
-local function rows_of(ledger)
-  local title = (ledger.kind == "promotion" and "Promotion of " or "Scores of ") .. ledger.resource
-  local rows, total = { list.join({ title }, ledger.nodes) }, { "score" }
-  add_rows(rows, ledger.lines, ledger.nodes, 0)
-  for i, node in ipairs(ledger.nodes) do
-    total[i + 1] = ledger.scores[node] and words.score(ledger.scores[node]) or "absent"
+local function rows_of(score_table)
+  local title = (score_table.kind == "promotion" and "Promotion of " or "Scores of ") .. score_table.resource
+  local rows, total = { list.join({ title }, score_table.nodes) }, { "score" }
+  add_rows(rows, score_table.lines, score_table.nodes, 0)
+  for i, node in ipairs(score_table.nodes) do
+    total[i + 1] = score_table.scores[node] and words.score(score_table.scores[node]) or "absent"
   end
   rows[#rows + 1] = total
-  for _, line in ipairs(ledger.later) do
-    add_rows(rows, { { cause = "then " .. line.cause, entries = line.entries, parts = {} } }, ledger.nodes, 0)
+  for _, line in ipairs(score_table.later) do
+    add_rows(rows, { { cause = "then " .. line.cause, entries = line.entries, parts = {} } }, score_table.nodes, 0)
   end
   return rows
 end
@@ -70,9 +84,11 @@ local function columns_of(rows, asked)
     for j, row in ipairs(rows) do
       column[j] = row[i]
     end
-    local key = (#rows[1] - 1 <= FEW_NODES or column[1] == asked) and i or table.concat(column, " ", 2)
+    local stands_alone = #rows[1] - 1 <= FEW_NODES or column[1] == asked
+    local key = stands_alone and i or table.concat(column, " ", 2)
     if not alike[key] then
-      columns[#columns + 1], alike[key] = column, { column = column }
+      alike[key] = { column = column }
+      columns[#columns + 1] = column
     end
     table.insert(alike[key], column[1])
     alike[key].column[1] = words.list(alike[key], 2)
@@ -120,9 +136,9 @@ end
 ---@param out string[]
 ---@param explanation roost.Explanation
 local function write_tables(out, explanation)
-  local ledgers, noted = explanation.ledgers or list.NONE, {}
-  for i = 1, math.min(#ledgers, MOST_TABLES) do
-    local rows = rows_of(ledgers[i])
+  local tables, noted = explanation.tables or list.NONE, {}
+  for i = 1, math.min(#tables, MOST_TABLES) do
+    local rows = rows_of(tables[i])
     write_table(out, rows, explanation.node)
     for _, row in ipairs(table.move(rows, 2, #rows, 1, {})) do
       for column = 2, #row do
@@ -132,20 +148,28 @@ local function write_tables(out, explanation)
       end
     end
   end
-  local notes = words.distinct(NOTES, function(note)
-    return noted[note] and note[2] or nil
+  local notes = list.map(NOTES, function(note)
+    return noted[note] and note[2]
   end)
-  local rest = #ledgers - MOST_TABLES
-  notes[#notes + 1] = rest > 0
-      and ("%d more have scores of their own: ask for one, such as %s"):format(rest, ledgers[#ledgers].resource)
-    or nil
-  table.move(list.join({ notes[1] and "" }, notes), 1, #notes + 1, #out + 1, out)
+  if #tables > MOST_TABLES then
+    local text = "%d more have scores of their own: ask for one, such as %s"
+    notes[#notes + 1] = text:format(#tables - MOST_TABLES, tables[#tables].resource)
+  end
+  if notes[1] then
+    out[#out + 1] = ""
+    list.append(out, notes)
+  end
 end
 
 ---@param goal roost.Goal
 ---@return string
 local function aim(goal)
-  local verb = goal.promoted and "promote" or goal.node and "put" or "start"
+  local verb = "start"
+  if goal.promoted then
+    verb = "promote"
+  elseif goal.node then
+    verb = "put"
+  end
   return words.join(" on ", verb .. " " .. goal.id, goal.node)
 end
 
@@ -154,15 +178,24 @@ end
 ---@param suggestions roost.Remedy[][]
 local function write_suggestions(out, goal, suggestions)
   out[#out + 1] = ""
-  out[#out + 1] = not suggestions[1] and ("No small change was found that would %s."):format(aim(goal))
-    or ("To %s (checked by planning again):"):format(aim(goal))
+  if not suggestions[1] then
+    out[#out + 1] = ("No small change was found that would %s."):format(aim(goal))
+    return
+  end
+  out[#out + 1] = ("To %s (checked by planning again):"):format(aim(goal))
   for i, changes in ipairs(suggestions) do
-    for j, change in ipairs(changes) do
-      out[#out + 1] = ("  %s%s"):format(j > 1 and "and " or i > 1 and "or " or "", change.text)
-      out[#out + 1] = "      " .. change.pcs
-      out[#out + 1] = "      " .. change.crm
+    local lead = "  "
+    if i > 1 then
+      out[#out + 1] = ""
+      lead = "  or "
     end
-    out[#out + 1] = suggestions[i + 1] and "" or nil
+    for _, change in ipairs(changes) do
+      out[#out + 1] = lead .. change.text
+      for _, command in ipairs(change.commands) do
+        out[#out + 1] = "      " .. command.line
+      end
+      lead = "  and "
+    end
   end
 end
 
@@ -177,23 +210,31 @@ function explain.text(explanation)
   return table.concat(out, "\n") .. "\n"
 end
 
+---@param change roost.Remedy
+---@return table<string, string>
+local function change_document(change)
+  local document = { change = change.text }
+  for _, command in ipairs(change.commands) do
+    document[command.tool] = command.line
+  end
+  return document
+end
+
 ---@param explanation roost.Explanation
 ---@return table
 function explain.document(explanation)
   local json = require("roost.format.json")
-  for _, ledger in ipairs(explanation.ledgers or list.NONE) do
-    ledger.scores = json.object(ledger.scores)
+  for _, score_table in ipairs(explanation.tables or list.NONE) do
+    score_table.scores = json.object(score_table.scores)
   end
   return {
     resource = explanation.resource,
     node = explanation.node or json.null,
     answer = explanation.answer,
-    tables = explanation.ledgers,
+    tables = explanation.tables,
     goal = explanation.goal and aim(explanation.goal),
-    suggestions = explanation.suggestions and words.distinct(explanation.suggestions, function(changes)
-      return words.distinct(changes, function(change)
-        return { change = change.text, pcs = change.pcs, crm = change.crm }
-      end)
+    suggestions = explanation.suggestions and list.map(explanation.suggestions, function(changes)
+      return list.map(changes, change_document)
     end),
   }
 end

@@ -33,15 +33,18 @@ local PARTS = {
   read = function()
     return pacemaker.read
   end,
+  causes = module("explain.causes"),
   cib = module("cib"),
   dump = module("dump"),
   events = module("events"),
   export = module("export"),
+  findings = module("explain.findings"),
   lint = module("lint"),
   next_status = module("events.next_status"),
   outcome = module("outcome"),
   outcome_words = module("outcome_words"),
   releases = module("release_list"),
+  remedies = module("explain.remedies"),
   report = module("report"),
   simulate = module("simulate"),
   simulated = module("outcome.simulated"),

@@ -8,6 +8,11 @@ local settings = {}
 
 local NO_VIEW = {}
 
+--- With the journal: where the values that were read into one table came from.
+---@class roost.Origins
+---@field given table<string, { element: roost.Element, set: roost.Element? }>  with no set, it is an XML attribute
+---@field idle table<string, roost.Element>  a set that would have given the value, if its rule on the date held
+
 --- What a set or a pair stands for, unless that cannot be seen from here.
 ---@param config roost.Config
 ---@param element roost.Element
@@ -15,11 +20,11 @@ local NO_VIEW = {}
 ---@return roost.Element?
 local function resolve(config, element, copy)
   local target = references.resolve(config, element)
-  local hidden = target
-    and target ~= element
-    and config.switches.references_stay_in_copy
-    and references.is_outside(copy, target)
-  return not hidden and target or nil
+  local is_reference = target and target ~= element
+  if is_reference and config.switches.references_stay_in_copy and references.is_outside(copy, target) then
+    return nil
+  end
+  return target
 end
 
 --- The sets under an element in their order of precedence: the highest score first, and of equals the last.
@@ -43,7 +48,10 @@ local function ordered_sets(config, element, tag, copy, direction)
     sets = references.follow_children(config, element --[[@as roost.Element]], tag)
   end
   local function rank(set)
-    return tag == "cluster_property_set" and set.id == "cib-bootstrap-options" and 1 << 31 or config:score(set.score)
+    if tag == "cluster_property_set" and set.id == "cib-bootstrap-options" then
+      return 1 << 31
+    end
+    return config:score(set.score)
   end
   return list.sort(list.reversed(sets), function(a, b)
     return direction * (rank(b) - rank(a))
@@ -59,8 +67,39 @@ local function applies(config, set, view)
   if not rule then
     return true
   end
-  local copy = not references.is_outside(view.copy, set) and view.copy or nil
+  local copy = view.copy
+  if references.is_outside(copy, set) then
+    copy = nil
+  end
   return require("roost.pacemaker.rules").compile(config, rule, copy)(view)
+end
+
+--- The name and the value of a pair that refers to another.
+---@param config roost.Config
+---@param pair roost.Element
+---@param set roost.Element
+---@param copy roost.Element?
+---@return string?, string?
+local function referred(config, pair, set, copy)
+  -- The upgrade to the modern schema has written out each reference that has a name of its own.
+  if (pair.name and config.switches.modern_schema) or references.is_outside(copy, set) then
+    copy = nil
+  end
+  local target = resolve(config, pair, copy) or list.NONE
+  return pair.name or target.name, target.value
+end
+
+---@param origins roost.Origins
+---@param into table<string, string>
+---@param set roost.Element  whose rule does not hold
+local function record_idle(origins, into, set)
+  if tree.find(set, "rule", "date_expression") then
+    for _, pair in ipairs(set) do
+      if pair.name and not into[pair.name] then
+        origins.idle[pair.name] = origins.idle[pair.name] or set
+      end
+    end
+  end
 end
 
 ---@param config roost.Config
@@ -68,25 +107,34 @@ end
 ---@param sets roost.Element[]
 ---@param view roost.View
 ---@param overwrite boolean
-local function store(config, into, sets, view, overwrite)
+---@param origins? roost.Origins
+---@param element? roost.Element  that the sets are under, for the origins
+local function store(config, into, sets, view, overwrite, origins, element)
   for i = 1, #sets do
     local set = sets[i]
-    for j = 1, applies(config, set, view) and #set or 0 do
-      local pair = set[j]
-      local name, value = pair.name, pair.value
-      if pair["id-ref"] and pair.tag == "nvpair" then
-        -- The upgrade to the modern schema has written out each reference that has a name of its own.
-        local is_confined = not (name and config.switches.modern_schema or references.is_outside(view.copy, set))
-        local target = resolve(config, pair, is_confined and view.copy or nil)
-        name, value = name or target and target.name, target and target.value
-      end
-      if name and value then
-        if #value == 8 and value:lower() == "#default" then
-          into[name] = nil
-        elseif overwrite or not into[name] then
-          into[name] = value
+    if applies(config, set, view) then
+      for j = 1, #set do
+        local pair = set[j]
+        local name, value = pair.name, pair.value
+        if pair["id-ref"] and pair.tag == "nvpair" then
+          name, value = referred(config, pair, set, view.copy)
+        end
+        if name and value then
+          if #value == 8 and value:lower() == "#default" then
+            into[name] = nil
+            if origins then
+              origins.given[name] = nil
+            end
+          elseif overwrite or not into[name] then
+            into[name] = value
+            if origins then
+              origins.given[name] = { element = element, set = set }
+            end
+          end
         end
       end
+    elseif origins then
+      record_idle(origins, into, set)
     end
   end
 end
@@ -97,11 +145,12 @@ end
 ---@param element roost.Element?
 ---@param tag string
 ---@param view? roost.View
+---@param origins? roost.Origins  those of `into`
 ---@return table<string, string> into
-function settings.fill(config, into, element, tag, view)
+function settings.fill(config, into, element, tag, view, origins)
   if element and element[1] then
     view = view or NO_VIEW
-    store(config, into, ordered_sets(config, element, tag, view.copy, 1), view, false)
+    store(config, into, ordered_sets(config, element, tag, view.copy, 1), view, false, origins, element)
   end
   return into
 end
@@ -135,7 +184,8 @@ function settings.amounts(config, element, copy)
   end
   local amounts = {}
   for name, text in pairs(settings.fill(config, {}, element, "utilization", copy and { copy = copy })) do
-    amounts[name], config.dimensions[name] = values.integer(text) or 0, true
+    amounts[name] = values.integer(text) or 0
+    config.dimensions[name] = true
   end
   return amounts
 end

@@ -29,11 +29,11 @@ end
 
 --- A primitive's score table, as one of the `tables` of `roost explain --format json`.
 function private.score_table(plan, primitive)
-  return require("roost.explain.score_table").allocation(plan, primitive)
+  return require("roost.pacemaker.explain.tables").allocation(plan, primitive)
 end
 
 function private.promotion_table(plan, clone)
-  return require("roost.explain.score_table").promotion(plan, clone)
+  return require("roost.pacemaker.explain.tables").promotion(plan, clone)
 end
 
 --- The reasons in an explanation that raise no further question.

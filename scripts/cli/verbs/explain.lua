@@ -16,7 +16,7 @@ local function run(arguments)
   }
   if not arguments.brief then
     local suggest = require("roost.explain.suggest")
-    explanation.ledgers = require("roost.explain.score_table").all(plan, resource, node)
+    explanation.tables = require("roost.explain.story").findings(plan).tables(plan, resource, node)
     explanation.goal = suggest.goal(result, resource, node)
     explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
   end

@@ -10,6 +10,7 @@ local values = require("roost.pacemaker.values")
 ---@field file string
 ---@field switches table<string, boolean>
 ---@field now roost.Time
+---@field journal boolean  the origins of options and meta-attributes are recorded
 ---@field options roost.Options
 ---@field colours table<string, roost.Score>  what red, yellow and green are worth as scores
 ---@field rsc_defaults? roost.Element
@@ -88,6 +89,7 @@ local function understand(plan, element, now)
     file = plan.cluster.name,
     switches = plan.switches,
     now = now,
+    journal = plan.journal,
     colours = {},
     rsc_defaults = tree.child(upgraded, "rsc_defaults"),
     op_defaults = tree.child(upgraded, "op_defaults"),
@@ -120,7 +122,8 @@ local function read(plan)
   local element = tree.child(root, "configuration") --[[@as roost.Element]]
   memo[element] = memo[element] or {}
   local config = memo[element][plan.switches]
-  if not config or config.now.seconds ~= now.seconds or config.now.offset ~= now.offset then
+  local is_current = config and config.now.seconds == now.seconds and config.now.offset == now.offset
+  if not is_current or (plan.journal and not config.journal) then
     config = understand(plan, element, now)
     memo[element][plan.switches] = config
   end

@@ -11,43 +11,75 @@ local meta = {}
 
 ---@param into table<string, string>
 ---@param from table<string, string>
-local function add_missing(into, from)
+---@param origins roost.Origins?  those of `into`
+---@param from_origins roost.Origins?
+local function add_missing(into, from, origins, from_origins)
+  if origins and from_origins then
+    for name, set in pairs(from_origins.idle) do
+      if not into[name] then
+        origins.idle[name] = origins.idle[name] or set
+      end
+    end
+    for name in pairs(from) do
+      if not into[name] then
+        origins.given[name] = from_origins.given[name]
+      end
+    end
+  end
   for name, value in pairs(from) do
     into[name] = into[name] or value
   end
+end
+
+--- The origins of an element's XML attributes.
+---@param attributes table<string, string>
+---@param element roost.Element
+---@return roost.Origins
+local function origins_of(attributes, element)
+  local given, origin = {}, { element = element }
+  for name in pairs(attributes) do
+    given[name] = origin
+  end
+  return { given = given, idle = {} }
 end
 
 --- The first to give a name wins: its XML attributes, its own sets, its ancestors, and `rsc_defaults`.
 ---@param config roost.Config
 ---@param definition roost.Definition
 ---@return table<string, string>
+---@return roost.Origins?  with the journal
 function meta.collect(config, definition)
   local element, parent = definition.element, definition.outer
   local view = { agent = element, copy = definition.copy }
-  local collected = settings.fill(config, tree.attributes(element), element, "meta_attributes", view)
+  local collected = tree.attributes(element)
+  local origins = config.journal and origins_of(collected, element) or nil
+  settings.fill(config, collected, element, "meta_attributes", view, origins)
   if parent and config.switches.defaults_by_agent then
-    local inherited, ancestor = {}, parent ---@type table<string, string>, roost.Definition?
+    local inherited, inherited_origins = {}, origins and { given = {}, idle = {} }
+    local ancestor = parent ---@type roost.Definition?
     while ancestor do
       view.copy = ancestor.copy
-      settings.fill(config, inherited, ancestor.element, "meta_attributes", view)
+      settings.fill(config, inherited, ancestor.element, "meta_attributes", view, inherited_origins)
       ancestor = ancestor.outer
     end
-    add_missing(collected, inherited)
+    add_missing(collected, inherited, origins, inherited_origins)
   elseif parent then
-    add_missing(collected, parent.meta)
+    add_missing(collected, parent.meta, origins, parent.origins)
   end
   view.copy = nil
-  settings.fill(config, collected, config.rsc_defaults, "meta_attributes", view)
+  settings.fill(config, collected, config.rsc_defaults, "meta_attributes", view, origins)
   if parent and config.switches.defaults_by_agent then
-    add_missing(collected, parent.meta)
+    add_missing(collected, parent.meta, origins, parent.origins)
   end
-  return collected
+  return collected, origins
 end
 
 ---@param text string?
 ---@return string?  nothing for the word "default"
 local function unless_default(text)
-  return text and text:lower() ~= "default" and text or nil
+  if text and text:lower() ~= "default" then
+    return text
+  end
 end
 
 ---@param config roost.Config
@@ -69,16 +101,31 @@ local REQUIREMENTS = { nothing = true, quorum = true, fencing = true, unfencing 
 ---@param config roost.Config
 ---@param definition roost.Definition
 ---@return "nothing"|"quorum"|"fencing"|"unfencing"
+local function default_requirement(config, definition)
+  if definition.is_fence_device or definition.is_connection then
+    return "quorum"
+  elseif config.uses_unfencing then
+    return "unfencing"
+  elseif config.options.fencing then
+    return "fencing"
+  elseif config.options.quorum_policy == "ignore" then
+    return "nothing"
+  end
+  return "quorum"
+end
+
+---@param config roost.Config
+---@param definition roost.Definition
+---@return "nothing"|"quorum"|"fencing"|"unfencing"
 local function requirement(config, definition)
   local options, requires = config.options, definition.meta.requires and definition.meta.requires:lower()
   if not REQUIREMENTS[requires] then
-    requires = (definition.is_fence_device or definition.is_connection) and "quorum"
-      or config.uses_unfencing and "unfencing"
-      or options.fencing and "fencing"
-      or options.quorum_policy == "ignore" and "nothing"
-      or "quorum"
+    requires = default_requirement(config, definition)
   end
-  return requires == "unfencing" and (definition.is_fence_device or not options.fencing) and "quorum" or requires
+  if requires == "unfencing" and (definition.is_fence_device or not options.fencing) then
+    return "quorum"
+  end
+  return requires
 end
 
 ---@param config roost.Config
@@ -86,10 +133,10 @@ end
 ---@return "stop_start"|"stop_only"|"block"|"stop_unexpected"
 local function multiple_active(config, text)
   local word = text and text:lower()
-  local is_known = word == "stop_only"
-    or word == "block"
-    or word == "stop_unexpected" and config.switches.stop_unexpected
-  return is_known and word or "stop_start"
+  if word == "stop_only" or word == "block" or (word == "stop_unexpected" and config.switches.stop_unexpected) then
+    return word
+  end
+  return "stop_start"
 end
 
 --- Only Stopped, and Unpromoted in a promotable clone, hold a resource back.
@@ -107,14 +154,21 @@ end
 function meta.interpret(config, definition)
   local written, on = definition.meta, config.switches
   local is_managed = unless_default(written["is-managed"])
-  definition.unmanaged_by = config.options.maintenance and "maintenance-mode"
-    or is_true(written.maintenance) and "maintenance"
-    or is_managed and not is_true(is_managed) and "is-managed"
-    or nil
+  if config.options.maintenance then
+    definition.unmanaged_by = "maintenance-mode"
+  elseif is_true(written.maintenance) then
+    definition.unmanaged_by = "maintenance"
+  elseif is_managed and not is_true(is_managed) then
+    definition.unmanaged_by = "is-managed"
+  end
   definition.managed = not definition.unmanaged_by
-  definition.priority = on.priority_is_score and config:score(written.priority)
-    or written.priority and (values.integer(written.priority) or -1)
-    or 0
+  if not written.priority then
+    definition.priority = 0
+  elseif on.priority_is_score then
+    definition.priority = config:score(written.priority)
+  else
+    definition.priority = values.integer(written.priority) or -1
+  end
   definition.stickiness = config:score(unless_default(written["resource-stickiness"]))
   definition.threshold = threshold(config, unless_default(written["migration-threshold"]))
   definition.failure_timeout = values.seconds(on, written["failure-timeout"])

@@ -11,6 +11,7 @@ local options = {}
 
 ---@class roost.Options
 ---@field written table<string, string>  all of them, by their own names
+---@field origins? roost.Origins  of those, with the journal
 ---@field symmetric boolean
 ---@field fencing boolean
 ---@field startup_fencing boolean
@@ -33,7 +34,9 @@ local options = {}
 ---@return roost.Options
 function options.read(config)
   local on = config.switches
-  local written = settings.fill(config, {}, tree.child(config.element, "crm_config"), "cluster_property_set")
+  local origins = config.journal and { given = {}, idle = {} } or nil
+  local section = tree.child(config.element, "crm_config")
+  local written = settings.fill(config, {}, section, "cluster_property_set", nil, origins)
 
   local function flag(name, default)
     local value = values.boolean(written[name])
@@ -48,14 +51,21 @@ function options.read(config)
   end
 
   local quorum_policy = word("no-quorum-policy", "stop", "freeze", "ignore", "demote", "suicide", "fence")
-  local base = written["node-health-base"]
+  if quorum_policy == "fence" then
+    quorum_policy = on.fence_quorum_policy and "suicide" or "stop"
+  end
+  local health_base = score("node-health-base", 0)
+  if not on.custom_health and (written["node-health-base"] or ""):find("INFINITY") then
+    health_base = -1
+  end
   return {
     written = written,
+    origins = origins,
     symmetric = flag("symmetric-cluster", true),
     fencing = flag("stonith-enabled", true),
     startup_fencing = flag("startup-fencing", true),
     watchdog = flag("have-watchdog", false),
-    quorum_policy = quorum_policy ~= "fence" and quorum_policy or on.fence_quorum_policy and "suicide" or "stop",
+    quorum_policy = quorum_policy,
     maintenance = flag("maintenance-mode", false),
     stop_all = flag("stop-all-resources", false),
     stop_orphans = flag("stop-orphan-resources", true),
@@ -66,7 +76,7 @@ function options.read(config)
     pending_timeout = on.membership_times and values.seconds(on, written["node-pending-timeout"]) or 0,
     strategy = word("placement-strategy", "default", "utilization", "minimal", "balanced"),
     health_strategy = word("node-health-strategy", "none", "migrate-on-red", "only-green", "progressive", "custom"),
-    health_base = not on.custom_health and base and base:find("INFINITY") and -1 or score("node-health-base", 0),
+    health_base = health_base,
     colours = {
       red = score("node-health-red", -INFINITY),
       yellow = score("node-health-yellow", 0),

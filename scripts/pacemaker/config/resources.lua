@@ -22,6 +22,7 @@ local resources = {}
 ---@field parts roost.Definition[]  a group's members, or what a clone clones
 ---@field size integer  the number of resources that it makes
 ---@field meta table<string, string>
+---@field origins? roost.Origins  of those, with the journal
 ---@field needs roost.Amounts
 ---@field bundled boolean
 ---@field is_fence_device boolean
@@ -185,7 +186,7 @@ function resources.define(config, written, outer, copy)
   else
     definition.top_definition = definition
   end
-  definition.meta = meta.collect(config, definition)
+  definition.meta, definition.origins = meta.collect(config, definition)
   definition.promotable = kind == "clone" and (element.tag == "master" or values.is_true(definition.meta.promotable))
   meta.interpret(config, definition)
   local problem = complete[kind](config, definition)

@@ -1,4 +1,5 @@
---- What is no score: why a step that placement calls for cannot be taken, or why one that it does not call for must be.
+--- The words for the causes of the outcome: why an action that placement calls for is unrunnable, or why one that it
+--- does not call for is required.
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.explain.nodes")
@@ -19,51 +20,52 @@ function actions.no_quorum(plan, resource)
   end)
   local requires = resource and resource.meta.requires and cite.setting(plan, resource, "requires")
   local ids = words.join(", ", "have-quorum is false", cite.option(plan, "no-quorum-policy", "stop"), requires)
-  local since = down[1]
-      and 2 * #down >= #voters
-      and (" while %s %s down"):format(words.names(down), down[2] and "are" or "is")
-    or ""
-  return { text = ("the cluster has no quorum%s (%s)"):format(since, ids) }
+  local text = "the cluster has no quorum"
+  if down[1] and 2 * #down >= #voters then
+    text = ("%s while %s %s down"):format(text, words.names(down), down[2] and "are" or "is")
+  end
+  return { text = words.cited(text, ids) }
 end
 
 --- Why the cluster leaves a resource alone.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Clause
 function actions.unmanaged(scene, resource)
   local plan, reason = scene.plan, resource.placement.unmanaged_by
-  local is_member = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group"
-  local who = is_member and resource.name or "it"
+  local who = subjects.member_or_it(scene, resource)
   if reason == "stonith-enabled" then
     return { text = ("the cluster starts and stops nothing (%s)"):format(nodes.no_fencing(plan)) }
   elseif reason == "maintenance-mode" then
     local text = ("the cluster is in maintenance, and starts and stops nothing (%s)"):format(cite.option(plan, reason))
-    return { text = text, remedies = { { "option", reason } } }
+    return { text = text, wishes = { { "option", reason } } }
   elseif reason == "is-managed" or reason == "maintenance" then
     local holder = cite.holder(plan, resource, reason)
-    who = subjects.contains(holder, scene.speaker) and "it" or who
+    if subjects.contains(holder, scene.speaker) then
+      who = "it"
+    end
     local text = ("%s is unmanaged, so the cluster leaves it as it is (%s)"):format(
       who,
       cite.setting(plan, resource, reason)
     )
-    return { text = text, remedies = { { "release", holder, reason } } }
+    return { text = text, wishes = { { "release", holder, reason } } }
   elseif reason == "multiple-active" then
     local text = "%s is blocked after being found active on several nodes (%s)"
     return { text = text:format(who, cite.setting(plan, resource, reason, "block")) }
   elseif type(reason) ~= "table" then
     local ids = resource.orphan and cite.option(plan, "stop-orphan-resources") or reason
-    return { text = who .. " is unmanaged" .. (ids and " (" .. ids .. ")" or "") }
+    return { text = words.cited(who .. " is unmanaged", ids) }
   elseif reason.kind == "operation" then
     local text = ("%s is blocked after a failure (%s)"):format(who, cite.response(plan, reason))
-    return { text = text, remedies = { { "cleanup", resource } } }
+    return { text = text, wishes = { { "cleanup", resource } } }
   elseif reason.kind == "ticket" then
     local ticket, text = reason.element.ticket, "%s is frozen without ticket %s (rsc_ticket %s, loss-policy=freeze)"
-    return { text = text:format(who, ticket, reason.element.id), remedies = { { "grant", ticket } } }
+    return { text = text:format(who, ticket, reason.element.id), wishes = { { "grant", ticket } } }
   end
   local text = "%s is left as it is while %s is in maintenance (%s)"
   return {
     text = text:format(who, reason.name, cite.attribute(reason, "maintenance")),
-    remedies = { { "ready", reason } },
+    wishes = { { "ready", reason } },
   }
 end
 
@@ -71,11 +73,11 @@ local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demot
 local AWAITED =
   { start = "the start of ", stop = "the stop of ", promote = "the promotion of ", demote = "the demotion of " }
 
---- Steps that only pass a mark on within one resource.
+--- Causes that only pass a flag on within one resource.
 local INNER =
   { ["cannot-start"] = true, ["cannot-stop"] = true, ["restart"] = true, ["restart-drops-promotion"] = true }
 
---- What a step's resource cannot do, or has to.
+--- What an action's resource cannot do, or has to.
 ---@param cause table
 ---@return string
 local function predicament(cause)
@@ -86,29 +88,32 @@ local function predicament(cause)
   elseif cause.blocked then
     return "cannot " .. PASSIVE[cause.action]
   end
-  local is_down = cause.action == "start" and not cause.resource.active[1]
-  return "has to " .. (cause.action == "start" and not is_down and "restart" or PASSIVE[cause.action])
+  if cause.action == "start" and cause.resource.active[1] then
+    return "has to restart"
+  end
+  return "has to " .. PASSIVE[cause.action]
 end
 
---- A clause that leads on to the step that passed the mark.
+--- A clause that leads on to the action that passed the flag on.
 ---@param cause table
 ---@param text string
 ---@param ids string?
 ---@return roost.Clause[]
 local function link(cause, text, ids)
   local from, other, element = cause.from, cause.other, cause.element
-  local is_member = from and other and other.kind == "group"
-  local which = is_member and ", whose member " .. from.resource.name or ", which"
-  return {
-    {
-      text = words.join("", text, ids and " (" .. ids .. ")", from and which .. " " .. predicament(from)),
-      next = { from and { "action", from } or nil },
-      remedies = { element and element.tag:find("^rsc_") and { "remove", element } or nil },
-    },
-  }
+  local clause = { text = words.cited(text, ids) }
+  if from then
+    local which = other and other.kind == "group" and "whose member " .. from.resource.name or "which"
+    clause.text = ("%s, %s %s"):format(clause.text, which, predicament(from))
+    clause.next = { { "action", from } }
+  end
+  if element and element.tag:find("^rsc_") then
+    clause.wishes = { { "remove", element } }
+  end
+  return { clause }
 end
 
----@type table<string, fun(scene: roost.Scene, cause: table): roost.Clause[]>
+---@type table<string, fun(scene: roost.pacemaker.Scene, cause: table): roost.Clause[]>
 local say = {}
 
 function say.order(_, cause)
@@ -120,21 +125,25 @@ end
 
 say["too-few"] = function(scene, cause)
   local clone, counts = cause.other, cause.detail
-  local what = clone and words.count(counts.needed, "instance") .. " of " .. clone.name or "one of a set"
-  local setting = clone and clone.meta["clone-min"] and cite.setting(scene.plan, clone, "clone-min")
-    or "require-all=false"
-  local text = ("it must wait for %s (order %s, %s), and %d can run"):format(
-    what,
-    cause.element.id,
-    setting,
-    counts.have
-  )
-  local next = clone and { "presence", clone } or cause.from and { "action", cause.from } or nil
-  return { { text = text, next = { next }, remedies = { { "remove", cause.element } } } }
+  local what, setting, question = "one of a set", "require-all=false", nil
+  if clone then
+    what = words.count(counts.needed, "instance") .. " of " .. clone.name
+    question = { "presence", clone }
+  elseif cause.from then
+    question = { "action", cause.from }
+  end
+  if clone and clone.meta["clone-min"] then
+    setting = cite.setting(scene.plan, clone, "clone-min")
+  end
+  local text = "it must wait for %s (order %s, %s), and %d can run"
+  text = text:format(what, cause.element.id, setting, counts.have)
+  return { { text = text, next = { question }, wishes = { { "remove", cause.element } } } }
 end
 
 say["no-partner"] = function(scene, cause)
-  cause = cause.element and cause or actions.entry(scene.result.fates[cause.resource].cause or cause) -- its start's
+  if not cause.element then -- the ordering is on the cause of its start
+    cause = actions.entry(scene.result.fates[cause.resource].cause or cause)
+  end
   if not (cause.kind == "no-partner" and cause.element) then
     return { { text = "an interleaved ordering finds no instance for it to follow on its node" } }
   end
@@ -203,7 +212,7 @@ end
 
 function say.failed(scene, cause)
   local entry = cause.detail
-  return { { text = "it has failed" .. (entry and (" (%s)"):format(cite.response(scene.plan, entry)) or "") } }
+  return { { text = words.cited("it has failed", entry and cite.response(scene.plan, entry)) } }
 end
 
 say["multiple-active"] = function(scene, cause)
@@ -223,7 +232,7 @@ for kind, text in pairs({
   end
 end
 
---- The step at which a mark reached a resource.
+--- The cause by which a flag reached a resource.
 ---@param cause table
 ---@return table
 function actions.entry(cause)
@@ -233,25 +242,31 @@ function actions.entry(cause)
   return cause
 end
 
---- What to ask about a step whose reason lies with placement.
+--- What to ask about an action whose reason lies with placement.
 ---@param cause table
 ---@return roost.Question?
 function actions.handover(cause)
+  cause = actions.entry(cause)
   if cause.kind == "not-assigned" or cause.kind == "moving" then
     return { "assignment", cause.resource }
+  elseif cause.kind == "not-promoted" then
+    return { "promotion", cause.resource.top }
   end
-  return cause.kind == "not-promoted" and { "promotion", cause.resource.top } or nil
 end
 
---- Why a step is blocked or due.
----@param scene roost.Scene
+--- Why an action is unrunnable or required.
+---@param scene roost.pacemaker.Scene
 ---@param cause table
 ---@return roost.Clause[]
 function actions.clauses(scene, cause)
   cause = actions.entry(cause)
   local question, is_own = actions.handover(cause), subjects.contains(cause.resource, scene.speaker)
-  local clauses = question and { { text = "it " .. predicament(cause), next = { question } } }
-    or say[cause.kind](scene, cause)
+  local clauses
+  if question then
+    clauses = { { text = "it " .. predicament(cause), next = { question } } }
+  else
+    clauses = say[cause.kind](scene, cause)
+  end
   if not is_own and scene.speaker.kind == "group" then
     clauses[1].text = clauses[1].text:gsub("^it ", function()
       return cause.resource.name .. " "
@@ -260,7 +275,7 @@ function actions.clauses(scene, cause)
   return clauses
 end
 
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param cause table
 ---@return roost.Finding
 function actions.finding(scene, cause)

@@ -11,13 +11,18 @@ local words = require("roost.explain.words")
 
 local cite = {}
 
-cite.option, cite.setting, cite.holder = origins.option, origins.setting, origins.holder
+cite.option = origins.option
+cite.setting = origins.setting
+cite.holder = origins.holder
 
 ---@param node roost.pacemaker.Node
 ---@param name string
 ---@return string
 function cite.attribute(node, name)
-  return node.attributes[name] and name .. "=" .. node.attributes[name] or name .. " is not set"
+  if node.attributes[name] then
+    return name .. "=" .. node.attributes[name]
+  end
+  return name .. " is not set"
 end
 
 --- The values of a node attribute: "pingd is 100 on n1 and not set on n2".
@@ -28,15 +33,11 @@ function cite.values(name, nodes)
   local function value_of(node)
     return node.attributes[name] or "not set"
   end
-  local parts = words.distinct(words.distinct(nodes, value_of), function(value)
-    return value
-      .. " on "
-      .. words.names(
-        list.filter(nodes, function(node)
-          return value_of(node) == value
-        end),
-        3
-      )
+  local parts = list.map(list.distinct(nodes, value_of), function(value)
+    local alike = list.filter(nodes, function(node)
+      return value_of(node) == value
+    end)
+    return value .. " on " .. words.names(alike, 3)
   end)
   return ("%s is %s"):format(name, words.list(parts, 3))
 end
@@ -53,17 +54,18 @@ function cite.promotion_scores(plan, instance, nodes)
     local local_instance = instances.hosts(plan, instance.parent, nil, true).first[node] or instance
     for _, primitive in ipairs(plan:primitives(local_instance)) do
       local name, holder = promotability.attribute(plan, primitive, node)
-      names[#names + 1], holders[name] = name, list.join(holders[name] or list.NONE, { holder or node })
+      names[#names + 1] = name
+      holders[name] = list.join(holders[name] or list.NONE, { holder or node })
       is_set[name] = is_set[name] or (holder or node).attributes[name] ~= nil
     end
   end
   local set = list.filter(names, function(name)
     return is_set[name]
   end)
-  return words.list(words.distinct(set[1] and set or names, function(name)
+  local cited = list.distinct(set[1] and set or names, function(name)
     return cite.values(name, holders[name])
-  end)),
-    set[1] ~= nil
+  end)
+  return words.list(cited), set[1] ~= nil
 end
 
 local RESULTS = {
@@ -92,12 +94,17 @@ end
 ---@param entry roost.Entry
 ---@return string
 local function ids_of(plan, entry)
-  for _, node in ipairs(not entry.is_failure_record and plan.nodes or list.NONE) do
+  if entry.is_failure_record then
+    return entry.id
+  end
+  for _, node in ipairs(plan.nodes) do
     local entries = histories.entries(plan.config, node.status.state, history_name(entry))
-    for _, twin in ipairs(list.find(entries, entry) and entries or list.NONE) do
-      if twin.is_failure_record and twin.key == entry.key then
-        return twin.id .. " and " .. entry.id
-      end
+    local twin = list.find(entries, entry)
+      and list.first(entries, function(other)
+        return other.is_failure_record and other.key == entry.key
+      end)
+    if twin then
+      return twin.id .. " and " .. entry.id
     end
   end
   return entry.id
@@ -118,11 +125,13 @@ end
 ---@param entry roost.Entry
 ---@return string
 function cite.response(plan, entry)
-  local name = history_name(entry)
-  local resource, config = plan.by_id[name] or plan.by_id[name .. ":0"], plan.config
+  local resource, config = plan:find(history_name(entry)), plan.config
   local operation = resource and operations.definition(config, resource.definition, entry.action or "", entry.interval)
   local word = resource and operations.options(config, resource.definition, entry, plan.nodes[1], operation)["on-fail"]
-  local implied = not word and entry.action == "stop" and (config.options.fencing and "fence" or "block")
+  local implied
+  if not word and entry.action == "stop" then
+    implied = config.options.fencing and "fence" or "block"
+  end
   local needs_fencing = word == "fence" or implied
   return words.join(
     ", ",
@@ -141,9 +150,9 @@ end
 ---@return roost.Entry?
 function cite.last_failure(plan, resource, node)
   local name = resource.unique and resource.id or resource.name
-  return list.filter(histories.entries(plan.config, node.status.state, name), function(entry)
+  return list.first(histories.entries(plan.config, node.status.state, name), function(entry)
     return entry.is_failure_record and entry.result ~= entry.expected
-  end)[1]
+  end)
 end
 
 --- What a rule tests.
@@ -151,15 +160,17 @@ end
 ---@field attributes string[]  of nodes
 ---@field dated boolean
 
-local DEEPEST_RULE = 4
+local DEEPEST_RULE, MOST_TESTS = 4, 4
 
 ---@param expression roost.Element
 ---@return string
 local function date_test(expression)
   local spec = tree.child(expression, "date_spec")
   if spec then
-    local fields = words.distinct(words.sorted_keys(tree.attributes(spec)), function(name)
-      return name ~= "id" and name .. "=" .. spec[name] or nil
+    local fields = list.distinct(list.sorted_keys(tree.attributes(spec)), function(name)
+      if name ~= "id" then
+        return name .. "=" .. spec[name]
+      end
     end)
     return "date " .. table.concat(fields, " ")
   elseif expression.operation == "gt" or expression.operation == "lt" then
@@ -179,19 +190,27 @@ local function condition(plan, element, tested, depth)
   if element.tag == "expression" then
     tested.attributes[#tested.attributes + 1] = element.attribute
     local source = element["value-source"] ~= "literal" and element["value-source"]
-    return not element.value and words.join(" ", element.operation, element.attribute)
-      or words.join(" ", element.attribute, element.operation, source, element.value)
+    if not element.value then
+      return words.join(" ", element.operation, element.attribute)
+    end
+    return words.join(" ", element.attribute, element.operation, source, element.value)
   elseif element.tag == "date_expression" then
     tested.dated = true
     return date_test(element)
   end
   local rule = depth < DEEPEST_RULE and references.resolve(plan.config, element) or {}
-  local parts = words.distinct(rule, function(child)
+  local parts = list.distinct(rule, function(child)
     return condition(plan, child, tested, depth + 1)
   end)
   local joint = (" %s "):format(rule["boolean-op"] or "and")
-  local text = table.concat(parts, joint, 1, math.min(#parts, 4)) .. (parts[5] and joint .. "..." or "")
-  return depth > 0 and parts[2] and "(" .. text .. ")" or text
+  local text = table.concat(parts, joint, 1, math.min(#parts, MOST_TESTS))
+  if #parts > MOST_TESTS then
+    text = text .. joint .. "..."
+  end
+  if depth > 0 and parts[2] then
+    return "(" .. text .. ")"
+  end
+  return text
 end
 
 --- How a constraint reaches a resource that it does not name.
@@ -200,9 +219,13 @@ end
 ---@return string?
 local function reach(plan, constraint)
   local name, pattern = constraint.rsc, constraint["rsc-pattern"]
-  return plan.config.templates[name] and "for template " .. name
-    or plan.config.tags[name] and "for tag " .. name
-    or pattern and "rsc-pattern=" .. pattern
+  if plan.config.templates[name] then
+    return "for template " .. name
+  elseif plan.config.tags[name] then
+    return "for tag " .. name
+  elseif pattern then
+    return "rsc-pattern=" .. pattern
+  end
 end
 
 --- A location constraint. For a rule, also what it tests and what it finds on some nodes.
@@ -223,11 +246,17 @@ function cite.location(plan, entry, nodes)
     return text, tested
   end
   local test, scoring = condition(plan, rule, tested, 0), not rule.score and rule["score-attribute"]
-  tested.attributes[#tested.attributes + 1] = scoring or nil
-  local found = words.distinct(tested.attributes, function(name)
-    return name ~= "#uname" and not name:find("%%%d") and cite.values(name, nodes) or nil
+  if scoring then
+    table.insert(tested.attributes, scoring)
+  end
+  local found = list.distinct(tested.attributes, function(name)
+    if name ~= "#uname" and not name:find("%%%d") then
+      return cite.values(name, nodes)
+    end
   end)
-  found[#found + 1] = tested.dated and os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.config.now.seconds) or nil
+  if tested.dated then
+    found[#found + 1] = os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.config.now.seconds)
+  end
   local heading = words.join(", ", text, words.join(" ", "rule", rule.id), scoring and "score-attribute=" .. scoring)
   return words.join("; ", words.join(": ", heading, test), words.list(found, 3)), tested
 end
@@ -237,10 +266,12 @@ end
 ---@param colocation roost.Colocation
 ---@return string?
 function cite.no_influence(plan, colocation)
-  if not colocation.influence then
-    local written = colocation.element and colocation.element.influence
-    return written and "influence=" .. written or cite.setting(plan, colocation.dependent, "critical", "false")
+  if colocation.influence then
+    return nil
+  elseif colocation.element and colocation.element.influence then
+    return "influence=" .. colocation.element.influence
   end
+  return cite.setting(plan, colocation.dependent, "critical", "false")
 end
 
 --- A colocation, or what implies one.

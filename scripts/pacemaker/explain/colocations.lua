@@ -2,7 +2,7 @@
 local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.pacemaker.explain.cite")
 local instances = require("roost.pacemaker.placement.instances")
-local journal = require("roost.explain.journal")
+local labels = require("roost.pacemaker.explain.labels")
 local list = require("roost.list")
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.pacemaker.explain.subjects")
@@ -10,15 +10,25 @@ local words = require("roost.explain.words")
 
 local colocations = {}
 
---- A member follows the one before it. What is of interest is the first, or the first that has no node.
+--- Whether a colocation only says that a member follows the one before it.
+---@param colocation roost.Colocation
+---@return boolean?
+local function is_within_group(colocation)
+  local parent = colocation.primary.parent
+  return not colocation.element and parent and parent.kind == "group" and parent == colocation.dependent.parent
+end
+
+--- Of the members that a member follows, the one of interest is the first, or the first that has no node.
 ---@param member roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource
 local function leader_of(member)
   local members = member.parent.children
-  local leader = not member.node and list.filter(members, function(other)
+  if member.node then
+    return members[1]
+  end
+  return list.first(members, function(other)
     return not other.node
-  end)[1]
-  return leader or members[1]
+  end) or member
 end
 
 --- The nodes where a primary is what a colocation needs.
@@ -27,63 +37,98 @@ end
 ---@param role integer?
 ---@return roost.pacemaker.Node[]
 local function hosts_of(plan, primary, role)
-  if primary.kind == "clone" or primary.kind == "bundle" then
-    return instances
-      .hosts(plan, primary, (primary.inner or primary).definition.promotable and role or nil).nodes
-      :nodes()
+  if primary.kind ~= "clone" and primary.kind ~= "bundle" then
+    return { plan:node_of(primary) }
+  elseif not (primary.inner or primary).definition.promotable then
+    role = nil
   end
-  return { plan:node_of(primary) }
+  return instances.hosts(plan, primary, role).nodes:nodes()
+end
+
+--- "is promoted on n1", and the like.
+---@param plan roost.pacemaker.Plan
+---@param colocation roost.Colocation
+---@param hosts roost.pacemaker.Node[]
+---@return string
+local function state_of(plan, colocation, hosts)
+  local where, state = hosts[1] and "on " .. words.names(hosts) or "nowhere", "is stopped"
+  if colocation.primary_role == roles.PROMOTED then
+    state = "is promoted " .. where
+  elseif colocation.primary_role == roles.UNPROMOTED then
+    state = "is unpromoted " .. where
+  elseif hosts[1] then
+    state = "is placed " .. where
+  end
+  if hosts[1] and colocation.score == INFINITY and not colocation.has_influence then
+    local ids = cite.no_influence(plan, colocation)
+    if ids then
+      return ("%s and does not move for it (%s)"):format(state, ids)
+    end
+  end
+  return state
+end
+
+--- What to ask about the primary next.
+---@param colocation roost.Colocation
+---@param decider roost.pacemaker.Resource
+---@return string
+local function topic_of(colocation, decider)
+  local primary = colocation.primary
+  if colocation.primary_role and (primary.inner or primary).definition.promotable then
+    return "promotion"
+  elseif primary.kind == "clone" or primary.kind == "bundle" then
+    return "presence"
+  elseif is_within_group(colocation) and decider.node then
+    return "assignment"
+  end
+  return "state"
+end
+
+--- "must run with the promoted db", and the like.
+---@param colocation roost.Colocation
+---@param named roost.pacemaker.Resource
+---@return string
+local function relation(colocation, named)
+  if is_within_group(colocation) then
+    return "follows " .. named.name
+  end
+  local verb = colocation.dependent_role == roles.PROMOTED and "be promoted" or "run"
+  local role = colocation.primary_role == roles.PROMOTED and "the promoted"
+  return words.join(" ", subjects.bond(colocation, verb), role, named.name)
 end
 
 ---@type roost.Phraser
 function colocations.phrase(scene, cause, _, mention)
-  local plan, colocation = scene.plan, journal.colocation(cause) --[[@as roost.Colocation]]
-  local primary, parent = colocation.primary, colocation.primary.parent
-  local in_group = not colocation.element
-    and parent
-    and parent.kind == "group"
-    and parent == colocation.dependent.parent
-  local named = in_group and leader_of(primary) or primary
-  local decider = primary.kind == "group" and cause.resource and not cause.resource.node and cause.resource or named
-  local hosts, promoted = hosts_of(plan, decider, colocation.primary_role), colocation.primary_role == roles.PROMOTED
-  local where = hosts[1] and "on " .. words.names(hosts) or "nowhere"
-  local state = promoted and "is promoted " .. where
-    or colocation.primary_role == roles.UNPROMOTED and "is unpromoted " .. where
-    or hosts[1] and "is placed " .. where
-    or "is stopped"
-  local muted = hosts[1]
-    and colocation.score == INFINITY
-    and not colocation.has_influence
-    and cite.no_influence(plan, colocation)
+  local plan, colocation = scene.plan, labels.colocation(cause) --[[@as roost.Colocation]]
+  local primary, part = colocation.primary, cause.resource
+  local named = is_within_group(colocation) and leader_of(primary) or primary
+  local decider, which = named, ", which "
+  if primary.kind == "group" and part and not part.node and part ~= named then
+    decider = part
+    which = (", whose member %s "):format(part.name)
+  end
+  local hosts = hosts_of(plan, decider, colocation.primary_role)
   local others = list.filter(mention.seen or mention.nodes, function(node)
     return not list.find(hosts, node)
   end)
-  local partner = cause.resource and cause.resource.number and cause.resource ~= primary and cause.resource
-  if partner and not others[1] and colocation.score > 0 and plan:node_of(partner) then
-    local text = "is paired with the instance of %s on %s"
-    return { text:format(primary.name, plan:node_of(partner).name), cite.colocation(colocation) }
+  local partner_node = part and part.number and part ~= primary and plan:node_of(part)
+  if partner_node and not others[1] and colocation.score > 0 then
+    local text = ("is paired with the instance of %s on %s"):format(primary.name, partner_node.name)
+    return { text, cite.colocation(colocation) }
   end
-  local is_alike = colocation.attribute == "#uname" or not hosts[1]
-  local topic = colocation.primary_role and (primary.inner or primary).definition.promotable and "promotion"
-    or (primary.kind == "clone" or primary.kind == "bundle") and "presence"
-    or in_group and decider.node and "assignment"
-    or "state"
-
-  local verb = colocation.dependent_role == roles.PROMOTED and "be promoted" or nil
+  local ids, question = cite.colocation(colocation), { topic_of(colocation, decider), decider }
+  if hosts[1] and colocation.attribute ~= "#uname" then
+    ids = ids .. "; " .. cite.values(colocation.attribute, list.join(hosts, others))
+  end
+  if hosts[1] and #others == 1 then
+    question[3] = others[1]
+  end
   return {
-    (in_group and "follows " or subjects.bond(colocation, verb) .. (promoted and " the promoted " or " "))
-      .. named.name,
-    words.join(
-      "; ",
-      cite.colocation(colocation),
-      not is_alike and cite.values(colocation.attribute, list.join(hosts, others))
-    ),
-    after = (decider ~= named and ", whose member " .. decider.name or ", which")
-      .. " "
-      .. state
-      .. (muted and (" and does not move for it (%s)"):format(muted) or ""),
-    next = { { topic, decider, hosts[1] and not others[2] and others[1] or nil } },
-    remedies = { colocation.element and { "remove", colocation.element } or nil },
+    relation(colocation, named),
+    ids,
+    after = which .. state_of(plan, colocation, hosts),
+    next = { question },
+    wishes = colocation.element and { { "remove", colocation.element } },
   }
 end
 

@@ -3,6 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.pacemaker.explain.cite")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
+local subjects = require("roost.pacemaker.explain.subjects")
 local tree = require("roost.tree")
 local words = require("roost.explain.words")
 
@@ -29,10 +30,12 @@ local function counters(resource, node)
   return words.list(cited)
 end
 
+local TIMES = { "once", "twice" }
+
 say["fail-count"] = function(scene, cause, where, mention)
   local plan, resource, node = scene.plan, cause.resource, mention.term.node
-  local entry, counted, is_infinite =
-    cite.last_failure(plan, resource, node), counters(resource, node), cause.detail >= INFINITY
+  local entry, counted = cite.last_failure(plan, resource, node), counters(resource, node)
+  local is_infinite = cause.detail >= INFINITY
   local is_fatal = is_infinite and counted:find("#start_0=") and plan.config.options.start_failure_is_fatal
   local ids = words.join(
     ", ",
@@ -42,15 +45,16 @@ say["fail-count"] = function(scene, cause, where, mention)
       and cite.setting(plan, resource, "migration-threshold", "INFINITY"),
     resource.meta["failure-timeout"] and ("failure-timeout=%s has not passed"):format(resource.meta["failure-timeout"])
   )
-  local verb = is_fatal and "failed to start on %s, which bans it there"
-    or is_infinite and "has failed on %s, which bans it there"
-    or ("has failed %s on %%s, which bans it there"):format(
-      ({ "once", "twice" })[cause.detail] or cause.detail .. " times"
-    )
+  local verb = ("has failed %s"):format(TIMES[cause.detail] or cause.detail .. " times")
+  if is_fatal then
+    verb = "failed to start"
+  elseif is_infinite then
+    verb = "has failed"
+  end
   return {
-    verb:format(where),
+    ("%s on %s, which bans it there"):format(verb, where),
     words.join("; ", ids, entry and cite.failure(scene.plan, entry)),
-    remedies = { { "cleanup", resource, node } },
+    wishes = { { "cleanup", resource, node } },
   }
 end
 
@@ -63,10 +67,12 @@ for kind, verb in pairs({
   ["on-fail-migrate"] = "has failed on %s, which bans it there",
 }) do
   say[kind] = function(scene, cause, where, mention)
-    local ids = kind:find("^on%-fail") and cite.response(scene.plan, cause.detail)
-      or cite.failure(scene.plan, cause.detail)
-    local node = verb:find("%%") and mention.term.node or nil
-    return { verb:format(where), ids, remedies = { { "cleanup", cause.resource, node } } }
+    local citation = kind:find("^on%-fail") and cite.response or cite.failure
+    local wish = { "cleanup", cause.resource }
+    if verb:find("%s", 1, true) then -- the ban is from one node
+      wish[3] = mention.term.node
+    end
+    return { verb:format(where), citation(scene.plan, cause.detail), wishes = { wish } }
   end
 end
 
@@ -77,7 +83,7 @@ say["multiple-active"] = function(scene, cause)
 end
 
 --- Why the failures of a resource on its node do not keep it off, if they might be expected to.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Clause?
 function failures.forgiven(scene, resource)
@@ -86,8 +92,7 @@ function failures.forgiven(scene, resource)
   local count, raw = failcounts.effective(plan, resource, node, tree.with(plan.placement.lasting_failures))
   local entry = (raw > 0 or resource.placement.failed or resource.status.failure_ignored)
     and cite.last_failure(plan, resource, node)
-  local who = resource ~= scene.speaker and resource.parent and resource.parent.kind == "group" and resource.name
-    or "it"
+  local who = subjects.member_or_it(scene, resource)
   if count < raw and raw >= resource.definition.threshold then
     local ids = counters(resource, node)
       .. ", "

@@ -18,10 +18,9 @@ local function is_aimed_at(rule, node)
     return expression.attribute == "#uname" and expression.operation == "eq"
   end)
   return not named[1]
-    or list.filter(named, function(expression)
-        return (expression.value or ""):lower() == node.name:lower()
-      end)[1]
-      ~= nil
+    or list.any(named, function(expression)
+      return (expression.value or ""):lower() == node.name:lower()
+    end)
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -39,10 +38,10 @@ local function missed_rule(plan, entry, here, there, margin)
   local ids, tested = cite.location(plan, entry, { there, here })
   if (score or 1) > 0 then
     local is_idle = not entry.nodes[1] or not here
-    return is_idle
-        and is_aimed_at(rule, there)
-        and ("a rule in its favour does not hold on %s (%s)"):format(there.name, ids)
-      or nil
+    if is_idle and is_aimed_at(rule, there) then
+      return ("a rule in its favour does not hold on %s (%s)"):format(there.name, ids)
+    end
+    return nil
   end
   for _, name in ipairs(tested.attributes) do
     if here and there.attributes[name] and not here.attributes[name] then
@@ -51,8 +50,22 @@ local function missed_rule(plan, entry, here, there, margin)
   end
 end
 
+--- The stopped dependents that a resource does not move for.
+---@param plan roost.pacemaker.Plan
+---@param top roost.pacemaker.Resource
+---@return string[]
+local function unheard(plan, top)
+  return list.map(plan.constraints.colocations, function(colocation)
+    local has_no_say = not colocation.has_influence and colocation.score > 0 and colocation.primary.top == top
+    if has_no_say and not plan:nodes_of(colocation.dependent)[1] then
+      local ids = words.join(", ", cite.colocation(colocation), cite.no_influence(plan, colocation))
+      return ("it does not move for %s, which is stopped (%s)"):format(colocation.dependent.name, ids)
+    end
+  end)
+end
+
 --- Those that would have made up the margin by which `there` loses to `here`, or would have let a resource onto it.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@param here roost.pacemaker.Node?
 ---@param there roost.pacemaker.Node
@@ -60,9 +73,11 @@ end
 ---@return roost.Clause[]
 function misses.clauses(scene, resource, here, there, margin)
   local plan, top = scene.plan, resource.top.parent or resource.top
-  local texts = words.distinct(plan.constraints.locations, function(entry)
+  local texts = list.distinct(plan.constraints.locations, function(entry)
     local fits = entry.rule and (entry.role == roles.PROMOTED) == (scene.promoting or false)
-    return fits and subjects.contains(top, entry.resource) and missed_rule(plan, entry, here, there, margin) or nil
+    if fits and subjects.contains(top, entry.resource) then
+      return missed_rule(plan, entry, here, there, margin)
+    end
   end)
   for _, constraint in ipairs(tree.children(tree.child(plan.config.element, "constraints"), "rsc_location")) do
     local named, score = plan.by_id[constraint.rsc], constraint.node and plan.config:score(constraint.score)
@@ -76,18 +91,10 @@ function misses.clauses(scene, resource, here, there, margin)
       texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
     end
   end
-  for _, colocation in ipairs(here and plan.constraints.colocations or list.NONE) do
-    if
-      not colocation.has_influence
-      and colocation.score > 0
-      and colocation.primary.top == top
-      and not plan:nodes_of(colocation.dependent)[1]
-    then
-      local ids = words.join(", ", cite.colocation(colocation), cite.no_influence(plan, colocation))
-      texts[#texts + 1] = ("it does not move for %s, which is stopped (%s)"):format(colocation.dependent.name, ids)
-    end
+  if here then
+    list.append(texts, unheard(plan, top))
   end
-  return words.distinct(texts, function(text)
+  return list.map(texts, function(text)
     return { text = text }
   end)
 end

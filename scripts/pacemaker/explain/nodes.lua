@@ -25,15 +25,21 @@ end
 local function offence(plan, node)
   local container = node.connection and node.connection.container
   local reason = node.placement.unclean_by
-    or container and ("its container %s is lost"):format(container.id)
-    or "its connection is lost"
-  if reason.kind == "ticket" then
+  if not reason and container then
+    return ("its container %s is lost"):format(container.id)
+  elseif not reason then
+    return "its connection is lost"
+  elseif reason.kind == "ticket" then
     return ("ticket %s is lost: %s, loss-policy=fence"):format(reason.element.ticket, reason.element.id)
   elseif reason.kind == "operation" then
     return cite.response(plan, reason)
   end
-  local setting = reason:find("never been seen") and cite.option(plan, "startup-fencing", "true")
-    or reason:find("requested") and cite.attribute(node, "terminate")
+  local setting
+  if reason:find("never been seen") then
+    setting = cite.option(plan, "startup-fencing", "true")
+  elseif reason:find("requested") then
+    setting = cite.attribute(node, "terminate")
+  end
   return words.join(", ", (reason:gsub("^it is ", ""):gsub("^it has ", "")), setting)
 end
 
@@ -41,9 +47,30 @@ end
 ---@param node roost.pacemaker.Node
 ---@return boolean
 local function is_fenced(result, node)
-  return list.filter(result.fenced, function(fencing)
+  return list.any(result.fenced, function(fencing)
     return fencing.node == node
-  end)[1] ~= nil
+  end)
+end
+
+--- The container or the connection of a remote node, if it has no node itself.
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource?
+local function stopped_provider(node)
+  local connection = node.connection
+  if connection and connection.container and not connection.container.node then
+    return connection.container
+  elseif connection and not connection.node then
+    return connection
+  end
+end
+
+--- Only a node of the cluster itself can be started.
+---@param node roost.pacemaker.Node
+---@return roost.Wish[]?
+local function starting(node)
+  if not node.definition.remote then
+    return { { "start", node } }
+  end
 end
 
 --- What follows "NODE is".
@@ -52,37 +79,36 @@ end
 ---@return roost.Clause
 local function state_of(result, node)
   local plan, connection = result.plan, node.connection
-  local container = connection and connection.container
-  local provider = container and not container.node and container or connection and not connection.node and connection
+  local provider = stopped_provider(node)
   if provider and not node.placement.unclean_by then
-    local what = provider == container and "container " .. provider.id or "connection"
-    local guest = provider == container and provider.meta["remote-node"] and cite.setting(plan, provider, "remote-node")
-    local text = ("down, as its %s is stopped"):format(what) .. (guest and " (" .. guest .. ")" or "")
+    local text = "down, as its connection is stopped"
+    if provider ~= connection then
+      local guest = provider.meta["remote-node"] and cite.setting(plan, provider, "remote-node")
+      text = words.cited(("down, as its container %s is stopped"):format(provider.id), guest)
+    end
     return { text = text, next = { { "state", provider } } }
   elseif is_fenced(result, node) then
-    return {
-      text = ("fenced (%s)"):format(offence(plan, node)),
-      next = { provider and { "state", provider } or nil },
-      remedies = {
-        type(node.placement.unclean_by) == "string" and not node.definition.remote and { "start", node } or nil,
-      },
-    }
+    local clause = { text = ("fenced (%s)"):format(offence(plan, node)), next = provider and { { "state", provider } } }
+    if type(node.placement.unclean_by) == "string" then -- it is lost, and not fenced for a failure or a ticket
+      clause.wishes = starting(node)
+    end
+    return clause
   elseif node.placement.unclean then
     local text = ("unclean (%s) and cannot be fenced"):format(offence(plan, node))
-    return { text = text .. (nodes.no_fencing(plan) and (" (%s)"):format(nodes.no_fencing(plan)) or "") }
+    return { text = words.cited(text, nodes.no_fencing(plan)) }
   elseif node.status.pending then
     return { text = "still joining the cluster" }
   elseif not node.placement.online then
-    return { text = "offline", remedies = { not node.definition.remote and { "start", node } or nil } }
+    return { text = "offline", wishes = starting(node) }
   elseif node.status.standby_by then
     return { text = ("in standby after a failure (%s)"):format(cite.response(plan, node.status.standby_by)) }
   elseif node.status.standby then
-    return { text = ("in standby (%s)"):format(cite.attribute(node, "standby")), remedies = { { "unstandby", node } } }
+    return { text = ("in standby (%s)"):format(cite.attribute(node, "standby")), wishes = { { "unstandby", node } } }
   elseif node.status.maintenance and connection and not connection.placement.managed then
     return { text = "in maintenance while its connection is unmanaged", next = { { "state", connection } } }
   elseif node.status.maintenance then
     local text = ("in maintenance (%s)"):format(cite.attribute(node, "maintenance"))
-    return { text = text, remedies = { { "ready", node } } }
+    return { text = text, wishes = { { "ready", node } } }
   end
   return { text = node.placement.shutting_down and "shutting down" or "not up yet when it is placed" }
 end
@@ -96,7 +122,8 @@ function nodes.clauses(result, unusable)
   for _, node in ipairs(unusable) do
     local state = state_of(result, node)
     if not alike[state.text] then
-      clauses[#clauses + 1], alike[state.text] = state, {}
+      alike[state.text] = {}
+      clauses[#clauses + 1] = state
     end
     table.insert(alike[state.text], node)
   end

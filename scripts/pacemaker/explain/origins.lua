@@ -1,68 +1,51 @@
---- Where an option or a meta-attribute got its value: in which place, and under which rule.
+--- Puts into words where an option or a meta-attribute got its value, as the reader of name/value sets has recorded it.
 local list = require("roost.list")
-local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
 local words = require("roost.explain.words")
 
 local origins = {}
 
----@class roost.Origin
----@field place? string  in words; nothing for a default
----@field holder? roost.pacemaker.Resource  the resource, or the ancestor, that has it
----@field set? roost.Element  the one that gives the value
----@field idle? roost.Element  one that would give a value if its rule held
-
---- Looks through the sets under an element, and returns whether one gives the value.
----@param plan roost.pacemaker.Plan
----@param sets roost.Element[]
----@param wanted { name: string, value: string?, view: roost.View? }
----@param origin roost.Origin
----@return boolean
-local function search(plan, sets, wanted, origin)
-  for _, set in ipairs(list.reversed(sets)) do
-    local given = settings.fill(plan.config, {}, { tag = "", set }, set.tag, wanted.view)[wanted.name]
-    if given then
-      origin.set = origin.set or given == wanted.value and set or nil
-    elseif tree.find(set, "rule", "date_expression") then
-      for _, pair in ipairs(set) do
-        origin.idle = pair.name == wanted.name and set or origin.idle
-      end
-    end
+--- The resource, or the ancestor, that has a meta-attribute of its own.
+---@param resource roost.pacemaker.Resource
+---@param name string
+---@return roost.pacemaker.Resource?
+local function owner_of(resource, name)
+  local origin = resource.definition.origins.given[name]
+  local owner = origin and resource ---@type roost.pacemaker.Resource?
+  while owner and owner.definition.element ~= origin.element do
+    owner = owner.parent
   end
-  return origin.set ~= nil
+  return owner
 end
 
 ---@param plan roost.pacemaker.Plan
----@param set roost.Element?
----@return string?
+---@param set roost.Element
+---@return roost.Element?
 local function template_with(plan, set)
-  for _, template in ipairs(next(plan.config.templates) and tree.child(plan.config.element, "resources") or {}) do
-    if template.tag == "template" and list.find(template, set) then
-      return template.id
-    end
+  local function is_the_set(child)
+    return child == set or (set.id and child["id-ref"] == set.id)
   end
+  return list.first(tree.children(tree.child(plan.config.element, "resources"), "template"), function(template)
+    return list.any(template, is_the_set)
+  end)
 end
 
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param name string
----@return roost.Origin
-local function origin_of(plan, resource, name)
-  local wanted, origin =
-    { name = name, value = resource.meta[name], view = { agent = resource.definition.element } }, {}
-  local holder = resource ---@type roost.pacemaker.Resource?
-  while holder do
-    local is_attribute = wanted.value and holder.definition.element[name] == wanted.value
-    if search(plan, tree.children(holder.definition.element, "meta_attributes"), wanted, origin) or is_attribute then
-      local template = template_with(plan, origin.set)
-      origin.place, origin.holder = template and "in template " .. template or "on " .. holder.name, holder
-      return origin
-    end
-    holder = holder.parent
+---@return string
+local function place_of(plan, resource, name)
+  local origin, owner = resource.definition.origins.given[name], owner_of(resource, name)
+  if origin and origin.element == plan.config.rsc_defaults then
+    return "in rsc_defaults"
+  elseif not owner then
+    return "by default"
   end
-  local is_default = search(plan, tree.children(plan.config.rsc_defaults, "meta_attributes"), wanted, origin)
-  origin.place = is_default and "in rsc_defaults" or nil
-  return origin
+  local template = origin.set and next(plan.config.templates) and template_with(plan, origin.set)
+  if template then
+    return "in template " .. template.id
+  end
+  return "on " .. owner.name
 end
 
 ---@param set roost.Element?
@@ -80,9 +63,10 @@ end
 ---@param default? string|integer
 ---@return string
 function origins.setting(plan, resource, name, default)
-  local origin = origin_of(plan, resource, name)
-  local text = ("%s=%s %s"):format(name, resource.meta[name] or default, origin.place or "by default")
-  return words.join(", ", text, ruled(origin.set, "holds") or ruled(origin.idle, "does not hold now"))
+  local recorded = resource.definition.origins --[[@as roost.Origins]]
+  local set = recorded.given[name] and recorded.given[name].set
+  local text = ("%s=%s %s"):format(name, resource.meta[name] or default, place_of(plan, resource, name))
+  return words.join(", ", text, ruled(set, "holds") or ruled(recorded.idle[name], "does not hold now"))
 end
 
 --- "no-quorum-policy=stop by default"
@@ -91,13 +75,15 @@ end
 ---@param default? string
 ---@return string
 function origins.option(plan, name, default)
-  local value, origin = plan.config.options.written[name], {}
-  if not value then
-    return default and name .. "=" .. default .. (default == "default" and "" or " by default") or name
+  local options = plan.config.options
+  if options.written[name] then
+    return words.join(", ", name .. "=" .. options.written[name], ruled(options.origins.given[name].set, "holds"))
+  elseif not default then
+    return name
+  elseif default == "default" then
+    return name .. "=default"
   end
-  local sets = tree.children(tree.child(plan.config.element, "crm_config"), "cluster_property_set")
-  search(plan, sets, { name = name, value = value }, origin)
-  return words.join(", ", name .. "=" .. value, ruled(origin.set, "holds"))
+  return ("%s=%s by default"):format(name, default)
 end
 
 --- The resource on which to change a meta-attribute: the one that has it, unless others in that have their own.
@@ -106,9 +92,10 @@ end
 ---@param name string
 ---@return roost.pacemaker.Resource
 function origins.holder(plan, resource, name)
-  local holder = origin_of(plan, resource, name).holder or resource
-  for _, member in ipairs(plan:primitives(holder.kind == "clone" and holder.children[1] or holder)) do
-    if origin_of(plan, member, name).holder ~= holder then
+  local holder = owner_of(resource, name) or resource
+  local whole = holder.kind == "clone" and holder.children[1] or holder
+  for _, member in ipairs(plan:primitives(whole)) do
+    if owner_of(member, name) ~= holder then
       return resource
     end
   end

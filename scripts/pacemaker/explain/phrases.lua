@@ -1,31 +1,16 @@
 --- The words for each kind of cause, with what to ask next and what would lift it.
 local INFINITY = require("roost.core").INFINITY
+local capacity = require("roost.pacemaker.explain.capacity")
+local causes = require("roost.explain.causes")
 local cite = require("roost.pacemaker.explain.cite")
-local journal = require("roost.explain.journal")
+local colocations = require("roost.pacemaker.explain.colocations")
 local list = require("roost.list")
-
+local plain = require("roost.explain.phrases")
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.explain.words")
 
 local phrases = {}
-
---- What is being explained.
----@class roost.Scene
----@field plan roost.pacemaker.Plan
----@field result roost.pacemaker.Result
----@field speaker roost.pacemaker.Resource  what "it" means
----@field pronoun? string  in place of "it"
----@field promoting? boolean  the scores are for promotion
-
---- One cause, on all the nodes where it is to be mentioned.
----@class roost.Mention
----@field term roost.Term
----@field nodes roost.pacemaker.Node[]
----@field seen? roost.pacemaker.Node[]  those whose attributes are of interest, if there are more
----@field owners roost.pacemaker.Resource[]
----@field subject? string  for many owners at once
----@field amount? string  what it is worth, unless it is a ban
 
 --- A clause without its subject.
 ---@class roost.Phrase
@@ -35,57 +20,54 @@ local phrases = {}
 ---@field owner? roost.pacemaker.Resource  whose it is, if that is not the term's owner
 ---@field subject? roost.pacemaker.Resource  a clone or a bundle to be named, and not taken for one of its instances
 ---@field next? roost.Question[]
----@field remedies? roost.Wish[]
+---@field wishes? roost.Wish[]
 
----@alias roost.Phraser fun(scene: roost.Scene, cause: roost.Cause, where: string, mention: roost.Mention): roost.Phrase
+---@alias roost.Phraser
+---| fun(scene: roost.pacemaker.Scene, cause: table, where: string, mention: roost.pacemaker.Mention): roost.Phrase
 
 ---@type table<string, roost.Phraser>
 local say = setmetatable({}, { __index = require("roost.pacemaker.explain.failures").phrasers })
 
----@param scene roost.Scene
----@param term roost.Term
+---@param scene roost.pacemaker.Scene
+---@param term roost.pacemaker.Term
 ---@param where string
 ---@return string
 local function leaning(scene, term, where)
-  local score = term.own
-  if score == -INFINITY then
-    return (scene.promoting and not term.colocation and "may not be promoted on " or "is banned from ") .. where
+  if term.own == -INFINITY and scene.promoting and not term.through then
+    return "may not be promoted on " .. where
   end
-  return (score < 0 and "avoids " or "prefers ") .. where
+  return plain.leaning(term.own, where)
 end
 
 function say.location(scene, entry, where, mention)
   local ids = cite.location(scene.plan, entry, mention.seen or mention.nodes)
-  return { leaning(scene, mention.term, where), ids, remedies = { { "remove", entry.element } } }
+  return { leaning(scene, mention.term, where), ids, wishes = { { "remove", entry.element } } }
 end
 
 function say.base(scene, _, where, mention)
   return { leaning(scene, mention.term, where), "the score of the node element" }
 end
 
-function say.policy(scene, cause, where, mention)
-  local about = type(cause.cause) == "table" and (cause.cause.id or cause.cause.name) or cause.cause
-  local ids = words.join(": ", journal.label(cause), type(about) == "string" and about)
-  return { leaning(scene, mention.term, where), ids }
-end
-
 function say.health(scene, _, where, mention)
-  local plan, ids, remedies = scene.plan, {}, {}
+  local plan, ids, wishes = scene.plan, {}, {}
   for _, node in ipairs(mention.seen or mention.nodes) do
-    for _, name in ipairs(words.sorted_keys(node.attributes)) do
+    for _, name in ipairs(list.sorted_keys(node.attributes)) do
       local score = name:find("^#health") and plan.config:score(node.attributes[name]) or 0
       if score == -INFINITY or (score ~= 0 and mention.term.own > -INFINITY) then
         local worth = "node-health-" .. node.attributes[name]:lower()
         ids[#ids + 1] = words.join(" on ", cite.attribute(node, name), mention.seen and node.name)
-        ids[#ids + 1] = plan.config.options.written[worth] and cite.option(plan, worth) or nil
-        remedies[#remedies + 1] = score < 0 and { "heal", node, name } or nil
+        if plan.config.options.written[worth] then
+          ids[#ids + 1] = cite.option(plan, worth)
+        end
+        if score < 0 then
+          wishes[#wishes + 1] = { "heal", node, name }
+        end
       end
     end
   end
   local base = not ids[1] and cite.option(plan, "node-health-base")
-  local cited =
-    words.join(", ", words.list(words.distinct(ids, tostring)), base, cite.option(plan, "node-health-strategy"))
-  return { leaning(scene, mention.term, where) .. " on grounds of node health", cited, remedies = remedies }
+  local cited = words.join(", ", words.list(list.distinct(ids)), base, cite.option(plan, "node-health-strategy"))
+  return { leaning(scene, mention.term, where) .. " on grounds of node health", cited, wishes = wishes }
 end
 
 function say.stickiness(scene, _, where, mention)
@@ -94,9 +76,11 @@ function say.stickiness(scene, _, where, mention)
   local ids = words.join(", ", cite.setting(scene.plan, owners[1], "resource-stickiness"), shared)
   local verb = owners[1].definition.stickiness > 0 and "sticks to " or "is pushed off "
   local owner = owners[2] and owners[1].parent or owners[1]
-  local remedies = owners[1].definition.stickiness == INFINITY and { { "release", owner, "resource-stickiness" } }
-    or nil
-  return { verb .. where, ids, owner = owner, remedies = remedies }
+  local phrase = { verb .. where, ids, owner = owner }
+  if owners[1].definition.stickiness == INFINITY then
+    phrase.wishes = { { "release", owner, "resource-stickiness" } }
+  end
+  return phrase
 end
 
 function say.absent(scene, _, where)
@@ -112,11 +96,11 @@ function say.ticket(scene, dependency)
     words.join(", ", ("rsc_ticket %s"):format(element.id), policy),
     after = ", which " .. state,
     owner = scene.plan.by_id[element.rsc],
-    remedies = { { dependency.granted and "activate" or "grant", element.ticket } },
+    wishes = { { dependency.granted and "activate" or "grant", element.ticket } },
   }
 end
 
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@param verb string
 ---@return roost.Phrase
@@ -124,7 +108,7 @@ local function held_by_role(scene, resource, verb)
   local primitive = scene.plan:primitives(resource)[1]
   local holder = cite.holder(scene.plan, primitive, "target-role")
   local ids = cite.setting(scene.plan, primitive, "target-role")
-  return { verb, ids, owner = holder, remedies = { { "release", holder, "target-role" } } }
+  return { verb, ids, owner = holder, wishes = { { "release", holder, "target-role" } } }
 end
 
 function say.stopped(scene, cause)
@@ -135,15 +119,15 @@ function say.stopped(scene, cause)
   elseif resource.definition.target_role == roles.STOPPED then
     return held_by_role(scene, resource, "is disabled")
   elseif resource.kind == "group" then
-    local member = list.filter(resource.children, function(child)
+    local member = list.first(resource.children, function(child)
       return child.placement.next_role == roles.STOPPED
-    end)[1]
+    end) --[[@as roost.pacemaker.Resource]]
     return { "runs without its member " .. member.name, next = { { "state", member } } }
   elseif not reason then
     return { "found no node at its first attempt" }
   elseif reason.kind == "operation" then
-    local remedies = { { "cleanup", resource } }
-    return { "stays stopped after a failure", cite.response(scene.plan, reason), remedies = remedies }
+    local wishes = { { "cleanup", resource } }
+    return { "stays stopped after a failure", cite.response(scene.plan, reason), wishes = wishes }
   elseif reason.kind == "colocation" then
     local primary = reason.primary
     local after, next = ", which has no instance to go with", { { "presence", primary } }
@@ -157,44 +141,58 @@ end
 function say.unpromoted(scene, cause)
   local primitive = scene.plan:primitives(cause.resource)[1]
   if primitive.placement.stopped_by and primitive.placement.stopped_by.kind == "operation" then
-    local ids, remedies = cite.failure(scene.plan, primitive.placement.stopped_by), { { "cleanup", primitive } }
-    return { "stays unpromoted after a failure", ids, remedies = remedies }
+    local ids = cite.failure(scene.plan, primitive.placement.stopped_by)
+    return { "stays unpromoted after a failure", ids, wishes = { { "cleanup", primitive } } }
+  elseif primitive.meta["target-role"] then
+    return held_by_role(scene, cause.resource, "is kept unpromoted")
   end
-  return primitive.meta["target-role"] and held_by_role(scene, cause.resource, "is kept unpromoted")
-    or { "is kept unpromoted" }
+  return { "is kept unpromoted" }
 end
 
 say["promotion-score"] = function(scene, cause, where, mention)
   local ids, is_set = cite.promotion_scores(scene.plan, cause.resource, mention.seen or mention.nodes)
-  local quality = not is_set and "no" or mention.term.own < 0 and "no usable" or mention.seen and "the higher" or "a"
+  local quality = "a"
+  if not is_set then
+    quality = "no"
+  elseif mention.term.own < 0 then
+    quality = "no usable"
+  elseif mention.seen then
+    quality = "the higher"
+  end
   return { ("has %s promotion score on %s"):format(quality, where), ids }
 end
 
 say["node-limit"] = function(scene, cause, where)
   local parent = cause.resource
-  local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-node-max", 1)
-    or "replicas-per-host=" .. parent.definition.node_limit
-  local anonymous = parent.kind == "clone" and not parent.unique and (parent.meta["clone-node-max"] or "1") ~= "1"
-  ids = words.join(", ", ids, anonymous and "which counts only with globally-unique=true")
+  local ids = "replicas-per-host=" .. parent.definition.node_limit
+  if parent.kind == "clone" then
+    local is_ignored = not parent.unique and (parent.meta["clone-node-max"] or "1") ~= "1"
+    ids = cite.setting(scene.plan, parent, "clone-node-max", 1)
+    ids = words.join(", ", ids, is_ignored and "which counts only with globally-unique=true")
+  end
   return { ("has all the instances that it may have on %s"):format(where), ids, subject = parent }
 end
 
 function say.surplus(scene, cause)
   local parent = cause.resource
-  local ids = parent.kind == "clone" and cite.setting(scene.plan, parent, "clone-max", parent.definition.total)
-    or "replicas=" .. parent.definition.total
+  local ids = "replicas=" .. parent.definition.total
+  if parent.kind == "clone" then
+    ids = cite.setting(scene.plan, parent, "clone-max", parent.definition.total)
+  end
   return {
     "may have no more than " .. words.count(parent.definition.total, "instance"),
     ids,
     subject = parent,
-    remedies = { { "grow", parent } },
+    wishes = { { "grow", parent } },
   }
 end
 
 function say.orphan(scene, cause, ...)
   local parent = cause.resource.parent
-  return parent and parent.kind == "clone" and say.surplus(scene, { resource = parent }, ...)
-    or say.stopped(scene, cause, ...)
+  if parent and parent.kind == "clone" then
+    return say.surplus(scene, { resource = parent }, ...)
+  end
+  return say.stopped(scene, cause, ...)
 end
 
 say["shutdown-lock"] = function(scene, cause)
@@ -205,8 +203,10 @@ say["shutdown-lock"] = function(scene, cause)
 end
 
 say["exclusive-discovery"] = function(scene, cause, where)
-  local constraints = words.distinct(scene.plan.constraints.locations, function(entry)
-    return entry.discovery == "exclusive" and entry.resource.top == cause.resource and entry.element.id or nil
+  local constraints = list.distinct(scene.plan.constraints.locations, function(entry)
+    if entry.discovery == "exclusive" and entry.resource.top == cause.resource then
+      return entry.element.id
+    end
   end)
   local ids = words.join(" in location ", "resource-discovery=exclusive", words.list(constraints))
   return { "is kept to other nodes than " .. where, ids }
@@ -214,9 +214,12 @@ end
 
 say["remote-node"] = function(_, cause, where)
   local resource = cause.resource
-  local what = resource.is_fence_device and "a fence device"
-    or resource.definition.is_connection and "a connection"
-    or "a guest"
+  local what = "a guest"
+  if resource.is_fence_device then
+    what = "a fence device"
+  elseif resource.definition.is_connection then
+    what = "a connection"
+  end
   return { ("is %s, and so cannot run on the remote node %s"):format(what, where) }
 end
 
@@ -233,43 +236,45 @@ function say.unmanaged(_, _, where)
   return { "is unmanaged, and so stays on " .. where }
 end
 
-function say.capacity(...)
-  return require("roost.pacemaker.explain.capacity").phrase(...)
-end
-
-function say.primary(...)
-  return require("roost.pacemaker.explain.colocations").phrase(...)
-end
-say.colocation = say.primary
+say.capacity = capacity.phrase
+say.colocation = colocations.phrase
+say.primary = colocations.phrase
 
 --- The clause for a cause. One that has no words of its own goes by its label.
----@param scene roost.Scene
----@param mention roost.Mention
+---@param scene roost.pacemaker.Scene
+---@param mention roost.pacemaker.Mention
 ---@return roost.Clause
 function phrases.clause(scene, mention)
   local term, where = mention.term, words.names(mention.nodes)
-  local phrase = say[term.cause.kind] and say[term.cause.kind](scene, term.cause, where, mention)
-    or { leaning(scene, term, where), journal.label(term.cause) }
-  local subject, chain = subjects.of(scene, term, phrase.owner)
-  subject = subject == "it" and phrase.subject and phrase.subject ~= scene.speaker and phrase.subject.name or subject
-  local ids, remedies = words.join(": ", mention.amount, phrase[2]), phrase.remedies or list.NONE
-  for _, colocation in ipairs(chain) do
-    remedies = list.join(remedies, { colocation.element and { "remove", colocation.element } or nil })
+  local phraser = say[term.cause.kind]
+  local phrase
+  if phraser then
+    phrase = phraser(scene, term.cause, where, mention)
+  else
+    phrase = { leaning(scene, term, where), causes.citation(scene.plan, term.cause) }
   end
-  local text = words.join(" ", mention.subject or subject, phrase[1], ids ~= "" and "(" .. ids .. ")")
-    .. (phrase.after or "")
-  return { text = text, next = phrase.next, remedies = remedies }
+  local subject, chain = subjects.of(scene, term, phrase.owner)
+  if mention.is_crowd then
+    subject = "what is colocated with it"
+  elseif subject == "it" and phrase.subject and phrase.subject ~= scene.speaker then
+    subject = phrase.subject.name
+  end
+  local removals = list.map(chain, function(colocation)
+    return colocation.element and { "remove", colocation.element }
+  end)
+  local text = words.cited(subject .. " " .. phrase[1], words.join(": ", mention.amount, phrase[2]))
+  return { text = text .. (phrase.after or ""), next = phrase.next, wishes = list.join(phrase.wishes or {}, removals) }
 end
 
 --- The clause for a cause that is no part of a score.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param cause roost.Cause
 ---@param owner roost.pacemaker.Resource
 ---@return roost.Clause
 function phrases.plain(scene, cause, owner)
   local term = { cause = cause, owner = owner, own = -INFINITY }
   return phrases.clause(scene, {
-    term = term --[[@as roost.Term]],
+    term = term --[[@as roost.pacemaker.Term]],
     nodes = list.NONE,
     owners = { owner },
   })

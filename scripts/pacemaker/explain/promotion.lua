@@ -1,18 +1,19 @@
 --- Why an instance is promoted, or is not.
+local actions = require("roost.pacemaker.explain.actions")
 local cite = require("roost.pacemaker.explain.cite")
-local journal = require("roost.explain.journal")
+local claims = require("roost.pacemaker.explain.claims")
 local list = require("roost.list")
 local misses = require("roost.pacemaker.explain.misses")
 local nodes = require("roost.pacemaker.explain.nodes")
 local roles = require("roost.pacemaker.roles")
-local actions = require("roost.pacemaker.explain.actions")
 local weigh = require("roost.explain.weigh")
+local weighing = require("roost.pacemaker.explain.weighing")
 local words = require("roost.explain.words")
 
 local promotion = {}
 
----@param scene roost.Scene
----@return roost.Scene
+---@param scene roost.pacemaker.Scene
+---@return roost.pacemaker.Scene
 local function promoting(scene)
   return { plan = scene.plan, result = scene.result, speaker = scene.speaker, promoting = true }
 end
@@ -21,7 +22,7 @@ end
 ---@param instance roost.pacemaker.Resource
 ---@return roost.Cell
 local function cell_of(plan, instance)
-  return journal.promotion(plan, instance, plan:node_of(instance) --[[@as roost.pacemaker.Node]])
+  return claims.summed(plan, instance, plan:node_of(instance) --[[@as roost.pacemaker.Node]])
 end
 
 --- The instances that have a node, in the order of their promotion scores: those that were chosen, and the rest.
@@ -33,7 +34,8 @@ local function sides(plan, clone)
   local chosen, passed_over = {}, {}
   for _, instance in ipairs(clone.children) do
     if plan:node_of(instance) then
-      table.insert(instance.placement.not_promoted and passed_over or chosen, instance)
+      local side = instance.placement.not_promoted and passed_over or chosen
+      table.insert(side, instance)
     end
   end
   return chosen, passed_over
@@ -43,13 +45,15 @@ end
 ---@param clone roost.pacemaker.Resource
 ---@return roost.Clause
 local function limit(plan, clone)
-  local ids = clone.definition.bundled and "promoted-max=" .. clone.definition.promoted_max
-    or cite.setting(plan, clone, clone.meta["master-max"] and "master-max" or "promoted-max", 1)
+  local ids = "promoted-max=" .. clone.definition.promoted_max
+  if not clone.definition.bundled then
+    ids = cite.setting(plan, clone, clone.meta["master-max"] and "master-max" or "promoted-max", 1)
+  end
   return { text = ("%s may be promoted (%s)"):format(words.count(clone.definition.promoted_max, "instance"), ids) }
 end
 
 --- Why one instance came before another.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param first roost.pacemaker.Resource
 ---@param second roost.pacemaker.Resource
 ---@return roost.Clause[]
@@ -60,32 +64,37 @@ local function outranked(scene, first, second)
     return { limit(plan, clone) }
   end
   local clauses =
-    list.join({ weigh.margin(winner, loser, " for promotion") }, list.join(weigh.contest(scene, winner, loser)))
+    list.join({ weigh.margin(winner, loser, "for promotion") }, list.join(weighing.contest(scene, winner, loser)))
   if winner.score == loser.score then
-    local keeps = roles.highest(first, "current_role") > roles.highest(second, "current_role")
-    local why = keeps and (first.placement.current_role == roles.PROMOTED and "is promoted already" or "runs already")
-      or "comes first"
+    local why = "comes first"
+    if roles.highest(first, "current_role") > roles.highest(second, "current_role") then
+      why = first.placement.current_role == roles.PROMOTED and "is promoted already" or "runs already"
+    end
     local ids = cite.promotion_scores(plan, first, { winner.node, loser.node })
     local text = "the tie goes to %s, whose instance %s (%s)"
     clauses[#clauses + 1] = { text = text:format(winner.node.name, why, ids) }
   end
-  clauses[#clauses + 1] = (clone.meta["promoted-max"] or clone.meta["master-max"]) and limit(plan, clone) or nil
-  return list.join(
-    clauses,
-    misses.clauses(scene, first, winner.node, loser.node, math.max(winner.score - loser.score, 1))
-  )
+  if clone.meta["promoted-max"] or clone.meta["master-max"] then
+    clauses[#clauses + 1] = limit(plan, clone)
+  end
+  local margin = math.max(winner.score - loser.score, 1)
+  return list.join(clauses, misses.clauses(scene, first, winner.node, loser.node, margin))
 end
 
 --- Why an instance was passed over for something other than its score.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param instance roost.pacemaker.Resource
 ---@return roost.Clause[]
 local function refusal(scene, instance)
   local plan, clone, reason = scene.plan, instance.parent, instance.placement.not_promoted
   ---@cast clone -nil
   local chosen, node = sides(plan, clone), plan:node_of(instance) --[[@as roost.pacemaker.Node]]
-  if reason == "promoted-max" then
-    return chosen[1] and outranked(scene, chosen[#chosen], instance) or { limit(plan, clone) }
+  if not instance.placement.managed then
+    return { actions.unmanaged(scene, instance) }
+  elseif reason == "promoted-max" and chosen[1] then
+    return outranked(scene, chosen[#chosen], instance)
+  elseif reason == "promoted-max" then
+    return { limit(plan, clone) }
   elseif reason == "promoted-node-max" then
     local ids = cite.setting(plan, clone, clone.meta["master-node-max"] and "master-node-max" or reason, 1)
     return { { text = ("no more may be promoted on %s (%s)"):format(node.name, ids) } }
@@ -100,7 +109,7 @@ local function refusal(scene, instance)
     elseif not member.node then
       return { { text = ("%s is stopped on %s"):format(member.name, node.name), next = { { "state", member } } } }
     elseif member.priority < 0 and member.placement.priority_changes then
-      return weigh.clauses(scene, weigh.mentions(plan, { journal.claim(member, node) }))
+      return weighing.bars(scene, weigh.mentions(plan, { claims.own(member, node) }))
     elseif member.priority < 0 then
       return { { text = ("its priority is negative (%s)"):format(cite.setting(plan, member, "priority")) } }
     end
@@ -109,7 +118,7 @@ local function refusal(scene, instance)
 end
 
 --- Why some instances that have a node were passed over.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param instances roost.pacemaker.Resource[]
 ---@return roost.Clause[]
 local function passed_over(scene, instances)
@@ -119,27 +128,33 @@ local function passed_over(scene, instances)
     if reason == "score" and instance.placement.managed then
       negative[#negative + 1] = cell_of(scene.plan, instance)
     elseif not told[reason] then
-      clauses, told[reason] =
-        list.join(
-          clauses,
-          instance.placement.managed and refusal(scene, instance) or { actions.unmanaged(scene, instance) }
-        ),
-        true
+      told[reason] = true
+      list.append(clauses, refusal(scene, instance))
     end
   end
-  return list.join(clauses, weigh.clauses(scene, weigh.mentions(scene.plan, negative)))
+  return list.join(clauses, weighing.bars(scene, weigh.mentions(scene.plan, negative)))
 end
 
 --- Why an instance that has a node is promoted, or is not.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param instance roost.pacemaker.Resource
 ---@return roost.Clause[]
 function promotion.of_instance(scene, instance)
   local _, others = sides(scene.plan, instance.parent --[[@as roost.pacemaker.Resource]])
   local view = promoting(scene)
-  view.pronoun = not instance.placement.not_promoted and scene.speaker.top ~= scene.speaker and instance.top.name or nil
-  local clauses = passed_over(view, instance.placement.not_promoted and { instance } or others)
-  return clauses[1] and clauses or { { text = "no other instance competes for promotion" } }
+  local clauses
+  if instance.placement.not_promoted then
+    clauses = passed_over(view, { instance })
+  else
+    if scene.speaker.top ~= scene.speaker then
+      view.pronoun = instance.top.name -- the clauses are about other instances than the speaker
+    end
+    clauses = passed_over(view, others)
+  end
+  if not clauses[1] then
+    clauses[1] = { text = "no other instance competes for promotion" }
+  end
+  return clauses
 end
 
 --- Where a clone is promoted once all is done, and where it was.
@@ -151,14 +166,50 @@ local function promoted_on(result, clone, when)
   local found = {}
   for _, primitive in ipairs(result.plan:primitives(clone)) do
     for _, copy in ipairs(result.fates[primitive][when]) do
-      found[#found + 1] = copy.role == "Promoted" and not copy.unknown and copy.node or nil
+      if copy.role == "Promoted" and not copy.unknown then
+        found[#found + 1] = copy.node
+      end
     end
   end
   return found
 end
 
+--- What holds back those of some instances that were chosen for promotion.
+---@param scene roost.pacemaker.Scene
+---@param instances roost.pacemaker.Resource[]
+---@return roost.Clause[]
+local function held_back(scene, instances)
+  local clauses = {}
+  for _, instance in ipairs(instances) do
+    for _, primitive in ipairs(scene.plan:primitives(instance)) do
+      local cause = scene.result.fates[primitive].cause
+      if cause and not instance.placement.not_promoted then
+        list.append(clauses, actions.clauses(scene, cause))
+      end
+    end
+  end
+  return clauses
+end
+
+--- The nodes where a clone was promoted, and has no instance any more.
+---@param scene roost.pacemaker.Scene
+---@param collective roost.pacemaker.Resource
+---@return roost.Clause[]
+local function departures(scene, collective)
+  local clone = collective.inner or collective
+  return list.map(promoted_on(scene.result, clone, "before"), function(node)
+    if not list.find(scene.plan:nodes_of(clone), node.name) then
+      local question = { "presence", collective }
+      if not node.replica then
+        question[3] = node
+      end
+      return { text = ("it no longer runs on %s, where it was promoted"):format(node.name), next = { question } }
+    end
+  end)
+end
+
 --- Where a clone or a bundle is promoted, and why.
----@param scene roost.Scene
+---@param scene roost.pacemaker.Scene
 ---@param collective roost.pacemaker.Resource
 ---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
@@ -166,43 +217,33 @@ function promotion.finding(scene, collective, asked)
   local plan, clone = scene.plan, collective.inner or collective
   local promoted, chosen, others = promoted_on(scene.result, clone, "after"), sides(plan, clone)
   local function is_asked(node)
-    return node == asked or node.replica and node.replica.container.node == asked
+    return node == asked or (node.replica and node.replica.container.node == asked)
   end
   local there = asked
-    and list.filter(clone.children, function(instance)
+    and list.first(clone.children, function(instance)
       return plan:node_of(instance) and is_asked(plan:node_of(instance))
-    end)[1]
-  local state = asked and not list.filter(promoted, is_asked)[1] and "is not promoted on " .. asked.name
-    or promoted[1] and "is promoted on " .. words.names(promoted)
-    or "is promoted nowhere"
-  local finding = { claim = collective.name .. " " .. state, clauses = {} }
-  if asked and not there or not (chosen[1] or others[1]) then
-    finding.clauses[1] = {
-      text = asked and "it has no instance there" or "no instance runs",
-      next = { { "presence", collective, asked } },
-    }
-    return finding
+    end)
+  local claim = collective.name .. " is promoted nowhere"
+  if asked and not list.any(promoted, is_asked) then
+    claim = ("%s is not promoted on %s"):format(collective.name, asked.name)
+  elseif promoted[1] then
+    claim = ("%s is promoted on %s"):format(collective.name, words.names(promoted))
   end
-  for _, instance in ipairs(there and { there } or chosen) do
-    for _, primitive in ipairs(not instance.placement.not_promoted and plan:primitives(instance) or list.NONE) do
-      local cause = scene.result.fates[primitive].cause
-      finding.clauses = list.join(finding.clauses, cause and actions.clauses(scene, cause) or list.NONE)
-    end
+  if (asked and not there) or not (chosen[1] or others[1]) then
+    local text = asked and "it has no instance there" or "no instance runs"
+    return { claim = claim, clauses = { { text = text, next = { { "presence", collective, asked } } } } }
   end
-  if not finding.clauses[1] then
-    finding.clauses = (there or chosen[1]) and promotion.of_instance(scene, there or chosen[1])
-      or passed_over(promoting(scene), others)
+  local told = there and { there } or chosen
+  local clauses = held_back(scene, told)
+  if not told[1] then
+    clauses = passed_over(promoting(scene), others)
+  elseif not clauses[1] then
+    clauses = promotion.of_instance(scene, told[1])
   end
-  for _, node in ipairs(not there and promoted_on(scene.result, clone, "before") or list.NONE) do
-    if not list.find(plan:nodes_of(clone), node.name) then
-      local text = ("it no longer runs on %s, where it was promoted"):format(node.name)
-      finding.clauses = list.join(
-        finding.clauses,
-        { { text = text, next = { { "presence", collective, not node.replica and node or nil } } } }
-      )
-    end
+  if not there then
+    list.append(clauses, departures(scene, collective))
   end
-  return finding
+  return { claim = claim, clauses = clauses }
 end
 
 return promotion

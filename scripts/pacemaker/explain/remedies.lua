@@ -1,19 +1,11 @@
---- The changes that can be suggested: each as an event to plan with, in words, and as commands.
+--- The profile's part `remedies`. Each change, as an event to plan with, in words, and as commands.
+local goals = require("roost.pacemaker.explain.goals")
 local shell = require("roost.text.shell")
 local tree = require("roost.tree")
 local words = require("roost.explain.words")
 
-local remedies = {}
-
 --- The name of a remedy, and its arguments. Clauses are made by the thousand, so they hold no more than this.
 ---@alias roost.Wish { [1]: string, [integer]: any }
-
----@class roost.Remedy
----@field text string
----@field event table
----@field pcs string
----@field crm string
----@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
 
 ---@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.Remedy?>
 local make = {}
@@ -25,7 +17,8 @@ local make = {}
 ---@param crm (string|integer)[]
 ---@return roost.Remedy
 local function remedy(cost, text, event, pcs, crm)
-  return { cost = cost, text = text, event = event, pcs = shell.line(pcs), crm = shell.line(crm) }
+  local commands = { { tool = "pcs", line = shell.line(pcs) }, { tool = "crm", line = shell.line(crm) } }
+  return { cost = cost, text = text, event = event, commands = commands }
 end
 
 ---@param resource roost.pacemaker.Resource
@@ -36,14 +29,22 @@ end
 
 function make.remove(_, constraint)
   local id = constraint.id
-  return id
-    and remedy(
-      id:find("^cli%-") and 1 or constraint.tag == "rsc_location" and 2 or 3,
-      "remove constraint " .. id,
-      { without = id },
-      { "pcs", "constraint", "remove", id },
-      { "crm", "configure", "delete", id }
-    )
+  if not id then
+    return nil
+  end
+  local cost = 3
+  if id:find("^cli%-") then
+    cost = 1
+  elseif constraint.tag == "rsc_location" then
+    cost = 2
+  end
+  return remedy(
+    cost,
+    "remove constraint " .. id,
+    { without = id },
+    { "pcs", "constraint", "remove", id },
+    { "crm", "configure", "delete", id }
+  )
 end
 
 function make.cleanup(_, resource, node)
@@ -112,7 +113,9 @@ function make.release(_, resource, name)
 end
 
 function make.grow(_, clone)
-  return clone.kind == "clone" and set_meta(clone, "clone-max", clone.definition.total + 1) or nil
+  if clone.kind == "clone" then
+    return set_meta(clone, "clone-max", clone.definition.total + 1)
+  end
 end
 
 function make.option(_, name)
@@ -152,14 +155,14 @@ function make.heal(_, node, name)
   tree.walk(tree.child(node.status.state, "transient_attributes") or {}, function(element)
     is_transient = is_transient or element.name == name
   end)
-  return remedy(
-    2,
-    ("mend what %s reports on %s, and clear it"):format(name, node.name),
-    { attribute = name, node = node.name },
-    is_transient and { "attrd_updater", "--node", node.name, "--name", name, "--delete" }
-      or { "pcs", "node", "attribute", node.name, name .. "=" },
-    { "crm", "node", is_transient and "status-attr" or "attribute", node.name, "delete", name }
-  )
+  local pcs = { "pcs", "node", "attribute", node.name, name .. "=" }
+  local crm = { "crm", "node", "attribute", node.name, "delete", name }
+  if is_transient then
+    pcs = { "attrd_updater", "--node", node.name, "--name", name, "--delete" }
+    crm = { "crm", "node", "status-attr", node.name, "delete", name }
+  end
+  local text = ("mend what %s reports on %s, and clear it"):format(name, node.name)
+  return remedy(2, text, { attribute = name, node = node.name }, pcs, crm)
 end
 
 function make.enlarge(_, node, name, amount)
@@ -173,10 +176,14 @@ function make.enlarge(_, node, name, amount)
 end
 
 --- For `pcs` it is a rule: a plain location would replace one that the resource has for the node already.
-function make.prefer(plan, resource, node, score, promoting)
-  local name, written = resource.name, words.score(score)
+---@param plan roost.pacemaker.Plan
+---@param goal roost.Goal
+---@param score roost.Score
+---@return roost.Remedy
+local function preference(plan, goal, score)
+  local top, node = plan:resource(goal.id).top, plan:node(goal.node)
+  local name, written = (top.parent or top).name, words.score(score)
   local id = ("prefer-%s-on-%s"):format(name, node.name)
-  local role = promoting and (plan.switches.promoted_role_names and "Promoted" or "Master") or nil
   local pcs = {
     "pcs",
     "constraint",
@@ -191,18 +198,21 @@ function make.prefer(plan, resource, node, score, promoting)
   }
   local crm =
     { "crm", "configure", "location", id, name, (written == "INFINITY" and "inf" or written) .. ":", node.name }
-  if role then
+  local text, role = "give %s a preference of at least %s for %s", nil
+  if goal.promoted then
+    text = "give %s a preference of at least %s for promotion on %s, over what its agent says"
+    role = plan.switches.promoted_role_names and "Promoted" or "Master"
     table.insert(pcs, 7, "role=" .. role)
     table.insert(crm, 6, "role=" .. role)
   end
-  local text = promoting and "give %s a preference of at least %s for promotion on %s, over what its agent says"
-    or "give %s a preference of at least %s for %s"
   local event = { prefer = name, node = node.name, score = score, role = role }
   local made = remedy(2, text:format(name, written, node.name), event, pcs, crm)
   for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or {}) do
     if constraint.id == id then -- an earlier suggestion was taken, and this one replaces it
       local removal = make.remove(plan, constraint) --[[@as roost.Remedy]]
-      made.pcs, made.crm = removal.pcs .. " && " .. made.pcs, removal.crm .. " && " .. made.crm
+      for i, command in ipairs(made.commands) do
+        command.line = removal.commands[i].line .. " && " .. command.line
+      end
     end
   end
   return made
@@ -211,8 +221,9 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param wish roost.Wish
 ---@return roost.Remedy?
-function remedies.of(plan, wish)
+local function remedy_for(plan, wish)
   return make[wish[1]](plan, table.unpack(wish, 2, 5))
 end
 
-return remedies
+---@type roost.Remedies
+return { goal = goals.of, is_met = goals.is_met, remedy = remedy_for, preference = preference }

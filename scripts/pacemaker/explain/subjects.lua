@@ -1,7 +1,7 @@
 --- Whom a clause is about: the resource that was asked about, a fellow member, or one that is colocated with it.
 local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.pacemaker.explain.cite")
-local journal = require("roost.explain.journal")
+local labels = require("roost.pacemaker.explain.labels")
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost
 local words = require("roost.explain.words")
@@ -16,6 +16,17 @@ function subjects.contains(outer, resource)
     resource = resource.parent
   end
   return resource and true or false
+end
+
+--- "it", but a member of a group goes by its name unless it is the speaker.
+---@param scene roost.pacemaker.Scene
+---@param resource roost.pacemaker.Resource
+---@return string
+function subjects.member_or_it(scene, resource)
+  if resource ~= scene.speaker and resource.parent and resource.parent.kind == "group" then
+    return resource.name
+  end
+  return "it"
 end
 
 --- For each plan, the colocations of each top-level resource as a dependent.
@@ -44,10 +55,14 @@ end
 local function route(plan, first, goal)
   local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }
   for _, top in ipairs(queue) do
-    for _, colocation in ipairs(not arrival[goal] and colocations_from(plan, top) or list.NONE) do
+    if arrival[goal] then
+      break
+    end
+    for _, colocation in ipairs(colocations_from(plan, top)) do
       local primary = outermost(colocation.primary)
       if not arrival[primary] then
-        queue[#queue + 1], arrival[primary] = primary, colocation
+        arrival[primary] = colocation
+        queue[#queue + 1] = primary
       end
     end
   end
@@ -65,10 +80,14 @@ end
 ---@param verb? string
 ---@return string
 function subjects.bond(colocation, verb)
-  local mood = colocation.score == INFINITY and "must"
-    or colocation.score == -INFINITY and "must not"
-    or colocation.score < 0 and "would rather not"
-    or "would rather"
+  local mood = "would rather"
+  if colocation.score == INFINITY then
+    mood = "must"
+  elseif colocation.score == -INFINITY then
+    mood = "must not"
+  elseif colocation.score < 0 then
+    mood = "would rather not"
+  end
   return ("%s %s with"):format(mood, verb or "run")
 end
 
@@ -84,31 +103,46 @@ local function colocated(plan, owner, colocation, speaker)
   if not chain[1] then
     return ("%s, with which it is colocated,"):format(owner.name), chain
   elseif chain[2] or outermost(first.primary) ~= outermost(speaker) then
-    return ("%s, which is tied to it (%s),"):format(owner.name, words.list(words.distinct(chain, cite.colocation))),
-      chain
+    local ids = words.list(list.distinct(chain, cite.colocation))
+    return ("%s, which is tied to it (%s),"):format(owner.name, ids), chain
   end
-  local which = owner.top.kind == "group" and owner ~= first.dependent and "whose group " .. owner.top.name or "which"
+  local which = "which"
+  if owner.top.kind == "group" and owner ~= first.dependent then
+    which = "whose group " .. owner.top.name
+  end
   return ("%s, %s %s it (%s),"):format(owner.name, which, subjects.bond(first), cite.colocation(first)), chain
 end
 
+--- Whose cause a term is. What a primary does to a score is its dependent's.
+---@param term roost.pacemaker.Term
+---@return roost.pacemaker.Resource
+local function owner_of(term)
+  local colocation = labels.colocation(term.cause)
+  if colocation and term.cause.kind ~= "dependent" then
+    return colocation.dependent
+  end
+  return term.cause.resource or term.owner
+end
+
 --- The subject for a term, and the colocations through which it counts.
----@param scene roost.Scene
----@param term roost.Term
+---@param scene roost.pacemaker.Scene
+---@param term roost.pacemaker.Term
 ---@param owner? roost.pacemaker.Resource  if it is not the term's own
 ---@return string
 ---@return roost.Colocation[]
 function subjects.of(scene, term, owner)
-  local speaker, cause, colocation = scene.speaker, term.cause, journal.colocation(term.cause)
-  owner = owner or colocation and cause.kind ~= "dependent" and colocation.dependent or cause.resource or term.owner
-  if outermost(owner) ~= outermost(speaker) and term.colocation then
-    return colocated(scene.plan, owner, term.colocation, speaker)
+  local speaker = scene.speaker
+  owner = owner or owner_of(term)
+  if outermost(owner) ~= outermost(speaker) and term.through then
+    return colocated(scene.plan, owner, term.through, speaker)
   elseif owner.kind == "group" and speaker.kind == "primitive" and not owner.parent then
     return "its group " .. owner.name, list.NONE
   elseif subjects.contains(owner, speaker) or not (owner.parent and owner.parent.kind == "group") then
     return scene.pronoun or "it", list.NONE
+  elseif speaker.kind == "primitive" and speaker.top == owner.top then
+    return ("%s, also in group %s,"):format(owner.name, owner.parent.name), list.NONE
   end
-  local is_fellow = speaker.kind == "primitive" and speaker.top == owner.top
-  return is_fellow and ("%s, also in group %s,"):format(owner.name, owner.parent.name) or owner.name, list.NONE
+  return owner.name, list.NONE
 end
 
 return subjects

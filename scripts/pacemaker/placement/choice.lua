@@ -54,23 +54,28 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
----@param preferred roost.pacemaker.Node?
+---@param preferred roost.pacemaker.Node?  by its parent
+---@param roomiest roost.pacemaker.Node?  it counts if none is preferred
 ---@return roost.pacemaker.Node?
 ---@return string decision
-function choice.choose(plan, resource, preferred)
+function choice.choose(plan, resource, preferred, roomiest)
   local row, usable, current = resource.row, plan.usable, resources.current_node(resource)
   local best = plan.placement.chooser:best(row, current)
   local top = best and row:get(best) or -1
   if top < 0 then
     return nil, "no-node"
   elseif not usable:has(best) then -- no usable node is above -INFINITY, and a guest may yet come up
-    return nodes.container_of(best) and best, nodes.container_of(best) and "best" or "no-node"
+    if nodes.container_of(best) then
+      return best, "best"
+    end
+    return nil, "no-node"
   end
   local wished = plan.hooks and plan.hooks.prefer(resource, row:nodes(top) & usable)
+  local favoured = preferred or roomiest
   if wished then
     return wished, "policy"
-  elseif preferred and row:get(preferred) == top and usable:has(preferred) then
-    return preferred, "preferred"
+  elseif favoured and row:get(favoured) == top and usable:has(favoured) then
+    return favoured, preferred and "preferred" or "roomiest"
   elseif stays(plan, resource, current, top) then
     return current, "current"
   end
@@ -97,6 +102,9 @@ end
 function choice.undo(plan, resource)
   local node = resource.node
   if node then
+    if plan.journal then
+      plan.choices:undo(resource)
+    end
     plan.capacity:give(node, resource.needs)
     for name in pairs(resource.needs) do
       node.placement.gained = node.placement.gained or {}
@@ -112,6 +120,20 @@ function choice.undo(plan, resource)
   end
 end
 
+--- Records a choice for the explanations, with the rule by which each node with the same score has lost.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param decision string
+local function record(plan, resource, decision)
+  local row, node, ties = resource.row, resource.node, nil
+  if decision == "best" then
+    ties = plan.placement.chooser:ties(row, node, resources.current_node(resource))
+  elseif node and decision ~= "unmanaged" then
+    ties = { [decision] = row:nodes(row:get(node)) & plan.usable }
+  end
+  plan.choices:add(resource, decision, ties)
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node?
@@ -122,10 +144,8 @@ function choice.put(plan, resource, node, decision, trial)
     choice.undo(plan, resource)
   end
   resource.placed, resource.node = true, node
-  resource.placement.decision = decision
   if plan.journal then
-    plan.placement.turns = plan.placement.turns + 1
-    resource.placement.turn, resource.placement.mark = plan.placement.turns, resource.row:mark()
+    record(plan, resource, decision)
   end
   if not node then
     if not trial then

@@ -1,4 +1,4 @@
---- Placing a primitive: follow its primaries, hear its dependents, and take the best node that is left.
+--- Placing a primitive: follow its primaries, add its dependents' scores, and take the best node that is left.
 local INFINITY = require("roost.core").INFINITY
 local choice = require("roost.pacemaker.placement.choice")
 local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
@@ -66,10 +66,12 @@ local function decide(plan, resource, preferred, trial)
   elseif options.stop_all then
     choice.put(plan, resource, nil, "stop-all-resources", trial)
   else
-    local weighs = options.strategy ~= "default" and (plan.switches.mandatory_first or not resource.placed)
-    local roomiest = weighs and require("roost.pacemaker.placement.utilization").apply(plan, resource)
+    local roomiest
+    if options.strategy ~= "default" and (plan.switches.mandatory_first or not resource.placed) then
+      roomiest = require("roost.pacemaker.placement.utilization").apply(plan, resource)
+    end
     if not resource.placed then
-      local node, decision = choice.choose(plan, resource, preferred or roomiest or nil)
+      local node, decision = choice.choose(plan, resource, preferred, roomiest)
       choice.put(plan, resource, node, decision, trial)
     end
   end
@@ -121,8 +123,8 @@ return function(plan, resource, preferred, trial)
     plan.hooks.advise(resource)
   end
   dispatch.show(plan, "primitive", resource)
-  if plan.journal then
-    resource.placement.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
+  if plan.journal and resource.placed then
+    resource.choice.mark = resource.row:mark() -- one without a partner was put nowhere before its ban
   end
   decide(plan, resource, preferred, trial)
   resource.placement.in_progress = false

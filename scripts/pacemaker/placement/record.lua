@@ -11,7 +11,6 @@ local record = {}
 ---@field lasting_failures roost.LastingFailures
 ---@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
 ---@field depth integer  of the recursion; 0 when nothing is being placed
----@field turns integer  with the journal: how many choices have been made
 ---@field spare roost.Row  for work that may be thrown away
 ---@field chooser? roost.Chooser  from the step `availability` on
 ---@field add_scores? function  from the same step on; see `influence.adder`
@@ -43,10 +42,7 @@ local record = {}
 ---@field never_on? roost.Set  `resource-discovery=never`
 ---@field in_progress boolean
 ---@field on_path boolean  its scores are being added to another's
----@field decision? string  how a primitive's node was settled
 ---@field chosen_score? roost.Score
----@field turn? integer  with the journal: its place in the order of placing
----@field mark? integer  with the journal: the mark of its row when it was decided
 --- Of an instance:
 ---@field promotion_score? roost.Score
 ---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
@@ -54,6 +50,7 @@ local record = {}
 --- Of a clone or a bundle:
 ---@field counts? table<roost.pacemaker.Node, integer>  how many instances each node has been given
 ---@field full? roost.Set  the nodes that can take no more
+---@field mark? integer  its row's, once the promotion scores were summed
 ---@field ranking? boolean  its promotion scores are being summed
 ---@field hosts? roost.Hosts
 ---@field vacancies? table<roost.Definition, table<roost.pacemaker.Node, boolean>>
@@ -127,7 +124,6 @@ function record.begin(plan)
     lasting_failures = tree.with(plan.status.lasting_failures),
     host_partitions = {},
     depth = 0,
-    turns = 0,
     spare = plan.space:row(),
   }
   for _, node in ipairs(plan.space_nodes) do

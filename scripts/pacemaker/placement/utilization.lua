@@ -34,7 +34,8 @@ local function gather(plan, resource, together)
   if together[resource] then
     return
   elseif not is_dissolved then
-    together[#together + 1], together[resource] = resource, true
+    together[#together + 1] = resource
+    together[resource] = true
     for _, colocation in ipairs(colocation_lists.of(plan, resource, "primaries")) do
       if
         colocation.score == INFINITY
@@ -53,9 +54,11 @@ local function gather(plan, resource, together)
     end
   end
   if is_dissolved or (is_group and not looks_up) then
-    for _, member in
-      ipairs((is_dissolved or resource.definition.collocated) and resource.children or { resource.children[1] })
-    do
+    local members = resource.children
+    if not (is_dissolved or resource.definition.collocated) then
+      members = { members[1] }
+    end
+    for _, member in ipairs(members) do
       gather(plan, member, together)
     end
   end
@@ -82,13 +85,17 @@ end
 local function add_clone_needs(joint, clone, together)
   local is_represented = false
   for _, instance in ipairs(clone.children) do
-    local has_member = list.filter(instance.children, function(member)
+    local has_member = list.any(instance.children, function(member)
       return together[member]
-    end)[1]
-    is_represented = is_represented or together[instance] or has_member ~= nil
-    add_needs(joint, has_member and instance, together)
+    end)
+    if has_member then
+      add_needs(joint, instance, together)
+    end
+    is_represented = is_represented or together[instance] or has_member
   end
-  add_needs(joint, not is_represented and clone.children[1] or nil, list.NONE)
+  if not is_represented then
+    add_needs(joint, clone.children[1], list.NONE)
+  end
 end
 
 --- What a primitive and all that must run with it still need.
@@ -122,10 +129,12 @@ function utilization.apply(plan, resource)
   local needs = joint_needs(plan, resource)
   local fitting = plan.capacity:fitting(needs)
   if not row:viable(fitting & plan.usable) then
-    roomiest, needs = plan.placement.chooser:roomiest(row), resource.needs
+    roomiest = plan.placement.chooser:roomiest(row)
+    needs = resource.needs
     fitting = plan.capacity:fitting(needs)
   end
-  row:ban((row:nodes(0) & plan.usable) - fitting, plan:cause("capacity", resource, needs))
+  local cause = plan.journal and { kind = "capacity", resource = resource, detail = needs, turn = plan.choices.turn }
+  row:ban((row:nodes(0) & plan.usable) - fitting, cause or nil)
   return roomiest
 end
 
