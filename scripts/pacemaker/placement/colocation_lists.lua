@@ -154,7 +154,7 @@ end
 ---@param side roost.Side
 ---@return roost.Colocation[]
 function colocation_lists.of(plan, resource, side)
-  if not plan.switches.effective_lists or (resource.kind == "primitive" and not resource.parent) then
+  if (resource.kind == "primitive" and not resource.parent) or not plan.switches.effective_lists then
     return resource.placement[side]
   end
   return gather[resource.kind](plan, resource, resource, side, NONE)

@@ -144,12 +144,17 @@ function by_kind.group(plan, follower, group, colocation)
   return follow.each(plan, follower, members, colocation)
 end
 
+--- Loaded when the first such primary is met.
+local follow_instances
+
 function by_kind.clone(plan, follower, clone, colocation)
-  return require("roost.pacemaker.placement.follow_instances").of_clone(plan, follower, clone, colocation)
+  follow_instances = follow_instances or require("roost.pacemaker.placement.follow_instances")
+  return follow_instances.of_clone(plan, follower, clone, colocation)
 end
 
 function by_kind.bundle(plan, follower, bundle, colocation)
-  return require("roost.pacemaker.placement.follow_instances").of(plan, follower, bundle, colocation)
+  follow_instances = follow_instances or require("roost.pacemaker.placement.follow_instances")
+  return follow_instances.of(plan, follower, bundle, colocation)
 end
 
 return follow

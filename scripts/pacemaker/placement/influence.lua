@@ -77,9 +77,8 @@ function influence.adder(plan)
       local from = partitions[colocation.attribute]
       local to = from
       if sees_hosts or not from then
-        from, to =
-          same_place.partition(plan, colocation.attribute, source),
-          same_place.partition(plan, colocation.attribute, target)
+        from = same_place.partition(plan, colocation.attribute, source)
+        to = same_place.partition(plan, colocation.attribute, target)
       end
       local scores = source.row
       if carries_locations and source.parent then

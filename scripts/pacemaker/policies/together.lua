@@ -2,7 +2,8 @@
 --- `roost.policy.together` says what each function is for.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
-local outermost = require("roost.resource").outermost
+
+local outermost = require("roost.resource").outermost --[[@as fun(part: roost.Resource): roost.pacemaker.Resource]]
 
 local together = {}
 
@@ -14,12 +15,10 @@ function together.subjects(primitive)
     return list.NONE
   end
   local subjects = { primitive }
-  while subjects[1].parent do
-    local parent = subjects[1].parent
-    if parent.definition.collocated and parent.children[1] ~= subjects[1] then
-      break
-    end
+  local parent = primitive.parent
+  while parent and not (parent.definition.collocated and parent.children[1] ~= subjects[1]) do
     table.insert(subjects, 1, parent)
+    parent = parent.parent
   end
   return subjects
 end

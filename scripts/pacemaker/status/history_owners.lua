@@ -2,6 +2,8 @@
 local list = require("roost.list")
 local without_number = require("roost.resource").without_number
 
+local anonymous_instances -- loaded at the first need, and kept: it is asked once for each history
+
 local history_owners = {}
 
 --- The first resource with this id or history name.
@@ -55,7 +57,8 @@ function history_owners.find(plan, name, node)
     plan.status.owner_of[name] = resource
   elseif top.kind == "clone" and not top.unique then
     if not top.definition.bundled then
-      resource = require("roost.pacemaker.status.anonymous_instances").choose(plan, resource, node)
+      anonymous_instances = anonymous_instances or require("roost.pacemaker.status.anonymous_instances")
+      resource = anonymous_instances.choose(plan, resource, node)
     elseif node.replica and node.replica.instance.top == top then
       resource = node.replica.instance --[[@as roost.pacemaker.Resource]]
     else
