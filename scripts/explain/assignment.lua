@@ -2,6 +2,7 @@
 local causes = require("roost.explain.causes")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
+local parts = require("roost.explain.parts")
 local phrases = require("roost.explain.phrases")
 local ties = require("roost.explain.ties")
 local weigh = require("roost.explain.weigh")
@@ -9,28 +10,38 @@ local words = require("roost.explain.words")
 
 local assignment = {}
 
+--- The nodes for which the profile has the same words share a clause.
+---@param scene roost.Scene
+---@param cells roost.Cell[]  on nodes that are not usable
+---@return roost.Clause[]
+local function unusable(scene, cells)
+  local mentions, alike = {}, {}
+  for _, cell in ipairs(cells) do
+    local term = { cause = journal.UNUSABLE, owner = cell.resource, node = cell.node }
+    local mention = { term = term, nodes = { cell.node }, owners = { cell.resource } }
+    local clause = parts.causes(scene.plan).clause(scene, mention, "it", "")
+    local key = clause and clause.text or ""
+    if alike[key] then
+      table.insert(alike[key].nodes, cell.node)
+    else
+      alike[key] = mention
+      table.insert(mentions, mention)
+    end
+  end
+  return phrases.clauses(scene, mentions)
+end
+
 --- What speaks against some nodes: each cause once, and last the nodes that are not usable.
 ---@param scene roost.Scene
 ---@param cells roost.Cell[]
 ---@return roost.Clause[]
 local function against(scene, cells)
-  local plan, usable, unusable = scene.plan, {}, {}
+  local up, down = {}, {}
   for _, cell in ipairs(cells) do
-    if plan.usable:has(cell.node) then
-      table.insert(usable, cell)
-    else
-      table.insert(unusable, cell.node)
-    end
+    local side = scene.plan.usable:has(cell.node) and up or down
+    table.insert(side, cell)
   end
-  local mentions = weigh.mentions(plan, usable)
-  if unusable[1] then
-    local owner = cells[1].resource
-    local term = { cause = journal.UNUSABLE, owner = owner, node = unusable[1] }
-    table.insert(mentions, { term = term, nodes = unusable, owners = { owner } })
-  end
-  return list.map(mentions, function(mention)
-    return phrases.clause(scene, mention)
-  end)
+  return list.join(phrases.clauses(scene, weigh.mentions(scene.plan, up)), unusable(scene, down))
 end
 
 --- The cause that the profile gave for its choice, as a list of one clause or none.
@@ -122,14 +133,20 @@ local function waiting(scene, primitive, asked)
   if not cells[1] then
     return { { text = "there is no node" } }
   end
-  local clauses, free = against(scene, cells), {}
+  local clauses, free, is_disliked = against(scene, cells), {}, false
   for _, cell in ipairs(cells) do
     if weigh.is_open(plan, cell) and cell.score >= 0 then
       table.insert(free, cell.node)
+    elseif weigh.is_open(plan, cell) then
+      is_disliked = true
     end
   end
-  if free[1] then
+  if stated(plan, primitive)[1] then
+    return clauses
+  elseif free[1] then
     clauses[#clauses + 1] = { text = "the profile gave it no node, though no score keeps it off " .. words.names(free) }
+  elseif is_disliked then
+    clauses[#clauses + 1] = { text = "the profile took no node with a score below 0" }
   end
   return clauses
 end

@@ -8,6 +8,7 @@ local capacity = {}
 ---@class roost.Shortage
 ---@field lacks { node: roost.Node, name: string, amount: integer }[]
 ---@field needs string  "cpu=4 and memory=8"
+---@field is_joint boolean  those are also the needs of what must run with it
 ---@field room string  "n1 has cpu=2 left after vm1 and vm2"
 
 --- For each plan, the position of each primitive.
@@ -102,7 +103,11 @@ function capacity.shortage(plan, cause, nodes)
     end
   end
   local room = words.join(", and ", not_offered(lacks), words.list(rooms, 4))
-  return { lacks = lacks, needs = words.list(list.distinct(wanted)), room = room }
+  local is_joint = list.any(lacks, function(lack)
+    return needs[lack.name] ~= resource.needs[lack.name]
+  end)
+  local text = words.join(" ", words.list(list.distinct(wanted)), is_joint and "together with what must run with it")
+  return { lacks = lacks, needs = text, is_joint = is_joint, room = room }
 end
 
 return capacity

@@ -41,8 +41,10 @@ local function of_group(scene, group, asked)
     return member.node ~= members[1].node
   end)
   if apart then
-    claim = claim .. ", but only in part"
     table.insert(clauses, pointer(scene, "member", apart, asked))
+  end
+  if apart and not apart.node then
+    claim = claim .. ", but only in part"
   end
   return { claim = claim, clauses = clauses }
 end

@@ -1,5 +1,6 @@
 --- Says why, in the user's own ids, under any profile. Every function needs a plan that was made with the journal.
 local causes = require("roost.explain.causes")
+local fault = require("roost.fault")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local story = require("roost.explain.story")
@@ -7,6 +8,13 @@ local story = require("roost.explain.story")
 local explain = {}
 
 local MOST_LINES, MOST_CLAUSES, SHORT_LINE, LONGEST_REASON = 12, 8, 120, 240
+
+---@param plan roost.Plan
+local function check_journal(plan)
+  if not plan.journal then
+    fault.raise("usage", "an explanation needs a plan that was made with journal = true")
+  end
+end
 
 ---@param text string
 ---@return string
@@ -55,6 +63,7 @@ end
 ---@param node? roost.Node
 ---@return string[]
 function explain.answer(result, resource, node)
+  check_journal(result.plan)
   local findings, lines = story.of(result, result.plan:resource(resource), node), {}
   local spare = MOST_LINES - #findings
   for _, finding in ipairs(findings) do
@@ -78,6 +87,7 @@ end
 ---@param resource string|roost.Resource
 ---@return string
 function explain.reason(result, resource)
+  check_journal(result.plan)
   local findings = story.follow(result, { { "state", result.plan:resource(resource) } })
   local parts = { table.concat(texts_of(findings[1], 4), "; ") }
   for i = 2, math.min(#findings, 4) do
@@ -107,6 +117,7 @@ end
 ---@param mark? integer  by default, the row as it was left
 ---@return roost.Entered[]
 function explain.causes(plan, resource, node, mark)
+  check_journal(plan)
   local entered, before = {}, 0
   for i, change in ipairs(journal.cell(plan, resource, node, mark or resource.row:mark()).changes) do
     entered[i] = {

@@ -6,11 +6,12 @@ local tree = require("roost.tree")
 local parts = {}
 
 --- The part `causes`: the profile's words for its own causes. Each function may be left out, or return nothing for a
---- cause that it does not know.
+--- cause that it does not know. `clause` gives the words for an answer: `subject` is "it" or an id, and `where` lists
+--- the nodes.
 ---@class roost.Causes
 ---@field label fun(cause: table): string?  a few words for the score table, the same on every node
 ---@field id fun(cause: table): string?  of the constraint, or whatever else is behind it
----@field clause fun(scene: roost.Scene, mention: roost.Mention): roost.Clause?  its words in an answer
+---@field clause fun(scene: roost.Scene, mention: roost.Mention, subject: string, where: string): roost.Clause?
 ---@field is_routine fun(change: roost.Change, before: roost.Score?): boolean?  the change is not worth showing
 ---@field source fun(change: roost.Change, node: roost.Node): roost.Source?  the score that the change was taken from
 ---@field refine fun(term: roost.Term)  may set the `key`, `cause` and `is_hollow` of a new term

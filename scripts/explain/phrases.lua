@@ -2,6 +2,7 @@
 local INFINITY = require("roost.core").INFINITY
 local capacity = require("roost.explain.capacity")
 local causes = require("roost.explain.causes")
+local list = require("roost.list")
 local parts = require("roost.explain.parts")
 local words = require("roost.explain.words")
 
@@ -49,10 +50,11 @@ end
 
 ---@param scene roost.Scene
 ---@param mention roost.Mention
+---@param subject string
+---@param where string
 ---@return string
-local function plain_text(scene, mention)
-  local plan, term, where = scene.plan, mention.term, words.names(mention.nodes)
-  local cause, subject = term.cause, subject_of(scene.speaker, term.owner)
+local function plain_text(scene, mention, subject, where)
+  local plan, term, cause = scene.plan, mention.term, mention.term.cause
   if cause.kind == "unusable" then
     return where .. " cannot take resources"
   elseif cause.kind == "absent" then
@@ -70,7 +72,18 @@ end
 ---@param mention roost.Mention
 ---@return roost.Clause
 function phrases.clause(scene, mention)
-  return parts.causes(scene.plan).clause(scene, mention) or { text = plain_text(scene, mention) }
+  local subject, where = subject_of(scene.speaker, mention.term.owner), words.names(mention.nodes)
+  return parts.causes(scene.plan).clause(scene, mention, subject, where)
+    or { text = plain_text(scene, mention, subject, where) }
+end
+
+---@param scene roost.Scene
+---@param mentions roost.Mention[]
+---@return roost.Clause[]
+function phrases.clauses(scene, mentions)
+  return list.map(mentions, function(mention)
+    return phrases.clause(scene, mention)
+  end)
 end
 
 return phrases

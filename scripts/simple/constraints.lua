@@ -69,7 +69,7 @@ local function locate(plan, resource, node, constraint)
   end
   local first = plan:primitives(resource)[1]
   if first then
-    local cause = { kind = "location", element = { id = constraints.id_of(constraint) } }
+    local cause = { kind = "location", id = constraints.id_of(constraint) }
     first.row:add(node, score_of(constraint) --[[@as roost.Score]], cause)
   end
 end

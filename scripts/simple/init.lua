@@ -103,6 +103,7 @@ end
 ---@param chooser roost.Chooser
 ---@param primitive roost.Resource
 ---@return roost.Node?
+---@return table<string, roost.Set>? ties  the nodes with the same score, by the rule that each has lost by
 local function choose(plan, chooser, primitive)
   local row, current = primitive.row, primitive.active[1]
   local best = chooser:best(row)
@@ -112,9 +113,11 @@ local function choose(plan, chooser, primitive)
   local tied = row:nodes(row:get(best)) & plan.usable
   local wish = plan.hooks and plan.hooks.prefer(primitive, tied)
   if wish then
-    return wish
+    return wish, { policy = tied }
   elseif current and tied:has(current) then
-    return current
+    return current, { current = tied }
+  elseif plan.journal then
+    return best, chooser:ties(row, best)
   end
   return best
 end
@@ -126,20 +129,24 @@ end
 local function place(plan, chooser, resource)
   local lot = plan:primitives(resource)
   for i = 2, #lot do
-    lot[1].row:add_row(lot[i].row, plan:cause("member", lot[i]))
+    lot[1].row:add_row(lot[i].row, plan:cause("member", lot[i], lot[i].row:mark()))
   end
   for i, primitive in ipairs(lot) do
     if i == 1 then
       filter(plan, lot, resource.parent)
     else
-      primitive.row:restrict(plan.space:set({ lot[i - 1].node }), plan:cause("member", lot[i - 1]))
-      primitive.row:set_on(primitive.row:nodes(1 - INFINITY), 0, plan:cause("member", lot[1]))
+      primitive.row:restrict(plan.space:set({ lot[i - 1].node }), plan:cause("follows", lot[i - 1]))
+      primitive.row:set_on(primitive.row:nodes(1 - INFINITY), 0, plan:cause("follows", lot[i - 1]))
     end
     if plan.hooks then
       plan.hooks.advise(primitive)
     end
-    primitive.node = choose(plan, chooser, primitive)
+    local node, ties = choose(plan, chooser, primitive)
+    primitive.node = node
     primitive.placed = true
+    if plan.journal then
+      plan.choices:add(primitive, nil, ties)
+    end
     if primitive.node then
       plan.capacity:take(primitive.node, primitive.needs)
     end
@@ -199,6 +206,9 @@ return roost.profile({
     { "place", place_all },
   },
   parts = {
+    causes = function()
+      return (require("roost.simple.causes"))
+    end,
     events = function()
       return (require("roost.simple.events"))
     end,

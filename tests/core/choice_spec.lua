@@ -33,6 +33,36 @@ describe("a chooser", function()
     assert.equal("n2", chooser:best(row, "Z"))
   end)
 
+  it("says by which rule each node with the same score has lost", function()
+    local chooser, row, capacity = setting({ room = true, load = true, favourite = true })
+    local function ties(favourite)
+      local names = {}
+      for rule, losers in pairs(chooser:ties(row, chooser:best(row, favourite), favourite)) do
+        names[rule] = losers:nodes()
+      end
+      return names
+    end
+    assert.same({ name = { "n2", "n10" } }, ties())
+    capacity:take("n2", {})
+    assert.same({ load = { "n2" }, favourite = { "Z" } }, ties("n10"))
+    capacity:grow("n2", { cpu = 1 })
+    row:put("Z", -1)
+    assert.same({ room = { "n10" } }, ties())
+  end)
+
+  it("says so where the best node would lose a duel by room", function()
+    local nodes = { "a", "b", "c" }
+    local space = core.space(nodes)
+    local row, capacity = space:row(), space:capacity({ "x", "y", "z" })
+    for i, node in ipairs(nodes) do
+      row:put(node, 0)
+      capacity:grow(node, { x = i % 3, y = (i + 1) % 3, z = (i + 2) % 3 })
+    end
+    local chooser = space:chooser(space:set(nodes), capacity, { room = true })
+    local ties = chooser:ties(row, chooser:best(row))
+    assert.same({ 1, 1 }, { ties.room:count(), ties.circle:count() })
+  end)
+
   it("finds the best among some nodes, or none", function()
     local chooser, row, _, _, space = setting({ room = true })
     assert.equal("n10", chooser:best(row, nil, space:set({ "n2", "n10" })))

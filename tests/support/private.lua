@@ -32,6 +32,12 @@ function private.score_table(plan, primitive)
   return require("roost.pacemaker.explain.tables").allocation(plan, primitive)
 end
 
+--- The score tables of a resource under any profile, as `roost explain` prints them.
+function private.score_tables_text(plan, id)
+  local tables = require("roost.explain.story").findings(plan).tables(plan, plan:resource(id))
+  return require("roost.format.explain").text({ answer = {}, tables = tables })
+end
+
 function private.promotion_table(plan, clone)
   return require("roost.pacemaker.explain.tables").promotion(plan, clone)
 end

@@ -31,13 +31,7 @@ end
 function capacity.phrase(scene, cause, where, mention)
   local plan, resource = scene.plan, cause.resource
   local shortage = shortage_of(plan, cause, mention.nodes) --[[@as roost.Shortage]]
-  local is_joint = list.any(shortage.lacks, function(lack)
-    return cause.detail[lack.name] ~= resource.needs[lack.name]
-  end)
-  local needs = shortage.needs
-  if is_joint then
-    needs = words.cited(needs .. " together with what must run with it", bonds(plan, resource))
-  end
+  local needs = words.cited(shortage.needs, shortage.is_joint and bonds(plan, resource))
   return {
     "does not fit on " .. where,
     cite.option(plan, "placement-strategy"),
