@@ -118,8 +118,9 @@ end
 ---@return roost.Entered[]
 function explain.causes(plan, resource, node, mark)
   check_journal(plan)
+  local cell = journal.cell(plan, resource, node, mark or resource.row:mark())
   local entered, before = {}, 0
-  for i, change in ipairs(journal.cell(plan, resource, node, mark or resource.row:mark()).changes) do
+  for i, change in ipairs(cell.changes) do
     entered[i] = {
       text = causes.label(plan, change.cause),
       kind = change.cause.kind,

@@ -81,7 +81,8 @@ local function offered(result, goal, made)
   for _, change in ipairs(made) do
     seen[change.text] = true
   end
-  for _, finding in ipairs(story.of(result, plan:resource(goal.id), goal.node and plan:node(goal.node))) do
+  local node = goal.node and plan:node(goal.node)
+  for _, finding in ipairs(story.of(result, plan:resource(goal.id), node)) do
     for _, clause in ipairs(finding.clauses) do
       for _, wish in ipairs(clause.wishes or list.NONE) do
         local remedy = remedies_of(plan).remedy(plan, wish)

@@ -64,7 +64,8 @@ local function rows_of(score_table)
   local rows, total = { list.join({ title }, score_table.nodes) }, { "score" }
   add_rows(rows, score_table.lines, score_table.nodes, 0)
   for i, node in ipairs(score_table.nodes) do
-    total[i + 1] = score_table.scores[node] and words.score(score_table.scores[node]) or "absent"
+    local score = score_table.scores[node]
+    total[i + 1] = score and words.score(score) or "absent"
   end
   rows[#rows + 1] = total
   for _, line in ipairs(score_table.later) do

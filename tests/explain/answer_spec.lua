@@ -229,6 +229,46 @@ describe("why a resource is not on another node", function()
     says(answer({ resources = { { id = "a", running = "n2" } } }, "a"), "where it runs already")
   end)
 
+  it("does not credit a tie to the load where the search for most room has broken it", function()
+    local lines = answer({
+      options = { placement_strategy = "utilization" },
+      nodes = { { name = "n1", capacity = { cpu = 4 } }, { name = "n2", capacity = { cpu = 4 } } },
+      resources = { { id = "x", priority = 9 }, { id = "a", needs = { cpu = 3 } }, { id = "b", needs = { cpu = 3 } } },
+      constraints = { { colocate = "b", with = "a" }, { location = "x", node = "n1" } },
+    }, "a")
+    says(lines, "the tie goes to n2, as the best fit for what is placed with it", "!fewer resources")
+  end)
+
+  it("says that a tie went to the node of the instance that a stopped member is in", function()
+    local group = { group = "g", instances = 1, stickiness = 0, "a", { id = "b", running = "n2" } }
+    says(answer({ resources = { group } }, "a:0"), "the tie goes to n2, where its instance runs already")
+  end)
+
+  it("names no rule of a set that another set outranks", function()
+    local function ask(value, start)
+      local rule =
+        { tag = "rule", id = "dated", score = 0, { tag = "date_expression", operation = "gt", start = start } }
+      local high = { tag = "meta_attributes", id = "high", score = 2 }
+      local low = { tag = "meta_attributes", id = "low", score = 1, rule }
+      table.insert(high, { tag = "nvpair", name = "resource-stickiness", value = 5 })
+      table.insert(low, { tag = "nvpair", name = "resource-stickiness", value = value })
+      local a = { id = "a", running = "n1", xml = { high, low } }
+      return answer({ now = "2030-01-05 12:00:00", resources = { a } }, "a")
+    end
+    says(ask(9, "2031-01-01"), "resource-stickiness=5 on a)", "!dated")
+    says(ask(5, "2021-01-01"), "resource-stickiness=5 on a)", "!dated")
+  end)
+
+  it("knows where a setting is from, though the cluster was first planned without the journal", function()
+    local cluster = roost.cluster({
+      nodes = { "n1", "n2" },
+      defaults = { stickiness = 5 },
+      resources = { { id = "a", running = "n1" } },
+    })
+    cluster:plan()
+    says(explain.answer(cluster:plan({ journal = true }):outcome(), "a"), "resource-stickiness=5 in rsc_defaults")
+  end)
+
   it("names the health attribute that counts", function()
     local sick = { name = "n1", transient = { ["#health-disk"] = "red", ["#health-cpu"] = "green" } }
     local description = { options = { node_health_strategy = "migrate-on-red" }, nodes = { sick, "n2" } }

@@ -58,7 +58,7 @@ function capacity.tie(plan, resource, there)
   elseif rule == "favourite" or (is_favoured and here == resources.current_node(resource)) then
     rule = "current"
   elseif rule == "preferred" then
-    return ("the tie goes to %s, where what it is part of runs already"):format(here.name)
+    return ("the tie goes to %s, where its instance runs already"):format(here.name)
   elseif rule == "roomiest" or rule == "circle" then
     local more, fewer = ties.room(plan, resource, there)
     if #more <= fewer then

@@ -23,8 +23,11 @@ local function counters(resource, node)
     list.append(all, resource.fillers)
   end
   for _, counted in ipairs(all) do
-    for _, name in ipairs((failcounts.of(counted, node) or { attributes = list.NONE }).attributes) do
-      cited[#cited + 1] = cite.attribute(node, name)
+    local counts = failcounts.of(counted, node)
+    if counts then
+      for _, name in ipairs(counts.attributes) do
+        cited[#cited + 1] = cite.attribute(node, name)
+      end
     end
   end
   return words.list(cited)

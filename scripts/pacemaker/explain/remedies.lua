@@ -207,7 +207,8 @@ local function preference(plan, goal, score)
   end
   local event = { prefer = name, node = node.name, score = score, role = role }
   local made = remedy(2, text:format(name, written, node.name), event, pcs, crm)
-  for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or {}) do
+  local constraints = tree.child(plan.config.element, "constraints") or {}
+  for _, constraint in ipairs(constraints) do
     if constraint.id == id then -- an earlier suggestion was taken, and this one replaces it
       local removal = make.remove(plan, constraint) --[[@as roost.Remedy]]
       for i, command in ipairs(made.commands) do
