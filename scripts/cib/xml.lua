@@ -17,7 +17,10 @@ local ESCAPES = {
 ---@param b string
 ---@return boolean
 local function id_first(a, b)
-  return a ~= b and b ~= "id" and (a == "id" or a < b)
+  if a == "id" or b == "id" then
+    return b ~= "id"
+  end
+  return a < b
 end
 
 ---@param element roost.Element
@@ -34,11 +37,15 @@ local function write(element, indent, out)
     out[#out + 1] = " " .. name .. '="' .. attributes[name]:gsub('[&<>"\t\n\r]', ESCAPES) .. '"'
   end
   local children = tree.unfold(element)
-  out[#out + 1] = children[1] and ">\n" or "/>\n"
+  if not children[1] then
+    out[#out + 1] = "/>\n"
+    return
+  end
+  out[#out + 1] = ">\n"
   for _, child in ipairs(children) do
     write(child, indent .. "  ", out)
   end
-  out[#out + 1] = children[1] and indent .. "</" .. element.tag .. ">\n" or nil
+  out[#out + 1] = indent .. "</" .. element.tag .. ">\n"
 end
 
 --- One element a line, with `id` first and the other attributes by name.

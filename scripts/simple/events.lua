@@ -227,7 +227,9 @@ end
 ---@return roost.Description  the same one, if nothing is removed
 local function without(description, is_unwanted)
   local kept = tree.map(description.constraints, function(constraint)
-    return not is_unwanted(constraint) and constraint or nil
+    if not is_unwanted(constraint) then
+      return constraint
+    end
   end)
   return kept == description.constraints and description or tree.with(description, { constraints = kept })
 end

@@ -70,7 +70,8 @@ local function read(value, path, accepted)
   end
   local node = check.record(keys.node, value, path)
   node.name = check.name(node.name, path .. ".name")
-  node.labels, node.rest = labels, rest
+  node.labels = labels
+  node.rest = rest
   return node --[[@as roost.DescribedNode]]
 end
 

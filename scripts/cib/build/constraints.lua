@@ -32,11 +32,16 @@ end
 ---@param path string
 ---@param scope roost.cib.Scope
 local function add_sets(made, value, path, scope)
-  local several = type(value[1]) == "table"
-  for i, given in ipairs(several and check.list(check.any)(value, path) or { value }) do
-    local at = several and check.below(path, i) or path
+  local function add_set(given, at)
     local set, record = element.read("resource_set", keys.set, given, at, scope)
     element.append(made, add_references(set, "resource_ref", record, at, scope))
+  end
+  if type(value[1]) == "table" then
+    for i, given in ipairs(check.list(check.any)(value, path)) do
+      add_set(given, check.below(path, i))
+    end
+  else
+    add_set(value, path)
   end
 end
 
@@ -49,11 +54,16 @@ local function complete_location(made, record, scope)
   elseif record.score_attribute and (record.score or record.node) then
     check.fail(record.path, "score_attribute goes with a rule, in place of score")
   end
-  made.score = record.ban and "-INFINITY" or record.score or not record.score_attribute and "INFINITY" or nil
+  if record.ban then
+    made.score = "-INFINITY"
+  elseif not record.score_attribute then
+    made.score = record.score or "INFINITY"
+  end
   if record.rule ~= nil then
     local rule = rules.make(record.rule, record.path .. ".rule", scope)
     for _, name in ipairs({ "score", "score-attribute", "role" }) do
-      rule[name], made[name] = made[name], nil
+      rule[name] = made[name]
+      made[name] = nil
     end
     element.append(made, rule)
   end
@@ -67,11 +77,13 @@ end
 --- Left to itself, Pacemaker would go on to promote the second resource too.
 ---@param made roost.Element
 local function complete_order(made)
-  made["then-action"] = made["then-action"] or made["first-action"] == "promote" and "start" or nil
+  if made["first-action"] == "promote" and not made["then-action"] then
+    made["then-action"] = "start"
+  end
 end
 
---- For each form: its element, the key and the attribute of its subject, and the keys that only suit a lone subject,
---- of which `partner` must be there.
+--- For each form: its element, and the key and the attribute that name its first resource. The keys in `lone` cannot go
+--- with resource sets. Without sets, the key `partner` is required.
 constraints.KINDS = {
   location = { tag = "rsc_location", key = "location", attribute = "rsc", complete = complete_location },
   ban = { tag = "rsc_location", key = "ban", attribute = "rsc", complete = complete_location },

@@ -54,9 +54,13 @@ function element.make(tag, shape, record, scope)
     if field.attribute then
       made[field.attribute] = value
     elseif field.set then
-      local set, values = sets[field.set] or {}, field.pair and { [field.pair] = value } or value
+      local set = sets[field.set] or {}
+      local values = field.pair and { [field.pair] = value } or value
       for _, name in ipairs(check.names(values)) do
-        set[name] = set[name] and check.fail(record.path, ('"%s" is given twice'):format(name)) or values[name]
+        if set[name] then
+          check.fail(record.path, ('"%s" is given twice'):format(name))
+        end
+        set[name] = values[name]
       end
       sets[field.set] = set
     end
@@ -102,7 +106,9 @@ function element.value(parent, tag, name)
   local value
   for _, set in ipairs(tree.children(parent, tag)) do
     for _, pair in ipairs(set) do
-      value = pair.name == name and pair.value or value
+      if pair.name == name and pair.value then
+        value = pair.value
+      end
     end
   end
   return value

@@ -1,6 +1,7 @@
 --- The operation entries that record what a resource has done on a node.
 local check = require("roost.description.check")
 local checks = require("roost.cib.build.checks")
+local core = require("roost.core")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
@@ -8,6 +9,9 @@ local raw = require("roost.cib.build.raw")
 local history = {}
 
 local TRANSITION = "1:1:%s:00000000-0000-0000-0000-000000000000"
+
+local OK, ERROR, NOT_RUNNING, PROMOTED, UNKNOWN = "0", "1", "7", "8", "193" -- results
+local PENDING, DONE = "-1", "0" -- statuses
 
 --- Seconds since 1970, given as such or as a date, which is in UTC unless it has an offset.
 ---@param value any
@@ -19,10 +23,11 @@ function history.time(value, path)
   end
   local text = check.text(value, path)
   local date, clock, zone = text:match("^(%d%d%d%d%-%d%d%-%d%d)[ T]?([%d:]*) ?(.*)$")
-  local seconds = date
-    and require("roost.core").parse_time(
-      date .. "T" .. clock .. ("00:00:00"):sub(#clock + 1) .. (zone == "" and "Z" or zone)
-    )
+  local seconds
+  if date then
+    local whole_clock = clock .. ("00:00:00"):sub(#clock + 1)
+    seconds = core.parse_time(date .. "T" .. whole_clock .. (zone == "" and "Z" or zone))
+  end
   if not seconds then
     check.fail(path, ('expected seconds since 1970, or a date such as "2030-01-31 09:00:00Z", got "%s"'):format(text))
   end
@@ -35,7 +40,23 @@ end
 ---@param result string
 ---@return string
 function history.expected(action, interval, result)
-  return action == "monitor" and (interval == "0" and "7" or result == "8" and "8") or "0"
+  if action == "monitor" and interval == "0" then
+    return NOT_RUNNING
+  elseif action == "monitor" and result == PROMOTED then
+    return PROMOTED
+  end
+  return OK
+end
+
+---@param status string?
+---@return string
+local function default_result(status)
+  if status == PENDING then
+    return UNKNOWN
+  elseif status and status ~= DONE then
+    return ERROR
+  end
+  return OK
 end
 
 --- The entry for one operation. It has no id yet, unless one is given.
@@ -48,17 +69,34 @@ end
 local function entry(record, resource, call, node, scope)
   local made = element.make("lrm_rsc_op", keys.entry, record, scope)
   local action = check.name(record[1], check.below(record.path, 1))
-  local interval, pending = checks.milliseconds(record.interval or "0"), record.status == "-1"
-  local result = record.result or (pending and "193" or record.status and record.status ~= "0" and "1" or "0")
+  local interval = checks.milliseconds(record.interval or "0")
+  local result = record.result or default_result(record.status)
   local expected = record.expected or history.expected(action, tostring(interval), result)
-  made.operation, made.interval, made.on_node = action, tostring(interval), node
+  made.operation = action
+  made.interval = tostring(interval)
+  made.on_node = node
   made.operation_key = ("%s_%s_%d"):format(resource, action, interval)
-  made["rc-code"], made["op-status"] = result, record.status or "0"
-  made["call-id"] = record.call or tostring(pending and -1 or call)
+  made["rc-code"] = result
+  made["op-status"] = record.status or DONE
+  made["call-id"] = record.call or tostring(record.status == PENDING and -1 or call)
   made["transition-key"] = TRANSITION:format(expected)
   made["transition-magic"] = ("%s:%s;%s"):format(made["op-status"], result, made["transition-key"])
   made["last-rc-change"] = record.time and history.time(record.time, record.path .. ".time")
   return element.extend(made, record)
+end
+
+--- A probe that finds its resource running has not failed, although it expected otherwise.
+---@param made roost.Element  an `lrm_rsc_op`
+---@return boolean
+local function has_failed(made)
+  if made["op-status"] ~= DONE then
+    return made["op-status"] ~= PENDING
+  end
+  local result, expected = made["rc-code"], (made["transition-key"] or ""):match("^.-:.-:(.-):")
+  if made.interval == "0" and expected == NOT_RUNNING and (result == OK or result == PROMOTED) then
+    return false
+  end
+  return result ~= expected
 end
 
 --- Gives ids as a cluster does, which keeps the last failure, the last one-off operation and each recurring one.
@@ -72,11 +110,12 @@ local function name_entries(resource)
     local made = resource[i]
     if not made.id then
       local key = ("%s_%s_%s"):format(resource.id, made.operation, made.interval or 0)
-      local expected = (made["transition-key"] or ""):match("^.-:.-:(.-):")
-      local found = made.interval == "0" and expected == "7" and (made["rc-code"] == "0" or made["rc-code"] == "8")
-      local failed = made["op-status"] ~= "-1"
-        and (made["op-status"] ~= "0" or made["rc-code"] ~= expected and not found)
-      local id = failed and resource.id .. "_last_failure_0" or made.interval == "0" and resource.id .. "_last_0" or key
+      local id = key
+      if has_failed(made) then
+        id = resource.id .. "_last_failure_0"
+      elseif made.interval == "0" then
+        id = resource.id .. "_last_0"
+      end
       made.id = taken[id] and key .. "_" .. i or id
       taken[made.id] = true
     end

@@ -68,9 +68,12 @@ function ids.assign(root)
 
   local function visit(element, owner)
     local wanted = not element.id and not element["id-ref"] and stem(element, owner)
-    element.id = wanted and unused(wanted) or element.id
+    if wanted then
+      element.id = unused(wanted)
+    end
+    local fallback = element.tag == "operations" and owner or element.tag
     for _, child in ipairs(element) do
-      visit(child, element.uname or element.id or (element.tag == "operations" and owner or element.tag))
+      visit(child, element.uname or element.id or fallback)
     end
   end
   visit(root, "cib")

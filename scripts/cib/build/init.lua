@@ -80,15 +80,23 @@ local function cib(cluster, configuration, node_records, scope)
   local root = { tag = "cib", admin_epoch = "0", epoch = "1", num_updates = "0", configuration }
   local schema = SCHEMA
   for _, constraint in ipairs(tree.children(configuration, "constraints")[1]) do
-    schema = constraint.influence and SCHEMA_WITH_INFLUENCE or schema
+    if constraint.influence then
+      schema = SCHEMA_WITH_INFLUENCE
+    end
   end
-  root["validate-with"] = cluster.schema ~= "false" and (cluster.schema or schema) or nil
-  root.crm_feature_set = cluster.feature_set ~= "false" and (cluster.feature_set or FEATURE_SET) or nil
+  if cluster.schema ~= "false" then
+    root["validate-with"] = cluster.schema or schema
+  end
+  if cluster.feature_set ~= "false" then
+    root.crm_feature_set = cluster.feature_set or FEATURE_SET
+  end
   root["have-quorum"] = cluster.quorum or "true"
   root["execution-date"] = cluster.now and history.time(cluster.now, "now")
   local dc = cluster.dc and scope:node(cluster.dc, "dc")
   for _, node in ipairs(node_records) do
-    root["dc-uuid"] = node.name == dc and (node.id or dc) or root["dc-uuid"]
+    if node.name == dc then
+      root["dc-uuid"] = node.id or dc
+    end
   end
   return tree.with(root, tree.attributes(cluster.xml or {}))
 end

@@ -1,9 +1,10 @@
---- Where in a CIB each key of a description goes, and what those take that the library does not know.
+--- Where in a CIB each key of a description goes, and the checks of the keys that the library does not know.
 --- The same tables turn a CIB back into a description.
 local check = require("roost.description.check")
 local checks = require("roost.cib.build.checks")
 local common = require("roost.description.keys")
 local raw = require("roost.cib.build.raw")
+local tree = require("roost.tree")
 
 local keys = { common = common }
 
@@ -232,8 +233,7 @@ keys.location = join(ID, hyphenated({ score = score, role = check.role, score_at
   rule = own(any),
   discovery = attribute("resource-discovery", word("always", "never", "exclusive")),
 })
-keys.ban = join(keys.location, { ban = own(any) })
-keys.ban.location, keys.ban.score, keys.ban.score_attribute = nil, nil, nil
+keys.ban = tree.with(keys.location, { ban = own(any), location = false, score = false, score_attribute = false })
 
 keys.colocate = join(ID, hyphenated({ score = score, influence = boolean }), {
   colocate = own(any),

@@ -75,7 +75,9 @@ local function complete_primitive(made, record, place)
     check.fail(record.path, "the agent comes from the template: give either uses or agent")
   elseif not record.uses then
     local agent = resources.agent(record.agent or default_agent(record, place), record.path)
-    made.class, made.provider, made.type = agent.class, agent.provider, agent.type
+    made.class = agent.class
+    made.provider = agent.provider
+    made.type = agent.type
   end
   element.append(made, operations(record, place.scope))
 end

@@ -7,6 +7,7 @@ local raw = require("roost.cib.build.raw")
 local rules = {}
 
 local FORMS = { "tag", "all", "any", "test", "after", "before", "from", "to", "during" }
+local DATE_OPERATIONS = { after = "gt", before = "lt" }
 local comparison = check.word("eq", "ne", "lt", "lte", "gt", "gte")
 
 --- The attribute, operation and value in `rack eq a` or `not_defined rack`.
@@ -28,14 +29,19 @@ end
 ---@param scope roost.cib.Scope
 ---@return roost.Element
 local function condition(value, path, scope)
-  value = type(value) == "string" and { test = value } or value
+  if type(value) == "string" then
+    value = { test = value }
+  end
   local form = check.form(value, FORMS, path)
   local made
   if form == "tag" then
     made = raw.element(value, path)
   elseif form == "all" or form == "any" then
     ---@type roost.Element
-    made = { tag = "rule", ["boolean-op"] = form == "any" and "or" or nil, score = "0" } -- old schemas want a score
+    made = { tag = "rule", score = "0" } -- old schemas want a score
+    if form == "any" then
+      made["boolean-op"] = "or"
+    end
     local parts = check.record({ [form] = { check = check.list(check.any) } }, value, path)[form]
     if not parts[1] then
       check.fail(path, "expected at least one condition")
@@ -52,7 +58,7 @@ local function condition(value, path, scope)
     made[1] = element.read("date_spec", keys.during, value.during, path .. ".during", scope)
   else
     made = element.read("date_expression", keys[form] or keys.period, value, path, scope)
-    made.operation = form == "after" and "gt" or form == "before" and "lt" or "in_range"
+    made.operation = DATE_OPERATIONS[form] or "in_range"
     if value.lasting ~= nil then
       made[1] = element.read("duration", keys.lasting, value.lasting, path .. ".lasting", scope)
     end
@@ -66,8 +72,10 @@ end
 ---@param scope roost.cib.Scope
 ---@return roost.Element
 function rules.make(value, path, scope)
-  local is_list = type(value) == "table" and not check.names(value)[1]
-  local made = condition(is_list and { all = value } or value, path, scope)
+  if type(value) == "table" and not check.names(value)[1] then
+    value = { all = value }
+  end
+  local made = condition(value, path, scope)
   return made.tag == "rule" and made or { tag = "rule", made }
 end
 

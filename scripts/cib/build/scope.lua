@@ -9,10 +9,10 @@ local tree = require("roost.tree")
 
 ---@class roost.cib.Scope
 ---@field nodes table<string, true>
----@field online string[]  the cluster nodes that are
+---@field online string[]  the cluster nodes that are online
 ---@field implied string[]  the remote and guest nodes that resources bring
 ---@field bundle_nodes string[]
----@field targets table<string, string>  for each name, what a constraint on it is to name
+---@field targets table<string, string>  for each id, the one that a constraint on it gets: its own, or its clone's
 ---@field agents table<string, roost.cib.Agent>  of all that can have a history
 ---@field templates table<string, roost.Element>
 ---@field replicas table<string, roost.cib.Replica[]>
@@ -50,8 +50,10 @@ local function next_address(address)
   if not network then
     return address
   end
-  local wraps = tonumber(last) >= 254
-  return ("%s.%s.%s"):format(network, tonumber(third) + (wraps and 1 or 0), wraps and 1 or tonumber(last) + 1)
+  if tonumber(last) >= 254 then
+    return ("%s.%s.1"):format(network, tonumber(third) + 1)
+  end
+  return ("%s.%s.%s"):format(network, tonumber(third), tonumber(last) + 1)
 end
 
 ---@param bundle roost.Element
@@ -64,7 +66,8 @@ function Scope:add_replicas(bundle)
     local replica = { parts = {} }
     local function add(id, agent)
       table.insert(replica.parts, id)
-      self.targets[id], self.agents[id] = id, agent
+      self.targets[id] = id
+      self.agents[id] = agent
     end
     add(
       ("%s-%s-%d"):format(bundle.id, container.tag, n),
@@ -90,7 +93,8 @@ function Scope:add_primitive(primitive)
   self.agents[primitive.id] = self.templates[primitive.template] or primitive
   local guest = element.value(primitive, "meta_attributes", "remote-node")
   if guest then
-    self.targets[guest], self.agents[guest] = guest, CONNECTION
+    self.targets[guest] = guest
+    self.agents[guest] = CONNECTION
   end
   if guest or (primitive.provider == CONNECTION.provider and primitive.type == CONNECTION.type) then
     self.nodes[guest or primitive.id] = true
@@ -142,7 +146,10 @@ end
 ---@param path string
 ---@return string
 function Scope:node(name, path)
-  return self.nodes[name] and name or check.fail(path, fault.unknown("node", name, check.names(self.nodes))) or name
+  if not self.nodes[name] then
+    check.fail(path, fault.unknown("node", name, check.names(self.nodes)))
+  end
+  return name
 end
 
 --- Pacemaker may drop a constraint that names what is inside a clone, so the clone is named instead.
@@ -150,8 +157,12 @@ end
 ---@param path string
 ---@return string
 function Scope:resource(name, path)
-  local found = self.targets[name] or self.targets[name:match("^(.*):%d+$")] and name
-  return found or check.fail(path, fault.unknown("resource", name, check.names(self.targets))) or name
+  if self.targets[name] then
+    return self.targets[name]
+  elseif not self.targets[name:match("^(.*):%d+$")] then
+    check.fail(path, fault.unknown("resource", name, check.names(self.targets)))
+  end
+  return name -- one instance
 end
 
 --- A role as the schema spells it.

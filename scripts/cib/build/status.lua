@@ -14,19 +14,19 @@ local status = {}
 local MOST_ENTRIES = 1000000
 
 --- What is recorded on one node. Its items are the histories, each a list of entries with its `lrm_resource`.
----@class roost.cib.Ledger
+---@class roost.cib.NodeStatus
 ---@field attributes table<string, string>  the transient ones
 ---@field failed table<roost.Element, string>  for each primitive that has failed, the name of its fail count
 ---@field open table<string, table>  the histories that can still be added to
 ---@field total { entries: integer }  of all nodes
 ---@field [integer] { header: roost.Element, [integer]: table }
-local Ledger = {}
-Ledger.__index = Ledger
+local NodeStatus = {}
+NodeStatus.__index = NodeStatus
 
 --- The history of a resource, which is begun if there is none.
 ---@param id string
 ---@return table
-function Ledger:history(id)
+function NodeStatus:history(id)
   if not self.open[id] then
     self.open[id] = { header = { tag = "lrm_resource", id = id } }
     self[#self + 1] = self.open[id]
@@ -36,7 +36,7 @@ end
 
 ---@param id string
 ---@param entry table
-function Ledger:add(id, entry)
+function NodeStatus:add(id, entry)
   table.insert(self:history(id), entry)
   self.total.entries = self.total.entries + 1
   if self.total.entries > MOST_ENTRIES then
@@ -46,47 +46,53 @@ end
 
 ---@param id string
 ---@return table?
-function Ledger:last(id)
+function NodeStatus:last(id)
   return self.open[id] and self.open[id][#self.open[id]]
 end
 
 --- Records an item of a node's `history`. It goes on from what the resource's own keys say, but not from another item.
----@param ledger roost.cib.Ledger
+---@param node_status roost.cib.NodeStatus
 ---@param value any
 ---@param path string
 ---@param scope roost.cib.Scope
-local function record_history(ledger, value, path, scope)
+local function record_history(node_status, value, path, scope)
   local header, record = element.read("lrm_resource", keys.history, value, path, scope)
   local id = check.name(record.resource, path .. ".resource")
   if not (record.agent or scope:agent(id)) then
     check.fail(path, fault.unknown("resource", id, check.names(scope.agents)) .. "; an orphan needs an agent")
   end
-  ledger:history(id).header = tree.with(header, record.agent and resources.agent(record.agent, path))
+  node_status:history(id).header = tree.with(header, record.agent and resources.agent(record.agent, path))
   for i, entry in ipairs(record) do
-    ledger:add(id, history.check(entry, check.below(path, i)))
+    node_status:add(id, history.check(entry, check.below(path, i)))
   end
-  ledger.open[id] = nil
+  node_status.open[id] = nil
 end
 
 ---@param node roost.description.Record
----@param ledger roost.cib.Ledger
+---@param node_status roost.cib.NodeStatus
 ---@param scope roost.cib.Scope
 ---@return roost.Element?
-local function node_state(node, ledger, scope)
-  local attributes = element.set("instance_attributes", tree.with(ledger.attributes, node.transient))
-  local used = attributes or ledger[1]
+local function node_state(node, node_status, scope)
+  local attributes = element.set("instance_attributes", tree.with(node_status.attributes, node.transient))
+  local used = attributes or node_status[1]
   if node.state == "unseen" and used then
     check.fail(node.path, "an unseen node can have no history and no transient attribute")
-  elseif node.state == "unseen" or node.only_if_used and not used then
+  elseif node.state == "unseen" or (node.only_if_used and not used) then
     return nil
   elseif node.remote and node_states[node.state] then
     check.fail(node.path .. ".state", "a remote or guest node has no state: it is up if its resource is running")
   end
   local id, list = node.id or node.name, { tag = "lrm_resources" }
-  local given = type(node.state) == "table" and node.state or node.remote and {} or node_states[node.state or "online"]
-  local made =
-    tree.with({ tag = "node_state", id = id, uname = node.name, remote_node = node.remote and "true" or nil }, given)
-  for i, entries in ipairs(ledger) do
+  local made = { tag = "node_state", id = id, uname = node.name }
+  if node.remote then
+    made.remote_node = "true"
+  end
+  if type(node.state) == "table" then
+    made = tree.with(made, node.state)
+  elseif not node.remote then
+    made = tree.with(made, node_states[node.state or "online"])
+  end
+  for i, entries in ipairs(node_status) do
     local agent = not entries.header.class and scope:agent(entries.header.id) or {}
     list[i] = tree.with(entries.header, { class = agent.class, provider = agent.provider, type = agent.type })
     history.fill(list[i], entries, node.name, scope)
@@ -102,23 +108,25 @@ end
 ---@param scope roost.cib.Scope
 ---@return roost.Element
 function status.section(node_records, made, tickets, scope)
-  local ledgers, total = {}, { entries = 0 }
+  local statuses, total = {}, { entries = 0 }
   for _, node in ipairs(node_records) do
-    ledgers[node.name] = setmetatable({ attributes = {}, failed = {}, open = {}, total = total }, Ledger)
+    statuses[node.name] = setmetatable({ attributes = {}, failed = {}, open = {}, total = total }, NodeStatus)
   end
   for _, resource in ipairs(made) do
-    state.record(resource, ledgers, scope)
+    state.record(resource, statuses, scope)
   end
   local section, states = { tag = "status" }, { tag = "tickets" }
   for _, node in ipairs(node_records) do
     for i, value in ipairs(node.history or {}) do
-      record_history(ledgers[node.name], value, ("%s.history[%d]"):format(node.path, i), scope)
+      record_history(statuses[node.name], value, ("%s.history[%d]"):format(node.path, i), scope)
     end
-    element.append(section, node_state(node, ledgers[node.name], scope))
+    element.append(section, node_state(node, statuses[node.name], scope))
   end
   for i, id in ipairs(check.names(tickets)) do
-    local granted, standby = tostring(tickets[id] ~= "revoked"), tickets[id] == "standby" and "true" or nil
-    states[i] = { tag = "ticket_state", id = id, granted = granted, standby = standby }
+    states[i] = { tag = "ticket_state", id = id, granted = tostring(tickets[id] ~= "revoked") }
+    if tickets[id] == "standby" then
+      states[i].standby = "true"
+    end
   end
   element.append(section, states[1] and states)
   return section

@@ -17,7 +17,9 @@ local DATE_SHAPES = { gt = keys.after, lt = keys.before, in_range = keys.period 
 ---@return table raw
 local function normalize(raw, nested)
   local function drop(name, default)
-    raw[name] = raw[name] ~= default and raw[name] or nil
+    if raw[name] == default then
+      raw[name] = nil
+    end
   end
   drop("boolean-op", "and")
   drop("operation", "in_range")
@@ -29,7 +31,9 @@ local function normalize(raw, nested)
     raw[name] = raw[name] and raw[name]:lower():gsub("^%l", string.upper)
   end
   if nested and raw.tag == "rule" and not (raw.id or raw["id-ref"]) then
-    raw.score, raw["score-attribute"], raw.role = "0", nil, nil
+    raw.score = "0"
+    raw["score-attribute"] = nil
+    raw.role = nil
   end
   for _, child in ipairs(raw) do
     normalize(child, raw.tag == "rule")
@@ -85,9 +89,16 @@ local function take_rule(reader, rest)
   if not rule then
     return nil
   end
-  rest.score, rest["score-attribute"], rest.role = rule.score, rule["score-attribute"], rule.role
+  for _, name in ipairs({ "score", "score-attribute", "role" }) do
+    rest[name] = rule[name]
+  end
   local whole = condition(reader, rule)
-  return whole.all and #whole.all == 1 and rule[1].tag ~= "rule" and whole.all[1] or whole.all or whole
+  if not whole.all then
+    return whole
+  elseif #whole.all == 1 and rule[1].tag ~= "rule" then
+    return whole.all[1]
+  end
+  return whole.all
 end
 
 ---@param reader roost.cib.Reader
@@ -112,14 +123,18 @@ end
 ---@return table
 local function candidate(reader, rest, form)
   local rule = take_rule(reader, rest)
-  form = form == "location" and rest.score == "-INFINITY" and "ban" or form
-  if form == "ban" or form ~= "order" and rest.score == "INFINITY" then
+  if form == "location" and rest.score == "-INFINITY" then
+    form = "ban"
+  end
+  if form == "ban" or (form ~= "order" and rest.score == "INFINITY") then
     rest.score = nil
   end
   local kind, result = builder.KINDS[form], reader:fields(keys[form], rest)
-  result.rule, result.pattern = rule, rest["rsc-pattern"] and true
+  result.rule = rule
+  result.pattern = rest["rsc-pattern"] and true
   result[kind.key] = take_sets(reader, rest) or rest[kind.attribute] or rest["rsc-pattern"]
-  rest[kind.attribute], rest["rsc-pattern"] = nil, nil
+  rest[kind.attribute] = nil
+  rest["rsc-pattern"] = nil
   if result.action == "promote" and result.then_action == "start" then
     result.then_action = nil
   end

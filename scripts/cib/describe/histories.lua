@@ -41,7 +41,9 @@ end
 local function entries_of(resource)
   local entries = {}
   for _, entry in ipairs(resource) do
-    entries[#entries + 1] = entry.operation ~= "notify" and entry or nil
+    if entry.operation ~= "notify" then
+      table.insert(entries, entry)
+    end
   end
   return entries
 end
@@ -53,7 +55,8 @@ function histories.is_regular(resource)
   local entries = entries_of(resource)
   for _, entry in ipairs(entries) do
     for _, name in ipairs(NEEDED) do
-      if not entry[name] or name ~= "id" and name ~= "operation" and not entry[name]:find("^%d+$") then
+      local is_number = name ~= "id" and name ~= "operation"
+      if not entry[name] or (is_number and not entry[name]:find("^%d+$")) then
         return false
       end
     end
@@ -75,13 +78,20 @@ function histories.ending(resource)
   for i, entry in ipairs(entries) do
     local result, previous = entry["rc-code"], entries[i - 1] or {}
     local probe = entry.operation == "monitor" and entry.interval == "0" and expected_of(entry) == "7"
-    local state = entry.operation == "monitor" and SEEN[result] or result == "0" and AFTER[entry.operation]
+    local state
+    if entry.operation == "monitor" then
+      state = SEEN[result]
+    elseif result == "0" then
+      state = AFTER[entry.operation]
+    end
     local ties = previous["call-id"] == entry["call-id"]
       and (previous.operation ~= entry.operation or previous["rc-code"] ~= result)
     if not state or ties or entry["op-status"] ~= "0" or not (probe or result == expected_of(entry)) then
       return nil
     end
-    ending = state == "found" and ending ~= "stopped" and ending or state
+    if state ~= "found" or ending == nil or ending == "stopped" then -- else the monitor only confirms what is known
+      ending = state
+    end
   end
   return ending
 end
@@ -104,19 +114,28 @@ end
 local function describe_entry(entry, resource)
   local interval, result, expected = Reader.value(entry.interval), entry["rc-code"], expected_of(entry)
   local described = { entry.operation, call = Reader.value(entry["call-id"]) }
-  described.interval = interval ~= 0
-      and (entry.interval:find("000$") and entry.interval:sub(1, -4) .. "s" or interval .. "ms")
-    or nil
-  described.status = entry["op-status"] ~= "0" and word_for(keys.STATUSES, entry["op-status"]) or nil
-  described.result = (result ~= "0" or described.status) and word_for(keys.RESULTS, result) or nil
-  described.expected = expected ~= history.expected(entry.operation, entry.interval, result)
-      and word_for(keys.RESULTS, expected)
-    or nil
+  if interval ~= 0 then
+    described.interval = entry.interval:find("000$") and entry.interval:sub(1, -4) .. "s" or interval .. "ms"
+  end
+  if entry["op-status"] ~= "0" then
+    described.status = word_for(keys.STATUSES, entry["op-status"])
+  end
+  if result ~= "0" or described.status then
+    described.result = word_for(keys.RESULTS, result)
+  end
+  if expected ~= history.expected(entry.operation, entry.interval, result) then
+    described.expected = word_for(keys.RESULTS, expected)
+  end
   described.time = entry["last-rc-change"] and Reader.value(entry["last-rc-change"])
-  local key = entry.operation_key or entry.id
-  local rest = { operation_key = key ~= ("%s_%s_%s"):format(resource, entry.operation, entry.interval) and key or nil }
-  for _, name in ipairs(entry.id:find("_last_failure_0$") and DIGESTS or {}) do
-    rest[name] = entry[name]
+
+  local key, rest = entry.operation_key or entry.id, {}
+  if key ~= ("%s_%s_%s"):format(resource, entry.operation, entry.interval) then
+    rest.operation_key = key
+  end
+  if entry.id:find("_last_failure_0$") then
+    for _, name in ipairs(DIGESTS) do
+      rest[name] = entry[name]
+    end
   end
   return Reader.finish(described, rest)
 end

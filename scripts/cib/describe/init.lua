@@ -1,8 +1,8 @@
 --- A CIB as a cluster description: friendly wherever that says exactly the same, and raw elsewhere.
 local Reader = require("roost.cib.describe.reader")
+local build = require("roost.cib.build")
 local check = require("roost.description.check")
 local constraints = require("roost.cib.describe.constraints")
-local build = require("roost.cib.build")
 local description = require("roost.description")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
@@ -41,8 +41,10 @@ function SECTIONS.crm_config(reader, section, cluster)
   local rest = reader:raw(section)
   local options = reader:fields(keys.crm_config, rest)
   local properties = options.properties or {}
-  cluster.release, properties["dc-version"] = properties["dc-version"], nil
-  cluster.properties, options.properties = next(properties) and properties, nil
+  cluster.release = properties["dc-version"]
+  properties["dc-version"] = nil
+  cluster.properties = next(properties) and properties
+  options.properties = nil
   cluster.options = options
   for i, set in ipairs(rest) do
     set.id = section[i].id -- one id comes before the others
@@ -64,10 +66,14 @@ function SECTIONS.tags(reader, section, cluster)
   for _, tag in ipairs(section) do
     local members, exact = {}, tag[1] ~= nil
     for i, member in ipairs(tag) do
-      members[i], exact = member.id, exact and reader.scope.targets[member.id] == member.id
+      members[i] = member.id
+      exact = exact and reader.scope.targets[member.id] == member.id
     end
-    cluster.tags = exact and tree.with(cluster.tags or {}, { [tag.id] = members }) or cluster.tags
-    element.append(rest, not exact and reader:raw(tag) or nil)
+    if exact then
+      cluster.tags = tree.with(cluster.tags or {}, { [tag.id] = members })
+    else
+      element.append(rest, reader:raw(tag))
+    end
   end
   for _, tag in ipairs(section) do
     reader.scope.targets[tag.id] = tag.id
@@ -98,7 +104,9 @@ local function add_status(reader, root, cluster)
     if root["dc-uuid"] == (node.id or node.name) then
       cluster.dc = node.name
     end
-    described[i] = #check.names(node) == 1 and node.name or node
+    if #check.names(node) == 1 then
+      described[i] = node.name
+    end
   end
   cluster.nodes = described[1] and described
 
@@ -109,8 +117,11 @@ local function add_status(reader, root, cluster)
   for _, section in ipairs(tree.children(status, "tickets")) do
     for _, ticket in ipairs(section) do
       local word = TICKET_STATES[(ticket.granted or "false") .. " " .. (ticket.standby or "false")]
-      cluster.tickets = word and tree.with(cluster.tickets or {}, { [ticket.id] = word }) or cluster.tickets
-      element.append(rest, not word and { tag = "tickets", reader:raw(ticket) } or nil)
+      if word then
+        cluster.tickets = tree.with(cluster.tickets or {}, { [ticket.id] = word })
+      else
+        element.append(rest, { tag = "tickets", reader:raw(ticket) })
+      end
     end
   end
   keep(cluster, rest)
@@ -137,7 +148,8 @@ end
 ---@param root roost.Element
 ---@param cluster table
 local function add_raw(reader, root, cluster)
-  for _, section in ipairs(tree.child(root, "configuration") or {}) do
+  local configuration = tree.child(root, "configuration") or {}
+  for _, section in ipairs(configuration) do
     keep(cluster, reader:raw(section))
   end
   keep(cluster, reader:raw(tree.child(root, "status") or {}))
@@ -151,34 +163,34 @@ local function whole(root, add)
   local cluster = {
     schema = root["validate-with"] or false,
     feature_set = root.crm_feature_set or false,
-    now = now > 0 and (now < YEAR_10000 and os.date("!%Y-%m-%d %H:%M:%SZ", now) or now) or nil,
     xml = { ["no-quorum-panic"] = root["no-quorum-panic"] },
   }
+  if now >= YEAR_10000 then
+    cluster.now = now
+  elseif now > 0 then
+    cluster.now = os.date("!%Y-%m-%d %H:%M:%SZ", now)
+  end
   local quorum = (root["have-quorum"] or ""):lower()
   if not (check.is_true(quorum) or quorum == "y") then
     cluster.quorum = false
   end
   add(reader, root, cluster)
-  cluster.xml["dc-uuid"] = not cluster.dc and root["dc-uuid"] ~= "0" and root["dc-uuid"] or nil
+  if not cluster.dc and root["dc-uuid"] ~= "0" then
+    cluster.xml["dc-uuid"] = root["dc-uuid"]
+  end
 
   -- A description leaves fencing off where it sees no device, so Pacemaker's default is spelt out.
   local stated =
     element.value(tree.find(root, "configuration", "crm_config"), "cluster_property_set", "stonith-enabled")
-  if not (stated or cluster.resources and reader.scope:has_fence_device()) then
+  if not (stated or (cluster.resources and reader.scope:has_fence_device())) then
     cluster.options = tree.with(cluster.options or {}, { stonith_enabled = true })
   end
   for _, key in ipairs({ "options", "xml" }) do
-    cluster[key] = next(cluster[key] or {}) and cluster[key] or nil
+    if cluster[key] and not next(cluster[key]) then
+      cluster[key] = nil
+    end
   end
   return cluster
-end
-
---- The description of a CIB, with keys wherever they say the same. Nothing if an id or a name is missing.
----@param root roost.Element
----@return table?
-function describe.friendly(root)
-  local succeeded, cluster = pcall(whole, root, add_friendly)
-  return succeeded and cluster or nil
 end
 
 ---@param cluster table
@@ -191,8 +203,8 @@ end
 ---@return table
 ---@return boolean friendly  false if all of it is raw, as it is when an id or a name is missing or used twice
 function describe.cluster(root)
-  local cluster = describe.friendly(root)
-  if cluster and pcall(rebuild, cluster) then
+  local is_described, cluster = pcall(whole, root, add_friendly)
+  if is_described and pcall(rebuild, cluster) then
     return cluster, true
   end
   cluster = whole(root, add_raw)

@@ -16,14 +16,17 @@ local MEMBERSHIP = { "in_ccm", "crmd", "join", "expected" }
 local function configured(reader, element)
   local rest = reader:raw(element)
   local node = reader:fields(keys.node, rest)
-  node.id = node.id ~= node.name and node.id or nil
+  if node.id == node.name then
+    node.id = nil
+  end
   if (node.type or "member") == "member" then
     node.type = reader.scope.nodes[node.name] and "member" -- else a resource of that name would make it remote
   end
   local attributes = node.attributes or {}
   for _, name in ipairs(check.names(attributes)) do
     if name:find("^[%a_][%w_]*$") and not keys.node[name] and pcall(builder.check_label, name, "") then
-      node[name], attributes[name] = attributes[name], nil
+      node[name] = attributes[name]
+      attributes[name] = nil
     end
   end
   node.attributes = next(attributes) and attributes
@@ -50,10 +53,17 @@ end
 ---@param node_state roost.Element
 ---@param remote boolean
 local function add_state(reader, node, node_state, remote)
-  local state = { node_fenced = node_state.node_fenced ~= "0" and node_state.node_fenced or nil }
-  state.id = node_state.id ~= (node.id or node.name) and node_state.id or nil
-  for _, key in ipairs(remote and {} or MEMBERSHIP) do
-    state[key] = node_state[key]
+  local state = {}
+  if node_state.node_fenced ~= "0" then
+    state.node_fenced = node_state.node_fenced
+  end
+  if node_state.id ~= (node.id or node.name) then
+    state.id = node_state.id
+  end
+  if not remote then
+    for _, key in ipairs(MEMBERSHIP) do
+      state[key] = node_state[key]
+    end
   end
   for _, element in ipairs(tree.children(node_state, "transient_attributes")) do
     local rest, found = reader:raw(element), {}
@@ -62,10 +72,15 @@ local function add_state(reader, node, node_state, remote)
       reader:take_pairs(shape, "instance_attributes", "transient", rest, found)
       node.transient = found.transient
     end
-    state[#state + 1] = rest[1] and rest
+    if rest[1] then
+      table.insert(state, rest)
+    end
   end
-  local name = not remote and name_of(state)
-  node.state = name ~= "online" and (name or (not remote or next(state)) and state) or nil
+  if remote then
+    node.state = next(state) and state
+  elseif name_of(state) ~= "online" then
+    node.state = name_of(state) or state
+  end
 end
 
 --- Also tells the reader's scope of the nodes.
@@ -78,8 +93,11 @@ end
 function nodes.describe(reader, root, states)
   local scope, all, waiting, remote = reader.scope, {}, {}, {}
   local function add(node)
-    remote[node] = node.type == "remote" or scope.nodes[node.name] and not node.type or false
-    all[#all + 1], waiting[node.name], scope.nodes[node.name] = node, node, true
+    local is_implied = scope.nodes[node.name] ~= nil
+    remote[node] = node.type == "remote" or (is_implied and not node.type)
+    table.insert(all, node)
+    waiting[node.name] = node
+    scope.nodes[node.name] = true
   end
   for _, element in ipairs(tree.children(tree.find(root, "configuration", "nodes"), "node")) do
     add(configured(reader, element))

@@ -40,7 +40,8 @@ end
 ---@return table
 function Reader:raw(element)
   local raw = tree.attributes(element)
-  raw["@tag"], raw.tag = raw.tag, element.tag
+  raw["@tag"] = raw.tag
+  raw.tag = element.tag
   if (ids.SUFFIXES[element.tag] or element.tag == "operations") and not self.referenced[element.id] then
     raw.id = nil
   end
@@ -59,7 +60,10 @@ function Reader:friendly(field, text)
     return nil
   end
   local is_role, scope = field.refers == "role", self.scope
-  local value = is_role and scope.old_roles and NEW_ROLES[text:lower()] or text
+  local value = text
+  if is_role and scope.old_roles then
+    value = NEW_ROLES[text:lower()] or text
+  end
   local accepted, again = pcall(function()
     local checked = field.check(value, "")
     return field.refers and scope[field.refers](scope, checked, "") or checked
@@ -128,11 +132,14 @@ function Reader:take_pairs(shape, tag, free_key, rest, result)
     local field = shape[key]
     if field.set == tag and field.pair then
       found[key] = self:friendly(field, values[field.pair])
-      values[field.pair] = found[key] == nil and values[field.pair] or nil
+      if found[key] ~= nil then
+        values[field.pair] = nil
+      end
     end
   end
   for name, text in pairs(values) do
-    found[free_key], free[name] = free, Reader.value(text)
+    free[name] = Reader.value(text)
+    found[free_key] = free
   end
   if pcall(shape[free_key].check, free, "") then
     Reader.take(rest, tag)
@@ -152,7 +159,9 @@ function Reader:fields(shape, rest)
     local field = shape[key]
     if field.attribute then
       result[key] = self:friendly(field, rest[field.attribute])
-      rest[field.attribute] = result[key] == nil and rest[field.attribute] or nil
+      if result[key] ~= nil then
+        rest[field.attribute] = nil
+      end
     elseif field.set and not field.pair then
       self:take_pairs(shape, field.set, key, rest, result)
     end
@@ -166,7 +175,9 @@ end
 ---@return table result
 function Reader.finish(result, rest)
   rest.tag = nil
-  result.xml = next(rest) ~= nil and rest or nil
+  if next(rest) ~= nil then
+    result.xml = rest
+  end
   return result
 end
 

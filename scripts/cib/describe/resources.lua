@@ -18,7 +18,9 @@ local function take_operations(reader, rest, result)
   for i, op in ipairs(Reader.take(rest, "operations")[1]) do
     local name = op.name
     op.name = nil
-    op.interval = (name == "monitor" or checks.milliseconds(op.interval or "") ~= 0) and op.interval or nil
+    if name ~= "monitor" and checks.milliseconds(op.interval or "") == 0 then
+      op.interval = nil
+    end
     operations[i] = Reader.finish(reader:fields(keys.operation, op), op)
     operations[i][1] = name
   end
@@ -36,14 +38,19 @@ end
 ---@return table?
 local function primitive(reader, rest, inner)
   local agent = Reader.agent_name(rest)
-  if (agent ~= nil) == (rest.template ~= nil) or rest.template and not reader.scope.templates[rest.template] then
+  if (agent ~= nil) == (rest.template ~= nil) or (rest.template and not reader.scope.templates[rest.template]) then
     return nil
   end
   local is_remote = agent == "ocf:pacemaker:remote" and rest.tag == "primitive" and not inner
   local result = reader:fields(is_remote and keys.remote or keys[rest.tag], rest)
-  result.agent = not is_remote and agent or nil
-  rest.provider = rest.class ~= "ocf" and rest.provider or nil
-  rest.class, rest.type = nil, nil
+  if not is_remote then
+    result.agent = agent
+  end
+  if rest.class == "ocf" then
+    rest.provider = nil
+  end
+  rest.class = nil
+  rest.type = nil
   take_operations(reader, rest, result)
   return result
 end
@@ -71,7 +78,8 @@ end
 local function bundle(reader, rest)
   local container = tree.child(rest, "podman") or tree.child(rest, "docker") or tree.child(rest, "rkt")
   local network = tree.child(rest, "network") or {}
-  if not container or tree.child(rest, "primitive") and not (network["ip-range-start"] or network["control-port"]) then
+  local is_reachable = network["ip-range-start"] or network["control-port"]
+  if not container or (tree.child(rest, "primitive") and not is_reachable) then
     return nil
   end
   local result = reader:fields(keys.bundle, rest)
@@ -117,7 +125,7 @@ local KINDS = {
 function resources.describe(reader, element, inner)
   local rest = reader:raw(element)
   local result = KINDS[element.tag] and KINDS[element.tag](reader, rest, inner or false)
-  if not result or result.container and not reader.scope.targets[result.container] then
+  if not result or (result.container and not reader.scope.targets[result.container]) then
     return reader:raw(element)
   end
   for _, child in ipairs(element) do

@@ -29,8 +29,11 @@ end
 local function header_of(reader, resource)
   local agent, rest = Reader.agent_name(resource), tree.attributes(resource)
   local known = reader.scope:agent(resource.id) or {}
-  rest.id, rest.class, rest.provider, rest.type = nil, nil, nil, nil
-  return Reader.finish({ resource = resource.id, agent = agent ~= Reader.agent_name(known) and agent or nil }, rest)
+  local header = { resource = resource.id }
+  if agent ~= Reader.agent_name(known) then
+    header.agent = agent
+  end
+  return Reader.finish(header, tree.with(rest, { id = false, class = false, provider = false, type = false }))
 end
 
 --- What happens on one node can undo what happened on another, so each resource is as plain as its worst history.
@@ -44,7 +47,8 @@ local function classify(hosts)
     for _, resource in ipairs(host.histories) do
       local base = without_number(resource.id)
       if not histories.is_regular(resource) then
-        irregular[base], eventful[base] = true, true
+        irregular[base] = true
+        eventful[base] = true
       elseif not histories.ending(resource) or counted[base] or seen[resource.id] then
         eventful[base] = true
       end
@@ -76,14 +80,18 @@ end
 local function owners_of(described, clone, found)
   for _, resource in ipairs(described) do
     local ids, simple = {}, is_simple(resource)
-    for i, primitive in ipairs(resource.group and resource or { resource }) do
+    local primitives = { resource }
+    if resource.group then
+      primitives = resource
+    end
+    for i, primitive in ipairs(primitives) do
       ids[i] = primitive.id or primitive.remote
       simple = simple and is_simple(primitive)
     end
     if simple and ids[1] then
       table.insert(found, { owner = resource, ids = ids, clone = clone })
     end
-    if is_simple(resource) and (resource.clone or resource.group and not clone) then
+    if is_simple(resource) and (resource.clone or (resource.group and not clone)) then
       owners_of(resource, resource.clone and resource, found)
     end
   end
@@ -137,12 +145,13 @@ local function move_to_resources(described, hosts, endings)
       probed = probed and (endings[i][found.ids[1]] ~= nil or not host.online)
       alike = alike and common_ending(endings[i], found.ids) ~= false
     end
-    for i, host in ipairs(alike and hosts or {}) do
+    local is_promotable = found.clone and check.is_true(tostring(found.clone.promotable))
+    for i, host in ipairs(hosts) do
       local ending = endings[i][found.ids[1]]
-      if ending then
-        ending = ending ~= "found" and ending
-          or check.is_true(tostring((found.clone or {}).promotable)) and "unpromoted"
-          or "running"
+      if alike and ending then
+        if ending == "found" then
+          ending = is_promotable and "unpromoted" or "running"
+        end
         if ending == "stopped" and probed and host.online then
           owner.probed = true
         else
@@ -171,7 +180,8 @@ function state.describe(reader, hosts, described)
     for _, resource in ipairs(host.histories) do
       local header = header_of(reader, resource)
       if not (eventful[without_number(resource.id)] or header.agent or header.xml) then
-        endings[i][resource.id], movable[resource] = histories.ending(resource), true
+        endings[i][resource.id] = histories.ending(resource)
+        movable[resource] = true
       end
     end
   end
@@ -182,14 +192,21 @@ function state.describe(reader, hosts, described)
     for _, resource in ipairs(host.histories) do
       local base = without_number(resource.id)
       if endings[i][resource.id] or not movable[resource] then
-        local entries = irregular[base] and histories.raw_entries(reader, resource)
-          or eventful[base] and histories.entries(reader, resource)
-          or { histories.ENDINGS[histories.ending(resource)] }
+        local entries
+        if irregular[base] then
+          entries = histories.raw_entries(reader, resource)
+        elseif eventful[base] then
+          entries = histories.entries(reader, resource)
+        else
+          entries = { histories.ENDINGS[histories.ending(resource)] }
+        end
         list[#list + 1] = table.move(entries, 1, #entries, 1, header_of(reader, resource))
       end
     end
     host.node.history = list[1] and list
-    host.node.transient = next(host.node.transient or {}) and host.node.transient or nil
+    if host.node.transient and not next(host.node.transient) then
+      host.node.transient = nil
+    end
   end
 end
 
