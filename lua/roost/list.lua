@@ -85,8 +85,8 @@ function list.distinct(items, value_of)
   end)
 end
 
----@param map table<string, any>
----@return string[]
+---@param map table
+---@return any[]
 function list.sorted_keys(map)
   local keys = {}
   for key in pairs(map) do

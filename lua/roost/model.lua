@@ -89,7 +89,7 @@ end
 local function add_nodes(plan, description)
   for i, described in ipairs(description.nodes) do
     local capacity = amounts_of(plan, described, "capacity")
-    plan.nodes[i] = { name = described.name, attributes = attributes_of(described), capacity = capacity }
+    plan.nodes[i] = { name = described.name, index = i, attributes = attributes_of(described), capacity = capacity }
   end
   plan:use_nodes(plan.nodes, dimensions_of(description))
 

@@ -98,9 +98,10 @@ end
 
 --- A copy in which each child is replaced by what `edit` returns for it, and left out if that is nothing.
 --- If no child changes, the element itself.
----@param element roost.Element
----@param edit fun(child: roost.Element): roost.Element?
----@return roost.Element
+---@generic T: table
+---@param element T  or any other list
+---@param edit fun(child: any): any
+---@return T
 function tree.map(element, edit)
   local children, changed = {}, false
   for _, child in ipairs(element) do

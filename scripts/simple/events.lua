@@ -78,10 +78,16 @@ end
 
 edits.lose = edits.node_fail
 
-function edits.attribute(cluster, event)
-  local node, name = node_named(cluster, event.node), event.subject
+---@param cluster roost.Cluster
+---@param node_name string
+---@param name string
+---@param value string?
+---@return roost.Description
+local function with_attribute(cluster, node_name, name, value)
+  local node = node_named(cluster, node_name)
+  ---@type table<string, any>
   local changes = {
-    attributes = tree.with(node.attributes or {}, { [name] = event.value or false }),
+    attributes = tree.with(node.attributes or {}, { [name] = value or false }),
     labels = tree.with(node.labels, { [name] = false }),
   }
   if name == "standby" or name == "maintenance" then
@@ -90,12 +96,16 @@ function edits.attribute(cluster, event)
   return with_node(cluster.description, node, changes)
 end
 
+function edits.attribute(cluster, event)
+  return with_attribute(cluster, event.node, event.subject, event.value)
+end
+
 function edits.standby(cluster, event)
-  return edits.attribute(cluster, { node = event.subject, subject = "standby", value = "on" })
+  return with_attribute(cluster, event.subject, "standby", "on")
 end
 
 function edits.unstandby(cluster, event)
-  return edits.attribute(cluster, { node = event.subject, subject = "standby" })
+  return with_attribute(cluster, event.subject, "standby", nil)
 end
 
 function edits.capacity(cluster, event)
@@ -124,31 +134,40 @@ local function with_setting(resource, name, value)
 end
 
 --- What is cloned passes the setting on to its clone.
-function edits.meta(cluster, event)
+---@param cluster roost.Cluster
+---@param id string
+---@param name string
+---@param value string?
+---@return roost.Description
+local function with_meta(cluster, id, name, value)
   local function edit(resource)
-    if resource.id == event.resource or (resource.kind == "clone" and resource.members[1].id == event.resource) then
-      return with_setting(resource, event.subject, event.value or false)
+    if resource.id == id or (resource.kind == "clone" and resource.members[1].id == id) then
+      return with_setting(resource, name, value or false)
     end
     local members = tree.map(resource.members, edit)
     return members == resource.members and resource or tree.with(resource, { members = members })
   end
   local resources = tree.map(cluster.description.resources, edit)
   if resources == cluster.description.resources then
-    local instance = survey(cluster):resource(event.resource)
+    local instance = survey(cluster):resource(id)
     roost.raise("usage", ("%s has no settings of its own: the configuration only implies it"):format(instance.id))
   end
   return tree.with(cluster.description, { resources = resources })
 end
 
+function edits.meta(cluster, event)
+  return with_meta(cluster, event.resource, event.subject, event.value)
+end
+
 function edits.disable(cluster, event)
-  return edits.meta(cluster, { resource = event.subject, subject = "target-role", value = "Stopped" })
+  return with_meta(cluster, event.subject, "target-role", "Stopped")
 end
 
 function edits.maintenance(cluster, event)
   if find_node(cluster, event.subject) then
-    return edits.attribute(cluster, { node = event.subject, subject = "maintenance", value = "true" })
+    return with_attribute(cluster, event.subject, "maintenance", "true")
   end
-  return edits.meta(cluster, { resource = event.subject, subject = "maintenance", value = "true" })
+  return with_meta(cluster, event.subject, "maintenance", "true")
 end
 
 --- The node that an event names, or else the one where its resource runs.
@@ -174,7 +193,7 @@ end
 ---@param node roost.Node?
 ---@return roost.Resource?
 local function primitive_on(plan, id, node)
-  local named = plan:find(id)
+  local named = plan:find(id) or plan:resource(id)
   for _, primitive in ipairs(plan:primitives(plan:resource(id))) do
     if primitive.active[1] == node and (named.kind ~= "primitive" or primitive.name == named.name) then
       return primitive
@@ -269,9 +288,9 @@ function edits.ban(cluster, event)
   return with_location(cluster.description, { id = ban_id(id, node), ban = id, node = node })
 end
 
-function edits.move(cluster, event)
+function edits.move(cluster, event, warnings)
   if not event.node then
-    return edits.ban(cluster, event, {})
+    return edits.ban(cluster, event, warnings)
   end
   local id, node = event.subject, node_meant(survey(cluster), event).name
   local unbanned = without(cluster.description, function(constraint)

@@ -187,11 +187,11 @@ local together = {}
 ---@param primitive roost.Resource
 ---@return boolean
 function together.is_one_per_node(primitive)
-  local top = primitive
-  while top.parent do
-    top = top.parent
+  local clone = primitive.parent
+  while clone and clone.kind ~= "clone" do
+    clone = clone.parent
   end
-  return top.kind == "clone" and per_node(top) == 1
+  return clone ~= nil and per_node(clone) == 1
 end
 
 return roost.profile({

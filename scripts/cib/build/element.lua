@@ -24,7 +24,7 @@ end
 
 --- Adds what a record has under `xml`.
 ---@param made roost.Element
----@param record roost.description.Record
+---@param record table
 ---@return roost.Element
 function element.extend(made, record)
   for key, value in pairs(record.xml or {}) do

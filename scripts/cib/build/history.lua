@@ -129,7 +129,11 @@ end
 ---@param scope roost.cib.Scope
 function history.fill(resource, entries, node, scope)
   for i, given in ipairs(entries) do
-    resource[i] = given.tag and given or entry(given, resource.id, i, node, scope)
+    if given.tag then
+      resource[i] = given --[[@as roost.Element]]
+    else
+      resource[i] = entry(given --[[@as roost.description.Record]], resource.id, i, node, scope)
+    end
   end
   name_entries(resource)
 end
