@@ -10,7 +10,7 @@ local NO_VIEW = {}
 
 --- With the journal: where the values that were read into one table came from.
 ---@class roost.Origins
----@field given table<string, { element: roost.Element, set: roost.Element? }>  with no set, it is an XML attribute
+---@field given table<string, { element: roost.Element?, set: roost.Element? }>  with no set, it is an XML attribute
 ---@field idle table<string, roost.Element>  a set that would have given the value, if its rule on the date held
 
 --- What a set or a pair stands for, unless that cannot be seen from here.
@@ -20,8 +20,9 @@ local NO_VIEW = {}
 ---@return roost.Element?
 local function resolve(config, element, copy)
   local target = references.resolve(config, element)
-  local is_reference = target and target ~= element
-  if is_reference and config.switches.references_stay_in_copy and references.is_outside(copy, target) then
+  if not target or target == element then
+    return target
+  elseif config.switches.references_stay_in_copy and references.is_outside(copy, target) then
     return nil
   end
   return target

@@ -65,7 +65,7 @@ local function refine(term)
   elseif cause.kind == "stopped" then -- with no reason, it only repeats that an earlier attempt found no node
     term.is_hollow = not (cause.detail or cause.resource.definition.target_role == STOPPED or cause.resource.orphan)
   end
-  term.key = key_of(term)
+  term.key = key_of(term) --[[@as string]]
 end
 
 ---@type roost.Causes

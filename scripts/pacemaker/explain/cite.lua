@@ -125,7 +125,8 @@ end
 ---@param entry roost.Entry
 ---@return string
 function cite.response(plan, entry)
-  local resource, config = plan:find(history_name(entry)), plan.config
+  local config = plan.config
+  local resource = plan:find(history_name(entry)) --[[@as roost.pacemaker.Resource?]]
   local operation = resource and operations.definition(config, resource.definition, entry.action or "", entry.interval)
   local word = resource and operations.options(config, resource.definition, entry, plan.nodes[1], operation)["on-fail"]
   local implied
@@ -255,7 +256,7 @@ function cite.location(plan, entry, nodes)
     end
   end)
   if tested.dated then
-    found[#found + 1] = os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.config.now.seconds)
+    found[#found + 1] = os.date("!it is now %a %Y-%m-%d %H:%M UTC", plan.config.now.seconds) --[[@as string]]
   end
   local heading = words.join(", ", text, words.join(" ", "rule", rule.id), scoring and "score-attribute=" .. scoring)
   return words.join("; ", words.join(": ", heading, test), words.list(found, 3)), tested

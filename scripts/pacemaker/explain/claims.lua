@@ -8,7 +8,7 @@ local claims = {}
 --- What an instance asks for itself when the clone decides on promotion.
 ---@param instance roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
----@return roost.Cell
+---@return roost.pacemaker.Cell
 function claims.own(instance, node)
   local changes, score = {}, 0
   for i, change in ipairs(instance.placement.priority_changes or list.NONE) do
@@ -22,12 +22,12 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
----@return roost.Cell
+---@return roost.pacemaker.Cell
 function claims.summed(plan, instance, node)
   local own, clone = claims.own(instance, node), instance.top
   local summed = journal.cell(plan, clone, node, clone.placement.mark)
   if own.score >= 0 and summed.score then
-    return summed
+    return summed --[[@as roost.pacemaker.Cell]]
   end
   return own
 end

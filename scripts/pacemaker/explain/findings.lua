@@ -62,7 +62,8 @@ end
 ---@param question roost.Question
 ---@return roost.Finding
 local function find(result, question)
-  local topic, subject, node = table.unpack(question, 1, 3)
+  local topic, subject = question[1], question[2]
+  local node = question[3] --[[@as roost.pacemaker.Node?]]
   local speaker = subject
   if topic == "action" then
     local handover = actions.handover(subject)

@@ -20,7 +20,7 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
----@return roost.Cell
+---@return roost.pacemaker.Cell
 local function cell_of(plan, instance)
   return claims.summed(plan, instance, plan:node_of(instance) --[[@as roost.pacemaker.Node]])
 end

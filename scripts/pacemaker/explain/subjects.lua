@@ -33,7 +33,7 @@ end
 local outgoing = setmetatable({}, { __mode = "k" })
 
 ---@param plan roost.pacemaker.Plan
----@param dependent roost.pacemaker.Resource
+---@param dependent roost.Resource
 ---@return roost.Colocation[]
 local function colocations_from(plan, dependent)
   if not outgoing[plan] then
@@ -50,7 +50,7 @@ end
 --- The shortest chain of colocations from one top-level resource to another. The journal has only its first link.
 ---@param plan roost.pacemaker.Plan
 ---@param first roost.Colocation
----@param goal roost.pacemaker.Resource
+---@param goal roost.Resource
 ---@return roost.Colocation[]
 local function route(plan, first, goal)
   local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }

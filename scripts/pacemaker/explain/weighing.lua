@@ -17,7 +17,7 @@ function weighing.bars(scene, mentions)
     if mention.term.cause.kind == "promotion-score" then
       mention.amount = nil -- its words give the attribute's value
     end
-    clauses[i] = phrases.clause(scene, mention)
+    clauses[i] = phrases.clause(scene, mention --[[@as roost.pacemaker.Mention]])
     is_finite = is_finite or mention.amount ~= nil
   end
   if is_finite then

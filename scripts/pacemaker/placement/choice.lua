@@ -71,9 +71,11 @@ function choice.choose(plan, resource, preferred, roomiest)
     return nil, "no-node"
   end
   local wished = plan.hooks and plan.hooks.prefer(resource, row:nodes(top) & usable)
+  ---@cast wished roost.pacemaker.Node?
   local favoured = preferred or roomiest
   if wished then
-    return wished, "policy"
+    return wished, --[[@as roost.pacemaker.Node]]
+      "policy"
   elseif favoured and row:get(favoured) == top and usable:has(favoured) then
     return favoured, preferred and "preferred" or "roomiest"
   elseif stays(plan, resource, current, top) then
