@@ -11,9 +11,11 @@
 
 --- The part `simulate`, for the verb of that name.
 ---@class roost.Simulator
----@field write fun(plan_with: roost.Planner, to: roost.Output, shown: { scores?: boolean, utilization?: boolean })
+---@field write fun(plan_with: roost.Planner, to: roost.Output, shown: roost.SimulatedLines)
 ---@field utilization fun(plan_with: roost.Planner): roost.Utilization
 ---@field scenario fun(plan: roost.Plan): string  the input as the events left it
+
+---@alias roost.SimulatedLines { scores?: boolean, utilization?: boolean }
 
 ---@class roost.Utilization
 ---@field capacities { node: string, original: roost.Amounts, remaining: roost.Amounts }[]

@@ -35,6 +35,7 @@ local function reason_for(result, fate)
   end
 end
 
+--- A cause, if there is one, in one of the forms of `roost.OutcomeWords`.
 ---@param result roost.Result
 ---@param form "chain"|"restart"|"fencing"
 ---@param cause roost.ActionCause?

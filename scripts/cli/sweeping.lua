@@ -40,7 +40,7 @@ function sweeping.options(arguments, plan_options)
     votes = votes_of(arguments.votes),
     device_votes = arguments["quorum-device"],
     map = require("roost.cli.jobs").mapper(arguments.jobs),
-  })
+  }) --[[@as roost.SweepOptions]]
 end
 
 return sweeping

@@ -75,7 +75,7 @@ end
 --- Only the oldest releases have a heading.
 ---@param to roost.Output
 ---@param plan roost.pacemaker.Plan
----@param shown { scores?: boolean, utilization?: boolean }
+---@param shown roost.SimulatedLines
 local function write_heading(to, plan, shown)
   local heading = dump.label(plan, "heading")
   if heading == "" or not (shown.scores or shown.utilization) then
@@ -90,7 +90,7 @@ end
 
 ---@param plan_with roost.Planner
 ---@param to roost.Output
----@param shown { scores?: boolean, utilization?: boolean }
+---@param shown roost.SimulatedLines
 function simulate.write(plan_with, to, shown)
   local observer = shown.scores and dump.observer(to) or {}
 

@@ -32,6 +32,15 @@ describe("roost report", function()
     assert.equal(page, command.run({ "report", "--jobs", "1", "tests/browser/shop.lua" }).out)
   end)
 
+  it("shows a guest as offline if its container cannot start", function()
+    local data = document_of({
+      nodes = { "n1" },
+      resources = { { id = "disk", target_role = "Stopped" }, { id = "vm", guest = "g" } },
+      constraints = { { order = "disk", before = "vm" } },
+    })
+    assert.same({ { name = "g", kind = "guest", state = "offline" }, { name = "n1", state = "online" } }, data.nodes)
+  end)
+
   it("holds no parameter's value, even where a rule, a check or a failure reads it", function()
     local result = command.run({
       "report",

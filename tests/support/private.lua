@@ -12,11 +12,8 @@ function private.plan_with_dump(cluster, options)
       local scores, mark = plan:scores_of(resource), resource.row:mark()
       table.insert(dump.rows, { resource = resource, stage = stage, scores = scores, mark = mark })
     end,
-    promotion = function(_, instance, node)
-      table.insert(
-        dump.promotions,
-        { instance = instance, node = node, score = core.add(instance.placement.promotion_score, 0) }
-      )
+    promotion = function(_, instance, node, score)
+      table.insert(dump.promotions, { instance = instance, node = node, score = core.add(score, 0) })
     end,
   }
   return cluster:plan(require("roost.tree").with(options, { observer = observer })), dump
@@ -63,6 +60,23 @@ end
 --- The alternatives that reach a goal, each a list of `{ text, event }`.
 function private.suggestions(result, goal)
   return require("roost.explain.suggest").changes(result, goal)
+end
+
+--- The answers of the verbs, for a profile that the command cannot be given.
+function private.answers()
+  local place = require("roost.analysis.place")
+  return {
+    diff = require("roost.analysis.diff"),
+    place = place,
+    report = require("roost.analysis.report"),
+    place_text = function(result)
+      return require("roost.format.place").text(place.summary(result))
+    end,
+    scores_text = function(plan_with)
+      return require("roost.format.scores").text(require("roost.analysis.scores").of(plan_with))
+    end,
+    sweep_text = require("roost.format.sweep").text,
+  }
 end
 
 return private

@@ -52,7 +52,8 @@ end
 --- As in `scores`, each format plans for itself.
 ---@class roost.SimulateAnswer
 ---@field simulator roost.Simulator
----@field shown { scores?: boolean, utilization?: boolean, place?: boolean }
+---@field shown roost.SimulatedLines
+---@field is_quiet boolean
 ---@field plan_with roost.Planner
 ---@field plan roost.Plan  the last that was made
 
@@ -64,14 +65,11 @@ local function run(arguments)
   local cluster = planning.cluster(arguments, input_of(arguments), { assume_online = false })
   local answer = {
     simulator = profile.of(cluster, profile.choice(arguments)):part("simulate"),
-    shown = {
-      scores = arguments["show-scores"],
-      utilization = arguments["show-utilization"],
-      place = not arguments.quiet,
-    },
+    shown = { scores = arguments["show-scores"], utilization = arguments["show-utilization"] },
+    is_quiet = arguments.quiet,
   }
   function answer.plan_with(observer)
-    answer.plan = planning.plan(arguments, { observer = observer, journal = answer.shown.place }, cluster)
+    answer.plan = planning.plan(arguments, { observer = observer, journal = not answer.is_quiet }, cluster)
     return answer.plan
   end
   return answer
@@ -81,7 +79,7 @@ end
 ---@param to roost.Output
 local function text(answer, to)
   answer.simulator.write(answer.plan_with, to, answer.shown)
-  if answer.shown.place then
+  if not answer.is_quiet then
     local summary = require("roost.analysis.place").summary(answer.plan:outcome())
     to:write(answer.shown.scores and "\n" or "", require("roost.format.place").text(summary))
   end
@@ -107,7 +105,7 @@ local function document(answer)
     fields.utilization = utilization
   end
   local plan = answer.plan or answer.plan_with()
-  if answer.shown.place then
+  if not answer.is_quiet then
     fields.place = require("roost.analysis.place").document(plan:outcome())
   end
   fields.release = plan.profile.name

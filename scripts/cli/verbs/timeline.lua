@@ -41,6 +41,7 @@ local function read_all(arguments, paths)
   for _, path in ipairs(paths) do
     local ok, problem = pcall(read, path)
     if not ok then
+      ---@cast problem roost.Fault
       if not fault.is(problem) or problem.kind == "usage" then
         error(problem, 0)
       end

@@ -106,7 +106,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@return roost.Fact
 local function failure(entry, name, node)
-  local how = RESULTS[entry.result] or "result " .. tostring(entry.result)
+  local how = RESULTS[entry.result] or ("result %s"):format(entry.result)
   if entry.status == TIMED_OUT then
     how = "timed out"
   end
