@@ -1,7 +1,7 @@
 --- Times as Pacemaker spells them, and the `date_expression` of a rule.
 local core = require("roost.core")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local dates = {}
 

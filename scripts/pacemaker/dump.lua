@@ -1,6 +1,6 @@
 --- The part `dump`: the lines of `crm_simulate -s`.
 local core = require("roost.core")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local dump = {}
 

@@ -6,7 +6,7 @@ local list = require("roost.list")
 local record = require("roost.pacemaker.status.record")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local nodes = {}
 

@@ -3,7 +3,7 @@ local list = require("roost.list")
 local references = require("roost.pacemaker.references")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local operations = {}
 

@@ -1,6 +1,6 @@
 --- The releases of Pacemaker that Roost imitates. No other file knows a version number.
 local fault = require("roost.fault")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local releases = {}
 

@@ -1,7 +1,7 @@
 --- Rules. Each is compiled once into a function that says whether it holds in a view.
 local limits = require("roost.pacemaker.limits")
 local references = require("roost.pacemaker.references")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local rules = {}
 

@@ -2,7 +2,7 @@
 local list = require("roost.list")
 local references = require("roost.pacemaker.references")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local settings = {}
 

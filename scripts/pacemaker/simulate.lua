@@ -3,7 +3,7 @@ local core = require("roost.core")
 local dump = require("roost.pacemaker.dump")
 local list = require("roost.list")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local simulate = {}
 

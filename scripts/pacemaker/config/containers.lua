@@ -1,7 +1,7 @@
 --- The parameters that a bundle gives its containers and addresses. They matter only to the digest of a failure.
 --- The paths depend on how Pacemaker was built; these are Debian's.
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local containers = {}
 

@@ -3,7 +3,7 @@
 local core = require("roost.core")
 local fault = require("roost.fault")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 ---@class roost.Config
 ---@field element roost.Element  upgraded to the release's schema

@@ -3,7 +3,7 @@ local core = require("roost.core")
 local roles = require("roost.pacemaker.roles")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local INFINITY, is_true = core.INFINITY, values.is_true
 

@@ -3,7 +3,7 @@ local core = require("roost.core")
 local list = require("roost.list")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local INFINITY = core.INFINITY
 

@@ -5,7 +5,7 @@ local meta = require("roost.pacemaker.config.meta")
 local nodes = require("roost.pacemaker.config.nodes")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local NONE = list.NONE
 

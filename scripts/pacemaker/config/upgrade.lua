@@ -1,7 +1,7 @@
 --- Pacemaker upgrades a document of an older schema before it reads it. These are the changes that show in a result.
 local list = require("roost.list")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local RETIRED_CLASSES = { nagios = true, upstart = true }
 local RESOURCE_KEYS = { "rsc", "with-rsc", "first", "then" }

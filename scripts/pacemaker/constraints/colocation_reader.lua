@@ -2,7 +2,7 @@
 local colocations = require("roost.pacemaker.constraints.colocations")
 local limits = require("roost.pacemaker.limits")
 local names = require("roost.pacemaker.constraints.names")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local COUNTED = "pairs of colocated resources"
 

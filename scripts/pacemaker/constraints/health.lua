@@ -1,6 +1,6 @@
 --- Node health: the sum of a node's `#health` attributes counts for every resource, like a location.
 local core = require("roost.core")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local health = {}
 

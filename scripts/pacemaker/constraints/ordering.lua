@@ -1,7 +1,7 @@
 --- `rsc_order`, as edges from an action of one resource to an action of another.
 local limits = require("roost.pacemaker.limits")
 local names = require("roost.pacemaker.constraints.names")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local ordering = {}
 

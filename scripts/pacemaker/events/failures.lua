@@ -7,7 +7,7 @@ local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local records = require("roost.pacemaker.events.records")
 local roles = require("roost.pacemaker.roles")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local failures = {}
 

@@ -2,7 +2,7 @@
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local membership = {}
 

@@ -1,7 +1,7 @@
 --- Writes operations into a node's history, under the ids that a cluster gives them.
 local list = require("roost.list")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local records = {}
 

@@ -4,7 +4,7 @@ local list = require("roost.list")
 local locations = require("roost.pacemaker.export.locations")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 --- Each resource gets the first that is enough, so that its other preferences keep what weight they can.
 local SCORES = { 100, 1000, 10000, 100000, 900000 }

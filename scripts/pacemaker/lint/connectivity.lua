@@ -1,5 +1,5 @@
 --- The node attributes in which agents publish whether a node can reach the network.
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 --- For each such attribute, the highest value that it can have, or 0 if no configured agent sets it.
 ---@param survey roost.Survey

@@ -1,7 +1,7 @@
 --- The names of Pacemaker's settings, and what each takes where a wrong value is silently replaced.
 local core = require("roost.core")
 local list = require("roost.list")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 ---@class roost.ValueKind
 ---@field wanted string

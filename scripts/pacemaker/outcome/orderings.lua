@@ -5,7 +5,7 @@ local list = require("roost.list")
 local marks = require("roost.pacemaker.outcome.marks")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local resources = require("roost.pacemaker.resources")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local orderings = {}
 

@@ -1,6 +1,6 @@
 --- What is still to be probed where, and what has to wait for that or for unfencing.
 local nodes = require("roost.pacemaker.nodes")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local probes = {}
 

@@ -8,7 +8,7 @@ local operations = require("roost.pacemaker.operations")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local steps = require("roost.pacemaker.outcome.steps")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local simulated = {}
 

@@ -5,7 +5,7 @@ local follow = require("roost.pacemaker.placement.follow_primary")
 local instances = require("roost.pacemaker.placement.instances")
 local roles = require("roost.pacemaker.roles")
 local same_place = require("roost.pacemaker.placement.same_place")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local PROMOTED = roles.PROMOTED
 

@@ -2,7 +2,7 @@
 local core = require("roost.core")
 local operations = require("roost.pacemaker.operations")
 local settings = require("roost.pacemaker.settings")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local digests = {}
 

@@ -1,7 +1,7 @@
 --- Fail counts. They come from node attributes alone, never from the histories.
 local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
 local failcounts = {}

@@ -3,7 +3,7 @@
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.config.nodes")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local integer = values.integer
 

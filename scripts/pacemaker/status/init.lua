@@ -6,7 +6,7 @@ local replay = require("roost.pacemaker.status.replay")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local STARTED = roles.STARTED
 

@@ -5,7 +5,7 @@ local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local membership = {}
 

@@ -3,7 +3,7 @@ local effects = require("roost.pacemaker.status.effects")
 local operations = require("roost.pacemaker.operations")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local on_fail = {}
 

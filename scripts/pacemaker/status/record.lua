@@ -1,7 +1,7 @@
 --- The records of the status stage: what exists, what is online, what runs and what has failed.
 --- The status can add nodes and resources, so the steps `nodes` and `resources` belong to this stage too.
 local roles = require("roost.pacemaker.roles")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local record = {}
 

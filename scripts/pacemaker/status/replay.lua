@@ -5,7 +5,7 @@ local history_owners = require("roost.pacemaker.status.history_owners")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 local results = require("roost.pacemaker.status.results")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local UNKNOWN = require("roost.pacemaker.roles").UNKNOWN
 

@@ -3,7 +3,7 @@ local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local tree = require("roost.tree")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 local xml = require("roost.cib.xml")
 
 local facts = {}

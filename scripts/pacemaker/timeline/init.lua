@@ -3,7 +3,7 @@
 local core = require("roost.core")
 local facts = require("roost.pacemaker.timeline.facts")
 local list = require("roost.list")
-local values = require("roost.pacemaker.values")
+local values = require("roost.cib.values")
 
 local timeline = {}
 
