@@ -8,11 +8,6 @@ local settings = {}
 
 local NO_VIEW = {}
 
---- With the journal: where the values that were read into one table came from.
----@class roost.Origins
----@field given table<string, { element: roost.Element?, set: roost.Element? }>  with no set, it is an XML attribute
----@field idle table<string, roost.Element>  a set that would have given the value, if its rule on the date held
-
 --- What a set or a pair stands for, unless that cannot be seen from here.
 ---@param config roost.Config
 ---@param element roost.Element
@@ -90,19 +85,6 @@ local function referred(config, pair, set, copy)
   return pair.name or target.name, target.value
 end
 
----@param origins roost.Origins
----@param into table<string, string>
----@param set roost.Element  whose rule does not hold
-local function record_idle(origins, into, set)
-  if tree.find(set, "rule", "date_expression") then
-    for _, pair in ipairs(set) do
-      if pair.name and not into[pair.name] then
-        origins.idle[pair.name] = origins.idle[pair.name] or set
-      end
-    end
-  end
-end
-
 ---@param config roost.Config
 ---@param into table<string, string>
 ---@param sets roost.Element[]
@@ -135,7 +117,7 @@ local function store(config, into, sets, view, overwrite, origins, element)
         end
       end
     elseif origins then
-      record_idle(origins, into, set)
+      origins:pass_over(set, into)
     end
   end
 end

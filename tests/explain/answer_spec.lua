@@ -244,6 +244,14 @@ describe("why a resource is not on another node", function()
     says(answer({ resources = { group } }, "a:0"), "the tie goes to n2, where its instance runs already")
   end)
 
+  it("says of an instance whose node is fenced that the other nodes have theirs", function()
+    local result = outcome({
+      nodes = { "n1", { name = "n2", state = "lost" } },
+      resources = { FENCE, { id = "web", instances = 2, running = { "n1", "n2" } } },
+    })
+    says({ explain.reason(result, "web:1") }, "has all the instances that it may have on n1", "n2 is fenced")
+  end)
+
   it("names no rule of a set that another set outranks", function()
     local function ask(value, start)
       local rule =

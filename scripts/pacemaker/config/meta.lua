@@ -15,32 +15,11 @@ local meta = {}
 ---@param from_origins roost.Origins?
 local function add_missing(into, from, origins, from_origins)
   if origins and from_origins then
-    for name, set in pairs(from_origins.idle) do
-      if not into[name] then
-        origins.idle[name] = origins.idle[name] or set
-      end
-    end
-    for name in pairs(from) do
-      if not into[name] then
-        origins.given[name] = from_origins.given[name]
-      end
-    end
+    origins:inherit(from_origins, into)
   end
   for name, value in pairs(from) do
     into[name] = into[name] or value
   end
-end
-
---- The origins of an element's XML attributes.
----@param attributes table<string, string>
----@param element roost.Element
----@return roost.Origins
-local function origins_of(attributes, element)
-  local given, origin = {}, { element = element }
-  for name in pairs(attributes) do
-    given[name] = origin
-  end
-  return { given = given, idle = {} }
 end
 
 --- The first to give a name wins: its XML attributes, its own sets, its ancestors, and `rsc_defaults`.
@@ -52,10 +31,10 @@ function meta.collect(config, definition)
   local element, parent = definition.element, definition.outer
   local view = { agent = element, copy = definition.copy }
   local collected = tree.attributes(element)
-  local origins = config.journal and origins_of(collected, element) or nil
+  local origins = config.journal and require("roost.pacemaker.config.origins").new(element) or nil
   settings.fill(config, collected, element, "meta_attributes", view, origins)
   if parent and config.switches.defaults_by_agent then
-    local inherited, inherited_origins = {}, origins and { given = {}, idle = {} }
+    local inherited, inherited_origins = {}, origins and origins.new()
     local ancestor = parent ---@type roost.Definition?
     while ancestor do
       view.copy = ancestor.copy

@@ -34,7 +34,7 @@ local options = {}
 ---@return roost.Options
 function options.read(config)
   local on = config.switches
-  local origins = config.journal and { given = {}, idle = {} } or nil
+  local origins = config.journal and require("roost.pacemaker.config.origins").new() or nil
   local section = tree.child(config.element, "crm_config")
   local written = settings.fill(config, {}, section, "cluster_property_set", nil, origins)
 

@@ -5,6 +5,9 @@ local words = require("roost.explain.words")
 
 local nodes = {}
 
+---@class roost.pacemaker.Clause: roost.Clause
+---@field is_fencing? boolean  it says that some nodes are fenced
+
 --- Why nothing can be fenced.
 ---@param plan roost.pacemaker.Plan
 ---@return string?
@@ -89,6 +92,7 @@ local function state_of(result, node)
     return { text = text, next = { { "state", provider } } }
   elseif is_fenced(result, node) then
     local clause = { text = ("fenced (%s)"):format(offence(plan, node)), next = provider and { { "state", provider } } }
+    clause.is_fencing = true
     if type(node.placement.unclean_by) == "string" then -- it is lost, and not fenced for a failure or a ticket
       clause.wishes = starting(node)
     end

@@ -69,7 +69,8 @@ local function is_inside_bundle(resource)
   return resource.definition.bundled and resource.top.kind == "clone"
 end
 
---- Why an instance has no node. Only the vacant nodes are of interest, unless all that they tell is about another.
+--- Why an instance has no node. Only the vacant nodes are of interest, unless all that they tell is about another
+--- resource, or that they are fenced.
 ---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@param asked? roost.pacemaker.Node
@@ -78,8 +79,9 @@ local function stopped_instance(scene, resource, asked)
   local vacant = states.vacant(scene.plan, resource)
   if vacant[1] then
     local clauses = placement.stopped(scene, resource, asked, vacant)
-    local only_leads_on = clauses[1].next and not clauses[2]
-    if not (only_leads_on and scene.speaker == resource) then
+    local only = not clauses[2] and clauses[1] --[[@as roost.pacemaker.Clause]]
+    local tells_too_little = only and (only.next or only.is_fencing)
+    if not (tells_too_little and scene.speaker == resource) then
       return clauses
     end
   end

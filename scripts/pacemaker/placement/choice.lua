@@ -74,8 +74,7 @@ function choice.choose(plan, resource, preferred, roomiest)
   ---@cast wished roost.pacemaker.Node?
   local favoured = preferred or roomiest
   if wished then
-    return wished, --[[@as roost.pacemaker.Node]]
-      "policy"
+    return wished, "policy"
   elseif favoured and row:get(favoured) == top and usable:has(favoured) then
     return favoured, preferred and "preferred" or "roomiest"
   elseif stays(plan, resource, current, top) then
