@@ -6,7 +6,7 @@ local parts = require("roost.explain.parts")
 local phrases = require("roost.explain.phrases")
 local ties = require("roost.explain.ties")
 local weigh = require("roost.explain.weigh")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local assignment = {}
 

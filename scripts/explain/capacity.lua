@@ -1,7 +1,7 @@
 --- Puts into words how full the nodes were when a resource had its turn, as `plan.choices` has recorded it.
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local capacity = {}
 

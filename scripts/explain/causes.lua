@@ -1,6 +1,6 @@
 --- A cause may be a phrase, a table with a `kind` or an `id`, or a policy's. These are the names that any of them has.
 local parts = require("roost.explain.parts")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local causes = {}
 

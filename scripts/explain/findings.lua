@@ -4,7 +4,7 @@ local headline = require("roost.explain.headline")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local score_table = require("roost.explain.score_table")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local MOST_INSTANCES = 3
 

@@ -1,6 +1,6 @@
 --- What becomes of a primitive, in the words that follow its id: "moves from n1 to n2", and the like.
 local list = require("roost.list")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local VERBS = {
   start = "starts on",

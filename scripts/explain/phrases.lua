@@ -4,7 +4,7 @@ local capacity = require("roost.explain.capacity")
 local causes = require("roost.explain.causes")
 local list = require("roost.list")
 local parts = require("roost.explain.parts")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local phrases = {}
 

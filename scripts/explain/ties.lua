@@ -1,6 +1,6 @@
 --- Puts into words the rule that broke a tie, as the resource's `choice` has recorded it.
 local list = require("roost.list")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local ties = {}
 

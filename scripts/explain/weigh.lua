@@ -3,7 +3,7 @@ local INFINITY = require("roost.core").INFINITY
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local phrases = require("roost.explain.phrases")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local weigh = {}
 

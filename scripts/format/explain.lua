@@ -1,6 +1,6 @@
 --- An explanation as text, and as a table for JSON.
 local list = require("roost.list")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local explain = {}
 

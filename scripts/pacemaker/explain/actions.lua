@@ -4,7 +4,7 @@ local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.explain.nodes")
 local subjects = require("roost.pacemaker.explain.subjects")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local actions = {}
 

@@ -5,7 +5,7 @@ local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 local shortage_of = require("roost.explain.capacity").shortage
 local ties = require("roost.explain.ties")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local capacity = {}
 

@@ -7,7 +7,7 @@ local origins = require("roost.pacemaker.explain.origins")
 local promotability = require("roost.pacemaker.placement.promotability")
 local references = require("roost.pacemaker.references")
 local tree = require("roost.tree")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local cite = {}
 

@@ -6,7 +6,7 @@ local labels = require("roost.pacemaker.explain.labels")
 local list = require("roost.list")
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.pacemaker.explain.subjects")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local colocations = {}
 

@@ -5,7 +5,7 @@ local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local subjects = require("roost.pacemaker.explain.subjects")
 local tree = require("roost.tree")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 ---@type table<string, roost.Phraser>
 local say = {}

@@ -5,7 +5,7 @@ local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.pacemaker.explain.subjects")
 local tree = require("roost.tree")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local misses = {}
 

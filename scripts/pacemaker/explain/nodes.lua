@@ -1,7 +1,7 @@
 --- Why a node takes no resources.
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local nodes = {}
 

@@ -1,7 +1,7 @@
 --- Puts into words where an option or a meta-attribute got its value, as the reader of name/value sets has recorded it.
 local list = require("roost.list")
 local tree = require("roost.tree")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local origins = {}
 

@@ -8,7 +8,7 @@ local list = require("roost.list")
 local plain = require("roost.explain.phrases")
 local roles = require("roost.pacemaker.roles")
 local subjects = require("roost.pacemaker.explain.subjects")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local phrases = {}
 

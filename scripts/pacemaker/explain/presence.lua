@@ -6,7 +6,7 @@ local list = require("roost.list")
 local phrases = require("roost.pacemaker.explain.phrases")
 local placement = require("roost.pacemaker.explain.placement")
 local states = require("roost.pacemaker.explain.states")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local presence = {}
 

@@ -8,7 +8,7 @@ local nodes = require("roost.pacemaker.explain.nodes")
 local roles = require("roost.pacemaker.roles")
 local weigh = require("roost.explain.weigh")
 local weighing = require("roost.pacemaker.explain.weighing")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local promotion = {}
 

@@ -2,7 +2,7 @@
 local goals = require("roost.pacemaker.explain.goals")
 local shell = require("roost.text.shell")
 local tree = require("roost.tree")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 --- The name of a remedy, and its arguments. Clauses are made by the thousand, so they hold no more than this.
 ---@alias roost.Wish { [1]: string, [integer]: any }

@@ -9,7 +9,7 @@ local placement = require("roost.pacemaker.explain.placement")
 local promotion = require("roost.pacemaker.explain.promotion")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local states = {}
 

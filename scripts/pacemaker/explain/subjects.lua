@@ -4,7 +4,7 @@ local cite = require("roost.pacemaker.explain.cite")
 local labels = require("roost.pacemaker.explain.labels")
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost
-local words = require("roost.explain.words")
+local words = require("roost.words")
 
 local subjects = {}
 
