@@ -29,7 +29,8 @@ end
 describe("the tests", function()
   it("require private modules only through tests/support/private.lua", function()
     local offences, for_switches = {}, {}
-    for path in command.shell("find tests -name '*.lua'").out:gmatch("[^\n]+") do
+    -- The spec of the rooms only quotes such calls.
+    for path in command.shell("find tests -name '*.lua' ! -name rooms_spec.lua").out:gmatch("[^\n]+") do
       for _, name in ipairs(private_modules(files.read(path))) do
         if path:find("^tests/releases/") then
           for_switches[name] = true
