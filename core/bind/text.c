@@ -1,4 +1,4 @@
-/* Digests, regular expressions and times, each from the library that has them. */
+/* Booleans; and digests, regular expressions and times, each from the library that has them. */
 #include <glib.h>
 #include <lauxlib.h>
 #include <regex.h>
@@ -23,6 +23,24 @@ static int text_md5(lua_State *L) {
     g_strlcpy(hex, digest, sizeof hex);
     g_free(digest);
     lua_pushstring(L, hex);
+    return 1;
+}
+
+/* core.parse_boolean(text) -> boolean | fail */
+static int text_parse_boolean(lua_State *L) {
+    static const struct {
+        const char *word;
+        bool value;
+    } words[] = {{"true", true}, {"false", false}, {"on", true}, {"off", false}, {"yes", true},
+                 {"no", false},  {"y", true},      {"n", false}, {"1", true},    {"0", false}};
+    const char *text = luaL_checkstring(L, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i].word) == 0) {
+            lua_pushboolean(L, words[i].value);
+            return 1;
+        }
+    }
+    luaL_pushfail(L);
     return 1;
 }
 
@@ -81,8 +99,11 @@ static int regex_match(lua_State *L) {
 }
 
 void roost_open_text(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"md5", text_md5}, {"parse_time", text_parse_time}, {"regex", regex_new}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"md5", text_md5},
+                                         {"parse_boolean", text_parse_boolean},
+                                         {"parse_time", text_parse_time},
+                                         {"regex", regex_new},
+                                         {NULL, NULL}};
     static const luaL_Reg methods[] = {{"match", regex_match}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     luaL_newmetatable(L, REGEX_TYPE);

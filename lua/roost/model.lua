@@ -99,7 +99,7 @@ local function add_nodes(plan, description)
     modelling.nodes[node.name] = node
     modelling.zeros:put(node, 0)
     plan.capacity:grow(node, node.capacity)
-    if is_up(described) and not check.is_true((node.attributes.standby or ""):lower()) then
+    if is_up(described) and not core.parse_boolean(node.attributes.standby or "") then
       plan.usable:add(node)
     end
   end

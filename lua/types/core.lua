@@ -38,6 +38,11 @@ function core.parse_score(text) end
 ---@return string
 function core.format_score(score) end
 
+--- Reads true, on, yes, y or 1, and false, off, no, n or 0, in any case.
+---@param text string
+---@return boolean?
+function core.parse_boolean(text) end
+
 --- A fixed list of nodes. A node is a string, or a table with a `name`; the methods take a node or its name.
 --- `hashes`, one for each node, is for imitating Pacemaker: rows then keep their slot order, which is the order in
 --- which a GLib hash table would hold their nodes.

@@ -1,30 +1,34 @@
 --- How Pacemaker reads the text of a setting: leniently, and never with an error.
-local values = {}
+local core = require("roost.core")
 
-local BOOLEANS = {
-  ["true"] = true,
-  ["on"] = true,
-  ["yes"] = true,
-  ["y"] = true,
-  ["1"] = true,
-  ["false"] = false,
-  ["off"] = false,
-  ["no"] = false,
-  ["n"] = false,
-  ["0"] = false,
-}
+local values = {}
 
 --- Nothing if the text is absent or is no boolean.
 ---@param text string?
 ---@return boolean?
 function values.boolean(text)
-  return text and BOOLEANS[text:lower()]
+  return text and core.parse_boolean(text)
 end
 
 ---@param text string?
 ---@return boolean
 function values.is_true(text)
-  return text ~= nil and BOOLEANS[text:lower()] == true
+  return text ~= nil and core.parse_boolean(text) == true
+end
+
+--- What the roles were called before Pacemaker 2.1.
+values.OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
+
+local ROLES = { stopped = "Stopped", started = "Started", slave = "Unpromoted", master = "Promoted" }
+local NEW_ROLES = { unpromoted = "Unpromoted", promoted = "Promoted" }
+
+--- Today's name of a role, for any name that it has had.
+---@param text string?
+---@return string? name
+---@return boolean is_new  the text is a name that old releases do not know
+function values.role(text)
+  local word = text and text:lower()
+  return ROLES[word] or NEW_ROLES[word], NEW_ROLES[word] ~= nil
 end
 
 --- The integer that the text starts with, if it fits in 64 bits.
@@ -32,7 +36,10 @@ end
 ---@return integer?
 function values.integer(text)
   local number = text and tonumber(text:match("^%s*([+-]?%d+)"))
-  return math.type(number) == "integer" and number --[[@as integer]] or nil
+  if math.type(number) == "integer" then
+    return number --[[@as integer]]
+  end
+  return nil
 end
 
 --- The real number that the text starts with, unless that overflows or underflows.
@@ -40,9 +47,11 @@ end
 ---@return number?
 function values.number(text)
   local digits, rest = text:match("^%s*([+-]?%d*%.?%d*)(.*)")
-  local number = digits:find("%d") and tonumber(digits .. (rest:match("^[eE][+-]?%d+") or "e0"))
-  local lost = number and (math.abs(number) == math.huge or (number == 0 and digits:find("[1-9]")))
-  return not lost and number or nil
+  local number = tonumber(digits .. (rest:match("^[eE][+-]?%d+") or "e0"))
+  if not number or math.abs(number) == math.huge or (number == 0 and digits:find("[1-9]")) then
+    return nil
+  end
+  return number
 end
 
 --- Below 0, 0 or above 0. A missing field counts as 0.
@@ -87,7 +96,10 @@ end
 function values.timespan(text)
   local number, rest = (text or ""):lower():match("^%s*%+?(%d+)%.?%d*%s*(.*)")
   local unit = number and (MILLISECONDS[rest:sub(1, 2)] or MILLISECONDS[rest:sub(1, 1)])
-  return unit and math.floor(math.min(unit * 1.0 * tonumber(number), LONGEST_DURATION)) or nil
+  if not unit then
+    return nil
+  end
+  return math.floor(math.min(unit * 1.0 * tonumber(number), LONGEST_DURATION))
 end
 
 --- A timespan or a period, and 0 for anything else.
@@ -117,8 +129,14 @@ end
 ---@param default integer
 ---@return integer
 function values.count(switches, text, default)
-  local count = text and (values.integer(text) or -1) or default
-  return switches.invalid_number_is_zero and math.max(count, 0) or count
+  local count = default
+  if text then
+    count = values.integer(text) or -1
+  end
+  if switches.invalid_number_is_zero and count < 0 then
+    return 0
+  end
+  return count
 end
 
 --- Pacemaker's hash of a text.

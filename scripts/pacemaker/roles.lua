@@ -1,22 +1,23 @@
 --- Roles, as numbers in their order of rank.
+local values = require("roost.cib.values")
+
 local roles = { UNKNOWN = 0, STOPPED = 1, STARTED = 2, UNPROMOTED = 3, PROMOTED = 4 }
 
 roles.names = { [0] = "Unknown", "Stopped", "Started", "Unpromoted", "Promoted" }
 
-local OLD_NAMES =
-  { stopped = roles.STOPPED, started = roles.STARTED, slave = roles.UNPROMOTED, master = roles.PROMOTED }
-local NEW_NAMES = { unpromoted = roles.UNPROMOTED, promoted = roles.PROMOTED }
+local NUMBERS =
+  { Stopped = roles.STOPPED, Started = roles.STARTED, Unpromoted = roles.UNPROMOTED, Promoted = roles.PROMOTED }
 
 --- Nothing if the text is absent, or is no role that the release knows.
 ---@param switches table<string, boolean>
 ---@param text string?
 ---@return integer?
 function roles.parse(switches, text)
-  local name = text and text:lower()
-  if switches.promoted_role_names and NEW_NAMES[name] then
-    return NEW_NAMES[name]
+  local name, is_new = values.role(text)
+  if is_new and not switches.promoted_role_names then
+    return nil
   end
-  return OLD_NAMES[name]
+  return NUMBERS[name]
 end
 
 --- The role or the next role of a primitive, or the highest one in a collective.

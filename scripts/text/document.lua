@@ -1,4 +1,5 @@
 --- The CIB that a parser fills, and what is done to it once the whole text has been read.
+local Ids = require("roost.cib.ids")
 local element = require("roost.text.element")
 local fault = require("roost.fault")
 local lines = require("roost.text.lines")
@@ -32,9 +33,6 @@ local WITHOUT_ID = {
   select_attributes = true,
 }
 
---- Elements whose `id` is that of another.
-local POINTERS = { resource_ref = true, obj_ref = true, role = true }
-
 ---@param tag string
 ---@param line integer
 ---@return roost.Element
@@ -50,16 +48,20 @@ function Document:note(note)
   end
 end
 
---- An id after the shells' own habit, so that a reference to one that they do not print is still likely to resolve.
+--- The id that the shells would make up. They do not print such ids, but the text may refer to them.
 ---@param child roost.Element
 ---@param owner string?  the nearest id above it
 ---@return string
 local function natural_id(child, owner)
   local parts = { (owner or child.tag:gsub("^rsc_", "")):sub(1, LONGEST_ID_PART) }
   for _, name in ipairs({ "rsc", "with-rsc", "first", "then", "node", "name", "interval" }) do
-    parts[#parts + 1] = child[name] and child[name]:sub(1, LONGEST_ID_PART)
+    if child[name] then
+      table.insert(parts, child[name]:sub(1, LONGEST_ID_PART))
+    end
   end
-  parts[2] = parts[2] or owner and child.tag
+  if owner and #parts == 1 then
+    table.insert(parts, child.tag)
+  end
   return (table.concat(parts, "-"):gsub("[^%w_.-]", "_"))
 end
 
@@ -67,34 +69,27 @@ end
 ---@param configuration roost.Element
 ---@return table<string, roost.Element> by_id
 local function identify(configuration)
-  local by_id, repeats = {}, {}
-  tree.walk(configuration, function(each)
-    if each.id and not POINTERS[each.tag] then
-      by_id[each.id] = by_id[each.id] or each
-    end
-  end)
+  local ids = Ids.of(configuration, 1)
 
   local function descend(parent, owner)
     for _, child in ipairs(parent) do
       if not (child.id or child["id-ref"] or WITHOUT_ID[child.tag]) then
-        local stem = natural_id(child, owner)
-        child.id = stem
-        while by_id[child.id] do
-          repeats[stem] = (repeats[stem] or 0) + 1
-          child.id = stem .. "-" .. repeats[stem]
-        end
-        by_id[child.id] = child
+        ids:give(child, natural_id(child, owner))
       end
-      descend(child, child.tag == "node" and "nodes-" .. (child.id or "") or child.id or owner)
+      if child.tag == "node" then
+        descend(child, "nodes-" .. (child.id or ""))
+      else
+        descend(child, child.id or owner)
+      end
     end
   end
   for _, section in ipairs(configuration) do
     descend(section)
   end
-  return by_id
+  return ids.elements
 end
 
---- Besides an id, a reference may give the owner of what it means or, for a pair, its name.
+--- Makes each `id-ref` an id. The text may give the id of the parent instead, or the name of an nvpair.
 ---@param configuration roost.Element
 ---@param by_id table<string, roost.Element>
 local function resolve_references(configuration, by_id)
@@ -107,10 +102,14 @@ local function resolve_references(configuration, by_id)
   tree.walk(configuration, function(each)
     local id = each["id-ref"]
     if id then
-      local named = by_id[id]
-      local target = named and named.tag == each.tag and named
-        or each.tag == "nvpair" and pair_named[id]
-        or tree.child(named, each.tag)
+      local target = by_id[id]
+      if not target or target.tag ~= each.tag then
+        if each.tag == "nvpair" and pair_named[id] then
+          target = pair_named[id]
+        else
+          target = tree.child(target, each.tag)
+        end
+      end
       if not target or target["id-ref"] then
         element.refuse(each.line, "the text does not show the id of the %s that this refers to: use the CIB", each.tag)
       else
@@ -121,7 +120,7 @@ local function resolve_references(configuration, by_id)
   end)
 end
 
---- No shell prints the schema, but under Pacemaker 1 it was one in which the old names of options still count.
+--- No shell prints the schema. A cluster of Pacemaker 1 gets an old one, so that its old names of options count.
 ---@param configuration roost.Element
 ---@return string
 local function schema_of(configuration)
@@ -149,8 +148,10 @@ local function build(text, fill)
   root["validate-with"] = schema_of(configuration)
 
   local resources = #cib:section("resources", 1)
-  if resources == 0 or #cib:section("nodes", 1) == 0 then
-    cib:note(("the text defines no %s, so nothing can be placed"):format(resources == 0 and "resources" or "nodes"))
+  if resources == 0 then
+    cib:note("the text defines no resources, so nothing can be placed")
+  elseif #cib:section("nodes", 1) == 0 then
+    cib:note("the text defines no nodes, so nothing can be placed")
   elseif resources > 1 then
     cib:note("shell text does not keep the order of resources, so ties may be broken otherwise than in the cluster")
   end

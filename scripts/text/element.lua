@@ -1,76 +1,27 @@
 --- Builds CIB elements from a shell's words, and refuses those that a CIB has no place for.
 --- No message here or in the parsers repeats a word that was not understood: it may be a piece of a password.
 local fault = require("roost.fault")
+local list = require("roost.list")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 local element = {}
 
---- Of a resource or an operation: its sets, and the like. Each is searched for among the others.
+--- How many children a resource or an operation may have. Finding one takes a search through them all.
 local MOST_PARTS = 256
 
-local CONTAINER = "image replicas replicas-per-host promoted-max masters run-command network options"
-local DATE = "years months weeks days hours minutes seconds monthdays weekdays yeardays weekyears moon"
-local AGENT = "class provider type description"
-
---- The attributes that text may give to an element as NAME=VALUE.
-local OPTIONS = {
-  primitive = AGENT,
-  template = AGENT,
-  group = "description",
-  clone = "description",
-  master = "description",
-  bundle = "description",
-  node = "description",
-  acl_role = "description",
-  alert = "description path",
-  recipient = "description value",
-  op = "id interval timeout description enabled on-fail record-pending role start-delay interval-origin requires",
-  docker = CONTAINER,
-  podman = CONTAINER,
-  rkt = CONTAINER,
-  network = "ip-range-start control-port host-interface host-netmask add-host",
-  ["port-mapping"] = "id port internal-port range",
-  ["storage-mapping"] = "id source-dir source-dir-root target-dir options",
-  cluster_property_set = "score",
-  instance_attributes = "score",
-  meta_attributes = "score",
-  utilization = "score",
-  rule = "id-ref score score-attribute role boolean-op",
-  date_expression = "start end",
-  date_spec = DATE,
-  duration = DATE,
-  op_expression = "interval",
-  resource_set = "id-ref sequential require-all ordering action role score kind",
-  rsc_location = "id node score role resource-discovery",
-  rsc_colocation = "id score node-attribute influence rsc-role with-rsc-role rsc-instance with-rsc-instance",
-  rsc_order = "id score kind symmetrical require-all first-action then-action first-instance then-instance",
-  rsc_ticket = "id ticket loss-policy rsc-role",
-}
-
---- A reader for one of these words, in any case.
----@param words string
----@return fun(word: string): string?
-local function one_of(words)
-  local spelling = {}
-  for word in words:gmatch("%S+") do
-    spelling[word:lower()] = word
-  end
-  return function(word)
-    return spelling[word:lower()]
-  end
-end
-
-local BOOLEANS = { ["1"] = "true", yes = "true", on = "true", ["0"] = "false", no = "false", off = "false" }
-local true_or_false = one_of("true false")
-local role = one_of("Stopped Started Promoted Unpromoted Master Slave")
-local action = one_of("start stop promote demote")
-
+--- The word among `known` that this is, in any case.
+---@param known string[]
 ---@param word string
 ---@return string?
-local function boolean(word)
-  return BOOLEANS[word:lower()] or true_or_false(word)
+local function spelling(known, word)
+  return list.first(known, function(each)
+    return each:lower() == word:lower()
+  end)
 end
 
+--- A score as a CIB spells it. The shells also take "inf", in any case.
 ---@param word string
 ---@return string?
 function element.score(word)
@@ -81,26 +32,40 @@ function element.score(word)
   return word:match("^[+-]?%d+$")
 end
 
---- For the options that cannot be just any text: the CIB's spelling of a value, or nothing if it is not valid.
-local VALUES = {
-  score = element.score,
-  role = role,
-  ["rsc-role"] = role,
-  ["with-rsc-role"] = role,
-  action = action,
-  ["first-action"] = action,
-  ["then-action"] = action,
-  sequential = boolean,
-  symmetrical = boolean,
-  ["require-all"] = boolean,
-  kind = one_of("Mandatory Optional Serialize"),
-  ["boolean-op"] = one_of("and or"),
-  ["loss-policy"] = one_of("stop demote fence freeze"),
-  ["resource-discovery"] = one_of("always never exclusive"),
-}
+--- The value of an attribute as a CIB spells it, or nothing if it is not valid.
+---@param name string
+---@param word string
+---@return string?
+local function spelled(name, word)
+  local attribute = schema.attributes[name]
+  if not (attribute and attribute.is_strict) then
+    return word
+  elseif attribute.type == "score" then
+    return element.score(word)
+  elseif attribute.type == "boolean" then
+    local value = values.boolean(word)
+    if value == nil then
+      return nil
+    end
+    return tostring(value)
+  elseif attribute.type == "role" then
+    local role, is_new = values.role(word)
+    if is_new then
+      return role
+    end
+    return values.OLD_ROLES[role] or role
+  end
+  return spelling(attribute, word)
+end
 
-local comparison = one_of("lt gt lte gte eq ne")
-element.value_type = one_of("string integer number version")
+local COMPARISONS = { "lt", "gt", "lte", "gte", "eq", "ne" }
+
+--- The type that a rule compares values as, if the word is one.
+---@param word string
+---@return string?
+function element.value_type(word)
+  return spelling(schema.VALUE_TYPES, word)
+end
 
 --- Raises an input fault. `document.read` adds the name of the file.
 ---@param line integer?
@@ -111,19 +76,18 @@ function element.refuse(line, message, ...)
   error(fault.new("input", message:format(...), nil, line))
 end
 
---- Refuses a word that is none of a table's keys, and suggests a key if it is a slip of the finger away.
+--- Refuses a word that is none of a table's keys, and suggests a key if the word is nearly that.
 ---@param line integer
 ---@param what string
 ---@param word string
 ---@param known table<string, any>
 ---@return any # never
 function element.refuse_word(line, what, word, known)
-  local names = {}
-  for name in pairs(known) do
-    names[#names + 1] = name
+  local nearest, edits = fault.nearest(word, list.sorted_keys(known))
+  local hint = ""
+  if edits <= 2 and edits < #word / 2 then
+    hint = (' (did you mean "%s"?)'):format(nearest)
   end
-  local nearest, edits = fault.nearest(word, names)
-  local hint = edits <= 2 and edits < #word / 2 and (' (did you mean "%s"?)'):format(nearest) or ""
   return element.refuse(line, "this is not understood as %s%s", what, hint)
 end
 
@@ -156,9 +120,7 @@ end
 ---@param name string?
 ---@return boolean
 function element.has_option(tag, name)
-  return name ~= nil
-    and not name:find(" ")
-    and (" %s "):format(OPTIONS[tag] or ""):find(" " .. name .. " ", 1, true) ~= nil
+  return list.find(schema.elements[tag] or list.NONE, name) ~= nil
 end
 
 ---@param target roost.Element
@@ -166,11 +128,12 @@ end
 ---@param value string?  nothing leaves the option unset
 ---@param line? integer  if it is not the element's
 function element.set(target, name, value, line)
+  line = line or target.line
   if not element.has_option(target.tag, name) then
-    element.refuse(line or target.line, "an option is not understood: %s takes %s", target.tag, OPTIONS[target.tag])
+    local known = table.concat(schema.elements[target.tag] or list.NONE, " ")
+    element.refuse(line, "an option is not understood: %s takes %s", target.tag, known)
   elseif value then
-    target[name] = (VALUES[name] or tostring)(value)
-      or element.refuse(line or target.line, "the %s of this %s is not valid", name, target.tag)
+    target[name] = spelled(name, value) or element.refuse(line, "the %s of this %s is not valid", name, target.tag)
   end
 end
 
@@ -193,9 +156,11 @@ end
 ---@param parts { attribute: string, operation: string, type: string?, value: string }
 ---@return roost.Element
 function element.compare(rule, line, parts)
-  parts.operation = comparison(parts.operation) or element.refuse(line, "expected lt, gt, lte, gte, eq or ne")
-  parts.type = parts.type
-    and (element.value_type(parts.type) or element.refuse(line, "expected string, integer, number or version"))
+  parts.operation = spelling(COMPARISONS, parts.operation)
+    or element.refuse(line, "expected lt, gt, lte, gte, eq or ne")
+  if parts.type then
+    parts.type = element.value_type(parts.type) or element.refuse(line, "expected string, integer, number or version")
+  end
   return element.add(rule, "expression", line, parts)
 end
 
@@ -209,8 +174,10 @@ function element.fencing_level(topology, line, target, index, devices)
   local level = element.add(topology, "fencing-level", line, { index = index, devices = devices })
   if target.kind == "attribute" then
     level["target-attribute"], level["target-value"] = target.text:match("^([^=]*)=?(.*)$")
+  elseif target.kind == "pattern" then
+    level["target-pattern"] = target.text
   else
-    level[target.kind == "node" and "target" or "target-pattern"] = target.text
+    level.target = target.text
   end
 end
 

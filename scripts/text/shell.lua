@@ -5,7 +5,10 @@ local shell = {}
 ---@return string
 function shell.quote(word)
   local text = tostring(word)
-  return text:find("^[%w_@%%+:,./-][%w_@%%+:,./=-]*$") and text or "'" .. text:gsub("'", [['\'']]) .. "'"
+  if text:find("^[%w_@%%+:,./-][%w_@%%+:,./=-]*$") then
+    return text
+  end
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
 end
 
 ---@param words (string|integer)[]

@@ -88,3 +88,15 @@ describe("the text of a score", function()
     assert.same({}, { core.parse_score(""), core.parse_score("infinity"), core.parse_score("-") })
   end)
 end)
+
+describe("a boolean as text", function()
+  it("has five spellings of each value, in any case", function()
+    for yes, no in pairs({ True = "FALSE", on = "Off", YES = "no", y = "N", ["1"] = "0" }) do
+      assert.same({ true, false }, { core.parse_boolean(yes), core.parse_boolean(no) })
+    end
+  end)
+
+  it("is nothing in any other spelling", function()
+    assert.same({}, { core.parse_boolean(""), core.parse_boolean("2"), core.parse_boolean("true ") })
+  end)
+end)

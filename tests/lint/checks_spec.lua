@@ -248,6 +248,13 @@ describe("lint, on settings,", function()
     quiet({ resources = { { id = "a", meta = { ["failure-timeout"] = "24h" } } } })
   end)
 
+  it("knows every cluster option that planning reads", function()
+    assert.same({ "misspelt-setting" }, checks({ properties = { ["node-health-yelow"] = "-5" } }))
+    assert.same({ "invalid-setting" }, checks({ properties = { ["node-health-red"] = "never" } }))
+    assert.same({ "invalid-setting" }, checks({ properties = { ["node-pending-timeout"] = "1d" } }))
+    quiet({ properties = { ["node-health-red"] = "-INFINITY", ["node-pending-timeout"] = "2h" } })
+  end)
+
   it("finds a meta-attribute among parameters or cluster options", function()
     assert.same({ "misplaced-setting" }, checks({ resources = { { id = "a", params = { ["target-role"] = "x" } } } }))
     assert.same({ "misplaced-setting" }, checks({ properties = { ["default-resource-stickiness"] = "100" } }))

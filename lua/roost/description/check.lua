@@ -183,12 +183,6 @@ check.count = check.matching("a whole number", "^%d+$")
 check.integer = check.matching("an integer", "^%-?%d+$")
 check.score = check.matching('an integer, "INFINITY" or "-INFINITY"', "^[+-]?%d+$", "^[+-]?INFINITY$")
 
----@param boolean string?  as `check.boolean` gives it
----@return boolean
-function check.is_true(boolean)
-  return boolean == "true" or boolean == "yes" or boolean == "on" or boolean == "1"
-end
-
 --- A list, for which a lone item that is no table may stand.
 ---@param item roost.description.Check
 ---@return roost.description.Check

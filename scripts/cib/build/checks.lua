@@ -1,5 +1,6 @@
 --- Checks on the kinds of value that only a CIB has: dates, durations and the codes of operations.
 local check = require("roost.description.check")
+local values = require("roost.cib.values")
 
 local checks = {}
 
@@ -19,13 +20,15 @@ function checks.code(codes)
   end
 end
 
-local MILLISECONDS = { [""] = 1000, ms = 1, msec = 1, s = 1000, sec = 1000, m = 6e4, min = 6e4, h = 36e5, hr = 36e5 }
+local UNITS = { [""] = true, ms = true, msec = true, s = true, sec = true, m = true, min = true, h = true, hr = true }
 
+--- Nothing unless the duration is plainly spelled. Pacemaker would read "1.5h" as an hour, and "1month" as a minute.
 ---@param duration string
 ---@return integer?
 function checks.milliseconds(duration)
-  local number, unit = duration:match("^(%d+) ?(%a*)$")
-  return MILLISECONDS[unit] and math.tointeger(tonumber(number) * MILLISECONDS[unit])
+  if UNITS[duration:match("^%d+ ?(%a*)$")] then
+    return values.timespan(duration)
+  end
 end
 
 ---@type roost.description.Check

@@ -4,6 +4,7 @@ local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
 local rules = require("roost.cib.build.rules")
+local values = require("roost.cib.values")
 
 local constraints = {}
 
@@ -118,7 +119,7 @@ function constraints.make(value, path, scope)
   local kind, record = constraints.KINDS[form], check.record(keys[form], value, path)
   local made = element.make(kind.tag, keys[form], record, scope)
   local subject, at = record[kind.key], check.below(path, kind.key)
-  if check.is_true(record.pattern) then
+  if values.is_true(record.pattern) then
     made["rsc-pattern"] = check.name(subject, at)
   elseif type(subject) == "table" then
     for _, key in ipairs(kind.lone or {}) do

@@ -5,10 +5,11 @@ local core = require("roost.core")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
+local records = require("roost.cib.records")
 
 local history = {}
 
-local TRANSITION = "1:1:%s:00000000-0000-0000-0000-000000000000"
+local REQUEST = { action = 1, transition = 1, controller = "00000000-0000-0000-0000-000000000000" }
 
 local OK, ERROR, NOT_RUNNING, PROMOTED, UNKNOWN = "0", "1", "7", "8", "193" -- results
 local PENDING, DONE = "-1", "0" -- statuses
@@ -71,17 +72,20 @@ local function entry(record, resource, call, node, scope)
   local action = check.name(record[1], check.below(record.path, 1))
   local interval = checks.milliseconds(record.interval or "0")
   local result = record.result or default_result(record.status)
-  local expected = record.expected or history.expected(action, tostring(interval), result)
-  made.operation = action
-  made.interval = tostring(interval)
-  made.on_node = node
-  made.operation_key = ("%s_%s_%d"):format(resource, action, interval)
-  made["rc-code"] = result
-  made["op-status"] = record.status or DONE
-  made["call-id"] = record.call or tostring(record.status == PENDING and -1 or call)
-  made["transition-key"] = TRANSITION:format(expected)
-  made["transition-magic"] = ("%s:%s;%s"):format(made["op-status"], result, made["transition-key"])
-  made["last-rc-change"] = record.time and history.time(record.time, record.path .. ".time")
+  local operation = {
+    action = action,
+    interval = interval,
+    node = node,
+    call = record.call or call,
+    status = record.status or DONE,
+    result = result,
+    expected = record.expected or history.expected(action, tostring(interval), result),
+    time = record.time and history.time(record.time, record.path .. ".time"),
+  }
+  if record.status == PENDING and not record.call then
+    operation.call = -1
+  end
+  records.write(made, resource, operation, REQUEST)
   return element.extend(made, record)
 end
 
@@ -92,7 +96,7 @@ local function has_failed(made)
   if made["op-status"] ~= DONE then
     return made["op-status"] ~= PENDING
   end
-  local result, expected = made["rc-code"], (made["transition-key"] or ""):match("^.-:.-:(.-):")
+  local result, expected = made["rc-code"], records.expected(made)
   if made.interval == "0" and expected == NOT_RUNNING and (result == OK or result == PROMOTED) then
     return false
   end
@@ -109,15 +113,18 @@ local function name_entries(resource)
   for i = #resource, 1, -1 do
     local made = resource[i]
     if not made.id then
-      local key = ("%s_%s_%s"):format(resource.id, made.operation, made.interval or 0)
+      local key = records.key(resource.id, made.operation, made.interval or 0)
       local id = key
       if has_failed(made) then
-        id = resource.id .. "_last_failure_0"
+        id = records.last_failure_id(resource.id)
       elseif made.interval == "0" then
-        id = resource.id .. "_last_0"
+        id = records.last_id(resource.id)
       end
-      made.id = taken[id] and key .. "_" .. i or id
-      taken[made.id] = true
+      if taken[id] then
+        id = key .. "_" .. i
+      end
+      made.id = id
+      taken[id] = true
     end
   end
 end

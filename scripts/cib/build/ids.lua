@@ -1,5 +1,6 @@
 --- Gives an id to each element that needs one. An id comes from what the element says or belongs to,
 --- so that it stays the same when something else is edited.
+local Ids = require("roost.cib.ids")
 local tree = require("roost.tree")
 
 local ids = {}
@@ -39,8 +40,10 @@ local function stem(element, owner)
     local suffix = ids.SUFFIXES[element.tag]
     return suffix and owner .. "-" .. (element.name or suffix)
   end
-  local is_ban = element.tag == "rsc_location" and (tree.child(element, "rule") or element).score == "-INFINITY"
-  local words = { is_ban and "ban" or parts[1] }
+  local words = { parts[1] }
+  if element.tag == "rsc_location" and (tree.child(element, "rule") or element).score == "-INFINITY" then
+    words[1] = "ban"
+  end
   for i = 2, #parts do
     words[#words + 1] = element[parts[i]]
   end
@@ -50,30 +53,18 @@ end
 
 ---@param root roost.Element  a tree that is still being built
 function ids.assign(root)
-  local uses = {}
-  tree.walk(root, function(element)
-    uses[element.id or ""] = 1
-  end)
-
-  local function unused(wanted)
-    local base = wanted:gsub("[^%w_.-]", "."):gsub("^[^%a_]", "_%0")
-    local id = base
-    while uses[id] do
-      uses[base] = uses[base] + 1
-      id = base .. "-" .. uses[base]
-    end
-    uses[id] = 1
-    return id
-  end
+  local taken = Ids.of(root, 2)
 
   local function visit(element, owner)
     local wanted = not element.id and not element["id-ref"] and stem(element, owner)
     if wanted then
-      element.id = unused(wanted)
+      taken:give(element, (wanted:gsub("[^%w_.-]", "."):gsub("^[^%a_]", "_%0")))
     end
-    local fallback = element.tag == "operations" and owner or element.tag
+    if element.tag ~= "operations" then
+      owner = element.tag
+    end
     for _, child in ipairs(element) do
-      visit(child, element.uname or element.id or fallback)
+      visit(child, element.uname or element.id or owner)
     end
   end
   visit(root, "cib")

@@ -10,6 +10,7 @@ local nodes = require("roost.cib.build.nodes")
 local resources = require("roost.cib.build.resources")
 local status = require("roost.cib.build.status")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 -- Every supported release reads these.
 local SCHEMA, FEATURE_SET = "pacemaker-3.5", "3.2.0"
@@ -26,7 +27,7 @@ local function crm_config(cluster, scope)
   -- With fencing on and no device Pacemaker would manage nothing.
   local fenced = scope:has_fence_device()
   for _, sets in ipairs({ section, tree.child(cluster.xml, "crm_config") }) do
-    local watchdog = check.is_true(element.value(sets, "cluster_property_set", "have-watchdog"))
+    local watchdog = values.is_true(element.value(sets, "cluster_property_set", "have-watchdog"))
     fenced = fenced or watchdog or element.value(sets, "cluster_property_set", "stonith-enabled") ~= nil
   end
   if not fenced then

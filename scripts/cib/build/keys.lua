@@ -3,7 +3,10 @@
 local check = require("roost.description.check")
 local checks = require("roost.cib.build.checks")
 local common = require("roost.description.keys")
+local options = require("roost.cib.options")
 local raw = require("roost.cib.build.raw")
+local records = require("roost.cib.records")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 
 local keys = { common = common }
@@ -24,35 +27,60 @@ local function own(value_check)
   return { check = value_check }
 end
 
+local CHECKS =
+  { text = text, name = name, boolean = boolean, count = count, score = score, duration = duration, role = check.role }
+
+---@param setting roost.cib.Setting
+---@return roost.description.Check
+local function check_for(setting)
+  return CHECKS[setting.type] or word(table.unpack(setting))
+end
+
+--- A description writes underscores where a CIB has hyphens.
+---@param cib_name string
+---@return string
+local function key_for(cib_name)
+  return (cib_name:gsub("-", "_"))
+end
+
 ---@param attribute_name string
----@param value_check roost.description.Check
+---@param value_check? roost.description.Check  by default, the one for what the schema says that it takes
 ---@param refers? string
 ---@return roost.description.Field
 local function attribute(attribute_name, value_check, refers)
+  value_check = value_check or check_for(schema.attributes[attribute_name] or { type = "name" })
+  if value_check == check.role then
+    refers = "role"
+  end
   return { attribute = attribute_name, check = value_check, refers = refers }
 end
 
---- Fields whose names in a CIB are their keys with hyphens: attributes, or the pairs of `set`.
----@param by_key table<string, roost.description.Check>
----@param set? string
+--- Attributes whose keys are their own names.
+---@param ... string
 ---@return roost.description.Shape
-local function hyphenated(by_key, set)
+local function attributes(...)
   local shape = {}
-  for key, value_check in pairs(by_key) do
-    shape[key] = { check = value_check, set = set }
-    if value_check == check.role then
-      shape[key].refers = "role"
-    end
-    shape[key][set and "pair" or "attribute"] = key:gsub("_", "-")
+  for _, attribute_name in ipairs({ ... }) do
+    shape[key_for(attribute_name)] = attribute(attribute_name)
   end
   return shape
 end
 
+--- The same, for all the attributes of an element but one.
+---@param tag string
+---@param left_out string
+---@return roost.description.Shape
+local function attributes_but(tag, left_out)
+  local shape = attributes(table.unpack(schema.elements[tag]))
+  shape[key_for(left_out)] = nil
+  return shape
+end
+
 ---@param pair string
----@param value_check roost.description.Check
+---@param value_check? roost.description.Check  by default, the one for what the schema says that it takes
 ---@return roost.description.Field
 local function meta(pair, value_check)
-  return { set = "meta_attributes", pair = pair, check = value_check }
+  return { set = "meta_attributes", pair = pair, check = value_check or check_for(schema.meta[pair]) }
 end
 
 --- The library's fields of a resource, with the place that each has in a CIB.
@@ -86,31 +114,12 @@ keys.cluster = join(common.cluster, XML, {
   tickets = own(check.map(word("granted", "revoked", "standby"))),
 })
 
-keys.options = hyphenated({
-  cluster_name = text,
-  enable_startup_probes = boolean,
-  have_watchdog = boolean,
-  maintenance_mode = boolean,
-  no_quorum_policy = word("stop", "freeze", "ignore", "demote", "fence", "suicide"),
-  node_health_base = score,
-  node_health_green = score,
-  node_health_red = score,
-  node_health_strategy = word("none", "migrate-on-red", "only-green", "progressive", "custom"),
-  node_health_yellow = score,
-  node_pending_timeout = duration,
-  placement_strategy = word("default", "utilization", "minimal", "balanced"),
-  priority_fencing_delay = duration,
-  shutdown_lock = boolean,
-  shutdown_lock_limit = duration,
-  start_failure_is_fatal = boolean,
-  startup_fencing = boolean,
-  stonith_action = word("reboot", "off", "poweroff"),
-  stonith_enabled = boolean,
-  stop_all_resources = boolean,
-  stop_orphan_actions = boolean,
-  stop_orphan_resources = boolean,
-  symmetric_cluster = boolean,
-}, "cluster_property_set")
+keys.options = {}
+for option_name, option in pairs(options) do
+  if not option.is_inert then
+    keys.options[key_for(option_name)] = { set = "cluster_property_set", pair = option_name, check = check_for(option) }
+  end
+end
 keys.crm_config = join(keys.options, { properties = { set = "cluster_property_set", check = texts } })
 
 keys.node = join(ID, {
@@ -118,7 +127,7 @@ keys.node = join(ID, {
   standby = { set = "instance_attributes", pair = "standby", check = common.node.standby.check },
   maintenance = { set = "instance_attributes", pair = "maintenance", check = common.node.maintenance.check },
   type = attribute("type", word("member", "remote", "ping")),
-  score = attribute("score", score),
+  score = attribute("score"),
   attributes = { set = "instance_attributes", check = common.node.attributes.check },
   capacity = { set = "utilization", check = common.node.capacity.check },
   state = own(any),
@@ -128,24 +137,26 @@ keys.node = join(ID, {
 
 -- Resources
 
-local META = join(
-  hyphenated({
-    allow_migrate = boolean,
-    allow_unhealthy_nodes = boolean,
-    container = name,
-    container_attribute_target = word("host"),
-    critical = boolean,
-    failure_timeout = duration,
-    maintenance = boolean,
-    migration_threshold = score,
-    multiple_active = word("stop_start", "stop_only", "stop_unexpected", "block"),
-    provides = word("unfencing"),
-    requires = word("nothing", "quorum", "fencing", "unfencing"),
-  }, "meta_attributes"),
-  as_meta(common.settings)
-)
-local GROUP_META = { ordered = meta("ordered", boolean), collocated = meta("collocated", boolean) }
-local GUEST_META = { guest = meta("remote-node", name) }
+--- The meta-attributes of any resource. Those that the library knows keep its keys, and the others their own names.
+---@return roost.description.Shape
+local function general_meta()
+  local shape, has_key = as_meta(common.settings), {}
+  for _, field in pairs(common.settings) do
+    if field.meta then
+      has_key[field.meta] = true
+    end
+  end
+  for pair, setting in pairs(schema.meta) do
+    if not (setting.of or has_key[pair]) then
+      shape[key_for(pair)] = meta(pair)
+    end
+  end
+  return shape
+end
+
+local META = general_meta()
+local GROUP_META = { ordered = meta("ordered"), collocated = meta("collocated") }
+local GUEST_META = { guest = meta("remote-node") }
 
 keys.cloning = as_meta(common.cloning)
 
@@ -193,78 +204,60 @@ keys.clone = join(RESOURCE, keys.cloning, { 1, clone = attribute("id", name), or
 keys.clonable =
   { id = join(keys.primitive, keys.cloning, { ordered = GROUP_META.ordered }), group = join(keys.group, keys.cloning) }
 
-keys.container = hyphenated({
-  image = name,
-  run_command = text,
-  network = text,
-  options = text,
-  replicas = count,
-  replicas_per_host = count,
-  promoted_max = count,
-})
-keys.network = hyphenated({ ip_range_start = name, control_port = count, host_interface = name, host_netmask = count })
+keys.container = attributes_but("podman", "masters")
+keys.network = attributes_but("network", "add-host")
 keys.bundle = join(RESOURCE, { 1, bundle = attribute("id", name), runtime = own(word("podman", "docker", "rkt")) })
 for key, field in pairs(join(keys.container, keys.network)) do
   keys.bundle[key] = own(field.check)
 end
 
-local OPERATION = {
-  timeout = duration,
-  on_fail = word("ignore", "block", "demote", "stop", "restart", "restart-container", "standby", "fence"),
-  record_pending = boolean,
-}
-keys.operation_defaults =
-  join(hyphenated(OPERATION, "meta_attributes"), { meta = { set = META.meta.set, check = texts } })
-keys.operation =
-  join(ID, hyphenated(OPERATION), hyphenated({ interval = duration, role = check.role, enabled = boolean }), {
-    1,
-    params = RESOURCE.params,
-    meta = keys.operation_defaults.meta,
-  })
+local OPERATION = attributes("timeout", "on-fail", "record-pending")
+keys.operation_defaults = { meta = { set = "meta_attributes", check = texts } }
+for key, field in pairs(OPERATION) do
+  keys.operation_defaults[key] = meta(field.attribute, field.check)
+end
+keys.operation = join(ID, OPERATION, attributes("interval", "role", "enabled"), {
+  1,
+  params = RESOURCE.params,
+  meta = keys.operation_defaults.meta,
+})
 
 -- Constraints
 
-local ACTION, KIND = word("start", "stop", "promote", "demote"), word("Mandatory", "Optional", "Serialize")
-
-keys.location = join(ID, hyphenated({ score = score, role = check.role, score_attribute = name }), {
+keys.location = join(ID, attributes("score", "role", "score-attribute"), {
   location = own(any),
   pattern = own(boolean),
   node = attribute("node", name, "node"),
   rule = own(any),
-  discovery = attribute("resource-discovery", word("always", "never", "exclusive")),
+  discovery = attribute("resource-discovery"),
 })
 keys.ban = tree.with(keys.location, { ban = own(any), location = false, score = false, score_attribute = false })
 
-keys.colocate = join(ID, hyphenated({ score = score, influence = boolean }), {
+keys.colocate = join(ID, attributes("score", "influence"), {
   colocate = own(any),
   with = attribute("with-rsc", name, "resource"),
-  role = attribute("rsc-role", check.role, "role"),
-  with_role = attribute("with-rsc-role", check.role, "role"),
+  role = attribute("rsc-role"),
+  with_role = attribute("with-rsc-role"),
   attribute = attribute("node-attribute", name),
 })
 
-keys.order = join(ID, hyphenated({ kind = KIND, symmetrical = boolean, require_all = boolean, then_action = ACTION }), {
+keys.order = join(ID, attributes("kind", "symmetrical", "require-all", "then-action"), {
   order = own(any),
   before = attribute("then", name, "resource"),
-  action = attribute("first-action", ACTION),
+  action = attribute("first-action"),
 })
 
-keys.ticket = join(ID, hyphenated({ ticket = name, loss_policy = word("stop", "demote", "fence", "freeze") }), {
+keys.ticket = join(ID, attributes("ticket", "loss-policy"), {
   resource = own(any),
-  role = attribute("rsc-role", check.role, "role"),
+  role = attribute("rsc-role"),
 })
 
-keys.set = join(
-  ID,
-  ANY_NUMBER,
-  hyphenated({ sequential = boolean, require_all = boolean, ordering = word("group", "listed") }),
-  hyphenated({ action = ACTION, kind = KIND, role = check.role, score = score })
-)
+keys.set = join(ID, ANY_NUMBER, attributes_but("resource_set", "id-ref"))
 
 keys.test = {
   test = own(name),
-  type = attribute("type", word("string", "integer", "number", "version")),
-  source = attribute("value-source", word("literal", "param", "meta")),
+  type = attribute("type", word(table.unpack(schema.VALUE_TYPES))),
+  source = attribute("value-source"),
 }
 keys.after = { after = attribute("start", checks.date) }
 keys.before = { before = attribute("end", checks.date) }
@@ -273,30 +266,17 @@ keys.lasting, keys.during = {}, {}
 for unit in ("years months weeks days hours minutes seconds"):gmatch("%a+") do
   keys.lasting[unit] = attribute(unit, count)
 end
-for unit in ("years months monthdays hours minutes seconds yeardays weekyears weeks weekdays moon"):gmatch("%a+") do
+for _, unit in ipairs(schema.elements.date_spec) do
   keys.during[unit] = attribute(unit, checks.range)
 end
+keys.during.days = nil -- a date has them of its month, week or year
 
 -- Histories
 
-keys.RESULTS = {
-  ok = 0,
-  error = 1,
-  invalid = 2,
-  unimplemented = 3,
-  ["no permission"] = 4,
-  ["not installed"] = 5,
-  ["not configured"] = 6,
-  ["not running"] = 7,
-  promoted = 8,
-  ["failed promoted"] = 9,
-}
-keys.STATUSES = { pending = -1, done = 0, cancelled = 1, timeout = 2, ["not supported"] = 3, error = 4 }
-
 local OUTCOME = {
   interval = own(duration),
-  result = attribute("rc-code", checks.code(keys.RESULTS)),
-  status = attribute("op-status", checks.code(keys.STATUSES)),
+  result = attribute("rc-code", checks.code(records.RESULTS)),
+  status = attribute("op-status", checks.code(records.STATUSES)),
   time = own(any),
 }
 

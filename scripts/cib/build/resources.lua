@@ -6,6 +6,7 @@ local fault = require("roost.fault")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 local resources = {}
 
@@ -173,8 +174,8 @@ local function make(resource, place)
     kind.complete(made, record, place)
   end
   check.claim(scope.ids, made.id, path)
-  local promotable = place.promotable or check.is_true(record.promotable) or record.promoted_max ~= nil
-  local unique = place.unique or check.is_true(record.unique) or (tonumber(record.replicas_per_host) or 1) > 1
+  local promotable = place.promotable or values.is_true(record.promotable) or record.promoted_max ~= nil
+  local unique = place.unique or values.is_true(record.unique) or (tonumber(record.replicas_per_host) or 1) > 1
   local inside = { scope = scope, made = place.made, parent = form, promotable = promotable, unique = unique }
   table.insert(place.made, { element = made, record = record, unique = unique })
   for _, member in ipairs(resource.members) do

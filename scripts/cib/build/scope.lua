@@ -2,7 +2,9 @@
 local check = require("roost.description.check")
 local element = require("roost.cib.build.element")
 local fault = require("roost.fault")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 ---@alias roost.cib.Agent { class: string?, provider: string?, type: string? }
 ---@alias roost.cib.Replica { parts: string[], node: string? }
@@ -22,13 +24,12 @@ local Scope = {}
 Scope.__index = Scope
 
 local CONNECTION = { class = "ocf", provider = "pacemaker", type = "remote" }
-local OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
 local MOST_REPLICAS = 10000
 
----@param schema string?
+---@param schema_name string?
 ---@return roost.cib.Scope
-function Scope.new(schema)
-  local major, minor = (schema or ""):match("(%d+)%.(%d+)$")
+function Scope.new(schema_name)
+  local major, minor = (schema_name or ""):match("(%d+)%.(%d+)$")
   return setmetatable({
     nodes = {},
     online = {},
@@ -103,7 +104,6 @@ function Scope:add_primitive(primitive)
 end
 
 local HOLDS_INSTANCES = { clone = true, master = true, bundle = true }
-local RESOURCES = { primitive = true, template = true, group = true, clone = true, master = true, bundle = true }
 
 ---@param section roost.Element?  `resources`
 function Scope:add_resources(section)
@@ -112,7 +112,7 @@ function Scope:add_resources(section)
   end
   local function visit(parent, clone)
     for _, resource in ipairs(parent) do
-      if RESOURCES[resource.tag] and resource.id then
+      if (schema.RESOURCES[resource.tag] or resource.tag == "template") and resource.id then
         self.targets[resource.id] = clone or resource.id
         if resource.tag == "primitive" then
           self:add_primitive(resource)
@@ -169,7 +169,10 @@ end
 ---@param role string
 ---@return string
 function Scope:role(role)
-  return self.old_roles and OLD_ROLES[role] or role
+  if self.old_roles then
+    return values.OLD_ROLES[role] or role
+  end
+  return role
 end
 
 return Scope

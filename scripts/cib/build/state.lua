@@ -5,6 +5,7 @@ local element = require("roost.cib.build.element")
 local history = require("roost.cib.build.history")
 local keys = require("roost.cib.build.keys")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 local state = {}
 
@@ -82,7 +83,7 @@ end
 ---@return string
 local function monitor_interval(primitive, promoted)
   for _, op in ipairs(tree.children(tree.child(primitive, "operations"), "op")) do
-    local suits = (op.role == "Promoted" or op.role == "Master") == promoted
+    local suits = (values.role(op.role) == "Promoted") == promoted
     if op.name == "monitor" and suits and (checks.milliseconds(op.interval or "") or 0) > 0 then
       return op.interval
     end
@@ -231,7 +232,7 @@ function state.record(made, statuses, scope)
     end
     record_attributes(made, primitive, first_on, statuses, scope)
   end
-  if not check.is_true(record.probed) then
+  if not values.is_true(record.probed) then
     return
   end
   for _, node in ipairs(scope.online) do

@@ -3,6 +3,7 @@ local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
 local history = require("roost.cib.build.history")
 local keys = require("roost.cib.build.keys")
+local records = require("roost.cib.records")
 local tree = require("roost.tree")
 
 local histories = {}
@@ -29,12 +30,6 @@ local NOISE = {
   "op-secure-params",
   "op-secure-digest",
 }
-
----@param entry roost.Element
----@return string
-local function expected_of(entry)
-  return (entry["transition-key"] or ""):match("^%-?%d+:%-?%d+:(%-?%d+):.") or "-1"
-end
 
 ---@param resource roost.Element  an `lrm_resource`
 ---@return roost.Element[]
@@ -77,7 +72,7 @@ function histories.ending(resource)
   end)
   for i, entry in ipairs(entries) do
     local result, previous = entry["rc-code"], entries[i - 1] or {}
-    local probe = entry.operation == "monitor" and entry.interval == "0" and expected_of(entry) == "7"
+    local probe = entry.operation == "monitor" and entry.interval == "0" and records.expected(entry) == "7"
     local state
     if entry.operation == "monitor" then
       state = SEEN[result]
@@ -86,7 +81,7 @@ function histories.ending(resource)
     end
     local ties = previous["call-id"] == entry["call-id"]
       and (previous.operation ~= entry.operation or previous["rc-code"] ~= result)
-    if not state or ties or entry["op-status"] ~= "0" or not (probe or result == expected_of(entry)) then
+    if not state or ties or entry["op-status"] ~= "0" or not (probe or result == records.expected(entry)) then
       return nil
     end
     if state ~= "found" or ending == nil or ending == "stopped" then -- else the monitor only confirms what is known
@@ -112,19 +107,19 @@ end
 ---@param resource string
 ---@return table
 local function describe_entry(entry, resource)
-  local interval, result, expected = Reader.value(entry.interval), entry["rc-code"], expected_of(entry)
+  local interval, result, expected = Reader.value(entry.interval), entry["rc-code"], records.expected(entry)
   local described = { entry.operation, call = Reader.value(entry["call-id"]) }
   if interval ~= 0 then
     described.interval = entry.interval:find("000$") and entry.interval:sub(1, -4) .. "s" or interval .. "ms"
   end
   if entry["op-status"] ~= "0" then
-    described.status = word_for(keys.STATUSES, entry["op-status"])
+    described.status = word_for(records.STATUSES, entry["op-status"])
   end
   if result ~= "0" or described.status then
-    described.result = word_for(keys.RESULTS, result)
+    described.result = word_for(records.RESULTS, result)
   end
   if expected ~= history.expected(entry.operation, entry.interval, result) then
-    described.expected = word_for(keys.RESULTS, expected)
+    described.expected = word_for(records.RESULTS, expected)
   end
   described.time = entry["last-rc-change"] and Reader.value(entry["last-rc-change"])
 
@@ -145,12 +140,13 @@ end
 ---@param resource roost.Element
 ---@return table[]
 function histories.entries(reader, resource)
-  local entries, described, records, again = entries_of(resource), {}, {}, { id = resource.id }
+  local entries, described, checked = entries_of(resource), {}, {}
   for i, entry in ipairs(entries) do
     described[i] = describe_entry(entry, resource.id)
-    records[i] = check.record(keys.entry, described[i], "")
+    checked[i] = check.record(keys.entry, described[i], "")
   end
-  history.fill(again, records, "", reader.scope)
+  local again = { id = resource.id }
+  history.fill(again, checked, "", reader.scope)
   for i, entry in ipairs(entries) do
     if again[i].id ~= entry.id then
       for j in ipairs(entries) do

@@ -10,6 +10,7 @@ local nodes = require("roost.cib.describe.nodes")
 local resources = require("roost.cib.describe.resources")
 local state = require("roost.cib.describe.state")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 local describe = {}
 
@@ -170,8 +171,7 @@ local function whole(root, add)
   elseif now > 0 then
     cluster.now = os.date("!%Y-%m-%d %H:%M:%SZ", now)
   end
-  local quorum = (root["have-quorum"] or ""):lower()
-  if not (check.is_true(quorum) or quorum == "y") then
+  if not values.is_true(root["have-quorum"]) then
     cluster.quorum = false
   end
   add(reader, root, cluster)

@@ -4,14 +4,13 @@ local Scope = require("roost.cib.build.scope")
 local check = require("roost.description.check")
 local ids = require("roost.cib.build.ids")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 ---@class roost.cib.Reader
 ---@field scope roost.cib.Scope
 ---@field referenced table<string, true>  the ids that something refers to
 local Reader = {}
 Reader.__index = Reader
-
-local NEW_ROLES = { master = "Promoted", slave = "Unpromoted" }
 
 ---@param root roost.Element
 ---@return roost.cib.Reader
@@ -61,8 +60,8 @@ function Reader:friendly(field, text)
   end
   local is_role, scope = field.refers == "role", self.scope
   local value = text
-  if is_role and scope.old_roles then
-    value = NEW_ROLES[text:lower()] or text
+  if is_role and scope.old_roles and values.OLD_ROLES[values.role(text)] then
+    value = values.role(text)
   end
   local accepted, again = pcall(function()
     local checked = field.check(value, "")
@@ -79,7 +78,7 @@ end
 ---@param tag string
 ---@return table<string, string>?
 function Reader.plain_pairs(parent, tag)
-  local values = {}
+  local texts = {}
   for _, set in ipairs(tree.children(parent, tag)) do
     for _, pair in ipairs(set) do
       if
@@ -88,17 +87,17 @@ function Reader.plain_pairs(parent, tag)
         or (pair.name or "") == ""
         or not pair.value
         or pair["id-ref"]
-        or values[pair.name]
+        or texts[pair.name]
       then
         return nil
       end
-      values[pair.name] = pair.value
+      texts[pair.name] = pair.value
     end
     if next(tree.attributes(set)) then
       return nil
     end
   end
-  return values
+  return texts
 end
 
 --- Takes the children with a tag out of a raw element.
@@ -124,20 +123,20 @@ end
 ---@param rest table
 ---@param result table
 function Reader:take_pairs(shape, tag, free_key, rest, result)
-  local values, found, free = Reader.plain_pairs(rest, tag), {}, {}
-  if not values then
+  local texts, found, free = Reader.plain_pairs(rest, tag), {}, {}
+  if not texts then
     return
   end
   for _, key in ipairs(check.names(shape)) do
     local field = shape[key]
     if field.set == tag and field.pair then
-      found[key] = self:friendly(field, values[field.pair])
+      found[key] = self:friendly(field, texts[field.pair])
       if found[key] ~= nil then
-        values[field.pair] = nil
+        texts[field.pair] = nil
       end
     end
   end
-  for name, text in pairs(values) do
+  for name, text in pairs(texts) do
     free[name] = Reader.value(text)
     found[free_key] = free
   end

@@ -3,6 +3,7 @@ local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
 local histories = require("roost.cib.describe.histories")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
 local state = {}
@@ -145,7 +146,7 @@ local function move_to_resources(described, hosts, endings)
       probed = probed and (endings[i][found.ids[1]] ~= nil or not host.online)
       alike = alike and common_ending(endings[i], found.ids) ~= false
     end
-    local is_promotable = found.clone and check.is_true(tostring(found.clone.promotable))
+    local is_promotable = found.clone and values.is_true(tostring(found.clone.promotable))
     for i, host in ipairs(hosts) do
       local ending = endings[i][found.ids[1]]
       if alike and ending then

@@ -1,5 +1,6 @@
 --- Cluster options. One that is absent, or is not valid for its type, has its default.
 local core = require("roost.core")
+local known = require("roost.cib.options")
 local list = require("roost.list")
 local settings = require("roost.pacemaker.settings")
 local tree = require("roost.tree")
@@ -38,19 +39,25 @@ function options.read(config)
   local section = tree.child(config.element, "crm_config")
   local written = settings.fill(config, {}, section, "cluster_property_set", nil, origins)
 
-  local function flag(name, default)
+  local function flag(name)
     local value = values.boolean(written[name])
-    return value or (value == nil and default)
+    if value == nil then
+      return known[name].default
+    end
+    return value
   end
-  local function word(name, default, ...)
-    local value = (written[name] or ""):lower()
-    return list.find({ ... }, value) and value or default
+  local function word(name)
+    local value = written[name] and written[name]:lower()
+    if value and list.find(known[name], value) then
+      return value
+    end
+    return known[name].default
   end
   local function score(name, default)
     return written[name] and core.parse_score(written[name]) or default
   end
 
-  local quorum_policy = word("no-quorum-policy", "stop", "freeze", "ignore", "demote", "suicide", "fence")
+  local quorum_policy = word("no-quorum-policy")
   if quorum_policy == "fence" then
     quorum_policy = on.fence_quorum_policy and "suicide" or "stop"
   end
@@ -61,21 +68,21 @@ function options.read(config)
   return {
     written = written,
     origins = origins,
-    symmetric = flag("symmetric-cluster", true),
-    fencing = flag("stonith-enabled", true),
-    startup_fencing = flag("startup-fencing", true),
-    watchdog = flag("have-watchdog", false),
+    symmetric = flag("symmetric-cluster"),
+    fencing = flag("stonith-enabled"),
+    startup_fencing = flag("startup-fencing"),
+    watchdog = flag("have-watchdog"),
     quorum_policy = quorum_policy,
-    maintenance = flag("maintenance-mode", false),
-    stop_all = flag("stop-all-resources", false),
-    stop_orphans = flag("stop-orphan-resources", true),
-    startup_probes = flag("enable-startup-probes", true),
-    start_failure_is_fatal = flag("start-failure-is-fatal", true),
-    shutdown_lock = flag("shutdown-lock", false),
+    maintenance = flag("maintenance-mode"),
+    stop_all = flag("stop-all-resources"),
+    stop_orphans = flag("stop-orphan-resources"),
+    startup_probes = flag("enable-startup-probes"),
+    start_failure_is_fatal = flag("start-failure-is-fatal"),
+    shutdown_lock = flag("shutdown-lock"),
     shutdown_lock_limit = values.seconds(on, written["shutdown-lock-limit"]),
     pending_timeout = on.membership_times and values.seconds(on, written["node-pending-timeout"]) or 0,
-    strategy = word("placement-strategy", "default", "utilization", "minimal", "balanced"),
-    health_strategy = word("node-health-strategy", "none", "migrate-on-red", "only-green", "progressive", "custom"),
+    strategy = word("placement-strategy"),
+    health_strategy = word("node-health-strategy"),
     health_base = health_base,
     colours = {
       red = score("node-health-red", -INFINITY),

@@ -2,13 +2,18 @@
 local Draft = require("roost.pacemaker.events.draft")
 local core = require("roost.core")
 local fault = require("roost.fault")
+local values = require("roost.cib.values")
 
 local constraints = {}
 
 ---@alias roost.Whereabouts { node?: string, role?: string, score?: string }
 
--- The older name is the one that every release reads.
-local ROLES = { started = "Started", promoted = "Master", master = "Master" }
+---@param id string
+---@param node string
+---@return string
+local function ban_id(id, node)
+  return ("cli-ban-%s-on-%s"):format(id, node)
+end
 
 ---@param draft roost.Draft
 ---@param id string
@@ -26,8 +31,11 @@ end
 local function locate(draft, location, role)
   draft:survey():resource(location.rsc)
   location.tag = "rsc_location"
-  location.role = ROLES[(role or "Started"):lower()]
-    or fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
+  local name = values.role(role or "Started")
+  if name ~= "Started" and name ~= "Promoted" then
+    fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
+  end
+  location.role = values.OLD_ROLES[name] or name -- every release reads the old name
   local section = draft:section("constraints")
   for i = 1, #section + 1 do
     if not section[i] or section[i].id == location.id then
@@ -43,7 +51,7 @@ end
 ---@param event roost.Whereabouts
 function constraints.ban(draft, id, event)
   local node = (event.node and draft:node(event.node) or draft:only_node(id)).name
-  locate(draft, { id = ("cli-ban-%s-on-%s"):format(id, node), rsc = id, node = node, score = "-INFINITY" }, event.role)
+  locate(draft, { id = ban_id(id, node), rsc = id, node = node, score = "-INFINITY" }, event.role)
 end
 
 ---@param draft roost.Draft
@@ -54,7 +62,7 @@ function constraints.move(draft, id, event)
     return constraints.ban(draft, id, event)
   end
   local node = draft:node(event.node).name
-  remove(draft, ("cli-ban-%s-on-%s"):format(id, node))
+  remove(draft, ban_id(id, node))
   locate(draft, { id = "cli-prefer-" .. id, rsc = id, node = node, score = "INFINITY" }, event.role)
 end
 
@@ -73,7 +81,10 @@ end
 ---@param element roost.Element
 ---@return string?
 local function node_named(element)
-  local name = element.node or element.attribute == "#uname" and element.value or nil
+  local name = element.node
+  if not name and element.attribute == "#uname" then
+    name = element.value
+  end
   for _, child in ipairs(element) do
     name = name or node_named(child)
   end
@@ -85,7 +96,8 @@ end
 ---@param event roost.Whereabouts
 function constraints.clear(draft, id, event)
   draft:survey():resource(id)
-  local node, ban = event.node and draft:node(event.node).name, ("cli-ban-%s-on-"):format(id)
+  local node = event.node and draft:node(event.node).name
+  local ban = ban_id(id, "")
   local found = Draft.remove(draft:section("constraints"), function(constraint)
     local is_leftover = constraint.id == "cli-prefer-" .. id or (constraint.id or ""):sub(1, #ban) == ban
     return is_leftover and constraint.rsc == id and (not node or node_named(constraint) == node)

@@ -1,5 +1,6 @@
 --- A CIB that is being edited. An element is copied when it is first opened, so the cluster's own tree never changes,
 --- and all that is not opened stays shared with it.
+local Ids = require("roost.cib.ids")
 local Plan = require("roost.plan")
 local fault = require("roost.fault")
 local list = require("roost.list")
@@ -80,8 +81,14 @@ end
 ---@param node roost.Place
 ---@return roost.Element
 function Draft:state(node)
-  local status, _, position = self:open(self.root, "status"), self:find_state(node)
-  local state = position and self:open_at(status, position) or self:open(status, "node_state", node.id)
+  local status = self:open(self.root, "status")
+  local _, position = self:find_state(node)
+  local state
+  if position then
+    state = self:open_at(status, position)
+  else
+    state = self:open(status, "node_state", node.id)
+  end
   state.uname = node.name
   return state
 end
@@ -115,34 +122,58 @@ function Draft.value(holder, tag, name)
   end
 end
 
---- Sets a name in the sets with a tag under an open element, or removes it. It is changed wherever it is written, and
---- is added to a set that always applies unless one has it.
+--- Changes or removes each nvpair with a name in one set.
+---@param draft roost.Draft
+---@param holder roost.Element
+---@param position integer  of the set
+---@param name string
+---@param value string?
+---@return boolean found
+local function change_pairs(draft, holder, position, name, value)
+  local set, found = holder[position], false
+  for i = #set, 1, -1 do
+    if set[i].name == name then
+      found = true
+      local opened = draft:open_at(holder, position)
+      if value then
+        draft:open_at(opened, i).value = value
+      else
+        table.remove(opened, i)
+      end
+    end
+  end
+  return found
+end
+
+--- Sets or removes a name in an open element's sets with a tag. It is changed wherever it is written.
+--- If no set that always applies has it, it is added to the first such set, or to a new one.
 ---@param holder roost.Element
 ---@param tag string
 ---@param name string
 ---@param value string?
 ---@param new_id string  for the set, if one has to be made
 function Draft:set(holder, tag, name, value, new_id)
-  local plain, is_settled
+  local first_plain, is_set = nil, false
   for i, set in ipairs(holder) do
-    local always_applies = set.tag == tag and not set["id-ref"] and not tree.child(set, "rule")
-    plain = plain or always_applies and i
-    for j = set.tag == tag and #set or 0, 1, -1 do
-      if set[j].name == name and value then
-        self:open_at(self:open_at(holder, i), j).value, is_settled = value, is_settled or always_applies
-      elseif set[j].name == name then
-        table.remove(self:open_at(holder, i), j)
+    if set.tag == tag then
+      local found = change_pairs(self, holder, i, name, value)
+      if not set["id-ref"] and not tree.child(set, "rule") then
+        first_plain = first_plain or i
+        is_set = is_set or found
       end
     end
   end
-  if value and not is_settled then
-    if not plain then
-      holder[#holder + 1] = { tag = tag, id = Draft.value(holder, tag, name) and new_id .. "-" .. #holder or new_id }
-    end
-    local set = self:open_at(holder, plain or #holder)
-    set[#set + 1] =
-      { tag = "nvpair", id = (set.id or new_id) .. "-" .. name:gsub("#", "."), name = name, value = value }
+  if is_set or not value then
+    return
   end
+  if not first_plain then
+    local new_set = { tag = tag }
+    Ids.of(holder, #holder):give(new_set, new_id)
+    table.insert(holder, new_set)
+  end
+  local set = self:open_at(holder, first_plain or #holder)
+  local id = (set.id or new_id) .. "-" .. name:gsub("#", ".")
+  table.insert(set, { tag = "nvpair", id = id, name = name, value = value })
 end
 
 ---@param node roost.Place
@@ -180,7 +211,7 @@ function Draft:survey()
   return plan
 end
 
---- The node with a name, in any case. Only one that the tree does not list takes a survey to find.
+--- The node with a name, in any case. The survey is only made if the section `nodes` lacks it.
 ---@param name string
 ---@return roost.Place?
 function Draft:find_node(name)
@@ -208,7 +239,10 @@ function Draft:primitives(id)
   local named = list.filter(all, function(primitive)
     return primitive.name == id
   end)
-  return named[1] and named or all
+  if named[1] then
+    return named
+  end
+  return all
 end
 
 --- The one node where a resource runs, or else the one where it is promoted.
@@ -219,12 +253,18 @@ function Draft:only_node(id)
   local active, promoted = plan.space:set(), plan.space:set()
   for _, primitive in ipairs(self:primitives(id)) do
     active = active | plan.space:set(primitive.active)
-    promoted = primitive.status.role == PROMOTED and promoted | plan.space:set(primitive.active) or promoted
+    if primitive.status.role == PROMOTED then
+      promoted = promoted | plan.space:set(primitive.active)
+    end
   end
-  local found = (promoted:count() == 1 and promoted or active):nodes()
-  if #found ~= 1 then
-    local problem = found[1] and ("runs on %d nodes: name one, as in %s@%s"):format(#found, id, found[1].name)
-    fault.raise("usage", id .. " " .. (problem or "is not running"))
+  if promoted:count() == 1 then
+    return promoted:nodes()[1]
+  end
+  local found = active:nodes()
+  if #found == 0 then
+    fault.raise("usage", id .. " is not running")
+  elseif #found > 1 then
+    fault.raise("usage", ("%s runs on %d nodes: name one, as in %s@%s"):format(id, #found, id, found[1].name))
   end
   return found[1]
 end

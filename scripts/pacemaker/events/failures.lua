@@ -5,13 +5,15 @@ local failcounts = require("roost.pacemaker.status.failcounts")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
-local records = require("roost.pacemaker.events.records")
+local recorder = require("roost.pacemaker.events.recorder")
+local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
 
 local failures = {}
 
-local ERROR, NOT_RUNNING, IS_PROMOTED = 1, 7, 8
+local OK, ERROR = records.RESULTS.ok, records.RESULTS.error
+local NOT_RUNNING, IS_PROMOTED = records.RESULTS["not running"], records.RESULTS.promoted
 
 --- Raises a fail count, and notes the time of the failure.
 ---@param draft roost.Draft
@@ -34,7 +36,10 @@ local function injected_pair(draft, node, name)
   local transient = draft:open(draft:state(node), "transient_attributes")
   local set = draft:open(transient, "instance_attributes")
   transient.id, set.id = transient.id or node.id, set.id or node.id
-  local unsafe = draft:survey().switches.injected_failures_ban and "#" or "[#:]"
+  local unsafe = "[#:]"
+  if draft:survey().switches.injected_failures_ban then
+    unsafe = "#"
+  end
   local pair = draft:open(set, "nvpair", set.id .. "-" .. name:gsub(unsafe, "."))
   pair.name = name
   return pair
@@ -46,12 +51,22 @@ end
 ---@param operation roost.Operation
 local function count_injected(draft, node, id, operation)
   local plan, action = draft:survey(), operation.action
-  local subject, bans = ("%s#%s_%d"):format(id, action, operation.interval), plan.switches.injected_failures_ban
+  local subject = ("%s#%s_%d"):format(id, action, operation.interval)
+  local bans = plan.switches.injected_failures_ban
   local written = draft:transient(node, "fail-count-" .. subject)
   local pair = injected_pair(draft, node, "fail-count-" .. subject)
-  local old = core.parse_score(bans and written or pair.value or "0") or 0
+  if not (bans and written) then
+    written = pair.value
+  end
+  local old = core.parse_score(written or "0") or 0
   local is_fatal = action == "stop" or (action == "start" and plan.config.options.start_failure_is_fatal)
-  pair.value = bans and (is_fatal and "INFINITY" or old == core.INFINITY and "1") or tostring(core.add(old, 1))
+  if bans and is_fatal then
+    pair.value = "INFINITY"
+  elseif bans and old == core.INFINITY then
+    pair.value = "1"
+  else
+    pair.value = tostring(core.add(old, 1))
+  end
   injected_pair(draft, node, "last-failure-" .. subject).value = tostring(operation.time)
 end
 
@@ -84,8 +99,8 @@ function failures.op_inject(draft, spec)
     fault.raise("usage", ("only a primitive has operations, and %s is none"):format(id))
   end
   operation.time = draft.cluster.read_at
-  records.add(records.open_named(draft, records.section(draft, node), primitive, id), node.name, operation)
-  if operation.result ~= 0 and not (operation.result == NOT_RUNNING and operation.interval == 0) then
+  recorder.add(recorder.open_named(draft, recorder.section(draft, node), primitive, id), node.name, operation)
+  if operation.result ~= OK and not (operation.result == NOT_RUNNING and operation.interval == 0) then
     count_injected(draft, node, id, operation)
   end
 end
@@ -96,7 +111,10 @@ end
 ---@param operation string  the action and the interval
 ---@return string
 local function subject_of(plan, primitive, operation)
-  return records.name(primitive) .. (failcounts.are_per_operation(plan) and "#" .. operation or "")
+  if failcounts.are_per_operation(plan) then
+    return recorder.name(primitive) .. "#" .. operation
+  end
+  return recorder.name(primitive)
 end
 
 --- How a dead primitive is found out: by the monitor for its role, or else as if `crm_resource --fail` had said so.
@@ -109,7 +127,7 @@ local function detection(plan, primitive)
     local role, interval = roles.parse(plan.switches, operation.role), values.duration(operation.interval)
     local fits = role ~= roles.STOPPED and (role == roles.PROMOTED) == is_promoted
     if operation.name == "monitor" and interval > 0 and fits and values.boolean(operation.enabled) ~= false then
-      local expected = is_promoted and IS_PROMOTED or 0
+      local expected = is_promoted and IS_PROMOTED or OK
       return {
         action = "monitor",
         interval = interval,
@@ -128,15 +146,20 @@ end
 ---@param event { node?: string }
 function failures.fail(draft, id, event)
   local plan = draft:survey()
-  local node = event.node and plan:node(draft:node(event.node).name) or draft:only_node(id)
+  local node
+  if event.node then
+    node = plan:node(draft:node(event.node).name)
+  else
+    node = draft:only_node(id)
+  end
   for _, primitive in ipairs(draft:primitives(id)) do
     if list.find(primitive.active, node) then
-      local operation, history = detection(plan, primitive), records.open(draft, node, primitive)
-      operation.time = records.moment(history, plan.config.now.seconds)
+      local operation, history = detection(plan, primitive), recorder.open(draft, node, primitive)
+      operation.time = recorder.moment(history, plan.config.now.seconds)
       Draft.remove(history, function(entry) -- its digests would say that the parameters have changed since
-        return entry.id == history.id .. "_last_failure_0"
+        return entry.id == records.last_failure_id(history.id)
       end)
-      records.add(history, node.name, operation)
+      recorder.add(history, node.name, operation)
       local subject = subject_of(plan, primitive, operation.action .. "_" .. operation.interval)
       return count(draft, node, subject, operation.time, 1)
     end
@@ -161,14 +184,20 @@ end
 ---@param node roost.pacemaker.Node
 ---@param primitive roost.pacemaker.Resource
 local function probe_again(draft, node, primitive)
-  local section, time = records.section(draft, node), draft:survey().config.now.seconds
-  local runs = list.find(primitive.active, node) and not primitive.status.failed
-  local found = not runs and NOT_RUNNING or primitive.status.role == roles.PROMOTED and IS_PROMOTED or 0
-  local own = records.open_named(draft, section, primitive, records.name(primitive))
-  for _, history in ipairs(list.join({ own }, records.numbered(draft, section, primitive))) do
+  local section, time = recorder.section(draft, node), draft:survey().config.now.seconds
+  local found = OK
+  if primitive.status.failed or not list.find(primitive.active, node) then
+    found = NOT_RUNNING
+  elseif primitive.status.role == roles.PROMOTED then
+    found = IS_PROMOTED
+  end
+  local own = recorder.open_named(draft, section, primitive, recorder.name(primitive))
+  for _, history in ipairs(list.join({ own }, recorder.numbered(draft, section, primitive))) do
     local result = history == own and found or NOT_RUNNING
-    table.move({}, 1, #history, 1, history)
-    records.add(history, node.name, { action = "monitor", result = result, expected = result, time = time })
+    for i = #history, 1, -1 do
+      history[i] = nil
+    end
+    recorder.add(history, node.name, { action = "monitor", result = result, expected = result, time = time })
   end
 end
 
@@ -177,12 +206,18 @@ end
 ---@param event { node?: string }
 function failures.cleanup(draft, id, event)
   local plan, primitives = draft:survey(), draft:primitives(id)
-  for _, node in ipairs(event.node and { plan:node(draft:node(event.node).name) } or plan.nodes) do
+  local nodes = plan.nodes
+  if event.node then
+    nodes = { plan:node(draft:node(event.node).name) }
+  end
+  for _, node in ipairs(nodes) do
     local cleaned = {}
     for _, primitive in ipairs(primitives) do
-      local name, total = records.name(primitive), failcounts.of(primitive, node)
-      for _, attribute in ipairs(total and total.attributes or list.NONE) do
-        draft:set_transient(node, attribute, nil)
+      local name, total = recorder.name(primitive), failcounts.of(primitive, node)
+      if total then
+        for _, attribute in ipairs(total.attributes or list.NONE) do
+          draft:set_transient(node, attribute, nil)
+        end
       end
       -- Instances share a history, and the one that runs here knows best what the probe will find.
       if node.status.known[primitive] and (not cleaned[name] or list.find(primitive.active, node)) then

@@ -1,6 +1,7 @@
 --- Events that change who is in the cluster, and what it holds: nodes, quorum and tickets.
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
@@ -71,13 +72,14 @@ end
 ---@return fun(draft: roost.Draft, ticket: string)
 local function ticket_event(attribute, value)
   return function(draft, ticket)
-    local tickets, is_known = draft:open(draft:open(draft.root, "status"), "tickets"), false
-    for _, holder in ipairs({ tickets, tree.find(draft.root, "configuration", "constraints") }) do
-      for _, element in ipairs(holder) do
-        is_known = is_known or (element.tag == "ticket_state" and element.id or element.ticket) == ticket
-      end
-    end
-    if not is_known then
+    local tickets = draft:open(draft:open(draft.root, "status"), "tickets")
+    local has_state = list.any(tickets, function(state)
+      return state.id == ticket
+    end)
+    local has_constraint = list.any(tree.find(draft.root, "configuration", "constraints") or list.NONE, function(each)
+      return each.ticket == ticket
+    end)
+    if not (has_state or has_constraint) then
       draft:warn(('nothing depends on the ticket "%s"'):format(ticket), { kind = "unused-ticket", id = ticket })
     end
     draft:open(tickets, "ticket_state", ticket)[attribute] = value

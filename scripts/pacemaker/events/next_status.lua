@@ -5,9 +5,10 @@ local list = require("roost.list")
 local membership = require("roost.pacemaker.events.membership")
 local nodes = require("roost.pacemaker.nodes")
 local probes = require("roost.pacemaker.outcome.probes")
-local records = require("roost.pacemaker.events.records")
+local recorder = require("roost.pacemaker.events.recorder")
+local records = require("roost.cib.records")
 
-local NOT_RUNNING = 7
+local NOT_RUNNING = records.RESULTS["not running"]
 
 ---@param copies roost.pacemaker.Copy[]
 ---@param node roost.pacemaker.Node
@@ -51,8 +52,10 @@ end
 ---@return boolean
 local function answers_probes(result, node)
   local container = result.fates[nodes.container_of(node)]
-  local is_steady = not container or (container.node and not (container.change or node.replica))
-  return node.placement.online and is_steady and not (node.placement.unclean or node.status.pending) or false
+  if container and (not container.node or container.change or node.replica) then
+    return false
+  end
+  return node.placement.online and not (node.placement.unclean or node.status.pending)
 end
 
 --- Records the probes, which find nothing running. All nodes share the element for a primitive.
@@ -61,21 +64,23 @@ end
 ---@param node roost.pacemaker.Node
 ---@param absences table<string, roost.Element>
 local function probe(draft, result, node, absences)
-  local probed, section, has_history = probes.on(result.transition, node), nil, {}
-  for _, name in
-    ipairs(probed[1] and node.status.state and histories.of(result.plan.config, node.status.state).names or list.NONE)
-  do
-    has_history[name] = true
+  local probed = probes.on(result.transition, node)
+  local has_history = {}
+  if probed[1] and node.status.state then
+    for _, name in ipairs(histories.of(result.plan.config, node.status.state).names) do
+      has_history[name] = true
+    end
   end
+  local section
   for _, primitive in ipairs(probed) do
-    local name = records.name(primitive)
+    local name = recorder.name(primitive)
     if not has_history[name] then
       if not absences[name] then
-        absences[name] = records.blank(primitive, name)
+        absences[name] = recorder.blank(primitive, name)
         local absence = { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = clock(result.plan) }
-        records.add(absences[name], nil, absence)
+        recorder.add(absences[name], nil, absence)
       end
-      section = section or records.section(draft, node)
+      section = section or recorder.section(draft, node)
       section[#section + 1] = absences[name]
     end
   end
@@ -93,9 +98,9 @@ end
 ---@param action string
 ---@return roost.Element history
 local function record(draft, primitive, node, action)
-  local history = records.open(draft, node, primitive)
+  local history = recorder.open(draft, node, primitive)
   Draft.remove(history, is_pending)
-  records.add(history, node.name, { action = action, time = records.moment(history, draft.cluster.read_at) })
+  recorder.add(history, node.name, { action = action, time = recorder.moment(history, draft.cluster.read_at) })
   return history
 end
 
@@ -108,10 +113,17 @@ local function record_stops(draft, fate, fenced, now)
   for _, copy in ipairs(fate.before) do
     if not (fenced[copy.node] or copy_on(fate.after, copy.node)) then
       local history = record(draft, primitive, copy.node, "stop")
-      history["shutdown-lock"] = primitive.placement.lock_node == copy.node and tostring(now) or nil
+      if primitive.placement.lock_node == copy.node then
+        history["shutdown-lock"] = tostring(now)
+      else
+        history["shutdown-lock"] = nil
+      end
     end
   end
-  for _, node in ipairs(primitive.placement.managed and primitive.status.dangling or list.NONE) do
+  if not primitive.placement.managed then
+    return
+  end
+  for _, node in ipairs(primitive.status.dangling or list.NONE) do
     if node.placement.online and not (fenced[node] or copy_on(fate.after, node)) then
       record(draft, primitive, node, "stop")
     end
@@ -125,7 +137,12 @@ local function record_starts(draft, fate, fenced)
   local primitive = fate.resource
   for _, copy in ipairs(fate.after) do
     if not copy.unknown and (fate.change or fenced[copy.node] or primitive.status.start_pending) then
-      local action = copy.role == "Promoted" and "promote" or fate.change == "demote" and "demote" or "start"
+      local action = "start"
+      if copy.role == "Promoted" then
+        action = "promote"
+      elseif fate.change == "demote" then
+        action = "demote"
+      end
       record(draft, primitive, copy.node, action)
       if primitive.remote_node and primitive.remote_node.status.was_fenced then
         draft:state(primitive.remote_node).node_fenced = "0"

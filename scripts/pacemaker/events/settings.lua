@@ -3,6 +3,8 @@
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local list = require("roost.list")
+local options = require("roost.cib.options")
+local schema = require("roost.cib.schema")
 
 local settings = {}
 
@@ -51,14 +53,13 @@ local LIKELY_SLIP = 3
 ---@param name string
 ---@param event { value?: string }
 function settings.option(draft, name, event)
-  local known = {}
-  for _, field in pairs(require("roost.cib.build.keys").options) do
-    known[#known + 1] = field.pair
-  end
-  if not list.find(known, name) then
+  if not options[name] then
+    local known = list.sorted_keys(options)
     if select(2, fault.nearest(name, known)) <= LIKELY_SLIP then
       fault.raise("usage", fault.unknown("cluster option", name, known))
     end
+  end
+  if not options[name] or options[name].is_inert then
     draft:warn(
       ('the cluster option "%s" has no bearing on what runs where'):format(name),
       { kind = "unused-option", id = name }
@@ -67,28 +68,31 @@ function settings.option(draft, name, event)
   draft:set(draft:section("crm_config"), "cluster_property_set", name, event.value, "cib-bootstrap-options")
 end
 
-local RESOURCES = { primitive = true, group = true, clone = true, master = true, bundle = true }
-
 --- The positions that lead from an element down to a resource.
 ---@param parent roost.Element
 ---@param id string
 ---@return integer[]?
 local function path_to(parent, id)
   for i, child in ipairs(parent) do
-    local rest = RESOURCES[child.tag] and (child.id == id and {} or path_to(child, id))
-    if rest then
-      return list.join({ i }, rest)
+    if schema.RESOURCES[child.tag] then
+      if child.id == id then
+        return { i }
+      end
+      local rest = path_to(child, id)
+      if rest then
+        return list.join({ i }, rest)
+      end
     end
   end
 end
 
---- What is inside a resource would otherwise keep a value of its own.
+--- Removes a meta-attribute from a resource's members, where it would hide the resource's own.
 ---@param draft roost.Draft
 ---@param resource roost.Element
 ---@param name string
 local function remove_inside(draft, resource, name)
   for i, child in ipairs(resource) do
-    if RESOURCES[child.tag] then
+    if schema.RESOURCES[child.tag] then
       local opened = draft:open_at(resource, i)
       draft:set(opened, "meta_attributes", name, nil, "")
       remove_inside(draft, opened, name)
@@ -96,7 +100,7 @@ local function remove_inside(draft, resource, name)
   end
 end
 
---- What is cloned passes a new name on to its clone.
+--- For a cloned resource, it is set on the clone, unless the resource already has a value of its own.
 ---@param draft roost.Draft
 ---@param name string
 ---@param event { resource: string, value?: string }

@@ -1,6 +1,8 @@
 --- The names of Pacemaker's settings, and what each takes where a wrong value is silently replaced.
 local core = require("roost.core")
 local list = require("roost.list")
+local options = require("roost.cib.options")
+local schema = require("roost.cib.schema")
 local values = require("roost.cib.values")
 
 ---@class roost.ValueKind
@@ -11,20 +13,9 @@ local values = require("roost.cib.values")
 ---@field names string[]
 ---@field kinds table<string, roost.ValueKind>
 
----@param words string
----@return string[]
-local function split(words)
-  local found = {}
-  for word in words:gmatch("%S+") do
-    found[#found + 1] = word
-  end
-  return found
-end
-
----@param words string
+---@param known string[]
 ---@return roost.ValueKind
-local function one_of(words)
-  local known = split(words)
+local function one_of(known)
   return {
     wanted = "one of " .. table.concat(known, ", "),
     accepts = function(text)
@@ -33,61 +24,38 @@ local function one_of(words)
   }
 end
 
-local ANY = { wanted = "anything", accepts = tostring }
-local SCORE = { wanted = "an integer or INFINITY", accepts = core.parse_score }
-local COUNT = { wanted = "an integer", accepts = values.integer }
-local BOOLEAN = {
-  wanted = "true or false",
-  accepts = function(text)
-    return values.boolean(text) ~= nil
-  end,
-}
-local DURATION = {
-  wanted = "a number with ms, s, min or h (there is no unit for days)",
-  accepts = function(text)
-    return values.timespan(text) or text:find("^P")
-  end,
+---@type table<string, roost.ValueKind>
+local TYPES = {
+  text = { wanted = "anything", accepts = tostring },
+  score = { wanted = "an integer or INFINITY", accepts = core.parse_score },
+  count = { wanted = "an integer", accepts = values.integer },
+  role = { wanted = "one of started, stopped, promoted, unpromoted, master, slave", accepts = values.role },
+  boolean = {
+    wanted = "true or false",
+    accepts = function(text)
+      return values.boolean(text) ~= nil
+    end,
+  },
+  duration = {
+    wanted = "a number with ms, s, min or h (there is no unit for days)",
+    accepts = function(text)
+      return values.timespan(text) or text:find("^P")
+    end,
+  },
 }
 
----@param groups { [1]: roost.ValueKind, [2]: string }[]
+---@param settings table<string, roost.cib.Option|roost.cib.MetaAttribute>
 ---@return roost.Vocabulary
-local function vocabulary(groups)
-  local names, kinds = {}, {}
-  for _, group in ipairs(groups) do
-    for _, name in ipairs(split(group[2])) do
-      table.insert(names, name)
-      kinds[name] = group[1]
+local function vocabulary(settings)
+  local kinds = {}
+  for name, setting in pairs(settings) do
+    if not setting.is_rare then
+      kinds[name] = TYPES[setting.type] or one_of(setting)
     end
   end
-  return { names = names, kinds = kinds }
+  return { names = list.sorted_keys(kinds), kinds = kinds }
 end
 
 --- By the tag of the set that holds them.
 ---@type table<string, roost.Vocabulary>
-return {
-  cluster_property_set = vocabulary({
-    {
-      BOOLEAN,
-      [[stonith-enabled symmetric-cluster maintenance-mode stop-all-resources startup-fencing start-failure-is-fatal
-        stop-orphan-resources stop-orphan-actions enable-startup-probes shutdown-lock concurrent-fencing]],
-    },
-    { DURATION, "cluster-recheck-interval stonith-timeout shutdown-lock-limit priority-fencing-delay" },
-    { one_of("stop freeze ignore demote suicide fence"), "no-quorum-policy" },
-    { one_of("default utilization minimal balanced"), "placement-strategy" },
-    { one_of("none migrate-on-red only-green progressive custom"), "node-health-strategy" },
-    { ANY, "stonith-action stonith-watchdog-timeout node-health-base node-health-red node-health-green" },
-  }),
-  meta_attributes = vocabulary({
-    {
-      BOOLEAN,
-      [[is-managed maintenance critical allow-migrate allow-unhealthy-nodes globally-unique interleave promotable
-        ordered collocated notify]],
-    },
-    { SCORE, "resource-stickiness migration-threshold priority" },
-    { COUNT, "clone-max clone-min clone-node-max promoted-max promoted-node-max master-max master-node-max" },
-    { DURATION, "failure-timeout" },
-    { one_of("started stopped promoted unpromoted master slave"), "target-role" },
-    { one_of("stop_start stop_only stop_unexpected block"), "multiple-active" },
-    { one_of("nothing quorum fencing unfencing"), "requires" },
-  }),
-}
+return { cluster_property_set = vocabulary(options), meta_attributes = vocabulary(schema.meta) }

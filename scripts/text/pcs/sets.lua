@@ -1,13 +1,11 @@
 --- The rules of pcs, and its lists of names and values.
 local element = require("roost.text.element")
 local outline = require("roost.text.pcs.outline")
+local values = require("roost.cib.values")
 
 local sets = {}
 
 local unless_empty = outline.unless_empty
-
---- Newer pcs prints the new names of roles whatever the CIB has, and only the old ones suit every release.
-local OLD_ROLES = { Promoted = "Master", Unpromoted = "Slave" }
 
 ---@param text string
 ---@return string
@@ -59,7 +57,8 @@ end
 ---@param line? integer
 function sets.option(target, name, value, line)
   if name:find("role$") then
-    value = OLD_ROLES[value] or value
+    -- Newer pcs prints the new names of roles whatever the CIB has, and only the old ones suit every release.
+    value = values.OLD_ROLES[value] or value
   end
   element.set(target, name, value, line)
 end

@@ -1,9 +1,10 @@
 --- Writes operations into a node's history, under the ids that a cluster gives them.
 local list = require("roost.list")
+local records = require("roost.cib.records")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
-local records = {}
+local recorder = {}
 
 ---@class roost.Operation
 ---@field action string
@@ -12,20 +13,24 @@ local records = {}
 ---@field expected? integer
 ---@field time integer
 
-local TRANSITION = "%d:-1:%d:xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+--- As `crm_simulate` writes it.
+local CONTROLLER = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 
 --- What a primitive's history is called. The instances of an anonymous clone share one name.
 ---@param primitive roost.pacemaker.Resource
 ---@return string
-function records.name(primitive)
-  return primitive.unique and primitive.id or primitive.name
+function recorder.name(primitive)
+  if primitive.unique then
+    return primitive.id
+  end
+  return primitive.name
 end
 
 --- An empty `lrm_resource`.
 ---@param primitive roost.pacemaker.Resource
 ---@param name string
 ---@return roost.Element
-function records.blank(primitive, name)
+function recorder.blank(primitive, name)
   local agent = primitive.definition.element
   return { tag = "lrm_resource", id = name, class = agent.class, provider = agent.provider, type = agent.type }
 end
@@ -34,13 +39,13 @@ end
 ---@param draft roost.Draft
 ---@param node roost.Place
 ---@return roost.Element
-function records.section(draft, node)
+function recorder.section(draft, node)
   local lrm = draft:open(draft:state(node), "lrm")
   lrm.id = lrm.id or node.id
   return draft:open(lrm, "lrm_resources")
 end
 
---- The position of each compact history, and under "NAME:" the names of those that add a number to NAME.
+--- For each compact section: the position of each history by its name, and under "NAME:" all names like "NAME:0".
 ---@type table<roost.Compact, table<string, any>>
 local indexes = setmetatable({}, { __mode = "k" })
 
@@ -62,54 +67,66 @@ local function index_of(section)
   return indexes[compact] or list.NONE
 end
 
---- Opens the history with a name. One that is compact is laid over by a copy.
+--- Opens the history with a name. A compact one is copied, and the copy hides it.
 ---@param draft roost.Draft
 ---@param section roost.Element
 ---@param primitive roost.pacemaker.Resource
 ---@param name string
 ---@return roost.Element
-function records.open_named(draft, section, primitive, name)
+function recorder.open_named(draft, section, primitive, name)
   for i = 1, #section do
     if section[i].id == name then
       return draft:open_at(section, i)
     end
   end
   local position = index_of(section)[name]
-  section[#section + 1] = position and section.compact:child(position) or records.blank(primitive, name)
+  if position then
+    table.insert(section, section.compact:child(position))
+  else
+    table.insert(section, recorder.blank(primitive, name))
+  end
   draft.opened[section[#section]] = true
   return section[#section]
 end
 
---- Opens the histories that old clusters kept of an anonymous clone's instances, under their numbers at the time.
+--- Opens an anonymous clone's histories that have an instance's number in their names, as old clusters wrote them.
 ---@param draft roost.Draft
 ---@param section roost.Element
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.Element[]
-function records.numbered(draft, section, primitive)
+function recorder.numbered(draft, section, primitive)
   local stem, found = primitive.name .. ":", {}
   if not primitive.unique then
     for _, name in ipairs(index_of(section)[stem] or list.NONE) do
-      records.open_named(draft, section, primitive, name)
+      recorder.open_named(draft, section, primitive, name)
     end
     for i = 1, #section do
-      found[#found + 1] = (section[i].id or ""):find(stem, 1, true) == 1 and draft:open_at(section, i) or nil
+      if (section[i].id or ""):find(stem, 1, true) == 1 then
+        table.insert(found, draft:open_at(section, i))
+      end
     end
   end
   return found
 end
 
 ---@param history roost.Element
----@return boolean?
+---@return boolean
 local function seems_active(history)
   local newest, highest = nil, -math.huge
   for _, entry in ipairs(history) do
     local call = values.integer(entry["call-id"]) or -1
-    if call == -1 or call > highest then
-      newest, highest = entry, call == -1 and math.huge or call
+    if call == -1 then -- it is still pending
+      newest, highest = entry, math.huge
+    elseif call > highest then
+      newest, highest = entry, call
     end
   end
-  local result = newest and newest.interval == "0" and ("%s %s"):format(newest.operation, newest["rc-code"])
-  return newest and result ~= "stop 0" and result ~= "monitor 7"
+  if not newest then
+    return false
+  end
+  local has_stopped = newest.operation == "stop" and newest["rc-code"] == "0"
+  local was_not_found = newest.operation == "monitor" and newest["rc-code"] == "7"
+  return not (newest.interval == "0" and (has_stopped or was_not_found))
 end
 
 --- Opens a primitive's history on a node. If it is active there under a number, that is the one.
@@ -117,22 +134,22 @@ end
 ---@param node roost.Place
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.Element
-function records.open(draft, node, primitive)
-  local section = records.section(draft, node)
-  local active = list.filter(records.numbered(draft, section, primitive), seems_active)
+function recorder.open(draft, node, primitive)
+  local section = recorder.section(draft, node)
+  local active = list.filter(recorder.numbered(draft, section, primitive), seems_active)
   for _, history in ipairs(active) do
     if history.id == primitive.status.history_name then
       return history
     end
   end
-  return active[1] or records.open_named(draft, section, primitive, records.name(primitive))
+  return active[1] or recorder.open_named(draft, section, primitive, recorder.name(primitive))
 end
 
 --- A time at which an operation is the newest in a history, for the releases that go by time.
 ---@param history roost.Element
 ---@param earliest integer
 ---@return integer
-function records.moment(history, earliest)
+function recorder.moment(history, earliest)
   for _, entry in ipairs(history) do
     earliest = math.max(earliest, (values.integer(entry["last-rc-change"]) or 0) + 1)
   end
@@ -141,50 +158,46 @@ end
 
 --- A cluster keeps the last failure, the last operation that ran once, and each recurring one.
 ---@param name string
----@param key string
----@param operation roost.Operation
+---@param record roost.cib.Record
 ---@return string[]
-local function ids_for(name, key, operation)
-  local recurs, last = (operation.interval or 0) > 0, name .. "_last_0"
-  if operation.action:find("^migrate_") then
-    return { key }
-  elseif (operation.result or 0) == (operation.expected or 0) then
-    return { recurs and key or last }
+local function ids_for(name, record)
+  local recurs, has_failed = record.interval > 0, record.result ~= record.expected
+  if record.action:find("^migrate_") or (recurs and not has_failed) then
+    return { records.key(name, record.action, record.interval) }
+  elseif recurs then
+    return { records.last_failure_id(name) }
+  elseif has_failed then
+    return { records.last_failure_id(name), records.last_id(name) }
   end
-  return { name .. "_last_failure_0", not recurs and last or nil }
+  return { records.last_id(name) }
 end
 
 --- Adds an operation to an open history, as its newest.
 ---@param history roost.Element
 ---@param node_name string?
 ---@param operation roost.Operation
-function records.add(history, node_name, operation)
+function recorder.add(history, node_name, operation)
   local call, positions = 1, {}
   for i, entry in ipairs(history) do
-    call, positions[entry.id or ""] = math.max(call, (values.integer(entry["call-id"]) or 0) + 1), i
+    call = math.max(call, (values.integer(entry["call-id"]) or 0) + 1)
+    positions[entry.id or ""] = i
   end
-  local interval, result = operation.interval or 0, operation.result or 0
-  local key = ("%s_%s_%d"):format(history.id, operation.action, interval)
-  local transition = TRANSITION:format(call, operation.expected or 0)
-  for _, id in ipairs(ids_for(history.id, key, operation)) do
+  local record = {
+    action = operation.action,
+    interval = operation.interval or 0,
+    node = node_name,
+    call = call,
+    status = records.STATUSES.done,
+    result = operation.result or records.RESULTS.ok,
+    expected = operation.expected or records.RESULTS.ok,
+    time = operation.time,
+  }
+  for _, id in ipairs(ids_for(history.id, record)) do
     local position = positions[id] or #history + 1
-    history[position] = tree.with(history[position] or list.NONE, {
-      tag = "lrm_rsc_op",
-      line = false,
-      id = id,
-      on_node = node_name,
-      operation = operation.action,
-      operation_key = key,
-      interval = tostring(interval),
-      ["call-id"] = tostring(call),
-      ["op-status"] = "0",
-      ["rc-code"] = tostring(result),
-      ["exit-reason"] = false,
-      ["transition-key"] = transition,
-      ["transition-magic"] = ("0:%d;%s"):format(result, transition),
-      ["last-rc-change"] = tostring(operation.time),
-    })
+    local changes = { tag = "lrm_rsc_op", id = id, line = false, ["exit-reason"] = false }
+    history[position] = tree.with(history[position] or list.NONE, changes)
+    records.write(history[position], history.id, record, { action = call, transition = -1, controller = CONTROLLER })
   end
 end
 
-return records
+return recorder

@@ -1,0 +1,39 @@
+--- The cluster options. Planning, descriptions, lint and events all take them from here.
+
+---@class roost.cib.Option: roost.cib.Setting
+---@field default? boolean|string  if planning reads it
+---@field is_inert? boolean  it has no bearing on what runs where
+
+local ON, OFF = { type = "boolean", default = true }, { type = "boolean", default = false }
+local SCORE, DURATION = { type = "score" }, { type = "duration" }
+
+---@type table<string, roost.cib.Option>
+return {
+  ["cluster-name"] = { type = "text" },
+  ["cluster-recheck-interval"] = { type = "duration", is_inert = true },
+  ["concurrent-fencing"] = { type = "boolean", is_inert = true },
+  ["enable-startup-probes"] = ON,
+  ["have-watchdog"] = OFF,
+  ["maintenance-mode"] = OFF,
+  ["no-quorum-policy"] = { default = "stop", "stop", "freeze", "ignore", "demote", "suicide", "fence" },
+  ["node-health-base"] = SCORE,
+  ["node-health-green"] = SCORE,
+  ["node-health-red"] = SCORE,
+  ["node-health-strategy"] = { default = "none", "none", "migrate-on-red", "only-green", "progressive", "custom" },
+  ["node-health-yellow"] = SCORE,
+  ["node-pending-timeout"] = DURATION,
+  ["placement-strategy"] = { default = "default", "default", "utilization", "minimal", "balanced" },
+  ["priority-fencing-delay"] = DURATION,
+  ["shutdown-lock"] = OFF,
+  ["shutdown-lock-limit"] = DURATION,
+  ["start-failure-is-fatal"] = ON,
+  ["startup-fencing"] = ON,
+  ["stonith-action"] = { "reboot", "off", "poweroff" },
+  ["stonith-enabled"] = ON,
+  ["stonith-timeout"] = { type = "duration", is_inert = true },
+  ["stonith-watchdog-timeout"] = { type = "text", is_inert = true },
+  ["stop-all-resources"] = OFF,
+  ["stop-orphan-actions"] = ON,
+  ["stop-orphan-resources"] = ON,
+  ["symmetric-cluster"] = ON,
+}
