@@ -102,7 +102,7 @@ local function resolve_references(configuration, by_id)
   tree.walk(configuration, function(each)
     local id = each["id-ref"]
     if id then
-      local target = by_id[id]
+      local target = by_id[id] ---@type roost.Element?
       if not target or target.tag ~= each.tag then
         if each.tag == "nvpair" and pair_named[id] then
           target = pair_named[id]

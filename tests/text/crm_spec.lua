@@ -140,6 +140,16 @@ describe("crmsh's text", function()
     )
   end)
 
+  it("reads every spelling of a boolean that Pacemaker does", function()
+    gives(
+      "order o a b symmetrical=n\norder p b c symmetrical=Yes",
+      [[<constraints>
+        <rsc_order first="a" then="b" symmetrical="false"/>
+        <rsc_order first="b" then="c" symmetrical="true"/>
+      </constraints>]]
+    )
+  end)
+
   it("starts a new set at a bracket, and where the action changes", function()
     gives(
       "order o a b c:promote ( d ) [e f sequential=true] symmetrical=false\ncolocation c inf: _rsc_set_ a b",

@@ -60,8 +60,9 @@ function Reader:friendly(field, text)
   end
   local is_role, scope = field.refers == "role", self.scope
   local value = text
-  if is_role and scope.old_roles and values.OLD_ROLES[values.role(text)] then
-    value = values.role(text)
+  local role = is_role and scope.old_roles and values.role(text)
+  if role and values.OLD_ROLES[role] then
+    value = role
   end
   local accepted, again = pcall(function()
     local checked = field.check(value, "")
@@ -70,7 +71,10 @@ function Reader:friendly(field, text)
   if not accepted or (again ~= text and not (is_role and again:lower() == text:lower())) then
     return nil
   end
-  return field.check == check.name and value or Reader.value(value)
+  if field.check == check.name then
+    return value
+  end
+  return Reader.value(value)
 end
 
 --- The pairs of all sets of a kind, if nothing else about those sets matters.

@@ -50,7 +50,12 @@ end
 ---@param id string
 ---@param event roost.Whereabouts
 function constraints.ban(draft, id, event)
-  local node = (event.node and draft:node(event.node) or draft:only_node(id)).name
+  local node
+  if event.node then
+    node = draft:node(event.node).name
+  else
+    node = draft:only_node(id).name
+  end
   locate(draft, { id = ban_id(id, node), rsc = id, node = node, score = "-INFINITY" }, event.role)
 end
 
