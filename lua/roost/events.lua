@@ -11,7 +11,7 @@ local events = {}
 ---@class roost.EventKind
 ---@field name string
 ---@field details? table<string, "needed"|"optional">  the keys that it takes besides its name
----@field form? string  how its value is typed, such as "NODE". Without one, the event is only for Lua
+---@field form? string  how its value is typed; see `events.parse`. Without one, the event is only for Lua
 ---@field short? string  the letter of its option
 ---@field help? string
 
@@ -32,7 +32,8 @@ local events = {}
 
 local DETAILS = { "node", "resource", "role", "score", "value" }
 
---- The event that some text stands for, as a command line or a C host gives it.
+--- The event that some text stands for, as a command line or a C host gives it. Three forms are split into details.
+--- With any other, such as "NODE", the whole text is the subject.
 ---@param kind roost.EventKind
 ---@param text string
 ---@return roost.Event

@@ -19,7 +19,7 @@ local cli = {}
 ---@field run fun(arguments: roost.Arguments): any, integer?  gives the answer, and the exit status if that is not 0
 ---@field document? fun(answer: any): table  the answer as plain data, for JSON, unless it is that already
 ---@field formats? table<string, roost.Format>  by name. JSON needs no entry
----@field default_format? string  if it is not "text"
+---@field default_format? string  of a verb that has no format "text". Without it, "json"
 ---@field format_alias? string  a second name for --format
 ---@field saves? table<string, roost.Format>  for each option that names a further file, what is written there
 
@@ -62,7 +62,11 @@ local function write_answer(verb, parsed, answer)
   for _, option in ipairs(verb.options or {}) do
     local format = verb.saves and verb.saves[option.name]
     if format and parsed[option.name] then
-      table.insert(jobs, { format = format, to = output.open(parsed[option.name], parsed.inputs) })
+      local to = output.open(parsed[option.name], parsed.inputs)
+      if to.place and to.place == jobs[1].to.place then
+        fault.raise("usage", ("--output and --%s name the same file"):format(option.name), parsed[option.name])
+      end
+      table.insert(jobs, { format = format, to = to })
     end
   end
   for _, job in ipairs(jobs) do

@@ -52,14 +52,16 @@ end
 ---@param all roost.Option[]
 ---@param verb roost.Verb
 local function add_output(all, verb)
-  local default = verb.default_format or "text"
+  local default = verb.default_format or "json"
+  if verb.formats.text then
+    default = "text"
+  end
   local choices = { default }
-  for _, name in ipairs(list.sorted_keys(verb.formats)) do
+  for _, name in ipairs(list.join(list.sorted_keys(verb.formats), { "json" })) do
     if name ~= default then
       table.insert(choices, name)
     end
   end
-  table.insert(choices, "json")
 
   local help = ("what to write (default: %s)"):format(default)
   table.insert(all, { name = "format", value = "FORMAT", choices = choices, default = default, help = help })

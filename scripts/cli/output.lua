@@ -55,6 +55,22 @@ local function is_input(path, inputs)
   return false
 end
 
+--- A text that is the same for every path to one file, whether or not that exists yet.
+---@param path string
+---@return string
+local function place_of(path)
+  local file = system.stat(path)
+  if file then
+    return file.identity
+  end
+  local folder, name = path:match("^(.-)([^/]*)$")
+  local status, reason = system.stat(folder .. ".")
+  if not status then
+    error(fault.new("output", "cannot be written: " .. reason, path))
+  end
+  return status.identity .. "/" .. name
+end
+
 ---@return boolean
 local function wants_colour()
   return system.isatty(io.stdout) and (os.getenv("NO_COLOR") or "") == "" and os.getenv("TERM") ~= "dumb"
@@ -62,6 +78,7 @@ end
 
 ---@class roost.OpenOutput: roost.Output
 ---@field finish fun(self: roost.OpenOutput)
+---@field place? string  of a file: equal for two outputs to the same one
 
 ---@param path? string  nothing or "-" for standard output
 ---@param inputs string[]  the files that must not be replaced
@@ -72,7 +89,7 @@ function output.open(path, inputs)
   elseif is_input(path, inputs) then
     fault.raise("usage", "the output would replace the input", path)
   end
-  return setmetatable({ path = path, pieces = {} }, File)
+  return setmetatable({ path = path, place = place_of(path), pieces = {} }, File)
 end
 
 local said = {}

@@ -133,6 +133,13 @@ describe("an output file", function()
     assert_refused(command.run({ "simulate", "-sx", input, "-O", input }), input, CIB)
   end)
 
+  it("is not written if the other one has no folder, or is the same file", function()
+    local folder = files.folder()
+    assert.equal(3, command.run({ "simulate", "-x", PATH, "-o", folder .. "/a", "-O", folder .. "/no/b" }).status)
+    assert.equal(2, command.run({ "simulate", "-x", PATH, "-o", folder .. "/a", "-O", folder .. "/./a" }).status)
+    assert.equal("", command.shell("ls " .. files.quote(folder)).out)
+  end)
+
   it("stays as it was when a plan fails after its first scores", function()
     local failing = files.write("p.lua", [[return { name = "p", placed = function() error("late") end }]])
     local path = files.write("out", "old")

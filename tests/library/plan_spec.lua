@@ -53,6 +53,12 @@ describe("a plan", function()
     assert.equal('unknown resource "wbe" (did you mean "web"?)', tostring(failure))
   end)
 
+  it("can be made by a profile that has only borrowed Pacemaker's steps", function()
+    local cluster = roost.cluster({ nodes = { "n1", "n2" }, resources = { { id = "web", running = "n2" } } })
+    local borrowed = roost.profile({ steps = roost.release().steps })
+    assert.same({ "n2" }, cluster:plan({ profile = borrowed }):nodes_of("web"))
+  end)
+
   it("can have a step of its profile replaced", function()
     local sticky =
       roost.cluster({ nodes = { "n1", "n2" }, resources = { { id = "a", running = "n2", stickiness = 5 } } })

@@ -117,6 +117,9 @@ end
 ---@param plan roost.pacemaker.Plan
 local function read(plan)
   plan.switches = plan.profile.switches or {}
+  if not plan.cluster.root then -- a user's profile may have these steps without the part `read`
+    plan.cluster = require("roost.pacemaker").read(plan.cluster)
+  end
   local root, memo = plan.cluster.root, plan.cluster.memo
   local now = effective_time(plan)
   local element = tree.child(root, "configuration") --[[@as roost.Element]]
