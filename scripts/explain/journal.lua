@@ -19,7 +19,7 @@ local journal = {}
 ---@field node roost.Node
 ---@field mark? integer  of its row
 ---@field cell? roost.Cell  in place of the mark, for a score that is in no row
----@field through? any  what ties the two resources together
+---@field through? any[]  the links that tie the two resources together, from the source on
 ---@field closes? boolean  the change is a ban, for which any negative term of the source is to blame
 
 --- One cause's share of a score.
@@ -30,7 +30,7 @@ local journal = {}
 ---@field own roost.Score  what it was in its owner's row
 ---@field owner roost.Resource
 ---@field node roost.Node
----@field through? any  of the source from which it came
+---@field through? any[]  the links of all the sources by which it came, from its owner on
 ---@field is_hollow? boolean  a ban that only repeats others, and is told only if there are none
 
 local DEEPEST = 4
@@ -147,7 +147,9 @@ local function inherited(plan, change, amount, source, depth)
     elseif score ~= 0 then
       term.amount = math.floor(term.amount * amount / score + 0.5)
     end
-    term.through = term.through or source.through
+    if source.through then
+      term.through = list.join(term.through or list.NONE, source.through)
+    end
   end
   return terms
 end

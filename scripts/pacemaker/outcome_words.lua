@@ -49,7 +49,7 @@ end
 function words.fencing(cause)
   local detail, other = cause.detail, cause.other
   if type(detail) == "string" then
-    return detail
+    return require("roost.pacemaker.status.fencing_reasons")[detail].text
   elseif detail and detail.kind == "ticket" then
     return ("ticket %s is lost"):format(detail.element.ticket)
   elseif detail and detail.kind == "operation" then

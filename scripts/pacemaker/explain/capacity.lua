@@ -1,5 +1,4 @@
 --- The words for what `placement-strategy` governs: why a resource did not fit, and how a tie was broken.
-local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
@@ -11,12 +10,15 @@ local capacity = {}
 
 --- The group and the constraints that make others share a resource's node.
 ---@param plan roost.pacemaker.Plan
----@param resource roost.pacemaker.Resource
+---@param cause table
 ---@return string
-local function bonds(plan, resource)
-  local top = resource.top
+local function bonds(plan, cause)
+  local top, followed = cause.resource.top, {}
+  for _, companion in ipairs(cause.together) do
+    followed[cause.together[companion]] = true
+  end
   local found = list.distinct(plan.constraints.colocations, function(colocation)
-    if colocation.score == INFINITY and (colocation.primary.top == top or colocation.dependent.top == top) then
+    if followed[colocation] then
       return cite.colocation(colocation)
     end
   end)
@@ -29,9 +31,9 @@ end
 
 ---@type roost.Phraser
 function capacity.phrase(scene, cause, where, mention)
-  local plan, resource = scene.plan, cause.resource
+  local plan = scene.plan
   local shortage = shortage_of(plan, cause, mention.nodes) --[[@as roost.Shortage]]
-  local needs = words.cited(shortage.needs, shortage.is_joint and bonds(plan, resource))
+  local needs = words.cited(shortage.needs, shortage.is_joint and bonds(plan, cause))
   return {
     "does not fit on " .. where,
     cite.option(plan, "placement-strategy"),

@@ -19,6 +19,21 @@ local function is_routine(change, before)
   return REPEATED[change.cause.kind] and change.score == before
 end
 
+--- The colocations by which a cause came into a row, the farthest first.
+---@param cause table
+---@return roost.Colocation[]?
+local function colocations_of(cause)
+  if not labels.colocation(cause) then
+    return nil
+  end
+  local chain, route = {}, cause.route or { colocation = labels.colocation(cause) }
+  while route do
+    table.insert(chain, route.colocation)
+    route = route.before
+  end
+  return chain
+end
+
 ---@param change roost.Change
 ---@param node roost.pacemaker.Node
 ---@return roost.Source?
@@ -29,7 +44,7 @@ local function source(change, node)
   elseif cause.kind == "parent" and cause.detail then
     return { resource = cause.resource, node = node, mark = cause.detail, closes = true }
   elseif change.source then
-    local through = labels.colocation(cause)
+    local through = colocations_of(cause)
     return { resource = cause.resource, node = change.from or node, mark = change.source, through = through }
   end
 end

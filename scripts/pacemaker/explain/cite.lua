@@ -2,7 +2,6 @@
 local histories = require("roost.pacemaker.status.histories")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
-local operations = require("roost.pacemaker.operations")
 local origins = require("roost.pacemaker.explain.origins")
 local promotability = require("roost.pacemaker.placement.promotability")
 local references = require("roost.pacemaker.references")
@@ -125,22 +124,24 @@ end
 ---@param entry roost.Entry
 ---@return string
 function cite.response(plan, entry)
-  local config = plan.config
-  local resource = plan:find(history_name(entry)) --[[@as roost.pacemaker.Resource?]]
-  local operation = resource and operations.definition(config, resource.definition, entry.action or "", entry.interval)
-  local word = resource and operations.options(config, resource.definition, entry, plan.nodes[1], operation)["on-fail"]
-  local implied
-  if not word and entry.action == "stop" then
-    implied = config.options.fencing and "fence" or "block"
+  local response = (plan.status.responses or list.NONE)[entry]
+  if not response then
+    return cite.failure(plan, entry)
   end
-  local needs_fencing = word == "fence" or implied
+  local setting, needs_fencing
+  if response.setting then
+    setting = words.join(" in ", "on-fail=" .. response.setting, response.operation and response.operation.id)
+    needs_fencing = response.setting:lower() == "fence"
+  elseif response.on_fail == "fence" or response.on_fail == "block" then
+    setting = ("on-fail=%s by default"):format(response.on_fail)
+    needs_fencing = true
+  end
   return words.join(
     ", ",
     cite.failure(plan, entry),
-    word and words.join(" in ", "on-fail=" .. word, operation and operation["on-fail"] and operation.id),
-    implied and ("on-fail=%s by default"):format(implied),
-    resource and resource.definition.reconnect_interval and "until reconnect_interval has passed",
-    needs_fencing and not config.options.fencing and cite.option(plan, "stonith-enabled")
+    setting,
+    response.resource.definition.reconnect_interval and "until reconnect_interval has passed",
+    needs_fencing and not plan.config.options.fencing and cite.option(plan, "stonith-enabled")
   )
 end
 

@@ -4,7 +4,6 @@ local cite = require("roost.pacemaker.explain.cite")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local subjects = require("roost.pacemaker.explain.subjects")
-local tree = require("roost.tree")
 local words = require("roost.words")
 
 ---@type table<string, roost.Phraser>
@@ -92,11 +91,14 @@ end
 function failures.forgiven(scene, resource)
   local plan = scene.plan
   local node = resource.node --[[@as roost.pacemaker.Node]]
-  local count, raw = failcounts.effective(plan, resource, node, tree.with(plan.placement.lasting_failures))
-  local entry = (raw > 0 or resource.placement.failed or resource.status.failure_ignored)
-    and cite.last_failure(plan, resource, node)
+  local entry = (resource.status.last_failures or list.NONE)[node]
+  local clearing = (resource.status.clearing or list.NONE)[node]
+  local has_expired = clearing == "expired" or (resource.placement.expired_on or list.NONE)[node]
+  local total = failcounts.of(resource, node)
+  local is_counted = total and total.count > 0
+  local would_ban = is_counted and total.count >= resource.definition.threshold
   local who = subjects.member_or_it(scene, resource)
-  if count < raw and raw >= resource.definition.threshold then
+  if has_expired and would_ban then
     local ids = counters(resource, node)
       .. ", "
       .. cite.setting(plan, resource, "failure-timeout", resource.definition.failure_timeout)
@@ -105,6 +107,9 @@ function failures.forgiven(scene, resource)
     return {
       text = ("%s has failed on %s, but that is ignored (%s)"):format(who, node.name, cite.response(plan, entry)),
     }
+  elseif entry and clearing == "changed" and would_ban then
+    local text = "%s has failed on %s (%s), but its parameters have changed since, which clears the count (%s)"
+    return { text = text:format(who, node.name, cite.response(plan, entry), counters(resource, node)) }
   elseif entry and resource.placement.failed then
     local ids = words.join(
       ", ",
@@ -113,6 +118,9 @@ function failures.forgiven(scene, resource)
       entry.action == "start" and cite.option(plan, "start-failure-is-fatal", "true")
     )
     local text = "%s has failed on %s (%s), but not often enough to be moved (%s)"
+    if not (is_counted or resource.fillers) then -- a container also has the counts of what is in it
+      text = "%s has failed on %s (%s), but has no fail count there that could move it (%s)"
+    end
     return { text = text:format(who, node.name, cite.response(plan, entry), ids) }
   end
 end

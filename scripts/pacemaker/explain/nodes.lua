@@ -1,5 +1,6 @@
 --- Why a node takes no resources.
 local cite = require("roost.pacemaker.explain.cite")
+local fencing_reasons = require("roost.pacemaker.status.fencing_reasons")
 local list = require("roost.list")
 local words = require("roost.words")
 
@@ -38,12 +39,13 @@ local function offence(plan, node)
     return cite.response(plan, reason)
   end
   local setting
-  if reason:find("never been seen") then
+  if reason == "never-seen" then
     setting = cite.option(plan, "startup-fencing", "true")
-  elseif reason:find("requested") then
+  elseif reason == "requested" then
     setting = cite.attribute(node, "terminate")
   end
-  return words.join(", ", (reason:gsub("^it is ", ""):gsub("^it has ", "")), setting)
+  local wording = fencing_reasons[reason]
+  return words.join(", ", wording.brief or wording.text, setting)
 end
 
 ---@param result roost.pacemaker.Result

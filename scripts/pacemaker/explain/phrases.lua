@@ -260,7 +260,11 @@ function phrases.clause(scene, mention)
     subject = phrase.subject.name
   end
   local removals = list.map(chain, function(colocation)
-    return colocation.element and { "remove", colocation.element }
+    -- A cause that lies beyond the speaker's primary is remedied there, so that the speaker keeps its primary.
+    local is_kept = term.through[2] and subjects.contains(colocation.dependent, scene.speaker)
+    if colocation.element and not is_kept then
+      return { "remove", colocation.element }
+    end
   end)
   local text = words.cited(subject .. " " .. phrase[1], words.join(": ", mention.amount, phrase[2]))
   return { text = text .. (phrase.after or ""), next = phrase.next, wishes = list.join(phrase.wishes or {}, removals) }

@@ -52,12 +52,12 @@ local function limit(plan, clone)
   return { text = ("%s may be promoted (%s)"):format(words.count(clone.definition.promoted_max, "instance"), ids) }
 end
 
---- Why one instance came before another.
+--- Why the last instance to be promoted came before another.
 ---@param scene roost.pacemaker.Scene
----@param first roost.pacemaker.Resource
 ---@param second roost.pacemaker.Resource
 ---@return roost.Clause[]
-local function outranked(scene, first, second)
+local function outranked(scene, second)
+  local first, rule = second.placement.outranked.by, second.placement.outranked.rule
   local plan, clone = scene.plan, first.parent --[[@as roost.pacemaker.Resource]]
   local winner, loser = cell_of(plan, first), cell_of(plan, second)
   if winner.score < loser.score or winner.node == loser.node then
@@ -67,7 +67,7 @@ local function outranked(scene, first, second)
     list.join({ weigh.margin(winner, loser, "for promotion") }, list.join(weighing.contest(scene, winner, loser)))
   if winner.score == loser.score then
     local why = "comes first"
-    if roles.highest(first, "current_role") > roles.highest(second, "current_role") then
+    if rule then
       why = first.placement.current_role == roles.PROMOTED and "is promoted already" or "runs already"
     end
     local ids = cite.promotion_scores(plan, first, { winner.node, loser.node })
@@ -88,11 +88,11 @@ end
 local function refusal(scene, instance)
   local plan, clone, reason = scene.plan, instance.parent, instance.placement.not_promoted
   ---@cast clone -nil
-  local chosen, node = sides(plan, clone), plan:node_of(instance) --[[@as roost.pacemaker.Node]]
+  local node = plan:node_of(instance) --[[@as roost.pacemaker.Node]]
   if not instance.placement.managed then
     return { actions.unmanaged(scene, instance) }
-  elseif reason == "promoted-max" and chosen[1] then
-    return outranked(scene, chosen[#chosen], instance)
+  elseif instance.placement.outranked then
+    return outranked(scene, instance)
   elseif reason == "promoted-max" then
     return { limit(plan, clone) }
   elseif reason == "promoted-node-max" then

@@ -1,5 +1,6 @@
 --- What becomes of a primitive or a group, and why.
 local actions = require("roost.pacemaker.explain.actions")
+local failures = require("roost.pacemaker.explain.failures")
 local headline = require("roost.explain.headline")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
@@ -47,6 +48,7 @@ local function tally(plan, siblings)
 end
 
 --- The nodes that the other instances of a clone, or containers of a bundle, leave free, apart from this one's own.
+--- This is how the plan ends, and no decision of it: it only chooses the nodes that are worth a word.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Node[]
@@ -99,7 +101,13 @@ local function placed_instance(scene, resource, asked)
   local has_spare = #instances.hosts(scene.plan, owner, nil, true).instances < owner.definition.total
   if (has_spare or not vacant[1]) and (asked or home or resource.node) == resource.node then
     local subject = owner == scene.speaker and "it" or owner.name
-    return { { text = words.join(" ", subject, "has an instance on every node", vacant[1] and "that is open to it") } }
+    local clauses = {}
+    if resource.placement.failed then
+      clauses[1] = failures.forgiven(scene, resource)
+    end
+    local text = words.join(" ", subject, "has an instance on every node", vacant[1] and "that is open to it")
+    table.insert(clauses, { text = text })
+    return clauses
   end
   if home and not list.find(vacant, home) then
     table.insert(vacant, home)

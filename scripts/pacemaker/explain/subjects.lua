@@ -29,52 +29,6 @@ function subjects.member_or_it(scene, resource)
   return "it"
 end
 
---- For each plan, the colocations of each top-level resource as a dependent.
-local outgoing = setmetatable({}, { __mode = "k" })
-
----@param plan roost.pacemaker.Plan
----@param dependent roost.Resource
----@return roost.Colocation[]
-local function colocations_from(plan, dependent)
-  if not outgoing[plan] then
-    outgoing[plan] = {}
-    for _, colocation in ipairs(plan.constraints.colocations) do
-      local index, top = outgoing[plan], outermost(colocation.dependent)
-      index[top] = index[top] or {}
-      table.insert(index[top], colocation)
-    end
-  end
-  return outgoing[plan][dependent] or list.NONE
-end
-
---- The shortest chain of colocations from one top-level resource to another. The journal has only its first link.
----@param plan roost.pacemaker.Plan
----@param first roost.Colocation
----@param goal roost.Resource
----@return roost.Colocation[]
-local function route(plan, first, goal)
-  local queue, arrival = { outermost(first.primary) }, { [outermost(first.primary)] = first }
-  for _, top in ipairs(queue) do
-    if arrival[goal] then
-      break
-    end
-    for _, colocation in ipairs(colocations_from(plan, top)) do
-      local primary = outermost(colocation.primary)
-      if not arrival[primary] then
-        arrival[primary] = colocation
-        queue[#queue + 1] = primary
-      end
-    end
-  end
-  local chain = { arrival[goal] or first }
-  while chain[1] ~= first do
-    table.insert(chain, 1, arrival[outermost(chain[1].dependent)])
-  end
-  return list.filter(chain, function(colocation)
-    return colocation.element or outermost(colocation.primary) ~= outermost(colocation.dependent)
-  end)
-end
-
 --- "must run with", and the like.
 ---@param colocation roost.Colocation
 ---@param verb? string
@@ -91,16 +45,17 @@ function subjects.bond(colocation, verb)
   return ("%s %s with"):format(mood, verb or "run")
 end
 
----@param plan roost.pacemaker.Plan
 ---@param owner roost.pacemaker.Resource
----@param colocation roost.Colocation
+---@param through roost.Colocation[]
 ---@param speaker roost.pacemaker.Resource
 ---@return string
 ---@return roost.Colocation[]
-local function colocated(plan, owner, colocation, speaker)
-  local chain = route(plan, colocation, outermost(speaker))
-  local first = chain[1] or colocation
-  if not chain[1] then
+local function colocated(owner, through, speaker)
+  local chain = list.filter(list.distinct(through), function(colocation) -- not those that a group or a bundle implies
+    return colocation.element or outermost(colocation.primary) ~= outermost(colocation.dependent)
+  end)
+  local first = chain[1]
+  if not first then
     return ("%s, with which it is colocated,"):format(owner.name), chain
   elseif chain[2] or outermost(first.primary) ~= outermost(speaker) then
     local ids = words.list(list.distinct(chain, cite.colocation))
@@ -134,7 +89,7 @@ function subjects.of(scene, term, owner)
   local speaker = scene.speaker
   owner = owner or owner_of(term)
   if outermost(owner) ~= outermost(speaker) and term.through then
-    return colocated(scene.plan, owner, term.through, speaker)
+    return colocated(owner, term.through, speaker)
   elseif owner.kind == "group" and speaker.kind == "primitive" and not owner.parent then
     return "its group " .. owner.name, list.NONE
   elseif subjects.contains(owner, speaker) or not (owner.parent and owner.parent.kind == "group") then

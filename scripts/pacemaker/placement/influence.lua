@@ -44,10 +44,28 @@ local function refuse_past_limits(plan, source, depth)
   limits.check(plan.config, math.huge, limits.route_visits, "steps along routes through the colocations", element)
 end
 
+--- The colocations by which a resource was reached, from the last back to the first.
+---@class roost.Route
+---@field colocation roost.Colocation
+---@field before? roost.Route
+
+--- Notes the route to a source, and gives the cause for adding its scores.
+---@param trail table<integer, roost.Route>
+---@param depth integer
+---@param source roost.pacemaker.Resource
+---@param colocation roost.Colocation
+---@return roost.Cause
+local function extend(trail, depth, source, colocation)
+  trail[depth] = { colocation = colocation, before = trail[depth - 1] }
+  return { kind = "dependent", resource = source, detail = colocation, route = trail[depth] }
+end
+
 --- Makes a plan's function that adds scores. It is the hottest code of a plan, so what it needs is kept in upvalues.
 ---@param plan roost.pacemaker.Plan
 function influence.adder(plan)
-  local on, usable, partitions, journal = plan.switches, plan.usable, plan.partitions, plan.journal
+  local on, usable, partitions = plan.switches, plan.usable, plan.partitions
+  local trail = plan.journal and {} or nil ---@type table<integer, roost.Route>?
+  plan.placement.trail = trail
   local multiplies, carries_locations = on.factors_multiply, on.members_carry_locations
   local sees_hosts = on.host_values and plan.status.has_guests
   local blend = plan.placement.spare.blend
@@ -85,12 +103,18 @@ function influence.adder(plan)
         scores = with_group_locations(source, colocation)
       end
       local limit = factor < 0 and on.double_negatives and eviction_limit(colocation)
-      local cause = journal and plan:cause("dependent", source, colocation)
+      local cause = trail and extend(trail, depth, source, colocation)
       viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
     elseif source.children[1] then
+      if trail then
+        trail[depth] = trail[depth - 1] -- the member is reached by the group's colocation
+      end
       visit(source.children[1], colocation, factor, tentative, depth + 1)
       if not on.effective_lists then -- on to the last member's dependents, for a second time
         viable = row:viable(usable)
+        if trail then
+          trail[depth] = { colocation = colocation, before = trail[depth - 1] }
+        end
         if not backward then
           onward = source.children[#source.children]
         end
@@ -159,8 +183,15 @@ function influence.add(plan, target, source, colocation, tentative, gentle)
   elseif source.children[1] and not source.placement.on_path then
     source.placement.on_path = true
     add_scores(row, target, source.children[1], colocation, tentative, gentle)
+    local trail = placement.trail
+    if trail then
+      trail[0] = { colocation = colocation } -- the routes to the group's dependents begin here
+    end
     for _, next_one in ipairs(source.placement.dependents) do
       add_scores(row, target, next_one.dependent, next_one, tentative, gentle)
+    end
+    if trail then
+      trail[0] = nil
     end
     source.placement.on_path = false
   end

@@ -116,9 +116,12 @@ local function apply_thresholds(plan, primitives, node)
   local failcounts = require("roost.pacemaker.status.failcounts")
   for _, resource in ipairs(primitives) do
     if not (resource.status.clearing and resource.status.clearing[node]) then
-      local count = failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
+      local count, has_expired = failcounts.over_threshold(plan, resource, node, plan.placement.lasting_failures)
       if count then
         rows.ban(plan, effects.family(resource), node, plan:cause("fail-count", resource, count))
+      elseif has_expired and plan.journal then
+        resource.placement.expired_on = resource.placement.expired_on or {}
+        resource.placement.expired_on[node] = true
       end
     end
   end

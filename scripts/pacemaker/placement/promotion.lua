@@ -132,13 +132,14 @@ end
 ---@param a roost.pacemaker.Resource
 ---@param b roost.pacemaker.Resource
 ---@return number?
+---@return "score"|"role"|nil rule  that told them apart
 local function by_promotion_score(a, b)
   if a.placement.promotion_score ~= b.placement.promotion_score then
-    return b.placement.promotion_score - a.placement.promotion_score
+    return b.placement.promotion_score - a.placement.promotion_score, "score"
   end
   local role_a, role_b = roles.highest(a, "current_role"), roles.highest(b, "current_role")
   if role_a ~= role_b then
-    return role_b - role_a
+    return role_b - role_a, "role"
   end
 end
 
@@ -240,6 +241,7 @@ function promotion.choose(plan, clone)
 
   rank(plan, clone)
   local promoted = 0
+  local last_promoted
   for _, instance in ipairs(clone.children) do
     local node = plan:node_of(instance)
     if plan.observer.promotion then
@@ -250,6 +252,10 @@ function promotion.choose(plan, clone)
     if node and not refusal then
       promoted = promoted + 1
       clone.placement.counts[node] = (clone.placement.counts[node] or 0) + 1
+      last_promoted = instance
+    elseif plan.journal and refusal == "promoted-max" and last_promoted then
+      local _, rule = by_promotion_score(last_promoted, instance)
+      instance.placement.outranked = { by = last_promoted, rule = rule }
     end
     resources.walk(instance, refusal and leave_unpromoted or promote)
   end

@@ -12,6 +12,7 @@ local record = {}
 ---@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
 ---@field depth integer  of the recursion; 0 when nothing is being placed
 ---@field spare roost.Row  for work that may be thrown away
+---@field trail? table<integer, roost.Route>  with the journal on, the route to each depth while scores are being added
 ---@field chooser? roost.Chooser  from the step `availability` on
 ---@field add_scores? function  from the same step on; see `influence.adder`
 
@@ -19,7 +20,7 @@ local record = {}
 ---@field online boolean  a remote node comes online when its connection is given a node
 ---@field shutting_down? boolean  a remote node shuts down when its connection finds no node
 ---@field unclean? boolean  it is to be fenced
----@field unclean_by? any  a phrase, a failure or a ticket dependency
+---@field unclean_by? any  a `roost.FencingReason`, a failure or a ticket dependency
 ---@field needs_reset? boolean
 ---@field gained? table<string, true>  capacities that it lacked until something was put on it
 
@@ -43,10 +44,12 @@ local record = {}
 ---@field in_progress boolean
 ---@field on_path boolean  its scores are being added to another's
 ---@field chosen_score? roost.Score
+---@field expired_on? table<roost.pacemaker.Node, true>  with the journal on, where its fail count was too old to count
 --- Of an instance:
 ---@field promotion_score? roost.Score
 ---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
 ---@field not_promoted? string  why not; see `refusal_of` in promotion.lua
+---@field outranked? { by: roost.pacemaker.Resource, rule?: "score"|"role" }  with the journal on, the last promoted
 --- Of a clone or a bundle:
 ---@field counts? table<roost.pacemaker.Node, integer>  how many instances each node has been given
 ---@field full? roost.Set  the nodes that can take no more

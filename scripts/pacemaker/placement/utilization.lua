@@ -24,32 +24,34 @@ local function binding_dependents(plan, resource)
   return clones_among[dependents]
 end
 
---- Adds a resource, and all that mandatory colocations tie to it, to `together`, which is both a list and a set.
+--- Adds a resource, and all that mandatory colocations tie to it, to `together`, which is both a list and a map:
+--- from each resource to the colocation that brought it in, or to `true`.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param together table
-local function gather(plan, resource, together)
+---@param bond roost.Colocation|true
+local function gather(plan, resource, together, bond)
   local is_group, looks_up = resource.kind == "group", plan.switches.effective_lists
   local is_dissolved = is_group and looks_up and (resource.definition.collocated or resource.parent)
   if together[resource] then
     return
   elseif not is_dissolved then
     together[#together + 1] = resource
-    together[resource] = true
+    together[resource] = bond
     for _, colocation in ipairs(colocation_lists.of(plan, resource, "primaries")) do
       if
         colocation.score == INFINITY
         and not together[colocation.primary]
         and follow.effect(plan, resource, colocation.primary, colocation) == "scores"
       then
-        gather(plan, colocation.primary, together)
+        gather(plan, colocation.primary, together, colocation)
       end
     end
     for _, colocation in ipairs(binding_dependents(plan, resource)) do
       if
         colocation.score == INFINITY and follow.effect(plan, colocation.dependent, resource, colocation) == "scores"
       then
-        gather(plan, colocation.dependent, together)
+        gather(plan, colocation.dependent, together, colocation)
       end
     end
   end
@@ -59,7 +61,7 @@ local function gather(plan, resource, together)
       members = { members[1] }
     end
     for _, member in ipairs(members) do
-      gather(plan, member, together)
+      gather(plan, member, together, bond)
     end
   end
 end
@@ -102,9 +104,10 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Amounts
+---@return table together  as `gather` has left it
 local function joint_needs(plan, resource)
   local together, joint = {}, {}
-  gather(plan, resource, together)
+  gather(plan, resource, together, true)
   for _, companion in ipairs(together) do
     local kind = not companion.placed and companion.kind
     if kind == "primitive" then
@@ -117,7 +120,7 @@ local function joint_needs(plan, resource)
       add_needs(joint, companion.children[1], list.NONE)
     end
   end
-  return joint
+  return joint, together
 end
 
 --- Bans the nodes that are too full. If none has room for all of them, it returns the one with most room.
@@ -126,15 +129,18 @@ end
 ---@return roost.pacemaker.Node?
 function utilization.apply(plan, resource)
   local row, roomiest = resource.row, nil
-  local needs = joint_needs(plan, resource)
+  local needs, together = joint_needs(plan, resource)
   local fitting = plan.capacity:fitting(needs)
   if not row:viable(fitting & plan.usable) then
     roomiest = plan.placement.chooser:roomiest(row)
     needs = resource.needs
     fitting = plan.capacity:fitting(needs)
   end
-  local cause = plan.journal and { kind = "capacity", resource = resource, detail = needs, turn = plan.choices.turn }
-  row:ban((row:nodes(0) & plan.usable) - fitting, cause or nil)
+  local cause
+  if plan.journal then
+    cause = { kind = "capacity", resource = resource, detail = needs, turn = plan.choices.turn, together = together }
+  end
+  row:ban((row:nodes(0) & plan.usable) - fitting, cause)
   return roomiest
 end
 

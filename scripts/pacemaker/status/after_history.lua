@@ -30,7 +30,7 @@ local function fence_offline_host(plan, resource, node)
   elseif node.connection and not node.connection.status.failed then
     node.status.unseen = true
   end
-  effects.schedule_fencing(node, "it is offline, but resources seem to run there")
+  effects.schedule_fencing(node, "seems-active")
 end
 
 ---@param resource roost.pacemaker.Resource

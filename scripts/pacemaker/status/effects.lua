@@ -100,7 +100,7 @@ function effects.require_stop(resource, node)
   local is_offline = not (node.status.online or node.status.unclean)
   local is_idle_guest = nodes.container_of(node) and not node.status.needs_reset
   if resource.status.managed and is_offline and not is_idle_guest then
-    effects.schedule_fencing(node, "a resource must be stopped there, but it is offline")
+    effects.schedule_fencing(node, "stop-required")
   end
 end
 

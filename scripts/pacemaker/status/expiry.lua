@@ -40,7 +40,7 @@ function expiry.check(plan, resource, node, entry, result)
   end
   if is_cleared then
     resource.status.clearing = resource.status.clearing or {}
-    resource.status.clearing[node] = true
+    resource.status.clearing[node] = resource.status.clearing[node] or (expired and "expired" or "changed")
   end
   return expired and not (entry.is_probe and INFORMATIVE[result])
 end

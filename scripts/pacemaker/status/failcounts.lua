@@ -131,8 +131,10 @@ end
 ---@param lasting roost.LastingFailures
 ---@param seen table<roost.pacemaker.Resource, true>  guards against containers that contain each other
 ---@return integer
+---@return boolean has_expired  its own count
 local function count_with_fillers(plan, resource, node, lasting, seen)
-  local count = failcounts.effective(plan, resource, node, lasting)
+  local count, raw = failcounts.effective(plan, resource, node, lasting)
+  local has_expired = count < raw
   seen[resource] = true
   if resource.fillers and not resource.definition.bundled then
     for _, filler in ipairs(resource.fillers) do
@@ -141,7 +143,7 @@ local function count_with_fillers(plan, resource, node, lasting, seen)
       end
     end
   end
-  return count
+  return count, has_expired
 end
 
 --- The count, if it has reached `migration-threshold`. A container's includes those of the resources in it.
@@ -150,15 +152,17 @@ end
 ---@param node roost.pacemaker.Node
 ---@param lasting roost.LastingFailures
 ---@return integer?
+---@return boolean? has_expired  its own count is too old to count
 function failcounts.over_threshold(plan, resource, node, lasting)
   local threshold = resource.definition.threshold
   if threshold == 0 or resource.status.failure_ignored or not (resource.fillers or failcounts.of(resource, node)) then
     return nil
   end
-  local count = count_with_fillers(plan, resource, node, lasting, {})
+  local count, has_expired = count_with_fillers(plan, resource, node, lasting, {})
   if count > 0 and count >= threshold then
     return count
   end
+  return nil, has_expired
 end
 
 return failcounts

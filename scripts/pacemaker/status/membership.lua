@@ -18,7 +18,7 @@ function membership.presume(plan, node)
     node.status.unseen = true
     node.status.unclean = options.fencing and options.startup_fencing
     if node.status.unclean then
-      node.status.unclean_by = "it has never been seen"
+      node.status.unclean_by = "never-seen"
     end
   end
 end
@@ -99,31 +99,31 @@ end
 ---@param node roost.pacemaker.Node
 ---@param is roost.Presence
 ---@return boolean online
----@return string? why_fenced
+---@return roost.FencingReason? why_fenced
 local function state_with_fencing(node, is)
   if node.status.shutting_down then
     return is.peer
   elseif is.never_seen then
-    return false, "it has never been seen"
+    return false, "never-seen"
   elseif is.join == "banned" then
-    return is.member, "it was refused when it tried to join"
+    return is.member, "refused"
   elseif is.terminate and not is.member and not is.peer and is.join == "down" then
     return false -- it has been fenced already
   elseif is.terminate then
-    return is.member, "its fencing was requested"
+    return is.member, "requested"
   elseif is.expected == "down" and is.overdue then
-    return true, "it did not join within node-pending-timeout"
+    return true, "overdue"
   elseif is.expected == "down" then
     node.status.pending = is.member or is.peer
     return is.member
   elseif not is.member then
-    return false, "it is no longer part of the cluster"
+    return false, "left"
   elseif not is.peer then
-    return true, "its controller is gone"
+    return true, "no-controller"
   end
   node.status.pending = is.join == "pending" or is.join == "down"
   if not node.status.pending and is.join ~= "member" then
-    return true, "it is in an unknown state"
+    return true, "unknown-state"
   end
   return true
 end
@@ -131,10 +131,10 @@ end
 ---@param node roost.pacemaker.Node
 ---@param is roost.Presence
 ---@return boolean online
----@return string? why_fenced
+---@return roost.FencingReason? why_fenced
 local function state_without_fencing(node, is)
   if is.member and not is.peer and is.expected == "member" and not node.status.shutting_down then
-    return false, "its controller is gone"
+    return false, "no-controller"
   end
   return is.member and is.peer and is.join == "member"
 end
@@ -158,7 +158,7 @@ function membership.read_cluster_node(plan, node, state)
     nodes.set_base(plan, node, -INFINITY)
   end
   if node.status.online and not plan.status.has_quorum and plan.status.quorum_policy == "suicide" then
-    effects.schedule_fencing(node, "there is no quorum, and no-quorum-policy is suicide")
+    effects.schedule_fencing(node, "no-quorum")
   end
 end
 

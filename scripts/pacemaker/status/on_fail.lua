@@ -47,14 +47,14 @@ end
 --- A demotion with no `on-fail` of its own takes that of the monitor of the promoted role.
 ---@param config roost.Config
 ---@param resource roost.pacemaker.Resource
----@return string?
-local function on_failed_demotion(config, resource)
+---@return roost.Element?
+local function demotion_monitor(config, resource)
   local found
   for _, operation in ipairs(operations.all(config, resource.definition)) do
     local word = operation["on-fail"]
     if word and word:lower() ~= "demote" and monitors_promoted(config, operation) then
       if values.boolean(operation.enabled) ~= false and (not found or config.switches.operations_by_name) then
-        found = word
+        found = operation
       end
     end
   end
@@ -81,9 +81,6 @@ end
 ---@param word string?
 ---@return roost.OnFail?
 local function configured(config, resource, action, operation, word)
-  if not word and action == "demote" then
-    word = on_failed_demotion(config, resource)
-  end
   local asked = word and BY_SETTING[word:lower()]
   local may_demote = operation and (operation.name == "promote" or monitors_promoted(config, operation))
   if action == "stop" and (asked == "stop" or asked == "standby" or asked == "demote") then
@@ -103,13 +100,14 @@ end
 ---@param entry roost.Entry
 ---@param asked roost.OnFail?
 ---@return roost.OnFail
+---@return boolean? is_as_asked
 local function in_force(config, resource, entry, asked)
   local is_remote_connection = resource.remote_node and not resource.container
   local has_lost_connection = is_remote_connection and not entry.is_probe and entry.action ~= "start"
   if has_lost_connection and not resource.status.managed then
     return "stop"
   elseif asked then
-    return asked
+    return asked, true
   elseif resource.container then
     return "restart-container"
   elseif has_lost_connection then
@@ -120,18 +118,54 @@ local function in_force(config, resource, entry, asked)
   return "restart"
 end
 
---- The `on-fail` of a failure, and the role that the resource falls back to.
----@param config roost.Config
+--- What chose the response to a failure.
+---@class roost.Response
+---@field resource roost.pacemaker.Resource
+---@field on_fail roost.OnFail
+---@field setting? string  the `on-fail` that applied, as it is written; nothing if a default did
+---@field operation? roost.Element  the `op` that has the setting as an attribute
+
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@param entry roost.Entry
+---@param response roost.Response
+local function record(plan, node, entry, response)
+  plan.status.responses[entry] = response
+  local status = response.resource.status
+  status.last_failures = status.last_failures or {}
+  local earlier = status.last_failures[node]
+  local is_repeat = earlier and earlier.is_failure_record and earlier.key == entry.key
+  if not is_repeat then -- a failure is often in the history a second time, as the last operation
+    status.last_failures[node] = entry
+  end
+end
+
+--- Decides the `on-fail` of a failure, and the role that the resource falls back to.
+---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return roost.OnFail
 ---@return integer role
-function on_fail.of(config, resource, node, entry)
+function on_fail.decide(plan, resource, node, entry)
+  local config = plan.config
   local operation = operation_of(config, resource, entry)
   local options = operations.options(config, resource.definition, entry, node, operation)
-  local asked = configured(config, resource, entry.action, operation, options["on-fail"])
-  local found = in_force(config, resource, entry, asked)
+  local word, holder = options["on-fail"], operation
+  if not word and entry.action == "demote" then
+    holder = demotion_monitor(config, resource)
+    word = holder and holder["on-fail"]
+  end
+  local asked = configured(config, resource, entry.action, operation, word)
+  local found, is_as_asked = in_force(config, resource, entry, asked)
+  if plan.journal then
+    local response = { resource = resource, on_fail = found }
+    if is_as_asked then
+      response.setting = word
+      response.operation = holder and holder["on-fail"] and holder
+    end
+    record(plan, node, entry, response)
+  end
   if found == "stop" or (found == "reset-remote" and resource.definition.reconnect_interval) then
     return found, roles.STOPPED
   end

@@ -22,13 +22,14 @@ local record = {}
 ---@field orphans integer  how many have been made
 ---@field containers_to_stop roost.pacemaker.Resource[]
 ---@field lasting_failures roost.LastingFailures
+---@field responses? table<roost.Entry, roost.Response>  with the journal on, what each failure led to
 
 ---@class roost.pacemaker.NodeStatus
 ---@field state? roost.Element  its `node_state`
 ---@field base roost.Score  the score that it starts with in a row
 ---@field online boolean
 ---@field unclean? boolean  it is to be fenced
----@field unclean_by? any  a phrase or a failure
+---@field unclean_by? any  a `roost.FencingReason` or a failure
 ---@field unseen? boolean  it is unclean only for lack of news
 ---@field needs_reset? boolean
 ---@field was_fenced? boolean
@@ -65,7 +66,8 @@ local record = {}
 ---@field required_stops? roost.pacemaker.Node[]
 ---@field required_demotes? roost.pacemaker.Node[]
 ---@field lock_node? roost.pacemaker.Node  where its history has a shutdown lock
----@field clearing? table<roost.pacemaker.Node, true>  where its fail count is about to be erased
+---@field clearing? table<roost.pacemaker.Node, "expired"|"changed">  where its fail count is to be erased, and why
+---@field last_failures? table<roost.pacemaker.Node, roost.Entry>  with the journal on; ignored ones too
 
 ---@param plan roost.pacemaker.Plan  whose space has been made
 ---@return roost.pacemaker.PlanStatus
@@ -93,6 +95,7 @@ function record.for_plan(plan)
     orphans = 0,
     containers_to_stop = {},
     lasting_failures = {},
+    responses = plan.journal and {} or nil,
   }
 end
 

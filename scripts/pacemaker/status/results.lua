@@ -93,6 +93,9 @@ local function classify(reading, entry, result, is_void)
   elseif result >= BAD_PARAMETER and result <= NOT_INSTALLED then
     if entry.action == "stop" and not is_void and not nodes.can_fence(reading.plan, reading.node) then
       effects.block(resource.status, entry)
+      if reading.plan.journal then -- some releases get here with an expired failure, whose `on-fail` is never read
+        reading.plan.status.responses[entry] = { resource = resource, on_fail = "block" }
+      end
     end
     return HARD
   end
@@ -191,7 +194,7 @@ local function apply_failure(reading, entry, status, result)
   local on_fails = require("roost.pacemaker.status.on_fail")
   local SEVERITY = on_fails.SEVERITY
   local plan, resource, node = reading.plan, reading.resource, reading.node
-  local on_fail, fallback = on_fails.of(plan.config, resource, node, entry)
+  local on_fail, fallback = on_fails.decide(plan, resource, node, entry)
   if status == NOT_CONNECTED and node.connection and node.connection.status.managed then
     effects.fail(node.connection)
   end
