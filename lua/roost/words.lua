@@ -50,6 +50,13 @@ function words.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+--- A text without control characters. A name from the input must not start a line, or steer the terminal.
+---@param text string
+---@return string
+function words.printable(text)
+  return (text:gsub("%c", " "))
+end
+
 --- Joins the pieces that are there: any that is nil, false or empty is left out.
 ---@param separator string
 ---@param ... string|false|nil

@@ -1,4 +1,6 @@
 --- A table for a terminal: a heading, and rows of aligned cells of which the last is wrapped.
+local words = require("roost.words")
+
 local columns = {}
 
 local BOLD = "1"
@@ -24,7 +26,8 @@ end
 ---@return string[]
 local function wrap(text, room, is_list)
   local lines = {}
-  for word in text:gmatch(is_list and "[^ ][^,]*,?" or "[^ ]+") do
+  local piece = is_list and "[^ ][^,]*,?" or "[^ ]+"
+  for word in text:gmatch(piece) do
     local line = lines[#lines]
     if line and length(line) + 1 + length(word) <= room then
       lines[#lines] = line .. " " .. word
@@ -66,14 +69,14 @@ function columns.text(style, heading, rows, has_lists)
   for _, row in ipairs(rows) do
     local line = GAP
     for column, width in ipairs(widths) do
-      local cell = row[column]:gsub("%c", " ")
+      local cell = words.printable(row[column])
       local padding = (" "):rep(width - length(cell))
       if column == 1 then
         cell = paint(style, row.colour, cell)
       end
       line = line .. cell .. padding .. GAP
     end
-    local last = wrap(row[#row]:gsub("%c", " "), room, has_lists)
+    local last = wrap(words.printable(row[#row]), room, has_lists)
     if last[1] then
       table.insert(lines, line .. table.concat(last, "\n" .. (" "):rep(indent)))
     else

@@ -1,8 +1,12 @@
 --- The differences between two plans, as text.
 local core = require("roost.core")
+local list = require("roost.list")
 local sweep = require("roost.format.sweep")
+local words = require("roost.words")
 
 local diff = {}
+
+local SIGNS = { from = "-", to = "+" }
 
 ---@class roost.Comparison
 ---@field from string  what the first side is called
@@ -18,12 +22,12 @@ local function places(spots)
   elseif not spots[1] then
     return "stopped"
   end
-  local words = {}
+  local names = {}
   for i, spot in ipairs(spots) do
     local is_plain = spot.role == "Started" or spot.role == "Unpromoted"
-    words[i] = is_plain and spot.node or ("%s (%s)"):format(spot.node, spot.role:lower())
+    names[i] = is_plain and spot.node or ("%s (%s)"):format(spot.node, spot.role:lower())
   end
-  return table.concat(words, ", ")
+  return table.concat(names, ", ")
 end
 
 ---@param score roost.Score?
@@ -42,7 +46,7 @@ local function add_resource(out, difference)
     out[#out + 1] = ("  %s on %s: %s%s"):format(kind, score.node, score_text(score.from), change)
   end
   if difference.reason then
-    out[#out + 1] = ("  %s %s"):format(difference.reason_side == "from" and "-" or "+", difference.reason)
+    out[#out + 1] = ("  %s %s"):format(SIGNS[difference.reason_side], difference.reason)
   end
 end
 
@@ -88,7 +92,7 @@ function diff.text(comparison)
       out[#out + 1] = "Every failure loses the same on both sides."
     end
   end
-  return table.concat(out, "\n") .. "\n"
+  return table.concat(list.map(out, words.printable), "\n") .. "\n"
 end
 
 return diff

@@ -48,7 +48,7 @@ end
 ---@param depth integer
 local function add_rows(rows, lines, nodes, depth)
   for _, line in ipairs(lines) do
-    local row = { ("  "):rep(depth) .. line.cause:gsub("%c", " ") }
+    local row = { ("  "):rep(depth) .. words.printable(line.cause) }
     for i, node in ipairs(nodes) do
       row[i + 1] = entry_text(line.entries[node], depth > 0)
     end

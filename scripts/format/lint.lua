@@ -1,4 +1,6 @@
 --- Findings as text, each headed like a compiler's message so that an editor can jump to it.
+local words = require("roost.words")
+
 local lint = {}
 
 local LEVELS = { "error", "warning", "note" }
@@ -23,17 +25,10 @@ local function summary(findings)
   for _, level in ipairs(LEVELS) do
     local count = counts[level]
     if count > 0 then
-      table.insert(parts, ("%d %s%s"):format(count, level, count > 1 and "s" or ""))
+      table.insert(parts, words.count(count, level))
     end
   end
   return parts[1] and table.concat(parts, ", ") or "no findings"
-end
-
---- A name from the input must not start a line, or steer the terminal.
----@param text string
----@return string
-local function printable(text)
-  return (text:gsub("%c", " "))
 end
 
 ---@param finding roost.LintFinding
@@ -43,12 +38,12 @@ end
 local function paragraph(finding, file, colour)
   local level = colour and ("\27[%sm%s\27[0m"):format(COLOURS[finding.level], finding.level) or finding.level
   return ("%s: %s: %s [%s]\n    so:   %s\n    mend: %s\n"):format(
-    printable(finding.line and file .. ":" .. finding.line or file),
+    words.printable(finding.line and file .. ":" .. finding.line or file),
     level,
-    printable(finding.id .. ": " .. finding.problem),
+    words.printable(finding.id .. ": " .. finding.problem),
     finding.check,
-    printable(finding.consequence),
-    printable(finding.mend)
+    words.printable(finding.consequence),
+    words.printable(finding.mend)
   )
 end
 

@@ -1,6 +1,7 @@
 --- The answers of `place`, as text.
 local columns = require("roost.format.columns")
 local list = require("roost.list")
+local words = require("roost.words")
 
 local place = {}
 
@@ -127,7 +128,7 @@ function place.simulated_text(state)
   local lines = {}
   for _, entry in ipairs(state.resources) do
     for _, node in ipairs(entry.nodes) do
-      table.insert(lines, ("%s %s %s"):format(entry.id, node, entry.role):gsub("%c", " ") .. "\n")
+      table.insert(lines, words.printable(("%s %s %s"):format(entry.id, node, entry.role)) .. "\n")
     end
   end
   return table.concat(lines)

@@ -3,6 +3,7 @@ local core = require("roost.core")
 local json = require("roost.format.json")
 local list = require("roost.list")
 local tree = require("roost.tree")
+local words = require("roost.words")
 
 local scores = {}
 
@@ -13,7 +14,7 @@ function scores.text(sheet, sorted)
   local lines = {}
   local function add(resource, kind, node, score)
     local line = ("%s %s score on %s: %s"):format(resource, kind, node, core.format_score(score))
-    table.insert(lines, line:gsub("%c", " ") .. "\n")
+    table.insert(lines, words.printable(line) .. "\n")
   end
   for _, row in ipairs(sheet.allocations) do
     for _, node in ipairs(list.sorted_keys(row.scores)) do

@@ -1,6 +1,7 @@
 --- The result of a sweep, as text and as a document for JSON.
 local list = require("roost.list")
 local phrases = require("roost.format.phrases")
+local words = require("roost.words")
 
 local sweep = {}
 
@@ -22,7 +23,7 @@ end
 ---@param failure roost.Failure
 ---@return string
 function sweep.subject(failure)
-  return KINDS[failure.kind] .. failure.name
+  return KINDS[failure.kind] .. words.printable(failure.name)
 end
 
 ---@param names string[]
@@ -46,7 +47,7 @@ function sweep.loss_lines(failure)
     table.insert(names[line], loss.resource)
   end
   for i, line in ipairs(lines) do
-    lines[i] = some_of(names[line], ", ") .. ": " .. line
+    lines[i] = words.printable(some_of(names[line], ", ") .. ": " .. line)
   end
   return lines
 end
@@ -81,7 +82,7 @@ local function conclusion(result)
   for _, group in ipairs(result.findings) do
     harmful = harmful + #group
   end
-  local tried = #result.failures == 1 and "1 failure" or #result.failures .. " failures"
+  local tried = words.count(#result.failures, "failure")
   if harmful > 0 then
     return ("Something is lost after %d of %s."):format(harmful, tried)
   elseif result.resources[1] then
@@ -107,7 +108,7 @@ function sweep.text(result)
     table.insert(lines, "The cluster had changes pending, and made them before any failure.")
   end
   if result.quorum then
-    table.insert(lines, result.quorum)
+    table.insert(lines, words.printable(result.quorum))
   end
   return table.concat(lines, "\n") .. "\n"
 end

@@ -1,5 +1,6 @@
 --- A timeline as text: one line for each input that changes something.
 local some_of = require("roost.format.phrases").some_of
+local words = require("roost.words")
 
 local timeline = {}
 
@@ -15,7 +16,7 @@ end
 ---@param reaction roost.Reaction
 ---@return string
 ---@return string
-local function words_for(reaction)
+local function wording_of(reaction)
   local action = reaction.action
   local from, to = table.concat(reaction.from, ", "), table.concat(reaction.to, ", ")
   if reaction.role == "Promoted" and action ~= "promote" then
@@ -37,14 +38,14 @@ end
 ---@param reactions roost.Reaction[]
 ---@return string[]
 local function phrases_for(reactions)
-  local phrases, by_words = {}, {}
+  local phrases, by_wording = {}, {}
   for _, reaction in ipairs(reactions) do
-    local before, after = words_for(reaction)
-    if not by_words[before .. after] then
+    local before, after = wording_of(reaction)
+    if not by_wording[before .. after] then
       phrases[#phrases + 1] = { before = before, after = after }
-      by_words[before .. after] = phrases[#phrases]
+      by_wording[before .. after] = phrases[#phrases]
     end
-    table.insert(by_words[before .. after], reaction.resource or "")
+    table.insert(by_wording[before .. after], reaction.resource or "")
   end
   for i, phrase in ipairs(phrases) do
     phrases[i] = phrase.before .. table.concat(phrase, ", ") .. phrase.after
@@ -60,7 +61,8 @@ function timeline.text(moments)
     local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
     local happened = moment.happened[1] and joined(moment.happened) .. " " or ""
     local done = moment.reactions[1] and joined(phrases_for(moment.reactions)) or "nothing to do"
-    lines[i] = ("%s  %s  %s=> %s"):format(time, moment.file:match("[^/]*$"), happened, done):gsub("%c", " ") .. "\n"
+    local line = ("%s  %s  %s=> %s"):format(time, moment.file:match("[^/]*$"), happened, done)
+    lines[i] = words.printable(line) .. "\n"
   end
   return lines[1] and table.concat(lines) or "Nothing changes.\n"
 end
