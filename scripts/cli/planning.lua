@@ -35,11 +35,11 @@ function planning.options(arguments)
     options.events = arguments.events
   end
   for i, spec in ipairs(arguments.policy or {}) do
+    local policy = roost.policy(spec, { trust = arguments.trust })
     options.policies = options.policies or {}
-    options.policies[i] = roost.policy(spec, { trust = arguments.trust })
-    local file = (spec .. ":"):match("^(.-%.lua):")
-    if file then
-      table.insert(arguments.inputs, file)
+    options.policies[i] = policy
+    if policy.file then
+      table.insert(arguments.inputs, policy.file)
     end
   end
   return options
