@@ -15,14 +15,6 @@ function profile.read(cluster)
   return require("roost.pacemaker").read(cluster)
 end
 
---- The profile that will plan a cluster, for a verb that needs one of its parts beforehand.
----@param cluster roost.Cluster
----@param options roost.PlanOptions
----@return roost.Profile
-function profile.of(cluster, options)
-  return (cluster:profile_for(options))
-end
-
 --- The events that a command line can name. They are needed before it is parsed, when no release is known yet.
 ---@return roost.EventKind[]
 function profile.event_kinds()

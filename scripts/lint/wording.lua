@@ -1,22 +1,10 @@
 --- Puts names into the sentences of a check.
 local list = require("roost.list")
+local words = require("roost.words")
 
 local wording = {}
 
 local MOST_LISTED = 4
-
---- As "a, b and c", or "a, b, c and 5 more".
----@param names string[]
----@return string
-local function enumerate(names)
-  if #names <= 1 then
-    return names[1] or "none"
-  elseif #names <= MOST_LISTED then
-    return table.concat(names, ", ", 1, #names - 1) .. " and " .. names[#names]
-  end
-  local shown = MOST_LISTED - 1
-  return ("%s and %d more"):format(table.concat(names, ", ", 1, shown), #names - shown)
-end
 
 ---@param value any  text, a number, a node, a resource, an element, or a list of those
 ---@return string
@@ -27,8 +15,10 @@ local function name_of(value)
     return value.id or value.tag
   elseif value.name then
     return value.name
+  elseif not value[1] then
+    return "none"
   end
-  return enumerate(list.distinct(value, name_of))
+  return words.list(list.distinct(value, name_of), MOST_LISTED)
 end
 
 --- `{name}` stands for a fact, and `{$name}` for the same as one word of a command.

@@ -62,7 +62,7 @@ end
 ---@param first roost.pacemaker.Resource
 ---@return roost.ShownConstraint
 local function shown_ordering(edge, first)
-  local is_mandatory = edge.gates or edge.forces or edge.one_way
+  local is_mandatory = ordering.is_mandatory(edge)
   local text = ("%s %s, then %s %s"):format(edge.first_action, first.id, edge.after_action, edge.after.id)
   if not is_mandatory then
     text = text .. ", optional"

@@ -1,6 +1,5 @@
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
-local profile = require("roost.cli.profile")
 local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
@@ -14,7 +13,7 @@ end
 ---@param needs_digests boolean
 ---@return roost.Element
 local function cib_of(cluster, needs_digests)
-  return profile.of(cluster, {}):part("cib").of(cluster, needs_digests)
+  return cluster:profile_for({}):part("cib").of(cluster, needs_digests)
 end
 
 ---@type roost.Format

@@ -1,6 +1,5 @@
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
-local profile = require("roost.cli.profile")
 local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
@@ -8,7 +7,7 @@ local tree = require("roost.tree")
 local function run(arguments)
   local options = planning.options(arguments)
   local cluster = planning.cluster(arguments, nil, { keep_text = true })
-  local export = profile.of(cluster, options):part("export")(cluster, options) ---@type roost.Export
+  local export = cluster:profile_for(options):part("export")(cluster, options) ---@type roost.Export
   output.say("warning", export.warnings)
   for _, miss in ipairs(export.misses) do
     local warning = ("Pacemaker would not follow for %s: %s instead of %s"):format(miss.id, miss.found, miss.wanted)

@@ -16,7 +16,7 @@ local function run(arguments)
   end
   return {
     plan_with = plan_with,
-    dump = profile.of(cluster, profile.choice(arguments)):find("dump"),
+    dump = cluster:profile_for(profile.choice(arguments)):find("dump"),
     sorted = arguments.sort,
   }
 end

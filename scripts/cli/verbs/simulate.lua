@@ -64,7 +64,7 @@ local function run(arguments)
   arguments.live = arguments["live-check"]
   local cluster = planning.cluster(arguments, input_of(arguments), { assume_online = false })
   local answer = {
-    simulator = profile.of(cluster, profile.choice(arguments)):part("simulate"),
+    simulator = cluster:profile_for(profile.choice(arguments)):part("simulate"),
     shown = { scores = arguments["show-scores"], utilization = arguments["show-utilization"] },
     is_quiet = arguments.quiet,
   }

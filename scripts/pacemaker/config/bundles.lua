@@ -11,6 +11,8 @@ local bundles = {}
 
 ---@class roost.ReplicaDefinition
 ---@field number integer
+---@field hostname string
+---@field control_port string
 ---@field ip? string
 ---@field container roost.Definition
 ---@field address? roost.Definition
@@ -84,13 +86,12 @@ end
 ---@param define roost.Define
 local function connect(config, bundle, replica, define)
   local primitive = bundle.parts[1].parts[1]
-  local name = ("%s-%d"):format(bundle.name, replica.number)
+  local name = replica.hostname
   if has_resource(config.resources, name) then
     name = ("pcmk-internal-%s:%d-remote-%d"):format(primitive.name, replica.number, replica.number)
   end
-  local port = tree.child(bundle.element, "network")["control-port"] or "3121"
   local meta = { container = replica.container.name }
-  local parameters = { addr = replica.ip or "#uname", port = port }
+  local parameters = { addr = replica.ip or "#uname", port = replica.control_port }
   replica.connection = define(config, nodes.connection(bundle.element, name, meta, parameters), bundle)
   nodes.imply(config, name, true)
   if config.switches.bundle_utilization then
@@ -103,14 +104,20 @@ end
 ---@param runtime roost.Element
 ---@param define roost.Define
 local function define_replicas(config, bundle, runtime, define)
-  local network, clone = tree.child(bundle.element, "network"), bundle.parts[1]
-  local ip = network and network["ip-range-start"]
+  local network, clone = tree.child(bundle.element, "network") or list.NONE, bundle.parts[1]
+  local ip = network["ip-range-start"]
   bundle.replica_definitions = {}
   local total = clone and clone.total or bundle.total
   for number = 0, total - 1 do
     local id = ("%s-%s-%d"):format(bundle.name, runtime.tag, number)
     local container = define(config, heartbeat_primitive(bundle, id, runtime.tag), bundle)
-    local replica = { number = number, ip = ip, container = container }
+    local replica = {
+      number = number,
+      hostname = ("%s-%d"):format(bundle.name, number),
+      ip = ip,
+      control_port = network["control-port"] or "3121",
+      container = container,
+    }
     function replica.container.implied_parameters()
       return require("roost.pacemaker.config.containers").container(bundle, runtime, replica)
     end

@@ -32,15 +32,15 @@ end
 
 ---@param bundle roost.Definition
 ---@param network roost.Element
+---@param control_port string
 ---@return string[]  each as OUTER:INNER
-local function ports_of(bundle, network)
+local function ports_of(bundle, network, control_port)
   local ports = {}
   for i, mapping in ipairs(tree.children(network, "port-mapping")) do
     local outer = mapping.port or mapping.range
     ports[i] = ("%s:%s"):format(outer, mapping.port and mapping["internal-port"] or outer)
   end
   if bundle.parts[1] then
-    local control_port = network["control-port"] or "3121"
     table.insert(ports, control_port .. ":" .. control_port)
   end
   return ports
@@ -55,11 +55,10 @@ local function host_list(bundle, network)
   end
   local hosts = {}
   for i, replica in ipairs(bundle.replica_definitions) do
-    local name = ("%s-%d"):format(bundle.name, replica.number)
     if values.boolean(network["add-host"]) == false then
-      hosts[i] = (" --hosts-entry=%s=%s"):format(replica.ip, name)
+      hosts[i] = (" --hosts-entry=%s=%s"):format(replica.ip, replica.hostname)
     else
-      hosts[i] = (" --add-host=%s:%s"):format(name, replica.ip)
+      hosts[i] = (" --add-host=%s:%s"):format(replica.hostname, replica.ip)
     end
   end
   return table.concat(hosts)
@@ -71,7 +70,7 @@ end
 ---@return table<string, string>
 function containers.container(bundle, runtime, replica)
   local network = tree.child(bundle.element, "network") or {}
-  local name = ("%s-%d"):format(bundle.name, replica.number)
+  local name = replica.hostname
   local options, own_directories = { "" }, {}
   local function option(text)
     table.insert(options, text)
@@ -86,7 +85,7 @@ function containers.container(bundle, runtime, replica)
   if runtime.network then
     option("--net=" .. runtime.network)
   end
-  option("-e PCMK_remote_port=" .. (network["control-port"] or "3121"))
+  option("-e PCMK_remote_port=" .. replica.control_port)
   for _, mount in ipairs(mounts_of(bundle)) do
     local source = mount["source-dir"]
     if not source then
@@ -96,7 +95,7 @@ function containers.container(bundle, runtime, replica)
     local suffix = mount.options and ":" .. mount.options or ""
     option(("-v %s:%s%s"):format(source, mount["target-dir"], suffix))
   end
-  for _, port in ipairs(ports_of(bundle, network)) do
+  for _, port in ipairs(ports_of(bundle, network, replica.control_port)) do
     if replica.ip then
       option(("-p %s:%s"):format(replica.ip, port))
     elseif runtime.network ~= "host" then

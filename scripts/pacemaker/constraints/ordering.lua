@@ -247,6 +247,13 @@ local function sides_as_sets(plan, constraint)
   return { as_set("first", firsts), as_set("then", afters) }
 end
 
+--- Whether an edge that is no inverse does more than say which action comes first in time.
+---@param edge roost.Edge
+---@return boolean?
+function ordering.is_mandatory(edge)
+  return edge.gates or edge.forces or edge.one_way
+end
+
 --- The edges of all orderings, in document order. Planning has already warned of unknown names.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.Edge[]

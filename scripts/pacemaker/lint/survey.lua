@@ -160,7 +160,7 @@ end
 ---@return roost.Edge[]
 function Survey.orderings(survey)
   return list.filter(ordering.edges(survey.plan), function(edge)
-    return not (edge.inverse or edge.inputs) and (edge.gates or edge.forces or edge.one_way)
+    return not (edge.inverse or edge.inputs) and ordering.is_mandatory(edge)
   end)
 end
 

@@ -1,6 +1,7 @@
 --- Constraints, or parts of them, that Pacemaker drops without a word.
 local list = require("roost.list")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 
 local RANGES = { "hours", "weekdays", "monthdays", "months", "minutes", "seconds", "weeks", "yeardays", "years" }
 local GONE_CLASSES = { nagios = true, upstart = true }
@@ -44,7 +45,7 @@ return {
         local constraint = survey.parents[set]
         local relates = constraint.tag == "rsc_colocation"
           or (constraint.tag == "rsc_order" and (set.kind or constraint.kind) ~= "Serialize")
-        if relates and set.sequential == "false" and #tree.children(constraint, "resource_set") == 1 then
+        if relates and values.boolean(set.sequential) == false and #tree.children(constraint, "resource_set") == 1 then
           found(constraint)
         end
       end
