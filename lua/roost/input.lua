@@ -7,7 +7,7 @@ local input = {}
 
 ---@class roost.InputOptions
 ---@field trust? boolean  run a Lua description outside the sandbox
----@field assume_online? boolean  `false`: a CIB that Pacemaker reads stays without status if it has none
+---@field assume_online? boolean  `false`: assume nothing of a file that its own tools read, even if it has no status
 ---@field keep_text? boolean
 
 ---@class roost.Input

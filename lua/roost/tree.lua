@@ -1,4 +1,4 @@
---- The tree that every kind of input becomes: a CIB as plain tables.
+--- A document of elements, such as XML, as plain tables.
 --- A finished tree is never changed. An edit copies the path to what it changes and shares the rest,
 --- so whatever was worked out for an element stays true.
 local tree = {}
@@ -14,6 +14,7 @@ local tree = {}
 
 local FIELDS = { tag = true, line = true, compact = true }
 local NO_CHILDREN = {}
+local AT_SIGN = ("@"):byte()
 
 --- The first child with this tag.
 ---@param element roost.Element?
@@ -38,7 +39,9 @@ function tree.children(element, tag)
   if element then
     for i = 1, #element do
       if element[i].tag == tag then
-        found = found == NO_CHILDREN and {} or found
+        if found == NO_CHILDREN then
+          found = {}
+        end
         found[#found + 1] = element[i]
       end
     end
@@ -74,7 +77,11 @@ function tree.attributes(element)
   local attributes = {}
   for name, value in pairs(element) do
     if type(name) == "string" and not FIELDS[name] then
-      attributes[name:byte() == 64 and name:sub(2) or name] = value
+      if name:byte() == AT_SIGN then
+        attributes[name:sub(2)] = value
+      else
+        attributes[name] = value
+      end
     end
   end
   return attributes
@@ -106,10 +113,15 @@ function tree.map(element, edit)
   local children, changed = {}, false
   for _, child in ipairs(element) do
     local edited = edit(child)
-    children[#children + 1] = edited or nil
+    if edited then
+      children[#children + 1] = edited
+    end
     changed = changed or edited ~= child
   end
-  return changed and table.move(children, 1, #element, 1, tree.with(element)) or element
+  if not changed then
+    return element
+  end
+  return table.move(children, 1, #element, 1, tree.with(element)) -- the full length, to clear what is left over
 end
 
 --- All the children of an element that may have compact ones. An ordinary child takes the place of the compact one

@@ -22,7 +22,8 @@ local function spots_of(service)
   local spots = {}
   for _, fate in ipairs(service.fates) do
     for _, copy in ipairs(fate.after) do
-      table.insert(spots, { node = copy.node.name, role = copy.unknown and "Unknown" or copy.role })
+      local role = copy.unknown and "Unknown" or copy.role
+      table.insert(spots, { node = copy.node.name, role = role })
     end
   end
   table.sort(spots, function(a, b)

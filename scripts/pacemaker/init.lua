@@ -81,9 +81,9 @@ end
 ---@return string?
 local function dc_version(cluster)
   for _, set in ipairs(tree.find(cluster.root, "configuration", "crm_config") or {}) do
-    for _, pair in ipairs(set) do
-      if pair.name == "dc-version" and releases.numbers_of(pair.value or "") then
-        return pair.value
+    for _, nvpair in ipairs(set) do
+      if nvpair.name == "dc-version" and releases.numbers_of(nvpair.value or "") then
+        return nvpair.value
       end
     end
   end

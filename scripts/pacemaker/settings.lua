@@ -8,7 +8,7 @@ local settings = {}
 
 local NO_VIEW = {}
 
---- What a set or a pair stands for, unless that cannot be seen from here.
+--- What a set or an nvpair stands for, unless that cannot be seen from here.
 ---@param config roost.Config
 ---@param element roost.Element
 ---@param copy roost.Element?
@@ -38,7 +38,10 @@ local function ordered_sets(config, element, tag, copy, direction)
   local sets = {}
   if config.switches.set_references_resume then
     for _, set in ipairs(written) do
-      sets[#sets + 1] = resolve(config, set, copy)
+      local target = resolve(config, set, copy)
+      if target then
+        sets[#sets + 1] = target
+      end
     end
   else
     sets = references.follow_children(config, element --[[@as roost.Element]], tag)
@@ -70,19 +73,19 @@ local function applies(config, set, view)
   return require("roost.pacemaker.rules").compile(config, rule, copy)(view)
 end
 
---- The name and the value of a pair that refers to another.
+--- The name and the value of an nvpair that refers to another.
 ---@param config roost.Config
----@param pair roost.Element
+---@param nvpair roost.Element
 ---@param set roost.Element
 ---@param copy roost.Element?
 ---@return string?, string?
-local function referred(config, pair, set, copy)
+local function referred(config, nvpair, set, copy)
   -- The upgrade to the modern schema has written out each reference that has a name of its own.
-  if (pair.name and config.switches.modern_schema) or references.is_outside(copy, set) then
+  if (nvpair.name and config.switches.modern_schema) or references.is_outside(copy, set) then
     copy = nil
   end
-  local target = resolve(config, pair, copy) or list.NONE
-  return pair.name or target.name, target.value
+  local target = resolve(config, nvpair, copy) or list.NONE
+  return nvpair.name or target.name, target.value
 end
 
 ---@param config roost.Config
@@ -97,13 +100,13 @@ local function store(config, into, sets, view, overwrite, origins, element)
     local set = sets[i]
     if applies(config, set, view) then
       for j = 1, #set do
-        local pair = set[j]
-        local name, value = pair.name, pair.value
-        if pair["id-ref"] and pair.tag == "nvpair" then
-          name, value = referred(config, pair, set, view.copy)
+        local nvpair = set[j]
+        local name, value = nvpair.name, nvpair.value
+        if nvpair["id-ref"] and nvpair.tag == "nvpair" then
+          name, value = referred(config, nvpair, set, view.copy)
         end
         if name and value then
-          if #value == 8 and value:lower() == "#default" then
+          if #value == 8 and value:lower() == "#default" then -- the length saves most calls
             into[name] = nil
             if origins then
               origins.given[name] = nil
@@ -166,7 +169,8 @@ function settings.amounts(config, element, copy)
     return list.NONE
   end
   local amounts = {}
-  for name, text in pairs(settings.fill(config, {}, element, "utilization", copy and { copy = copy })) do
+  local view = copy and { copy = copy }
+  for name, text in pairs(settings.fill(config, {}, element, "utilization", view)) do
     amounts[name] = values.integer(text) or 0
     config.dimensions[name] = true
   end

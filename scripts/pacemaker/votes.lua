@@ -12,7 +12,8 @@ local function shares_text(names, stated, device)
     return stated[name] and ("%d for %s"):format(stated[name], name)
   end)
   if #shares < #names then
-    table.insert(shares, shares[1] and "one for each other node" or "one for each node")
+    local others = shares[1] and "each other node" or "each node"
+    table.insert(shares, "one for " .. others)
   end
   if device then
     table.insert(shares, ("%d for a quorum device that stays in reach"):format(device))

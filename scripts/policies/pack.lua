@@ -353,10 +353,13 @@ local function arrangement(search)
   local targets = {}
   for _, item in ipairs(search.items) do
     if item.bin then
-      local is_whole = item.size == item.whole or not item.unit.stopped[1]
+      local order = partial
+      if item.size == item.whole or not item.unit.stopped[1] then
+        order = whole
+      end
       for _, resource in ipairs(item.unit.resources) do
         targets[resource] = item.bin.node
-        table.insert(is_whole and whole or partial, resource)
+        table.insert(order, resource)
       end
     end
   end

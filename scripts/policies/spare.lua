@@ -45,7 +45,9 @@ return function(node, attribute)
   local holders = {} ---@type table<roost.Node, roost.Unit>  the first service that was placed on each node
 
   function policy.prepare(plan)
-    service_of, displaced, holders = {}, {}, {}
+    service_of = {}
+    displaced = {}
+    holders = {}
     if node then
       spares = { plan:node(tostring(node)) }
     else

@@ -62,9 +62,9 @@ end
 local totals = { passed = 0, failed = 0, skipped = 0 }
 for seed = first, first + count - 1 do
   local root, path = cluster_for(seed), ("%s/%s-%d.xml"):format(folder, release, seed)
-  local verdict = compare(root, path)
-  totals[verdict] = totals[verdict] + 1
-  if verdict ~= "failed" then
+  local outcome = compare(root, path)
+  totals[outcome] = totals[outcome] + 1
+  if outcome ~= "failed" then
     os.remove(path)
   else
     if totals.failed <= MOST_SHRUNK then

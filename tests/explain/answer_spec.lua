@@ -201,7 +201,7 @@ describe("why a resource is not on another node", function()
     says(lines, "large", "!small", "!needless")
   end)
 
-  it("names every link through which a dependent pulled", function()
+  it("names every colocation through which a dependent's scores were added", function()
     local lines = answer({
       resources = { "a", "b", "c" },
       constraints = {

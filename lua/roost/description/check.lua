@@ -218,7 +218,7 @@ function check.map(item)
   end
 end
 
---- The known name that another is so like that it was probably meant to be it.
+--- The known name of which `name` is probably a misspelling, if there is one.
 ---@param name string
 ---@param known string[]
 ---@return string?
@@ -259,14 +259,14 @@ end
 ---@field rest table<string, any>  of an open record: the other keys, as they were written
 ---@field [string|integer] any
 
---- For each shape, the other keys that have been found to be no slip. A fleet has the same few on every resource.
+--- For each shape, the other keys that have proved to be no misspelling. A fleet has the same few on every resource.
 ---@type table<roost.description.Shape, table<string, true>>
 local accepted = setmetatable({}, { __mode = "v" }) -- weak, so that it does not grow in a host that runs for long
 
 ---@param shape roost.description.Shape
 ---@param key string
 ---@return boolean
-local function is_slip(shape, key)
+local function is_misspelt(shape, key)
   local others = accepted[shape] or {}
   if not others[key] and meant(key, check.names(shape)) then
     return true
@@ -293,7 +293,7 @@ local function read_record(shape, value, path, rest)
         check.fail(path, ('"%s" is given twice'):format(key))
       end
       record[key] = shape[key].check(value[written], check.below(path, written))
-    elseif rest and not is_slip(shape, written) then
+    elseif rest and not is_misspelt(shape, written) then
       rest[written] = value[written]
     else
       check.fail(path, fault.unknown("key", written, check.names(shape)))

@@ -1,4 +1,4 @@
---- Tells the format of an input from its first telling line. Prompts, comments and the like tell nothing.
+--- Recognizes the format of an input by its first line that is no prompt, comment or the like.
 local fault = require("roost.fault")
 
 ---@alias roost.InputFormat "xml"|"lua"|"crm"|"pcs"

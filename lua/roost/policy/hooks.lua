@@ -24,7 +24,9 @@ end
 return function(plan, given)
   local policies = Policies.new(plan, given)
   local together = policies.together
-  local subjects, unreported, reported = list.NONE, {}, {}
+  local subjects = list.NONE -- of the latest round
+  local unreported = {} -- the primitives whose placement the policies have not been told of
+  local reported = {} -- for each primitive, the node that they were last told of
 
   --- An instance may be tried on several nodes, so the policies hear of a placement only when the next choice begins.
   local function report_placements()
@@ -52,7 +54,8 @@ return function(plan, given)
   end
 
   function hooks.advise(primitive)
-    local round, own = hooks.round(primitive.row:nodes(0) & plan.usable), together.subjects(primitive)
+    local round = hooks.round(primitive.row:nodes(0) & plan.usable)
+    local own = together.subjects(primitive)
     if own[1] then
       round.seen[primitive] = true
       round:ask(own, "Started")

@@ -1,5 +1,5 @@
 --- Putting advice into a row. A refusal closes a node; a score only ranks the nodes that are open, and neither opens
---- nor closes one. So no policy can lift a ban, or draw level with a score of INFINITY.
+--- nor closes one. So no policy can lift a ban, or match a score of INFINITY.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 
@@ -47,7 +47,7 @@ function merge.refusals(plan, row, advice)
   end
 end
 
---- The row with the advice added on the open nodes, none of which reaches either infinity by it.
+--- A copy of the row, with the advice added on the open nodes. A sum stops just short of either infinity.
 ---@param plan roost.Plan
 ---@param row roost.Row
 ---@param open roost.Set

@@ -140,14 +140,14 @@ function Policies:advice_of(adviser, hook, subject, open, role)
   end
 end
 
---- Calls one hook of every policy for each subject, and adds what they say to `heard`.
+--- Calls one hook of every policy for each subject, and adds what they say to `all_advice`.
 ---@param hook "filter"|"score"
 ---@param subjects roost.Resource[]
 ---@param open roost.Set
 ---@param role "Started"|"Promoted"
----@param heard roost.Advice[]
+---@param all_advice roost.Advice[]
 ---@return roost.Set open  less what was refused
-function Policies:ask(hook, subjects, open, role, heard)
+function Policies:ask(hook, subjects, open, role, all_advice)
   for _, adviser in ipairs(self.advisers) do
     if adviser.ready and adviser.hooks[hook] then
       for _, subject in ipairs(subjects) do
@@ -156,7 +156,7 @@ function Policies:ask(hook, subjects, open, role, heard)
         end
         local advice = self:advice_of(adviser, hook, subject, open, role)
         if advice then
-          table.insert(heard, advice)
+          table.insert(all_advice, advice)
           open = open - advice.refused
         end
       end

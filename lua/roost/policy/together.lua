@@ -45,7 +45,7 @@ function together.instance_count(resource)
   end
 end
 
---- Whether the profile may still take back the node that it has given a primitive, once the next one has its turn.
+--- Whether a primitive's node is only being tried, so that the profile may take it back even after the next turn.
 ---@param _ roost.Resource
 ---@return boolean
 function together.is_on_trial(_)

@@ -120,7 +120,9 @@ end
 ---@return roost.Unit[]  in the order of placing
 return function(plan)
   local together, usable = plan.hooks.policies.together, finally_usable(plan)
-  local primitives, units, unit_of, instances = trial.wanted(plan), {}, {}, {}
+  local primitives = trial.wanted(plan)
+  local units, unit_of = {}, {}
+  local instances = {} -- the units of each clone
   for _, primitive in ipairs(primitives) do
     unit_of[primitive] = false
   end

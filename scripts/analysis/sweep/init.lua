@@ -64,7 +64,10 @@ end
 ---@param leaving table<string, true>
 ---@return roost.Event[]
 local function consequences(sweeping, plan, leaving)
-  return sweeping.votes and sweeping.votes.events_after(plan, leaving) or {}
+  if not sweeping.votes then
+    return {}
+  end
+  return sweeping.votes.events_after(plan, leaving)
 end
 
 --- The next transition. A node that was fenced in this one takes its votes with it.
@@ -82,8 +85,8 @@ local function after(sweeping, result, journal)
   return cluster:plan(tree.with(sweeping.options, { events = events, journal = journal })):outcome()
 end
 
---- Whether it is worth going on from a first transition that has brought everything back. The next one starts from
---- the same choices, with stickiness on their side. So only a fencing can give it something new to go by.
+--- Whether a second transition could lose something, after a first that has brought everything back. Stickiness
+--- keeps the first one's choices in place, so only a fencing can change them.
 ---@param result roost.Result
 ---@return boolean
 local function may_turn_worse(result)
@@ -97,7 +100,7 @@ end
 ---@param candidate roost.Candidate
 ---@return roost.Result
 ---@return table<string, true>
-local function strike(sweeping, candidate)
+local function inject(sweeping, candidate)
   local events, dead = {}, {}
   for i, name in ipairs(candidate.nodes) do
     if candidate.resource then
@@ -129,7 +132,7 @@ end
 ---@param candidate roost.Candidate
 ---@return roost.Failure
 local function try(sweeping, candidate)
-  local result, dead = strike(sweeping, candidate)
+  local result, dead = inject(sweeping, candidate)
   local disturbed, fenced = {}, {}
   local found, witnesses, is_settled
   for transition = 1, MOST_TRANSITIONS do

@@ -40,12 +40,12 @@ local function gone_with_their_nodes(service, result, absent)
   return count
 end
 
---- Of the instances that do not work, the one with most to tell: best one that was given a node, and next one whose
---- old node is still there.
+--- The instance that best shows why a service is down. It is one that does not work: if possible one that was given
+--- a node, and among equals one whose old node is still there.
 ---@param service roost.Service
 ---@param absent table<string, boolean>
 ---@return roost.Fate
-local function casualty(service, absent)
+local function lost_instance(service, absent)
   local chosen, best = service.fates[1], -1
   for _, fate in ipairs(service.fates) do
     local was = fate.before[1]
@@ -63,7 +63,7 @@ end
 --- Of the instances that work but are not promoted, the one that was meant to be, or else the first.
 ---@param service roost.Service
 ---@return roost.Fate
-local function heir(service)
+local function unpromoted_instance(service)
   local waiting = list.filter(service.fates, function(fate)
     return services.works(fate) and fate.role ~= "Promoted"
   end)
@@ -119,12 +119,12 @@ function losses.between(baseline, result, dead)
   for _, was in ipairs(baseline.services) do
     local is = named[was.name]
     if runs_too_little(was, is) then
-      local fate = casualty(is, absent)
+      local fate = lost_instance(is, absent)
       table.insert(found, { resource = was.name, state = state_of(fate), before = was.running, after = is.running })
       table.insert(witnesses, fate.resource)
     elseif is.promoted < math.min(was.promoted, is.running) then
       table.insert(found, { resource = was.name, state = "unpromoted", before = was.promoted, after = is.promoted })
-      table.insert(witnesses, heir(is).resource)
+      table.insert(witnesses, unpromoted_instance(is).resource)
     end
   end
   return found, witnesses

@@ -69,7 +69,10 @@ local function threshold(config, text)
     return INFINITY
   elseif config.switches.invalid_threshold_is_infinity then
     local score = config:valid_score(text)
-    return score and score >= 0 and score or INFINITY
+    if not score or score < 0 then
+      return INFINITY
+    end
+    return score
   end
   local score = config:score(text)
   return score < 0 and 1 or score
@@ -157,8 +160,11 @@ function meta.interpret(config, definition)
   definition.needs_fencing = definition.requires == "fencing" or definition.requires == "unfencing"
   definition.critical = not (on.influence and written.critical) or is_true(written.critical)
   definition.unique = definition.top_definition.kind ~= "clone" or is_true(written["globally-unique"])
-  definition.may_migrate = is_true(written["allow-migrate"])
-    or (definition.is_connection and not written.container and not written["allow-migrate"])
+  if written["allow-migrate"] then
+    definition.may_migrate = is_true(written["allow-migrate"])
+  else
+    definition.may_migrate = definition.is_connection and not written.container
+  end
   definition.targets_host = (written["container-attribute-target"] or ""):lower() == "host"
 end
 

@@ -147,7 +147,9 @@ end
 
 ---@param config roost.Config
 function nodes.read(config)
-  config.nodes, config.node_names, config.guest_connections = {}, {}, {}
+  config.nodes = {}
+  config.node_names = {}
+  config.guest_connections = {}
   for _, element in ipairs(tree.children(tree.child(config.element, "nodes"), "node")) do
     if element.type == "ping" and config.switches.modern_schema then
       ignore(

@@ -26,9 +26,9 @@ end
 ---@param values table<string, string>  those that have been read so far
 function Origins:pass_over(set, values)
   if tree.find(set, "rule", "date_expression") then
-    for _, pair in ipairs(set) do
-      if pair.name and not values[pair.name] then
-        self.idle[pair.name] = self.idle[pair.name] or set
+    for _, nvpair in ipairs(set) do
+      if nvpair.name and not values[nvpair.name] then
+        self.idle[nvpair.name] = self.idle[nvpair.name] or set
       end
     end
   end

@@ -81,7 +81,10 @@ function complete.group(config, definition)
   definition.collocated = values.boolean(definition.meta.collocated) ~= false
   definition.parts = {}
   for _, member in ipairs(tree.children(definition.element, "primitive")) do
-    definition.parts[#definition.parts + 1] = resources.define(config, member, definition)
+    local part = resources.define(config, member, definition)
+    if part then
+      definition.parts[#definition.parts + 1] = part
+    end
   end
   definition.size = 1 + #definition.parts
   if #definition.parts == 0 and config.switches.drops_empty_groups then

@@ -49,7 +49,9 @@ function templates.apply(config, primitive)
   config.tags[template.id] = config.tags[template.id] or {}
   table.insert(config.tags[template.id], primitive.id)
   local merged = tree.with(template, list.join(template, primitive))
-  merged.tag, merged.id, merged.line = "primitive", primitive.id, primitive.line
+  merged.tag = "primitive"
+  merged.id = primitive.id
+  merged.line = primitive.line
   local own, inherited = tree.child(primitive, "operations"), tree.child(template, "operations")
   if not (own and inherited) then
     return merged

@@ -121,9 +121,11 @@ end
 local function read_sets(plan, constraint, sets)
   local goes_on = plan.switches.bad_member_drops_neighbours
   for i, set in ipairs(sets) do
-    if not (read_inside(plan, constraint, set) or goes_on) then
-      return
-    elseif i > 1 and not (read_between(plan, constraint, sets[i - 1], set) or goes_on) then
+    local is_whole = read_inside(plan, constraint, set)
+    if i > 1 and (is_whole or goes_on) then
+      is_whole = read_between(plan, constraint, sets[i - 1], set)
+    end
+    if not (is_whole or goes_on) then
       return
     end
   end

@@ -198,7 +198,10 @@ local function read_between(reader, from, to, inverse)
     end
     return
   end
-  local gates = RISES[reader.plan.switches.set_gates_by_earlier_action and first_action or after_action]
+  local gates = RISES[after_action]
+  if reader.plan.switches.set_gates_by_earlier_action then
+    gates = RISES[first_action]
+  end
   for _, first in ipairs(facing(from, not inverse)) do
     for _, after in ipairs(facing(to, inverse)) do
       local edge = add(reader, kind, first, first_action, after, after_action, inverse)

@@ -121,8 +121,8 @@ local function preferences_for(plan, resource, score, taken)
   return preferences
 end
 
---- Prefers the nodes of what the policies have spoken of, and then plans without them. Whatever goes elsewhere gets
---- a higher score in the next round. The best round is the one with fewest misses.
+--- Gives each resource that a policy has advised a preference for its node, and then plans without the policies.
+--- Whatever goes elsewhere gets a higher score in the next round. The best round is the one with fewest misses.
 ---@param cluster roost.Cluster  with no earlier export in it
 ---@param plan roost.pacemaker.Plan  with the policies
 ---@return { added: roost.Preference[], misses: table[], cluster: roost.Cluster }

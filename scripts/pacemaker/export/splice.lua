@@ -13,15 +13,15 @@ local function next_tag(text, from)
   if not first then
     return nil, #text
   end
-  for _, marks in ipairs(OPAQUE) do
-    if text:sub(first, first + #marks[1] - 1) == marks[1] then
-      local _, closed = text:find(marks[2], first + #marks[1], true)
+  for _, delimiters in ipairs(OPAQUE) do
+    if text:sub(first, first + #delimiters[1] - 1) == delimiters[1] then
+      local _, closed = text:find(delimiters[2], first + #delimiters[1], true)
       return next_tag(text, closed or #text)
     end
   end
-  local last, mark = text:match("()([>\"'])", first)
-  while mark and mark ~= ">" do -- a value may hold a ">"
-    last, mark = text:match("()([>\"'])", (text:find(mark, last + 1, true) or #text) + 1)
+  local last, character = text:match("()([>\"'])", first)
+  while character and character ~= ">" do -- a value may hold a ">"
+    last, character = text:match("()([>\"'])", (text:find(character, last + 1, true) or #text) + 1)
   end
   return first, last or #text
 end

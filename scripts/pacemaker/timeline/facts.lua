@@ -8,7 +8,7 @@ local xml = require("roost.cib.xml")
 
 local facts = {}
 
---- A phrase is told when a fact appears, changes its value or goes. One that is missing is not told.
+--- A fact has a phrase for when it appears, changes its value or goes. Where it has no phrase, nothing is told.
 ---@class roost.Fact
 ---@field key string
 ---@field value any
@@ -17,7 +17,7 @@ local facts = {}
 ---@field gone? string
 ---@field about? table<string, true>  the ids of the resources that it concerns
 ---@field lasting? boolean  it is told even of the first input
----@field within? string  the key of a fact whose coming or going says it all
+---@field within? string  the key of the fact that it is part of. It is not told when that one comes or goes
 
 --- A setting that is told with its value.
 ---@param key string

@@ -3,6 +3,7 @@
 local core = require("roost.core")
 local facts = require("roost.pacemaker.timeline.facts")
 local list = require("roost.list")
+local services = require("roost.analysis.services")
 local values = require("roost.cib.values")
 
 local timeline = {}
@@ -37,7 +38,7 @@ local function reactions_of(result)
     if fate.change or (fate.cause and primitive.placement.managed) then
       reactions[#reactions + 1] = {
         action = fate.change or "blocked",
-        resource = primitive.unique and primitive.id or primitive.name,
+        resource = services.label(fate),
         from = names_of(fate.before),
         to = names_of(fate.after),
         role = fate.role,
@@ -142,7 +143,7 @@ local function by_key(all)
   return index
 end
 
---- What differs between two inputs. What only comes or goes with its resource or its node's state is no news.
+--- What differs between two inputs. A fact is left out if its resource came or went too, or its node changed state.
 ---@param before roost.Fact[]?
 ---@param now roost.Fact[]
 ---@return { phrase: string, about?: table<string, true> }[]

@@ -21,7 +21,8 @@ local function listed_targets(survey)
       return nil
     end
     local mapped = (map or ""):gsub("[:=][^;%s]*", "") -- without the ports
-    for name in ((hosts or "") .. " " .. mapped):gmatch("[^%s,;]+") do
+    local listed = (hosts or "") .. " " .. mapped
+    for name in listed:gmatch("[^%s,;]+") do
       targets[name:lower()] = true
     end
   end

@@ -97,9 +97,8 @@ return {
     find = function(survey, found)
       each_setting(survey, function(nvpair, known)
         local kind = known.kinds[nvpair.name]
-        if
-          kind and not (kind.accepts(nvpair.value) or nvpair.value:lower():find("^#?default$") or nvpair.value == "")
-        then
+        local asks_for_default = nvpair.value == "" or nvpair.value:lower():find("^#?default$")
+        if kind and not (asks_for_default or kind.accepts(nvpair.value)) then
           found(nvpair, { name = nvpair.name, value = nvpair.value, wanted = kind.wanted })
         end
       end)
