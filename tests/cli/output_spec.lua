@@ -99,6 +99,22 @@ describe("JSON", function()
   end)
 end)
 
+describe("a name with a line break in it", function()
+  local path = files.write("broken.xml", (CIB:gsub('uname="n1"', 'uname="n1&#10;forged"')))
+
+  it("starts no line in the text of diff", function()
+    local text = command.run({ "diff", PATH, path }).out
+    assert.matches("n1 forged", text)
+    assert.not_matches("\nforged", text)
+  end)
+
+  it("starts no line in the text of sweep", function()
+    local text = command.run({ "sweep", "--standby", "n2", path }).out
+    assert.matches("n1 forged", text)
+    assert.not_matches("\nforged", text)
+  end)
+end)
+
 describe("an output file", function()
   local function assert_refused(result, path, text)
     assert.same({ 2, "" }, { result.status, result.out })
@@ -119,6 +135,11 @@ describe("an output file", function()
 
   it("never replaces a policy", function()
     local policy = files.write("p.lua", PREFER_N2)
+    assert_refused(command.run({ "place", "--policy", policy, PATH, "-o", policy }), policy, PREFER_N2)
+  end)
+
+  it("never replaces a policy whose name lacks .lua", function()
+    local policy = files.write("mine", PREFER_N2)
     assert_refused(command.run({ "place", "--policy", policy, PATH, "-o", policy }), policy, PREFER_N2)
   end)
 

@@ -277,6 +277,7 @@ describe("lint, on what Pacemaker drops,", function()
 
   it("finds a lone set that is not sequential", function()
     finds("warning idle-set o", with({ tag = "rsc_order", id = "o", set({ sequential = "false" }) }))
+    finds("warning idle-set o", with({ tag = "rsc_order", id = "o", set({ sequential = "0" }) }))
     quiet(with({ tag = "rsc_order", id = "o", kind = "Serialize", set({ sequential = "false" }) }))
   end)
 
