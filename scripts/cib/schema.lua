@@ -20,6 +20,9 @@ end
 --- The tags of resources.
 schema.RESOURCES = { primitive = true, group = true, clone = true, master = true, bundle = true }
 
+--- The attributes by which a constraint names a resource.
+schema.RESOURCE_KEYS = words("rsc with-rsc first then")
+
 local AGENT = words("class provider type description")
 local DESCRIPTION = words("description")
 local CONTAINER = words("image replicas replicas-per-host promoted-max masters run-command network options")

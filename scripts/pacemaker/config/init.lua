@@ -3,6 +3,7 @@
 local core = require("roost.core")
 local fault = require("roost.fault")
 local tree = require("roost.tree")
+local upgrade = require("roost.pacemaker.config.upgrade")
 local values = require("roost.cib.values")
 
 ---@class roost.Config
@@ -83,7 +84,7 @@ end
 ---@param now roost.Time
 ---@return roost.Config
 local function understand(plan, element, now)
-  local upgraded = require("roost.pacemaker.config.upgrade")(element, plan.cluster.root["validate-with"], plan.switches)
+  local upgraded = upgrade.apply(element, plan.cluster.root["validate-with"], plan.switches)
   local config = setmetatable({
     element = upgraded,
     file = plan.cluster.name,

@@ -3,8 +3,10 @@ local list = require("roost.list")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
-local RETIRED_CLASSES = { nagios = true, upstart = true }
-local RESOURCE_KEYS = { "rsc", "with-rsc", "first", "then" }
+local upgrade = {}
+
+--- The classes of agents that the modern schema no longer has.
+upgrade.RETIRED_CLASSES = { nagios = true, upstart = true }
 
 --- Leaves out the resources whose kind is no longer supported, and notes their ids in `dropped`.
 ---@param parent roost.Element
@@ -19,7 +21,7 @@ local function without_retired(parent, dropped)
     local emptied = kept ~= resource
       and kept.tag ~= "bundle"
       and not (tree.child(kept, "primitive") or tree.child(kept, "group"))
-    if RETIRED_CLASSES[kept.class] or dropped[kept.template] or tree.child(kept, "rkt") or emptied then
+    if upgrade.RETIRED_CLASSES[kept.class] or dropped[kept.template] or tree.child(kept, "rkt") or emptied then
       dropped[resource.id or ""] = true
       return nil
     end
@@ -32,7 +34,7 @@ end
 ---@param dropped table<string, true>
 ---@return roost.Element?
 local function without_references(constraint, dropped)
-  for _, key in ipairs(RESOURCE_KEYS) do
+  for _, key in ipairs(require("roost.cib.schema").RESOURCE_KEYS) do
     if dropped[constraint[key]] then
       return nil
     end
@@ -170,13 +172,21 @@ local function with_single_rules(section)
   end)
 end
 
+--- Whether a schema has a number, and it is below `version`.
+---@param schema string?  the `validate-with`
+---@param version string
+---@return boolean
+function upgrade.is_before(schema, version)
+  local number = schema and schema:match("^pacemaker%-(%d[%d.]*)$")
+  return number ~= nil and values.compare_versions(number, version) < 0
+end
+
 ---@param configuration roost.Element
 ---@param schema string?  the `validate-with`
 ---@param switches table<string, boolean>
 ---@return roost.Element
-return function(configuration, schema, switches)
-  local version = schema and schema:match("^pacemaker%-(%d[%d.]*)$")
-  if version and values.compare_versions(version, "3") < 0 then
+function upgrade.apply(configuration, schema, switches)
+  if upgrade.is_before(schema, "3") then
     configuration = require("roost.pacemaker.config.legacy")(configuration)
   end
   if not switches.modern_schema then
@@ -186,3 +196,5 @@ return function(configuration, schema, switches)
   end
   return to_modern(configuration)
 end
+
+return upgrade

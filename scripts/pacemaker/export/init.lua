@@ -4,7 +4,7 @@ local list = require("roost.list")
 local locations = require("roost.pacemaker.export.locations")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
-local values = require("roost.cib.values")
+local upgrade = require("roost.pacemaker.config.upgrade")
 
 --- Each resource gets the first that is enough, so that its other preferences keep what weight they can.
 local SCORES = { 100, 1000, 10000, 100000, 900000 }
@@ -84,8 +84,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return string
 local function promoted_role(plan)
-  local schema = (plan.cluster.root["validate-with"] or ""):match("^pacemaker%-(%d[%d.]*)$")
-  local is_old_schema = schema and values.compare_versions(schema, "3.7") < 0
+  local is_old_schema = upgrade.is_before(plan.cluster.root["validate-with"], "3.7")
   if is_old_schema or not plan.switches.promoted_role_names then
     return "Master"
   end

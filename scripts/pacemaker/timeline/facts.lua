@@ -2,6 +2,7 @@
 local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 local xml = require("roost.cib.xml")
@@ -144,7 +145,8 @@ end
 local function definition(what, element, own)
   local key, about = ("%s %s"):format(what, element.id), {}
   tree.walk(element, function(part)
-    for _, attribute in ipairs({ "id", "rsc", "with-rsc", "first", "then" }) do
+    about[part.id or ""] = true
+    for _, attribute in ipairs(schema.RESOURCE_KEYS) do
       about[part[attribute] or ""] = true
     end
   end)
@@ -176,7 +178,7 @@ local function add_settings(found, sets, subject, owner)
   end
 end
 
-local RESOURCES = { primitive = true, group = true, clone = true, master = true, bundle = true, template = true }
+local RESOURCES = tree.with(schema.RESOURCES, { template = true })
 
 --- A resource less what has facts of its own: its meta-attributes, and all of its members but their ids.
 ---@param element roost.Element

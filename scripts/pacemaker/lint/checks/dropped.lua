@@ -1,10 +1,10 @@
 --- Constraints, or parts of them, that Pacemaker drops without a word.
 local list = require("roost.list")
 local tree = require("roost.tree")
+local upgrade = require("roost.pacemaker.config.upgrade")
 local values = require("roost.cib.values")
 
 local RANGES = { "hours", "weekdays", "monthdays", "months", "minutes", "seconds", "weeks", "yeardays", "years" }
-local GONE_CLASSES = { nagios = true, upstart = true }
 
 ---@type roost.pacemaker.Check[]
 return {
@@ -116,7 +116,7 @@ return {
         gone(constraint, "lifetime", "this constraint " .. effect, "use a location rule with a date_expression")
       end
       for _, agent in ipairs(list.join(survey:all("primitive"), survey:all("template"))) do
-        if GONE_CLASSES[agent.class] then
+        if upgrade.RETIRED_CLASSES[agent.class] then
           gone(agent, agent.class .. " agents", "this resource and its constraints are dropped", "use another agent")
         end
       end

@@ -1,6 +1,7 @@
 --- Names that stand for nothing, or for two things.
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 local spelling = require("roost.pacemaker.lint.spelling")
 
@@ -37,7 +38,7 @@ local function resource_names(element)
   if element.tag == "resource_ref" then
     return { element.id }
   end
-  return list.map({ "rsc", "with-rsc", "first", "then" }, function(key)
+  return list.map(schema.RESOURCE_KEYS, function(key)
     return element[key]
   end)
 end

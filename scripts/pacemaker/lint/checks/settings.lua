@@ -1,9 +1,11 @@
 --- Settings that Pacemaker takes without a word, and does not use.
-local vocabulary = require("roost.pacemaker.lint.vocabulary")
+local schema = require("roost.cib.schema")
 local spelling = require("roost.pacemaker.lint.spelling")
+local tree = require("roost.tree")
+local upgrade = require("roost.pacemaker.config.upgrade")
+local vocabulary = require("roost.pacemaker.lint.vocabulary")
 
-local HOLDS_RESOURCE_META =
-  { primitive = true, template = true, group = true, clone = true, master = true, bundle = true, rsc_defaults = true }
+local HOLDS_RESOURCE_META = tree.with(schema.RESOURCES, { template = true, rsc_defaults = true })
 
 --- Calls `visit` on each cluster option and each meta-attribute of a resource.
 ---@param survey roost.Survey
@@ -30,7 +32,7 @@ end
 ---@param survey roost.Survey
 ---@return boolean
 local function reads_old_names(survey)
-  return (survey.plan.cluster.root["validate-with"] or ""):find("^pacemaker%-[012]%.") ~= nil
+  return upgrade.is_before(survey.plan.cluster.root["validate-with"], "3")
 end
 
 -- stylua: ignore
