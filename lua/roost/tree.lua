@@ -8,7 +8,7 @@ local tree = {}
 ---@class roost.Element
 ---@field tag string
 ---@field line? integer  where it stands in the input
----@field compact? roost.Compact  children that are still in the core's compact form; see `tree.unfold`
+---@field compact? roost.Compact  children that are still in the core's compact form; see `tree.expand`
 ---@field [string] any
 ---@field [integer] roost.Element
 
@@ -128,7 +128,7 @@ end
 --- with the same `id`, or else comes after them all.
 ---@param element roost.Element
 ---@return roost.Element[]
-function tree.unfold(element)
+function tree.expand(element)
   if not element.compact then
     return element
   end

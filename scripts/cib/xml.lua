@@ -36,7 +36,7 @@ local function write(element, indent, out)
   for _, name in ipairs(names) do
     out[#out + 1] = " " .. name .. '="' .. attributes[name]:gsub('[&<>"\t\n\r]', ESCAPES) .. '"'
   end
-  local children = tree.unfold(element)
+  local children = tree.expand(element)
   if not children[1] then
     out[#out + 1] = "/>\n"
     return

@@ -15,7 +15,7 @@ local function write(element, indent, out)
     table.insert(attributes, (' %s="%s"'):format(name, escaped(value)))
   end
   table.sort(attributes)
-  local start, children = indent .. "<" .. element.tag .. table.concat(attributes), tree.unfold(element)
+  local start, children = indent .. "<" .. element.tag .. table.concat(attributes), tree.expand(element)
   if #children == 0 then
     table.insert(out, start .. "/>\n")
     return
@@ -42,7 +42,7 @@ function xml.plain(element)
       copy[name] = value
     end
   end
-  for i, child in ipairs(tree.unfold(element)) do
+  for i, child in ipairs(tree.expand(element)) do
     copy[i] = xml.plain(child)
   end
   return copy

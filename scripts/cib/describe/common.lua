@@ -92,7 +92,7 @@ local function instances_of(states, nodes)
   for _, state in ipairs(states) do
     local histories = tree.find(state, "lrm", "lrm_resources")
     if histories and nodes[state.uname] then
-      for _, history in ipairs(tree.unfold(histories)) do
+      for _, history in ipairs(tree.expand(histories)) do
         local last = history[#history]
         if history.id and last and last["rc-code"] == "0" and last.operation ~= "stop" then
           local id = without_number(history.id)

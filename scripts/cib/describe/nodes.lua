@@ -120,7 +120,7 @@ function nodes.describe(reader, root, states)
       table.insert(hosts, {
         node = node,
         online = not remote[node] and not node.state,
-        histories = tree.children(tree.unfold(list), "lrm_resource"),
+        histories = tree.children(tree.expand(list), "lrm_resource"),
       })
       table.insert(described, node)
     else

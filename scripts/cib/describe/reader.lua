@@ -44,7 +44,7 @@ function Reader:raw(element)
   if (ids.SUFFIXES[element.tag] or element.tag == "operations") and not self.referenced[element.id] then
     raw.id = nil
   end
-  for i, child in ipairs(tree.unfold(element)) do
+  for i, child in ipairs(tree.expand(element)) do
     raw[i] = self:raw(child)
   end
   return raw

@@ -35,7 +35,7 @@ end
 ---@return table
 local function as_data(element)
   local children = {}
-  for i, child in ipairs(tree.unfold(element)) do
+  for i, child in ipairs(tree.expand(element)) do
     children[i] = as_data(child)
   end
   local attributes = require("roost.format.json").object(tree.attributes(element))

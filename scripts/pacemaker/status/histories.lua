@@ -221,7 +221,7 @@ local function list_compact(compact)
   return listing
 end
 
---- The compact histories with the ordinary children laid over them, as `tree.unfold` has it.
+--- The compact histories with the ordinary children laid over them, as `tree.expand` has it.
 ---@param base roost.Listing
 ---@param section roost.Element
 ---@return roost.Listing
