@@ -17,7 +17,6 @@ function system.cpu_count() end
 ---@class roost.FileStatus
 ---@field kind "file"|"directory"|"other"
 ---@field identity string  equal for two paths to one file
----@field modified integer  seconds since 1970
 
 ---@param path string
 ---@return roost.FileStatus?, string? reason
