@@ -11,7 +11,7 @@ local function message_of(run, ...)
 end
 
 describe("a description", function()
-  it("is read and planned with Pacemaker's scripts out of reach", function()
+  it("is read, planned and explained with Pacemaker's scripts out of reach", function()
     local script = files.write(
       "alone.lua",
       [[
@@ -37,10 +37,12 @@ describe("a description", function()
       local events = { { node_fail = "n1" }, "then", { node_up = "n1" } }
       local plan = cluster:plan({ profile = require("roost.simple"), events = events })
       print(plan:outcome().resources[1].node.name)
+      local down = cluster:plan({ profile = plan.profile, journal = true, events = { { node_fail = "n1" } } })
+      print(require("roost.explain").answer(down:outcome(), down:resource("job"), down:node("n1"))[1])
       print(select(2, pcall(cluster.plan, cluster)))
       ]]
     )
-    assert.equal("n2\nout of reach\n", command.output({ "run", script }))
+    assert.equal("n2\njob moves from n1 to n2: n1 is lost.\nout of reach\n", command.output({ "run", script }))
   end)
 
   it("has no tree", function()
