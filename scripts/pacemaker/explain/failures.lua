@@ -95,8 +95,8 @@ function failures.forgiven(scene, resource)
   local clearing = (resource.status.clearing or list.NONE)[node]
   local has_expired = clearing == "expired" or (resource.placement.expired_on or list.NONE)[node]
   local total = failcounts.of(resource, node)
-  local is_counted = total and total.count > 0
-  local would_ban = is_counted and total.count >= resource.definition.threshold
+  local count = total and total.count or 0
+  local would_ban = count > 0 and count >= resource.definition.threshold
   local who = subjects.member_or_it(scene, resource)
   if has_expired and would_ban then
     local ids = counters(resource, node)
@@ -118,7 +118,7 @@ function failures.forgiven(scene, resource)
       entry.action == "start" and cite.option(plan, "start-failure-is-fatal", "true")
     )
     local text = "%s has failed on %s (%s), but not often enough to be moved (%s)"
-    if not (is_counted or resource.fillers) then -- a container also has the counts of what is in it
+    if count == 0 and not resource.fillers then -- a container also has the counts of what is in it
       text = "%s has failed on %s (%s), but has no fail count there that could move it (%s)"
     end
     return { text = text:format(who, node.name, cite.response(plan, entry), ids) }
