@@ -54,9 +54,9 @@ describe("a plan", function()
   end)
 
   it("can be made by a profile that has only borrowed Pacemaker's steps", function()
-    local cluster = roost.cluster({ nodes = { "n1", "n2" }, resources = { { id = "web", running = "n2" } } })
+    local small = roost.cluster({ nodes = { "n1", "n2" }, resources = { { id = "web", running = "n2" } } })
     local borrowed = roost.profile({ steps = roost.release().steps })
-    assert.same({ "n2" }, cluster:plan({ profile = borrowed }):nodes_of("web"))
+    assert.same({ "n2" }, small:plan({ profile = borrowed }):nodes_of("web"))
   end)
 
   it("can have a step of its profile replaced", function()
