@@ -115,7 +115,7 @@ function report.of(result)
 
   local function row_entry(fates)
     local row = row_of(result, fates, node_at)
-    row.unit = top_at[outermost(fates[1].resource)]
+    row.top = top_at[outermost(fates[1].resource)]
     row.cells, row.shown = scores:row(fates)
     return row
   end
@@ -127,7 +127,7 @@ function report.of(result)
     quorum = result.quorum,
     notes = plan.cluster.notes,
     nodes = list.map(plan.nodes, node_entry),
-    units = list.map(plan.resources, top_entry),
+    tops = list.map(plan.resources, top_entry),
     rows = list.map(fates_by_row, row_entry),
     cells = scores.cells,
     changes = scores.changes,

@@ -5,10 +5,10 @@ let opener;
 
 /** The page gets narrower beside the panel, so it is scrolled to keep what was chosen under the pointer. */
 function setPanelHidden(isHidden) {
-  const top = () => opener?.getBoundingClientRect().top ?? 0;
-  const before = top();
+  const offset = () => opener?.getBoundingClientRect().top ?? 0;
+  const before = offset();
   panel.hidden = isHidden;
-  scrollBy(0, top() - before);
+  scrollBy(0, offset() - before);
   opener?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
@@ -41,17 +41,17 @@ function answerOf(row) {
   return [html("h3", {}, "Why"), lines];
 }
 
-function constraintsOf(unit) {
-  if (!unit.links.length) return [];
+function constraintsOf(top) {
+  if (!top.links.length) return [];
   const holder = html("div");
   const line = (link) => html("p", {}, link.text, " ", html("code", { class: "quiet" }, link.id));
-  return [html("h3", {}, "Constraints"), holder, paged(holder, unit.links, 10, line)];
+  return [html("h3", {}, "Constraints"), holder, paged(holder, top.links, 10, line)];
 }
 
 function showRow(row, from) {
-  const inside = row.unit.name !== row.name && `in the ${row.unit.kind} ${row.unit.name}`;
+  const inside = row.top.name !== row.name && `in the ${row.top.kind} ${row.top.name}`;
   const facts = [row.agent, inside, row.line && `line ${row.line}`].filter(Boolean).join(" · ");
-  showDetails(row.name, [quiet(facts), answerOf(row), constraintsOf(row.unit)], from);
+  showDetails(row.name, [quiet(facts), answerOf(row), constraintsOf(row.top)], from);
 }
 
 function changeLine(change, position) {

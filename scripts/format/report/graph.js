@@ -5,14 +5,14 @@ const LINK_KINDS = { with: "B runs with A", apart: "B keeps away from A", after:
 
 const shortened = (text) => (text.length > BOX.longest ? `${text.slice(0, BOX.longest - 1)}…` : text);
 
-function captionOf(unit) {
-  const nodes = [...new Set(unit.rows.flatMap((row) => row.running.map((copy) => data.nodes[copy.node].name)))];
+function captionOf(top) {
+  const nodes = [...new Set(top.rows.flatMap((row) => row.running.map((copy) => data.nodes[copy.node].name)))];
   const where = nodes[1] ? plural(nodes.length, "node") : (nodes[0] ?? "not running");
-  return shortened(unit.kind === "primitive" ? where : `${unit.kind}, ${where}`);
+  return shortened(top.kind === "primitive" ? where : `${top.kind}, ${where}`);
 }
 
-const widthOf = (unit) =>
-  2 * BOX.padding + BOX.letter * Math.max(shortened(unit.name).length, (captionOf(unit).length * 10) / 12);
+const widthOf = (top) =>
+  2 * BOX.padding + BOX.letter * Math.max(shortened(top.name).length, (captionOf(top).length * 10) / 12);
 
 /** A line through `path` that ends at (x, y), heading right or left: in an arrow, or in a bar for "apart". */
 function edge(link, path, x, y, heading = 1) {
@@ -48,39 +48,39 @@ function routeEdges({ from, to, lanes, links }) {
   });
 }
 
-function vertex({ unit, x, y, width }, view) {
-  const stopped = unit.rows.find((row) => !row.running[0]);
+function vertex({ top, x, y, width }, view) {
+  const stopped = top.rows.find((row) => !row.running[0]);
   const open = (event) => {
-    const row = stopped ?? unit.rows[0];
-    showDetails(unit.name, [quiet(captionOf(unit)), row && answerOf(row), constraintsOf(unit)], event.currentTarget);
+    const row = stopped ?? top.rows[0];
+    showDetails(top.name, [quiet(captionOf(top)), row && answerOf(row), constraintsOf(top)], event.currentTarget);
   };
   const onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     open(event);
   };
-  const classes = ["vertex", stopped && "stopped", view.narrowsRows && view.units.has(unit) && "match"];
+  const classes = ["vertex", stopped && "stopped", view.narrowsRows && view.tops.has(top) && "match"];
   return svg(
     "g",
     { class: classes.filter(Boolean).join(" "), tabindex: 0, role: "button", onclick: open, onkeydown },
-    svg("title", {}, unit.name),
+    svg("title", {}, top.name),
     svg("rect", { x, y: y - BOX.height / 2, width, height: BOX.height, rx: 6 }),
-    svg("text", { x: x + BOX.padding, y: y - 3 }, shortened(unit.name)),
-    svg("text", { x: x + BOX.padding, y: y + 11 }, captionOf(unit)),
+    svg("text", { x: x + BOX.padding, y: y - 3 }, shortened(top.name)),
+    svg("text", { x: x + BOX.padding, y: y + 11 }, captionOf(top)),
   );
 }
 
 function drawing(joined, view) {
-  const units = joined.slice(0, MOST_DRAWN);
-  const links = units.flatMap((to) =>
-    to.links.filter((link) => link.to === to && link.from !== to && units.includes(link.from)),
+  const tops = joined.slice(0, MOST_DRAWN);
+  const links = tops.flatMap((to) =>
+    to.links.filter((link) => link.to === to && link.from !== to && tops.includes(link.from)),
   );
-  const { boxes, routes, width, height } = layOut(units, links, widthOf);
-  const part = `The ${units.length} nearest to ${units[0].name}, of ${joined.length}. Search to see others.`;
+  const { boxes, routes, width, height } = layOut(tops, links, widthOf);
+  const part = `The ${tops.length} nearest to ${tops[0].name}, of ${joined.length}. Search to see others.`;
   return html(
     "div",
     { class: "card" },
-    joined.length > units.length && quiet(part),
+    joined.length > tops.length && quiet(part),
     svg(
       "svg",
       { width, height },
@@ -106,9 +106,9 @@ function legend() {
 function graphSection(view) {
   const seen = new Set();
   const drawings = [];
-  for (const unit of view.units) {
-    if (unit.links[0] && !seen.has(unit)) {
-      drawings.push(reachFrom(unit));
+  for (const top of view.tops) {
+    if (top.links[0] && !seen.has(top)) {
+      drawings.push(reachFrom(top));
       drawings.at(-1).forEach((member) => seen.add(member));
     }
   }

@@ -14,20 +14,20 @@ function viewOf(query) {
   const matches = (text) => text !== undefined && text.toLowerCase().includes(query);
   const changes = data.changes.map((change) => change.row === undefined && matches(change.text));
   const cells = data.cells.map((cell) => cell.some((change, i) => i > 0 && changes[change]));
-  const units = new Set(data.units.filter((unit) => matches(unit.name)));
-  const named = data.rows.filter((row) => matches(row.name) || units.has(row.unit));
+  const tops = new Set(data.tops.filter((top) => matches(top.name)));
+  const named = data.rows.filter((row) => matches(row.name) || tops.has(row.top));
   const everyNode = data.nodes.map((_, position) => position);
   const nodes = everyNode.filter((position) => matches(data.nodes[position].name));
   // A name comes first: the ids of constraints are mostly made of the names of other resources and of nodes.
   const isAbout = (row) =>
-    matches(row.agent) || row.cells.some((cell) => cells[cell]) || row.unit.links.some((link) => matches(link.id));
+    matches(row.agent) || row.cells.some((cell) => cells[cell]) || row.top.links.some((link) => matches(link.id));
   const found = named[0] || nodes.length ? named : data.rows.filter(isAbout);
   const narrowsNodes = query !== "" && nodes.length > 0 && !found[0];
   const rows = narrowsNodes ? data.rows : found;
   return {
     matches,
     rows,
-    units: new Set(rows.map((row) => row.unit)),
+    tops: new Set(rows.map((row) => row.top)),
     nodes: narrowsNodes ? nodes : everyNode,
     narrowsRows: query !== "" && !narrowsNodes,
     narrowsNodes,

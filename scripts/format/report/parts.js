@@ -3,15 +3,15 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const INFINITY = 1000000;
 
-for (const unit of data.units) Object.assign(unit, { rows: [], links: [] });
+for (const top of data.tops) Object.assign(top, { rows: [], links: [] });
 for (const row of data.rows) {
-  row.unit = data.units[row.unit];
-  row.unit.rows.push(row);
+  row.top = data.tops[row.top];
+  row.top.rows.push(row);
   row.running = row.copies.filter((copy) => copy.node !== undefined);
 }
 for (const link of data.links) {
-  [link.from, link.to] = [data.units[link.from], data.units[link.to]];
-  for (const unit of new Set([link.from, link.to])) unit.links.push(link);
+  [link.from, link.to] = [data.tops[link.from], data.tops[link.to]];
+  for (const top of new Set([link.from, link.to])) top.links.push(link);
 }
 
 /** Sets attributes, or listeners for names that start with "on". What is false or missing is left out. */

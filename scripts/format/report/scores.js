@@ -16,7 +16,7 @@ function scoreCell(row, { position }) {
 }
 
 function rowHeading(row) {
-  const notes = [row.unit.kind === "group" && row.unit.name, row.copies[1] && `×${row.copies.length}`];
+  const notes = [row.top.kind === "group" && row.top.name, row.copies[1] && `×${row.copies.length}`];
   return [
     row.name,
     notes.filter(Boolean).map((note) => html("small", {}, note)),
