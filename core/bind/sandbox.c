@@ -12,6 +12,8 @@ typedef struct {
     lua_Integer spare_bytes;
     gint64 deadline;
     gboolean late, refused;
+    lua_Hook hook; /* the state's own, with its mask and count */
+    int mask, count;
 } Limits;
 
 static void *allocate_within(void *data, void *block, size_t old_size, size_t new_size) {
@@ -43,14 +45,24 @@ static void watch_clock(lua_State *L, lua_Debug *event) {
 
 enum { SECONDS = 1, BYTES, STRING_METHODS, HANDLER, FUNCTION };
 
-/* Exchanges the methods of all strings with those among the arguments. */
-static void swap_string_methods(lua_State *L, int metatable, int key) {
+/* Exchanges the methods of all strings with the table at the index `methods`. */
+static void swap_string_methods(lua_State *L, int metatable, int key, int methods) {
     lua_pushvalue(L, key);
     lua_rawget(L, metatable);
     lua_pushvalue(L, key);
-    lua_pushvalue(L, STRING_METHODS);
+    lua_pushvalue(L, methods);
     lua_rawset(L, metatable);
-    lua_replace(L, STRING_METHODS);
+    lua_replace(L, methods);
+}
+
+static void impose(lua_State *L, Limits *limits) {
+    lua_setallocf(L, allocate_within, limits);
+    lua_sethook(L, watch_clock, LUA_MASKCALL | LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_LOOKS);
+}
+
+static void lift(lua_State *L, const Limits *limits) {
+    lua_sethook(L, limits->hook, limits->mask, limits->count);
+    lua_setallocf(L, limits->allocate, limits->allocator);
 }
 
 /* Nothing between the first change to the state and its undoing may raise an error, except inside the pcall. */
@@ -70,19 +82,18 @@ static int call_limited(lua_State *L) {
     if (!lua_getmetatable(L, key))
         return luaL_error(L, "the string library is not open");
 
-    lua_Hook hook = lua_gethook(L);
-    int mask = lua_gethookmask(L), count = lua_gethookcount(L);
-    swap_string_methods(L, metatable, key);
+    limits.hook = lua_gethook(L);
+    limits.mask = lua_gethookmask(L);
+    limits.count = lua_gethookcount(L);
     limits.allocate = lua_getallocf(L, &limits.allocator);
-    lua_setallocf(L, allocate_within, &limits);
-    lua_sethook(L, watch_clock, LUA_MASKCALL | LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_LOOKS);
+    swap_string_methods(L, metatable, key, STRING_METHODS);
+    impose(L, &limits);
 
     lua_pushvalue(L, FUNCTION);
     int status = lua_pcall(L, 0, 1, HANDLER);
 
-    lua_sethook(L, hook, mask, count);
-    lua_setallocf(L, limits.allocate, limits.allocator);
-    swap_string_methods(L, metatable, key);
+    lift(L, &limits);
+    swap_string_methods(L, metatable, key, STRING_METHODS);
 
     gboolean starved = status == LUA_ERRMEM && limits.refused;
     lua_pushstring(L, limits.late ? "time" : starved ? "memory" : status == LUA_OK ? "done" : "error");
@@ -90,7 +101,36 @@ static int call_limited(lua_State *L) {
     return 2;
 }
 
+/* From within call_limited: a protected call for which the limits are lifted, and the clock stands still. */
+static int call_unlimited(lua_State *L) {
+    enum { METATABLE = 1, KEY, METHODS, CALLED };
+    void *data;
+    luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TFUNCTION);
+    if (lua_getallocf(L, &data) != allocate_within)
+        return luaL_error(L, "there are no limits to lift");
+    Limits *limits = data;
+    lua_pushliteral(L, "__index");
+    lua_getmetatable(L, -1);
+    lua_insert(L, METATABLE);
+    lua_insert(L, KEY);
+
+    gint64 start = g_get_monotonic_time();
+    swap_string_methods(L, METATABLE, KEY, METHODS);
+    lift(L, limits);
+    int status = lua_pcall(L, lua_gettop(L) - CALLED, 1, 0);
+    impose(L, limits);
+    swap_string_methods(L, METATABLE, KEY, METHODS);
+    limits->deadline += g_get_monotonic_time() - start;
+
+    lua_pushboolean(L, status == LUA_OK);
+    lua_insert(L, -2);
+    return 2;
+}
+
 void roost_open_sandbox(lua_State *L) {
+    lua_pushcfunction(L, call_unlimited);
+    lua_setfield(L, -2, "call_unlimited");
     lua_pushcfunction(L, call_limited);
     lua_setfield(L, -2, "call_limited");
 }

@@ -4,7 +4,7 @@ local tree = require("roost.tree")
 
 --- What a cluster needs of the scripts.
 ---@class roost.ClusterScripts
----@field default_profile fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?  and a warning
+---@field default_profile roost.ProfileChooser
 ---@field describe fun(root: roost.Element): roost.Description
 
 ---@class roost.Cluster
@@ -78,10 +78,13 @@ end
 ---@return roost.Profile
 ---@return string? note
 function Cluster:profile_for(options)
-  if options.profile then
-    return options.profile
+  local profile = options.profile
+  if not profile then
+    return self.scripts.default_profile(self, options)
+  elseif profile.for_cluster then
+    return profile.for_cluster(self, options)
   end
-  return self.scripts.default_profile(self, options)
+  return profile
 end
 
 ---@param options? roost.PlanOptions
@@ -89,11 +92,7 @@ end
 function Cluster:plan(options)
   options = options or {}
   local profile, note = self:profile_for(options)
-  local cluster, warnings = self, {}
-  local read = profile:find("read")
-  if read then
-    cluster = read(self)
-  end
+  local cluster, warnings = profile:read(self), {}
   if options.events and #options.events > 0 then
     cluster, warnings = require("roost.events").apply(cluster, profile, options)
   end

@@ -23,7 +23,7 @@ local READERS = {
 ---@type roost.ClusterScripts
 local SCRIPTS = {
   default_profile = function(cluster, options)
-    return require("roost.pacemaker").profile_for(cluster, options.release)
+    return require("roost.pacemaker").profile_for(cluster, options)
   end,
   describe = function(root)
     return require("roost.cib.describe.common")(root)
@@ -35,6 +35,26 @@ local BUNDLED_POLICIES = {
   names = { "pack", "spare", "spread", "steady" },
   load = function(name)
     return (require("roost.policies." .. name))
+  end,
+}
+
+---@type table<string, fun(): roost.Profile>
+local BUNDLED_PROFILES = {
+  pacemaker = function()
+    return require("roost.pacemaker").own_release()
+  end,
+  simple = function()
+    return (require("roost.simple"))
+  end,
+}
+
+--- What a profile that begins with `roost.model` has, unless it brings its own. Both only edit the description.
+local MODEL_PARTS = {
+  events = function()
+    return require("roost.simple"):part("events")
+  end,
+  next_status = function()
+    return require("roost.simple"):part("next_status")
   end,
 }
 
@@ -77,11 +97,26 @@ function roost.release(version)
   return (require("roost.pacemaker").profile(version))
 end
 
---- A scheduler of one's own.
----@param definition roost.ProfileDefinition
+--- A bundled profile or a profile file, named as for `--profile`. Or, from a table, a scheduler of one's own.
+---@param spec string|roost.ProfileDefinition
+---@param options? roost.ProfileOptions
 ---@return roost.Profile
-function roost.profile(definition)
-  return require("roost.profile").new(definition)
+function roost.profile(spec, options)
+  if type(spec) == "string" then
+    return require("roost.profile.load")(spec, BUNDLED_PROFILES, "pacemaker", options)
+  end
+  local expect = require("roost.expect")
+  expect.type(spec, "string|table", "the argument of roost.profile")
+  if options ~= nil then
+    roost.raise("usage", "roost.profile takes options only with a name or a file")
+  end
+  require("roost.profile.check").definition(spec)
+  local first = spec.steps[1]
+  if first and first[2] == roost.model then
+    local tree = require("roost.tree")
+    spec = tree.with(spec, { parts = tree.with(MODEL_PARTS, spec.parts or {}) })
+  end
+  return require("roost.profile").new(spec)
 end
 
 --- A step for any profile to begin with. It fills the documented fields of the plan, its nodes and its resources from

@@ -1,8 +1,8 @@
 --- Policies: finding one by name or in a file, and giving it its options. `roost.policy.hooks` runs them.
-local core = require("roost.core")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local sandbox = require("roost.sandbox")
+local spec = require("roost.spec")
 
 local policy = {}
 
@@ -22,7 +22,6 @@ local policy = {}
 ---@field load fun(name: string): any  what the policy's file returns
 
 local HOOKS = { "prepare", "filter", "score", "prefer", "placed" }
-local LARGEST_FILE = 16 << 20
 
 --- What keeps a value from being a table of hooks.
 ---@param hooks any
@@ -51,58 +50,6 @@ function policy.flaw(hooks)
   return flaws[1]
 end
 
----@param text string
----@return string|number|boolean
-local function typed(text)
-  if text == "true" or text == "false" then
-    return text == "true"
-  elseif text:find("^[+-]?INFINITY$") then
-    return core.parse_score(text) --[[@as integer]]
-  elseif text:find("^[+-]?%d+%.?%d*$") then
-    return tonumber(text) --[[@as number]]
-  end
-  return text
-end
-
----@param text string  `key=value,...`
----@param name string
----@return table<string, any>
-local function read_settings(text, name)
-  local settings = {}
-  for item in text:gmatch("[^,]+") do
-    local key, value = item:match("^%s*([%w_-]+)%s*=%s*(.-)%s*$")
-    if not (key and value ~= "") then
-      fault.raise("usage", ('policy %s: "%s" is not key=value'):format(name, item))
-    end
-    key = key:gsub("-", "_")
-    if settings[key] ~= nil then
-      fault.raise("usage", ('policy %s: "%s" is given twice'):format(name, key))
-    end
-    settings[key] = typed(value)
-  end
-  return settings
-end
-
---- A policy's options are the parameters of its function, by name. A lone one called `options` gets them all.
----@param parameters string[]
----@param settings table<string, any>
----@param name string
----@return any ...
-local function arguments_for(parameters, settings, name)
-  if #parameters == 1 and parameters[1] == "options" then
-    return settings
-  end
-  local arguments = {}
-  for _, key in ipairs(list.sorted_keys(settings)) do
-    local position = list.find(parameters, key)
-    if not position then
-      error(fault.new("usage", ("policy %s: %s"):format(name, fault.unknown("option", key, parameters))))
-    end
-    arguments[position] = settings[key]
-  end
-  return table.unpack(arguments, 1, #parameters)
-end
-
 --- `evaluate` is called again for each plan, so that nothing a policy remembers outlives the plan.
 ---@param evaluate fun(): any  gives a table of hooks, or a function that makes one
 ---@param settings table<string, any>
@@ -113,9 +60,9 @@ local function renewable(evaluate, settings, name, file)
   local function new()
     local hooks = evaluate()
     if type(hooks) == "function" then
-      hooks = sandbox.call(hooks, arguments_for(sandbox.parameters(hooks), settings, name))
+      hooks = sandbox.call(hooks, spec.arguments(sandbox.parameters(hooks), settings, "policy " .. name))
     else
-      arguments_for({}, settings, name)
+      spec.arguments({}, settings, "policy " .. name)
     end
     local flaw = policy.flaw(hooks)
     if flaw then
@@ -147,17 +94,6 @@ local function load_bundled(bundled, name, settings)
   error(problem, 0)
 end
 
----@param path string
----@return string
-local function read_file(path)
-  local stream <close>, problem = core.open_stream(path, LARGEST_FILE)
-  local text
-  if stream then
-    text, problem = stream:read()
-  end
-  return text or error(fault.new("input", tostring(problem), path))
-end
-
 ---@class roost.PolicyOptions
 ---@field trust? boolean  run it outside the sandbox
 ---@field settings? table<string, any>  its options, besides those in the name
@@ -175,22 +111,15 @@ function policy.parse(text, file, options)
   end, options.settings or {}, file:match("([^/]*)%.lua$") or file, file)
 end
 
----@param spec string  `NAME` or `FILE.lua`, and then perhaps `:key=value,...`
+---@param text string  `NAME` or `FILE.lua`, and then perhaps `:key=value,...`
 ---@param bundled roost.BundledPolicies
 ---@param options? roost.PolicyOptions
 ---@return roost.Policy
-function policy.load(spec, bundled, options)
+function policy.load(text, bundled, options)
   options = options or {}
-  local name, written = (spec .. ":"):match("^(.-%.lua):(.-):?$")
-  if not name then
-    name, written = spec:match("^([^:]*):?(.*)$")
-  end
-  local settings = read_settings(written, name)
-  for key, value in pairs(options.settings or {}) do
-    settings[key] = value
-  end
-  if name:find("%.lua$") or name:find("/") then
-    return policy.parse(read_file(name), name, { trust = options.trust, settings = settings })
+  local name, settings = spec.parse(text, "policy", options.settings)
+  if spec.is_file(name) then
+    return policy.parse(spec.read_file(name), name, { trust = options.trust, settings = settings })
   end
   return load_bundled(bundled, name, settings)
 end

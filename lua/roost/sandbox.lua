@@ -13,6 +13,8 @@ local DEFAULT_BYTES = 256 << 20
 ---@field modules? table<string, any>  what it can require
 ---@field fields_of? fun(object: table): string[]?  the only fields that it sees of an object; by default all
 ---@field may_call? fun(object: any, name: string): boolean  which methods of the engine's objects it may call
+---@field stand_in? fun(object: any, key: any): any  what it gets in place of a field, if anything
+---@field is_step? fun(work: function): boolean?  which of the engine's functions run free of the script's limits
 ---@field seconds? number  for each call into the script
 ---@field bytes? integer  for all that the script holds
 
@@ -88,16 +90,40 @@ local function results_or_error(ok, ...)
   return ...
 end
 
+--- Marks plain data, so that a sandboxed script gets a copy that it may change, and not a view.
+---@param data table
+---@return table data
+function sandbox.as_own(data)
+  require("roost.sandbox.border").gifts[data] = true
+  return data
+end
+
+--- The file in which a user's function is written, sandboxed or not.
+---@param hook function
+---@return string
+function sandbox.file_of(hook)
+  local original = require("roost.sandbox.border").original[hook] or hook
+  return debug.getinfo(original, "S").source:sub(2)
+end
+
+--- For a message handler: an error under a user's function as a script fault, with file and line.
+---@param hook function
+---@param problem any
+---@return roost.Fault
+function sandbox.blame(hook, problem)
+  if fault.is(problem) and problem.kind == "script" then
+    return problem
+  end
+  local name = sandbox.file_of(hook)
+  return script_fault(message_of(problem), name, sandbox.line(name))
+end
+
 --- Calls a user's function. Whatever goes wrong is raised as a script fault, with file and line.
 ---@param hook function
 ---@return any ...
 function sandbox.call(hook, ...)
   return results_or_error(xpcall(hook, function(problem)
-    if fault.is(problem) and problem.kind == "script" then
-      return problem
-    end
-    local name = debug.getinfo(hook, "S").source:sub(2)
-    return script_fault(message_of(problem), name, sandbox.line(name))
+    return sandbox.blame(hook, problem)
   end, ...))
 end
 
@@ -106,39 +132,59 @@ local function heap_size()
   return math.floor(collectgarbage("count") * 1024)
 end
 
---- Makes the function through which every call into one script goes, and which holds it to its limits.
+--- Every call into one script goes through its gate, which holds it to its limits.
+---@class roost.Gate
+---@field enter fun(work: fun(): any): any  runs the script's code
+---@field leave fun(work: function, ...): boolean, any  from within: `pcall`, free of the limits, for one result
+
 ---@param name string
 ---@param seconds number
 ---@param bytes integer
----@return fun(work: fun(): any): any
+---@return roost.Gate
 local function new_gate(name, seconds, bytes)
   local string_methods = require("roost.sandbox.library").string_methods
   local inside = false
   local held = 0 -- the bytes that the script is charged for
-  local size_at_exit = 0 -- of the heap, when the last call ended
+  local size = 0 -- of the heap, when the gate was last passed
   local line -- where the script failed
+  local passing -- the latest fault from outside that is not this script's doing
 
   local function note_line(problem)
     line = sandbox.line(name)
     return message_of(problem)
   end
 
-  return function(work)
+  -- The script is charged for the heap's growth during its calls, and credited with all that is collected.
+  local function cross()
+    local growth = heap_size() - size
+    size = size + growth
+    if inside or growth < 0 then
+      held = math.max(0, held + growth)
+    end
+    inside = not inside
+  end
+
+  local function leave(work, ...)
+    cross()
+    local ok, result = core.call_unlimited(string, work, ...)
+    cross()
+    if not ok and fault.is(result) and result.kind ~= "usage" then
+      passing = result
+    end
+    return ok, result
+  end
+
+  local function enter(work)
     if inside then -- called back by the engine, and already within the limits
       return work()
     end
-    -- The script is charged for the heap's growth during its calls, and credited with all that is collected.
-    local size_at_entry = heap_size()
-    held = math.max(0, held - math.max(0, size_at_exit - size_at_entry))
+    cross()
     line = nil
-    inside = true
     local ending, result = core.call_limited(seconds, bytes - held, string_methods, note_line, work)
-    inside = false
     if ending == "memory" then
       collectgarbage()
     end
-    size_at_exit = heap_size()
-    held = math.max(0, held + size_at_exit - size_at_entry)
+    cross()
 
     if ending == "done" then
       return result
@@ -148,11 +194,15 @@ local function new_gate(name, seconds, bytes)
       message = ("ran past the sandbox's limit of %g s"):format(seconds)
     elseif ending == "memory" then
       message = ("ran past the sandbox's limit of %g MiB"):format(bytes / (1 << 20))
+    elseif passing and result == tostring(passing) then
+      error(passing)
     else
       message = result:gsub("^[^:]*roost/sandbox/%l+%.lua:%d+: ", "") -- a position in the sandbox itself helps nobody
     end
     error(script_fault(message, name, line))
   end
+
+  return { enter = enter, leave = leave }
 end
 
 ---@param text string

@@ -11,3 +11,9 @@ local core = {}
 ---@param work fun(): any
 ---@return "done"|"error"|"time"|"memory" ending, any result_or_problem
 function core.call_limited(seconds, bytes, string_methods, handler, work) end
+
+--- From within `call_limited`: like `pcall`, for one result, with the limits lifted and the clock standing still.
+---@param string_methods table  the methods of every string meanwhile
+---@param work function
+---@return boolean ok, any result_or_problem
+function core.call_unlimited(string_methods, work, ...) end

@@ -29,10 +29,11 @@ local WIDTH = 100
 ---@field options roost.Option[]  those that are not hidden
 
 ---@param name string
+---@param chosen? roost.Profile
 ---@return roost.HelpEntry
-local function entry_of(name)
+local function entry_of(name, chosen)
   local verb = cli.verb(name)
-  local shown = list.filter(options.of(verb), function(option)
+  local shown = list.filter(options.of(verb, chosen), function(option)
     return option.help
   end)
   return { name = name, verb = verb, synopsis = arguments.synopsis(name, verb), options = shown }
@@ -109,9 +110,10 @@ function help.overview()
 end
 
 ---@param name string
+---@param chosen? roost.Profile
 ---@return string
-function help.verb(name)
-  local entry = entry_of(name)
+function help.verb(name, chosen)
+  local entry = entry_of(name, chosen)
   local rows = {}
   for i, option in ipairs(entry.options) do
     rows[i] = { (option.short and "" or "    ") .. help.spelling(option), option.help }

@@ -2,6 +2,7 @@
 local arguments = require("roost.cli.arguments")
 local fault = require("roost.fault")
 local output = require("roost.cli.output")
+local profile = require("roost.cli.profile")
 
 local cli = {}
 
@@ -10,6 +11,7 @@ local cli = {}
 
 --- What scripts/cli/verbs/VERB.lua returns. A verb that has `formats` takes --format and --output.
 ---@class roost.Verb
+---@field name? string  `cli.verb` fills it in
 ---@field summary string  one line, with no full stop
 ---@field description? string  a paragraph for the verb's own help
 ---@field operands? string[]  such as "FILE", "[OTHER]" or, last, "FILE..."
@@ -34,22 +36,29 @@ cli.VERBS = {
 function cli.verb(name)
   for _, known in ipairs(cli.VERBS) do
     if known == name then
-      return (require("roost.cli.verbs." .. name))
+      local verb = require("roost.cli.verbs." .. name)
+      verb.name = name
+      return verb
     end
   end
   error(fault.new("usage", fault.unknown("command", name, cli.VERBS)))
 end
 
 ---@param verb roost.Verb
----@param name string
+---@param parsed roost.Arguments
 ---@return roost.Format
-local function format_of(verb, name)
-  if name ~= "json" then
-    return verb.formats[name]
+local function format_of(verb, parsed)
+  local own = profile.formats(parsed.chosen, verb.name)[parsed.format]
+  if not own and parsed.format ~= "json" then
+    return verb.formats[parsed.format]
   end
   return function(answer, to)
     local document = verb.document and verb.document(answer) or answer
-    to:write(require("roost.format.json").encode(document), "\n")
+    if own then
+      to:write(require("roost.format.own").text(own, document))
+    else
+      to:write(require("roost.format.json").encode(document), "\n")
+    end
   end
 end
 
@@ -58,7 +67,7 @@ end
 ---@param parsed roost.Arguments
 ---@param answer any
 local function write_answer(verb, parsed, answer)
-  local jobs = { { format = format_of(verb, parsed.format), to = output.open(parsed.output, parsed.inputs) } }
+  local jobs = { { format = format_of(verb, parsed), to = output.open(parsed.output, parsed.inputs) } }
   for _, option in ipairs(verb.options or {}) do
     local format = verb.saves and verb.saves[option.name]
     if format and parsed[option.name] then
@@ -76,9 +85,10 @@ local function write_answer(verb, parsed, answer)
 end
 
 ---@param name? string  a verb, or nothing for them all
-local function show_help(name)
+---@param chosen? roost.Profile
+local function show_help(name, chosen)
   local help = require("roost.cli.help")
-  io.stdout:write(name and help.verb(name) or help.overview())
+  io.stdout:write(name and help.verb(name, chosen) or help.overview())
 end
 
 local function show_version()
@@ -91,7 +101,7 @@ local function run_verb(words)
   local verb = cli.verb(words[1])
   local parsed = arguments.parse(verb, words)
   if parsed.help then
-    show_help(words[1])
+    show_help(words[1], parsed.chosen)
   elseif parsed.version then
     show_version()
   else

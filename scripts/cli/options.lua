@@ -17,14 +17,20 @@ local options = {}
 ---@field alias_of? string  the option that this is a second name for
 ---@field event? roost.EventKind|"then"  the event that it stands for
 
----@alias roost.SharedOption "release"|"set-datetime"|"live"|"trust"|"policy"|"events"
+---@alias roost.SharedOption "release"|"profile"|"set-datetime"|"live"|"trust"|"policy"|"events"
 
 ---@type table<string, roost.Option>
 local SHARED = {
   release = { name = "release", value = "VERSION", help = "the Pacemaker release to imitate (default: the CIB's own)" },
+  profile = {
+    name = "profile",
+    value = "PROFILE",
+    repeatable = true,
+    help = "plan with pacemaker (the default), simple, or FILE.lua, which gets the one before it as its base",
+  },
   ["set-datetime"] = { name = "set-datetime", short = "t", value = "TIME", help = "plan as of this ISO 8601 time" },
   live = { name = "live", replaces = "FILE", help = "ask the running cluster, through cibadmin, instead of FILE" },
-  trust = { name = "trust", help = "run Lua policies and cluster descriptions outside the sandbox" },
+  trust = { name = "trust", help = "run Lua policies, profiles and cluster descriptions outside the sandbox" },
   policy = {
     name = "policy",
     value = "POLICY",
@@ -38,8 +44,9 @@ local OUTPUT = { name = "output", short = "o", value = "FILE", help = "write to 
 local ALWAYS = { { name = "help", short = "h", help = "show this help" }, { name = "version" } }
 
 ---@param all roost.Option[]
-local function add_events(all)
-  for _, kind in ipairs(profile.event_kinds()) do
+---@param chosen? roost.Profile
+local function add_events(all, chosen)
+  for _, kind in ipairs(profile.event_kinds(chosen)) do
     if kind.form then
       local name = kind.name:gsub("_", "-")
       all[#all + 1] =
@@ -51,14 +58,15 @@ end
 
 ---@param all roost.Option[]
 ---@param verb roost.Verb
-local function add_output(all, verb)
+---@param own table<string, roost.OwnFormat>
+local function add_output(all, verb, own)
   local default = verb.default_format or "json"
   if verb.formats.text then
     default = "text"
   end
   local choices = { default }
-  for _, name in ipairs(list.join(list.sorted_keys(verb.formats), { "json" })) do
-    if name ~= default then
+  for _, name in ipairs(list.join(list.sorted_keys(verb.formats), list.join({ "json" }, list.sorted_keys(own)))) do
+    if not list.find(choices, name) then
       table.insert(choices, name)
     end
   end
@@ -76,16 +84,17 @@ local function add_output(all, verb)
 end
 
 ---@param verb roost.Verb
+---@param chosen? roost.Profile  it has the events, and may have further formats
 ---@return roost.Option[]
-function options.of(verb)
+function options.of(verb, chosen)
   local all = {}
   list.append(all, verb.options or list.NONE)
   if verb.formats then
-    add_output(all, verb)
+    add_output(all, verb, profile.formats(chosen, verb.name))
   end
   for _, name in ipairs(verb.shared or list.NONE) do
     if name == "events" then
-      add_events(all)
+      add_events(all, chosen)
     else
       table.insert(all, (assert(SHARED[name], name)))
     end

@@ -22,7 +22,7 @@ function planning.cluster(arguments, path, more)
     cluster = roost.read(path, options)
   end
   output.say("note", cluster.notes)
-  return profile.read(cluster)
+  return profile.read(cluster, arguments.chosen)
 end
 
 --- The options for `cluster:plan`, in a new table.

@@ -92,4 +92,24 @@ function json.encode(value)
   return encode(value)
 end
 
+--- A copy that is only plain tables, as a reader of the JSON would have it. A field that is null is left out.
+---@param value any
+---@return any
+function json.plain(value)
+  if value == json.null then
+    return nil
+  elseif type(value) ~= "table" then
+    return value
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    if item == json.null and type(key) == "number" then
+      copy[key] = false -- a list must have no hole
+    else
+      copy[key] = json.plain(item)
+    end
+  end
+  return copy
+end
+
 return json

@@ -85,7 +85,7 @@ end
 ---@return roost.EventKind?
 local function kind_named(name)
   local kinds, names = {}, {}
-  for _, kind in ipairs(require("roost.pacemaker").events().kinds) do
+  for _, kind in ipairs(roost.profile("pacemaker"):event_kinds()) do
     if kind.form then
       table.insert(kinds, kind)
       table.insert(names, (kind.name:gsub("_", "-")))

@@ -89,13 +89,16 @@ local function dc_version(cluster)
   end
 end
 
---- The profile for the version asked for, or else for the one that wrote the CIB.
----@param cluster roost.Cluster
----@param version? string
+--- The profile for the release that the options name, or else for the one that wrote the CIB.
+---@type roost.ProfileChooser
+function pacemaker.profile_for(cluster, options)
+  return pacemaker.profile(options.release or dc_version(pacemaker.read(cluster, options.profile)))
+end
+
+--- The profile `pacemaker`, which stands for each cluster's own release.
 ---@return roost.Profile
----@return string? note
-function pacemaker.profile_for(cluster, version)
-  return pacemaker.profile(version or dc_version(pacemaker.read(cluster)))
+function pacemaker.own_release()
+  return Profile.altered(pacemaker.profile(), { for_cluster = pacemaker.profile_for })
 end
 
 --- The part `events`, which all releases share, for a caller that has not chosen one yet.

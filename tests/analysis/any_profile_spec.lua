@@ -111,7 +111,10 @@ end)
 
 describe("a sweep, under a profile with no events,", function()
   it("is refused, and does not pass", function()
-    local bare = roost.profile({ name = "bare", steps = simple.steps })
+    local function read(made)
+      roost.model(made)
+    end
+    local bare = roost.profile({ name = "bare", steps = { { "all", read } } })
     assert.equal('the profile bare has no part "events"', refusal(sweep.run, CLUSTER, { profile = bare }))
   end)
 end)

@@ -16,6 +16,10 @@ local WEAK_KEYS = { __mode = "k" }
 ---@type table<function, function>
 border.original = setmetatable({}, WEAK_KEYS)
 
+--- See `sandbox.as_own`.
+---@type table<table, true>
+border.gifts = setmetatable({}, WEAK_KEYS)
+
 -- The operators of node sets, which their views need too.
 local OPERATORS = {
   __bor = function(a, b)
@@ -50,24 +54,26 @@ local function results_or_message(ok, ...)
   return ...
 end
 
----@param gate fun(work: fun(): any): any  runs the script's code within its limits
+---@param gate roost.Gate
 ---@param options roost.SandboxOptions
 ---@return roost.Border
 function border.new(gate, options)
   local fields_of, may_call = options.fields_of, options.may_call
+  local stand_in, is_step = options.stand_in, options.is_step
   local view_of = setmetatable({}, WEAK_KEYS)
   local object_of = setmetatable({}, WEAK_KEYS)
   local visible = setmetatable({}, WEAK_KEYS) -- the fields that a view shows, if it does not show all
   local View = { __metatable = "read-only" } ---@type table<string, any>
-  local show, take
+  local show, give, take
 
   local function call_engine(work, ...)
-    return each(show, results_or_message(pcall(work, each(take, ...))))
+    local call = is_step and is_step(work) and gate.leave or pcall
+    return each(show, results_or_message(call(work, each(take, ...))))
   end
 
   local function call_script(work, ...)
     local arguments = table.pack(...)
-    local results = gate(function()
+    local results = gate.enter(function()
       return table.pack(each(take, work(each(show, table.unpack(arguments, 1, arguments.n)))))
     end)
     return table.unpack(results, 1, results.n)
@@ -76,11 +82,17 @@ function border.new(gate, options)
   function show(value)
     local kind = type(value)
     if kind == "function" then
-      return function(...)
+      local function shown(...)
         return call_engine(value, ...)
       end
+      if is_step and is_step(value) then
+        object_of[shown] = value
+      end
+      return shown
     elseif kind ~= "table" and kind ~= "userdata" and kind ~= "thread" then
       return value
+    elseif border.gifts[value] then
+      return give(value)
     elseif not view_of[value] then
       local view = setmetatable({}, View)
       object_of[view] = value
@@ -93,7 +105,9 @@ function border.new(gate, options)
   end
 
   function take(value, copies)
-    if type(value) == "function" then
+    if object_of[value] then
+      return object_of[value]
+    elseif type(value) == "function" then
       local function guarded(...)
         return call_script(value, ...)
       end
@@ -101,8 +115,6 @@ function border.new(gate, options)
       return guarded
     elseif type(value) ~= "table" then
       return value
-    elseif object_of[value] then
-      return object_of[value]
     end
     copies = copies or {}
     if not copies[value] then
@@ -115,7 +127,7 @@ function border.new(gate, options)
     return copies[value]
   end
 
-  local function give(value)
+  function give(value)
     if type(value) ~= "table" or getmetatable(value) then
       return show(value)
     end
@@ -131,6 +143,8 @@ function border.new(gate, options)
   local function show_field(view, key, value)
     if type(value) ~= "function" then
       return show(value)
+    elseif is_step and is_step(value) and not visible[view] then -- in a plain table of steps, and so no method
+      return show(value)
     end
     return function(self, ...)
       if not (may_call and may_call(object_of[view], key)) then
@@ -142,11 +156,15 @@ function border.new(gate, options)
     end
   end
 
+  local function field_of(object, key)
+    return stand_in and stand_in(object, key) or object[key]
+  end
+
   --- As `next`, over the visible fields of a view.
   local function next_visible(view, key)
     local fields, object = visible[view], object_of[view]
     for position = (list.find(fields, key) or 0) + 1, #fields do
-      local value = object[fields[position]]
+      local value = field_of(object, fields[position])
       if value ~= nil then
         return fields[position], show(value)
       end
@@ -154,7 +172,7 @@ function border.new(gate, options)
   end
 
   local function next_field(object, key)
-    if not object_of[object] then
+    if type(object) ~= "table" or not object_of[object] then
       return next(object, key)
     elseif visible[object] then
       return next_visible(object, key)
@@ -164,7 +182,7 @@ function border.new(gate, options)
   end
 
   function View:__index(key)
-    local value = object_of[self][take(key)]
+    local value = field_of(object_of[self], take(key))
     local fields = visible[self]
     if fields and type(value) ~= "function" and not list.find(fields, key) then
       return nil

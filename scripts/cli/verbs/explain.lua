@@ -39,7 +39,7 @@ return {
     { name = "node", short = "n", value = "NODE", help = "ask why it is not on this node" },
     { name = "brief", help = "print only the answer" },
   },
-  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
   run = run,
   document = format.document,
   formats = { text = text },

@@ -46,7 +46,7 @@ return {
   summary = "print the CIB with the constraints that make Pacemaker adopt a policy's placement",
   description = "The constraints are preferences, so failover still works. They replace those of an earlier export.",
   operands = { "FILE" },
-  shared = { "release", "set-datetime", "live", "trust", "policy" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy" },
   run = run,
   document = document,
   formats = { xml = xml, pcs = commands("pcs"), crm = commands("crm") },

@@ -44,7 +44,7 @@ return {
   description = "The lines are Pacemaker's own, in its order, for the release that wrote the CIB or the one asked for.",
   operands = { "FILE" },
   options = { { name = "sort", help = "sort the lines bytewise, as Pacemaker's regression tests keep them" } },
-  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
   run = run,
   document = document,
   formats = { text = text },

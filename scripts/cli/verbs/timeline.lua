@@ -86,7 +86,7 @@ return {
   description = "Each FILE is a scheduler input, or a directory of them. Each that changes something gets a line.",
   operands = { "FILE..." },
   options = { { name = "resource", short = "r", value = "RESOURCE", help = "only what concerns this resource" } },
-  shared = { "release", "trust" },
+  shared = { "release", "profile", "trust" },
   run = run,
   formats = { text = text },
 }

@@ -196,7 +196,7 @@ end
 ---@return roost.pacemaker.Plan
 function Draft:survey()
   local cluster, options = self.cluster, self.options
-  local profile = options.profile or require("roost.pacemaker").profile_for(cluster, options.release)
+  local profile = cluster:profile_for(options)
   local plan = cluster.memo[cluster.root]
   if not (plan and plan.profile == profile and plan.options.now == options.now) then
     plan = Plan.new(cluster, profile, { now = options.now })
