@@ -38,7 +38,7 @@ static bool read_amount(lua_State *L, int arg, int dimension, int64_t *amount) {
     return present;
 }
 
-/* Like Lua's integers, the sums wrap around. */
+/* A sum stops at the least or the greatest integer. */
 static int change(lua_State *L, int64_t sign, int load) {
     RoostCapacity *capacity = self(L);
     RoostNode node = roost_check_node(L, 2);
@@ -47,7 +47,9 @@ static int change(lua_State *L, int64_t sign, int load) {
     for (int i = 0; i < capacity->dimensions; i++) {
         int64_t amount = 0;
         read_amount(L, 3, i, &amount);
-        left[i] = (int64_t)((uint64_t)left[i] + (uint64_t)sign * (uint64_t)amount);
+        if (sign > 0 ? __builtin_add_overflow(left[i], amount, &left[i])
+                     : __builtin_sub_overflow(left[i], amount, &left[i]))
+            left[i] = (sign > 0) == (amount > 0) ? INT64_MAX : INT64_MIN;
     }
     *roost_capacity_load(capacity, node) += load;
     return 0;
@@ -95,14 +97,22 @@ static int capacity_fitting(lua_State *L) {
     return 1;
 }
 
+static int capacity_fits(lua_State *L) {
+    const RoostCapacity *capacity = self(L);
+    const int64_t *left = roost_capacity_left(capacity, roost_check_node(L, 2));
+    luaL_checktype(L, 3, LUA_TTABLE);
+    bool fits = true;
+    for (int i = 0; fits && i < capacity->dimensions; i++) {
+        int64_t needed = 0;
+        fits = !read_amount(L, 3, i, &needed) || left[i] >= needed;
+    }
+    lua_pushboolean(L, fits);
+    return 1;
+}
+
 static const luaL_Reg methods[] = {
-    {"grow", capacity_grow},
-    {"take", capacity_take},
-    {"give", capacity_give},
-    {"load", capacity_load},
-    {"left", capacity_left},
-    {"fitting", capacity_fitting},
-    {NULL, NULL},
+    {"grow", capacity_grow}, {"take", capacity_take}, {"give", capacity_give},       {"load", capacity_load},
+    {"left", capacity_left}, {"fits", capacity_fits}, {"fitting", capacity_fitting}, {NULL, NULL},
 };
 
 const RoostType roost_capacity_type = {"roost.Capacity", methods};

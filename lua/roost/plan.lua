@@ -9,6 +9,8 @@ local fault = require("roost.fault")
 ---@field attributes table<string, string>
 ---@field capacity roost.Amounts  what it offers when empty
 ---@field index integer  its place in the plan's space
+---@field state? string  from `roost.model`: "online", or the word for what is amiss
+---@field residents? table<roost.Resource, true>  from `roost.model`: the primitives that have been given this node
 
 ---@class roost.Resource
 ---@field id string  with `:N` for an instance and its members
@@ -25,6 +27,7 @@ local fault = require("roost.fault")
 ---@field row roost.Row
 ---@field placed? boolean  it has had its turn
 ---@field node? roost.Node  where a primitive was put
+---@field reason? roost.Cause  what was given to `plan:assign` or `plan:seat`
 ---@field choice? roost.Choice  with the journal: how that came about, if the profile has recorded it
 
 --- What a warning is about, for a program to go by.
@@ -54,7 +57,8 @@ local fault = require("roost.fault")
 ---@field journal boolean
 ---@field choices roost.Choices  only with the journal
 ---@field observer roost.Observer
----@field hooks? roost.Hooks  the policies, if there are any
+---@field hooks? roost.Hooks  the policies and the constraints of the profile's kinds, if there are any
+---@field nodes_by_name? table<string, roost.Node>
 ---@field warnings roost.Warning[]
 ---@field nodes roost.Node[]
 ---@field resources roost.Resource[]  the top-level ones, in the order of placing
@@ -96,11 +100,22 @@ function Plan.new(cluster, profile, options)
   return plan
 end
 
+---@param method string
+---@param wanted string
+---@param given any
+local function refuse(method, wanted, given)
+  local what = given == nil and "nothing" or "a " .. type(given)
+  fault.raise("usage", ("plan:%s takes %s, not %s"):format(method, wanted, what))
+end
+
 --- Fixes the nodes that rows can hold. A profile calls it once, before it makes a row. No node is usable yet.
 ---@param nodes roost.Node[]
 ---@param dimensions string[]  of capacity
 ---@param hashes? integer[]
 function Plan:use_nodes(nodes, dimensions, hashes)
+  if type(nodes) ~= "table" or type(dimensions) ~= "table" then
+    fault.raise("usage", "plan:use_nodes takes a list of nodes and a list of dimensions")
+  end
   self.space = core.space(nodes, { journal = self.journal, hashes = hashes })
   self.space_nodes = nodes
   self.usable = self.space:set()
@@ -116,6 +131,9 @@ end
 function Plan:partition(attribute)
   local partition = self.partitions[attribute]
   if not partition then
+    if type(attribute) ~= "string" then
+      refuse("partition", "the name of an attribute", attribute)
+    end
     local classes, class_of = {}, {}
     for index, node in ipairs(self.space_nodes) do
       local value = node.attributes[attribute]
@@ -144,6 +162,9 @@ end
 ---@param about? roost.WarningSubject
 function Plan:warn(message, about)
   about = about or {}
+  if message == nil or type(about) ~= "table" then
+    fault.raise("usage", "plan:warn takes a message, and perhaps a table of what it is about")
+  end
   local line = about.line and math.tointeger(about.line)
   local warning = fault.new("input", tostring(message), self.cluster.name, line) --[[@as roost.Warning]]
   warning.about = about
@@ -163,12 +184,12 @@ local function collect_primitives(resource, found)
 end
 
 --- The primitives in a resource, or in the whole plan.
----@param resource? roost.Resource
+---@param resource? string|roost.Resource
 ---@return roost.Resource[]
 function Plan:primitives(resource)
   local found = {}
-  if resource then
-    collect_primitives(resource, found)
+  if resource ~= nil then
+    collect_primitives(self:resource(resource), found)
   else
     for _, top in ipairs(self.resources) do
       collect_primitives(top, found)
@@ -181,6 +202,9 @@ end
 ---@param id string
 ---@return roost.Resource?
 function Plan:find(id)
+  if type(id) ~= "string" and type(id) ~= "number" then
+    refuse("find", "an id", id)
+  end
   return self.by_id[id] or self.by_id[id .. ":0"]
 end
 
@@ -188,10 +212,13 @@ end
 ---@param id string|roost.Resource
 ---@return roost.Resource
 function Plan:resource(id)
-  if type(id) == "table" then
+  if type(id) == "table" and id.children then
     return id
+  elseif type(id) ~= "string" and type(id) ~= "number" then
+    refuse("resource", "a resource or its id", id)
   end
-  local resource = self:find(tostring(id))
+  id = tostring(id)
+  local resource = self:find(id)
   if not self.by_id[id] then
     while resource and resource.kind ~= "clone" do
       resource = resource.parent
@@ -207,9 +234,16 @@ function Plan:resource(id)
   return resource --[[@as roost.Resource]]
 end
 
----@param name string
+---@param name string|roost.Node
 ---@return roost.Node
 function Plan:node(name)
+  if type(name) == "table" and self.space_nodes and self.space_nodes[name.index] == name then
+    return name
+  elseif type(name) ~= "string" then
+    refuse("node", "a node or its name", name)
+  elseif self.nodes_by_name and self.nodes_by_name[name] then
+    return self.nodes_by_name[name]
+  end
   local known = {}
   for i, node in ipairs(self.nodes) do
     if node.name == name then
@@ -224,7 +258,7 @@ end
 ---@param id string|roost.Resource
 ---@return roost.Node?
 function Plan:node_of(id)
-  local resource = type(id) == "table" and id or self:resource(id)
+  local resource = self:resource(id)
   local node = resource.node
   for _, child in ipairs(resource.children) do
     local other = self:node_of(child)
@@ -262,6 +296,89 @@ function Plan:scores_of(id)
     scores[node.name] = row:get(node)
   end
   return scores
+end
+
+---@param plan roost.Plan
+---@param method string
+---@param id string|roost.Resource
+---@return roost.Resource
+local function primitive_for(plan, method, id)
+  local resource = plan:resource(id)
+  if resource.kind ~= "primitive" then
+    fault.raise("usage", ("plan:%s takes a primitive, and %s is a %s"):format(method, resource.id, resource.kind))
+  end
+  return resource
+end
+
+--- Gives a primitive a node, takes the room and tells the policies. With no node it waits. A node that is closed to it,
+--- or full, is an error.
+---@param primitive string|roost.Resource
+---@param node? string|roost.Node
+---@param cause? roost.Cause
+function Plan:assign(primitive, node, cause)
+  local assign = self.profile.assign or require("roost.assignment").assign
+  assign(self, primitive_for(self, "assign", primitive), node ~= nil and self:node(node) or nil, cause)
+end
+
+--- Chooses for a resource as the profile usually does, but free of the ties to its parent and siblings.
+---@param part string|roost.Resource
+function Plan:place(part)
+  local place = self.profile.place or require("roost.assignment").place
+  place(self, self:resource(part))
+end
+
+--- The nodes that `assign` would take for a primitive that has none.
+---@param primitive string|roost.Resource
+---@return roost.Set
+function Plan:open_nodes(primitive)
+  return require("roost.assignment").open_nodes(self, primitive_for(self, "open_nodes", primitive))
+end
+
+--- Records a primitive's node and takes the room, whatever speaks against it. The policies are not told.
+---@param primitive string|roost.Resource
+---@param node? string|roost.Node
+---@param cause? roost.Cause
+---@param ties? table<string, roost.Set>  for the journal
+function Plan:seat(primitive, node, cause, ties)
+  local assignment = require("roost.assignment")
+  primitive = primitive_for(self, "seat", primitive)
+  assignment.unassign(self, primitive)
+  assignment.seat(self, primitive, node ~= nil and self:node(node) or nil, cause, ties)
+end
+
+--- Undoes `assign` or `seat`, and gives the room back.
+---@param primitive string|roost.Resource
+function Plan:unassign(primitive)
+  require("roost.assignment").unassign(self, primitive_for(self, "unassign", primitive))
+end
+
+--- Checks a constraint of one of the profile's kinds. From now on `plan.hooks` asks it about its resources.
+---@param written table
+---@param path? string  where it was written, for messages
+---@return roost.Constraint
+function Plan:add_constraint(written, path)
+  if type(written) ~= "table" then
+    refuse("add_constraint", "a table", written)
+  end
+  local constraint = require("roost.constraint").read(self, written, tostring(path or "constraint"))
+  self.hooks = self.hooks or require("roost.policy.hooks")(self, {})
+  self.hooks.policies:add_constraint(constraint)
+  return constraint
+end
+
+---@param constraint roost.Constraint  as `add_constraint` gave it
+function Plan:remove_constraint(constraint)
+  if not (self.hooks and self.hooks.policies:remove_constraint(constraint)) then
+    refuse("remove_constraint", "one of the plan's constraints", constraint)
+  end
+end
+
+--- The constraints that are asked about a primitive, in the order in which they were added.
+---@param primitive string|roost.Resource
+---@return roost.Constraint[]
+function Plan:constraints_of(primitive)
+  primitive = primitive_for(self, "constraints_of", primitive)
+  return self.hooks and self.hooks.policies:constraints_of(primitive) or {}
 end
 
 --- What really runs where once the cluster has reacted.

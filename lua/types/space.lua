@@ -110,6 +110,12 @@ function Capacity:load(node) end
 ---@return roost.Amounts
 function Capacity:left(node) end
 
+--- Whether a node has at least this much left.
+---@param node any
+---@param needs roost.Amounts
+---@return boolean
+function Capacity:fits(node, needs) end
+
 --- The nodes that have at least this much left.
 ---@param needs roost.Amounts
 ---@return roost.Set

@@ -45,12 +45,12 @@ function causes.label(plan, cause)
   return words.join(" ", cause.kind, causes.id(plan, cause))
 end
 
---- The label, and for a policy also the reason that it gave.
+--- The label, and for a policy or a kind of constraint also the reason that it gave.
 ---@param plan roost.Plan
 ---@param cause table
 ---@return string
 function causes.citation(plan, cause)
-  local reason = cause.kind == "policy" and cause.cause
+  local reason = cause.cause
   if type(reason) == "table" then
     reason = reason.id or reason.name
   end

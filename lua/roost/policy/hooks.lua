@@ -1,12 +1,17 @@
 --- What a profile calls, to let the policies have their say.
+local INFINITY = require("roost.core").INFINITY
 local Policies = require("roost.policy.policies")
 local Round = require("roost.policy.round")
+local fault = require("roost.fault")
 local list = require("roost.list")
 
 ---@class roost.Hooks
 ---@field policies roost.Policies
 ---@field prepare fun()  once the rows hold the constraints, and before anything is placed
 ---@field advise fun(primitive: roost.Resource)  just before its node is chosen from its row
+---@field rank fun(primitives: roost.Resource[], row: roost.Row)  as `advise`, where only -INFINITY closes a node
+---@field filter fun(primitives: roost.Resource[], open: roost.Set): roost.Set, roost.Advice?  and the first refusal
+---@field has_policies boolean  and not only constraints
 ---@field prefer fun(primitive: roost.Resource, tied: roost.Set): roost.Node?
 ---@field placed fun(primitive: roost.Resource, node: roost.Node)  which the profile may yet take back
 ---@field round fun(open: roost.Set): roost.Round  for a choice of another kind, such as what to promote
@@ -16,6 +21,28 @@ local list = require("roost.list")
 ---@return any
 local function has_needs(resource)
   return next(resource.needs)
+end
+
+--- Primitives that go to one node, after all that the first is in.
+---@param primitives roost.Resource[]
+---@return roost.Resource[]
+local function with_ancestors(primitives)
+  local subjects = list.join(primitives, list.NONE)
+  while subjects[1].parent do
+    table.insert(subjects, 1, subjects[1].parent)
+  end
+  return subjects
+end
+
+--- Refuses the policies that could only have counted in a choice, under a profile that has made its own.
+---@param policies roost.Policies
+local function refuse_unheard(policies)
+  for _, adviser in ipairs(policies.advisers) do
+    if adviser.hooks.score or adviser.hooks.prefer then
+      local message = "policy %s ranks nodes, but the profile %s never asks it to: its steps must call plan:place"
+      fault.raise("usage", message:format(adviser.name, policies.plan.profile.name))
+    end
+  end
 end
 
 ---@param plan roost.Plan
@@ -42,10 +69,45 @@ return function(plan, given)
     unreported = on_trial
   end
 
-  local hooks = { policies = policies, finish = report_placements }
+  local hooks = { policies = policies, has_policies = given[1] ~= nil }
+  local is_heeded = false -- the profile knows of these hooks
 
   function hooks.prepare()
+    is_heeded = true
     policies:prepare()
+  end
+
+  function hooks.finish()
+    report_placements()
+    if not is_heeded and next(reported) then
+      refuse_unheard(policies)
+    end
+  end
+
+  --- A profile that only calls `plan:assign` or `plan:place` has prepared nothing.
+  local function catch_up()
+    if not policies.zeros or policies.unprepared[1] then
+      policies:prepare()
+    end
+    report_placements()
+  end
+
+  function hooks.filter(primitives, open)
+    catch_up()
+    local advice = {}
+    local left = policies:ask("filter", with_ancestors(primitives), open, "Started", advice)
+    return left, list.first(advice, function(one)
+      return one.refused:count() > 0
+    end)
+  end
+
+  function hooks.rank(primitives, row)
+    is_heeded = true
+    catch_up()
+    local round = Round.new(policies, row:nodes(1 - INFINITY))
+    round:ask(with_ancestors(primitives), "Started")
+    round:add_to(row)
+    subjects = round.subjects
   end
 
   function hooks.round(open)

@@ -7,10 +7,11 @@ local merge = {}
 
 local LIFT = "raised, so that no node is closed by a preference"
 
---- A change in the journal that a policy has made.
+--- A change in the journal that a policy or a constraint has made.
 ---@class roost.PolicyCause
----@field kind "policy"
----@field policy string
+---@field kind string  "policy", or a kind of constraint
+---@field policy? string
+---@field id? string  of the constraint
 ---@field resource roost.Resource  the one that the policy was asked about
 ---@field cause any  what the policy gave
 
@@ -18,6 +19,9 @@ local LIFT = "raised, so that no node is closed by a preference"
 ---@param cause any
 ---@return roost.PolicyCause
 local function cause_of(advice, cause)
+  if advice.kind then
+    return { kind = advice.kind, id = advice.policy, resource = advice.resource, cause = cause }
+  end
   return { kind = "policy", policy = advice.policy, resource = advice.resource, cause = cause }
 end
 
@@ -47,7 +51,8 @@ function merge.refusals(plan, row, advice)
   end
 end
 
---- A copy of the row, with the advice added on the open nodes. A sum stops just short of either infinity.
+--- A copy of the row, with the advice added on the open nodes. A sum stops just short of either infinity, but a
+--- constraint may reach INFINITY.
 ---@param plan roost.Plan
 ---@param row roost.Row
 ---@param open roost.Set
@@ -57,7 +62,9 @@ local function sum(plan, row, open, advice)
   local total, addend = row:copy(), plan.space:row()
   addend:extend(open, advice.scores)
   total:add_row(addend)
-  total:set_on(total:nodes(INFINITY) - row:nodes(INFINITY), INFINITY - 1)
+  if not advice.kind then
+    total:set_on(total:nodes(INFINITY) - row:nodes(INFINITY), INFINITY - 1)
+  end
   total:set_on(open - total:nodes(1 - INFINITY), 1 - INFINITY)
   return total
 end
@@ -76,7 +83,7 @@ function merge.scores(plan, row, open, advice)
     for _, change in ipairs(changes_of(plan, advice, node)) do
       local now = row:get(node)
       local amount = change.score - before
-      if now < INFINITY then
+      if now < INFINITY and not (advice.kind and amount > 0) then
         amount = math.max(1 - INFINITY - now, math.min(amount, INFINITY - 1 - now))
       end
       before = change.score

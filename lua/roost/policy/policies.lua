@@ -8,16 +8,18 @@ local reach = require("roost.policy.reach")
 local sandbox = require("roost.sandbox")
 local tree = require("roost.tree")
 
---- One policy in one plan.
+--- One policy, or one constraint, in one plan.
 ---@class roost.Adviser
 ---@field name string
 ---@field file? string
 ---@field hooks roost.Policy
+---@field constraint? roost.Constraint
 ---@field ready boolean  it has been prepared, or does not need to be
 
 --- What one hook has said about one resource.
 ---@class roost.Advice
----@field policy string
+---@field policy string  its name, or the id of a constraint
+---@field kind? string  of a constraint
 ---@field resource roost.Resource
 ---@field scores roost.Row
 ---@field refused roost.Set
@@ -25,7 +27,10 @@ local tree = require("roost.tree")
 ---@class roost.Policies
 ---@field plan roost.Plan
 ---@field together roost.Together
----@field advisers roost.Adviser[]
+---@field advisers roost.Adviser[]  the policies
+---@field constraints table<roost.Constraint, roost.Adviser>
+---@field constrained table<roost.Resource, roost.Adviser[]>  for each primitive, its constraints
+---@field unprepared roost.Adviser[]  constraints
 ---@field advised table<roost.Resource, true>  those whose scores some policy has changed
 ---@field tie_breakers table<roost.Resource, string>  the policy that broke a primitive's tie
 ---@field zeros roost.Row
@@ -60,9 +65,52 @@ function Policies.new(plan, given)
     plan = plan,
     together = tree.with(require("roost.policy.together"), plan.profile:find("together")),
     advisers = advisers,
+    constraints = {},
+    constrained = {},
+    unprepared = {},
     advised = {},
     tie_breakers = {},
   }, Policies)
+end
+
+---@param constraint roost.Constraint
+function Policies:add_constraint(constraint)
+  local kind = constraint.kind
+  local adviser = { name = constraint.id, hooks = kind, constraint = constraint, ready = not kind.prepare }
+  self.constraints[constraint] = adviser
+  if kind.prepare then
+    table.insert(self.unprepared, adviser)
+  end
+  for _, primitive in ipairs(constraint.primitives) do
+    self.constrained[primitive] = self.constrained[primitive] or {}
+    table.insert(self.constrained[primitive], adviser)
+  end
+end
+
+---@param constraint roost.Constraint
+---@return boolean was_there
+function Policies:remove_constraint(constraint)
+  local adviser = self.constraints[constraint]
+  if not adviser then
+    return false
+  end
+  self.constraints[constraint] = nil
+  for _, primitive in ipairs(constraint.primitives) do
+    local own = self.constrained[primitive]
+    table.remove(own, list.find(own, adviser))
+    if not own[1] then
+      self.constrained[primitive] = nil
+    end
+  end
+  return true
+end
+
+---@param primitive roost.Resource
+---@return roost.Constraint[]
+function Policies:constraints_of(primitive)
+  return list.map(self.constrained[primitive] or list.NONE, function(adviser)
+    return adviser.constraint
+  end)
 end
 
 ---@param adviser roost.Adviser
@@ -72,7 +120,8 @@ end
 local function blame(adviser, hook, resource, problem)
   local cause = fault.is(problem) and problem --[[@as roost.Fault]] or { message = problem }
   local subject = resource and ", placing " .. resource.id or ""
-  local message = ('policy %s, hook "%s"%s: %s'):format(adviser.name, hook, subject, cause.message)
+  local sort = adviser.constraint and "constraint" or "policy"
+  local message = ('%s %s, hook "%s"%s: %s'):format(sort, adviser.name, hook, subject, cause.message)
   fault.raise("script", message, cause.line and cause.file or adviser.file, cause.line)
 end
 
@@ -81,7 +130,11 @@ end
 ---@param resource? roost.Resource
 ---@return any
 function Policies:call(adviser, hook, resource, ...)
-  local ok, result = pcall(sandbox.call, adviser.hooks[hook], self.plan, resource, ...)
+  local arguments = resource and { resource, ... } or {}
+  if adviser.constraint then
+    table.insert(arguments, adviser.constraint.values)
+  end
+  local ok, result = pcall(sandbox.call, adviser.hooks[hook], self.plan, table.unpack(arguments))
   if not ok then
     blame(adviser, hook, resource, result)
   end
@@ -96,7 +149,7 @@ local function put_first(plan, first)
     error(("it gave a %s, not a list of resources"):format(type(first)), 0)
   end
   local order = list.distinct(list.join(first, plan.resources), function(named)
-    local resource = plan:resource(named)
+    local resource = type(named) == "table" and named or plan:resource(named)
     if not rawequal(resource, plan.by_id[resource.id]) and not list.find(plan.resources, resource) then
       error("it gave a list with something that is no resource", 0)
     end
@@ -105,13 +158,18 @@ local function put_first(plan, first)
   table.move(order, 1, #order, 1, plan.resources)
 end
 
+--- Prepares those that are not yet ready.
 function Policies:prepare()
-  self.zeros = self.plan.space:row()
-  for _, node in ipairs(self.plan.space_nodes) do
-    self.zeros:put(node, 0)
+  if not self.zeros then
+    self.zeros = self.plan.space:row()
+    for _, node in ipairs(self.plan.space_nodes) do
+      self.zeros:put(node, 0)
+    end
   end
-  for _, adviser in ipairs(self.advisers) do
-    local first = adviser.hooks.prepare and self:call(adviser, "prepare")
+  local advisers = list.join(self.unprepared, self.advisers)
+  self.unprepared = {}
+  for _, adviser in ipairs(advisers) do
+    local first = not adviser.ready and self:call(adviser, "prepare")
     if first then
       local ok, problem = pcall(put_first, self.plan, first)
       if not ok then
@@ -133,14 +191,23 @@ function Policies:advice_of(adviser, hook, subject, open, role)
   local scores = self.plan.space:row()
   scores:extend(open, self.zeros)
   reach.scratch[scores] = true
-  self:call(adviser, hook, subject, scores, role)
+  local returned = self:call(adviser, hook, subject, scores, role)
   reach.scratch[scores] = nil
+  if returned ~= nil then
+    blame(adviser, hook, subject, ("it gave a %s, but counts only by changing `scores`"):format(type(returned)))
+  end
   if scores:nodes(1):count() > 0 or (open - scores:nodes(0)):count() > 0 then
-    return { policy = adviser.name, resource = subject, scores = scores, refused = open - scores:nodes(1 - INFINITY) }
+    return {
+      policy = adviser.name,
+      kind = adviser.constraint and adviser.constraint.name,
+      resource = subject,
+      scores = scores,
+      refused = open - scores:nodes(1 - INFINITY),
+    }
   end
 end
 
---- Calls one hook of every policy for each subject, and adds what they say to `all_advice`.
+--- Calls one hook of each subject's constraints, and then of every policy, and adds what they say to `all_advice`.
 ---@param hook "filter"|"score"
 ---@param subjects roost.Resource[]
 ---@param open roost.Set
@@ -148,18 +215,23 @@ end
 ---@param all_advice roost.Advice[]
 ---@return roost.Set open  less what was refused
 function Policies:ask(hook, subjects, open, role, all_advice)
-  for _, adviser in ipairs(self.advisers) do
-    if adviser.ready and adviser.hooks[hook] then
-      for _, subject in ipairs(subjects) do
-        if open:count() == 0 then
-          return open
-        end
-        local advice = self:advice_of(adviser, hook, subject, open, role)
-        if advice then
-          table.insert(all_advice, advice)
-          open = open - advice.refused
-        end
+  local function consult(adviser, subject)
+    if adviser.ready and adviser.hooks[hook] and open:count() > 0 then
+      local advice = self:advice_of(adviser, hook, subject, open, role)
+      if advice then
+        table.insert(all_advice, advice)
+        open = open - advice.refused
       end
+    end
+  end
+  for _, subject in ipairs(subjects) do
+    for _, adviser in ipairs(self.constrained[subject] or list.NONE) do
+      consult(adviser, subject)
+    end
+  end
+  for _, adviser in ipairs(self.advisers) do
+    for _, subject in ipairs(subjects) do
+      consult(adviser, subject)
     end
   end
   return open
@@ -190,6 +262,14 @@ function Policies:prefer(subjects, tied, role)
   if tied:count() < 2 then
     return nil
   end
+  for _, subject in ipairs(subjects) do
+    for _, adviser in ipairs(self.constrained[subject] or list.NONE) do
+      local node = adviser.hooks.prefer and self:wish_of(adviser, subject, tied, role)
+      if node then
+        return node, adviser.name
+      end
+    end
+  end
   for _, adviser in ipairs(self.advisers) do
     if adviser.hooks.prefer then
       for _, subject in ipairs(subjects) do
@@ -205,7 +285,7 @@ end
 ---@param resource roost.Resource
 ---@param node roost.Node
 function Policies:placed(resource, node)
-  for _, adviser in ipairs(self.advisers) do
+  for _, adviser in ipairs(list.join(self.constrained[resource] or list.NONE, self.advisers)) do
     if adviser.hooks.placed then
       self:call(adviser, "placed", resource, node)
     end

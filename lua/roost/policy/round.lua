@@ -73,7 +73,17 @@ function Round:ask_about_followers_of_clone(clone, instances)
   end
 end
 
---- Puts all the advice into a row.
+--- Puts all the advice into a row in which only -INFINITY closes a node.
+---@param row roost.Row
+function Round:add_to(row)
+  for _, advice in ipairs(self.advice) do
+    merge.refusals(self.policies.plan, row, advice)
+    merge.scores(self.policies.plan, row, self.open, advice)
+    self.policies.advised[advice.resource] = true
+  end
+end
+
+--- Puts all the advice into a row in which any negative score closes a node.
 ---@param row roost.Row
 ---@param keeps_all boolean  the best node may turn out to be too full, so no other may be left below 0
 function Round:apply(row, keeps_all)
