@@ -115,6 +115,6 @@ describe("a sweep, under a profile with no events,", function()
       roost.model(made)
     end
     local bare = roost.profile({ name = "bare", steps = { { "all", read } } })
-    assert.equal('the profile bare has no part "events"', refusal(sweep.run, CLUSTER, { profile = bare }))
+    assert.equal('the profile bare has no part "next_status"', refusal(sweep.run, CLUSTER, { profile = bare }))
   end)
 end)
