@@ -9,6 +9,7 @@ local constraint = {}
 --- A policy whose hooks get the checked constraint last.
 ---@class roost.ConstraintKind: roost.Policy
 ---@field keys table<string, string>  the type of each key, with "?" after it if the key may be left out
+---@field locate? fun(plan: roost.Plan, primitive: roost.Resource, scores: roost.Row, constraint: table)
 ---@field default_id? fun(written: table): string?
 ---@field check? fun(plan: roost.Plan, constraint: table): string?  what is wrong with one, beyond its types
 
@@ -20,7 +21,7 @@ local constraint = {}
 ---@field values table  by key, with the `id`: what the hooks get
 ---@field primitives roost.Resource[]  those that its hooks are asked about
 
-local FUNCTIONS = { "prepare", "filter", "score", "prefer", "placed", "default_id", "check" }
+local FUNCTIONS = { "prepare", "locate", "filter", "score", "prefer", "placed", "default_id", "check" }
 
 --- Calls a method of the plan, and blames the description for a name that it does not know.
 ---@param path string
@@ -166,7 +167,15 @@ local sound = setmetatable({}, { __mode = "k" })
 ---@param path string
 ---@return roost.Constraint
 local function read(plan, written, path)
-  if check.length(written, path) > 0 then
+  if written.tag then
+    local message = "the profile %s does not take the constraint %s, which is an element %s"
+    fault.raise(
+      "input",
+      message:format(plan.profile.name, written.id or path, written.tag),
+      nil,
+      tonumber(written.line)
+    )
+  elseif check.length(written, path) > 0 then
     check.fail(path, "unexpected value without a key")
   end
   local kinds = plan.profile.constraints or list.NONE
@@ -182,7 +191,7 @@ local function read(plan, written, path)
   for _, key in ipairs(check.names(written)) do
     if key == "id" then
       check.name(written.id, check.below(path, key))
-    elseif not kind.keys[key] and key ~= "line" then -- a constraint from a CIB says where it stood
+    elseif not kind.keys[key] then
       check.fail(path, fault.unknown("key", key, keys))
     end
   end
@@ -205,7 +214,7 @@ local function read(plan, written, path)
     check.fail(path, tostring(problem))
   end
   primitives = primitives and list.distinct(primitives) or plan:primitives()
-  return { id = values.id, name = name, kind = kind, values = values, primitives = primitives }
+  return { id = values.id, name = kind.name or name, kind = kind, values = values, primitives = primitives }
 end
 
 ---@param plan roost.Plan

@@ -123,7 +123,7 @@ end
 --- the cluster's description, and applies no rule.
 ---@param plan roost.Plan
 function roost.model(plan)
-  require("roost.model")(plan)
+  require("roost.model").fill(plan)
 end
 
 --- For a profile: raises an error that is the caller's to mend, as Roost's own are.

@@ -1,5 +1,5 @@
 --- The step `roost.model`: the documented fields of a plan, its nodes and its resources, from a description.
---- It applies no rule: every row is 0 on every node, and no room is taken.
+--- It applies no rule, and takes no room. Once it has run, nodes and resources can be changed one at a time.
 local check = require("roost.description.check")
 local core = require("roost.core")
 local fault = require("roost.fault")
@@ -8,18 +8,23 @@ local list = require("roost.list")
 local outermost = require("roost.resource").outermost
 local tree = require("roost.tree")
 
+local model = {}
+
 local MOST_INSTANCES = 100000
+local MOST_NODES, MOST_DIMENSIONS = 16384, 1024 -- the core's limits
+local NONE = list.NONE
 
---- What is known while one plan is filled.
----@class roost.Modelling
----@field plan roost.Plan
----@field nodes table<string, roost.Node>
----@field zeros roost.Row
+--- What the model keeps on its plan.
+---@class roost.Model
+---@field defaults table<string, string>  the settings that every resource inherits
+---@field metatable table  of the resources: it makes a row when one is first read
+---@field row_writers fun(primitive: roost.Resource, row: roost.Row)[]
+---@field last_position integer
 
----@param text string?
----@return integer?
-local function integer(text)
-  return math.tointeger(tonumber(text or ""))
+---@param plan roost.Plan
+---@param message string
+local function refuse(plan, message, ...)
+  fault.raise("input", message:format(...), plan.cluster.name)
 end
 
 ---@param plan roost.Plan
@@ -28,11 +33,12 @@ end
 ---@return roost.Amounts
 local function amounts_of(plan, described, key)
   local amounts = {}
-  for name, text in pairs(described[key] or list.NONE) do
-    amounts[name] = integer(text)
-    if not amounts[name] then
-      fault.raise("input", ("%s.%s.%s: too large"):format(described.path, key, name), plan.cluster.name)
+  for name, text in pairs(described[key] or NONE) do
+    local amount = tonumber(text)
+    if math.type(amount) ~= "integer" or amount < 0 then
+      refuse(plan, "%s.%s: an amount is from 0 to %d", described.path, key, math.maxinteger)
     end
+    amounts[name] = amount
   end
   return amounts
 end
@@ -42,28 +48,25 @@ end
 ---@return string[]
 local function dimensions_of(description)
   local names = {}
-  local function add(amounts)
-    for name in pairs(amounts or list.NONE) do
-      names[name] = true
+  local function add(all, key)
+    for _, described in ipairs(all) do
+      for name in pairs(described[key] or NONE) do
+        names[name] = true
+      end
+      add(described.members or NONE, key)
     end
   end
-  local function add_needs(resources)
-    for _, resource in ipairs(resources) do
-      add(resource.needs)
-      add_needs(resource.members)
-    end
-  end
-  for _, node in ipairs(description.nodes) do
-    add(node.capacity)
-  end
-  add_needs(description.resources)
+  add(description.nodes, "capacity")
+  add(description.resources, "needs")
   return list.sorted_keys(names)
 end
+
+-- Nodes
 
 ---@param described roost.DescribedNode
 ---@return table<string, string>
 local function attributes_of(described)
-  local attributes = tree.with(described.attributes or list.NONE, {
+  local attributes = tree.with(described.attributes or NONE, {
     ["#uname"] = described.name,
     standby = described.standby,
     maintenance = described.maintenance,
@@ -75,80 +78,184 @@ local function attributes_of(described)
 end
 
 ---@param described roost.DescribedNode
----@return boolean
-local function is_up(described)
+---@param attributes table<string, string>
+---@return string
+local function state_of(described, attributes)
   if described.rest.state then
-    return false -- only some profiles know what a table means
+    return "unseen" -- only some profiles know what a table means
+  elseif described.state and described.state ~= "online" then
+    return described.state
+  elseif core.parse_boolean(attributes.maintenance or "") then
+    return "maintenance"
+  elseif core.parse_boolean(attributes.standby or "") then
+    return "standby"
   end
-  return described.state == nil or described.state == "online" or described.state == "pending"
+  return "online"
+end
+
+--- Gives one of the plan's nodes its state, attributes and capacity, in place of those that it had.
+---@param plan roost.Plan
+---@param described roost.DescribedNode
+---@return roost.Node
+function model.set_node(plan, described)
+  local node, capacity = plan:node(described.name), amounts_of(plan, described, "capacity")
+  local growth = tree.with(capacity)
+  for name, amount in pairs(node.capacity) do
+    growth[name] = (growth[name] or 0) - amount
+  end
+  plan.capacity:grow(node, growth)
+  node.capacity = capacity
+  node.attributes = attributes_of(described)
+  node.state = state_of(described, node.attributes)
+  if node.state == "online" then
+    plan.usable:add(node)
+  else
+    plan.usable:remove(node)
+  end
+  plan.partitions = {}
+  return node
 end
 
 ---@param plan roost.Plan
 ---@param description roost.Description
----@return roost.Modelling
 local function add_nodes(plan, description)
-  for i, described in ipairs(description.nodes) do
-    local capacity = amounts_of(plan, described, "capacity")
-    plan.nodes[i] = { name = described.name, index = i, attributes = attributes_of(described), capacity = capacity }
+  local dimensions = dimensions_of(description)
+  if #description.nodes > MOST_NODES or #dimensions > MOST_DIMENSIONS then
+    refuse(plan, "a cluster may have %d nodes, and %d names of capacities", MOST_NODES, MOST_DIMENSIONS)
   end
-  plan:use_nodes(plan.nodes, dimensions_of(description))
-
-  local modelling = { plan = plan, nodes = {}, zeros = plan.space:row() }
+  plan.nodes_by_name = {}
   for i, described in ipairs(description.nodes) do
-    local node = plan.nodes[i]
-    modelling.nodes[node.name] = node
-    modelling.zeros:put(node, 0)
-    plan.capacity:grow(node, node.capacity)
-    if is_up(described) and not core.parse_boolean(node.attributes.standby or "") then
-      plan.usable:add(node)
+    plan.nodes[i] = { name = described.name, index = i, attributes = NONE, capacity = NONE, residents = {} }
+    plan.nodes_by_name[described.name] = plan.nodes[i]
+  end
+  plan:use_nodes(plan.nodes, dimensions)
+  for _, described in ipairs(description.nodes) do
+    model.set_node(plan, described)
+  end
+end
+
+-- Rows
+
+--- A large fleet has no room for a row for each resource, and most are never read.
+---@param plan roost.Plan
+---@return table
+local function lazy_rows(plan)
+  local zeros = plan.space:row()
+  for _, node in ipairs(plan.nodes) do
+    zeros:put(node, 0)
+  end
+  local function index(resource, key)
+    if key ~= "row" then
+      return nil
+    end
+    local row = zeros:copy()
+    resource.row = row
+    if resource.kind == "primitive" then
+      if plan.hooks then
+        plan.hooks.policies:locate(resource)
+      end
+      for _, write in ipairs(plan.model.row_writers) do
+        write(resource, row)
+      end
+    end
+    return row
+  end
+  return { __index = index }
+end
+
+--- Has a function write to the row of each primitive: now if the row exists, and otherwise whenever it is made.
+---@param plan roost.Plan
+---@param write fun(primitive: roost.Resource, row: roost.Row)
+function model.write_rows(plan, write)
+  for _, primitive in ipairs(plan:primitives()) do
+    if rawget(primitive, "row") then
+      write(primitive, primitive.row)
     end
   end
-  return modelling
+  table.insert(plan.model.row_writers, write)
 end
+
+-- Resources
 
 --- A resource's own settings, over those that it inherits. `false` in `meta` cancels the key of that setting.
 ---@param described roost.description.Record
 ---@param inherited table<string, string>
 ---@return table<string, string>
 local function meta_of(described, inherited)
-  local meta = tree.with(inherited)
-  for key, field in pairs(keys.defaults) do
-    if field.meta and described[key] then
-      meta[field.meta] = described[key]
+  local meta = {}
+  for name, value in pairs(inherited) do
+    meta[name] = value
+  end
+  for key, value in pairs(described) do
+    local field = keys.defaults[key]
+    if field and field.meta then
+      meta[field.meta] = value
     end
   end
-  for name, value in pairs(described.meta or list.NONE) do
+  for name, value in pairs(described.meta or NONE) do
     meta[name] = value or inherited[name]
   end
   return meta
 end
 
+---@param a roost.Node
+---@param b roost.Node
+---@return boolean
+local function is_earlier(a, b)
+  return a.index < b.index
+end
+
+local ACTIVE_KEYS = { "running", "unpromoted", "promoted" }
+
 --- The nodes where a resource is said to be active, with those of what it is in, in the order of the nodes.
----@param modelling roost.Modelling
+---@param plan roost.Plan
 ---@param described roost.DescribedResource
 ---@param inherited roost.Node[]
 ---@return roost.Node[]
-local function running_on(modelling, described, inherited)
-  local nodes = list.join(inherited, list.NONE)
-  for _, key in ipairs({ "running", "unpromoted", "promoted" }) do
-    for _, name in ipairs(described[key] or list.NONE) do
-      local node = modelling.nodes[name] -- none if a resource brings it, which only some profiles know
+local function running_on(plan, described, inherited)
+  local nodes = table.move(inherited, 1, #inherited, 1, {})
+  for _, key in ipairs(ACTIVE_KEYS) do
+    for _, name in ipairs(described[key] or NONE) do
+      local node = plan.nodes_by_name[name] -- none if a resource brings it, which only some profiles know
       local known = key == "running" and inherited or nodes -- only `running` can name a node twice, for two instances
       if node and not list.find(known, node) then
         table.insert(nodes, node)
       end
     end
   end
-  return list.sort(nodes, function(a, b)
-    return a.index - b.index
-  end)
+  if nodes[2] then
+    table.sort(nodes, is_earlier)
+  end
+  return nodes
+end
+
+--- Notes where each primitive in a resource runs: in a clone, by the number of the instance, plus 1.
+---@param plan roost.Plan
+---@param described roost.DescribedResource
+---@param inherited roost.Node[]
+---@param running table<roost.DescribedResource, table<integer, roost.Node>>
+---@return integer most  the highest of those indices
+local function find_running(plan, described, inherited, running)
+  local nodes, most = running_on(plan, described, inherited), 0
+  for _, member in ipairs(described.members) do
+    most = math.max(most, find_running(plan, member, nodes, running))
+  end
+  if described.kind == "primitive" then
+    most = #nodes
+    for number, name in pairs(described.numbered or NONE) do
+      nodes[number + 1] = plan.nodes_by_name[name]
+      most = math.max(most, number + 1)
+    end
+    running[described] = nodes
+  end
+  return most
 end
 
 --- A collective is active wherever a part of it is.
 ---@param resource roost.Resource?
----@param node roost.Node
+---@param node roost.Node?
 local function add_active(resource, node)
-  while resource do
+  while resource and node do
     if not list.find(resource.active, node) then
       table.insert(resource.active, node)
     end
@@ -156,86 +263,138 @@ local function add_active(resource, node)
   end
 end
 
---- Gives each primitive in a top-level resource its nodes. The instances of a clone get one each, in turn.
----@param modelling roost.Modelling
----@param described roost.DescribedResource
----@param inherited roost.Node[]
----@param is_cloned boolean
-local function set_active(modelling, described, inherited, is_cloned)
-  local nodes = running_on(modelling, described, inherited)
-  for _, member in ipairs(described.members) do
-    set_active(modelling, member, nodes, is_cloned or described.kind == "clone")
-  end
-  if described.kind ~= "primitive" then
-    return
-  end
-
-  local function activate(number, node)
-    local id = is_cloned and described.id .. ":" .. number or described.id
-    add_active(modelling.plan.by_id[id], node)
-  end
-  for i, node in ipairs(nodes) do
-    activate(i - 1, node)
-  end
-  if described.numbered then
-    for _, number in ipairs(list.sorted_keys(described.numbered)) do
-      activate(number, modelling.nodes[described.numbered[number]])
+---@param plan roost.Plan
+---@param group roost.Resource
+---@param needs roost.Amounts  of a member
+local function add_needs(plan, group, needs)
+  for name, amount in pairs(needs) do
+    local sum = group.needs[name] or 0
+    if sum > math.maxinteger - amount then
+      refuse(plan, "the group %s needs more than %d of a capacity", group.name, math.maxinteger)
     end
+    group.needs[name] = sum + amount
   end
 end
 
+--- Makes a resource, and the members of a group. A clone has no instances yet.
+---@param plan roost.Plan
+---@param described roost.DescribedResource
+---@param parent roost.Resource?
+---@param running table<roost.DescribedResource, table<integer, roost.Node>>
+---@param number? integer  of the instance that it is, or is in
+---@return roost.Resource
+local function new_resource(plan, described, parent, running, number)
+  local meta = meta_of(described, parent and parent.meta or plan.model.defaults)
+  local resource = setmetatable({
+    id = number and described.id .. ":" .. number or described.id,
+    name = described.id,
+    kind = described.kind,
+    children = described.kind == "primitive" and NONE or {},
+    siblings = NONE,
+    meta = meta,
+    needs = described.kind == "primitive" and amounts_of(plan, described, "needs") or {},
+    priority = meta.priority and core.parse_score(meta.priority) or 0,
+    active = {},
+    described = described,
+  }, plan.model.metatable)
+  if plan.by_id[resource.id] then
+    refuse(plan, '%s: the id "%s" is used twice', described.path, resource.id)
+  end
+  plan.by_id[resource.id] = resource
+  if parent then
+    resource.parent = parent
+    resource.siblings = parent.kind == "clone" and parent.children or parent.siblings
+    table.insert(parent.children, resource)
+  end
+
+  local nodes = running[described]
+  if described.kind == "group" then
+    for _, member in ipairs(described.members) do
+      if member.kind then
+        add_needs(plan, resource, new_resource(plan, member, resource, running, number).needs)
+      end
+    end
+  elseif nodes and number then
+    add_active(resource, nodes[number + 1])
+  elseif nodes then
+    for _, index in ipairs(described.numbered and list.sorted_keys(nodes) or NONE) do
+      add_active(resource, nodes[index])
+    end
+    for _, node in ipairs(nodes) do
+      add_active(resource, node)
+    end
+  end
+  return resource
+end
+
+--- How many instances a clone shall have, unless the profile's step `instances` says otherwise.
 ---@param plan roost.Plan
 ---@param clone roost.Resource
 ---@return integer
-local function instance_count(plan, clone)
-  local count = integer(clone.meta[keys.cloning.instances.meta]) or #plan.nodes
-  if count > MOST_INSTANCES then
-    fault.raise("input", ("a clone may have %d instances"):format(MOST_INSTANCES), plan.cluster.name)
+function model.instances(plan, clone)
+  local text = clone.meta[keys.cloning.instances.meta]
+  if not text then
+    return #plan.nodes
   end
-  return count
+  local count = math.tointeger(tonumber(text))
+  if not count or count < 0 or count > MOST_INSTANCES then
+    refuse(plan, "%s: a clone may have from 0 to %d instances", clone.id, MOST_INSTANCES)
+  end
+  return count --[[@as integer]]
 end
 
---- Adds a resource to its parent, or else to the plan. One of a kind that only some profile knows is left out.
----@param modelling roost.Modelling
----@param described roost.DescribedResource
----@param parent roost.Resource?
----@param inherited table<string, string>  the settings of its parent, or the defaults
----@param suffix string  the `:N` of an instance
-local function add_resource(modelling, described, parent, inherited, suffix)
-  if not described.kind then
-    return
+--- Every instance that runs gets a resource, even if there are too many. The last ones are then `surplus`.
+---@param plan roost.Plan
+---@param clone roost.Resource
+---@param running table<roost.DescribedResource, table<integer, roost.Node>>
+---@param running_count integer
+local function add_instances(plan, clone, running, running_count)
+  local given = (plan.profile.resource_steps.instances or model.instances)(plan, clone)
+  local count = math.type(given) and math.tointeger(given)
+  if not count or count > MOST_INSTANCES then
+    local message = 'the step "instances" must give a whole number up to %d for %s'
+    fault.raise("script", message:format(MOST_INSTANCES, clone.id), plan.profile.file)
   end
-  local plan, meta = modelling.plan, meta_of(described, inherited)
-  local resource = {
-    id = described.id .. suffix,
-    name = described.id,
-    kind = described.kind,
-    parent = parent,
-    children = {},
-    siblings = list.NONE,
-    meta = meta,
-    needs = amounts_of(plan, described, "needs"),
-    priority = integer(meta.priority) or core.parse_score(meta.priority or "") or 0,
-    active = {},
-    row = modelling.zeros:copy(),
-  }
-  plan.by_id[resource.id] = resource
-  if parent then
-    resource.siblings = parent.kind == "clone" and parent.children or parent.siblings
-    table.insert(parent.children, resource)
-  else
-    table.insert(plan.resources, resource)
+  clone.wanted = math.max(count, 0)
+  local member = clone.described.members[1]
+  for number = 0, member.kind and math.max(clone.wanted, math.min(running_count, MOST_INSTANCES)) - 1 or -1 do
+    local instance = new_resource(plan, member, clone, running, number)
+    if number >= clone.wanted then
+      for _, primitive in ipairs(plan:primitives(instance)) do
+        primitive.surplus = true
+      end
+    end
   end
+end
 
+--- Makes a top-level resource, and all that is in it. The caller puts it into `plan.resources`.
+---@param plan roost.Plan
+---@param described roost.DescribedResource
+---@param position? integer  in the description; by default after all others
+---@return roost.Resource
+function model.add_resource(plan, described, position)
+  local running = {}
+  local running_count = find_running(plan, described, NONE, running)
+  local top = new_resource(plan, described, nil, running)
+  top.position = position or plan.model.last_position + 1
+  plan.model.last_position = math.max(plan.model.last_position, top.position)
   if described.kind == "clone" then
-    for number = 0, instance_count(plan, resource) - 1 do
-      add_resource(modelling, described.members[1], resource, meta, ":" .. number)
-    end
-  else
-    for _, member in ipairs(described.members) do
-      add_resource(modelling, member, resource, meta, suffix)
-    end
+    add_instances(plan, top, running, running_count)
   end
+  return top
+end
+
+--- Gives back the room of a resource, and forgets its ids. Its constraints must have been removed.
+---@param plan roost.Plan
+---@param resource roost.Resource
+function model.remove_resource(plan, resource)
+  if resource.kind == "primitive" then
+    plan:unassign(resource)
+  end
+  for _, child in ipairs(resource.children) do
+    model.remove_resource(plan, child)
+  end
+  plan.by_id[resource.id] = nil
 end
 
 --- A tag that names what is cloned has the clone.
@@ -259,13 +418,37 @@ local function add_tags(plan, tags)
 end
 
 ---@param plan roost.Plan
-return function(plan)
+---@param constraints table[]
+local function add_constraints(plan, constraints)
+  local paths = {}
+  for i, written in ipairs(constraints) do
+    local path = check.below("constraints", i)
+    local id = plan:add_constraint(written, path).id
+    if written.id and paths[id] then
+      refuse(plan, '%s: the id "%s" is already that of %s', path, id, paths[id])
+    end
+    paths[id] = path
+  end
+end
+
+--- A resource of a kind that only some profile knows is left out.
+---@param plan roost.Plan
+function model.fill(plan)
   local description = plan.cluster.description
-  local modelling = add_nodes(plan, description)
-  local defaults = meta_of(description.defaults or list.NONE, list.NONE)
+  add_nodes(plan, description)
+  plan.model = {
+    defaults = meta_of(description.defaults or NONE, NONE),
+    metatable = lazy_rows(plan),
+    row_writers = {},
+    last_position = 0,
+  }
   for _, described in ipairs(description.resources) do
-    add_resource(modelling, described, nil, defaults, "")
-    set_active(modelling, described, list.NONE, false)
+    if described.kind then
+      table.insert(plan.resources, model.add_resource(plan, described))
+    end
   end
   add_tags(plan, description.tags)
+  add_constraints(plan, description.constraints)
 end
+
+return model

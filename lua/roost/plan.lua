@@ -27,6 +27,11 @@ local fault = require("roost.fault")
 ---@field row roost.Row
 ---@field placed? boolean  it has had its turn
 ---@field node? roost.Node  where a primitive was put
+---@field described? roost.DescribedResource  from `roost.model`, as are the next three
+---@field position? integer  of a top-level one in the description
+---@field wanted? integer  how many instances a clone shall have
+---@field surplus? true  a primitive of an instance beyond those
+---@field unmanaged? true
 ---@field reason? roost.Cause  what was given to `plan:assign` or `plan:seat`
 ---@field choice? roost.Choice  with the journal: how that came about, if the profile has recorded it
 
@@ -58,6 +63,7 @@ local fault = require("roost.fault")
 ---@field choices roost.Choices  only with the journal
 ---@field observer roost.Observer
 ---@field hooks? roost.Hooks  the policies and the constraints of the profile's kinds, if there are any
+---@field model? roost.Model
 ---@field nodes_by_name? table<string, roost.Node>
 ---@field warnings roost.Warning[]
 ---@field nodes roost.Node[]

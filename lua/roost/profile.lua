@@ -43,6 +43,16 @@ local tree = require("roost.tree")
 --- Gives the profile that plans a cluster, and perhaps a warning about that choice.
 ---@alias roost.ProfileChooser fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?
 
+--- The parts that follow from the description, for a profile that has none of its own.
+local DEFAULT_PARTS = {
+  events = function()
+    return (require("roost.model.events"))
+  end,
+  next_status = function()
+    return require("roost.model.running").next_status
+  end,
+}
+
 local Profile = {}
 Profile.__index = Profile
 
@@ -94,7 +104,7 @@ end
 ---@param name string
 ---@return any
 function Profile:find(name)
-  local load = self.parts[name]
+  local load = self.parts[name] or DEFAULT_PARTS[name]
   return load and load()
 end
 

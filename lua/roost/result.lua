@@ -61,12 +61,14 @@ local result = {}
 
 ---@param active roost.Node[]
 ---@param node roost.Node?
----@return "start"|"stop"|"move"|nil
+---@return "start"|"stop"|"move"|"recover"|nil
 local function change_of(active, node)
   if not active[1] then
     return node and "start"
   elseif not node then
     return "stop"
+  elseif active[2] then
+    return "recover"
   elseif active[1] ~= node then
     return "move"
   end
@@ -84,18 +86,25 @@ local function fate_of(primitive)
     change = change_of(active, primitive.node),
     service = primitive.name,
     anonymous = outermost(primitive).kind == "clone" or nil,
+    surplus = primitive.surplus,
+    unmanaged = primitive.unmanaged,
   }
   for i, node in ipairs(active) do
-    fate.before[i] = { node = node, role = "Started" }
+    fate.before[i] = { node = node, role = "Started", unknown = node.state == "unseen" or nil }
   end
-  if primitive.node then
+  if primitive.node and primitive.node.state == "unseen" then
+    fate.role = "Unknown"
+    fate.after[1] = { node = primitive.node, role = "Started", unknown = true }
+  elseif primitive.node then
     fate.node, fate.role = primitive.node, "Started"
     fate.after[1] = { node = primitive.node, role = "Started" }
   end
   return fate
 end
 
---- The plan does not say why a node is unusable. It counts as up if it can take resources, or has been given some.
+local IS_UP = { standby = true, maintenance = true }
+
+--- A node whose state the plan does not give counts as up if it can take resources, or has been given some.
 ---@param plan roost.Plan
 ---@param fates roost.Fate[]
 ---@return table<roost.Node, roost.NodeFate>
@@ -108,8 +117,12 @@ local function node_fates(plan, fates)
   end
   for _, node in ipairs(plan.nodes) do
     local is_usable = plan.usable:has(node)
-    local is_up = is_usable or is_used[node] == true
-    nodes[node] = { state = is_usable and "online" or "unusable", up = is_up, absent = not is_up }
+    local state, is_up = is_usable and "online" or "unusable", is_usable or is_used[node] == true
+    if node.state and node.state ~= "online" then
+      state = node.state
+      is_up = IS_UP[state] == true
+    end
+    nodes[node] = { state = state, up = is_up, absent = not is_up }
   end
   return nodes
 end

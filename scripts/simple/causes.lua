@@ -11,7 +11,9 @@ function causes.label(cause)
   elseif cause.kind == "node-limit" then
     return "no more instances of " .. cause.resource.id
   elseif cause.kind == "unusable" then
-    return "the node is down or in standby"
+    return "the node takes no resources"
+  elseif cause.kind == "follower" then
+    return ("colocation %s: for %s"):format(cause.id, cause.resource.id)
   end
 end
 
@@ -19,7 +21,7 @@ end
 ---@param change roost.Change
 ---@return boolean
 function causes.is_routine(change)
-  return change.cause.kind == "member" and change.amount == 0
+  return (change.cause.kind == "member" or change.cause.kind == "follower") and change.amount == 0
 end
 
 ---@param change roost.Change
@@ -31,29 +33,17 @@ function causes.source(change, node)
   end
 end
 
---- Why a node is not usable.
----@param plan roost.Plan
----@param node roost.Node
----@return string
-local function state_of(plan, node)
-  local described = plan.cluster.description.nodes[node.index]
-  if described.rest.state then
-    return "down"
-  elseif described.state and described.state ~= "online" and described.state ~= "pending" then
-    return described.state
-  end
-  return "in standby"
-end
+local STATES = { standby = "in standby", maintenance = "in maintenance" }
 
----@param scene roost.Scene
+---@param _ roost.Scene
 ---@param mention roost.Mention
 ---@param subject string
 ---@param where string
 ---@return roost.Clause?
-function causes.clause(scene, mention, subject, where)
+function causes.clause(_, mention, subject, where)
   local cause, node = mention.term.cause, mention.nodes[1]
   if cause.kind == "unusable" then
-    return { text = ("%s %s %s"):format(where, mention.nodes[2] and "are" or "is", state_of(scene.plan, node)) }
+    return { text = ("%s %s %s"):format(where, mention.nodes[2] and "are" or "is", STATES[node.state] or node.state) }
   elseif cause.kind == "node-limit" then
     return { text = ("%s has all the instances that it may have on %s"):format(cause.resource.id, where) }
   elseif cause.kind == "stickiness" and mention.term.own > 0 then

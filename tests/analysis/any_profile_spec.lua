@@ -30,7 +30,7 @@ describe("place, under simple,", function()
   it("shows the changes, what is held back and why, and the nodes", function()
     local text = answers.place_text(plan({ standby = "n1" }):outcome())
     assert.matches("^Changes\n  stop  web  on n2\n  move  db   n1 %-> n2\n\nHeld back\n  stopped  web  [^\n]*cpu", text)
-    assert.matches("\nNodes\n  n1 %(unusable%)\n  n2 +db\n$", text)
+    assert.matches("\nNodes\n  n1 %(standby%)\n  n2 +db\n$", text)
   end)
 
   it("gives the same document as under Pacemaker", function()
@@ -50,7 +50,7 @@ describe("scores, under simple,", function()
       return CLUSTER:plan({ profile = simple, observer = observer })
     end)
     assert.equal(
-      "db allocation score on n1: 0\ndb allocation score on n2: 0\n"
+      "db allocation score on n1: 0\ndb allocation score on n2: -INFINITY\n"
         .. "web allocation score on n1: -INFINITY\nweb allocation score on n2: 0\n",
       text
     )
@@ -109,12 +109,14 @@ describe("a sweep, under simple,", function()
   end)
 end)
 
-describe("a sweep, under a profile with no events,", function()
-  it("is refused, and does not pass", function()
-    local function read(made)
-      roost.model(made)
+describe("a sweep, under a profile with no events of its own,", function()
+  it("edits the description", function()
+    local function place(made)
+      made:place("db")
+      made:place("web")
     end
-    local bare = roost.profile({ name = "bare", steps = { { "all", read } } })
-    assert.equal('the profile bare has no part "next_status"', refusal(sweep.run, CLUSTER, { profile = bare }))
+    local bare = roost.profile({ name = "bare", steps = { { "read", roost.model }, { "place", place } } })
+    local swept = sweep.run(CLUSTER, { profile = bare, only = "nodes" })
+    assert.equal("web stopped 0", sweep.signature(swept.failures[1]))
   end)
 end)

@@ -82,7 +82,8 @@ Scores of ip            n1   n2
       },
     })
     assert.equal(
-      "it does not fit on n1 and n2: it needs cpu=3, and n1 has cpu=1 left after a and n2 has cpu=2 left after b",
+      "it does not fit on n1 and n2: it needs cpu=3, and n1 has cpu=0 left after a and later "
+        .. "and n2 has cpu=2 left after b",
       explain.reason(plan:outcome(), "c")
     )
   end)
@@ -95,8 +96,8 @@ Scores of ip            n1   n2
 
   it("names the rule that broke each tie", function()
     local plan = planned(simple, { resources = { "a", "b", { id = "c", running = "n2" } } })
-    assert.equal("a starts on n1: n1 and n2 tie at 0; the tie goes to n1, whose name comes first.", answer(plan, "a"))
-    assert.matches("n2, which had been given fewer resources by then (0 against 1)", answer(plan, "b"), 1, true)
+    assert.matches("n1, which had been given fewer resources by then (0 against 1)", answer(plan, "a"), 1, true)
+    assert.equal("b starts on n1: n1 and n2 tie at 0; the tie goes to n1, whose name comes first.", answer(plan, "b"))
     assert.matches("the tie goes to the node where it runs already", answer(plan, "c"), 1, true)
   end)
 

@@ -67,8 +67,7 @@ describe("a description", function()
   it("has its other keys checked by the profile", function()
     local cluster = roost.parse('return { resources = { { id = "a", agnt = "systemd:a" } } }', "site.lua")
     assert.matches('^site.lua: resources%[1%]: unknown key "agnt"', message_of(cluster.plan, cluster))
-    local warning = cluster:plan({ profile = simple }).warnings[1]
-    assert.equal('the simple profile ignores the key "agnt" (a)', warning.message)
+    assert.matches('does not take the key "agnt"', message_of(cluster.plan, cluster, { profile = simple }))
   end)
 end)
 
@@ -136,7 +135,6 @@ describe("the simple profile, given a CIB,", function()
   <resources><clone id="c"><primitive id="a"/></clone><primitive id="b"/></resources>
   <constraints>
     <rsc_location id="l" rsc="b" node="n2" score="5"/>
-    <rsc_order id="o" first="c" then="b"/>
   </constraints>
 </configuration><status>
   <node_state uname="n2" crmd="1700000000"><lrm><lrm_resources>
@@ -151,9 +149,9 @@ describe("the simple profile, given a CIB,", function()
     assert.same({ ["a:0"] = "n2", ["a:1"] = "n1", b = "n2" }, support.layout(plan))
   end)
 
-  it("gives the line of what it ignores", function()
-    local warning = roost.parse(CIB):plan({ profile = simple }).warnings[1]
-    assert.same({ "the simple profile ignores the constraint o", 6 }, { warning.message, warning.line })
+  it("gives the line of what it refuses", function()
+    local cluster = roost.parse((CIB:gsub("</constraints>", '<rsc_order id="o" first="c" then="b"/>%0')))
+    assert.matches("^input:6: .* the constraint o,", message_of(cluster.plan, cluster, { profile = simple }))
   end)
 
   it("takes events", function()

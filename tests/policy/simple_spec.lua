@@ -56,13 +56,7 @@ describe("the simple profile", function()
 
   it("starts no second copy of what may still run on an unseen node", function()
     local nodes = { { name = "n1", state = "unseen" }, "n2" }
-    local _, problem = pcall(plan, { nodes = nodes, resources = { { id = "a", running = "n1" } } })
-    assert.matches("a running on an unseen node", problem.message)
-  end)
-
-  it("says what it ignores", function()
-    local result = plan({ resources = { "a", "b" }, constraints = { { colocate = "b", with = "a" } } })
-    assert.equal("the simple profile ignores the constraint colocation-b-a", result.warnings[1].message)
+    assert.same({ a = "n1" }, layout({ nodes = nodes, resources = { { id = "a", running = "n1" } } }))
   end)
 end)
 

@@ -86,7 +86,7 @@ return function(plan, given)
 
   --- A profile that only calls `plan:assign` or `plan:place` has prepared nothing.
   local function catch_up()
-    if not policies.zeros or policies.unprepared[1] then
+    if not policies.is_prepared or policies.unprepared[1] then
       policies:prepare()
     end
     report_placements()

@@ -33,7 +33,8 @@ local tree = require("roost.tree")
 ---@field unprepared roost.Adviser[]  constraints
 ---@field advised table<roost.Resource, true>  those whose scores some policy has changed
 ---@field tie_breakers table<roost.Resource, string>  the policy that broke a primitive's tie
----@field zeros roost.Row
+---@field zeros? roost.Row
+---@field is_prepared? true
 local Policies = {}
 Policies.__index = Policies
 
@@ -84,7 +85,37 @@ function Policies:add_constraint(constraint)
   for _, primitive in ipairs(constraint.primitives) do
     self.constrained[primitive] = self.constrained[primitive] or {}
     table.insert(self.constrained[primitive], adviser)
+    if rawget(primitive, "row") then
+      self:locate(primitive, { adviser })
+    end
   end
+end
+
+--- Adds to a primitive's row what its constraints say once and for all, whatever is placed where.
+---@param primitive roost.Resource
+---@param advisers? roost.Adviser[]  by default all its constraints
+function Policies:locate(primitive, advisers)
+  for _, adviser in ipairs(advisers or self.constrained[primitive] or list.NONE) do
+    if adviser.hooks.locate then
+      local scores, addend = self:all_zeros():copy(), self.plan.space:row()
+      reach.scratch[scores] = true
+      self:call(adviser, "locate", primitive, scores)
+      reach.scratch[scores] = nil
+      addend:extend((scores:nodes(1) | (scores:nodes() - scores:nodes(0))) & primitive.row:nodes(), scores)
+      primitive.row:add_row(addend, { kind = adviser.constraint.name, id = adviser.name })
+    end
+  end
+end
+
+---@return roost.Row
+function Policies:all_zeros()
+  if not self.zeros then
+    self.zeros = self.plan.space:row()
+    for _, node in ipairs(self.plan.space_nodes) do
+      self.zeros:put(node, 0)
+    end
+  end
+  return self.zeros
 end
 
 ---@param constraint roost.Constraint
@@ -160,12 +191,7 @@ end
 
 --- Prepares those that are not yet ready.
 function Policies:prepare()
-  if not self.zeros then
-    self.zeros = self.plan.space:row()
-    for _, node in ipairs(self.plan.space_nodes) do
-      self.zeros:put(node, 0)
-    end
-  end
+  self.is_prepared = true
   local advisers = list.join(self.unprepared, self.advisers)
   self.unprepared = {}
   for _, adviser in ipairs(advisers) do
@@ -189,7 +215,7 @@ end
 ---@return roost.Advice?
 function Policies:advice_of(adviser, hook, subject, open, role)
   local scores = self.plan.space:row()
-  scores:extend(open, self.zeros)
+  scores:extend(open, self:all_zeros())
   reach.scratch[scores] = true
   local returned = self:call(adviser, hook, subject, scores, role)
   reach.scratch[scores] = nil

@@ -37,7 +37,7 @@ local RESOURCE_FIELDS = {
 local function fields_of(object)
   if getmetatable(object) == Plan then
     return PLAN_FIELDS
-  elseif type(rawget(object, "row")) == "userdata" then
+  elseif type(rawget(object, "row")) == "userdata" or rawget(object, "described") then
     return RESOURCE_FIELDS
   elseif rawget(object, "index") and type(rawget(object, "attributes")) == "table" then
     return NODE_FIELDS

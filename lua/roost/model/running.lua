@@ -66,4 +66,13 @@ function running.at(plan, node_of)
   return tree.with(description, { resources = resources })
 end
 
+--- The cluster once everything runs where it was put.
+---@param result roost.Result
+---@return roost.Cluster
+function running.next_status(result)
+  return result.plan.cluster:redescribed(running.at(result.plan, function(primitive)
+    return primitive.node
+  end))
+end
+
 return running

@@ -1,21 +1,23 @@
---- The simple profile's what-if events. Each takes a cluster and gives its edited description, which shares all that
---- the event does not touch.
-local constraints = require("roost.simple.constraints")
+--- The what-if events of a profile that has none of its own. Each takes a cluster and gives its edited description,
+--- which shares all that the event does not touch.
+local Profile = require("roost.profile")
+local constraint_id = require("roost.constraint").id_of
 local core = require("roost.core")
-local roost = require("roost")
-local running = require("roost.simple.running")
+local fault = require("roost.fault")
+local model = require("roost.model")
+local running = require("roost.model.running")
 local tree = require("roost.tree")
 
----@type table<string, fun(cluster: roost.Cluster, event: table, warnings: string[]): roost.Description>
+---@type table<string, fun(cluster: roost.Cluster, event: table, warnings: table[], profile: table): roost.Description>
 local edits = {}
 
-local MODEL = roost.profile({ steps = { { "read", roost.model } } })
+local MODEL = Profile.new({ steps = { { "read", model.fill } } })
 
 --- A plan in which nothing is placed. It tells what runs where, and refuses an unknown name with a suggestion.
 ---@param cluster roost.Cluster
 ---@return roost.Plan
 local function survey(cluster)
-  return cluster:plan({ profile = MODEL })
+  return cluster:redescribed(tree.with(cluster.description, { constraints = {} })):plan({ profile = MODEL })
 end
 
 -- Nodes
@@ -62,7 +64,7 @@ function edits.node_up(cluster, event, warnings)
   if find_node(cluster, event.subject) then
     return with_state(cluster, event.subject, "online")
   end
-  table.insert(warnings, ('there was no node "%s", so it joins as a new one'):format(event.subject))
+  table.insert(warnings, { message = ('there was no node "%s", so it joins as a new one'):format(event.subject) })
   local nodes = tree.with(cluster.description.nodes)
   table.insert(nodes, { name = event.subject, path = ("nodes[%d]"):format(#nodes + 1), labels = {}, rest = {} })
   return tree.with(cluster.description, { nodes = nodes })
@@ -110,7 +112,7 @@ end
 
 function edits.capacity(cluster, event)
   if event.value and not event.value:find("^%-?%d+$") then
-    roost.raise("usage", ('a capacity is an integer, not "%s"'):format(event.value))
+    fault.raise("usage", ('a capacity is an integer, not "%s"'):format(event.value))
   end
   local node = node_named(cluster, event.node)
   local capacity = tree.with(node.capacity or {}, { [event.subject] = event.value or false })
@@ -150,7 +152,7 @@ local function with_meta(cluster, id, name, value)
   local resources = tree.map(cluster.description.resources, edit)
   if resources == cluster.description.resources then
     local instance = survey(cluster):resource(id)
-    roost.raise("usage", ("%s has no settings of its own: the configuration only implies it"):format(instance.id))
+    fault.raise("usage", ("%s has no settings of its own: the configuration only implies it"):format(instance.id))
   end
   return tree.with(cluster.description, { resources = resources })
 end
@@ -179,10 +181,10 @@ local function node_meant(plan, event)
   if event.node then
     return plan:node(node_named(plan.cluster, event.node).name)
   elseif not active[1] then
-    roost.raise("usage", event.subject .. " is not running")
+    fault.raise("usage", event.subject .. " is not running")
   elseif active[2] then
     local message = "%s runs on %d nodes: name one, as in %s@%s"
-    roost.raise("usage", message:format(event.subject, #active, event.subject, active[1].name))
+    fault.raise("usage", message:format(event.subject, #active, event.subject, active[1].name))
   end
   return active[1]
 end
@@ -219,7 +221,7 @@ function edits.fail(cluster, event)
   local node = node_meant(plan, event)
   local failed = primitive_on(plan, event.subject, node)
   if not failed then
-    roost.raise("usage", ("%s is not running on %s"):format(event.subject, node.name))
+    fault.raise("usage", ("%s is not running on %s"):format(event.subject, node.name))
   end
   return with_primitive_on(plan, failed, nil)
 end
@@ -228,7 +230,7 @@ end
 function edits.op_inject(cluster, event)
   local id, action, name, result = event.subject:match("^([^@]+)_(%l+)_%d+@([^=]+)=(%d+)$")
   if not id then
-    roost.raise("usage", ('"%s" is not RESOURCE_ACTION_MILLISECONDS@NODE=RESULT'):format(event.subject))
+    fault.raise("usage", ('"%s" is not RESOURCE_ACTION_MILLISECONDS@NODE=RESULT'):format(event.subject))
   end
   local plan = survey(cluster)
   local node = node_meant(plan, { subject = id, node = name })
@@ -273,12 +275,12 @@ local function ban_id(id, node)
   return ("cli-ban-%s-on-%s"):format(id, node)
 end
 
-function edits.without(cluster, event)
-  local edited = without(cluster.description, function(constraint)
-    return constraints.id_of(constraint) == event.subject
+function edits.without(cluster, event, _, profile)
+  local edited = without(cluster.description, function(written)
+    return constraint_id(profile.constraints, written) == event.subject
   end)
   if edited == cluster.description then
-    roost.raise("usage", ('unknown constraint "%s"'):format(event.subject))
+    fault.raise("usage", ('unknown constraint "%s"'):format(event.subject))
   end
   return edited
 end
@@ -302,7 +304,7 @@ end
 function edits.prefer(cluster, event)
   local id, node = event.subject, node_meant(survey(cluster), event).name
   if not core.parse_score(event.score) then
-    roost.raise("usage", ('"%s" is not a score'):format(event.score))
+    fault.raise("usage", ('"%s" is not a score'):format(event.score))
   end
   local location = { id = ("prefer-%s-on-%s"):format(id, node), location = id, node = node, score = event.score }
   return with_location(cluster.description, location)
@@ -316,7 +318,7 @@ function edits.clear(cluster, event, warnings)
     return is_leftover and (not node or constraint.node == node)
   end)
   if edited == cluster.description then
-    table.insert(warnings, ("%s has no ban or move to clear"):format(id))
+    table.insert(warnings, { message = ("%s has no ban or move to clear"):format(id) })
   end
   return edited
 end
@@ -346,10 +348,10 @@ return {
     { name = "ban", details = ANY_NODE, form = "RSC[@NODE]" },
     { name = "prefer", details = { node = "needed", score = "needed" } },
   },
-  apply = function(cluster, events)
+  apply = function(cluster, events, options)
     local warnings = {}
     for _, event in ipairs(events) do
-      cluster = cluster:redescribed(edits[event.kind.name](cluster, event, warnings))
+      cluster = cluster:redescribed(edits[event.kind.name](cluster, event, warnings, options.profile))
     end
     return cluster, warnings
   end,

@@ -1,0 +1,123 @@
+--- A mandatory colocation makes one top-level resource follow another, its leader. All that are tied together in this
+--- way are a company, and have their turn at once. It is read from the constraints each time, so nothing can go stale.
+local INFINITY = require("roost").INFINITY
+local lots = require("roost.simple.lots")
+
+local company = {}
+
+---@class roost.simple.Tie
+---@field top roost.simple.Resource  at the other end
+---@field colocation table
+
+--- The mandatory colocations that have a resource under one key, each with what it has under the other.
+---@param plan roost.Plan
+---@param top roost.Resource
+---@param own string
+---@param other string
+---@return roost.simple.Tie[]
+local function ties_of(plan, top, own, other)
+  local ties, seen = {}, {}
+  if not plan.hooks then
+    return ties
+  end
+  for _, primitive in ipairs(plan:primitives(top)) do
+    for _, constraint in ipairs(plan:constraints_of(primitive)) do
+      local colocation = constraint.values
+      if colocation.binds and colocation.has[own][primitive] and not seen[colocation] then
+        seen[colocation] = true
+        local listed = { [top] = true }
+        for _, partner in ipairs(colocation[other]) do
+          local partner_top = lots.top_of(partner)
+          if not listed[partner_top] then
+            listed[partner_top] = true
+            table.insert(ties, { top = partner_top, colocation = colocation })
+          end
+        end
+      end
+    end
+  end
+  return ties
+end
+
+---@type fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
+function company.leaders(plan, top)
+  return ties_of(plan, top, "colocate", "with")
+end
+
+---@type fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
+function company.followers(plan, top)
+  return ties_of(plan, top, "with", "colocate")
+end
+
+--- A resource, and all that some functions lead to from it.
+---@param plan roost.Plan
+---@param top roost.simple.Resource
+---@param ... fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
+---@return roost.simple.Resource[]
+function company.reach(plan, top, ...)
+  local found, seen = { top }, { [top] = true }
+  for _, member in ipairs(found) do
+    for _, ties in ipairs({ ... }) do
+      for _, tie in ipairs(ties(plan, member)) do
+        if not seen[tie.top] then
+          seen[tie.top] = true
+          table.insert(found, tie.top)
+        end
+      end
+    end
+  end
+  return found
+end
+
+--- What runs comes first, and then what comes first in the order of placing.
+---@param a roost.Resource
+---@param b roost.Resource
+---@return boolean
+function company.precedes(a, b)
+  if (a.active[1] == nil) ~= (b.active[1] == nil) then
+    return a.active[1] ~= nil
+  elseif a.priority ~= b.priority then
+    return a.priority > b.priority
+  end
+  return a.position < b.position
+end
+
+--- The company of a resource, with each leader before its followers.
+---@param plan roost.Plan
+---@param top roost.simple.Resource
+---@return roost.simple.Resource[]
+function company.of(plan, top)
+  local members = company.reach(plan, top, company.leaders, company.followers)
+  if not members[2] then
+    return members
+  end
+  table.sort(members, company.precedes)
+  local ordered, seen = {}, {}
+  local function visit(member)
+    if not seen[member] then
+      seen[member] = true
+      for _, tie in ipairs(company.leaders(plan, member)) do
+        visit(tie.top)
+      end
+      table.insert(ordered, member)
+    end
+  end
+  for _, member in ipairs(members) do
+    visit(member)
+  end
+  return ordered
+end
+
+--- A leader is worth as much as any that cannot run without it.
+---@param plan roost.Plan
+---@param top roost.simple.Resource
+---@return integer
+function company.priority(plan, top)
+  local highest = -INFINITY
+  for _, member in ipairs(company.reach(plan, top, company.followers)) do
+    highest = math.max(highest, member.priority)
+  end
+  return highest
+end
+
+return company

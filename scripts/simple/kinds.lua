@@ -1,0 +1,63 @@
+--- The kinds of constraint: `location`, `ban` and `colocate`.
+local INFINITY = require("roost").INFINITY
+local colocation = require("roost.simple.colocation")
+local lots = require("roost.simple.lots")
+
+---@param written table
+---@return string?
+local function location_id(written)
+  local subject, score = written.ban or written.location, written.score
+  local is_ban = written.ban or score == "-INFINITY" or (tonumber(score) or 0) <= -INFINITY
+  if type(subject) ~= "table" then
+    return ("%s-%s-%s"):format(is_ban and "ban" or "location", subject, written.node or "rule")
+  end
+end
+
+--- A kind that adds a score on one node, or on those for which a rule holds.
+---@param key string  names its resources
+---@param default_score roost.Score
+---@return roost.ConstraintKind
+local function locating(key, default_score)
+  local kind = { name = "location", keys = { [key] = "resources", node = "node?", rule = "any?" } }
+  kind.default_id = location_id
+
+  function kind.check(_, location)
+    if (location.node == nil) == (location.rule == nil) then
+      return 'it needs either "node" or "rule"'
+    end
+    location.score = location.score or default_score
+    location.speakers = lots.speakers(location[key])
+    if location.rule ~= nil then
+      local holds, problem = require("roost.simple.rule")(location.rule)
+      location.holds = holds
+      return problem
+    end
+  end
+
+  function kind.locate(plan, primitive, scores, location)
+    if not location.speakers[primitive] and math.abs(location.score) < INFINITY then
+      return
+    elseif location.node then
+      return scores:add(location.node, location.score)
+    end
+    -- The partitions are made afresh whenever a node changes, and so tell how long the answer is good for.
+    if location.partitions ~= plan.partitions then
+      location.partitions = plan.partitions
+      location.nodes = plan.space:set()
+      for _, node in ipairs(plan.nodes) do
+        if location.holds(node.attributes) then
+          location.nodes:add(node)
+        end
+      end
+    end
+    scores:add_on(location.nodes, location.score)
+  end
+
+  return kind
+end
+
+local kinds =
+  { location = locating("location", INFINITY), ban = locating("ban", -INFINITY), colocate = colocation.kind }
+kinds.location.keys.score = "score?"
+
+return kinds

@@ -1,0 +1,262 @@
+--- Who gets a turn, and in which order. A turn of what is settled changes nothing, so it can be left out.
+local colocation = require("roost.simple.colocation")
+local company = require("roost.simple.company")
+local lots = require("roost.simple.lots")
+local seating = require("roost.simple.seating")
+
+local turns = {}
+
+--- A user's scores could chase each other for ever. Those of the bundled kinds cannot.
+local MOST_PASSES = 50
+
+--- The highest priority goes first. Equals keep the order of the description.
+---@param a roost.Resource
+---@param b roost.Resource
+---@return boolean
+function turns.precedes(a, b)
+  if a.priority ~= b.priority then
+    return a.priority > b.priority
+  end
+  return a.position < b.position
+end
+
+--- Gives a top-level resource the highest priority of any primitive in it.
+---@param plan roost.simple.Plan
+---@param top roost.Resource
+function turns.enrol(plan, top)
+  if top.children[1] then
+    for i, primitive in ipairs(plan:primitives(top)) do
+      top.priority = i == 1 and primitive.priority or math.max(top.priority, primitive.priority)
+    end
+  end
+  plan.lowest_priority = math.min(plan.lowest_priority or top.priority, top.priority)
+end
+
+--- Whether a primitive in a resource should run, and has no node.
+---@param part roost.simple.Resource
+---@return boolean
+function turns.is_waiting(part)
+  if part.kind == "primitive" then
+    return not (part.node or part.fixed)
+  end
+  for _, child in ipairs(part.children) do
+    if turns.is_waiting(child) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether something may make a resource that has its seat want another: a constraint, a score, or a split group.
+---@param plan roost.Plan
+---@param part roost.Resource
+---@return boolean
+function turns.is_restless(plan, part)
+  if rawget(part, "row") then
+    return true
+  elseif part.kind == "primitive" then
+    return plan.hooks ~= nil and plan:constraints_of(part)[1] ~= nil
+  elseif part.kind == "group" and part.active[2] then
+    return true
+  end
+  for _, child in ipairs(part.children) do
+    if turns.is_restless(plan, child) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param plan roost.Plan
+---@return boolean
+local function has_policies(plan)
+  return plan.hooks ~= nil and plan.hooks.has_policies
+end
+
+--- Whether all must have a turn: a user's script may read anything, and an explanation needs every row.
+---@param plan roost.Plan
+---@return boolean
+function turns.are_for_all(plan)
+  local profile, stock = plan.profile, require("roost.simple")
+  if profile.steps ~= stock.steps or profile.resource_steps ~= stock.resource_steps then
+    return true
+  end
+  return plan.journal or next(plan.observer) ~= nil or has_policies(plan)
+end
+
+--- The step `clone`. The instances have their turns one by one, while the others keep their seats.
+---@param plan roost.simple.Plan
+---@param clone roost.simple.Resource
+function turns.clone(plan, clone)
+  seating.clone(plan, clone)
+  local is_for_all = turns.are_for_all(plan) or rawget(clone, "row") ~= nil
+  local seated, waiting = {}, {}
+  for _, instance in ipairs(clone.children) do
+    if turns.is_waiting(instance) then
+      table.insert(waiting, instance)
+    elseif is_for_all or turns.is_restless(plan, instance) then
+      table.insert(seated, instance)
+    end
+  end
+  for _, instances in ipairs(has_policies(plan) and { seated, waiting } or { waiting, seated }) do
+    for _, instance in ipairs(instances) do
+      if lots.of(plan, instance)[1] then
+        lots.lift(plan, instance)
+        plan.profile.resource_steps[instance.kind](plan, instance)
+      end
+    end
+  end
+end
+
+--- Stops the followers whose leaders have come to be elsewhere, as can happen where they follow each other in a circle.
+---@param plan roost.Plan
+---@param members roost.simple.Resource[]
+local function drop_strays(plan, members)
+  repeat
+    local has_dropped = false
+    for _, top in ipairs(members) do
+      for _, primitive in ipairs((lots.of(plan, top))) do
+        local leader = primitive.node and colocation.absent_leader(plan, primitive)
+        if leader then
+          for _, member in ipairs((lots.of(plan, lots.owner_of(primitive)))) do
+            plan:seat(member, nil, ("it must run with %s"):format(leader.id))
+          end
+          has_dropped = true
+        end
+      end
+    end
+  until not has_dropped
+end
+
+--- The turn of a company. A leader chooses with its followers lifted, so that it can count on their room.
+---@param plan roost.simple.Plan
+---@param members roost.simple.Resource[]
+---@return boolean has_changed
+local function take(plan, members)
+  local before, steps = {}, plan.profile.resource_steps
+  local is_done = {}
+  for _, top in ipairs(members) do
+    for _, primitive in ipairs(plan:primitives(top)) do
+      before[primitive] = primitive.node or false
+    end
+  end
+  for _, top in ipairs(members) do
+    if top.kind ~= "clone" then
+      for _, lifted in ipairs(company.reach(plan, top, company.followers)) do
+        if lifted.kind ~= "clone" and not is_done[lifted] then
+          lots.lift(plan, lifted)
+        end
+      end
+    elseif steps.clone ~= turns.clone then
+      lots.lift(plan, top)
+    end
+    local lot = lots.of(plan, top)
+    if lot[1] then
+      steps[top.kind](plan, top)
+    end
+    for _, primitive in ipairs(lot) do
+      if not primitive.placed then
+        plan:seat(primitive, nil, ('the step "%s" gave it no node'):format(top.kind))
+      end
+    end
+    is_done[top] = true
+    top.placed = true
+  end
+  if members[2] then
+    drop_strays(plan, members)
+  end
+  for primitive, node in pairs(before) do
+    if (primitive.node or false) ~= node then
+      return true
+    end
+  end
+  return false
+end
+
+--- Gives turns until nothing changes any more. What waits goes before what would only rather be elsewhere, but
+--- policies first hear of what stays.
+---@param plan roost.simple.Plan
+---@param tops roost.simple.Resource[]  in the order of placing. Those that are left out must be settled
+---@return roost.simple.Resource[] turned  all that have had a turn
+function turns.run(plan, tops)
+  local is_for_all = turns.are_for_all(plan)
+  local unsettled, is_listed, is_restless = {}, {}, {}
+  for _, top in ipairs(tops) do
+    top.placed = true
+    is_restless[top] = turns.is_restless(plan, top) or nil
+    if is_for_all or is_restless[top] or turns.is_waiting(top) then
+      table.insert(unsettled, top)
+      is_listed[top] = true
+    end
+  end
+
+  local changes, seen = 0, {} -- for each resource, how many changes there had been at the end of its last turn
+  local queue, next_in_queue
+
+  --- What was put out waits among the others, by its priority.
+  local function requeue(top)
+    local function insert(into, first)
+      local position = #into + 1
+      while position > first and turns.precedes(top, into[position - 1]) do
+        position = position - 1
+      end
+      table.insert(into, position, top)
+    end
+    seen[top] = nil
+    insert(queue, next_in_queue)
+    if not is_listed[top] then
+      is_listed[top] = true
+      insert(unsettled, 1)
+    end
+  end
+
+  local function go_through(is_wanted)
+    queue, next_in_queue = {}, 1
+    for _, top in ipairs(unsettled) do
+      if is_wanted(top) then
+        table.insert(queue, top)
+      end
+    end
+    while queue[next_in_queue] do
+      local top = queue[next_in_queue]
+      next_in_queue = next_in_queue + 1
+      if seen[top] ~= changes then
+        local members = company.of(plan, top)
+        plan.put_out = {}
+        if take(plan, members) or plan.put_out[1] then
+          changes = changes + 1
+        end
+        for _, member in ipairs(members) do
+          seen[member] = changes
+        end
+        for _, victim in ipairs(plan.put_out) do
+          requeue(victim)
+        end
+      end
+    end
+  end
+
+  local function is_seated(top)
+    return not turns.is_waiting(top)
+  end
+  local function has_wishes(top)
+    return is_seated(top) and (is_restless[top] or not seen[top])
+  end
+
+  if has_policies(plan) then
+    go_through(is_seated)
+  end
+  for _ = 1, MOST_PASSES do
+    local changes_before = changes
+    go_through(turns.is_waiting)
+    if not has_policies(plan) then
+      go_through(has_wishes)
+    end
+    if changes == changes_before then
+      break
+    end
+  end
+  return unsettled
+end
+
+return turns
