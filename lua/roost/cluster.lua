@@ -100,6 +100,9 @@ function Cluster:plan(options)
     table.insert(warnings, { message = note, about = { kind = "nearest-profile", id = profile.name } })
   end
   local plan = Plan.new(cluster, profile, options)
+  if options.events and #options.events > 0 then
+    plan.before_events = self
+  end
   for _, warning in ipairs(warnings) do
     plan:warn(warning.message, warning.about)
   end

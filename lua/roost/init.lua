@@ -32,7 +32,7 @@ local SCRIPTS = {
 
 ---@type roost.BundledPolicies
 local BUNDLED_POLICIES = {
-  names = { "pack", "spare", "spread", "steady" },
+  names = { "pack", "reserve", "spare", "spread", "steady" },
   load = function(name)
     return (require("roost.policies." .. name))
   end,
@@ -146,7 +146,15 @@ end
 ---@param plan roost.Plan
 ---@return roost.Unit[]
 function roost.units(plan)
-  return require("roost.policy.units")(plan)
+  return require("roost.policy.units").of(plan)
+end
+
+--- For a policy's `prepare`: the placement that the other policies would make, to be rearranged with their consent.
+--- Nothing if this plan is itself only a trial for such a draft.
+---@param plan roost.Plan
+---@return roost.Draft?
+function roost.draft(plan)
+  return require("roost.policy.draft").of(plan)
 end
 
 --- Tries out an arrangement: the primitives of `order` go first, each to its target. Gives the first of them that

@@ -57,6 +57,7 @@ local fault = require("roost.fault")
 
 ---@class roost.Plan
 ---@field cluster roost.Cluster
+---@field before_events? roost.Cluster  the cluster as it was, if there have been events
 ---@field profile roost.Profile
 ---@field options roost.PlanOptions
 ---@field journal boolean

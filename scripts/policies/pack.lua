@@ -3,6 +3,7 @@
 local roost = require("roost")
 
 local DEFAULT_STEPS = 3000000
+local MOST_REFUSALS = 20 -- of the arrangements that are found for one unit
 local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone where others will do
 
 --- A node. Amounts are lists with one number for each kind of capacity, because lists are quicker to search with.
@@ -25,6 +26,7 @@ local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone whe
 ---@field home? roost.pack.Bin  where it runs now
 
 ---@class roost.pack.Search
+---@field draft roost.Draft
 ---@field bins roost.pack.Bin[]  those that some item can use
 ---@field items roost.pack.Item[]
 ---@field scales number[]  the weights that each bin starts with
@@ -192,16 +194,17 @@ local function as_list(amounts, names)
   return size
 end
 
---- The nodes and the units, as they would be without this policy.
+--- The nodes and the units, as the draft has them.
 ---@param plan roost.Plan
+---@param draft roost.Draft
 ---@return roost.pack.Search
-local function new_search(plan)
+local function new_search(plan, draft)
   local names = capacity_names(plan)
   local bins, bin_of = {}, {}
   local items, item_of = {}, {}
-  for i, unit in ipairs(roost.units(plan)) do
+  for i, unit in ipairs(draft.units) do
     local item = { unit = unit, whole = as_list(unit.needs, names), bins = {}, allowed = {}, apart = {} }
-    for j, node in ipairs(unit.nodes:nodes()) do
+    for j, node in ipairs(draft:choices(unit):nodes()) do
       local bin = bin_of[node]
       if not bin then
         bin =
@@ -231,7 +234,7 @@ local function new_search(plan)
       scales[d] = math.min(scales[d] or 1, 1 / math.max(bin.capacity[d], 1))
     end
   end
-  return { bins = bins, items = items, scales = scales, nothing = as_list({}, names) }
+  return { draft = draft, bins = bins, items = items, scales = scales, nothing = as_list({}, names) }
 end
 
 --- Whether no search is needed: the item is too big for each of its nodes, or for the room on all nodes together.
@@ -273,63 +276,6 @@ local function best_bin(search, item)
   return best
 end
 
---- Finds room for the whole of an item and gives the steps that are left, or else leaves all as it was.
----@param search roost.pack.Search
----@param item roost.pack.Item
----@param steps integer
----@return integer?
-local function admit(search, item, steps)
-  local old_size = item.size
-  local old_bins = {}
-  for _, other in ipairs(search.items) do
-    old_bins[other] = other.bin
-  end
-  for _, bin in ipairs(search.bins) do
-    bin.weight = { table.unpack(search.scales) }
-  end
-
-  put(item, nil)
-  local bin = best_bin(search, item)
-  put(item, bin, item.whole)
-  local left = bin and repair(search, steps)
-  if not left then
-    for _, other in ipairs(search.items) do
-      put(other, old_bins[other], other == item and old_size or other.size)
-    end
-  end
-  return left
-end
-
---- Tries to find room for each item of which some primitive would be stopped.
----@param search roost.pack.Search
----@param steps integer
----@return boolean gained  whether it found room for any
----@return string[] missed  a resource of each item for which the search failed
-local function admit_all(search, steps)
-  local waiting = {}
-  for _, item in ipairs(search.items) do
-    if item.unit.stopped[1] then
-      waiting[#waiting + 1] = item
-    end
-  end
-
-  local gained = false
-  local missed = {}
-  for i, item in ipairs(waiting) do
-    if not is_hopeless(search, item) then
-      local share = steps // math.min(#waiting - i + 1, 3) -- one that cannot fit must not use up all
-      local unused = admit(search, item, share)
-      steps = math.max(steps - share + (unused or 0), 0)
-      if unused then
-        gained = true
-      else
-        missed[#missed + 1] = item.unit.stopped[1].id
-      end
-    end
-  end
-  return gained, missed
-end
-
 --- Undoes the moves that turned out to be needless.
 ---@param search roost.pack.Search
 local function return_home(search)
@@ -343,27 +289,97 @@ local function return_home(search)
   end
 end
 
---- Where the search has put each resource, and the order in which to place them. Units that still run only in part
---- come last, so that the primitives that were left out cannot take the others' room.
+--- Makes the search's moves in the draft, unless another policy objects to one. That move is not tried again.
 ---@param search roost.pack.Search
----@return roost.Resource[] order
----@return table<roost.Resource, roost.Node> targets
-local function arrangement(search)
-  local whole, partial = {}, {}
-  local targets = {}
+---@param admitted roost.pack.Item
+---@return boolean made
+local function propose(search, admitted)
+  local moves, item_of = {}, {}
   for _, item in ipairs(search.items) do
-    if item.bin then
-      local order = partial
-      if item.size == item.whole or not item.unit.stopped[1] then
-        order = whole
+    item_of[item.unit] = item
+    if item ~= admitted and item.bin and item.bin.node ~= item.unit.node then
+      moves[#moves + 1] = { unit = item.unit, node = item.bin.node }
+    end
+  end
+  moves[#moves + 1] = { unit = admitted.unit, node = admitted.bin.node, whole = true }
+  local refused = search.draft:move(moves)
+  if refused then
+    local item = item_of[refused.unit]
+    item.allowed[item.bin] = nil
+  end
+  return not refused
+end
+
+--- Finds room for the whole of an item and gives the steps that are left, or else leaves all as it was.
+---@param search roost.pack.Search
+---@param item roost.pack.Item
+---@param steps integer?
+---@return integer?
+local function admit(search, item, steps)
+  local old_size = item.size
+  local old_bins = {}
+  for _, other in ipairs(search.items) do
+    old_bins[other] = other.bin
+  end
+
+  for _ = 1, MOST_REFUSALS do
+    for _, bin in ipairs(search.bins) do
+      bin.weight = { table.unpack(search.scales) }
+    end
+    put(item, nil)
+    local bin = best_bin(search, item)
+    put(item, bin, item.whole)
+    steps = bin and repair(search, steps --[[@as integer]])
+    if steps then
+      return_home(search)
+      if propose(search, item) then
+        return steps
       end
-      for _, resource in ipairs(item.unit.resources) do
-        targets[resource] = item.bin.node
-        table.insert(order, resource)
+    end
+    for _, other in ipairs(search.items) do
+      put(other, old_bins[other], other == item and old_size or other.size)
+    end
+    if not steps then
+      return nil
+    end
+  end
+end
+
+--- Tries to find room for each item of which some primitive would be stopped.
+---@param search roost.pack.Search
+---@param steps integer
+---@return string[] missed  a resource of each item for which the search failed
+local function admit_all(search, steps)
+  local waiting = {}
+  for _, item in ipairs(search.items) do
+    if item.unit.stopped[1] then
+      waiting[#waiting + 1] = item
+    end
+  end
+
+  local missed = {}
+  for i, item in ipairs(waiting) do
+    if not is_hopeless(search, item) then
+      local share = steps // math.min(#waiting - i + 1, 3) -- one that cannot fit must not use up all
+      local unused = admit(search, item, share)
+      steps = math.max(steps - share + (unused or 0), 0)
+      if not unused then
+        missed[#missed + 1] = item.unit.stopped[1].id
       end
     end
   end
-  return table.move(partial, 1, #partial, #whole + 1, whole), targets
+  return missed
+end
+
+---@param draft roost.Draft
+---@return boolean
+local function stops_any(draft)
+  for _, unit in ipairs(draft.units) do
+    if unit.stopped[1] then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param steps? integer  the most moves and swaps to look at
@@ -375,11 +391,14 @@ return function(steps)
     error("steps must be a whole number, 0 or more", 0)
   end
   local policy = { name = "pack" }
-  local targets = {}
+  local draft ---@type roost.Draft?
 
   function policy.prepare(plan)
-    local search = new_search(plan)
-    local gained, missed = admit_all(search, steps)
+    draft = roost.draft(plan)
+    if not draft then
+      return nil
+    end
+    local missed = stops_any(draft) and admit_all(new_search(plan, draft), steps) or {}
     if missed[1] then
       local others = missed[2] and (" and %d more"):format(#missed - 1) or ""
       plan:warn(
@@ -387,28 +406,33 @@ return function(steps)
         { kind = "search-abandoned", id = missed[1] }
       )
     end
-
-    local order = {}
-    targets = {}
-    if gained then
-      return_home(search)
-      order, targets = arrangement(search)
-    end
-    local stranded = roost.stranded(plan, order, targets)
-    if stranded then
-      targets = {}
-      plan:warn(
-        ("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded.id),
-        { kind = "would-stop", id = stranded.id }
-      )
+    if not draft:runs_more() then
+      draft = nil
       return nil
+    end
+
+    local order, stranded = draft:adopt()
+    if stranded then
+      plan:warn(
+        ("pack changes nothing, since the arrangement that it found would stop %s"):format(stranded),
+        { kind = "would-stop", id = stranded }
+      )
     end
     return order
   end
 
+  -- All that move give up their room at once, so that one can take another's.
+  function policy.filter(_, resource, scores)
+    local node, home = draft and draft.targets[resource], resource.active[1]
+    if node and home and home ~= node then
+      scores:add(home, -roost.INFINITY, "this leaves room for the others")
+    end
+  end
+
   function policy.score(_, resource, scores)
-    if targets[resource] then
-      scores:add(targets[resource], roost.INFINITY, "this leaves room for the others")
+    local node = draft and draft.targets[resource]
+    if node then
+      scores:add(node, roost.INFINITY, "this leaves room for the others")
     end
   end
 

@@ -11,8 +11,9 @@ local TRUE = { ["true"] = true, yes = true, on = true, ["1"] = true }
 local function is_displaced(plan, unit)
   local first = unit.resources[1]
   if unit.current then
-    local score = first.row:get(unit.current)
-    return not plan.usable:has(unit.current) or not score or score < 0
+    return not unit.open:has(unit.current)
+  elseif unit.is_lost then
+    return true
   end
   local preferred = first.row:nodes(1)
   return preferred:count() > 0 and (preferred & plan.usable):count() == 0
@@ -42,12 +43,21 @@ return function(node, attribute)
   local spares = {} ---@type roost.Node[]
   local service_of = {} ---@type table<roost.Resource, roost.Unit>
   local displaced = {} ---@type table<roost.Unit, boolean>
-  local holders = {} ---@type table<roost.Node, roost.Unit>  the first service that was placed on each node
+  local firsts = {} ---@type table<roost.Node, roost.Resource>  the first part of a service that was placed on each node
+
+  ---@param spare roost.Node
+  ---@return roost.Unit?
+  local function holder_of(spare)
+    local first = firsts[spare]
+    if first and first.node == spare then -- a placement can be taken back
+      return service_of[first]
+    end
+  end
 
   function policy.prepare(plan)
     service_of = {}
     displaced = {}
-    holders = {}
+    firsts = {}
     if node then
       spares = { plan:node(tostring(node)) }
     else
@@ -83,10 +93,10 @@ return function(node, attribute)
       return
     end
     for _, spare in ipairs(spares) do
-      local holder = holders[spare]
+      local holder = holder_of(spare)
       if holder and holder ~= service then
         scores:add(spare, -roost.INFINITY, holder.resources[1])
-      elseif not (holder or displaced[service] or service.current == spare) then
+      elseif not (displaced[service] or service.current == spare) then
         -- It may still come if there is no room for it anywhere else.
         local with_room = scores:nodes() & plan.capacity:fitting(service.needs)
         if (with_room - plan.space:set(spares)):count() > 0 then
@@ -103,7 +113,9 @@ return function(node, attribute)
   end
 
   function policy.placed(_, resource, target)
-    holders[target] = holders[target] or service_of[resource]
+    if service_of[resource] and not holder_of(target) then
+      firsts[target] = resource
+    end
   end
 
   return policy

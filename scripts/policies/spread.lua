@@ -50,20 +50,185 @@ local function any_node_has(plan, attribute)
   return false
 end
 
+--- The node where a peer runs, if nothing yet says that it must leave.
+---@param plan roost.Plan
+---@param peer roost.Resource
+---@return roost.Node?
+local function home_of(plan, peer)
+  local node = peer.active[1]
+  local is_disabled = (peer.meta["target-role"] or ""):lower() == "stopped"
+  if node and not is_disabled and plan.usable:has(node) and (peer.row:get(node) or -INFINITY) > -INFINITY then
+    return node
+  end
+end
+
+--- If a clone runs more copies than it is to have: for each node that runs one, whether it keeps any. They are kept
+--- one by one, each in the domain that has fewest so far, and there by its score.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param clone roost.Resource
+---@return table<roost.Node, boolean>?
+local function survivors_of(plan, domains, clone)
+  local wanted = tonumber(clone.meta["clone-max"] or "")
+  local copies, survivors = {}, {}
+  for _, instance in ipairs(clone.children) do
+    local node = instance.active[1]
+    if node and plan.usable:has(node) and (clone.row:get(node) or -INFINITY) > -INFINITY then
+      table.insert(copies, { node = node, score = instance.row:get(node) or 0 })
+      survivors[node] = false
+    end
+  end
+  if not wanted or #copies <= wanted then
+    return nil
+  end
+
+  local kept = {}
+  for _ = 1, wanted do
+    local best, fewest = 1, math.huge
+    for i, copy in ipairs(copies) do
+      local count = kept[domains:class_of(copy.node)] or 0
+      if count < fewest or count == fewest and copy.score > copies[best].score then
+        best, fewest = i, count
+      end
+    end
+    local node = table.remove(copies, best).node
+    kept[domains:class_of(node)] = fewest + 1
+    survivors[node] = true
+  end
+  return survivors
+end
+
+--- A peer, and the node that it has or is expected to keep.
+---@class roost.spread.Seat
+---@field peer roost.Resource
+---@field node roost.Node
+---@field gives_way boolean  it shares a domain with the resource in question, and its turn is still to come
+
+--- Where the peers of a resource are. One that is yet to be placed counts where it runs, so nothing drives it out.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param resource roost.Resource
+---@param peers roost.Resource[]
+---@param survivors table<roost.Node, boolean>?
+---@return roost.spread.Seat[]
+local function seats_of(plan, domains, resource, peers, survivors)
+  local own_domain = resource.active[1] and domains:class_of(resource.active[1])
+  local seats = {}
+  for _, peer in ipairs(peers) do
+    local node, gives_way = plan:node_of(peer), false
+    if not (node or peer.placed or survivors) then
+      node = home_of(plan, peer)
+      gives_way = node ~= nil and domains:class_of(node) == own_domain
+    end
+    local is_surplus = survivors and survivors[node] == false
+    if node and peer ~= resource and not is_surplus then
+      table.insert(seats, { peer = peer, node = node, gives_way = gives_way })
+    end
+  end
+  return seats
+end
+
+--- Whether a peer's own scores would let it go to another domain.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param seat roost.spread.Seat
+---@param penalty roost.Score
+---@return boolean
+local function could_leave(plan, domains, seat, penalty)
+  local row = seat.peer.row
+  local elsewhere = plan.usable - domains:peers_of(seat.node)
+  return (row:nodes(math.max(row:get(seat.node) - penalty + 1, 1 - INFINITY)) & elsewhere):count() > 0
+end
+
+--- Counts each peer that has lost its node, and is yet to be placed, in the emptiest domain that has room for it.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param peers roost.Resource[]
+---@param seats roost.spread.Seat[]
+---@param copies table<integer, integer>  by domain
+local function count_recoveries(plan, domains, peers, seats, copies)
+  local taken = {}
+  for i, seat in ipairs(seats) do
+    taken[i] = seat.node
+  end
+  for _, peer in ipairs(peers) do
+    if peer.active[1] and not (peer.placed or home_of(plan, peer)) then
+      local open = (plan.usable & plan.capacity:fitting(peer.needs) & peer.row:nodes(1 - INFINITY))
+        - plan.space:set(taken)
+      local best, fewest = nil, math.huge
+      for _, node in ipairs(open:nodes()) do
+        local count = copies[domains:class_of(node)] or 0
+        if count < fewest then
+          best, fewest = node, count
+        end
+      end
+      if best then
+        copies[domains:class_of(best)] = fewest + 1
+        table.insert(taken, best)
+      end
+    end
+  end
+end
+
+--- Refuses each domain that one more copy would put too far ahead of the emptiest.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param seats roost.spread.Seat[]
+---@param expected roost.Resource[]  peers whose recovery can be counted on
+---@param skew integer
+---@param scores roost.Row
+local function limit_skew(plan, domains, seats, expected, skew, scores)
+  local copies, firm_copies = {}, {}
+  for _, seat in ipairs(seats) do
+    local domain = domains:class_of(seat.node)
+    copies[domain] = (copies[domain] or 0) + 1
+    if not seat.gives_way then
+      firm_copies[domain] = (firm_copies[domain] or 0) + 1
+    end
+  end
+  count_recoveries(plan, domains, expected, seats, copies)
+  local fewest = math.huge
+  for _, node in ipairs(plan.usable:nodes()) do
+    fewest = math.min(fewest, copies[domains:class_of(node)] or 0)
+  end
+  for _, seat in ipairs(seats) do
+    local domain = domains:class_of(seat.node)
+    if (firm_copies[domain] or 0) + 1 - fewest > skew then
+      scores:ban(domains:peers_of(seat.node), ("its domain would lead another by more than %d"):format(skew))
+      firm_copies[domain] = nil -- to say it once
+    end
+  end
+end
+
 ---@param attribute? string  the node attribute that names the domain
 ---@param penalty? roost.Score  for each peer that a domain has already; INFINITY refuses the domain
 ---@param tag? string
+---@param skew? integer  the most by which the numbers of peers in two domains may differ
 ---@return roost.Policy
-return function(attribute, penalty, tag)
+return function(attribute, penalty, tag, skew)
   attribute = tostring(attribute or "rack")
   penalty = penalty or 10000
   if math.type(penalty) ~= "integer" or penalty < 1 then
     error("penalty must be a score above 0", 0)
+  elseif skew ~= nil and (math.type(skew) ~= "integer" or skew < 1) then
+    error("skew must be a whole number, 1 or more", 0)
   end
   local policy = { name = "spread" }
+  local domains ---@type roost.Partition
   local tagged = {} ---@type table<roost.Resource, roost.Resource[]>  for each resource of the tag, all of them
+  local shrinking = {} ---@type table<roost.Resource, table<roost.Node, boolean>>  the survivors of each such clone
+
+  ---@param resource roost.Resource
+  ---@return roost.Resource[]?
+  local function peers_of(resource)
+    if tag then
+      return tagged[resource]
+    end
+    return siblings_of(resource)
+  end
 
   function policy.prepare(plan)
+    domains = plan:partition(attribute)
     if not any_node_has(plan, attribute) then
       plan:warn(
         ('spread: no node has the attribute "%s", so all are one domain'):format(attribute),
@@ -84,33 +249,70 @@ return function(attribute, penalty, tag)
     for _, peer in ipairs(peers) do
       tagged[peer] = peers
     end
+    shrinking = {}
+    for _, top in ipairs(plan.resources) do
+      if top.kind == "clone" then
+        shrinking[top] = survivors_of(plan, domains, top)
+      end
+    end
+  end
+
+  function policy.filter(plan, resource, scores)
+    local peers, survivors = peers_of(resource), shrinking[resource.parent]
+    if not peers then
+      return
+    end
+    if survivors then
+      for _, node in ipairs(plan.nodes) do
+        if survivors[node] == false then
+          scores:add(node, -INFINITY, "the copies that remain are better spread without this one")
+        end
+      end
+    end
+    if penalty < INFINITY and not skew then
+      return
+    end
+
+    local seats = seats_of(plan, domains, resource, peers, survivors)
+    if skew then
+      -- What runs need not make way for a gap that a recovery is about to fill.
+      limit_skew(plan, domains, seats, home_of(plan, resource) and peers or {}, skew, scores)
+    end
+    for _, seat in ipairs(seats) do
+      if penalty >= INFINITY and not seat.gives_way then
+        scores:ban(domains:peers_of(seat.node), seat.peer)
+      end
+    end
   end
 
   function policy.score(plan, resource, scores)
-    local peers
-    if tag then
-      peers = tagged[resource]
-    else
-      peers = siblings_of(resource)
+    local peers, survivors = peers_of(resource), shrinking[resource.parent]
+    if not peers then
+      return
     end
-    local domains = plan:partition(attribute)
-    local own_domain = resource.active[1] and domains:class_of(resource.active[1])
+    if survivors then
+      for _, node in ipairs(plan.nodes) do
+        if survivors[node] then
+          scores:add(node, 1, "a copy that remains runs here")
+        end
+      end
+    end
+
     local charged = {}
-    for _, peer in ipairs(peers or {}) do
-      local node = plan:node_of(peer)
-      local charge = penalty
-      local runs_on = peer.active[1]
-      if not (node or peer.placed) and runs_on and domains:class_of(runs_on) ~= own_domain then
-        -- The peer is still to be placed. Half a penalty where it runs keeps this one from driving it out.
-        node = runs_on
-        charge = math.min(penalty, INFINITY) // 2
-      end
-      local domain = node and peer ~= resource and domains:class_of(node)
+    for _, seat in ipairs(seats_of(plan, domains, resource, peers, survivors)) do
+      local domain = domains:class_of(seat.node)
+      local total = (charged[domain] or 0) + penalty
       -- Penalties must not add up to a refusal.
-      if domain and (charge >= INFINITY or (charged[domain] or 0) + charge < INFINITY) then
-        charged[domain] = (charged[domain] or 0) + charge
-        scores:add_on(domains:peers_of(node), -charge, peer)
+      if total < INFINITY and not (seat.gives_way and could_leave(plan, domains, seat, penalty)) then
+        charged[domain] = total
+        scores:add_on(domains:peers_of(seat.node), -penalty, seat.peer)
       end
+    end
+  end
+
+  function policy.prefer(_, resource)
+    if peers_of(resource) then
+      return resource.active[1]
     end
   end
 

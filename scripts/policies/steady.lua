@@ -1,194 +1,45 @@
---- Evens out the load with few moves. Everything stays where it runs; then, again and again, the busiest node that can
---- be helped gives up the unit that helps most.
+--- Evens out the load with few moves. Everything stays where it runs; then, again and again, the busiest node gives up
+--- the unit that helps most.
+---
+--- The unevenness is the sum, over nodes and capacities, of what is used times how full that makes the node. It is
+--- least when all nodes are equally full. Every move lowers it, so no later plan takes a move back.
 local roost = require("roost")
 
---- Where the units are, and what that leaves of each node.
+local LEAST_GAIN = 1e-12 -- a smaller one may be a rounding error
+local SHELVES_PER_DOUBLING = 8
+local SOURCES = 3 -- how many of the busiest nodes compete for each move
+
+--- A node. Amounts are lists, with one number for each measure of load.
+---@class roost.steady.Bin
+---@field node roost.Node
+---@field used number[]
+---@field capacity number[]
+---@field load number  its fullest capacity, as a fraction
+---@field shelves roost.steady.Item[][]  what it may give up, in lists of about one size
+---@field shelf_for table<string, roost.steady.Item[]>
+
+--- A unit.
+---@class roost.steady.Item
+---@field unit roost.Unit
+---@field size number[]
+---@field nodes roost.Set  where it may still go
+
 ---@class roost.steady.Layout
----@field at table<roost.Unit, roost.Node>
----@field used table<roost.Node, roost.Amounts>
----@field count table<roost.Node, integer>  of running primitives
----@field measures string[]  the capacities that make up the load; with none, it is the number of primitives
-local Layout = {}
-Layout.__index = Layout
+---@field plan roost.Plan
+---@field draft roost.Draft
+---@field bins roost.steady.Bin[]
+---@field weights number[]  for each measure, so that all count alike
+---@field is_counting boolean  there are no capacities, so the load is the number of primitives
+---@field tolerance number
 
----@param plan roost.Plan
----@param measures string[]
----@return roost.steady.Layout
-local function new_layout(plan, measures)
-  local layout = setmetatable({ at = {}, used = {}, count = {}, measures = measures }, Layout)
-  for _, node in ipairs(plan.nodes) do
-    layout.used[node] = {}
-    layout.count[node] = 0
-  end
-  return layout
-end
+---@class roost.steady.Move
+---@field gain number
+---@field source roost.steady.Bin
+---@field shelf roost.steady.Item[]
+---@field position integer  of the item on that shelf
+---@field target roost.steady.Bin
 
---- Counts a unit as coming to a node (1) or leaving it (-1).
----@param unit roost.Unit
----@param node roost.Node
----@param sign integer
-function Layout:charge(unit, node, sign)
-  self.count[node] = self.count[node] + sign * (#unit.resources - #unit.stopped)
-  for name, amount in pairs(unit.given) do
-    self.used[node][name] = (self.used[node][name] or 0) + sign * amount
-  end
-end
-
----@param unit roost.Unit
----@param node roost.Node
-function Layout:put(unit, node)
-  if self.at[unit] then
-    self:charge(unit, self.at[unit], -1)
-  end
-  self.at[unit] = node
-  self:charge(unit, node, 1)
-end
-
---- The fullest of a node's capacities, as a fraction. With a unit, as it would be if that came (1) or left (-1).
----@param node roost.Node
----@param unit? roost.Unit
----@param sign? integer
----@return number
-function Layout:load(node, unit, sign)
-  if not self.measures[1] then
-    local change = unit and sign * (#unit.resources - #unit.stopped) or 0
-    return self.count[node] + change
-  end
-  local load = 0
-  for _, name in ipairs(self.measures) do
-    local used = self.used[node][name] or 0
-    if unit then
-      used = used + sign * (unit.given[name] or 0)
-    end
-    load = math.max(load, used / math.max(node.capacity[name] or 0, 1))
-  end
-  return load
-end
-
---- Whether a node has room for a unit. One that states no capacity takes only what adds nothing to the load.
----@param unit roost.Unit
----@param node roost.Node
----@return boolean
-function Layout:has_room(unit, node)
-  if not next(node.capacity) then
-    return not (self.measures[1] and next(unit.given))
-  end
-  for name, amount in pairs(unit.given) do
-    if (self.used[node][name] or 0) + amount > (node.capacity[name] or 0) then
-      return false
-    end
-  end
-  return true
-end
-
---- Whether a unit may go to a node, and fits there.
----@param unit roost.Unit
----@param node roost.Node
----@return boolean
-function Layout:admits(unit, node)
-  for _, other in ipairs(unit.apart) do
-    if other ~= unit and self.at[other] == node then
-      return false
-    end
-  end
-  return self:has_room(unit, node) and unit.nodes:has(node)
-end
-
---- Of the other nodes that admit a unit, the one whose load would be lowest with it, and that load.
----@param unit roost.Unit
----@return roost.Node?, number
-function Layout:lightest(unit)
-  local best, least = nil, math.huge
-  for _, node in ipairs(unit.nodes:nodes()) do
-    local load = self:load(node, unit, 1)
-    if load < least and node ~= self.at[unit] and self:admits(unit, node) then
-      best, least = node, load
-    end
-  end
-  return best, least
-end
-
---- Keeps all that can stay, and gives the others the lightest nodes. Fails if that would leave one without a node.
----@param units roost.Unit[]
----@return boolean
-function Layout:settle(units)
-  for _, unit in ipairs(units) do
-    if unit.nodes:count() == 1 then
-      self:put(unit, unit.node)
-    end
-  end
-  for _, unit in ipairs(units) do
-    if not self.at[unit] and unit.current and self:admits(unit, unit.current) then
-      self:put(unit, unit.current)
-    end
-  end
-  for _, unit in ipairs(units) do
-    local node = self.at[unit] or self:lightest(unit)
-    if not node then
-      return false
-    end
-    self:put(unit, node)
-  end
-  return true
-end
-
---- Takes the busiest node that a move can help, and gives the move that leaves the lowest load on the busier of the
---- two nodes.
----@param nodes roost.Node[]
----@param units roost.Unit[]
----@param tolerance number
----@param may_disturb boolean  whether a unit may leave the node where it runs
----@return roost.Unit?, roost.Node?
-function Layout:best_move(nodes, units, tolerance, may_disturb)
-  table.sort(nodes, function(a, b)
-    local load_a, load_b = self:load(a), self:load(b)
-    if load_a ~= load_b then
-      return load_a > load_b
-    end
-    return a.name < b.name
-  end)
-  for _, source in ipairs(nodes) do
-    local load = self:load(source)
-    local least = load - 1e-9 -- a smaller gain may be a rounding error
-    local best, target
-    for _, unit in ipairs(units) do
-      if self.at[unit] == source and (may_disturb or unit.current ~= source) then
-        local node, load_there = self:lightest(unit)
-        local peak = math.max(load_there, self:load(source, unit, -1))
-        if node and peak < least and self:load(node) < load * (1 - tolerance) then
-          least = peak
-          best, target = unit, node
-        end
-      end
-    end
-    if best then
-      return best, target
-    end
-  end
-end
-
---- Makes the best move until there is none.
----@param plan roost.Plan
----@param units roost.Unit[]
----@param tolerance number
----@param moves number  how many units may leave the nodes where they run
-function Layout:balance(plan, units, tolerance, moves)
-  local nodes = table.move(plan.nodes, 1, #plan.nodes, 1, {})
-  while true do
-    local unit, node = self:best_move(nodes, units, tolerance, moves > 0)
-    if not (unit and node) then
-      return
-    end
-    if self.at[unit] == unit.current then
-      moves = moves - 1
-    elseif node == unit.current then
-      moves = moves + 1
-    end
-    self:put(unit, node)
-  end
-end
-
---- The capacities that some node offers and some unit takes.
+--- The capacities that some node offers and some unit takes, sorted.
 ---@param plan roost.Plan
 ---@param units roost.Unit[]
 ---@return string[]
@@ -207,31 +58,229 @@ local function measures_of(plan, units)
       end
     end
   end
+  table.sort(names)
   return names
 end
 
---- The layout to start from: every unit has a node, and as many as possible are where they run.
----@param plan roost.Plan
----@param units roost.Unit[]
----@return roost.steady.Layout
-local function first_layout(plan, units)
-  local measures = measures_of(plan, units)
-  local layout = new_layout(plan, measures)
-  if layout:settle(units) then
-    return layout
+---@param amounts roost.Amounts
+---@param measures string[]
+---@param count integer  stands in if there are no measures
+---@return number[]
+local function as_list(amounts, measures, count)
+  local size = { count }
+  for d, name in ipairs(measures) do
+    size[d] = (amounts[name] or 0) + 0.0
   end
+  return size
+end
 
-  -- Room is tight, so start from the placement without policies, which is known to fit.
-  layout = new_layout(plan, measures)
-  for _, unit in ipairs(units) do
-    layout:put(unit, unit.node)
+--- Counts a size as coming to a bin (1) or leaving it (-1).
+---@param bin roost.steady.Bin
+---@param size number[]
+---@param sign integer
+local function charge(bin, size, sign)
+  bin.load = 0
+  for d = 1, #size do
+    bin.used[d] = bin.used[d] + sign * size[d]
+    bin.load = math.max(bin.load, bin.used[d] / math.max(bin.capacity[d], 1))
   end
-  for _, unit in ipairs(units) do
-    if unit.current and unit.current ~= unit.node and layout:admits(unit, unit.current) then
-      layout:put(unit, unit.current)
+end
+
+--- Units of about one size share a shelf, so that a move need look at only one of them.
+---@param bin roost.steady.Bin
+---@param item roost.steady.Item
+local function shelve(bin, item)
+  local key = ""
+  for _, amount in ipairs(item.size) do
+    key = key .. " " .. math.floor(math.log(math.abs(amount) + 1, 2) * SHELVES_PER_DOUBLING)
+  end
+  if not bin.shelf_for[key] then
+    bin.shelf_for[key] = {}
+    table.insert(bin.shelves, bin.shelf_for[key])
+  end
+  table.insert(bin.shelf_for[key], item)
+end
+
+--- How much the unevenness falls if a size goes from one bin to another. Nothing if there is no room for it.
+---@param layout roost.steady.Layout
+---@param size number[]
+---@param source roost.steady.Bin
+---@param target roost.steady.Bin
+---@return number
+local function gain_of(layout, size, source, target)
+  local gain = 0
+  for d = 1, #size do
+    local amount, used, capacity = size[d], target.used[d], target.capacity[d]
+    if amount > 0 then
+      if used + amount > capacity and not layout.is_counting then
+        return 0
+      end
+      local relief = (2 * source.used[d] - amount) / math.max(source.capacity[d], 1)
+      gain = gain + layout.weights[d] * amount * (relief - (2 * used + amount) / capacity)
     end
   end
-  return layout
+  return gain
+end
+
+---@param item roost.steady.Item
+---@param node roost.Node
+---@return boolean
+local function may_enter(item, node)
+  for _, other in ipairs(item.unit.apart) do
+    if other.node == node then
+      return false
+    end
+  end
+  return item.nodes:has(node)
+end
+
+--- The best move of the last item on a shelf that has one, if it is better than `best`.
+---@param layout roost.steady.Layout
+---@param source roost.steady.Bin
+---@param shelf roost.steady.Item[]
+---@param best roost.steady.Move?
+---@return roost.steady.Move?
+local function best_from_shelf(layout, source, shelf, best)
+  local light = source.load * (1 - layout.tolerance)
+  for position = #shelf, 1, -1 do
+    local item, is_barred = shelf[position], false
+    for _, target in ipairs(layout.bins) do
+      local gain = target.load < light and gain_of(layout, item.size, source, target) or 0
+      if gain > (best and best.gain or LEAST_GAIN) then
+        if may_enter(item, target.node) then
+          best = { gain = gain, source = source, shelf = shelf, position = position, target = target }
+        else
+          is_barred = true
+        end
+      end
+    end
+    if not is_barred or best and best.shelf == shelf then
+      break -- the others are of its size, and would do no better
+    end
+  end
+  return best
+end
+
+---@param a roost.steady.Bin
+---@param b roost.steady.Bin
+---@return boolean
+local function is_busier(a, b)
+  if a.load ~= b.load then
+    return a.load > b.load
+  end
+  return a.node.name < b.node.name
+end
+
+--- The best move from the busiest bins that have one. A bin that has none is left out of `sources` from now on.
+---@param layout roost.steady.Layout
+---@param sources roost.steady.Bin[]
+---@return roost.steady.Move?
+local function best_move(layout, sources)
+  table.sort(sources, is_busier)
+  local best
+  local rank = 1
+  while rank <= SOURCES and sources[rank] do
+    local own
+    for _, shelf in ipairs(sources[rank].shelves) do
+      own = best_from_shelf(layout, sources[rank], shelf, own)
+    end
+    if not own then
+      table.remove(sources, rank)
+    else
+      rank = rank + 1
+      if not best or own.gain > best.gain then
+        best = own
+      end
+    end
+  end
+  return best
+end
+
+--- Makes a move, unless another policy objects. A unit moves only once, so the moves can be carried out in order.
+---@param layout roost.steady.Layout
+---@param move roost.steady.Move
+---@return boolean made
+local function make(layout, move)
+  local item, node = move.shelf[move.position], move.target.node
+  local refused = layout.draft:move({ { unit = item.unit, node = node } })
+  if refused then
+    item.nodes = (item.nodes & layout.draft:choices(item.unit)) - layout.plan.space:set({ node })
+  else
+    charge(move.source, item.size, -1)
+    charge(move.target, item.size, 1)
+  end
+  if not refused or item.nodes:count() < 2 then
+    table.remove(move.shelf, move.position)
+  end
+  return not refused
+end
+
+--- Moves some of the items, until no move helps or `most` have been made.
+---@param layout roost.steady.Layout
+---@param items roost.steady.Item[]
+---@param most number
+local function balance(layout, items, most)
+  local bin_of = {}
+  for _, bin in ipairs(layout.bins) do
+    bin_of[bin.node] = bin
+    bin.shelves = {}
+    bin.shelf_for = {}
+  end
+  for _, item in ipairs(items) do
+    shelve(bin_of[item.unit.node], item)
+  end
+
+  local made = 0
+  repeat
+    local made_before = made
+    local sources = table.move(layout.bins, 1, #layout.bins, 1, {})
+    while made < most and sources[1] do
+      local move = best_move(layout, sources)
+      if move and make(layout, move) then
+        made = made + 1
+      end
+    end
+  until made == made_before
+end
+
+--- Evens out a draft.
+---@param plan roost.Plan
+---@param draft roost.Draft
+---@param tolerance number
+---@param moves number  how many units may leave the nodes where they run
+local function even_out(plan, draft, tolerance, moves)
+  local measures = measures_of(plan, draft.units)
+  local bins, bin_of, totals = {}, {}, {}
+  for i, node in ipairs(plan.nodes) do
+    bins[i] = { node = node, used = as_list({}, measures, 0), capacity = as_list(node.capacity, measures, 1), load = 0 }
+    bin_of[node] = bins[i]
+    for d, amount in ipairs(bins[i].capacity) do
+      totals[d] = (totals[d] or 0) + amount
+    end
+  end
+  local weights = {}
+  for d, total in ipairs(totals) do
+    weights[d] = 1 / math.max(total, 1)
+  end
+
+  local arriving, settled = {}, {}
+  for _, unit in ipairs(draft.units) do
+    local bin = bin_of[unit.node]
+    if bin then
+      local size = as_list(unit.given, measures, #unit.resources - #unit.stopped)
+      charge(bin, size, 1)
+      if unit.nodes:count() > 1 then
+        local items = unit.node == unit.current and settled or arriving
+        table.insert(items, { unit = unit, size = size, nodes = unit.nodes })
+      end
+    end
+  end
+
+  local layout =
+    { plan = plan, draft = draft, bins = bins, weights = weights, is_counting = not measures[1], tolerance = 0 }
+  balance(layout, arriving, math.huge) -- they start or move anyway, so this disturbs nothing
+  layout.tolerance = tolerance
+  balance(layout, settled, moves)
 end
 
 ---@param moves? integer  the most running units to move for the sake of balance
@@ -245,40 +294,34 @@ return function(moves, tolerance)
     error("tolerance must be a number from 0 to 100", 0)
   end
   local policy = { name = "steady" }
-  local targets = {}
+  local draft ---@type roost.Draft?
 
   function policy.prepare(plan)
-    local units = {}
-    for _, unit in ipairs(roost.units(plan)) do
-      if unit.node then
-        units[#units + 1] = unit
-      end
-    end
-    local layout = first_layout(plan, units)
-    layout:balance(plan, units, tolerance / 100, moves or math.huge)
-
-    local order = {}
-    targets = {}
-    for _, unit in ipairs(units) do
-      for _, resource in ipairs(unit.resources) do
-        targets[resource] = layout.at[unit]
-        order[#order + 1] = resource
-      end
-    end
-    local stranded = roost.stranded(plan, order, targets)
-    if stranded then
-      targets = {}
-      plan:warn(
-        ("steady changes nothing, since an even load would stop %s"):format(stranded.id),
-        { kind = "would-stop", id = stranded.id }
-      )
+    draft = roost.draft(plan)
+    if not draft then
       return nil
+    end
+    even_out(plan, draft, tolerance / 100, moves or math.huge)
+    local order, stranded = draft:adopt()
+    if stranded then
+      plan:warn(
+        ("steady changes nothing, since an even load would stop %s"):format(stranded),
+        { kind = "would-stop", id = stranded }
+      )
     end
     return order
   end
 
+  -- All that move give up their room at once, so that one can take another's.
+  function policy.filter(_, resource, scores)
+    local node, home = draft and draft.targets[resource], resource.active[1]
+    if node and home and home ~= node then
+      scores:add(home, -roost.INFINITY, "this evens out the load")
+    end
+  end
+
   function policy.score(_, resource, scores)
-    local node = targets[resource]
+    local node = draft and draft.targets[resource]
     if node then
       scores:add(node, roost.INFINITY, node == resource.active[1] and "it need not move" or "this evens out the load")
     end

@@ -133,6 +133,37 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ x = "b1", y = "a2" }, layout(plan(cluster, "spread:tag=dns")))
     end)
 
+    it("moves nothing that it cannot improve", function()
+      local cluster = racks({ { id = "web", instances = 3, running = { "a1", "a2", "b1" } } })
+      table.insert(cluster.nodes, { name = "b2", rack = "b" })
+      assert.same({ "a1", "a2", "b1" }, plan(cluster, "spread"):nodes_of("web"))
+    end)
+
+    it("moves the first of two if the second cannot leave", function()
+      local resources = { { id = "x", running = "a1" }, { id = "y", running = "a2", stickiness = "INFINITY" } }
+      assert.same({ x = "b1", y = "a2" }, layout(plan(racks(resources, { dns = { "x", "y" } }), "spread:tag=dns")))
+    end)
+
+    it("has a newcomer wait rather than stop what runs", function()
+      local resources = { "new", { id = "x", running = "a1" }, { id = "y", running = "b1" } }
+      local cluster = racks(resources, { dns = { "new", "x", "y" } })
+      assert.same({ x = "a1", y = "b1" }, layout(plan(cluster, "spread:tag=dns,penalty=INFINITY")))
+    end)
+
+    it("keeps every rack when a clone shrinks", function()
+      local cluster = racks({ { id = "web", instances = 2, stickiness = "INFINITY", running = { "a1", "a2", "b1" } } })
+      assert.same({ "a1", "a2" }, plan(cluster):nodes_of("web"))
+      assert.same({ "a1", "b1" }, plan(cluster, "spread"):nodes_of("web"))
+    end)
+
+    it("lets no rack lead by more than the skew, and counts only those with a usable node", function()
+      local cluster = racks({ { id = "web", instances = 4 } })
+      table.insert(cluster.nodes, { name = "a3", rack = "a" })
+      assert.same({ "a1", "a2", "b1" }, plan(cluster, "spread:skew=1"):nodes_of("web"))
+      assert.equal(4, #plan(cluster, "spread:skew=2"):nodes_of("web"))
+      assert.equal(3, #plan(cluster, "spread:skew=1", { events = { { standby = "b1" } } }):nodes_of("web"))
+    end)
+
     it("warns of an attribute or a tag that does not exist", function()
       assert.matches('no node has the attribute "room"', plan(racks({}), "spread:attribute=room").warnings[1].message)
       assert.matches('no tag "dsn"', plan(racks({}), "spread:tag=dsn").warnings[1].message)
@@ -183,6 +214,77 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
 
     it("leaves alone what has a stickiness of INFINITY", function()
       assert.equal(0, moves(plan(crowded("INFINITY"), "steady")))
+    end)
+
+    local function two_on_one(constraints)
+      local resources = { { id = "x", running = "n1" }, { id = "y", running = "n1" } }
+      return { nodes = { "n1", "n2" }, resources = resources, defaults = { stickiness = 9 }, constraints = constraints }
+    end
+
+    it("moves nothing from a node that a location prefers", function()
+      assert.same({ x = "n1", y = "n2" }, layout(plan(two_on_one(), "steady")))
+      local cluster = two_on_one({ { location = "y", node = "n1", score = 1 } })
+      assert.same({ x = "n2", y = "n1" }, layout(plan(cluster, "steady")))
+    end)
+
+    it("moves nothing from a node that another policy prefers", function()
+      local result = plan(two_on_one(), "steady", { policies = { support.adding("y", "n1", 1) } })
+      assert.same({ x = "n2", y = "n1" }, layout(result))
+    end)
+
+    it("heeds an earlier table of hooks that cannot take part in its trials", function()
+      local fond = support.adding("y", "n1", 1)
+      function fond.prepare() end
+      local policies = { fond, roost.policy(path:format("steady", "")) }
+      assert.same({ x = "n2", y = "n1" }, layout(plan(two_on_one(), nil, { policies = policies })))
+    end)
+  end)
+
+  describe("reserve, " .. way .. ",", function()
+    local function fleet(...)
+      return {
+        options = { placement_strategy = "utilization" },
+        defaults = { stickiness = 100 },
+        nodes = hosts(8, 8, 8),
+        resources = { ... },
+      }
+    end
+
+    it("starts a resource where it leaves room for the loss of any node", function()
+      local cluster = fleet(vm("a", 5, "n1"), vm("b", 4, "n2"), vm("new", 4))
+      assert.equal("n3", layout(plan(cluster)).new)
+      assert.equal("n2", layout(plan(cluster, "reserve")).new)
+    end)
+
+    it("has it wait if there is no such node", function()
+      local cluster = fleet(vm("a", 5, "n1"), vm("b", 5, "n2"), vm("new", 5))
+      assert.equal("n3", layout(plan(cluster)).new)
+      assert.same({ a = "n1", b = "n2" }, layout(plan(cluster, "reserve")))
+    end)
+
+    it("lets a recovery use the reserve up", function()
+      for _, event in ipairs({ "standby", "node_fail" }) do
+        local result = plan(fleet(vm("a", 5, "n1"), vm("b", 5, "n2")), "reserve", { events = { { [event] = "n1" } } })
+        assert.same({ a = "n3", b = "n2" }, layout(result))
+      end
+    end)
+
+    it("steers a recovery so that the others fit too", function()
+      local cluster = fleet(vm("a", 2, "n1"), vm("b", 6, "n1"), vm("c", 2, "n2"), vm("d", 6, "n3"))
+      assert.is_nil(layout(plan(cluster, nil, { events = { { standby = "n1" } } })).b)
+      local result = plan(cluster, "reserve", { events = { { standby = "n1" } } })
+      assert.same({ a = "n3", b = "n2", c = "n2", d = "n3" }, layout(result))
+    end)
+
+    it("keeps no room for what no other node could take", function()
+      local cluster = fleet({ id = "web", instances = 3, needs = { cpu = 2 } })
+      assert.same({ "n1", "n2", "n3" }, plan(cluster, "reserve"):nodes_of("web"))
+    end)
+
+    it("warns of a node that has no reserve, and moves nothing for it", function()
+      local result = plan(fleet(vm("a", 8, "n1"), vm("b", 1, "n2"), vm("c", 1, "n3")), "reserve")
+      assert.same({ a = "n1", b = "n2", c = "n3" }, layout(result))
+      assert.same({ { kind = "no-reserve", id = "n1" } }, { result.warnings[1].about, result.warnings[2] })
     end)
   end)
 

@@ -12,6 +12,7 @@ local tree = require("roost.tree")
 ---@class roost.Adviser
 ---@field name string
 ---@field file? string
+---@field given? roost.Policy  as the options of the plan have it
 ---@field hooks roost.Policy
 ---@field constraint? roost.Constraint
 ---@field ready boolean  it has been prepared, or does not need to be
@@ -51,7 +52,7 @@ local function new_adviser(given, number)
     fault.raise("usage", ("policy %d: %s"):format(number, flaw))
   end
   local name = given.name or hooks.name or "#" .. number
-  return { name = name, file = given.file, hooks = hooks, ready = not hooks.prepare }
+  return { name = name, file = given.file, given = given, hooks = hooks, ready = not hooks.prepare }
 end
 
 ---@param plan roost.Plan

@@ -1,5 +1,6 @@
 --- What a sandboxed policy can reach: the documented fields, the methods that only read, and any method of the row
 --- that it was handed.
+local Draft = require("roost.policy.draft")
 local Plan = require("roost.plan")
 local core = require("roost.core")
 local list = require("roost.list")
@@ -16,6 +17,7 @@ local space = core.space({ "node" })
 --- The methods that only read, by the metatable of the object.
 local READERS = {
   [Plan] = { "find", "node", "node_of", "nodes_of", "partition", "primitives", "resource", "scores_of", "warn" },
+  [Draft] = { "adopt", "choices", "move", "runs_more" },
   [getmetatable(space)] = { "set" },
   [getmetatable(space:row())] = { "compare", "get", "nodes", "viable" },
   [getmetatable(space:set())] = { "count", "has", "nodes" },
@@ -37,6 +39,8 @@ local RESOURCE_FIELDS = {
 local function fields_of(object)
   if getmetatable(object) == Plan then
     return PLAN_FIELDS
+  elseif getmetatable(object) == Draft then
+    return { "units", "targets" }
   elseif type(rawget(object, "row")) == "userdata" or rawget(object, "described") then
     return RESOURCE_FIELDS
   elseif rawget(object, "index") and type(rawget(object, "attributes")) == "table" then
@@ -53,7 +57,9 @@ end
 
 ---@type roost.SandboxOptions
 reach.sandbox = {
-  modules = { roost = { INFINITY = core.INFINITY, units = roost.units, stranded = roost.stranded } },
+  modules = {
+    roost = { INFINITY = core.INFINITY, draft = roost.draft, units = roost.units, stranded = roost.stranded },
+  },
   fields_of = fields_of,
   may_call = may_call,
 }

@@ -1,9 +1,13 @@
 --- What is placed together, as far as the policies need to know. These answers know only groups and clones. A profile
 --- that has more, such as colocations, gives its own in the part `together`.
+local core = require("roost.core")
 local list = require("roost.list")
 
 ---@class roost.Together
 local together = {}
+
+--- A lower score closes a node.
+together.LEAST_OPEN_SCORE = 0
 
 ---@param resource roost.Resource
 ---@return roost.Resource[]  the members of the group that it is in, or none
@@ -53,8 +57,7 @@ function together.is_on_trial(_)
 end
 
 --- The resources whose primitives must have the very same node as this one.
----@param primitive roost.Resource
----@return roost.Resource[]
+---@type fun(primitive: roost.Resource, plan: roost.Plan): roost.Resource[]
 function together.companions(primitive)
   return fellow_members(primitive)
 end
@@ -66,13 +69,20 @@ function together.is_one_per_node(_)
   return true
 end
 
+--- What a primitive's row holds for the node where it runs, just because it runs there.
+---@param primitive roost.Resource
+---@return roost.Score
+function together.stickiness(primitive)
+  return core.parse_score(primitive.meta["resource-stickiness"] or "") or 0
+end
+
 --- What holds a primitive back, besides its row, when a policy arranges the whole cluster.
 ---@class roost.Freedom
 ---@field is_movable boolean
 ---@field nodes roost.Set  where it may go
 ---@field apart roost.Resource[]  the primitives with which it may not share a node
 
----@type fun(plan: roost.Plan, primitive: roost.Resource, without_policies: roost.Plan): roost.Freedom
+---@type fun(plan: roost.Plan, primitive: roost.Resource, trial: roost.Plan): roost.Freedom
 function together.freedom(plan)
   return { is_movable = true, nodes = plan.space:set(plan.space_nodes), apart = list.NONE }
 end

@@ -5,13 +5,17 @@ local list = require("roost.list")
 local outermost = require("roost.resource").outermost
 local trial = require("roost.policy.trial")
 
+local units = {}
+
 ---@class roost.Unit
 ---@field resources roost.Resource[]  primitives that must have the same node
 ---@field needs roost.Amounts  of them all
----@field nodes roost.Set  where it may go
+---@field open roost.Set  where it can run
+---@field nodes roost.Set  those of them to which a policy may send it
 ---@field apart roost.Unit[]  those that it may not share a node with; it may be listed itself
 ---@field cloned boolean  it is part of something that has instances
 ---@field current? roost.Node  where it runs now
+---@field is_lost? boolean  it ran until an event of this plan, and now runs nowhere
 ---@field node? roost.Node  where it would go without policies
 ---@field given roost.Amounts  what it would take there
 ---@field stopped roost.Resource[]  those of its primitives for which there would be no room
@@ -30,7 +34,7 @@ local function gather(plan, unit, primitive, unit_of)
   end
   unit_of[primitive] = unit
   table.insert(unit.resources, primitive)
-  for _, companion in ipairs(plan.hooks.policies.together.companions(primitive)) do
+  for _, companion in ipairs(plan.hooks.policies.together.companions(primitive, plan)) do
     for _, other in ipairs(plan:primitives(companion)) do
       gather(plan, unit, other, unit_of)
     end
@@ -41,12 +45,14 @@ end
 ---@param plan roost.Plan
 ---@param unit roost.Unit
 ---@param unit_of roost.UnitIndex
-local function narrow_by_profile(plan, unit, unit_of)
+---@param start roost.Plan
+local function narrow(plan, unit, unit_of, start)
+  local together = plan.hooks.policies.together
   local is_movable, insisted = true, plan.space:set()
   for _, primitive in ipairs(unit.resources) do
-    local freedom = plan.hooks.policies.together.freedom(plan, primitive, trial.without_policies(plan))
+    local freedom = together.freedom(plan, primitive, start)
     is_movable = is_movable and freedom.is_movable
-    unit.nodes = unit.nodes & freedom.nodes & primitive.row:nodes(0)
+    unit.open = unit.open & freedom.nodes & primitive.row:nodes(together.LEAST_OPEN_SCORE)
     insisted = insisted | primitive.row:nodes(INFINITY)
     for _, other in ipairs(freedom.apart) do
       if unit_of[other] then
@@ -54,27 +60,16 @@ local function narrow_by_profile(plan, unit, unit_of)
       end
     end
   end
-  insisted = insisted & unit.nodes
+  insisted = insisted & unit.open
   if unit.node and not is_movable then
     unit.nodes = plan.space:set()
   elseif insisted:count() > 0 then
     unit.nodes = insisted
+  else
+    unit.nodes = unit.open:copy()
   end
   if unit.node then
     unit.nodes:add(unit.node)
-  end
-end
-
---- Narrows them further by the filters of the other policies.
----@param plan roost.Plan
----@param unit roost.Unit
-local function narrow_by_policies(plan, unit)
-  local policies = plan.hooks.policies
-  for _, primitive in ipairs(unit.resources) do
-    unit.nodes = policies:ask("filter", policies.together.subjects(primitive), unit.nodes, "Started", {})
-  end
-  if unit.node and not unit.nodes:has(unit.node) then
-    unit.node = nil
   end
 end
 
@@ -86,20 +81,17 @@ local function add(total, amounts)
   end
 end
 
+--- Fills in what a unit needs, where it runs, and what a trial plan has given it.
 ---@param plan roost.Plan
 ---@param unit roost.Unit
----@param unit_of roost.UnitIndex
-local function complete(plan, unit, unit_of)
-  local plain = trial.without_policies(plan)
+---@param start roost.Plan
+local function measure(plan, unit, start)
   for _, primitive in ipairs(unit.resources) do
-    unit.node = unit.node or trial.node_in(plan, plain, primitive)
+    local node = trial.node_in(plan, start, primitive)
+    unit.node = unit.node or node
     unit.current = unit.current or primitive.active[1]
-  end
-  narrow_by_profile(plan, unit, unit_of)
-  narrow_by_policies(plan, unit)
-  for _, primitive in ipairs(unit.resources) do
     add(unit.needs, primitive.needs)
-    if unit.node and trial.node_in(plan, plain, primitive) then
+    if node then
       add(unit.given, primitive.needs)
     else
       table.insert(unit.stopped, primitive)
@@ -109,19 +101,22 @@ end
 
 --- The nodes that are usable once all is placed: placing a resource may bring a node up.
 ---@param plan roost.Plan
+---@param start roost.Plan
 ---@return roost.Set
-local function finally_usable(plan)
-  return plan.space:set(list.map(trial.without_policies(plan).usable:nodes(), function(node)
+local function finally_usable(plan, start)
+  return plan.space:set(list.map(start.usable:nodes(), function(node)
     return plan.space_nodes[node.index]
   end))
 end
 
+--- The units, each on the node that a trial plan has given it.
 ---@param plan roost.Plan
+---@param start roost.Plan
 ---@return roost.Unit[]  in the order of placing
-return function(plan)
-  local together, usable = plan.hooks.policies.together, finally_usable(plan)
-  local primitives = trial.wanted(plan)
-  local units, unit_of = {}, {}
+function units.as_in(plan, start)
+  local together, usable = plan.hooks.policies.together, finally_usable(plan, start)
+  local primitives = trial.wanted(plan, start)
+  local all, unit_of = {}, {}
   local instances = {} -- the units of each clone
   for _, primitive in ipairs(primitives) do
     unit_of[primitive] = false
@@ -130,18 +125,69 @@ return function(plan)
     if not unit_of[primitive] then
       local top = outermost(primitive)
       local cloned = together.instance_count(top) ~= nil
-      local unit = { resources = {}, needs = {}, given = {}, stopped = {}, apart = {}, nodes = usable, cloned = cloned }
+      local unit = { resources = {}, needs = {}, given = {}, stopped = {}, apart = {}, open = usable, cloned = cloned }
       if cloned and together.is_one_per_node(primitive) then
         instances[top] = instances[top] or {}
         unit.apart = instances[top] -- one list for them all, which grows as they are made
         table.insert(unit.apart, unit)
       end
-      table.insert(units, unit)
+      table.insert(all, unit)
       gather(plan, unit, primitive, unit_of)
     end
   end
-  for _, unit in ipairs(units) do
-    complete(plan, unit, unit_of)
+  for _, unit in ipairs(all) do
+    measure(plan, unit, start)
+    narrow(plan, unit, unit_of, start)
   end
-  return units
+  return all
 end
+
+--- An event that takes a node down may leave no trace of what ran there.
+---@param plan roost.Plan
+---@param all roost.Unit[]
+local function mark_lost(plan, all)
+  local idle = list.filter(all, function(unit)
+    return not unit.current
+  end)
+  local earlier = idle[1] and trial.before_events(plan)
+  if not earlier then
+    return
+  end
+  local missing = {} -- by name, since the instances of a clone may have been numbered anew
+  for _, primitive in ipairs(earlier:primitives()) do
+    missing[primitive.name] = (missing[primitive.name] or 0) + #primitive.active
+  end
+  for _, primitive in ipairs(plan:primitives()) do
+    missing[primitive.name] = (missing[primitive.name] or 0) - #primitive.active
+  end
+  for _, unit in ipairs(idle) do
+    for _, primitive in ipairs(unit.resources) do
+      if missing[primitive.name] > 0 then
+        missing[primitive.name] = missing[primitive.name] - 1
+        unit.is_lost = true
+      end
+    end
+  end
+end
+
+--- The units as they would be without policies, less the nodes that the policies refuse before anything is placed.
+---@param plan roost.Plan
+---@return roost.Unit[]
+function units.of(plan)
+  local policies = plan.hooks.policies
+  local all = units.as_in(plan, trial.without_policies(plan))
+  mark_lost(plan, all)
+  for _, unit in ipairs(all) do
+    for _, primitive in ipairs(unit.resources) do
+      unit.nodes = policies:ask("filter", policies.together.subjects(primitive), unit.nodes, "Started", {})
+    end
+    if unit.node and not unit.nodes:has(unit.node) then
+      unit.node = nil
+      unit.given = {}
+      unit.stopped = list.join(unit.resources, list.NONE)
+    end
+  end
+  return all
+end
+
+return units

@@ -68,6 +68,12 @@ function together.is_one_per_node(primitive)
   return top.kind == "clone" and top.definition.node_limit == 1 and primitive.parent.definition.collocated ~= false
 end
 
+---@param primitive roost.pacemaker.Resource
+---@return roost.Score
+function together.stickiness(primitive)
+  return primitive.definition.stickiness
+end
+
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource?  the clone or bundle that it is, or is in
 local function collective_of(resource)
@@ -91,6 +97,18 @@ local function mandatory(resource, side)
   return found
 end
 
+--- Whether a resource, or anything that it is in, is at either end of an optional colocation.
+---@param resource roost.pacemaker.Resource
+---@return boolean
+local function has_optional_colocation(resource)
+  for _, colocation in ipairs(list.join(resource.placement.primaries, resource.placement.dependents)) do
+    if math.abs(colocation.score) < INFINITY then
+      return true
+    end
+  end
+  return resource.parent and has_optional_colocation(resource.parent)
+end
+
 --- Whether a colocation is about single nodes and nothing else.
 ---@param colocation roost.Colocation
 ---@return boolean
@@ -112,14 +130,14 @@ function together.companions(primitive)
   return companions
 end
 
---- The nodes that count, for a colocation, as those where a clone or bundle runs without policies.
+--- The nodes that count, for a colocation, as those where a clone or bundle runs in a trial plan.
 ---@param plan roost.pacemaker.Plan
----@param without_policies roost.pacemaker.Plan
+---@param trial roost.pacemaker.Plan
 ---@param colocation roost.Colocation
 ---@return roost.Set
-local function hosts_of(plan, without_policies, colocation)
+local function hosts_of(plan, trial, colocation)
   local hosts, places = plan.space:set(), plan:partition(colocation.attribute)
-  for _, part in ipairs(without_policies:primitives(without_policies.by_id[colocation.primary.id])) do
+  for _, part in ipairs(trial:primitives(trial.by_id[colocation.primary.id])) do
     local role_holder = part.replica and part.replica.instance or part
     if part.node and (not colocation.primary_role or role_holder.placement.next_role == colocation.primary_role) then
       hosts = hosts | places:peers_of(plan.space_nodes[part.node.index])
@@ -130,12 +148,13 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
----@param without_policies roost.pacemaker.Plan
+---@param trial roost.pacemaker.Plan
 ---@return roost.Freedom
-function together.freedom(plan, primitive, without_policies)
+function together.freedom(plan, primitive, trial)
   local collective = collective_of(primitive)
   local is_special = primitive.definition.bundled
     or collective and (collective.definition.promotable or collective.unique)
+    or has_optional_colocation(primitive)
   local freedom =
     { is_movable = primitive.placement.managed and not is_special, nodes = plan.status.existing, apart = {} }
 
@@ -151,9 +170,9 @@ function together.freedom(plan, primitive, without_policies)
     if collective or not collective_of(colocation.primary) then
       heed(colocation, colocation.primary)
     elseif colocation.score > 0 then
-      freedom.nodes = freedom.nodes & hosts_of(plan, without_policies, colocation)
+      freedom.nodes = freedom.nodes & hosts_of(plan, trial, colocation)
     else
-      freedom.nodes = freedom.nodes - hosts_of(plan, without_policies, colocation)
+      freedom.nodes = freedom.nodes - hosts_of(plan, trial, colocation)
     end
   end
   for _, colocation in ipairs(mandatory(primitive, "dependents")) do
