@@ -1,5 +1,6 @@
 #include "../xml.h"
 
+#include <glib.h>
 #include <lauxlib.h>
 #include <limits.h>
 #include <string.h>
@@ -163,6 +164,26 @@ static int compact_values(lua_State *L) {
     return 1;
 }
 
+/* compact:leading_with(attribute, suffix) -> integer[] */
+static int compact_leading_with(lua_State *L) {
+    const Compact *compact = check_compact(L);
+    uint32_t name = roost_xml_find_name(compact->xml, luaL_checkstring(L, 2));
+    const char *suffix = luaL_checkstring(L, 3);
+    lua_Integer found = 0;
+    lua_newtable(L);
+    for (uint32_t i = 0; i < compact->count; i++) {
+        uint32_t leader = compact->children[i] + 1;
+        if (leader == compact->xml->elements[compact->children[i]].end)
+            continue;
+        const char *value = roost_xml_value(compact->xml, leader, name);
+        if (value != NULL && g_str_has_suffix(value, suffix)) {
+            lua_pushinteger(L, i + 1);
+            lua_rawseti(L, -2, ++found);
+        }
+    }
+    return 1;
+}
+
 static void mark_names(lua_State *L, int index, const RoostXml *xml, bool *marks) {
     luaL_checktype(L, index, LUA_TTABLE);
     for (lua_Integer i = 1; lua_rawgeti(L, index, i) != LUA_TNIL; i++) {
@@ -191,8 +212,11 @@ static int compact_shapes(lua_State *L) {
 }
 
 void roost_open_xml(lua_State *L) {
-    static const luaL_Reg METHODS[] = {
-        {"child", compact_child}, {"values", compact_values}, {"shapes", compact_shapes}, {NULL, NULL}};
+    static const luaL_Reg METHODS[] = {{"child", compact_child},
+                                       {"values", compact_values},
+                                       {"shapes", compact_shapes},
+                                       {"leading_with", compact_leading_with},
+                                       {NULL, NULL}};
     luaL_newmetatable(L, XML_TYPE);
     lua_pushcfunction(L, xml_release);
     lua_setfield(L, -2, "__gc");

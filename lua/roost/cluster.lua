@@ -10,6 +10,7 @@ local tree = require("roost.tree")
 ---@class roost.Cluster
 ---@field description roost.Description  of a cluster that was read as a tree, it is made when first asked for
 ---@field root roost.Element  the tree. A cluster that was given as a description has none
+---@field is_described? boolean  a profile has made its tree from a description
 ---@field name string  what messages call it
 ---@field notes string[]  what had to be assumed in order to read it
 ---@field format? string  the kind of input

@@ -105,3 +105,27 @@
 ---@field dependent roost.Resource
 ---@field mandatory? boolean
 ---@field text string
+
+--- The part `actions`: all that the cluster does to carry out a plan. Of a graph, others read only its `warnings`.
+---@class roost.Actions
+---@field graph fun(plan: roost.Plan, options?: { as_simulated?: boolean }): any
+---@field summary fun(graph: any): string
+---@field dot fun(graph: any): string
+---@field document fun(graph: any): roost.ActionsDocument
+
+---@class roost.ActionsDocument
+---@field actions roost.ShownAction[]  those that happen, in an order in which they can
+---@field stalled roost.ShownAction[]  those that wait for ever
+---@field blocked { resource: string, change: string, reason?: string }[]  what is intended, but cannot be done
+---@field unverified string[]  the resources whose masked values hide whether their parameters have changed
+
+---@class roost.ShownAction
+---@field task string
+---@field operation? string  of a fencing
+---@field resource? string
+---@field node? string
+---@field interval_ms? integer
+---@field timeout_ms integer
+---@field number? integer  of one that happens
+---@field after? integer[]  the numbers of those that it waits for
+---@field waits_for? roost.ShownAction  of one that is stalled

@@ -13,6 +13,12 @@ function Compact:child(i) end
 ---@return string[]
 function Compact:values(attribute) end
 
+--- The positions of the children whose own first child has an attribute that ends in a suffix.
+---@param attribute string
+---@param suffix string
+---@return integer[]
+function Compact:leading_with(attribute, suffix) end
+
 --- For each child, the position of the first that is alike: of the same tag and `own_attributes`, and with children
 --- that agree one by one in tag and `child_attributes`. An absent attribute differs from an empty one.
 ---@param own_attributes string[]

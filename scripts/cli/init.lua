@@ -27,8 +27,8 @@ local cli = {}
 
 -- stylua: ignore
 cli.VERBS = {
-  "scores", "place", "explain", "sweep", "diff", "lint", "report", "export", "simulate", "timeline", "convert",
-  "releases", "run",
+  "scores", "place", "actions", "explain", "sweep", "diff", "lint", "report", "export", "simulate", "timeline",
+  "convert", "releases", "run",
 }
 
 ---@param name string

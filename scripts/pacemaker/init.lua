@@ -25,7 +25,10 @@ function pacemaker.read(cluster)
     return cluster
   end
   local description, memo = cluster.description, cluster.memo
-  memo[description] = memo[description] or cluster:edited(require("roost.cib.build")(description, cluster.name))
+  if not memo[description] then
+    memo[description] = cluster:edited(require("roost.cib.build")(description, cluster.name))
+    memo[description].is_described = true
+  end
   return memo[description]
 end
 
@@ -33,6 +36,7 @@ local PARTS = {
   read = function()
     return pacemaker.read
   end,
+  actions = module("actions"),
   causes = module("explain.causes"),
   cib = module("cib"),
   dump = module("dump"),

@@ -54,7 +54,7 @@ end
 --- The options of a recorded operation: the attributes of its `op`, then that one's sets, then `op_defaults`.
 ---@param config roost.Config
 ---@param definition roost.Definition
----@param entry roost.Entry
+---@param entry { action: string, interval: integer }
 ---@param node roost.pacemaker.Node
 ---@param operation roost.Element?
 ---@return table<string, string>
@@ -73,6 +73,25 @@ function operations.options(config, definition, entry, node, operation)
     end
   end
   return options
+end
+
+local DEFAULT_TIMEOUT = 20000
+
+--- An operation's timeout, in milliseconds.
+---@param config roost.Config
+---@param definition roost.Definition
+---@param entry { action: string, interval: integer }
+---@param node roost.pacemaker.Node
+---@param operation? roost.Element
+---@return integer
+function operations.timeout(config, definition, entry, node, operation)
+  local written = operation and operation.timeout
+    or operations.options(config, definition, entry, node, operation).timeout
+  local timeout = values.timespan(written)
+  if not timeout or (timeout <= 0 and config.switches.zero_timeout_is_default) then
+    return DEFAULT_TIMEOUT
+  end
+  return timeout
 end
 
 return operations

@@ -164,6 +164,8 @@ local function stray_writes(cluster, profile, policies)
   local plan = cluster:plan({ profile = profile, policies = policies, journal = true })
   local result = plan:outcome()
   watch:check("the outcome")
+  plan.profile:part("actions").graph(plan)
+  watch:check("the graph of actions")
   explain_all(result)
   watch:check("an explanation")
 

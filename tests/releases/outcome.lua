@@ -51,7 +51,7 @@ return {
     },
     outcome_of = "web",
     before = "Started on n1",
-    since = "2.1.4",
+    since = "2.1.5",
     after = "Stopped",
   },
 
@@ -85,7 +85,7 @@ return {
     },
     outcome_of = "web:1",
     before = "Started on n2",
-    since = "2.1.7",
+    since = "2.1.6",
     after = "Stopped",
   },
 
@@ -108,7 +108,7 @@ return {
     },
     outcome_of = "web:1",
     before = "Started on n2",
-    since = "2.1.7",
+    since = "2.1.6",
     after = "Stopped",
   },
 }

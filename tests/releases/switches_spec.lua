@@ -12,10 +12,15 @@
 --   promotion_of   its promotion score
 --   outcome_of     its role and its node in the end
 --   change_of      what happens to it
+--
+-- or asks about the actions:
+--
+--   summary_has    whether the Transition Summary has this text
+--   graph_has      whether the DOT graph has this text
 local command = require("tests.support.command")
 local roost = require("roost")
 
-local TOPICS = { "rules", "resources", "status", "colocations", "clones", "outcome" }
+local TOPICS = { "rules", "resources", "status", "colocations", "clones", "outcome", "actions" }
 
 local function answer(case, profile)
   local description = { nodes = { "n1", "n2" } }
@@ -34,7 +39,12 @@ local function answer(case, profile)
   }
   local plan = roost.cluster(description):plan({ profile = profile, events = case.events, observer = observer })
 
-  if case.scores_of then
+  if case.summary_has or case.graph_has then
+    local actions = profile:part("actions")
+    local write = case.summary_has and actions.summary or actions.dot
+    local text = write(actions.graph(plan)):gsub(" +", " ")
+    return text:find(case.summary_has or case.graph_has, 1, true) ~= nil
+  elseif case.scores_of then
     return scores[case.scores_of]
   elseif case.promotion_of then
     return promotion_scores[case.promotion_of]

@@ -22,6 +22,9 @@ local ordering = {}
 ---@field inverse? boolean  the constraint implies it, by being symmetrical
 ---@field inputs? roost.pacemaker.Resource[]  the other waits until `minimum` of these can do the first action
 ---@field minimum? integer
+---@field gate_name? string  what Pacemaker calls the action that counts the inputs
+---@field gate_forces? boolean  `forces`, from that action on
+---@field serial? boolean  the two are only kept from being done at the same time
 
 ---@class roost.OrderReader
 ---@field plan roost.pacemaker.Plan
@@ -84,6 +87,9 @@ local function add(reader, kind, first, first_action, after, after_action, inver
     after = after,
     after_action = after_action,
   }
+  if kind == "serialize" then
+    edge.serial = true
+  end
   if inverse then
     edge.inverse = true
     edge.backward = mandatory
@@ -101,7 +107,10 @@ end
 ---@param edge roost.Edge
 ---@param inputs roost.pacemaker.Resource[]
 ---@param minimum integer
-local function make_gate(edge, inputs, minimum)
+---@param name string
+local function make_gate(edge, inputs, minimum, name)
+  edge.gate_name = name
+  edge.gate_forces = edge.forces
   edge.inputs = inputs
   edge.minimum = minimum
   edge.gates = true
@@ -136,7 +145,7 @@ local function read_plain(reader)
   local edge = add(reader, kind, first, first_action, after, after_action)
   local minimum = minimum_of(reader, first)
   if minimum > 0 then
-    make_gate(edge, first.children, minimum)
+    make_gate(edge, first.children, minimum, "clone-one-or-more:" .. (constraint.id or ""))
   elseif restarts then
     edge.forces = true
   end
@@ -194,7 +203,12 @@ local function read_between(reader, from, to, inverse)
   end
   if values.boolean(from.element["require-all"]) == false and RISES[first_action] and from.members[1] then
     for _, after in ipairs(to.members) do
-      make_gate(add(reader, kind, from.members[1], first_action, after, after_action, inverse), from.members, 1)
+      make_gate(
+        add(reader, kind, from.members[1], first_action, after, after_action, inverse),
+        from.members,
+        1,
+        "one-or-more:" .. (from.element.id or "")
+      )
     end
     return
   end

@@ -151,6 +151,7 @@ function choice.put(plan, resource, node, decision, trial)
   if not node then
     if not trial then
       resource.placement.next_role = roles.STOPPED
+      resource.placement.put_nowhere = true
     end
     return
   end

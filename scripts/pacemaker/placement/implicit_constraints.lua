@@ -26,6 +26,9 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param remote roost.Set
 local function constrain_primitive(plan, resource, remote)
+  if resource.needs ~= list.NONE or resource.definition.requires == "unfencing" then
+    resource.placement.first_nodes = resource.row:nodes()
+  end
   local container = resource.container
   local connection = container and not resource.definition.is_connection and connection_of(container)
   if connection then

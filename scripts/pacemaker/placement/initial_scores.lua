@@ -19,8 +19,11 @@ function initial_scores.shutdown_locks(plan)
       or resource.top.kind == "clone"
       or (resource.definition.is_connection and (plan.switches.guests_take_no_lock or not resource.container))
     local only = #resource.active == 1 and resource.active[1]
-    if is_exempt or (resource.placement.lock_node and resource.active[1]) then
+    if is_exempt then
       resource.placement.lock_node = nil
+    elseif resource.placement.lock_node and resource.active[1] then
+      resource.placement.lock_node = nil
+      resource.placement.drops_lock = true
     elseif only and only.placement.shutting_down and not only.placement.unclean then
       resource.placement.lock_node = only
     end

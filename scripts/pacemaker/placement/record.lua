@@ -11,6 +11,7 @@ local record = {}
 ---@field lasting_failures roost.LastingFailures
 ---@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
 ---@field depth integer  of the recursion; 0 when nothing is being placed
+---@field unsorted? roost.pacemaker.Resource[]  the top-level resources before the step `order`
 ---@field spare roost.Row  for work that may be thrown away
 ---@field trail? table<integer, roost.Route>  with the journal on, the route to each depth while scores are being added
 ---@field chooser? roost.Chooser  from the step `availability` on
@@ -41,6 +42,9 @@ local record = {}
 ---@field exclusive? boolean  `resource-discovery=exclusive` reaches it somewhere
 ---@field exclusive_on? roost.Set
 ---@field never_on? roost.Set  `resource-discovery=never`
+---@field first_nodes? roost.Set  if it needs unfencing or capacity, the nodes in its row before anything was placed
+---@field drops_lock? boolean  it has a shutdown lock, but is active
+---@field put_nowhere? boolean  it was given no node, and not only on trial
 ---@field in_progress boolean
 ---@field on_path boolean  its scores are being added to another's
 ---@field chosen_score? roost.Score
@@ -105,13 +109,14 @@ local function begin_resources(plan, resources)
   end
 end
 
+---@param plan roost.pacemaker.Plan
 ---@param loss roost.TicketLoss
-local function apply_ticket_loss(loss)
+local function apply_ticket_loss(plan, loss)
   if loss.dependency.policy == "freeze" then
     effects.block(loss.primitive.placement, loss.dependency)
   else
     for _, node in ipairs(loss.primitive.active) do
-      effects.schedule_fencing(node, loss.dependency, "placement")
+      effects.schedule_fencing(plan, node, loss.dependency, nil, "placement")
     end
   end
 end
@@ -134,7 +139,7 @@ function record.begin(plan)
   end
   begin_resources(plan, plan.resources)
   for _, loss in ipairs(plan.constraints.ticket_losses) do
-    apply_ticket_loss(loss)
+    apply_ticket_loss(plan, loss)
   end
 end
 

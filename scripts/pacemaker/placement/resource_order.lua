@@ -71,6 +71,7 @@ end
 --- With the default strategy the order stays that of reading: by priority, then as in the document.
 ---@param plan roost.pacemaker.Plan
 function resource_order.sort(plan)
+  plan.placement.unsorted = table.move(plan.resources, 1, #plan.resources, 1, {})
   if plan.config.options.strategy ~= "default" then
     sort_by_scores(plan)
   end

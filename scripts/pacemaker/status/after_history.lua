@@ -30,15 +30,17 @@ local function fence_offline_host(plan, resource, node)
   elseif node.connection and not node.connection.status.failed then
     node.status.unseen = true
   end
-  effects.schedule_fencing(node, "seems-active")
+  effects.schedule_fencing(plan, node, "seems-active", resource)
 end
 
+---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
-local function note_absence(resource, node)
+local function note_absence(plan, resource, node)
   if resource.status.history_name and resource.status.history_name:find(":", 1, true) then
     resource.status.history_name = nil
   elseif resource.status.required_stops then
+    effects.leave_note(plan, "stopped", resource, node)
     resource.status.required_stops = list.filter(resource.status.required_stops, function(other)
       return other ~= node
     end)
@@ -72,7 +74,7 @@ function after_history.apply(reading)
     end
     return
   end
-  note_absence(resource, node)
+  note_absence(plan, resource, node)
   local has_migrated_away = status.partial_source == node and reading.role == roles.STOPPED and resource.active[1]
   if has_migrated_away and plan.switches.migrations_by_time then
     reading.role = roles.STARTED

@@ -2,66 +2,107 @@
 local core = require("roost.core")
 local operations = require("roost.pacemaker.operations")
 local settings = require("roost.pacemaker.settings")
-local values = require("roost.cib.values")
 
 local digests = {}
 
-local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&apos;" }
-local NOT_DIGESTED = { "id", "crm_feature_set", "op-digest", "on_node", "on_node_uuid", "pcmk_external_ip" }
-local DEFAULT_TIMEOUT = 20000
+local MARKUP = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+local CONTROLS = { ["\t"] = "&#x09;", ["\n"] = "&#x0A;", ["\r"] = "&#x0D;", ["\127"] = "&#x7F;" }
+local OLDER_ESCAPES = { ["'"] = "&apos;", ["\t"] = "    ", ["\n"] = "\\n", ["\r"] = "\\r", ["\127"] = "\\177" }
+local SPECIAL = "[&<>\"'\t\n\r\127-\255]"
+local NOT_DIGESTED = {
+  id = true,
+  crm_feature_set = true,
+  ["op-digest"] = true,
+  on_node = true,
+  on_node_uuid = true,
+  pcmk_external_ip = true,
+}
+
+---@param on table<string, boolean>
+---@param value string
+---@return string
+local function escaped(on, value)
+  local rest = ""
+  if on.plainer_digests and not on.plain_apostrophes then -- these give up at the first byte that is not ASCII
+    value, rest = value:match("^([^\128-\255]*)(.*)$")
+  end
+  return value:gsub(SPECIAL, function(byte)
+    if on.plain_apostrophes then
+      return MARKUP[byte] or CONTROLS[byte]
+    end
+    return MARKUP[byte] or OLDER_ESCAPES[byte] or ("\\37777777%03o"):format(byte:byte())
+  end) .. rest
+end
 
 ---@param plan roost.pacemaker.Plan
 ---@param parameters table<string, string>
 ---@param only? string  the names to take, each between spaces
 ---@return string
-local function digest(plan, parameters, only)
-  local special = plan.switches.plain_apostrophes and '[&<>"]' or "[&<>\"']"
+function digests.of(plan, parameters, only)
   local names = {}
   for name in pairs(parameters) do
     if not only or only:find(" " .. name .. " ", 1, true) then
-      table.insert(names, name)
+      names[#names + 1] = name
     end
   end
   table.sort(names)
-  for i, name in ipairs(names) do
-    names[i] = (' %s="%s"'):format(name, (parameters[name]:gsub(special, ESCAPES)))
+  for i = 1, #names do
+    local value = parameters[names[i]]
+    if value:find(SPECIAL) then
+      value = escaped(plan.switches, value)
+    end
+    names[i] = " " .. names[i] .. '="' .. value .. '"'
   end
   return core.md5(" <parameters" .. table.concat(names) .. "/>\n")
+end
+
+---@param plan roost.pacemaker.Plan
+---@param parameters table<string, string>
+---@return table<string, string>
+local function drop_undigested(plan, parameters)
+  local pattern = plan.switches.plainer_digests and "^CRM_meta_" or "^[Cc][Rr][Mm]_[Mm][Ee][Tt][Aa]"
+  for name in pairs(parameters) do
+    if NOT_DIGESTED[name] or name:find(pattern) then
+      parameters[name] = nil
+    end
+  end
+  return parameters
+end
+
+--- A resource's parameters, without those of any operation.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return table<string, string>
+function digests.own_parameters(plan, resource, node)
+  return drop_undigested(plan, operations.parameters(plan.config, resource.definition, node))
 end
 
 --- What the agent would be given for this operation now.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
----@param entry roost.Entry
+---@param entry { action: string, interval: integer }
 ---@return table<string, string>
-local function parameters_now(plan, resource, node, entry)
-  local config = plan.config
-  local parameters = operations.parameters(config, resource.definition, node)
-  local operation = operations.definition(config, resource.definition, entry.action, entry.interval)
-  local view = { attributes = node.attributes, copy = resource.definition.copy }
-  settings.fill(config, parameters, operation, "instance_attributes", view)
+---@return roost.Element? operation
+function digests.parameters(plan, resource, node, entry)
+  local config, definition = plan.config, resource.definition
+  local parameters = operations.parameters(config, definition, node)
+  local operation = operations.definition(config, definition, entry.action, entry.interval)
+  if operation and operation[1] then
+    local view = { attributes = node.attributes, copy = definition.copy }
+    settings.fill(config, parameters, operation, "instance_attributes", view)
+  end
   if not plan.switches.value_source_everywhere then
-    for name, value in pairs(operations.parameters(config, resource.definition)) do
+    for name, value in pairs(operations.parameters(config, definition)) do
       parameters[name] = parameters[name] or value
     end
   end
-  for _, name in ipairs(NOT_DIGESTED) do
-    parameters[name] = nil
-  end
-  for name in pairs(parameters) do
-    if name:find("^CRM_meta_") then
-      parameters[name] = nil
-    end
-  end
+  drop_undigested(plan, parameters)
   if entry.interval > 0 then
-    local timeout = values.timespan(operations.options(config, resource.definition, entry, node, operation).timeout)
-    if not timeout or (timeout <= 0 and plan.switches.zero_timeout_is_default) then
-      timeout = DEFAULT_TIMEOUT
-    end
-    parameters.CRM_meta_timeout = tostring(timeout)
+    parameters.CRM_meta_timeout = tostring(operations.timeout(config, definition, entry, node, operation))
   end
-  return parameters
+  return parameters, operation
 end
 
 --- The `op-digest` that the operation would have if it were run now.
@@ -71,7 +112,7 @@ end
 ---@param entry roost.Entry
 ---@return string
 function digests.now(plan, resource, node, entry)
-  return digest(plan, parameters_now(plan, resource, node, entry))
+  return digests.of(plan, (digests.parameters(plan, resource, node, entry)))
 end
 
 --- Whether the parameters have changed since the operation was run.
@@ -81,13 +122,13 @@ end
 ---@param entry roost.Entry
 ---@return boolean
 function digests.differ(plan, resource, node, entry)
-  local parameters, recorded = parameters_now(plan, resource, node, entry), entry.element
+  local parameters, recorded = digests.parameters(plan, resource, node, entry), entry.element
   if resource.definition.bundled and resource.definition.is_connection and parameters.addr == "#uname" then
     return false -- its address is not known before its container has a node
   end
   local restart, all = recorded["op-restart-digest"], recorded["op-digest"]
-  return (restart ~= nil and restart ~= digest(plan, parameters, recorded["op-force-restart"]))
-    or (all ~= nil and all ~= digest(plan, parameters))
+  return (restart ~= nil and restart ~= digests.of(plan, parameters, recorded["op-force-restart"]))
+    or (all ~= nil and all ~= digests.of(plan, parameters))
 end
 
 return digests

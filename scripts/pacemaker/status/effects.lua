@@ -67,11 +67,34 @@ function effects.family(resource)
   return resource.unique and resource or resource.top
 end
 
+--- Leaves a note for the graph of actions, with the state that the node has at this moment.
+---@param plan roost.pacemaker.Plan
+---@param kind string
+---@param resource? roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param detail? any
+---@return roost.Note
+function effects.leave_note(plan, kind, resource, node, detail)
+  local notes, status = plan.status.notes, node.status
+  local note = {
+    kind = kind,
+    resource = resource,
+    node = node,
+    detail = detail,
+    online = status.online,
+    needs_reset = status.needs_reset,
+  }
+  notes[#notes + 1] = note
+  return note
+end
+
 --- Schedules the fencing of a node. For a guest, that is to recover its container.
+---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
 ---@param reason any
+---@param resource? roost.pacemaker.Resource  the one that has failed, or seems to run there
 ---@param stage? "status"|"placement"  whose records to write; by default the status's
-function effects.schedule_fencing(node, reason, stage)
+function effects.schedule_fencing(plan, node, reason, resource, stage)
   stage = stage or "status"
   local record, connection, container = node[stage], node.connection, nodes.container_of(node)
   if container then
@@ -90,17 +113,23 @@ function effects.schedule_fencing(node, reason, stage)
       record.unclean_by = reason
     end
     record.unclean = true
+    if stage == "status" then
+      effects.leave_note(plan, "fencing", resource, node, reason).is_connected = connection
+        and not connection.status.failed
+    end
   end
 end
 
+---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
-function effects.require_stop(resource, node)
+function effects.require_stop(plan, resource, node)
+  effects.leave_note(plan, "stop", resource, node)
   effects.note(resource, "required_stops", node)
   local is_offline = not (node.status.online or node.status.unclean)
   local is_idle_guest = nodes.container_of(node) and not node.status.needs_reset
   if resource.status.managed and is_offline and not is_idle_guest then
-    effects.schedule_fencing(node, "stop-required")
+    effects.schedule_fencing(plan, node, "stop-required")
   end
 end
 

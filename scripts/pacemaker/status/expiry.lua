@@ -1,4 +1,5 @@
 --- When a recorded failure no longer counts: it is too old, or the resource's parameters have changed since.
+local effects = require("roost.pacemaker.status.effects")
 local failcounts = require("roost.pacemaker.status.failcounts")
 
 local expiry = {}
@@ -7,7 +8,10 @@ local expiry = {}
 ---@param resource roost.pacemaker.Resource
 ---@param entry roost.Entry
 ---@return boolean
-local function is_old(plan, resource, entry)
+function expiry.is_old(plan, resource, entry)
+  if resource.definition.failure_timeout == 0 or not entry.time then
+    return false
+  end
   local awaits_fencing = resource.definition.reconnect_interval
     and entry.action == "monitor"
     and entry.interval > 0
@@ -30,15 +34,17 @@ local INFORMATIVE = { [0] = true, [7] = true, [8] = true, [190] = true, [191] = 
 function expiry.check(plan, resource, node, entry, result)
   local expired, is_cleared = false, false
   if failcounts.timeout(resource, plan.status.lasting_failures) > 0 and entry.time then
-    local old = is_old(plan, resource, entry)
+    local old = expiry.is_old(plan, resource, entry)
     local effective, raw = failcounts.effective(plan, resource, node, plan.status.lasting_failures, entry)
     expired = old and effective == 0
     is_cleared = expired and (raw ~= 0 or (entry.is_failure_record and resource.definition.reconnect_interval ~= nil))
   end
   if not expired and entry.is_failure_record and (entry.action == "start" or entry.action == "monitor") then
+    effects.leave_note(plan, "comparison", resource, node, entry)
     is_cleared = require("roost.pacemaker.status.digests").differ(plan, resource, node, entry)
   end
   if is_cleared then
+    effects.leave_note(plan, "clearing", resource, node, expired and "expired" or "changed")
     resource.status.clearing = resource.status.clearing or {}
     resource.status.clearing[node] = resource.status.clearing[node] or (expired and "expired" or "changed")
   end

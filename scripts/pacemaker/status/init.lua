@@ -81,7 +81,7 @@ local function finish(plan)
   for _, container in ipairs(plan.status.containers_to_stop) do
     local node = resources.current_node(container)
     if node then
-      effects.require_stop(container, node)
+      effects.require_stop(plan, container, node)
     end
   end
   for _, node in ipairs(plan.nodes) do

@@ -151,14 +151,14 @@ function membership.read_cluster_node(plan, node, state)
     node.status.online = online or false
     node.status.standby = node.status.standby or node.status.pending
     if why_fenced then
-      effects.schedule_fencing(node, why_fenced)
+      effects.schedule_fencing(plan, node, why_fenced)
     end
   end
   if not node.status.online or node.status.shutting_down then
     nodes.set_base(plan, node, -INFINITY)
   end
   if node.status.online and not plan.status.has_quorum and plan.status.quorum_policy == "suicide" then
-    effects.schedule_fencing(node, "no-quorum")
+    effects.schedule_fencing(plan, node, "no-quorum")
   end
 end
 

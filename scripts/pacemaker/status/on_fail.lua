@@ -179,23 +179,24 @@ end
 --- Each is given the reading, its resource, its node, and whether the resource runs there.
 ---@type table<roost.OnFail, fun(reading: roost.Reading, resource: roost.pacemaker.Resource, ...)>
 local CARRY_OUT = {
-  ["demote"] = function(_, resource, node)
+  ["demote"] = function(reading, resource, node)
     resource.status.failed = true
     effects.note(resource, "required_demotes", node)
+    effects.leave_note(reading.plan, "demote", resource, node)
   end,
-  ["restart"] = function(_, resource, node, runs)
+  ["restart"] = function(reading, resource, node, runs)
     if runs then
       effects.fail(resource)
-      effects.require_stop(resource, node)
+      effects.require_stop(reading.plan, resource, node)
     end
   end,
   ["reset-remote"] = function(reading, resource, node, runs)
     effects.fail(resource)
     if reading.plan.config.options.fencing and resource.remote_node and not resource.remote_node.status.was_fenced then
-      effects.schedule_fencing(resource.remote_node, reading.last_failure)
+      effects.schedule_fencing(reading.plan, resource.remote_node, reading.last_failure, reading.resource)
     end
     if runs then
-      effects.require_stop(resource, node)
+      effects.require_stop(reading.plan, resource, node)
     end
     if resource.definition.reconnect_interval then
       effects.keep_stopped(resource, reading.last_failure)
@@ -206,7 +207,7 @@ local CARRY_OUT = {
     if resource.definition.bundled then
       table.insert(reading.plan.status.containers_to_stop, resource.container) -- where it runs may not be known yet
     else
-      effects.require_stop(resource.container, node)
+      effects.require_stop(reading.plan, resource.container, node)
     end
   end,
   ["ban"] = function(reading, resource, node)
@@ -223,7 +224,7 @@ local CARRY_OUT = {
     node.status.standby_by = reading.last_failure
   end,
   ["fence"] = function(reading, _, node)
-    effects.schedule_fencing(node, reading.last_failure)
+    effects.schedule_fencing(reading.plan, node, reading.last_failure, reading.resource)
   end,
 }
 

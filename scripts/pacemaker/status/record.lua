@@ -5,7 +5,19 @@ local values = require("roost.cib.values")
 
 local record = {}
 
+--- Something that reading has found, and that calls for an action.
+---@class roost.Note
+---@field kind "fencing"|"stop"|"demote"|"stopped"|"history"|"comparison"|"clearing"|"lock"
+---@field resource? roost.pacemaker.Resource
+---@field node roost.pacemaker.Node
+---@field detail? any  why it is fenced or cleared, the entries of a history, or the entry that was compared
+---@field online boolean  the node, at that moment
+---@field needs_reset? boolean
+---@field is_connected? boolean  a remote node's connection had not failed
+
 ---@class roost.pacemaker.PlanStatus
+---@field notes roost.Note[]  in the order in which they arose
+---@field expired table<roost.Entry, boolean>  the failures of recurring operations that were too old to count
 ---@field existing roost.Set  the nodes that exist, of those that have room in the rows
 ---@field ordinary roost.Set  the existing nodes that are no bundle's
 ---@field base roost.Row  the base score of each existing node
@@ -93,6 +105,8 @@ function record.for_plan(plan)
     history_names = {},
     owner_of = {},
     orphans = 0,
+    notes = {},
+    expired = {},
     containers_to_stop = {},
     lasting_failures = {},
     responses = plan.journal and {} or nil,

@@ -1,5 +1,6 @@
 --- Replays the histories of one node, to find what runs there and what has failed.
 local after_history = require("roost.pacemaker.status.after_history")
+local effects = require("roost.pacemaker.status.effects")
 local histories = require("roost.pacemaker.status.histories")
 local history_owners = require("roost.pacemaker.status.history_owners")
 local list = require("roost.list")
@@ -18,6 +19,9 @@ local function read_history(plan, resource, node, entries)
   local reading = { plan = plan, resource = resource, node = node, role = UNKNOWN, on_fail = "ignore" }
   for i = 1, #entries do
     results.apply(reading, entries[i])
+  end
+  if entries[1] and node.status.online then
+    effects.leave_note(plan, "history", resource, node, entries)
   end
   after_history.apply(reading)
   local status, target = resource.status, resource.definition.target_role
@@ -39,6 +43,8 @@ local function read_lock(plan, resource, node, history)
   local limit = plan.config.options.shutdown_lock_limit
   if since ~= 0 and (limit == 0 or plan.config.now.seconds <= since + limit) then
     resource.status.lock_node = node
+  elseif since ~= 0 then
+    effects.leave_note(plan, "lock", resource, node)
   end
 end
 

@@ -121,7 +121,7 @@ local function apply_pending(reading, entry)
   elseif entry.action == "migrate_to" and reading.node.status.unclean then
     local target = nodes.find(reading.plan, entry.element.migrate_target)
     if target then
-      effects.require_stop(resource, target)
+      effects.require_stop(reading.plan, resource, target)
     end
   end
   if not entry.is_probe then
@@ -271,6 +271,7 @@ function results.apply(reading, entry)
       reading.role = UNKNOWN
     end
   elseif is_dropped then
+    plan.status.expired[entry] = entry.interval > 0
     return
   elseif is_masked then
     reading.role = STOPPED

@@ -1,0 +1,51 @@
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+
+---@class roost.ActionsAnswer
+---@field part roost.Actions
+---@field graph any
+
+---@param arguments roost.Arguments
+---@return roost.ActionsAnswer
+local function run(arguments)
+  local as_simulated = arguments["as-simulated"]
+  local cluster = planning.cluster(arguments, nil, as_simulated and { assume_online = false } or nil)
+  local plan = planning.plan(arguments, nil, cluster)
+  local part = plan.profile:part("actions")
+  local graph = part.graph(plan, { as_simulated = as_simulated })
+  output.say("warning", graph.warnings)
+  return { part = part, graph = graph }
+end
+
+---@param answer roost.ActionsAnswer
+---@return roost.ActionsDocument
+local function document(answer)
+  return answer.part.document(answer.graph)
+end
+
+---@type table<string, roost.Format>
+local formats = {}
+
+function formats.text(answer, to)
+  to:write(require("roost.format.actions").text(document(answer)))
+end
+
+function formats.summary(answer, to)
+  to:write(answer.part.summary(answer.graph))
+end
+
+function formats.dot(answer, to)
+  to:write(answer.part.dot(answer.graph))
+end
+
+---@type roost.Verb
+return {
+  summary = "list what the cluster will do, in order",
+  description = "The formats summary and dot are the Transition Summary and the graph of crm_simulate.",
+  operands = { "FILE" },
+  options = { { name = "as-simulated", help = "take every file's passwords as masked, as crm_simulate does" } },
+  shared = { "release", "set-datetime", "live", "trust", "policy", "events" },
+  run = run,
+  document = document,
+  formats = formats,
+}

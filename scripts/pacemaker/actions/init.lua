@@ -1,0 +1,44 @@
+--- The part `actions`: all that the cluster will do to carry out a plan. Start with stages.lua.
+local Graph = require("roost.pacemaker.actions.graph")
+local stages = require("roost.pacemaker.actions.stages")
+
+local actions = {}
+
+--- Builds the graph. The plan is only read.
+---@param plan roost.pacemaker.Plan
+---@param options? { as_simulated?: boolean }
+---@return roost.Graph
+function actions.graph(plan, options)
+  local graph = Graph.new(plan, options and options.as_simulated)
+  for _, stage in ipairs(stages) do
+    stage[2](graph)
+  end
+  return graph
+end
+
+---@param graph roost.Graph
+---@return string
+function actions.summary(graph)
+  return require("roost.pacemaker.actions.summary_text")(graph)
+end
+
+---@param graph roost.Graph
+---@return string
+function actions.dot(graph)
+  return require("roost.pacemaker.actions.dot").text(graph)
+end
+
+---@param graph roost.Graph
+---@return roost.ActionsDocument
+function actions.document(graph)
+  return require("roost.pacemaker.actions.document")(graph)
+end
+
+---@param graph roost.Graph
+---@param action roost.pacemaker.Action
+---@return integer
+function actions.timeout(graph, action)
+  return require("roost.pacemaker.actions.timeout")(graph, action)
+end
+
+return actions

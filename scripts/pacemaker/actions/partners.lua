@@ -1,0 +1,59 @@
+--- Which instance of one clone or bundle an instance of another is interleaved with.
+local parts = require("roost.pacemaker.actions.parts")
+local resources = require("roost.pacemaker.resources")
+
+local partners = {}
+
+---@class roost.Partners
+---@field at table<roost.pacemaker.Node, roost.ResourceState>  the first instance on each node that is not blocked
+---@field lost_nodes integer  the graph's count when this was worked out
+
+---@param state roost.ResourceState
+---@param by_active boolean
+---@return roost.pacemaker.Node?
+local function place_of(state, by_active)
+  if by_active then
+    return parts.active_node(state)
+  end
+  return parts.chosen_node(state)
+end
+
+---@param graph roost.Graph
+---@param collective roost.ResourceState
+---@param by_active boolean
+---@return table<roost.pacemaker.Node, roost.ResourceState>
+local function by_node(graph, collective, by_active)
+  collective.partners = collective.partners or {}
+  local known = collective.partners[by_active]
+  if not known or known.lost_nodes ~= graph.lost_nodes then
+    known = { at = {}, lost_nodes = graph.lost_nodes }
+    for _, instance in ipairs(collective.instances) do
+      local node = place_of(instance, by_active)
+      if node and not known.at[node] and not resources.any(instance.resource, "blocked") then
+        known.at[node] = instance
+      end
+    end
+    collective.partners[by_active] = known
+  end
+  return known.at
+end
+
+--- The instance on a resource's node or, if that has none, on the best of its nodes that has one.
+---@param graph roost.Graph
+---@param state roost.ResourceState
+---@param collective roost.ResourceState
+---@param by_active boolean  go by where they run, and not by where they are to run
+---@return roost.ResourceState?
+function partners.of(graph, state, collective, by_active)
+  local at, node = by_node(graph, collective, by_active), place_of(state, by_active)
+  if node then
+    return at[node]
+  end
+  for _, candidate in ipairs(graph.plan.placement.chooser:rank(state.resource.row)) do
+    if at[candidate] then
+      return at[candidate]
+    end
+  end
+end
+
+return partners

@@ -1,0 +1,119 @@
+--- Questions about a resource's state that are answered from its parts.
+local roles = require("roost.pacemaker.roles")
+local values = require("roost.cib.values")
+
+local parts = {}
+
+--- The primitives in some resources, in their present order.
+---@param states roost.ResourceState[]
+---@param found? roost.ResourceState[]
+---@return roost.ResourceState[]
+function parts.primitives(states, found)
+  found = found or {}
+  for i = 1, #states do
+    local state = states[i]
+    if state.kind == "primitive" then
+      found[#found + 1] = state
+    else
+      parts.primitives(state.parts, found)
+    end
+  end
+  return found
+end
+
+--- A clone's instances in the order of their numbers.
+---@param clone roost.ResourceState
+---@return roost.ResourceState[]
+function parts.by_number(clone)
+  local sorted = {}
+  for _, instance in ipairs(clone.parts) do
+    sorted[instance.resource.number + 1] = instance
+  end
+  return sorted
+end
+
+---@param clone roost.ResourceState
+function parts.sort_by_number(clone)
+  if not clone.is_sorted then
+    clone.parts = parts.by_number(clone)
+    clone.instances = clone.parts
+    clone.is_sorted = true
+  end
+end
+
+--- The node of a primitive, or the one that all members with a node share.
+---@param state roost.ResourceState
+---@return roost.pacemaker.Node?
+function parts.chosen_node(state)
+  local node = state.node
+  for _, member in ipairs(state.parts) do
+    if node and member.node and member.node ~= node then
+      return nil
+    end
+    node = node or member.node
+  end
+  return node
+end
+
+--- The one node on which a primitive, or all that is active of a group, runs.
+---@param state roost.ResourceState
+---@return roost.pacemaker.Node?
+function parts.active_node(state)
+  local only
+  for _, primitive in ipairs(parts.primitives({ state })) do
+    for _, node in ipairs(primitive.resource.active) do
+      if only and node ~= only then
+        return nil
+      end
+      only = node
+    end
+  end
+  return only
+end
+
+--- The role of a primitive, or the highest in a group or clone. A bundle has none.
+---@param state roost.ResourceState
+---@return integer
+function parts.role(state)
+  if state.kind == "primitive" then
+    return state.role
+  end
+  local highest = roles.UNKNOWN
+  if state.kind ~= "bundle" then
+    for _, part in ipairs(state.parts) do
+      highest = math.max(highest, parts.role(part))
+    end
+  end
+  return highest
+end
+
+--- Whether a resource is another, or is inside it.
+---@param resource? roost.pacemaker.Resource
+---@param outer roost.pacemaker.Resource
+---@return boolean
+function parts.is_within(resource, outer)
+  while resource and resource ~= outer do
+    resource = resource.parent
+  end
+  return resource == outer
+end
+
+--- A bundle's inner clone also notifies if its primitive does.
+---@param resource roost.pacemaker.Resource
+---@return boolean
+function parts.notifies(resource)
+  local definition = resource.definition
+  if resource.kind == "clone" and definition.bundled and values.is_true(definition.parts[1].meta.notify) then
+    return true
+  end
+  return resource.meta.notify ~= nil and values.is_true(resource.meta.notify)
+end
+
+---@param resource roost.pacemaker.Resource
+---@return boolean
+function parts.is_in_maintenance(resource)
+  local setting = resource.definition.unmanaged_by
+  return setting == "maintenance" or setting == "maintenance-mode"
+end
+
+return parts

@@ -1,0 +1,250 @@
+-- The graph of actions, on clusters small enough to work out by hand.
+local command = require("tests.support.command")
+local roost = require("roost")
+
+local FENCE = { id = "fence", agent = "stonith:fence_xvm", running = "n1" }
+local NO_PARAMETERS = "f2317cad3d54cec5d7d7aa7d0bf35cf8"
+
+local function graph_of(description, options)
+  description.nodes = description.nodes or { "n1", "n2" }
+  description.options = description.options or { enable_startup_probes = false }
+  local plan = roost.cluster(description):plan()
+  local actions = plan.profile:part("actions")
+  return actions.graph(plan, options), actions
+end
+
+local function summary_of(description, options)
+  local graph, actions = graph_of(description, options)
+  local lines = {}
+  for line in actions.summary(graph):gmatch("%* ([^\n]*)") do
+    table.insert(lines, (line:gsub(" +", " ")))
+  end
+  return lines
+end
+
+local function document_of(description)
+  local graph, actions = graph_of(description)
+  return actions.document(graph)
+end
+
+local function words_for(action)
+  return ("%s %s %s"):format(action.task, action.resource or action.operation or "-", action.node)
+end
+
+-- What happens, in order, without the recurring operations.
+local function run_of(description)
+  local run = {}
+  for _, action in ipairs(document_of(description).actions) do
+    if not action.interval_ms then
+      table.insert(run, words_for(action))
+    end
+  end
+  return run
+end
+
+local function find(graph, id, task)
+  for _, action in ipairs(graph.actions) do
+    if action.resource and action.resource.id == id and action.task == task then
+      return action
+    end
+  end
+end
+
+-- web has the given parameters now, and its start was recorded with these attributes.
+local function changed(params, recorded)
+  return {
+    nodes = { { name = "n1", history = { { resource = "web", { "start", xml = recorded } } } } },
+    resources = { { id = "web", params = params }, { id = "mail", running = "n1" } },
+    constraints = { { order = "web", before = "mail" } },
+  }
+end
+
+describe("the actions", function()
+  it("are none in a cluster at rest", function()
+    assert.same({}, document_of({ resources = { { id = "web", running = "n1", monitor = "10s" } } }).actions)
+  end)
+
+  it("stop a group from its end, and start it from its beginning", function()
+    local run = run_of({
+      resources = { { group = "site", "ip", "web", running = "n1" } },
+      constraints = { { ban = "site", node = "n1" } },
+    })
+    assert.same({ "stop web n1", "stop ip n1", "start ip n2", "start web n2" }, run)
+  end)
+
+  it("probe every node that does not know a resource before they start it", function()
+    assert.same({ "monitor web n1", "monitor web n2", "start web n1" }, run_of({ options = {}, resources = { "web" } }))
+  end)
+
+  it("migrate what may migrate", function()
+    local run = run_of({
+      resources = { { id = "vm", allow_migrate = true, running = "n1" } },
+      constraints = { { ban = "vm", node = "n1" } },
+    })
+    assert.same({ "migrate_to vm n1", "migrate_from vm n2", "stop vm n1" }, run)
+  end)
+
+  it("fence a lost node in place of the stops there, and before the starts elsewhere", function()
+    local run = run_of({
+      nodes = { "n1", { name = "n2", state = "lost" } },
+      resources = { FENCE, { id = "web", running = "n2" } },
+    })
+    assert.same({ "stonith reboot n2", "start web n1" }, run)
+  end)
+
+  it("unfence a node before anything starts there", function()
+    local run = run_of({
+      nodes = { "n1" },
+      resources = { { id = "fence", agent = "stonith:fence_scsi", provides = "unfencing" }, "web" },
+    })
+    assert.same({ "stonith on n1", "start fence n1", "start web n1" }, run)
+  end)
+
+  it("demote one instance before they promote another", function()
+    local run = run_of({
+      resources = { { id = "db", promotable = true, running = "n2", promoted = "n1", promotion = { n1 = 1, n2 = 9 } } },
+    })
+    assert.same({ "demote db:0 n1", "promote db:1 n2" }, run)
+  end)
+
+  it("tell a running instance before and after another starts, and the new one only after", function()
+    local run = run_of({ resources = { { id = "web", notify = true, running = "n1" } } })
+    assert.same({ "notify web:0 n1", "start web:1 n2", "notify web:0 n1", "notify web:1 n2" }, run)
+  end)
+
+  it("connect to a remote node before they start anything there", function()
+    local run = run_of({
+      nodes = { "n1" },
+      resources = { "web", { remote = "far" } },
+      constraints = { { location = "web", node = "far" } },
+    })
+    assert.same({ "start far n1", "start web far" }, run)
+  end)
+
+  it("stop a resource before its node shuts down", function()
+    local run = run_of({
+      nodes = { { name = "n1", transient = { shutdown = 1 } } },
+      resources = { { id = "web", running = "n1" } },
+    })
+    assert.same({ "stop web n1", "do_shutdown - n1" }, run)
+  end)
+
+  it("have the timeout of their operation, or the default", function()
+    local web = { id = "web", running = "n1", operations = { { "stop", interval = 0, timeout = "90s" } } }
+    local actions = document_of({ resources = { web }, constraints = { { ban = "web", node = "n1" } } }).actions
+    assert.same({ 90000, 20000 }, { actions[1].timeout_ms, actions[2].timeout_ms })
+  end)
+
+  it("do not happen in a loop, though the summary lists them", function()
+    local loop = {
+      nodes = { "n1" },
+      resources = { "a", "b" },
+      constraints = { { order = "a", before = "b" }, { order = "b", before = "a" } },
+    }
+    local document = document_of(loop)
+    assert.same({ "Start a ( n1 )", "Start b ( n1 )" }, summary_of(loop))
+    assert.same({}, document.actions)
+    assert.same(
+      { "start a n1", "start b n1" },
+      { words_for(document.stalled[1]), words_for(document.stalled[1].waits_for) }
+    )
+  end)
+
+  it("follow a chain of 10,000 orderings", function()
+    local resources, constraints = { "r1" }, {}
+    for i = 2, 10001 do
+      resources[i] = { id = "r" .. i, running = "n1" }
+      constraints[i - 1] = { order = "r" .. i - 1, before = "r" .. i }
+    end
+    local graph = graph_of({ nodes = { "n1" }, resources = resources, constraints = constraints })
+    assert.is_true(find(graph, "r10001", "stop").happens)
+  end)
+end)
+
+describe("a changed parameter", function()
+  it("restarts its resource, and what is ordered after that", function()
+    assert.same(
+      { "Restart web ( n1 ) due to resource definition change", "Restart mail ( n1 ) due to required web start" },
+      summary_of(changed({ port = 80 }, { ["op-digest"] = NO_PARAMETERS }))
+    )
+  end)
+
+  it("only reloads a resource whose agent can take it so", function()
+    local recorded =
+      { ["op-digest"] = NO_PARAMETERS, ["op-force-restart"] = " ip ", ["op-restart-digest"] = NO_PARAMETERS }
+    assert.same({ "Reload web ( n1 )" }, summary_of(changed({ port = 80 }, recorded)))
+  end)
+
+  it("is named at the end of the chain of causes", function()
+    local cause = find(graph_of(changed({ port = 80 }, { ["op-digest"] = NO_PARAMETERS })), "mail", "start").required_by
+    assert.equal("order-web-mail", cause.edge.origin.element.id)
+    assert.same({ kind = "parameters-changed", detail = { "port" } }, cause.other.required_by)
+  end)
+
+  it("restarts nothing if its value is masked, but is reported if no digest can clear it", function()
+    local document = document_of(changed({ passwd = "****" }, { ["op-digest"] = NO_PARAMETERS }))
+    assert.same({}, document.actions)
+    assert.same({ "web" }, document.unverified)
+  end)
+
+  it("restarts its resource even if it is private, which crm_simulate does not see", function()
+    local recorded =
+      { ["op-digest"] = NO_PARAMETERS, ["op-secure-params"] = " passwd ", ["op-secure-digest"] = NO_PARAMETERS }
+    assert.equal(2, #summary_of(changed({ passwd = "new" }, recorded)))
+    assert.same({}, summary_of(changed({ passwd = "new" }, recorded), { as_simulated = true }))
+  end)
+
+  it("clears a failure whose record only says that the resource was not running", function()
+    local record =
+      { "monitor", result = "not running", id = "web_last_failure_0", xml = { ["op-digest"] = NO_PARAMETERS } }
+    local run = run_of({
+      nodes = { { name = "n1", history = { { resource = "web", record } } } },
+      resources = { { id = "web", params = { port = 80 }, target_role = "Stopped" } },
+    })
+    assert.same({ "clear_failcount web n1" }, run)
+  end)
+end)
+
+describe("an action that cannot run", function()
+  it("holds up what is ordered after it, and what must run with that", function()
+    local lines = summary_of({
+      nodes = { "n1" },
+      resources = { { id = "disk", target_role = "Stopped" }, "db", "web" },
+      constraints = { { order = "disk", before = "db" }, { colocate = "web", with = "db" } },
+    })
+    assert.same({
+      "Start db ( n1 ) due to unrunnable disk start (blocked)",
+      "Start web ( n1 ) due to colocation with db (blocked)",
+    }, lines)
+  end)
+
+  it("has its root cause", function()
+    local graph = graph_of({ quorum = false, resources = { "web" } })
+    assert.same({ kind = "no-quorum", detail = "stop" }, find(graph, "web", "start").unrunnable_by)
+  end)
+end)
+
+describe("roost actions", function()
+  local function output(...)
+    local path = os.tmpname()
+    local file = assert(io.open(path, "w"))
+    file:write('return { nodes = { "n1" }, resources = { "web" } }')
+    file:close()
+    os.rename(path, path .. ".lua")
+    local out = command.run({ "actions", path .. ".lua", ... }).out
+    os.remove(path .. ".lua")
+    return out
+  end
+
+  it("lists what happens, with what each action waits for", function()
+    assert.equal("1. probe web on n1\n2. start web on n1, after 1\n", output())
+  end)
+
+  it("prints the summary as crm_simulate does", function()
+    assert.equal("Transition Summary:\n  * Start      web     (    n1 )\n", output("--format", "summary"))
+  end)
+
+  it("writes the graph for Graphviz", function()
+    assert.matches('"web_monitor_0 n1" -> "web_start_0 n1" [ style = bold]', output("--format", "dot"), 1, true)
+  end)
+end)
