@@ -1,13 +1,13 @@
---- Evens out the load with few moves. Everything stays where it runs; then, again and again, the busiest node gives up
---- the unit that helps most.
+--- Evens out the load with few moves. Everything stays where it runs; then, again and again, one of the busiest nodes
+--- gives up the unit that helps most.
 ---
---- The unevenness is the sum, over nodes and capacities, of what is used times how full that makes the node. It is
---- least when all nodes are equally full. Every move lowers it, so no later plan takes a move back.
+--- The unevenness is the standard deviation of how full the nodes are, added up over the capacities. A node counts by
+--- its size. Every move lowers it, so no later plan takes a move back.
 local roost = require("roost")
 
-local LEAST_GAIN = 1e-12 -- a smaller one may be a rounding error
+local LEAST_GAIN = 1e-7 -- a smaller one may be a rounding error
 local SHELVES_PER_DOUBLING = 8
-local SOURCES = 3 -- how many of the busiest nodes compete for each move
+local SOURCES = 6 -- how many of the busiest nodes compete for each move
 
 --- A node. Amounts are lists, with one number for each measure of load.
 ---@class roost.steady.Bin
@@ -28,7 +28,8 @@ local SOURCES = 3 -- how many of the busiest nodes compete for each move
 ---@field plan roost.Plan
 ---@field draft roost.Draft
 ---@field bins roost.steady.Bin[]
----@field weights number[]  for each measure, so that all count alike
+---@field totals number[]  the capacity of all nodes
+---@field variances number[]  of how full they are
 ---@field is_counting boolean  there are no capacities, so the load is the number of primitives
 ---@field tolerance number
 
@@ -101,6 +102,19 @@ local function shelve(bin, item)
   table.insert(bin.shelf_for[key], item)
 end
 
+--- Works out the variances afresh.
+---@param layout roost.steady.Layout
+local function survey(layout)
+  for d, total in ipairs(layout.totals) do
+    local used, squares = 0, 0
+    for _, bin in ipairs(layout.bins) do
+      used = used + bin.used[d]
+      squares = squares + bin.used[d] ^ 2 / math.max(bin.capacity[d], 1)
+    end
+    layout.variances[d] = math.max(squares / total - (used / total) ^ 2, 0)
+  end
+end
+
 --- How much the unevenness falls if a size goes from one bin to another. Nothing if there is no room for it.
 ---@param layout roost.steady.Layout
 ---@param size number[]
@@ -116,7 +130,9 @@ local function gain_of(layout, size, source, target)
         return 0
       end
       local relief = (2 * source.used[d] - amount) / math.max(source.capacity[d], 1)
-      gain = gain + layout.weights[d] * amount * (relief - (2 * used + amount) / capacity)
+      local fall = amount * (relief - (2 * used + amount) / capacity) / layout.totals[d]
+      local variance = layout.variances[d]
+      gain = gain + variance ^ 0.5 - math.max(variance - fall, 0) ^ 0.5
     end
   end
   return gain
@@ -176,6 +192,7 @@ end
 ---@param sources roost.steady.Bin[]
 ---@return roost.steady.Move?
 local function best_move(layout, sources)
+  survey(layout)
   table.sort(sources, is_busier)
   local best
   local rank = 1
@@ -196,7 +213,7 @@ local function best_move(layout, sources)
   return best
 end
 
---- Makes a move, unless another policy objects. A unit moves only once, so the moves can be carried out in order.
+--- Makes a move, unless another policy objects.
 ---@param layout roost.steady.Layout
 ---@param move roost.steady.Move
 ---@return boolean made
@@ -243,6 +260,26 @@ local function balance(layout, items, most)
   until made == made_before
 end
 
+--- Those of some items that have been moved, and could as well go elsewhere: nothing waits for the room that they leave.
+---@param items roost.steady.Item[]
+---@return roost.steady.Item[]
+local function free_to_go_on(items)
+  local moved, has_received = {}, {}
+  for _, item in ipairs(items) do
+    if item.unit.node ~= item.unit.current then
+      table.insert(moved, item)
+      has_received[item.unit.node] = true
+    end
+  end
+  local free = {}
+  for _, item in ipairs(moved) do
+    if not has_received[item.unit.current] then
+      table.insert(free, item)
+    end
+  end
+  return free
+end
+
 --- Evens out a draft.
 ---@param plan roost.Plan
 ---@param draft roost.Draft
@@ -255,12 +292,8 @@ local function even_out(plan, draft, tolerance, moves)
     bins[i] = { node = node, used = as_list({}, measures, 0), capacity = as_list(node.capacity, measures, 1), load = 0 }
     bin_of[node] = bins[i]
     for d, amount in ipairs(bins[i].capacity) do
-      totals[d] = (totals[d] or 0) + amount
+      totals[d] = (totals[d] or 0) + math.max(amount, 1)
     end
-  end
-  local weights = {}
-  for d, total in ipairs(totals) do
-    weights[d] = 1 / math.max(total, 1)
   end
 
   local arriving, settled = {}, {}
@@ -277,10 +310,12 @@ local function even_out(plan, draft, tolerance, moves)
   end
 
   local layout =
-    { plan = plan, draft = draft, bins = bins, weights = weights, is_counting = not measures[1], tolerance = 0 }
+    { plan = plan, draft = draft, bins = bins, totals = totals, variances = {}, is_counting = not measures[1], tolerance = 0 }
   balance(layout, arriving, math.huge) -- they start or move anyway, so this disturbs nothing
   layout.tolerance = tolerance
   balance(layout, settled, moves)
+  layout.tolerance = 0
+  balance(layout, free_to_go_on(settled), math.huge)
 end
 
 ---@param moves? integer  the most running units to move for the sake of balance
