@@ -10,6 +10,7 @@ local policy = {}
 ---@class roost.Policy
 ---@field name? string
 ---@field file? string
+---@field narrow? boolean  its hooks concern only what its `prepare` gives, so a profile need not call them for the rest
 ---@field prepare? fun(plan: roost.Plan): any  may give a list of the resources to place first
 ---@field filter? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")
 ---@field score? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: "Started"|"Promoted")

@@ -390,7 +390,7 @@ return function(steps)
   elseif math.type(steps) ~= "integer" or steps < 0 then
     error("steps must be a whole number, 0 or more", 0)
   end
-  local policy = { name = "pack" }
+  local policy = { name = "pack", narrow = true }
   local draft ---@type roost.Draft?
 
   function policy.prepare(plan)

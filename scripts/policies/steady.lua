@@ -7,7 +7,7 @@ local roost = require("roost")
 
 local LEAST_GAIN = 1e-7 -- a smaller one may be a rounding error
 local SHELVES_PER_DOUBLING = 8
-local SOURCES = 6 -- how many of the busiest nodes compete for each move
+local SOURCES = 8 -- how many of the busiest nodes compete for each move
 
 --- A node. Amounts are lists, with one number for each measure of load.
 ---@class roost.steady.Bin
@@ -16,13 +16,13 @@ local SOURCES = 6 -- how many of the busiest nodes compete for each move
 ---@field capacity number[]
 ---@field load number  its fullest capacity, as a fraction
 ---@field shelves roost.steady.Item[][]  what it may give up, in lists of about one size
----@field shelf_for table<string, roost.steady.Item[]>
+---@field shelf_for table<integer, roost.steady.Item[]>
 
 --- A unit.
 ---@class roost.steady.Item
 ---@field unit roost.Unit
 ---@field size number[]
----@field nodes roost.Set  where it may still go
+---@field nodes? roost.Set  where it may still go, once that has been asked
 
 ---@class roost.steady.Layout
 ---@field plan roost.Plan
@@ -91,9 +91,9 @@ end
 ---@param bin roost.steady.Bin
 ---@param item roost.steady.Item
 local function shelve(bin, item)
-  local key = ""
+  local key = 0
   for _, amount in ipairs(item.size) do
-    key = key .. " " .. math.floor(math.log(math.abs(amount) + 1, 2) * SHELVES_PER_DOUBLING)
+    key = key * 1021 + math.floor(math.log(math.abs(amount) + 1, 2) * SHELVES_PER_DOUBLING)
   end
   if not bin.shelf_for[key] then
     bin.shelf_for[key] = {}
@@ -138,10 +138,12 @@ local function gain_of(layout, size, source, target)
   return gain
 end
 
+---@param layout roost.steady.Layout
 ---@param item roost.steady.Item
 ---@param node roost.Node
 ---@return boolean
-local function may_enter(item, node)
+local function may_enter(layout, item, node)
+  item.nodes = item.nodes or layout.draft:choices(item.unit)
   for _, other in ipairs(item.unit.apart) do
     if other.node == node then
       return false
@@ -157,13 +159,13 @@ end
 ---@param best roost.steady.Move?
 ---@return roost.steady.Move?
 local function best_from_shelf(layout, source, shelf, best)
-  local light = source.load * (1 - layout.tolerance)
+  local light = layout.tolerance > 0 and source.load * (1 - layout.tolerance) or math.huge
   for position = #shelf, 1, -1 do
     local item, is_barred = shelf[position], false
     for _, target in ipairs(layout.bins) do
-      local gain = target.load < light and gain_of(layout, item.size, source, target) or 0
+      local gain = target ~= source and target.load < light and gain_of(layout, item.size, source, target) or 0
       if gain > (best and best.gain or LEAST_GAIN) then
-        if may_enter(item, target.node) then
+        if may_enter(layout, item, target.node) then
           best = { gain = gain, source = source, shelf = shelf, position = position, target = target }
         else
           is_barred = true
@@ -172,6 +174,8 @@ local function best_from_shelf(layout, source, shelf, best)
     end
     if not is_barred or best and best.shelf == shelf then
       break -- the others are of its size, and would do no better
+    elseif item.nodes:count() < 2 then
+      table.remove(shelf, position)
     end
   end
   return best
@@ -225,8 +229,7 @@ local function make(layout, move)
   else
     charge(move.source, item.size, -1)
     charge(move.target, item.size, 1)
-  end
-  if not refused or item.nodes:count() < 2 then
+    item.nodes = nil
     table.remove(move.shelf, move.position)
   end
   return not refused
@@ -260,7 +263,7 @@ local function balance(layout, items, most)
   until made == made_before
 end
 
---- Those of some items that have been moved, and could as well go elsewhere: nothing waits for the room that they leave.
+--- The items that have been moved, and could as well go elsewhere: nothing waits for the room that they leave.
 ---@param items roost.steady.Item[]
 ---@return roost.steady.Item[]
 local function free_to_go_on(items)
@@ -302,15 +305,19 @@ local function even_out(plan, draft, tolerance, moves)
     if bin then
       local size = as_list(unit.given, measures, #unit.resources - #unit.stopped)
       charge(bin, size, 1)
-      if unit.nodes:count() > 1 then
-        local items = unit.node == unit.current and settled or arriving
-        table.insert(items, { unit = unit, size = size, nodes = unit.nodes })
-      end
+      table.insert(unit.node == unit.current and settled or arriving, { unit = unit, size = size })
     end
   end
 
-  local layout =
-    { plan = plan, draft = draft, bins = bins, totals = totals, variances = {}, is_counting = not measures[1], tolerance = 0 }
+  local layout = {
+    plan = plan,
+    draft = draft,
+    bins = bins,
+    totals = totals,
+    variances = {},
+    is_counting = not measures[1],
+    tolerance = 0,
+  }
   balance(layout, arriving, math.huge) -- they start or move anyway, so this disturbs nothing
   layout.tolerance = tolerance
   balance(layout, settled, moves)
@@ -328,7 +335,7 @@ return function(moves, tolerance)
   elseif not math.type(tolerance) or tolerance < 0 or tolerance > 100 then
     error("tolerance must be a number from 0 to 100", 0)
   end
-  local policy = { name = "steady" }
+  local policy = { name = "steady", narrow = true }
   local draft ---@type roost.Draft?
 
   function policy.prepare(plan)

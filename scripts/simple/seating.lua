@@ -79,7 +79,7 @@ function seating.objection(plan, primitive, node)
     return ("%s %s"):format(node.name, EMPTIES[node.state] or "cannot take resources")
   end
   local hooks = plan.hooks
-  if hooks and (hooks.has_policies or plan:constraints_of(primitive)[1]) then
+  if hooks and (hooks.speak_of(primitive) or plan:constraints_of(primitive)[1]) then
     if primitive.row:get(node) == -core.INFINITY then
       return "it is banned from " .. node.name
     end

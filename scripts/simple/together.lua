@@ -3,7 +3,7 @@ local INFINITY = require("roost").INFINITY
 local colocation = require("roost.simple.colocation")
 local lots = require("roost.simple.lots")
 
-local together = { LEAST_OPEN_SCORE = 1 - INFINITY }
+local together = { LEAST_OPEN_SCORE = 1 - INFINITY, KEEPS_WHAT_RUNS = true }
 
 ---@param primitive roost.Resource
 ---@return boolean

@@ -47,7 +47,7 @@ function turns.is_waiting(part)
   return false
 end
 
---- Whether something may make a resource that has its seat want another: a constraint, a score, or a split group.
+--- Whether a resource that has its seat may want another: for a constraint, a policy, a score, or a split group.
 ---@param plan roost.Plan
 ---@param part roost.Resource
 ---@return boolean
@@ -55,7 +55,7 @@ function turns.is_restless(plan, part)
   if rawget(part, "row") then
     return true
   elseif part.kind == "primitive" then
-    return plan.hooks ~= nil and plan:constraints_of(part)[1] ~= nil
+    return plan.hooks ~= nil and (plan.hooks.speak_of(part) or plan:constraints_of(part)[1] ~= nil)
   elseif part.kind == "group" and part.active[2] then
     return true
   end
@@ -81,7 +81,7 @@ function turns.are_for_all(plan)
   if profile.steps ~= stock.steps or profile.resource_steps ~= stock.resource_steps then
     return true
   end
-  return plan.journal or next(plan.observer) ~= nil or has_policies(plan)
+  return plan.journal or next(plan.observer) ~= nil or plan.hooks ~= nil and plan.hooks.speak_of_all
 end
 
 --- The step `clone`. The instances have their turns one by one, while the others keep their seats.

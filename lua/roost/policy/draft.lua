@@ -13,6 +13,7 @@ local units = require("roost.policy.units")
 ---@field package trial roost.Plan  which follows the moves too
 ---@field package others roost.Policy[]  those that take part in trials
 ---@field package as_usual roost.Plan?  a trial with nothing but those
+---@field package complete fun(unit: roost.Unit)
 ---@field package moved roost.Unit[]  in the order of their moves
 ---@field package left_alone table<roost.Unit, true>  no target, as an untried policy wants them elsewhere
 local Draft = {}
@@ -153,29 +154,47 @@ local function has_no_node(primitive)
   return not primitive.node
 end
 
+--- The trial to start from. What runs stays where it is, unless there is room for more if it does not.
+---@param draft roost.Draft
+---@return roost.Plan
+local function first_trial(draft)
+  local plan, others = draft.plan, draft.others
+  if plan.hooks.policies.together.KEEPS_WHAT_RUNS then
+    return trial.with(plan, others)
+  end
+  local staying = trial.with(plan, list.join({ STAY }, others))
+  if list.any(staying:primitives(), has_no_node) and trial.first_lost(draft:usual(), staying) then
+    return trial.with(plan, others)
+  end
+  return staying
+end
+
+--- Narrows the units by what a policy says of them before anything is placed.
+---@param draft roost.Draft
+---@param adviser roost.Adviser
+local function heed_untried(draft, adviser)
+  local plan = draft.plan
+  local policies = plan.hooks.policies
+  for _, unit in ipairs(draft.units) do
+    draft.complete(unit)
+    if unit.node and wants_elsewhere(plan, adviser, unit) then
+      draft.left_alone[unit] = true
+      unit.nodes = plan.space:set({ unit.node })
+    else
+      unit.nodes = accepted_by(policies, adviser, subjects_of(policies, unit.resources), unit.nodes, unit.node)
+    end
+  end
+end
+
 ---@param plan roost.Plan
 ---@return roost.Draft
 local function new(plan)
-  local policies = plan.hooks.policies
   local others, untried = other_policies(plan)
   local draft = setmetatable({ plan = plan, others = others, targets = {}, moved = {}, left_alone = {} }, Draft)
-  draft.trial = trial.with(plan, list.join({ STAY }, others))
-  if list.any(draft.trial:primitives(), has_no_node) and trial.first_lost(draft:usual(), draft.trial) then
-    draft.trial = trial.with(plan, others) -- there is room only if things move
-  end
-  draft.units = units.as_in(plan, draft.trial)
-  for _, unit in ipairs(draft.units) do
-    if unit.node then
-      keep_to_preferences(plan, unit)
-    end
-    for _, adviser in ipairs(untried) do
-      if unit.node and wants_elsewhere(plan, adviser, unit) then
-        draft.left_alone[unit] = true
-        unit.nodes = plan.space:set({ unit.node })
-      else
-        unit.nodes = accepted_by(policies, adviser, subjects_of(policies, unit.resources), unit.nodes, unit.node)
-      end
-    end
+  draft.trial = first_trial(draft)
+  draft.units, draft.complete = units.as_in(plan, draft.trial)
+  for _, adviser in ipairs(untried) do
+    heed_untried(draft, adviser)
   end
   return draft
 end
@@ -249,10 +268,14 @@ function Draft:accepted(unit, nodes, from)
   return translate(left, self.plan)
 end
 
---- Those of a unit's nodes to which the other policies would let it go now, if nothing else moved.
+--- The nodes to which a unit's rows, constraints and the other policies would let it go now, if nothing else moved.
 ---@param unit roost.Unit
 ---@return roost.Set
 function Draft:choices(unit)
+  self.complete(unit)
+  if unit.node then
+    keep_to_preferences(self.plan, unit)
+  end
   return self:accepted(unit, unit.nodes, unit.node) | self.plan.space:set({ unit.node })
 end
 
@@ -275,7 +298,7 @@ function Draft:seat(unit, node, whole)
   end
 end
 
---- Makes some moves together, or none of them. The caller sees to `unit.nodes`, `unit.apart` and room.
+--- Makes some moves together, or none of them. The caller sees to `choices`, `unit.apart` and room.
 ---@param moves roost.Move[]
 ---@return roost.Move? refused  one that another policy objects to
 function Draft:move(moves)
@@ -307,6 +330,28 @@ function Draft:runs_more()
   return trial.first_lost(self.trial, self:usual()) ~= nil
 end
 
+--- Whether a unit gets its node only if it is sent there.
+---@param unit roost.Unit
+---@return boolean
+function Draft:needs_target(unit)
+  local policies = self.plan.hooks.policies
+  if not unit.node or self.left_alone[unit] then
+    return false
+  elseif self.others[1] or not policies.together.KEEPS_WHAT_RUNS then
+    return true
+  end
+  return list.any(unit.resources, function(primitive)
+    return primitive.active[1] ~= unit.node or policies.constrained[primitive]
+  end)
+end
+
+--- Whether the profile is sure to follow: it keeps what runs, all has a node, and nothing but room has a say.
+---@return boolean
+function Draft:is_certain()
+  local together = self.plan.hooks.policies.together
+  return together.KEEPS_WHAT_RUNS and not self.trial.hooks and not list.any(self.trial:primitives(), has_no_node)
+end
+
 --- The units that stay come first, and the others in the order of their moves, so that each finds things as it did in
 --- the draft. Those that run only in part come last, so that their stopped primitives cannot take another's room.
 ---@return roost.Unit[]
@@ -314,11 +359,27 @@ function Draft:order_of_units()
   local last_first = list.distinct(list.reversed(list.join(self.units, self.moved)))
   local whole, partial = {}, {}
   for _, unit in ipairs(list.reversed(last_first)) do
-    if unit.node and not self.left_alone[unit] then
+    if self:needs_target(unit) then
       table.insert(unit.stopped[1] and partial or whole, unit)
     end
   end
   return list.join(whole, partial)
+end
+
+--- The id of the first primitive that the draft runs, and a plan that is told to follow it does not.
+---@param order roost.Resource[]
+---@param targets table<roost.Resource, roost.Node>
+---@return string?
+function Draft:first_stranded(order, targets)
+  local arranging = trial.arranging(order, targets)
+  function arranging.filter(_, twin, scores)
+    local target, home = targets[self.plan.by_id[twin.id]], twin.active[1]
+    if target and home and home.name ~= target.name then
+      scores:add(home, -INFINITY)
+    end
+  end
+  local arranged = trial.with(self.plan, list.join(self.others, { arranging }))
+  return trial.first_lost(self.trial, arranged)
 end
 
 --- Tries the draft out in one more plan. If that runs all that it should, `targets` is set and the order is given, for
@@ -333,15 +394,7 @@ function Draft:adopt()
       table.insert(order, primitive)
     end
   end
-  local arranging = trial.arranging(order, targets)
-  function arranging.filter(_, twin, scores)
-    local target, home = targets[self.plan.by_id[twin.id]], twin.active[1]
-    if target and home and home.name ~= target.name then
-      scores:add(home, -INFINITY)
-    end
-  end
-  local arranged = trial.with(self.plan, list.join(self.others, { arranging }))
-  local stranded = trial.first_lost(self.trial, arranged)
+  local stranded = not self:is_certain() and self:first_stranded(order, targets)
   if stranded then
     drafts[self.plan] = nil
     return nil, stranded

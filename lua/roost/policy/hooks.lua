@@ -4,6 +4,7 @@ local Policies = require("roost.policy.policies")
 local Round = require("roost.policy.round")
 local fault = require("roost.fault")
 local list = require("roost.list")
+local outermost = require("roost.resource").outermost
 
 ---@class roost.Hooks
 ---@field policies roost.Policies
@@ -12,6 +13,8 @@ local list = require("roost.list")
 ---@field rank fun(primitives: roost.Resource[], row: roost.Row)  as `advise`, where only -INFINITY closes a node
 ---@field filter fun(primitives: roost.Resource[], open: roost.Set): roost.Set, roost.Advice?  and the first refusal
 ---@field has_policies boolean  and not only constraints
+---@field speak_of_all boolean  some policy may have an opinion on any resource
+---@field speak_of fun(resource: roost.Resource): boolean  some policy may have one on this
 ---@field prefer fun(primitive: roost.Resource, tied: roost.Set): roost.Node?
 ---@field placed fun(primitive: roost.Resource, node: roost.Node)  which the profile may yet take back
 ---@field round fun(open: roost.Set): roost.Round  for a choice of another kind, such as what to promote
@@ -71,6 +74,14 @@ return function(plan, given)
 
   local hooks = { policies = policies, has_policies = given[1] ~= nil }
   local is_heeded = false -- the profile knows of these hooks
+
+  hooks.speak_of_all = list.any(policies.advisers, function(adviser)
+    return not adviser.hooks.narrow
+  end)
+
+  function hooks.speak_of(resource)
+    return hooks.speak_of_all or policies.named[outermost(resource)] ~= nil
+  end
 
   function hooks.prepare()
     is_heeded = true

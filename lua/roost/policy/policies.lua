@@ -32,6 +32,7 @@ local tree = require("roost.tree")
 ---@field constraints table<roost.Constraint, roost.Adviser>
 ---@field constrained table<roost.Resource, roost.Adviser[]>  for each primitive, its constraints
 ---@field unprepared roost.Adviser[]  constraints
+---@field named table<roost.Resource, true>  the top-level resources that some `prepare` has given
 ---@field advised table<roost.Resource, true>  those whose scores some policy has changed
 ---@field tie_breakers table<roost.Resource, string>  the policy that broke a primitive's tie
 ---@field zeros? roost.Row
@@ -70,6 +71,7 @@ function Policies.new(plan, given)
     constraints = {},
     constrained = {},
     unprepared = {},
+    named = {},
     advised = {},
     tie_breakers = {},
   }, Policies)
@@ -201,6 +203,9 @@ function Policies:prepare()
       local ok, problem = pcall(put_first, self.plan, first)
       if not ok then
         blame(adviser, "prepare", nil, problem --[[@as string]])
+      end
+      for _, named in ipairs(first) do
+        self.named[outermost(self.plan:resource(named))] = true
       end
     end
     adviser.ready = true

@@ -9,6 +9,9 @@ local together = {}
 --- A lower score closes a node.
 together.LEAST_OPEN_SCORE = 0
 
+--- Whether the profile leaves what runs where it is, unless a score, a ban or a higher priority moves it.
+together.KEEPS_WHAT_RUNS = false
+
 ---@param resource roost.Resource
 ---@return roost.Resource[]  the members of the group that it is in, or none
 local function fellow_members(resource)

@@ -109,10 +109,12 @@ local function finally_usable(plan, start)
   end))
 end
 
---- The units, each on the node that a trial plan has given it.
+--- The units, each on the node that a trial plan has given it. Finding `open`, `nodes` and `apart` reads a unit's rows,
+--- which a large fleet makes only on demand, so that is left to the function that is given too.
 ---@param plan roost.Plan
 ---@param start roost.Plan
 ---@return roost.Unit[]  in the order of placing
+---@return fun(unit: roost.Unit) complete
 function units.as_in(plan, start)
   local together, usable = plan.hooks.policies.together, finally_usable(plan, start)
   local primitives = trial.wanted(plan, start)
@@ -137,9 +139,12 @@ function units.as_in(plan, start)
   end
   for _, unit in ipairs(all) do
     measure(plan, unit, start)
-    narrow(plan, unit, unit_of, start)
   end
-  return all
+  return all, function(unit)
+    if not unit.nodes then
+      narrow(plan, unit, unit_of, start)
+    end
+  end
 end
 
 --- An event that takes a node down may leave no trace of what ran there.
@@ -175,9 +180,10 @@ end
 ---@return roost.Unit[]
 function units.of(plan)
   local policies = plan.hooks.policies
-  local all = units.as_in(plan, trial.without_policies(plan))
+  local all, complete = units.as_in(plan, trial.without_policies(plan))
   mark_lost(plan, all)
   for _, unit in ipairs(all) do
+    complete(unit)
     for _, primitive in ipairs(unit.resources) do
       unit.nodes = policies:ask("filter", policies.together.subjects(primitive), unit.nodes, "Started", {})
     end
