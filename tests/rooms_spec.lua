@@ -23,7 +23,7 @@ local ALLOWED = {
 
 --- The one file of the library that may name scripts, and the rooms whose modules it may name.
 local FRONT_DOOR = "lua/roost/init.lua"
-local BEHIND_THE_DOOR = { "cib", "text", "policies", "simple", "roost.pacemaker" }
+local BEHIND_THE_DOOR = { "cib", "text", "policies", "simple", "roost.pacemaker", "roost.host.documents" }
 
 --- Hands a trusted script's own calls of `require` on.
 local SANDBOX = "lua/roost/sandbox"

@@ -66,6 +66,16 @@ void *roost_reserve(lua_State *L, int key, size_t size) {
     return buffer;
 }
 
+lua_Integer roost_check_list(lua_State *L, int arg, const char *complaint) {
+    luaL_checktype(L, arg, LUA_TTABLE);
+    lua_Integer count = luaL_len(L, arg);
+    if (count == 0) {
+        lua_pushnil(L);
+        luaL_argcheck(L, !lua_next(L, arg), arg, complaint);
+    }
+    return count;
+}
+
 RoostScore roost_check_score(lua_State *L, int arg) {
     return roost_score_clamp(luaL_checkinteger(L, arg));
 }

@@ -57,6 +57,9 @@ int roost_push_node(lua_State *L, RoostNode node);
 /* A buffer of the space's, of at least `size` bytes. It keeps its contents when it grows. */
 void *roost_reserve(lua_State *L, int key, size_t size);
 
+/* The length of a list. A table that has only other keys is refused, since it would pass for an empty one. */
+lua_Integer roost_check_list(lua_State *L, int arg, const char *complaint);
+
 RoostScore roost_check_score(lua_State *L, int arg);
 float roost_check_factor(lua_State *L, int arg);
 

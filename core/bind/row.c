@@ -153,7 +153,7 @@ static int row_nodes(lua_State *L) {
 static int row_compare(lua_State *L) {
     const RoostRow *row = self(L);
     const RoostRow *other = row_at(L, 2, row);
-    luaL_checktype(L, 3, LUA_TTABLE);
+    roost_check_list(L, 3, "a list of nodes is wanted");
     RoostScore lead = 0;
     for (lua_Integer i = 1; lead == 0 && lua_rawgeti(L, 3, i) != LUA_TNIL; i++) {
         RoostNode node = roost_check_node(L, -1);

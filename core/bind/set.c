@@ -15,8 +15,9 @@ int roost_new_set(lua_State *L) {
     RoostSpace *space = roost_check_object(L, 1, &roost_space_type);
     lua_settop(L, 2);
     luaL_argexpected(L, lua_isnil(L, 2) || lua_istable(L, 2), 2, "table");
+    lua_Integer count = lua_isnil(L, 2) ? 0 : roost_check_list(L, 2, "a list of nodes is wanted, as in { node }");
     RoostSet *set = roost_push_set(L, space);
-    for (lua_Integer i = 1, count = lua_isnil(L, 2) ? 0 : luaL_len(L, 2); i <= count; i++) {
+    for (lua_Integer i = 1; i <= count; i++) {
         lua_geti(L, 2, i);
         set->has[roost_check_node(L, -1)] = 1;
         lua_pop(L, 1);

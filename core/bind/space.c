@@ -52,7 +52,7 @@ static void read_options(lua_State *L, RoostSpace *space) {
 static int space_new(lua_State *L) {
     luaL_checktype(L, NODES, LUA_TTABLE);
     lua_settop(L, OPTIONS);
-    lua_Integer count = luaL_len(L, NODES);
+    lua_Integer count = roost_check_list(L, NODES, "a list of nodes is wanted");
     luaL_argcheck(L, count >= 0 && count <= ROOST_MOST_NODES, NODES, "too many nodes");
     void *memory = roost_new_object(L, &roost_space_type, roost_space_size((int)count), 0, 0);
     RoostSpace *space = roost_space_init(memory, (int)count);

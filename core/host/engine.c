@@ -197,6 +197,14 @@ RoostStatus roost_engine_add_policy_text(RoostEngine *engine, const char *bytes,
     return invoke(engine, &(Call){.method = "add_policy_text", .first = name, .second = bytes, .second_size = &size});
 }
 
+RoostStatus roost_engine_add_profile(RoostEngine *engine, const char *profile) {
+    return invoke(engine, &(Call){.method = "add_profile", .first = profile});
+}
+
+RoostStatus roost_engine_add_profile_text(RoostEngine *engine, const char *bytes, size_t size, const char *name) {
+    return invoke(engine, &(Call){.method = "add_profile_text", .first = name, .second = bytes, .second_size = &size});
+}
+
 RoostStatus roost_engine_add_scorer(RoostEngine *engine, const char *name, RoostScorer scorer, void *data) {
     const Scorer closure = {scorer, data};
     return invoke(engine, &(Call){.method = "add_scorer", .first = name, .scorer = scorer ? &closure : NULL});
@@ -235,11 +243,18 @@ RoostStatus roost_engine_score(RoostEngine *engine, const char *resource, const 
     return status;
 }
 
-RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json) {
-    if (json == NULL)
+static RoostStatus ask_for_text(RoostEngine *engine, Call *call, const char **text) {
+    if (text == NULL)
         return refuse(engine, NO_PLACE);
-    Call call = {.method = "json", .first = what};
-    RoostStatus status = invoke(engine, &call);
-    *json = status == ROOST_OK ? call.text : NULL;
+    RoostStatus status = invoke(engine, call);
+    *text = status == ROOST_OK ? call->text : NULL;
     return status;
+}
+
+RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json) {
+    return ask_for_text(engine, &(Call){.method = "json", .first = what}, json);
+}
+
+RoostStatus roost_engine_format(RoostEngine *engine, const char *verb, const char *format, const char **text) {
+    return ask_for_text(engine, &(Call){.method = "format", .first = verb, .second = format}, text);
 }

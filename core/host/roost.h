@@ -19,7 +19,7 @@ typedef enum {
     ROOST_OK = 0,
     ROOST_ERROR_USAGE = 2,  /* a wrong call, or an unknown name */
     ROOST_ERROR_INPUT = 3,  /* input that cannot be read */
-    ROOST_ERROR_SCRIPT = 4, /* a policy or a description failed */
+    ROOST_ERROR_SCRIPT = 4, /* a policy, a profile or a description failed */
     ROOST_ERROR_MEMORY = 5,
     ROOST_ERROR_INTERNAL = 70,
 } RoostStatus;
@@ -48,8 +48,14 @@ void roost_engine_free(RoostEngine *engine);
 /* One line about the last call, or "" if it succeeded. It lasts until the next call. */
 const char *roost_engine_error(const RoostEngine *engine);
 
-/* The settings are "release", "now" and "trust" ("true" or "false"). NULL restores the default. */
+/* The settings are "profile" (as --profile names it), "release", "now", "scripts" (a folder, as for --scripts) and
+ * "trust" ("true" or "false"). NULL restores the default. Setting "profile" forgets the profiles that were added. */
 RoostStatus roost_engine_set(RoostEngine *engine, const char *setting, const char *value);
+
+/* A profile as --profile names it, or the text of a profile file. A file gets the profile so far as its base.
+ * Choose the profile before loading, since it says which input is valid. */
+RoostStatus roost_engine_add_profile(RoostEngine *engine, const char *profile);
+RoostStatus roost_engine_add_profile_text(RoostEngine *engine, const char *bytes, size_t size, const char *name);
 
 /* Each takes whatever the command takes as FILE, and drops the cluster before even if it fails.
  * `name` is for messages. */
@@ -75,6 +81,8 @@ RoostStatus roost_engine_placements(RoostEngine *engine, const RoostPlacement **
 RoostStatus roost_engine_score(RoostEngine *engine, const char *resource, const char *node, int *score);
 /* `what` is "place", "scores" or "warnings". */
 RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json);
+/* The answer of `verb`, "place" or "scores", in one of the profile's formats. */
+RoostStatus roost_engine_format(RoostEngine *engine, const char *verb, const char *format, const char **text);
 
 /* For a host with a Lua 5.4 state of its own, in which the standard libraries are open: makes `require "roost"` work
  * there. It is a lua_CFunction, and may raise Lua's memory error. */

@@ -1,10 +1,12 @@
 --- A cluster is read once and planned many times, so nothing that planning writes lives on it.
 local Plan = require("roost.plan")
+local expect = require("roost.expect")
 local tree = require("roost.tree")
 
 --- What a cluster needs of the scripts.
 ---@class roost.ClusterScripts
 ---@field default_profile roost.ProfileChooser
+---@field format fun(plan: roost.Plan, verb: string, name: string): string
 ---@field describe fun(root: roost.Element): roost.Description
 
 ---@class roost.Cluster
@@ -15,6 +17,7 @@ local tree = require("roost.tree")
 ---@field notes string[]  what had to be assumed in order to read it
 ---@field format? string  the kind of input
 ---@field text? string  the input itself, if that was asked for
+---@field own_constraints? roost.OwnConstraint[]  beside a tree: those of a description that the tree cannot say
 ---@field read_at integer  the wall clock, fixed so that all plans agree on it
 ---@field memo table<any, any>  what profiles have worked out from a table, for as long as that table lives
 ---@field scripts roost.ClusterScripts
@@ -62,6 +65,7 @@ end
 ---@param description roost.Description
 ---@return roost.Cluster
 function Cluster:redescribed(description)
+  expect.type(description, "table", "the argument of cluster:redescribed")
   return setmetatable(tree.with(self, { description = description, root = false, text = false }), METATABLE)
 end
 
@@ -73,6 +77,38 @@ end
 ---@field policies? roost.Policy[]
 ---@field journal? boolean  record the cause of every score
 ---@field observer? roost.Observer
+
+--- The types of the options above.
+Cluster.OPTIONS = {
+  profile = "table|string", -- a name gets a message of its own
+  release = "string",
+  now = "string|number",
+  events = "table",
+  policies = "table",
+  journal = "boolean",
+  observer = "table",
+}
+
+---@param cluster any
+---@param options any
+local function check_plan_call(cluster, options)
+  if getmetatable(cluster) ~= METATABLE then
+    expect.refuse("what stands before :plan", "a cluster", cluster)
+  end
+  expect.options(options, Cluster.OPTIONS, "cluster:plan")
+  if options.profile and not require("roost.profile").is(options.profile) then
+    expect.refuse("the option profile of cluster:plan", "what roost.profile gives", options.profile)
+  end
+  expect.list(options.events or {}, "the option events of cluster:plan")
+  expect.list(options.policies or {}, "the option policies of cluster:plan")
+  expect.map(options.observer or {}, "function", "observer")
+end
+
+---@param value any
+---@return boolean
+function Cluster.is(value)
+  return getmetatable(value) == METATABLE
+end
 
 --- The profile that some options ask for, and perhaps a warning about that choice.
 ---@param options roost.PlanOptions
@@ -91,7 +127,10 @@ end
 ---@param options? roost.PlanOptions
 ---@return roost.Plan
 function Cluster:plan(options)
-  options = options or {}
+  if options == nil then
+    options = {}
+  end
+  check_plan_call(self, options)
   local profile, note = self:profile_for(options)
   local cluster, warnings = profile:read(self), {}
   if options.events and #options.events > 0 then

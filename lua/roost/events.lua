@@ -68,18 +68,35 @@ local function text_of(value)
   return tostring(math.type(value) and math.tointeger(value) or value)
 end
 
+--- A name that is close to a known one is taken for a slip.
+---@param name string
+---@param known string[]
+---@param profile roost.Profile
+local function refuse(name, known, profile)
+  local _, edits = fault.nearest(name, known)
+  if edits <= 2 then
+    fault.raise("usage", fault.unknown("event", name, known))
+  end
+  local message = 'the profile %s has no event "%s" (it has %s)'
+  fault.raise("usage", message:format(profile.name, name, table.concat(known, ", ")))
+end
+
 --- The kind that an event's keys name.
 ---@param texts table<string, string>
 ---@param kinds roost.EventKind[]
+---@param profile roost.Profile
 ---@return roost.EventKind
-local function kind_of(texts, kinds)
+local function kind_of(texts, kinds, profile)
   local keys, known, named = list.sorted_keys(texts), {}, {}
   for i, kind in ipairs(kinds) do
     known[i] = kind.name
   end
   for _, key in ipairs(keys) do
     if not list.find(DETAILS, key) then
-      local position = list.find(known, key) or fault.raise("usage", fault.unknown("event", key, known))
+      local position = list.find(known, key)
+      if not position then
+        refuse(key, known, profile)
+      end
       table.insert(named, kinds[position])
     end
   end
@@ -91,8 +108,9 @@ end
 
 ---@param event any
 ---@param kinds roost.EventKind[]
+---@param profile roost.Profile
 ---@return roost.CheckedEvent
-local function check(event, kinds)
+local function check(event, kinds, profile)
   if type(event) ~= "table" then
     fault.raise("usage", 'an event is "then", or a table such as { node_fail = "n1" }')
   end
@@ -100,7 +118,7 @@ local function check(event, kinds)
   for key, value in pairs(event) do
     texts[tostring(key)] = text_of(value)
   end
-  local kind = kind_of(texts, kinds)
+  local kind = kind_of(texts, kinds, profile)
   local checked = { kind = kind, subject = texts[kind.name] }
   for _, detail in ipairs(DETAILS) do
     local rule = kind.details and kind.details[detail]
@@ -141,7 +159,7 @@ function events.apply(cluster, profile, options)
       apply_pending()
       cluster = profile:part("next_status")(cluster:plan(quiet):outcome())
     else
-      table.insert(pending, check(event, part.kinds))
+      table.insert(pending, check(event, part.kinds, profile))
     end
   end
   apply_pending()

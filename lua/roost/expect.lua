@@ -11,7 +11,7 @@ function expect.described(value)
   if value == nil then
     return "nothing"
   elseif type(value) == "string" then
-    return ('the string "%s"'):format(value)
+    return ('the string "%.60s"'):format((value:gsub("%c", " ")))
   end
   return "a " .. type(value)
 end
@@ -24,10 +24,17 @@ function expect.refuse(what, wanted, value)
 end
 
 ---@param value any
+---@param wanted string
+---@return boolean
+local function is_of(value, wanted)
+  return wanted:find(type(value), 1, true) ~= nil
+end
+
+---@param value any
 ---@param wanted string  the name of a Lua type, or several with "|" between them
 ---@param what string
 function expect.type(value, wanted, what)
-  if not wanted:find(type(value), 1, true) then
+  if not is_of(value, wanted) then
     expect.refuse(what, "a " .. wanted:gsub("|nil", ""):gsub("|", " or a "), value)
   end
 end
@@ -84,15 +91,23 @@ end
 function expect.options(options, types, owner)
   if options == nil then
     return
-  elseif type(options) ~= "table" or getmetatable(options) then
-    expect.refuse("the options of " .. owner, "a plain table", options)
+  elseif type(options) ~= "table" then
+    expect.refuse("the options of " .. owner, "a table", options)
   end
   for _, key in ipairs(keys_of(options)) do
     if not types[key] then
       fault.raise("usage", ("%s: %s"):format(owner, fault.unknown("option", key, list.sorted_keys(types))))
-    elseif options[key] then
+    elseif options[key] and not is_of(options[key], types[key]) then
       expect.type(options[key], types[key], ("the option %s of %s"):format(key, owner))
     end
+  end
+end
+
+---@param value any
+---@param owner string  the function that takes it first
+function expect.plan(value, owner)
+  if getmetatable(value) ~= require("roost.plan") then
+    expect.refuse("the first argument of " .. owner, "a plan", value)
   end
 end
 

@@ -1,6 +1,7 @@
 --- Roost's library. What this module returns, and the methods of those objects, are the public API.
 local Cluster = require("roost.cluster")
 local core = require("roost.core")
+local expect = require("roost.expect")
 
 local roost = { INFINITY = core.INFINITY }
 
@@ -24,6 +25,9 @@ local READERS = {
 local SCRIPTS = {
   default_profile = function(cluster, options)
     return require("roost.pacemaker").profile_for(cluster, options)
+  end,
+  format = function(...)
+    return require("roost.host.documents").format(...)
   end,
   describe = function(root)
     return require("roost.cib.describe.common")(root)
@@ -58,11 +62,15 @@ local MODEL_PARTS = {
   end,
 }
 
+local READ_OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boolean" }
+
 --- Reads a CIB, the text of `crm` or `pcs`, or a Lua description. "-" is standard input.
 ---@param path string
 ---@param options? table
 ---@return roost.Cluster
 function roost.read(path, options)
+  expect.type(path, "string", "the path for roost.read")
+  expect.options(options, READ_OPTIONS, "roost.read")
   return Cluster.new(require("roost.input").read(path, options, READERS), SCRIPTS)
 end
 
@@ -72,6 +80,9 @@ end
 ---@param options? table
 ---@return roost.Cluster
 function roost.parse(text, name, options)
+  expect.type(text, "string", "the text for roost.parse")
+  expect.type(name, "string|nil", "the name for roost.parse")
+  expect.options(options, READ_OPTIONS, "roost.parse")
   return Cluster.new(require("roost.input").parse(text, name or "input", options, READERS), SCRIPTS)
 end
 
@@ -79,6 +90,7 @@ end
 ---@param options? table
 ---@return roost.Cluster
 function roost.live(options)
+  expect.options(options, READ_OPTIONS, "roost.live")
   local text, name = require("roost.cib.input").live()
   return roost.parse(text, name, options)
 end
@@ -94,6 +106,7 @@ end
 ---@param version? string
 ---@return roost.Profile
 function roost.release(version)
+  expect.type(version, "string|nil", "the version for roost.release")
   return (require("roost.pacemaker").profile(version))
 end
 
@@ -105,7 +118,6 @@ function roost.profile(spec, options)
   if type(spec) == "string" then
     return require("roost.profile.load")(spec, BUNDLED_PROFILES, "pacemaker", options)
   end
-  local expect = require("roost.expect")
   expect.type(spec, "string|table", "the argument of roost.profile")
   if options ~= nil then
     roost.raise("usage", "roost.profile takes options only with a name or a file")
@@ -123,6 +135,7 @@ end
 --- the cluster's description, and applies no rule.
 ---@param plan roost.Plan
 function roost.model(plan)
+  expect.plan(plan, "roost.model")
   require("roost.model").fill(plan)
 end
 
@@ -131,6 +144,11 @@ end
 ---@param message string
 ---@param file? string
 function roost.raise(kind, message, file)
+  if kind ~= "usage" and kind ~= "input" then
+    expect.refuse("the kind for roost.raise", '"usage" or "input"', kind)
+  end
+  expect.type(message, "string", "the message for roost.raise")
+  expect.type(file, "string|nil", "the file for roost.raise")
   require("roost.fault").raise(kind, message, file)
 end
 
@@ -139,6 +157,8 @@ end
 ---@param options? roost.PolicyOptions
 ---@return roost.Policy
 function roost.policy(spec, options)
+  expect.type(spec, "string", "the argument of roost.policy")
+  expect.options(options, { settings = "table", trust = "boolean" }, "roost.policy")
   return require("roost.policy").load(spec, BUNDLED_POLICIES, options)
 end
 
@@ -164,6 +184,9 @@ end
 ---@param targets table<roost.Resource, roost.Node>
 ---@return roost.Resource?
 function roost.stranded(plan, order, targets)
+  expect.plan(plan, "roost.stranded")
+  expect.list(order, "the order for roost.stranded")
+  expect.type(targets, "table", "the targets for roost.stranded")
   return require("roost.policy.trial").stranded(plan, order, targets)
 end
 

@@ -388,6 +388,14 @@ function Plan:constraints_of(primitive)
   return self.hooks and self.hooks.policies:constraints_of(primitive) or {}
 end
 
+--- The answer of a verb, "place" or "scores", in one of the profile's formats or as "json".
+---@param verb string
+---@param name string
+---@return string
+function Plan:format(verb, name)
+  return self.cluster.scripts.format(self, verb, name)
+end
+
 --- What really runs where once the cluster has reacted.
 ---@return roost.Result
 function Plan:outcome()

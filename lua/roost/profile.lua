@@ -133,6 +133,17 @@ function Profile:event_kinds()
   return events and events.kinds or list.NONE
 end
 
+--- Its formats for a verb, by name.
+---@param verb string
+---@return table<string, roost.OwnFormat>
+function Profile:formats_for(verb)
+  local formats = {}
+  for name, by_verb in pairs(self.formats) do
+    formats[name] = by_verb[verb]
+  end
+  return formats
+end
+
 ---@param plan roost.Plan
 function Profile:run(plan)
   for _, step in ipairs(self.steps) do

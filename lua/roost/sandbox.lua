@@ -72,11 +72,12 @@ local function without_position(message, name)
   return message
 end
 
----@param message string
+--- An error message as a fault of the script in a file.
 ---@param name string
+---@param message string
 ---@param reached? integer  the line to name if the message has none
 ---@return roost.Fault
-local function script_fault(message, name, reached)
+function sandbox.fault_in(name, message, reached)
   local text, line = without_position(message, name)
   return fault.new("script", text, name, line or reached)
 end
@@ -111,11 +112,11 @@ end
 ---@param problem any
 ---@return roost.Fault
 function sandbox.blame(hook, problem)
-  if fault.is(problem) and problem.kind == "script" then
+  if fault.is(problem) and problem.kind == "script" and problem.file then
     return problem
   end
   local name = sandbox.file_of(hook)
-  return script_fault(message_of(problem), name, sandbox.line(name))
+  return sandbox.fault_in(name, message_of(problem), sandbox.line(name))
 end
 
 --- Calls a user's function. Whatever goes wrong is raised as a script fault, with file and line.
@@ -168,7 +169,7 @@ local function new_gate(name, seconds, bytes)
     cross()
     local ok, result = core.call_unlimited(string, work, ...)
     cross()
-    if not ok and fault.is(result) and result.kind ~= "usage" then
+    if not ok and fault.is(result) and result.kind ~= "usage" and result.file then
       passing = result
     end
     return ok, result
@@ -199,7 +200,7 @@ local function new_gate(name, seconds, bytes)
     else
       message = result:gsub("^[^:]*roost/sandbox/%l+%.lua:%d+: ", "") -- a position in the sandbox itself helps nobody
     end
-    error(script_fault(message, name, line))
+    error(sandbox.fault_in(name, message, line))
   end
 
   return { enter = enter, leave = leave }
@@ -209,11 +210,11 @@ end
 ---@param name string
 ---@param environment table
 ---@return function
-local function compile(text, name, environment)
+function sandbox.compile(text, name, environment)
   local source = text:gsub("^\u{FEFF}", ""):gsub("^#!", "--")
   local chunk, problem = load(source, "@" .. name, "t", environment)
   if not chunk then
-    error(script_fault(problem or "", name))
+    error(sandbox.fault_in(name, problem or ""))
   end
   return chunk
 end
@@ -241,12 +242,12 @@ end
 function sandbox.run(text, name, options)
   options = options or {}
   if options.trust then
-    return (sandbox.call(compile(text, name, trusted_environment(options))))
+    return (sandbox.call(sandbox.compile(text, name, trusted_environment(options))))
   end
   local gate = new_gate(name, options.seconds or DEFAULT_SECONDS, options.bytes or DEFAULT_BYTES)
   local border = require("roost.sandbox.border").new(gate, options)
   local environment = require("roost.sandbox.library").environment(border, options.globals, options.modules)
-  local script = border.take(compile(text, name, environment))
+  local script = border.take(sandbox.compile(text, name, environment))
   return (script())
 end
 

@@ -1,5 +1,6 @@
 --- How a policy or a profile is named: `NAME` or `FILE.lua`, and then perhaps `:key=value,...`.
 local core = require("roost.core")
+local expect = require("roost.expect")
 local fault = require("roost.fault")
 local list = require("roost.list")
 
@@ -70,6 +71,7 @@ function spec.parse(text, what, more)
     name, written = text:match("^([^:]*):?(.*)$")
   end
   local settings = read_settings(written, what .. " " .. name)
+  expect.map(more or {}, "string|number|boolean|table|function|userdata", "settings")
   for key, value in pairs(more or {}) do
     settings[key] = value
   end

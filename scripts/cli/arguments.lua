@@ -2,7 +2,6 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local options_of = require("roost.cli.options").of
-local profile = require("roost.cli.profile")
 local system = require("roost.cli.system")
 
 local arguments = {}
@@ -106,74 +105,21 @@ function arguments.synopsis(name, verb)
   return table.concat({ "roost", name, "[options]", table.unpack(verb.operands or {}) }, " ")
 end
 
---- The profile must be known before the words can be parsed, since it has the events. So this first look passes over
---- every word that it does not know.
----@param options roost.Option[]  those under the default profile
----@param words string[]
----@return roost.Profile? chosen
----@return string[] files
-local function choose_profile(options, words)
-  local known = list.join(words, list.NONE)
-  local given = system.getopt(known, options)
-  while not given do
-    local length = 2
-    -- A word that is wrong stays wrong when a value follows it.
-    while length < #known and system.getopt(list.join({ table.unpack(known, 1, length) }, { "value" }), options) do
-      length = length + 1
-    end
-    table.remove(known, length)
-    given = system.getopt(known, options)
-  end
-  local specs, trust = {}, false
-  for _, item in ipairs(given) do
-    if item.name == "profile" then
-      table.insert(specs, item.value)
-    elseif item.name == "trust" then
-      trust = true
-    end
-  end
-  return profile.load(specs, trust)
-end
-
----@param word string  what getopt stopped at
----@param verb roost.Verb
----@param chosen roost.Profile
-local function refuse_missing_event(word, verb, chosen)
-  local typed = word:match("^[^=]*")
-  for _, option in ipairs(options_of(verb)) do
-    local is_typed = typed == "--" .. option.name or typed == "-" .. (option.short or "")
-    if
-      is_typed
-      and option.event
-      and not list.any(options_of(verb, chosen), function(own)
-        return own.name == option.name
-      end)
-    then
-      fault.raise("usage", ("the profile %s has no event --%s"):format(chosen.name, option.name))
-    end
-  end
-end
-
 ---@param verb roost.Verb
 ---@param words string[]  from the verb's name on
+---@param chosen? roost.Profile  what the words choose with --profile
 ---@return roost.Arguments
-function arguments.parse(verb, words)
-  local options, chosen, files = options_of(verb), nil, {}
-  if list.find(verb.shared or list.NONE, "profile") then
-    chosen, files = choose_profile(options, words)
-  end
-  if chosen then
-    options = options_of(verb, chosen)
-  end
+function arguments.parse(verb, words, chosen)
+  local options = options_of(verb, chosen)
   local given, stopped_at = system.getopt(words, options, verb.verbatim)
   if not given then
     if chosen then
-      refuse_missing_event(stopped_at, verb, chosen)
+      require("roost.cli.rules").refuse_missing_event(stopped_at, verb, chosen)
     end
     error(fault.new("usage", complaint(stopped_at, options)))
   end
 
-  local parsed = { events = {}, inputs = files, chosen = chosen }
+  local parsed = { events = {}, inputs = {}, chosen = chosen }
   local by_name = {}
   for _, option in ipairs(options) do
     by_name[option.name] = option

@@ -1,8 +1,8 @@
 --- The roost command: finds the verb, parses its arguments, runs it, writes its answer, and gives the exit status.
 local arguments = require("roost.cli.arguments")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local output = require("roost.cli.output")
-local profile = require("roost.cli.profile")
 
 local cli = {}
 
@@ -48,7 +48,7 @@ end
 ---@param parsed roost.Arguments
 ---@return roost.Format
 local function format_of(verb, parsed)
-  local own = profile.formats(parsed.chosen, verb.name)[parsed.format]
+  local own = parsed.chosen and parsed.chosen:formats_for(verb.name)[parsed.format]
   if not own and parsed.format ~= "json" then
     return verb.formats[parsed.format]
   end
@@ -95,11 +95,23 @@ local function show_version()
   io.stdout:write("roost ", require("roost.core").version, "\n")
 end
 
+--- Whether a word may be --profile or --scripts, however shortened. Most runs have neither, and need not look closer.
+---@param word string
+---@return boolean
+local function may_choose_rules(word)
+  return word:find("^%-%-pr") ~= nil or word:find("^%-%-sc") ~= nil
+end
+
 ---@param words string[]  from the verb's name on
 ---@return integer? status
 local function run_verb(words)
-  local verb = cli.verb(words[1])
-  local parsed = arguments.parse(verb, words)
+  local verb, chosen, files = cli.verb(words[1]), nil, {}
+  if list.find(verb.shared or list.NONE, "profile") and list.any(words, may_choose_rules) then
+    chosen, files = require("roost.cli.rules").choose(verb, words)
+    verb = cli.verb(words[1]) -- --scripts may have another
+  end
+  local parsed = arguments.parse(verb, words, chosen)
+  list.append(parsed.inputs, files)
   if parsed.help then
     show_help(words[1], parsed.chosen)
   elseif parsed.version then
@@ -131,19 +143,32 @@ local function dispatch(words)
   end
 end
 
+--- Runs where an error is raised, while the stack is still there.
 ---@param problem any
 ---@return any
-local function trace_if_asked(problem)
+local function on_error(problem)
   if os.getenv("ROOST_TRACEBACK") then
     io.stderr:write(debug.traceback(tostring(problem), 2), "\n")
   end
-  return problem
+  local scripts = package.loaded["roost.scripts"]
+  return scripts and scripts.blame(problem) or problem
+end
+
+--- With --scripts, says which files were taken.
+local function name_scripts()
+  local scripts = package.loaded["roost.scripts"]
+  if scripts and scripts.taken[1] then
+    output.say("note", { "altered scripts: " .. table.concat(scripts.taken, ", ") })
+  elseif scripts and scripts.folder then
+    output.say("warning", { ("%s has none of the scripts that this run needed"):format(scripts.folder) })
+  end
 end
 
 ---@param words string[]  the command line, from the verb on
 ---@return integer status
 function cli.main(words)
-  local ok, result = xpcall(dispatch, trace_if_asked, words)
+  local ok, result = xpcall(dispatch, on_error, words)
+  name_scripts()
   if ok then
     return result or 0
   end

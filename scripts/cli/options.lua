@@ -28,6 +28,7 @@ local SHARED = {
     repeatable = true,
     help = "plan with pacemaker (the default), simple, or FILE.lua, which gets the one before it as its base",
   },
+  scripts = { name = "scripts", value = "DIR", help = "take the bundled scripts from this folder, where it has them" },
   ["set-datetime"] = { name = "set-datetime", short = "t", value = "TIME", help = "plan as of this ISO 8601 time" },
   live = { name = "live", replaces = "FILE", help = "ask the running cluster, through cibadmin, instead of FILE" },
   trust = { name = "trust", help = "run Lua policies, profiles and cluster descriptions outside the sandbox" },
@@ -90,11 +91,13 @@ function options.of(verb, chosen)
   local all = {}
   list.append(all, verb.options or list.NONE)
   if verb.formats then
-    add_output(all, verb, profile.formats(chosen, verb.name))
+    add_output(all, verb, chosen and chosen:formats_for(verb.name) or list.NONE)
   end
   for _, name in ipairs(verb.shared or list.NONE) do
     if name == "events" then
       add_events(all, chosen)
+    elseif name == "profile" then
+      list.append(all, { SHARED.profile, SHARED.scripts })
     else
       table.insert(all, (assert(SHARED[name], name)))
     end

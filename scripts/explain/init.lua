@@ -1,5 +1,6 @@
 --- Says why, in the user's own ids, under any profile. Every function needs a plan that was made with the journal.
 local causes = require("roost.explain.causes")
+local expect = require("roost.expect")
 local fault = require("roost.fault")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
@@ -14,6 +15,15 @@ local function check_journal(plan)
   if not plan.journal then
     fault.raise("usage", "an explanation needs a plan that was made with journal = true")
   end
+end
+
+---@param result any
+---@param owner string
+local function check_result(result, owner)
+  if type(result) ~= "table" or type(result.fates) ~= "table" then
+    expect.refuse("the first argument of " .. owner, "what plan:outcome() gives", result)
+  end
+  check_journal(result.plan)
 end
 
 ---@param text string
@@ -60,10 +70,13 @@ end
 --- Why a resource of any kind is where it is, or is not on a node: at most 12 lines.
 ---@param result roost.Result
 ---@param resource string|roost.Resource
----@param node? roost.Node
+---@param node? string|roost.Node
 ---@return string[]
 function explain.answer(result, resource, node)
-  check_journal(result.plan)
+  check_result(result, "explain.answer")
+  if node ~= nil then
+    node = result.plan:node(node)
+  end
   local findings, lines = story.of(result, result.plan:resource(resource), node), {}
   local spare = MOST_LINES - #findings
   for _, finding in ipairs(findings) do
@@ -87,8 +100,12 @@ end
 ---@param resource string|roost.Resource
 ---@return string
 function explain.reason(result, resource)
-  check_journal(result.plan)
-  local findings = story.follow(result, { { "state", result.plan:resource(resource) } })
+  check_result(result, "explain.reason")
+  resource = result.plan:resource(resource)
+  if resource.kind ~= "primitive" then
+    fault.raise("usage", ("explain.reason takes a primitive, and %s is a %s"):format(resource.id, resource.kind))
+  end
+  local findings = story.follow(result, { { "state", resource } })
   local parts = { table.concat(texts_of(findings[1], 4), "; ") }
   for i = 2, math.min(#findings, 4) do
     parts[i] = sentence(findings[i], 4)
@@ -112,12 +129,17 @@ end
 
 --- The changes that made one score, oldest first.
 ---@param plan roost.Plan
----@param resource roost.Resource
----@param node roost.Node
+---@param resource string|roost.Resource
+---@param node string|roost.Node
 ---@param mark? integer  by default, the row as it was left
 ---@return roost.Entered[]
 function explain.causes(plan, resource, node, mark)
+  expect.plan(plan, "explain.causes")
   check_journal(plan)
+  resource, node = plan:resource(resource), plan:node(node)
+  if mark ~= nil and math.type(mark) ~= "integer" then
+    expect.refuse("the mark for explain.causes", "what row:mark() gives", mark)
+  end
   local cell = journal.cell(plan, resource, node, mark or resource.row:mark())
   local entered, before = {}, 0
   for i, change in ipairs(cell.changes) do

@@ -1,21 +1,22 @@
 --- The Lua side of roost.h. A Lua state holds one engine; C calls its methods through the function returned here.
+local documents = require("roost.host.documents")
 local events = require("roost.events")
 local fault = require("roost.fault")
-local json = require("roost.format.json")
 local list = require("roost.list")
 local roost = require("roost")
-local tree = require("roost.tree")
 
 local STATUS_MEMORY = 5
-local SETTINGS = { "now", "release", "trust" }
+local SETTINGS = { "now", "profile", "release", "scripts", "trust" }
 
 ---@class roost.EnginePlan
----@field cluster roost.Cluster
----@field options roost.PlanOptions
 ---@field plan roost.Plan
 ---@field answers table<string, any>  all that C has been given pointers into
 
+---@alias roost.ProfileLayer fun(base: roost.Profile?): roost.Profile
+
 local settings, policies, happenings = {}, {}, {}
+local profile ---@type roost.Profile?  nothing for the cluster's own release
+local layers = {} ---@type roost.ProfileLayer[]  those that have made it
 local cluster ---@type roost.Cluster?
 local last ---@type roost.EnginePlan?
 
@@ -42,22 +43,81 @@ local function trust()
   return { trust = settings.trust == "true" }
 end
 
+---@return roost.Profile
+local function current_profile()
+  return profile or roost.profile("pacemaker")
+end
+
+---@param spec string
+---@return roost.ProfileLayer
+local function layer_named(spec)
+  local is_trusted = trust().trust
+  return function(base)
+    return roost.profile(spec, { base = base, trust = is_trusted })
+  end
+end
+
+--- If a layer fails, the engine keeps the profile that it had.
+---@param wanted roost.ProfileLayer[]
+local function use_layers(wanted)
+  local made
+  for _, layer in ipairs(wanted) do
+    made = layer(made)
+  end
+  profile, layers = made, wanted
+end
+
+--- All that the scripts before have made is made again.
+---@param folder string?
+local function use_scripts(folder)
+  require("roost.scripts").use(folder)
+  last = nil
+  for key in pairs(cluster and cluster.memo or list.NONE) do
+    cluster.memo[key] = nil
+  end
+  use_layers(layers)
+end
+
 function methods.set(name, value)
   position_of(name, SETTINGS, "setting")
   if name == "trust" and value and value ~= "true" and value ~= "false" then
     fault.raise("usage", ('trust is "true" or "false", not "%s"'):format(value))
+  elseif name == "profile" then
+    use_layers({ value and layer_named(value) })
+  elseif name == "scripts" then
+    use_scripts(value)
   end
   settings[name] = value
 end
 
+function methods.add_profile(spec)
+  use_layers(list.join(layers, { layer_named(needed(spec, "profile")) }))
+end
+
+function methods.add_profile_text(name, text)
+  needed(text, "profile")
+  local options = trust()
+  local function layer(base)
+    return require("roost.profile.file").parse(text, name or "profile", base or roost.profile("pacemaker"), options)
+  end
+  use_layers(list.join(layers, { layer }))
+end
+
+--- The profile checks a cluster now. It is kept as it was read, since another profile may come to plan it.
+---@param read roost.Cluster
+local function keep(read)
+  current_profile():read(read)
+  cluster = read
+end
+
 function methods.load_file(path)
   cluster, last = nil, nil
-  cluster = require("roost.pacemaker").read(roost.read(needed(path, "path"), trust()))
+  keep(roost.read(needed(path, "path"), trust()))
 end
 
 function methods.load(name, text)
   cluster, last = nil, nil
-  cluster = require("roost.pacemaker").read(roost.parse(needed(text, "input"), name, trust()))
+  keep(roost.parse(needed(text, "input"), name, trust()))
 end
 
 function methods.add_policy(spec)
@@ -85,7 +145,7 @@ end
 ---@return roost.EventKind?
 local function kind_named(name)
   local kinds, names = {}, {}
-  for _, kind in ipairs(roost.profile("pacemaker"):event_kinds()) do
+  for _, kind in ipairs(current_profile():event_kinds()) do
     if kind.form then
       table.insert(kinds, kind)
       table.insert(names, (kind.name:gsub("_", "-")))
@@ -115,14 +175,18 @@ end
 function methods.plan()
   last = nil
   local loaded = needed(cluster, "cluster: load one first")
+  if settings.release and profile and not profile.parts.releases then
+    fault.raise("usage", ("the profile %s has no releases to choose from"):format(profile.name))
+  end
   local options = {
+    profile = profile,
     release = settings.release,
     now = settings.now,
     -- Copies, since the host may add more while it still reads this plan.
     policies = list.join(policies, list.NONE),
     events = list.join(happenings, list.NONE),
   }
-  last = { cluster = loaded, options = options, plan = loaded:plan(options), answers = {} }
+  last = { plan = loaded:plan(options), answers = {} }
 end
 
 ---@return roost.EnginePlan
@@ -148,36 +212,43 @@ function methods.placements()
   return answers.placements
 end
 
----@type table<string, fun(made: roost.EnginePlan): table>
-local DOCUMENTS = {}
-
-function DOCUMENTS.place(made)
-  return require("roost.analysis.place").document(made.plan:outcome())
+---@param plan roost.Plan
+---@return string[]
+local function warnings_of(plan)
+  local warnings = list.join(plan.cluster.notes, list.map(plan.warnings, tostring))
+  local taken = settings.scripts and require("roost.scripts").taken or list.NONE
+  if taken[1] then
+    table.insert(warnings, "altered scripts: " .. table.concat(taken, ", "))
+  end
+  return warnings
 end
 
---- The dump shows rows as they were along the way, so it takes a second plan, with an observer.
-function DOCUMENTS.scores(made)
-  local sheet = require("roost.analysis.scores").of(function(observer)
-    return made.cluster:plan(tree.with(made.options, { observer = observer }))
-  end)
-  return require("roost.format.scores").document(sheet)
-end
-
-function DOCUMENTS.warnings(made)
-  return list.join(made.cluster.notes, list.map(made.plan.warnings, tostring))
-end
+local DOCUMENTS = { place = documents.of.place, scores = documents.of.scores, warnings = warnings_of }
 
 function methods.json(what)
   position_of(what, list.sorted_keys(DOCUMENTS), "document")
   local answers = planned().answers
-  answers[what] = answers[what] or json.encode(DOCUMENTS[what](planned()))
+  answers[what] = answers[what] or require("roost.format.json").encode(DOCUMENTS[what](planned().plan))
   return answers[what]
+end
+
+function methods.format(verb, name)
+  local key = ("%s as %s"):format(needed(verb, "verb"), needed(name, "format"))
+  local answers = planned().answers
+  answers[key] = answers[key] or planned().plan:format(verb, name)
+  return answers[key]
+end
+
+---@param problem any
+---@return any
+local function on_error(problem)
+  return settings.scripts and require("roost.scripts").blame(problem) or problem
 end
 
 ---@param method string
 ---@return integer status, any result_or_message
 return function(method, ...)
-  local ok, result = pcall(methods[method], ...)
+  local ok, result = xpcall(methods[method], on_error, ...)
   if ok then
     return 0, result
   elseif result == "not enough memory" then

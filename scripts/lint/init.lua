@@ -1,4 +1,5 @@
 --- Finds traps: what is valid, but does not do what it seems to. The checks are the profile's part `lint`.
+local expect = require("roost.expect")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local wording = require("roost.lint.wording")
@@ -44,6 +45,9 @@ local RANK = { error = 1, warning = 2, note = 3 }
 ---@param profile roost.Profile
 ---@return roost.Check[]
 function lint.checks(profile)
+  if not require("roost.profile").is(profile) then
+    expect.refuse("the argument of lint.checks", "a profile", profile)
+  end
   return profile:part("lint").checks
 end
 
@@ -56,6 +60,7 @@ local function ignored_set(ignore, checks)
     names[i] = check.name
   end
   for _, entry in ipairs(ignore) do
+    expect.type(entry, "string", "a check to ignore")
     local name = entry:match("^[^:]*")
     if not list.find(names, name) then
       fault.raise("usage", fault.unknown("check", name, names))
@@ -101,6 +106,10 @@ end
 ---@param ignore? string[]  each `CHECK` or `CHECK:ID`
 ---@return roost.LintFinding[]
 function lint.findings(plan, ignore)
+  expect.plan(plan, "lint.findings")
+  if ignore ~= nil then
+    expect.list(ignore, "the checks to ignore")
+  end
   local part = plan.profile:part("lint") ---@type roost.Lint
   local ignored = ignored_set(ignore or list.NONE, part.checks)
   local survey = part.survey(plan)

@@ -1,5 +1,6 @@
 --- Pacemaker as a profile, one for each release. Other rooms reach it only through this module and a profile's parts.
 local Profile = require("roost.profile")
+local list = require("roost.list")
 local releases = require("roost.pacemaker.releases")
 local tree = require("roost.tree")
 
@@ -19,17 +20,39 @@ end
 
 --- A cluster as a CIB. One that was given as a description is converted, once, and all its keys are checked.
 ---@param cluster roost.Cluster
+---@param profile? roost.Profile  constraints of its kinds are kept beside the CIB
 ---@return roost.Cluster
-function pacemaker.read(cluster)
+function pacemaker.read(cluster, profile)
   if cluster.root then
     return cluster
   end
   local description, memo = cluster.description, cluster.memo
-  if not memo[description] then
-    memo[description] = cluster:edited(require("roost.cib.build")(description, cluster.name))
-    memo[description].is_described = true
+  local own = list.NONE
+  if profile and next(profile.constraints) then
+    own = require("roost.pacemaker.constraints.own").find(description, profile.constraints)
   end
-  return memo[description]
+  local positions = list.sorted_keys(own)
+  local key = table.concat(positions, " ")
+  memo[description] = memo[description] or {}
+  local made = memo[description]
+  if not made[key] then
+    made[key] = cluster:edited(require("roost.cib.build")(description, cluster.name, own))
+    made[key].is_described = true
+    if positions[1] then
+      made[key].own_constraints = list.map(positions, function(position)
+        return own[position]
+      end)
+    end
+  end
+  return made[key]
+end
+
+---@param name "assign"|"place"
+---@return function
+local function for_own_steps(name)
+  return function(...)
+    require("roost.pacemaker.placement.own_steps")[name](...)
+  end
 end
 
 local PARTS = {
@@ -69,10 +92,14 @@ function pacemaker.profile(version)
   if not profiles[release] then
     local switches, labels = releases.behaviour_of(release)
     local steps = require("roost.pacemaker.steps")
+    local step_for_one = require("roost.pacemaker.placement.dispatch").step
     profiles[release] = Profile.new({
       name = release.version,
       title = "Pacemaker " .. release.version,
       steps = steps,
+      resource_steps = { group = step_for_one, clone = step_for_one },
+      assign = for_own_steps("assign"),
+      place = for_own_steps("place"),
       parts = PARTS,
       switches = switches,
       labels = labels,

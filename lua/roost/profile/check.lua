@@ -13,7 +13,10 @@ local VERBS = { "diff", "explain", "lint", "place", "report", "scores", "sweep" 
 local function check_kinds(kinds)
   expect.map(kinds, "table", "constraints")
   for _, name in ipairs(list.sorted_keys(kinds)) do
-    expect.type(kinds[name].keys, "table", ("constraints.%s.keys"):format(name))
+    local flaw = require("roost.constraint").flaw(name, kinds[name])
+    if flaw then
+      fault.raise("usage", ("the kind of constraint %s: %s"):format(name, flaw))
+    end
   end
 end
 

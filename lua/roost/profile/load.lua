@@ -18,7 +18,6 @@ return function(text, bundled, default, options)
   if options.base and not Profile.is(options.base) then
     expect.refuse("the option base of roost.profile", "a profile", options.base)
   end
-  expect.map(options.settings or {}, "string|number|boolean|table|function", "settings")
   local name, settings = spec.parse(text, "profile", options.settings)
   if spec.is_file(name) then
     local base, given = options.base or bundled[default](), { trust = options.trust, settings = settings }

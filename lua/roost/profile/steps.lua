@@ -1,5 +1,4 @@
 --- Where a user's step meets Roost's own: its errors are given their place, and what it passes on is checked.
-local Plan = require("roost.plan")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
 local list = require("roost.list")
@@ -26,9 +25,8 @@ end
 ---@return function
 function steps.for_users(step)
   local function checked(plan, resource)
-    if getmetatable(plan) ~= Plan then
-      expect.refuse("the first argument of a step", "the plan", plan)
-    elseif resource ~= nil and not is_in(plan, resource) then
+    expect.plan(plan, "a step")
+    if resource ~= nil and not is_in(plan, resource) then
       expect.refuse("the second argument of a step", "a resource of the plan", resource)
     end
     return step(plan, resource)

@@ -1,5 +1,7 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
+local Cluster = require("roost.cluster")
 local candidates = require("roost.analysis.sweep.candidates")
+local expect = require("roost.expect")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local losses = require("roost.analysis.sweep.losses")
@@ -213,17 +215,52 @@ local function votes_of(plan, options)
   end
 end
 
+--- The types of the options that a sweep has besides a plan's.
+local OPTIONS =
+  { only = "string", depth = "number", by = "string", votes = "table", device_votes = "number", map = "function" }
+
+---@param value any
+---@param least integer
+---@param what string
+local function check_count(value, least, what)
+  if value and (math.tointeger(value) or least - 1) < least then
+    fault.raise("usage", ("%s must be a whole number from %d up, not %s"):format(what, least, value))
+  end
+end
+
+---@param cluster any
+---@param options any
+local function check_call(cluster, options)
+  if not Cluster.is(cluster) then
+    expect.refuse("the first argument of sweep.run", "a cluster", cluster)
+  end
+  expect.options(options, tree.with(Cluster.OPTIONS, OPTIONS), "sweep.run")
+  check_count(options.depth, 1, "the depth of a sweep")
+  check_count(options.device_votes, 0, "device_votes")
+  expect.map(options.votes or {}, "number", "votes")
+  for _, node in ipairs(list.sorted_keys(options.votes or {})) do
+    check_count(options.votes[node], 0, "votes." .. node)
+  end
+  if options.only and options.only ~= "nodes" and options.only ~= "resources" then
+    fault.raise("usage", ('a sweep is only of "nodes" or of "resources", not of "%s"'):format(options.only))
+  end
+end
+
 ---@param cluster roost.Cluster
 ---@param options? roost.SweepOptions
 ---@return roost.Sweep
 function sweep.run(cluster, options)
-  options = options or {}
-  if options.only and options.only ~= "nodes" and options.only ~= "resources" then
-    fault.raise("usage", ('a sweep is only of "nodes" or of "resources", not of "%s"'):format(options.only))
+  if options == nil then
+    options = {}
   end
-  local first = cluster:plan(options)
+  check_call(cluster, options)
+  local plan_options = {}
+  for name in pairs(Cluster.OPTIONS) do
+    plan_options[name] = options[name]
+  end
+  local first = cluster:plan(plan_options)
   local sweeping = {
-    options = tree.with(options, { events = false, observer = false, journal = false }),
+    options = tree.with(plan_options, { events = false, observer = false, journal = false }),
     votes = votes_of(first, options),
   }
   local result = first:outcome()

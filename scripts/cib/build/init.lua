@@ -42,17 +42,23 @@ end
 
 ---@param cluster roost.description.Record
 ---@param scope roost.cib.Scope
+---@param left_out table<integer, { id: string }>
 ---@return roost.Element
-local function constraints_section(cluster, scope)
+local function constraints_section(cluster, scope, left_out)
   local section = { tag = "constraints" }
   for _, tag in ipairs(tree.children(tree.child(cluster.xml, "tags"), "tag")) do
     scope.targets[tag.id or ""] = tag.id
   end
   for i, value in ipairs(cluster.constraints or {}) do
     local path = check.below("constraints", i)
-    section[i] = constraints.make(value, path, scope)
-    if value.tag == nil then
-      check.claim(scope.ids, section[i].id, path)
+    if left_out[i] then
+      check.claim(scope.ids, left_out[i].id, path)
+    else
+      local made = constraints.make(value, path, scope)
+      table.insert(section, made)
+      if value.tag == nil then
+        check.claim(scope.ids, made.id, path)
+      end
     end
   end
   return section
@@ -103,8 +109,9 @@ local function cib(cluster, configuration, node_records, scope)
 end
 
 ---@param description roost.Description
+---@param left_out table<integer, { id: string }>
 ---@return roost.Element
-local function build(description)
+local function build(description, left_out)
   local cluster = check.record(keys.cluster, description.rest, "")
   cluster.constraints = description.constraints
   local scope = Scope.new(cluster.schema or SCHEMA)
@@ -113,7 +120,7 @@ local function build(description)
   local tags = constraints.tags(description.tags, scope)
 
   local configuration = { tag = "configuration", crm_config(cluster, scope), nodes_section, resources_section }
-  element.append(configuration, constraints_section(cluster, scope))
+  element.append(configuration, constraints_section(cluster, scope, left_out))
   if description.defaults then
     local defaults = element.written(description.defaults, keys.common.defaults)
     element.append(configuration, (element.read("rsc_defaults", keys.defaults, defaults, "defaults", scope)))
@@ -133,7 +140,10 @@ end
 
 ---@param description roost.Description
 ---@param name? string  what to call it in faults
+---@param left_out? table<integer, { id: string }>  by position, the constraints that the caller keeps for itself
 ---@return roost.Element
-return function(description, name)
-  return check.in_file(name, build, description)
+return function(description, name, left_out)
+  return check.in_file(name, function()
+    return build(description, left_out or {})
+  end)
 end

@@ -29,7 +29,9 @@ local function run(arguments)
   local plan, cluster = planning.plan(arguments, { journal = true })
   local result = plan:outcome()
   local document = require("roost.analysis.report").of(result)
-  document.findings = require("roost.lint").findings(plan)
+  if plan.profile.parts.lint then
+    document.findings = require("roost.lint").findings(plan)
+  end
   if not arguments["no-sweep"] then
     document.sweep = swept(arguments, cluster, result)
   end

@@ -20,6 +20,7 @@ function findingCard(finding) {
 }
 
 function findingsSection(view) {
+  if (!data.findings) return html("p", {}, `Nothing was checked: ${data.profile} has no lint checks.`);
   if (!data.findings[0]) return html("p", { class: "good" }, "✓ No findings.");
   const findings = data.findings.filter(({ id, check, level, problem }) =>
     [id, check, level, problem].some(view.matches),

@@ -53,7 +53,7 @@ function totals() {
   const running = data.rows.filter((row) => row.running[0]).length;
   const isShort = data.rows.some((row) => !row.running[0] && !row.disabled);
   const changes = data.rows.flatMap((row) => row.copies).filter((copy) => copy.change).length;
-  const traps = data.findings.filter((finding) => finding.level !== "note").length;
+  const traps = data.findings?.filter((finding) => finding.level !== "note").length;
   const failures = data.sweep?.failures;
   const harms = failures && harmful(failures).length;
   return [
@@ -66,7 +66,8 @@ function totals() {
     total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
     total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),
     failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
-    total("findings", traps, traps === 1 ? "error or warning" : "errors, warnings", traps > 0 && "warning"),
+    data.findings &&
+      total("findings", traps, traps === 1 ? "error or warning" : "errors, warnings", traps > 0 && "warning"),
   ];
 }
 
@@ -95,7 +96,7 @@ document.addEventListener("keydown", (event) => {
 document.querySelector("h1").textContent = data.cluster ?? data.file;
 document.title = `${data.cluster ?? data.file}: Roost report`;
 byId("about").textContent = [
-  `${data.file}, as Pacemaker ${data.release} places it`,
+  `${data.file}, as ${data.profile} places it`,
   ...data.notes,
   `Roost ${data.version}`,
 ].join(" · ");

@@ -76,6 +76,20 @@ function complete.primitive(config, definition)
   end
 end
 
+---@param a roost.Amounts
+---@param b roost.Amounts
+---@return roost.Amounts
+local function sum_of(a, b)
+  if not next(b) then
+    return a
+  end
+  local sum = tree.with(a)
+  for name, amount in pairs(b) do
+    sum[name] = (sum[name] or 0) + amount
+  end
+  return sum
+end
+
 function complete.group(config, definition)
   definition.ordered = values.boolean(definition.meta.ordered) ~= false
   definition.collocated = values.boolean(definition.meta.collocated) ~= false
@@ -84,6 +98,7 @@ function complete.group(config, definition)
     local part = resources.define(config, member, definition)
     if part then
       definition.parts[#definition.parts + 1] = part
+      definition.needs = sum_of(definition.needs, part.needs)
     end
   end
   definition.size = 1 + #definition.parts

@@ -54,6 +54,9 @@ local function read(plan)
     end
   end
   colocations.link(plan)
+  if plan.cluster.own_constraints then
+    require("roost.pacemaker.constraints.own").read(plan)
+  end
 end
 
 return { read = read }

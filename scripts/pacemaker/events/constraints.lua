@@ -2,6 +2,7 @@
 local Draft = require("roost.pacemaker.events.draft")
 local core = require("roost.core")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local values = require("roost.cib.values")
 
 local constraints = {}
@@ -115,9 +116,15 @@ end
 ---@param draft roost.Draft
 ---@param id string
 function constraints.without(draft, id)
-  if not remove(draft, id) then
+  local own = draft.own_constraints or list.NONE
+  local others = list.filter(own, function(constraint)
+    return constraint.id ~= id
+  end)
+  if #others < #own then
+    draft.own_constraints = others
+  elseif not remove(draft, id) then
     local known = {}
-    for _, constraint in ipairs(draft:section("constraints")) do
+    for _, constraint in ipairs(list.join(draft:section("constraints"), own)) do
       known[#known + 1] = constraint.id
     end
     fault.raise("usage", fault.unknown("constraint", id, known))

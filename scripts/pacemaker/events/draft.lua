@@ -9,6 +9,7 @@ local tree = require("roost.tree")
 ---@class roost.Draft
 ---@field cluster roost.Cluster
 ---@field options roost.PlanOptions
+---@field own_constraints? roost.OwnConstraint[]
 ---@field root roost.Element
 ---@field opened table<roost.Element, true>
 ---@field warnings roost.EarlyWarning[]
@@ -23,7 +24,14 @@ Draft.__index = Draft
 ---@return roost.Draft
 function Draft.new(cluster, options)
   local root = tree.with(cluster.root)
-  return setmetatable({ cluster = cluster, options = options, root = root, opened = {}, warnings = {} }, Draft)
+  return setmetatable({
+    cluster = cluster,
+    options = options,
+    root = root,
+    own_constraints = cluster.own_constraints,
+    opened = {},
+    warnings = {},
+  }, Draft)
 end
 
 ---@param message string
@@ -271,7 +279,9 @@ end
 
 ---@return roost.Cluster
 function Draft:finish()
-  return self.cluster:edited(self.root)
+  local edited = self.cluster:edited(self.root)
+  edited.own_constraints = self.own_constraints
+  return edited
 end
 
 return Draft

@@ -1,5 +1,6 @@
 --- Why placement gave a primitive its node, or none.
 local capacity = require("roost.pacemaker.explain.capacity")
+local causes = require("roost.explain.causes")
 local cite = require("roost.pacemaker.explain.cite")
 local failures = require("roost.pacemaker.explain.failures")
 local journal = require("roost.explain.journal")
@@ -92,6 +93,17 @@ function placement.barred(scene, resource, node)
   return clauses
 end
 
+--- The cause that a user's step gave to `plan:assign`.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.Clause[]
+local function stated(plan, resource)
+  if not resource.reason then
+    return { { text = "a step of the profile decided so, and gave no cause" } }
+  end
+  return { { text = causes.citation(plan, causes.as_table(resource.reason)) } }
+end
+
 --- Why a primitive has no node.
 ---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
@@ -103,6 +115,8 @@ function placement.stopped(scene, resource, asked, among)
   if decision == "stop-all-resources" then
     local text = ("everything is to be stopped (%s)"):format(cite.option(plan, "stop-all-resources"))
     return { { text = text, wishes = { { "option", "stop-all-resources" } } } }
+  elseif decision == "assigned" and not resource.node then
+    return stated(plan, resource)
   elseif resource.node or decision == "no-partner" then
     return { phrases.plain(scene, { kind = "stopped", resource = resource }, resource) }
   end
@@ -166,7 +180,7 @@ end
 ---@return roost.pacemaker.Resource
 local function leader_of(resource)
   local first = resource.parent and resource.parent.definition.collocated and resource.parent.children[1]
-  if first and first.node == resource.node and first.placement.managed then
+  if first and first.node == resource.node and first.placement.managed and not resource.placement.is_free then
     return first
   end
   return resource
@@ -181,6 +195,9 @@ end
 function placement.placed(scene, resource, asked, among)
   local plan, here = scene.plan, resource.node --[[@as roost.pacemaker.Node]]
   local leader = leader_of(resource)
+  if leader.choice and leader.choice.cause == "assigned" then
+    return stated(plan, leader)
+  end
   local winner, clauses = journal.cell(plan, leader, here), { failures.forgiven(scene, resource) }
   if not asked or asked == here then
     local others = list.filter(among or placement.candidates(plan, resource), function(node)

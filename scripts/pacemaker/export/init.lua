@@ -1,5 +1,6 @@
 --- The part `export`: the locations that make Pacemaker, which knows no policies, choose what they chose.
 local commands = require("roost.pacemaker.export.commands")
+local fault = require("roost.fault")
 local list = require("roost.list")
 local locations = require("roost.pacemaker.export.locations")
 local roles = require("roost.pacemaker.roles")
@@ -165,9 +166,25 @@ local function best_round(cluster, plan)
   return best
 end
 
+--- An export is checked by planning it. That says nothing of a real cluster if the rules were not Pacemaker's own.
+---@param cluster roost.Cluster
+---@param profile roost.Profile
+local function refuse_own_rules(cluster, profile)
+  local own = cluster.own_constraints and cluster.own_constraints[1]
+  if own then
+    fault.raise("input", ("a CIB cannot say the constraint %s, so it cannot be exported"):format(own.id), cluster.name)
+  elseif profile.steps ~= profile.origin.steps or profile.resource_steps ~= profile.origin.resource_steps then
+    fault.raise(
+      "usage",
+      "the profile has replaced a step, which Pacemaker would not follow: only policies can be exported"
+    )
+  end
+end
+
 ---@type roost.Exporter
 return function(input, options)
-  local cluster = require("roost.pacemaker").read(input)
+  local cluster = require("roost.pacemaker").read(input, options.profile)
+  refuse_own_rules(cluster, cluster:profile_for(options))
   local clean = locations.replace(cluster, list.NONE)
   local plan = clean:plan(options) --[[@as roost.pacemaker.Plan]]
   local round = best_round(clean, plan)

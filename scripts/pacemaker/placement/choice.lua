@@ -25,6 +25,21 @@ function choice.update_usable(plan, node)
   end
 end
 
+--- From now on a remote node is online if its connection has a place, and is shutting down if not.
+---@param plan roost.pacemaker.Plan
+---@param connection roost.pacemaker.Resource
+function choice.update_remote_node(plan, connection)
+  local node = nodes.find(plan, connection.id)
+  if not node then
+    return
+  elseif connection.node and connection.placement.next_role ~= roles.STOPPED then
+    node.placement.online, node.placement.unclean = true, node.placement.unclean and not node.status.unseen
+  else
+    node.placement.shutting_down = true
+  end
+  choice.update_usable(plan, node)
+end
+
 --- Every node starts empty, whatever runs there now.
 ---@param plan roost.pacemaker.Plan
 function choice.prepare(plan)
@@ -129,7 +144,7 @@ local function record(plan, resource, decision)
   local row, node, ties = resource.row, resource.node, nil
   if decision == "best" then
     ties = plan.placement.chooser:ties(row, node, resources.current_node(resource))
-  elseif node and decision ~= "unmanaged" then
+  elseif node and decision ~= "unmanaged" and decision ~= "assigned" then
     ties = { [decision] = row:nodes(row:get(node)) & plan.usable }
   end
   plan.choices:add(resource, decision, ties)

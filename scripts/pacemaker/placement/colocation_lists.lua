@@ -102,7 +102,7 @@ local gather = {}
 function gather.primitive(plan, holder, resource, side, found)
   local parent = holder.parent
   found = append(plan, found, holder.placement[side], side)
-  if parent then
+  if parent and not holder.placement.is_free then
     return gather[parent.kind](plan, parent, resource, side, found)
   end
   return found

@@ -16,6 +16,27 @@ local placers = setmetatable({}, {
   end,
 })
 
+dispatch.placers = placers
+
+--- The step for one resource that a user can replace, `group` or `clone`.
+---@type roost.ResourceStep
+function dispatch.step(plan, resource)
+  return require("roost.pacemaker.placement.own_steps").bundled(plan, resource)
+end
+
+--- The placers of a profile, by kind.
+---@param profile roost.Profile
+---@return table<string, roost.Placer>
+function dispatch.placers_of(profile)
+  local own = placers
+  for kind, step in pairs(profile.resource_steps) do
+    if step ~= dispatch.step then
+      own = setmetatable({ [kind] = require("roost.pacemaker.placement.own_steps").run }, { __index = own })
+    end
+  end
+  return own
+end
+
 --- Places a resource, and returns its node if it has just one.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
@@ -29,7 +50,7 @@ function dispatch.place(plan, resource, preferred, trial)
     limits.check(plan.config, depth, limits.chain, "colocations in one chain", resource.definition.element)
   end
   placement.depth = depth
-  local node = placers[resource.kind](plan, resource, preferred, trial)
+  local node = placement.placers[resource.kind](plan, resource, preferred, trial)
   placement.depth = depth - 1
   return node
 end

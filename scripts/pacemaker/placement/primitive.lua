@@ -6,7 +6,6 @@ local dispatch = require("roost.pacemaker.placement.dispatch")
 local effects = require("roost.pacemaker.status.effects")
 local follow = require("roost.pacemaker.placement.follow_primary")
 local influence = require("roost.pacemaker.placement.influence")
-local nodes = require("roost.pacemaker.nodes")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
 local rows = require("roost.pacemaker.rows")
@@ -77,25 +76,10 @@ local function decide(plan, resource, preferred, trial)
   end
 end
 
---- From now on a remote node is online if its connection has a place, and is shutting down if not.
----@param plan roost.pacemaker.Plan
----@param connection roost.pacemaker.Resource
-local function update_remote_node(plan, connection)
-  local node = nodes.find(plan, connection.id)
-  if not node then
-    return
-  elseif connection.node and connection.placement.next_role ~= roles.STOPPED then
-    node.placement.online, node.placement.unclean = true, node.placement.unclean and not node.status.unseen
-  else
-    node.placement.shutting_down = true
-  end
-  choice.update_usable(plan, node)
-end
-
 ---@type roost.Placer
 return function(plan, resource, preferred, trial)
   local parent = resource.parent
-  if parent and not parent.placement.in_progress then
+  if parent and not (parent.placement.in_progress or resource.placement.is_free) then
     dispatch.place(plan, parent, preferred, trial)
   end
   if resource.placed or resource.placement.in_progress then
@@ -129,7 +113,7 @@ return function(plan, resource, preferred, trial)
   decide(plan, resource, preferred, trial)
   resource.placement.in_progress = false
   if resource.definition.is_connection then
-    update_remote_node(plan, resource)
+    choice.update_remote_node(plan, resource)
   end
   return resource.node
 end

@@ -2,6 +2,7 @@
 --- fact it has a field of its own, which begins as a copy, and all later code reads that one.
 local NONE = require("roost.list").NONE
 local constraints = require("roost.pacemaker.constraints.record")
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local effects = require("roost.pacemaker.status.effects")
 local tree = require("roost.tree")
 
@@ -10,6 +11,7 @@ local record = {}
 ---@class roost.pacemaker.PlanPlacement
 ---@field lasting_failures roost.LastingFailures
 ---@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
+---@field placers table<string, roost.Placer>  by kind
 ---@field depth integer  of the recursion; 0 when nothing is being placed
 ---@field unsorted? roost.pacemaker.Resource[]  the top-level resources before the step `order`
 ---@field spare roost.Row  for work that may be thrown away
@@ -49,6 +51,10 @@ local record = {}
 ---@field on_path boolean  its scores are being added to another's
 ---@field chosen_score? roost.Score
 ---@field expired_on? table<roost.pacemaker.Node, true>  with the journal on, where its fail count was too old to count
+--- Only under a user's steps:
+---@field in_step? { preferred?: roost.pacemaker.Node, trial?: boolean }  its step is running, and was asked for this
+---@field is_free? boolean  it is placed without its parent and siblings
+---@field unplaced? roost.pacemaker.Unplaced
 --- Of an instance:
 ---@field promotion_score? roost.Score
 ---@field priority_changes? { amount: roost.Score, cause: roost.Cause }[]  what made its priority for promotion
@@ -131,6 +137,7 @@ function record.begin(plan)
   plan.placement = {
     lasting_failures = tree.with(plan.status.lasting_failures),
     host_partitions = {},
+    placers = dispatch.placers_of(plan.profile),
     depth = 0,
     spare = plan.space:row(),
   }

@@ -75,6 +75,9 @@ function resource_order.sort(plan)
   if plan.config.options.strategy ~= "default" then
     sort_by_scores(plan)
   end
+  if plan.cluster.own_constraints then
+    require("roost.pacemaker.constraints.own").running_first(plan)
+  end
   if plan.hooks then
     plan.hooks.prepare()
   end

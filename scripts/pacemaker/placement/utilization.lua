@@ -70,10 +70,13 @@ end
 ---@param resource roost.pacemaker.Resource?
 ---@param except table<roost.pacemaker.Resource, true>
 local function add_needs(joint, resource, except)
-  if resource and not (resource.placed or except[resource]) then
+  if not resource or resource.placed or except[resource] then
+    return
+  elseif resource.kind == "primitive" then
     for name, amount in pairs(resource.needs) do
       joint[name] = (joint[name] or 0) + amount
     end
+  else
     for _, member in ipairs(resource.children) do
       add_needs(joint, member, except)
     end

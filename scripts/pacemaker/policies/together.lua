@@ -16,7 +16,9 @@ function together.subjects(primitive)
   end
   local subjects = { primitive }
   local parent = primitive.parent
-  while parent and not (parent.definition.collocated and parent.children[1] ~= subjects[1]) do
+  while
+    parent and (subjects[1].placement.is_free or not parent.definition.collocated or parent.children[1] == subjects[1])
+  do
     table.insert(subjects, 1, parent)
     parent = parent.parent
   end
