@@ -1,6 +1,5 @@
 --- A cluster is read once and planned many times, so nothing that planning writes lives on it.
 local Plan = require("roost.plan")
-local expect = require("roost.expect")
 local tree = require("roost.tree")
 
 --- What a cluster needs of the scripts.
@@ -65,7 +64,7 @@ end
 ---@param description roost.Description
 ---@return roost.Cluster
 function Cluster:redescribed(description)
-  expect.type(description, "table", "the argument of cluster:redescribed")
+  require("roost.expect").type(description, "table", "the argument of cluster:redescribed")
   return setmetatable(tree.with(self, { description = description, root = false, text = false }), METATABLE)
 end
 
@@ -78,30 +77,23 @@ end
 ---@field journal? boolean  record the cause of every score
 ---@field observer? roost.Observer
 
---- The types of the options above.
-Cluster.OPTIONS = {
-  profile = "table|string", -- a name gets a message of its own
-  release = "string",
-  now = "string|number",
-  events = "table",
-  policies = "table",
-  journal = "boolean",
-  observer = "table",
-}
+--- The types of those options that need no closer look.
+local PLAIN_OPTIONS = { release = "string", now = "string", journal = "boolean", observer = "table" }
 
----@param cluster any
+--- A quick look at some options, which spares most runs the loading of `roost.calls`.
 ---@param options any
-local function check_plan_call(cluster, options)
-  if getmetatable(cluster) ~= METATABLE then
-    expect.refuse("what stands before :plan", "a cluster", cluster)
+---@param types table<string, string>
+---@return boolean
+function Cluster.are_plain(options, types)
+  if type(options) ~= "table" then
+    return options == nil
   end
-  expect.options(options, Cluster.OPTIONS, "cluster:plan")
-  if options.profile and not require("roost.profile").is(options.profile) then
-    expect.refuse("the option profile of cluster:plan", "what roost.profile gives", options.profile)
+  for name, value in pairs(options) do
+    if types[name] ~= type(value) then
+      return false
+    end
   end
-  expect.list(options.events or {}, "the option events of cluster:plan")
-  expect.list(options.policies or {}, "the option policies of cluster:plan")
-  expect.map(options.observer or {}, "function", "observer")
+  return true
 end
 
 ---@param value any
@@ -127,10 +119,10 @@ end
 ---@param options? roost.PlanOptions
 ---@return roost.Plan
 function Cluster:plan(options)
-  if options == nil then
-    options = {}
+  if not (Cluster.is(self) and Cluster.are_plain(options, PLAIN_OPTIONS)) then
+    require("roost.calls").plan(self, options)
   end
-  check_plan_call(self, options)
+  options = options or {}
   local profile, note = self:profile_for(options)
   local cluster, warnings = profile:read(self), {}
   if options.events and #options.events > 0 then

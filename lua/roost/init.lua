@@ -1,7 +1,6 @@
 --- Roost's library. What this module returns, and the methods of those objects, are the public API.
 local Cluster = require("roost.cluster")
 local core = require("roost.core")
-local expect = require("roost.expect")
 
 local roost = { INFINITY = core.INFINITY }
 
@@ -62,16 +61,22 @@ local MODEL_PARTS = {
   end,
 }
 
-local READ_OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boolean" }
+--- Raises a usage fault if the arguments of one of the functions below are wrong.
+---@param name string
+local function check(name, ...)
+  require("roost.calls")[name](...)
+end
 
 --- Reads a CIB, the text of `crm` or `pcs`, or a Lua description. "-" is standard input.
 ---@param path string
 ---@param options? table
 ---@return roost.Cluster
 function roost.read(path, options)
-  expect.type(path, "string", "the path for roost.read")
-  expect.options(options, READ_OPTIONS, "roost.read")
-  return Cluster.new(require("roost.input").read(path, options, READERS), SCRIPTS)
+  local input = require("roost.input")
+  if type(path) ~= "string" or not Cluster.are_plain(options, input.OPTIONS) then
+    check("read", path, options)
+  end
+  return Cluster.new(input.read(path, options, READERS), SCRIPTS)
 end
 
 --- The same, from a string. Messages call it `name`.
@@ -80,9 +85,7 @@ end
 ---@param options? table
 ---@return roost.Cluster
 function roost.parse(text, name, options)
-  expect.type(text, "string", "the text for roost.parse")
-  expect.type(name, "string|nil", "the name for roost.parse")
-  expect.options(options, READ_OPTIONS, "roost.parse")
+  check("parse", text, name, options)
   return Cluster.new(require("roost.input").parse(text, name or "input", options, READERS), SCRIPTS)
 end
 
@@ -90,7 +93,7 @@ end
 ---@param options? table
 ---@return roost.Cluster
 function roost.live(options)
-  expect.options(options, READ_OPTIONS, "roost.live")
+  check("live", options)
   local text, name = require("roost.cib.input").live()
   return roost.parse(text, name, options)
 end
@@ -106,7 +109,7 @@ end
 ---@param version? string
 ---@return roost.Profile
 function roost.release(version)
-  expect.type(version, "string|nil", "the version for roost.release")
+  check("release", version)
   return (require("roost.pacemaker").profile(version))
 end
 
@@ -118,11 +121,7 @@ function roost.profile(spec, options)
   if type(spec) == "string" then
     return require("roost.profile.load")(spec, BUNDLED_PROFILES, "pacemaker", options)
   end
-  expect.type(spec, "string|table", "the argument of roost.profile")
-  if options ~= nil then
-    roost.raise("usage", "roost.profile takes options only with a name or a file")
-  end
-  require("roost.profile.check").definition(spec)
+  check("profile", spec, options)
   local first = spec.steps[1]
   if first and first[2] == roost.model then
     local tree = require("roost.tree")
@@ -135,7 +134,7 @@ end
 --- the cluster's description, and applies no rule.
 ---@param plan roost.Plan
 function roost.model(plan)
-  expect.plan(plan, "roost.model")
+  check("model", plan)
   require("roost.model").fill(plan)
 end
 
@@ -144,11 +143,7 @@ end
 ---@param message string
 ---@param file? string
 function roost.raise(kind, message, file)
-  if kind ~= "usage" and kind ~= "input" then
-    expect.refuse("the kind for roost.raise", '"usage" or "input"', kind)
-  end
-  expect.type(message, "string", "the message for roost.raise")
-  expect.type(file, "string|nil", "the file for roost.raise")
+  check("raise", kind, message, file)
   require("roost.fault").raise(kind, message, file)
 end
 
@@ -157,8 +152,7 @@ end
 ---@param options? roost.PolicyOptions
 ---@return roost.Policy
 function roost.policy(spec, options)
-  expect.type(spec, "string", "the argument of roost.policy")
-  expect.options(options, { settings = "table", trust = "boolean" }, "roost.policy")
+  check("policy", spec, options)
   return require("roost.policy").load(spec, BUNDLED_POLICIES, options)
 end
 
@@ -166,6 +160,7 @@ end
 ---@param plan roost.Plan
 ---@return roost.Unit[]
 function roost.units(plan)
+  check("units", plan)
   return require("roost.policy.units").of(plan)
 end
 
@@ -174,6 +169,7 @@ end
 ---@param plan roost.Plan
 ---@return roost.Draft?
 function roost.draft(plan)
+  check("draft", plan)
   return require("roost.policy.draft").of(plan)
 end
 
@@ -184,9 +180,7 @@ end
 ---@param targets table<roost.Resource, roost.Node>
 ---@return roost.Resource?
 function roost.stranded(plan, order, targets)
-  expect.plan(plan, "roost.stranded")
-  expect.list(order, "the order for roost.stranded")
-  expect.type(targets, "table", "the targets for roost.stranded")
+  check("stranded", plan, order, targets)
   return require("roost.policy.trial").stranded(plan, order, targets)
 end
 

@@ -10,6 +10,8 @@ local input = {}
 ---@field assume_online? boolean  `false`: assume nothing of a file that its own tools read, even if it has no status
 ---@field keep_text? boolean
 
+input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boolean" }
+
 ---@class roost.Input
 ---@field description? roost.Description
 ---@field root? roost.Element  the tree, if the input is no description

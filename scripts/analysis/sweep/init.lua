@@ -1,5 +1,6 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
 local Cluster = require("roost.cluster")
+local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
 local candidates = require("roost.analysis.sweep.candidates")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
@@ -234,7 +235,7 @@ local function check_call(cluster, options)
   if not Cluster.is(cluster) then
     expect.refuse("the first argument of sweep.run", "a cluster", cluster)
   end
-  expect.options(options, tree.with(Cluster.OPTIONS, OPTIONS), "sweep.run")
+  expect.options(options, tree.with(PLAN_OPTIONS, OPTIONS), "sweep.run")
   check_count(options.depth, 1, "the depth of a sweep")
   check_count(options.device_votes, 0, "device_votes")
   expect.map(options.votes or {}, "number", "votes")
@@ -255,7 +256,7 @@ function sweep.run(cluster, options)
   end
   check_call(cluster, options)
   local plan_options = {}
-  for name in pairs(Cluster.OPTIONS) do
+  for name in pairs(PLAN_OPTIONS) do
     plan_options[name] = options[name]
   end
   local first = cluster:plan(plan_options)

@@ -1,0 +1,107 @@
+--- What the functions of `roost`, and `cluster:plan`, take. Each function here raises a usage fault for anything else.
+local Cluster = require("roost.cluster")
+local Profile = require("roost.profile")
+local expect = require("roost.expect")
+local fault = require("roost.fault")
+
+local calls = {}
+
+--- The types of the fields of `roost.PlanOptions`.
+calls.PLAN_OPTIONS = {
+  profile = "table|string", -- a name gets a message of its own
+  release = "string",
+  now = "string|number",
+  events = "table",
+  policies = "table",
+  journal = "boolean",
+  observer = "table",
+}
+
+---@param cluster any
+---@param options any
+function calls.plan(cluster, options)
+  if not Cluster.is(cluster) then
+    expect.refuse("what stands before :plan", "a cluster", cluster)
+  end
+  expect.options(options, calls.PLAN_OPTIONS, "cluster:plan")
+  if options.profile and not Profile.is(options.profile) then
+    expect.refuse("the option profile of cluster:plan", "what roost.profile gives", options.profile)
+  end
+  expect.list(options.events or {}, "the option events of cluster:plan")
+  expect.list(options.policies or {}, "the option policies of cluster:plan")
+end
+
+---@param definition any
+---@param options any
+function calls.profile(definition, options)
+  expect.type(definition, "string|table", "the argument of roost.profile")
+  if options ~= nil then
+    fault.raise("usage", "roost.profile takes options only with a name or a file")
+  end
+  require("roost.profile.check").definition(definition)
+end
+
+---@param path any
+---@param options any
+function calls.read(path, options)
+  expect.type(path, "string", "the path for roost.read")
+  expect.options(options, require("roost.input").OPTIONS, "roost.read")
+end
+
+---@param text any
+---@param name any
+---@param options any
+function calls.parse(text, name, options)
+  expect.type(text, "string", "the text for roost.parse")
+  expect.type(name, "string|nil", "the name for roost.parse")
+  expect.options(options, require("roost.input").OPTIONS, "roost.parse")
+end
+
+---@param options any
+function calls.live(options)
+  expect.options(options, require("roost.input").OPTIONS, "roost.live")
+end
+
+---@param version any
+function calls.release(version)
+  expect.type(version, "string|nil", "the version for roost.release")
+end
+
+---@param plan any
+function calls.model(plan)
+  expect.plan(plan, "roost.model")
+end
+
+---@param kind any
+---@param message any
+---@param file any
+function calls.raise(kind, message, file)
+  if kind ~= "usage" and kind ~= "input" then
+    expect.refuse("the kind for roost.raise", '"usage" or "input"', kind)
+  end
+  expect.type(message, "string", "the message for roost.raise")
+  expect.type(file, "string|nil", "the file for roost.raise")
+end
+
+---@param spec any
+---@param options any
+function calls.policy(spec, options)
+  expect.type(spec, "string", "the argument of roost.policy")
+  expect.options(options, { settings = "table", trust = "boolean" }, "roost.policy")
+end
+
+---@param plan any
+function calls.units(plan)
+  expect.plan(plan, "roost.units")
+end
+
+---@param plan any
+---@param order any
+---@param targets any
+function calls.stranded(plan, order, targets)
+  expect.plan(plan, "roost.stranded")
+  expect.list(order, "the order for roost.stranded")
+  expect.type(targets, "table", "the targets for roost.stranded")
+end
+
+return calls
