@@ -1,5 +1,6 @@
 #include "cluster.h"
 
+#include <glib/gstdio.h>
 #include <locale.h>
 
 static void with_engine(gconstpointer test) {
@@ -118,6 +119,43 @@ static void plans_in_the_c_locale_and_restores_the_hosts(RoostEngine *engine) {
     setlocale(LC_ALL, "C");
 }
 
+static void plans_and_formats_with_a_profile_file(RoostEngine *engine) {
+    const char *file = "return function(base) return base:with({ formats = { short = { scores = function(answer, write)"
+                       "  write(answer.release) end } } }) end";
+    const char *text;
+    assert_ok(engine, roost_engine_set(engine, "release", "2.0.5"));
+    assert_ok(engine, roost_engine_add_profile_text(engine, file, strlen(file), "mine.lua"));
+    assert_fails(engine, roost_engine_add_profile_text(engine, "return 1", 8, "bad.lua"), ROOST_ERROR_SCRIPT, "bad*");
+    plan_web(engine);
+    assert_ok(engine, roost_engine_format(engine, "scores", "short", &text));
+    g_assert_cmpstr(text, ==, "2.0.5");
+    assert_fails(engine, roost_engine_format(engine, "place", "short", &text), ROOST_ERROR_USAGE, "unknown format*");
+}
+
+static void takes_its_input_and_events_from_the_profile(RoostEngine *engine) {
+    const char *fleet = "return { nodes = { 'n1', 'n2' }, resources = { 'db', { id = 'web', running = 'n1' } } }";
+    assert_ok(engine, roost_engine_set(engine, "profile", "simple"));
+    assert_ok(engine, roost_engine_load(engine, fleet, strlen(fleet), "fleet.lua"));
+    assert_fails(engine, roost_engine_add_event(engine, "quorum", "false"), ROOST_ERROR_USAGE, "*\"quorum\"*");
+    assert_ok(engine, roost_engine_add_event(engine, "standby", "n1"));
+    g_assert_cmpstr(plan_web(engine), ==, "n2");
+}
+
+static void takes_an_altered_script(RoostEngine *engine) {
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *room = g_build_filename(folder, "policies", NULL);
+    g_autofree char *file = g_build_filename(room, "pack.lua", NULL);
+    const char *warnings;
+    g_mkdir(room, 0700);
+    g_assert_true(g_file_set_contents(file, AVOID_N1, -1, NULL));
+    assert_ok(engine, roost_engine_set(engine, "scripts", folder));
+    assert_ok(engine, roost_engine_add_policy(engine, "pack"));
+    g_assert_cmpstr(plan_web(engine), ==, "n2");
+    assert_ok(engine, roost_engine_json(engine, "warnings", &warnings));
+    g_assert_nonnull(strstr(warnings, "pack.lua"));
+    g_remove(file), g_rmdir(room), g_rmdir(folder);
+}
+
 #define ADD(test) g_test_add_data_func("/engine/" #test, (gconstpointer)(test), with_engine)
 
 int main(int argc, char **argv) {
@@ -132,5 +170,8 @@ int main(int argc, char **argv) {
     ADD(forgets_the_cluster_after_bad_input);
     ADD(refuses_wrong_calls);
     ADD(plans_in_the_c_locale_and_restores_the_hosts);
+    ADD(plans_and_formats_with_a_profile_file);
+    ADD(takes_its_input_and_events_from_the_profile);
+    ADD(takes_an_altered_script);
     return g_test_run();
 }
