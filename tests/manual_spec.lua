@@ -29,6 +29,8 @@ local TRY_LUA = [[
   if type(value) == "table" and (value.nodes or value.resources) then
     local plan = roost.read(path):plan()
     assert(#plan.warnings == 0, tostring(plan.warnings[1]))
+  elseif type(value) == "function" and debug.getlocal(value, 1) == "base" then
+    roost.read("cib.xml"):plan({ profile = roost.profile(path) })
   elseif value ~= nil then
     roost.read("cib.xml"):plan({ policies = { roost.policy(path) } })
   end

@@ -91,8 +91,22 @@ function calls.policy(spec, options)
 end
 
 ---@param plan any
+---@param owner string
+local function check_has_policies(plan, owner)
+  expect.plan(plan, owner)
+  if not plan.hooks then
+    fault.raise("usage", owner .. " is for a policy's prepare, and this plan has no policy")
+  end
+end
+
+---@param plan any
 function calls.units(plan)
-  expect.plan(plan, "roost.units")
+  check_has_policies(plan, "roost.units")
+end
+
+---@param plan any
+function calls.draft(plan)
+  check_has_policies(plan, "roost.draft")
 end
 
 ---@param plan any
@@ -102,6 +116,13 @@ function calls.stranded(plan, order, targets)
   expect.plan(plan, "roost.stranded")
   expect.list(order, "the order for roost.stranded")
   expect.type(targets, "table", "the targets for roost.stranded")
+  for _, primitive in ipairs(order) do
+    if type(primitive) ~= "table" or primitive.kind ~= "primitive" then
+      expect.refuse("each entry of the order for roost.stranded", "a primitive", primitive)
+    elseif type(targets[primitive]) ~= "table" or not targets[primitive].attributes then
+      expect.refuse("the target of " .. tostring(primitive.id), "a node", targets[primitive])
+    end
+  end
 end
 
 return calls

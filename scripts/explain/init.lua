@@ -137,7 +137,7 @@ function explain.causes(plan, resource, node, mark)
   expect.plan(plan, "explain.causes")
   check_journal(plan)
   resource, node = plan:resource(resource), plan:node(node)
-  if mark ~= nil and math.type(mark) ~= "integer" then
+  if mark ~= nil and not pcall(plan.space.causes, plan.space, mark, node) then
     expect.refuse("the mark for explain.causes", "what row:mark() gives", mark)
   end
   local cell = journal.cell(plan, resource, node, mark or resource.row:mark())

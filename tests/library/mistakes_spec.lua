@@ -30,6 +30,7 @@ local function right_calls(profile)
     { "roost.profile", roost.profile, { name = "mine", steps = steps, resource_steps = { group = nothing } } },
     { "roost.raise", roost.raise, "input", "bad", "file" },
     { "roost.units", roost.units, plan },
+    { "roost.draft", roost.draft, plan },
     { "roost.stranded", roost.stranded, plan, { vm }, { [vm] = node } },
     { "profile:with", profile.with, profile, { name = "mine", constraints = kinds, formats = formats } },
     { "profile:replace", profile.replace, profile, "group", nothing },

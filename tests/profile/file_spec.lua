@@ -90,17 +90,21 @@ describe("a sandboxed step", function()
       'return { nodes = { "n1" }, resources = { { group = "g", { id = "db", params = { password = "hunter2" } } } } }'
     )
     local search = place_step([[
-      local seen = {}
-      local function visit(value)
+      original(plan)
+      local found, seen = { plan, base }, {}
+      local function add(value)
         assert(value ~= "hunter2", "found")
         if type(value) == "table" and not seen[value] then
           seen[value] = true
-          pcall(function() visit(value.cluster) end)
-          local ok, problem = pcall(function() for key, item in pairs(value) do visit(key) visit(item) end end)
-          assert(ok or not problem:find("found"), "found")
+          table.insert(found, value)
         end
       end
-      original(plan) visit(plan) visit(base)]])
+      add(plan.cluster)
+      for _, object in ipairs(found) do
+        if pcall(next, object) then -- a row or a set has no fields
+          for key, item in pairs(object) do add(key) add(item) end
+        end
+      end]])
     assert.equal(0, command.run({ "place", "--profile", search, secret }).status)
     assert.matches("found", command.run({ "place", "--trust", "--profile", search, secret }).err)
   end)

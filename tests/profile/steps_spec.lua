@@ -10,7 +10,7 @@ local function cluster_with(resource, constraints)
       { name = "n2", capacity = { cpu = 4 } },
       { name = "n3", capacity = { cpu = 4 } },
     },
-    resources = { resource, "log" },
+    resources = { { id = "log", running = "n2", stickiness = 1 }, resource },
     constraints = constraints,
   })
 end
@@ -77,8 +77,7 @@ for _, base in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("
     end)
 
     it("leaves each member bound by the group's colocations", function()
-      local constraints =
-        { { location = "log", node = "n2" }, { colocate = "shop", with = "log", score = "-INFINITY" } }
+      local constraints = { { colocate = "shop", with = "log", score = "-INFINITY" } }
       assert.same({ "n1", "n3" }, plan_with("group", split, cluster_with(SHOP, constraints)):nodes_of("shop"))
     end)
 
@@ -126,8 +125,8 @@ for _, base in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("
     end)
 
     it("still holds after events", function()
-      local plan = cluster:plan({ profile = profile, events = { { standby = "n2" }, "then", { unstandby = "n2" } } })
-      assert.equal("- n1", homes(plan, "new", "old"))
+      local plan = cluster:plan({ profile = profile, events = { { standby = "n1" }, "then", { unstandby = "n1" } } })
+      assert.equal("- n2", homes(plan, "new", "old"))
     end)
 
     it("is removed by the event without", function()

@@ -16,8 +16,8 @@ local reach = {}
 local space = core.space({ "node" })
 
 --- The methods that a step may call and a policy may not, by the metatable of the object.
-local WRITERS = {
-  [Plan] = { "assign", "place" },
+local STEP_METHODS = {
+  [Plan] = { "assign", "open_nodes", "place" },
   [Profile] = { "replace", "with" },
   [getmetatable(space:row())] = { "add", "add_on", "add_row", "ban", "copy", "put", "restrict", "set_on" },
 }
@@ -123,7 +123,7 @@ reach.sandbox = {
     return policies.fields_of(object)
   end,
   may_call = function(object, name)
-    return policies.may_call(object, name) or list.find(WRITERS[getmetatable(object)] or list.NONE, name) ~= nil
+    return policies.may_call(object, name) or list.find(STEP_METHODS[getmetatable(object)] or list.NONE, name) ~= nil
   end,
   is_step = function(work)
     return steps.offered[work] or work == Plan.place or work == Plan.assign
