@@ -166,7 +166,9 @@ end
 ---@param trial? boolean
 ---@return roost.pacemaker.Node?
 function own_steps.run(plan, resource, preferred, trial)
-  if resource.placed or resource.placement.in_step or resource.placement.in_progress then
+  if resource.definition.bundled then -- its bundle has decided where each instance goes
+    return dispatch.placers[resource.kind](plan, resource, preferred, trial)
+  elseif resource.placed or resource.placement.in_step or resource.placement.in_progress then
     return nil
   end
   resource.placement.in_step = { preferred = preferred, trial = trial }
