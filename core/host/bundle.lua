@@ -19,7 +19,7 @@ for byte = 0, 255 do
   ESCAPES[string.char(byte)] = ("\\%o"):format(byte)
 end
 
-print('#include "scripts.h"\n\nconst RoostScript roost_scripts[] = {')
+local entries = {}
 for i = 2, #arg do
   local file, source = module_of(arg[i])
   local copy = assert(io.open(folder .. "/" .. file, "wb"))
@@ -27,6 +27,14 @@ for i = 2, #arg do
   assert(copy:close())
   local bytecode = string.dump(assert(load(source, "@" .. file, "t")))
   local name = file:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")
-  print(('    {"%s", %d, "%s"},'):format(name, #bytecode, (bytecode:gsub(".", ESCAPES))))
+  table.insert(entries, { name = name, size = #bytecode, literal = bytecode:gsub(".", ESCAPES) })
 end
-print("    {NULL, 0, NULL},\n};")
+table.sort(entries, function(a, b)
+  return a.name < b.name
+end)
+
+print('#include "scripts.h"\n\nconst RoostScript roost_scripts[] = {')
+for _, entry in ipairs(entries) do
+  print(('    {"%s", %d, "%s"},'):format(entry.name, entry.size, entry.literal))
+end
+print(("};\nconst size_t roost_script_count = %d;"):format(#entries))

@@ -10,7 +10,8 @@ typedef struct {
     const char *bytecode;
 } RoostScript;
 
-/* Made by bundle.lua. The last has no name. */
+/* Made by bundle.lua. They are sorted by name. */
 extern const RoostScript roost_scripts[];
+extern const size_t roost_script_count;
 
 #endif
