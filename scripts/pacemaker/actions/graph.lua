@@ -54,6 +54,7 @@ Graph.__index = Graph
 ---@field partnerless? roost.ActionEdge  the interleaved edge that has taken its node
 ---@field is_sorted? boolean  of a clone: its instances are in the order of their numbers
 ---@field rounds? table<string, roost.Round>  of a clone that notifies
+---@field doers? table<string, table<roost.pacemaker.Node, roost.ResourceState[]>>  its instances, by task and node
 ---@field partners? table<boolean, roost.Partners>
 
 --- What an edge comes from: a constraint, which has an `element`, or else a rule of Pacemaker's.

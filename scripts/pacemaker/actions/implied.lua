@@ -87,14 +87,8 @@ function order.primitive(graph, state)
     graph:order(state, "demote", state, "stop", flag.DEMOTES, OWN)
     graph:order(state, "start", state, "promote", GATES, OWN)
   end
-  graph:order(
-    state,
-    state.named.lrm_delete and "lrm_delete" or "delete",
-    state,
-    "monitor",
-    flag.SAME_NODE | flag.CANCELS,
-    OWN
-  )
+  local deletion = state.named.lrm_delete and "lrm_delete" or "delete"
+  graph:order(state, deletion, state, "monitor", flag.SAME_NODE | flag.CANCELS, OWN)
   if resource.placement.first_nodes then
     if resource.definition.requires == "unfencing" then
       order_unfencing(graph, state)

@@ -196,9 +196,7 @@ local function review_history(graph, state, node, history, has_new_agent)
   if not history.element[1] then
     return
   elseif resource.orphan then
-    if resource.top.kind ~= "clone" or resource.top.unique then
-      request.deletion(graph, state, node, ORPHAN, flag.PLAIN)
-    end
+    request.deletion(graph, state, node, ORPHAN, flag.PLAIN)
     return
   end
   local is_active = list.find(resource.active, node)
@@ -238,7 +236,9 @@ end
 ---@param state roost.ResourceState
 local function add_owners(owners, state)
   local resource = state.resource
-  if state.kind == "primitive" then
+  if resource.orphan and resource.top.kind == "clone" and not resource.top.unique then
+    return -- its history is that of the other instances too, and stays
+  elseif state.kind == "primitive" then
     add_owner(owners, resource.id, state)
     if resource.status.history_name and resource.status.history_name ~= resource.id then
       add_owner(owners, resource.status.history_name, state)

@@ -2,6 +2,7 @@
 --- the view can change the action itself.
 local Action = require("roost.pacemaker.actions.action")
 
+local NONE = require("roost.list").NONE
 local OPENING, newest = Action.OPENING, Action.newest
 
 local REQUIRED, RUNNABLE, MIGRATABLE = 1, 2, 4
@@ -36,6 +37,32 @@ local function view_group(action, node)
   return view
 end
 
+--- The instances that can have a task on a node. By now no action is added on a node, or given one.
+---@param state roost.ResourceState
+---@param task string
+---@param node roost.pacemaker.Node
+---@return roost.ResourceState[]
+local function instances_with(state, task, node)
+  if state.instances[1].kind ~= "primitive" then
+    return state.instances
+  end
+  state.doers = state.doers or {}
+  local by_node = state.doers[task]
+  if not by_node then
+    by_node = {}
+    for _, instance in ipairs(state.instances) do
+      for _, action in ipairs(Action.all(instance, task)) do
+        if action.node then
+          by_node[action.node] = by_node[action.node] or {}
+          table.insert(by_node[action.node], instance)
+        end
+      end
+    end
+    state.doers[task] = by_node
+  end
+  return by_node[node] or NONE
+end
+
 ---@param graph roost.Graph
 ---@param action roost.pacemaker.Action
 ---@param node? roost.pacemaker.Node
@@ -47,7 +74,7 @@ local function view_instances(graph, action, node)
     state = graph.states[state.resource.inner]
   end
   local view, unrunnable = 0, nil
-  for _, instance in ipairs(state.instances) do
+  for _, instance in ipairs(node and instances_with(state, opening, node) or state.instances) do
     local own
     if instance.kind == "primitive" then
       own = newest(instance, opening, node)
