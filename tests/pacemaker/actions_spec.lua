@@ -205,6 +205,20 @@ describe("a changed parameter", function()
   end)
 end)
 
+describe("a failure record whose parameters have changed", function()
+  it("lifts the ban of migration-threshold, even if it says only that the resource was not running", function()
+    local function node_with(params)
+      local record =
+        { "monitor", result = "not running", id = "web_last_failure_0", xml = { ["op-digest"] = NO_PARAMETERS } }
+      local web = { id = "web", params = params, migration_threshold = 1, fail_count = { n1 = 1 } }
+      local nodes = { { name = "n1", history = { { resource = "web", record } } } }
+      return roost.cluster({ nodes = nodes, resources = { web } }):plan():nodes_of("web")[1]
+    end
+    assert.is_nil(node_with({}))
+    assert.equal("n1", node_with({ port = 80 }))
+  end)
+end)
+
 describe("an action that cannot run", function()
   it("holds up what is ordered after it, and what must run with that", function()
     local lines = summary_of({

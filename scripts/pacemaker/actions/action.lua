@@ -75,6 +75,7 @@ function Action.make_optional(action)
   if action.required then
     action.required = false
     action.required_by = nil
+    note_change(action)
   end
 end
 
@@ -86,6 +87,12 @@ function Action.make_unrunnable(action, cause)
     action.unrunnable_by = cause
     note_change(action)
   end
+end
+
+---@param action roost.pacemaker.Action
+function Action.make_unmigratable(action)
+  action.migratable = false
+  note_change(action)
 end
 
 ---@param action roost.pacemaker.Action

@@ -15,8 +15,8 @@ local REQUIRED, RUNNABLE, view_of = views.REQUIRED, views.RUNNABLE, views.of
 
 --- A change inside a group or clone is followed up before the edge is done with.
 ---@class roost.Visitor
----@field visit? fun(graph: roost.Graph, action: roost.pacemaker.Action)
----@field visit_followers fun(graph: roost.Graph, action: roost.pacemaker.Action)
+---@field visit? fun(graph: roost.ActionGraph, action: roost.pacemaker.Action)
+---@field visit_followers fun(graph: roost.ActionGraph, action: roost.pacemaker.Action)
 
 local HAS_INSTANCES = { clone = true, bundle = true }
 local CHANGES_ROLE = { promote = true, promoted = true, demote = true, demoted = true }
@@ -24,9 +24,11 @@ local CHANGES_ROLE = { promote = true, promoted = true, demote = true, demoted =
 --- Only these do anything between two primitives that are both optional and runnable.
 local NEVER_IDLE = flag.RELAY | flag.COUNTS
 
+local ONLY_SHOWS = flag.SHOWS_FIRST | flag.SHOWS_AFTER
+
 local pass_on
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param visitor roost.Visitor
 ---@param edge roost.ActionEdge
 ---@param bit integer
@@ -64,7 +66,7 @@ local function interleaves(first, after)
 end
 
 --- An instance cannot run where the clone that it is interleaved with does not.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.ActionEdge
 ---@param instance roost.ResourceState
 ---@return integer
@@ -84,7 +86,7 @@ local function take_node(graph, edge, instance)
 end
 
 --- The instance in a bundle's container, or else the resource itself.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@return roost.ResourceState
 local function inside(graph, state)
@@ -95,7 +97,7 @@ local function inside(graph, state)
   return state
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param partner roost.ResourceState
 ---@param task string
 ---@return roost.pacemaker.Action?
@@ -107,7 +109,7 @@ local function action_of_partner(graph, partner, task)
   return Action.newest(opening == "stop" and partner or inside(graph, partner), opening)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param visitor roost.Visitor
 ---@param edge roost.ActionEdge
 ---@param bit integer
@@ -135,7 +137,7 @@ local function interleave(graph, visitor, edge, bit, first, after)
   return changed
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param visitor roost.Visitor
 ---@param edge roost.ActionEdge
 ---@param bit integer
@@ -168,7 +170,7 @@ end
 --- The flags that pass on to an action of a resource, in the order in which they do.
 local IN_TURN = { FORCES, flag.UNFENCES, RESTART, BACKWARD, flag.DEMOTES, GATES, flag.RELAY, PLAIN, flag.ONE_WAY }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param visitor roost.Visitor
 ---@param edge roost.ActionEdge
 ---@param seen integer
@@ -192,6 +194,9 @@ local function apply_to_resource(graph, visitor, edge, seen)
       flags = flags & ~GATES
     end
   end
+  if flags & ~ONLY_SHOWS == 0 then
+    return 0
+  end
   local changed = 0
   for i = 1, #IN_TURN do
     local bit = IN_TURN[i]
@@ -205,7 +210,7 @@ local function apply_to_resource(graph, visitor, edge, seen)
 end
 
 --- A fencing, a shutdown or a gate gets no reason from an edge.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param visitor roost.Visitor
 ---@param edge roost.ActionEdge
 ---@param seen integer
@@ -234,7 +239,7 @@ local function apply_to_node_or_gate(graph, visitor, edge, seen)
 end
 
 --- A clone is seen for the node of what follows it, so an instance that restarts elsewhere restarts nothing here.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param first roost.pacemaker.Action
 ---@param after roost.pacemaker.Action
 ---@param seen integer
@@ -251,7 +256,7 @@ local function view_for_follower(graph, first, after, seen)
 end
 
 --- Gives the sides that have changed, as bits.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.ActionEdge
 ---@param visitor roost.Visitor
 ---@return integer

@@ -22,7 +22,7 @@ local FENCER_NAMES = " provides stonith-timeout pcmk_action_limit pcmk_delay_bas
 local FENCER_SUFFIXES = { action = true, timeout = true, retries = true }
 
 --- Whether this is a bundle's connection whose address is the node that its container is given.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 function changes.is_late(graph, resource)
@@ -32,7 +32,7 @@ function changes.is_late(graph, resource)
     and (operations.parameters(graph.plan.config, definition).addr or ""):lower() == "#uname"
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -57,7 +57,7 @@ local function work_out(graph, state, node, entry)
   return comparison
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -108,7 +108,7 @@ local function is_listed(names, name)
 end
 
 --- The digest of the parameters that are not private.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param parameters table<string, string>
@@ -137,7 +137,7 @@ end
 
 --- Whether a difference may be only that a support tool has masked passwords. crm_simulate believes that of any file
 --- whose public parameters match. Otherwise it takes a masked value, and then only a public digest can show a change.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -168,7 +168,7 @@ function changes.is_masked(graph, resource, node, entry, comparison)
 end
 
 --- The names of the parameters that are known to have changed. A digest shows only some kinds of change.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param entry roost.Entry
 ---@param comparison roost.Comparison
 ---@return string[]
@@ -196,7 +196,7 @@ end
 local UNFENCING = { action = "on", interval = 0 }
 
 --- Whether a device that unfences has changed since it unfenced this node.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return boolean
 function changes.has_stale_unfencing(graph, node)

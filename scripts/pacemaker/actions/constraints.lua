@@ -11,7 +11,7 @@ local ARRIVING = { [roles.UNPROMOTED] = { "start", "demote" }, [roles.PROMOTED] 
 
 local FLAG_OF = { forces = flag.FORCES, gates = flag.GATES, one_way = flag.ONE_WAY, backward = flag.BACKWARD }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.Edge
 ---@return integer
 local function flags_of(graph, edge)
@@ -31,7 +31,7 @@ local function flags_of(graph, edge)
 end
 
 --- A gate is runnable once enough of its inputs are.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.Edge
 ---@return roost.pacemaker.Action
 local function add_gate(graph, edge)
@@ -51,7 +51,7 @@ local function add_gate(graph, edge)
   return gate
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.Edge
 ---@param gates table<string, roost.pacemaker.Action>
 local function add_edge(graph, edge, gates)
@@ -69,7 +69,7 @@ local function add_edge(graph, edge, gates)
   graph:order(gate, nil, after, edge.after_action, flags, edge)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param colocation roost.Colocation
 ---@param leaving "dependent"|"primary"
 ---@param arriving "dependent"|"primary"
@@ -82,7 +82,7 @@ local function keep_apart(graph, colocation, leaving, arriving)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   local plan = graph.plan
   local edges, colocations, gates = ordering.edges(plan), plan.constraints.colocations, {}

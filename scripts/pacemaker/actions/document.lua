@@ -2,7 +2,7 @@
 local list = require("roost.list")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return roost.ShownAction
 local function show(graph, action)
@@ -32,7 +32,7 @@ local function add_awaited(found, action, numbers, behind)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 return function(graph)
   local document = { actions = {}, stalled = {}, blocked = {}, unverified = {} }

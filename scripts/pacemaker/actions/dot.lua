@@ -50,7 +50,7 @@ local function style_of(wait)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 function dot.text(graph)
   local drawn, out = list.reversed(list.filter(graph.actions, is_drawn)), { ' digraph "g" {' }

@@ -1,5 +1,6 @@
 --- Turns the orderings into edges, now that the actions exist.
 local Action = require("roost.pacemaker.actions.action")
+local NONE = require("roost.list").NONE
 local flag = require("roost.pacemaker.actions.flags")
 local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
@@ -24,7 +25,7 @@ end
 local REPLACED_BY_MIGRATION = { start = "start", promote = "start", stop = "stop", demote = "stop" }
 
 --- A migration waits for what the start or the stop would have waited for.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param ordering roost.Ordering
 local function order_migration(graph, ordering)
   local first, first_task = edges.end_of(ordering.first, ordering.first_task)
@@ -46,7 +47,7 @@ local function order_migration(graph, ordering)
 end
 
 --- An action that is not going to be done is there all the same, unrunnable, to hold up what is ordered after it.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@return roost.pacemaker.Action[]?
@@ -68,7 +69,7 @@ local function add_placeholder(graph, state, task)
   return state.named[task]
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param first roost.pacemaker.Action
 ---@param ordering roost.Ordering
 local function link_first(graph, first, ordering)
@@ -89,7 +90,7 @@ local function link_first(graph, first, ordering)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function edges.make(graph)
   if graph.has_migrations then
     local listed = graph.orderings
@@ -108,8 +109,8 @@ function edges.make(graph)
       if not firsts and first ~= ordering.after and first ~= ordering.after.state then
         firsts = add_placeholder(graph, first, task)
       end
-      for j = 1, firsts and #firsts or 0 do
-        link_first(graph, firsts[j], ordering)
+      for _, action in ipairs(firsts or NONE) do
+        link_first(graph, action, ordering)
       end
     else
       link_first(graph, first, ordering)

@@ -7,7 +7,7 @@ local fence = {}
 local UNFENCING = { kind = "unfencing" }
 local DEVICE_CHANGED = { kind = "device-changed" }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 local function default_operation(graph)
   local written = graph.plan.config.options.written["stonith-action"] or "reboot"
@@ -23,7 +23,7 @@ local function default_operation(graph)
 end
 
 --- With a cause the action is required, if the node can be fenced. The first reason stays.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@param operation? string  by default, `stonith-action`
 ---@param cause? roost.FlagCause
@@ -50,7 +50,7 @@ function fence.request(graph, node, operation, cause, reason)
 end
 
 --- Makes a node unclean. Its fencing is required later, with that of all unclean nodes.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@param reason? string
 function fence.schedule(graph, node, reason)
@@ -67,7 +67,7 @@ function fence.schedule(graph, node, reason)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return boolean
 function fence.can_unfence(graph, node)
@@ -75,7 +75,7 @@ function fence.can_unfence(graph, node)
 end
 
 --- Makes an action wait for the unfencing of a node, if its primitive needs that.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@param node roost.pacemaker.Node
 ---@param flags integer

@@ -18,7 +18,7 @@ local function may_be_on(resource, node)
   return resource.row:get(node) ~= nil and not known[resource] and not (is_anonymous and known[parent])
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param fencing roost.pacemaker.Action
 local function hold_starts(graph, state, fencing)
@@ -35,11 +35,12 @@ local function hold_starts(graph, state, fencing)
 end
 
 --- What runs on a fenced node is not stopped there: the fencing stands for that.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param fencing roost.pacemaker.Action
 local function imply_stop(graph, state, fencing)
-  local resource, node = state.resource, fencing.node
+  local resource = state.resource
+  local node = fencing.node --[[@as roost.pacemaker.Node]]
   local stop, demote = Action.on_node(state, "stop", node), Action.on_node(state, "demote", node)
   local is_implied = resource.definition.needs_fencing or nodes.container_of(node)
   if stop then
@@ -65,7 +66,7 @@ local function imply_stop(graph, state, fencing)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param fencing roost.pacemaker.Action
 local function order_around(graph, fencing)
   for _, state in ipairs(parts.primitives(graph.tops)) do
@@ -83,7 +84,7 @@ local function uncleanness(node)
 end
 
 --- To fence a guest is to stop its container.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 local function recover_guest(graph, node)
   local container = graph.states[nodes.container_of(node)]
@@ -101,7 +102,7 @@ local function recover_guest(graph, node)
   order_around(graph, fencing)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Action
 local function shut_down(graph, node)
@@ -124,7 +125,7 @@ local function shut_down(graph, node)
   return shutdown
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return boolean
 local function manages_anything(graph)
   for _, state in pairs(graph.states) do
@@ -136,7 +137,7 @@ local function manages_anything(graph)
 end
 
 --- The node that directs the transition is the last to go.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param last roost.pacemaker.Action
 ---@param shutdowns roost.pacemaker.Action[]
 ---@param fencings roost.pacemaker.Action[]
@@ -151,7 +152,7 @@ local function order_last(graph, last, shutdowns, fencings)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   local plan, may_fence = graph.plan, manages_anything(graph)
   local is_concurrent = graph:option("concurrent-fencing", graph.switches.fences_concurrently or false)

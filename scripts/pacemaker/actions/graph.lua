@@ -2,7 +2,7 @@
 local NONE = require("roost.list").NONE
 local values = require("roost.cib.values")
 
----@class roost.Graph
+---@class roost.ActionGraph
 ---@field plan roost.pacemaker.Plan
 ---@field switches table<string, boolean>
 ---@field as_simulated boolean  every input is taken to have masked passwords, as crm_simulate takes it
@@ -19,7 +19,7 @@ local values = require("roost.cib.values")
 ---@field has_migrations boolean
 ---@field lost_nodes integer  how many instances have lost their node for lack of a partner
 ---@field warnings string[]
----@field summary roost.Summary
+---@field summary roost.TransitionSummary
 ---@field run roost.pacemaker.Action[]  those that happen, in an order in which they can
 ---@field stalled roost.pacemaker.Action[]  those of the transition that wait for ever
 local Graph = {}
@@ -58,15 +58,14 @@ Graph.__index = Graph
 ---@field partners? table<boolean, roost.Partners>
 
 --- What an edge comes from: a constraint, which has an `element`, or else a rule of Pacemaker's.
----@class roost.EdgeOrigin
----@field kind string
----@field element? roost.Element
+---@alias roost.EdgeOrigin roost.Edge|roost.Colocation|{ kind: string }
 
 ---@class roost.ActionEdge
 ---@field first roost.pacemaker.Action
 ---@field after roost.pacemaker.Action
 ---@field flags integer
 ---@field origin roost.EdgeOrigin
+---@field applied_at? integer  the count of changes at its two ends when it was last applied
 ---@field dead? boolean  it has no effect, but still hides a later edge like it
 
 --- Edges that are made once all actions exist. An end with a task is a resource's state, and one without is an action.
@@ -78,7 +77,7 @@ Graph.__index = Graph
 ---@field flags integer
 ---@field origin roost.EdgeOrigin
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param outermost? roost.ResourceState
 ---@return roost.ResourceState
@@ -126,7 +125,7 @@ end
 --- Until `follow_placement`, what is online and what is managed is as it was before anything was placed.
 ---@param plan roost.pacemaker.Plan
 ---@param as_simulated? boolean
----@return roost.Graph
+---@return roost.ActionGraph
 function Graph.new(plan, as_simulated)
   local graph = setmetatable({
     plan = plan,

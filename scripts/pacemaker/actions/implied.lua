@@ -13,10 +13,10 @@ local OWN, UNFENCING, LOAD = { kind = "own" }, { kind = "unfencing" }, { kind = 
 local CONTAINER, GROUP = { kind = "container" }, { kind = "group" }
 local CLONE, BUNDLE = { kind = "clone" }, { kind = "bundle" }
 
----@type table<string, fun(graph: roost.Graph, state: roost.ResourceState)>
+---@type table<string, fun(graph: roost.ActionGraph, state: roost.ResourceState)>
 local order = {}
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function order_unfencing(graph, state)
   for _, node in ipairs(state.resource.placement.first_nodes:nodes()) do
@@ -26,7 +26,7 @@ local function order_unfencing(graph, state)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Action
 local function load_action(graph, node)
@@ -39,7 +39,7 @@ local function load_action(graph, node)
 end
 
 --- What takes room on a node waits until all that leaves the node has stopped.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function order_load(graph, state)
   local first_nodes = state.resource.placement.first_nodes --[[@as roost.Set]]
@@ -63,7 +63,7 @@ local function is_connection(resource)
   return resource.definition.is_connection
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function order_container(graph, state)
   local resource, outer = state.resource, state.resource.container --[[@as roost.pacemaker.Resource]]
@@ -103,7 +103,7 @@ function order.primitive(graph, state)
 end
 
 --- A member's actions lie between the group's opening and closing ones.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param group roost.ResourceState
 ---@param member roost.ResourceState
 ---@param is_head boolean
@@ -129,7 +129,7 @@ local function order_in_group(graph, group, member, is_head)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param previous roost.ResourceState
 ---@param member roost.ResourceState
 ---@param last_active? roost.ResourceState
@@ -186,7 +186,7 @@ local ROLE_CHANGES = {
   { "demote", "demoted" },
 }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param origin roost.EdgeOrigin
 local function order_role_changes(graph, state, origin)
@@ -196,7 +196,7 @@ local function order_role_changes(graph, state, origin)
 end
 
 --- Where the closing action comes first, the stand-in for a missing action is there in time for the opening one too.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 ---@param instance roost.ResourceState
 ---@param previous? roost.ResourceState
@@ -228,7 +228,7 @@ local function order_instance_roles(graph, clone, instance, previous, is_ordered
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param earlier roost.ResourceState
 ---@param later roost.ResourceState
 local function order_instances(graph, earlier, later)
@@ -268,7 +268,7 @@ function order.clone(graph, clone)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param bundle roost.ResourceState
 ---@param replica roost.Replica
 local function order_replica(graph, bundle, replica)
@@ -313,7 +313,7 @@ function order.bundle(graph, bundle)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   for _, resource in ipairs(graph.plan.placement.unsorted or graph.plan.resources) do
     order[resource.kind](graph, graph.states[resource])

@@ -7,7 +7,7 @@ local actions = {}
 --- Builds the graph. The plan is only read.
 ---@param plan roost.pacemaker.Plan
 ---@param options? { as_simulated?: boolean }
----@return roost.Graph
+---@return roost.ActionGraph
 function actions.graph(plan, options)
   local graph = Graph.new(plan, options and options.as_simulated)
   for _, stage in ipairs(stages) do
@@ -16,25 +16,25 @@ function actions.graph(plan, options)
   return graph
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 function actions.summary(graph)
   return require("roost.pacemaker.actions.summary_text")(graph)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 function actions.dot(graph)
   return require("roost.pacemaker.actions.dot").text(graph)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 function actions.document(graph)
   return require("roost.pacemaker.actions.document")(graph)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return integer
 function actions.timeout(graph, action)

@@ -45,7 +45,7 @@ local function older_requested_reason(node)
   return "termination was requested"
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param note roost.Note
 ---@return string
 local function fencing_reason(graph, note)
@@ -62,7 +62,7 @@ local function fencing_reason(graph, note)
   return not graph.switches.newer_wording and OLDER_REASONS[why] or FENCING_REASONS[why]
 end
 
----@type table<string, fun(graph: roost.Graph, note: roost.Note, state: roost.ResourceState)>
+---@type table<string, fun(graph: roost.ActionGraph, note: roost.Note, state: roost.ResourceState)>
 local ACT_ON = {}
 
 function ACT_ON.fencing(graph, note)
@@ -113,8 +113,8 @@ function ACT_ON.lock(graph, note, state)
   request.action(graph, state, "lrm_delete", note.node, LOCK_ENDED)
 end
 
---- Reading passes over a probe that found nothing running. As a failure record it can still clear a fail count.
----@param graph roost.Graph
+--- Without fail counts, reading passes over a failure record that says only "not running". It can be cleared.
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 local function clear_quiet_failures(graph, node)
   local plan = graph.plan
@@ -130,7 +130,7 @@ local function clear_quiet_failures(graph, node)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 local function fence_for_tickets(graph)
   for _, loss in ipairs(graph.plan.constraints.ticket_losses) do
     for _, node in ipairs(loss.primitive.active) do
@@ -141,7 +141,7 @@ local function fence_for_tickets(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 local function drop_locks(graph)
   for _, state in ipairs(parts.primitives(graph.tops)) do
     if state.resource.placement.drops_lock then
@@ -150,7 +150,7 @@ local function drop_locks(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   -- Each note sees its node as it was then. It counts as unclean, since reading has scheduled any fencing.
   local as_noted = { unclean = true }
@@ -164,7 +164,7 @@ return function(graph)
     graph.nodes[note.node] = present
   end
   for _, node in ipairs(graph.plan.nodes) do
-    if node.status.history_read then
+    if node.status.history_read and not node.status.failures then
       clear_quiet_failures(graph, node)
     end
   end

@@ -31,7 +31,7 @@ local SEQUENCES = {
   },
 }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@param prefix string
@@ -51,7 +51,7 @@ local function add_marker(graph, state, task, prefix, about, like)
   return marker
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 ---@param task string
 function notifications.add_round(graph, clone, task)
@@ -74,7 +74,7 @@ function notifications.add_round(graph, clone, task)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param name string
@@ -91,7 +91,7 @@ local function tell(graph, state, node, name, marker, done)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param round roost.Round
@@ -101,14 +101,14 @@ local function tell_before(graph, state, node, round)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param round roost.Round
 local function tell_after(graph, state, node, round)
   local notice = tell(graph, state, node, "post_notify_" .. round.task, round.post, round.post_done)
   if notice then
-    notice.recorded_name = notice.recorded_name or "post_notify_" .. round.closing
+    notice.recorded_name = notice.recorded_name or ("post_notify_" .. round.closing)
   end
   for i = #state.actions, 1, -1 do
     local action = state.actions[i]
@@ -119,7 +119,7 @@ local function tell_after(graph, state, node, round)
 end
 
 --- Of a stop or a demotion, a primitive is told where it runs now.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param round roost.Round
 local function tell_active(graph, state, round)
@@ -136,7 +136,7 @@ local function tell_active(graph, state, round)
 end
 
 --- Of a start or a promotion, it is told where it is to run.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param round roost.Round
 local function tell_placed(graph, state, round)
@@ -152,7 +152,7 @@ local function tell_placed(graph, state, round)
   tell_after(graph, state, state.node, round)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param primitives roost.ResourceState[]
 ---@param round roost.Round
 local function tell_all(graph, primitives, round)
@@ -168,7 +168,7 @@ local function tell_all(graph, primitives, round)
 end
 
 --- A fenced instance is never stopped, so the others are told after the fencing itself.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param fencing roost.pacemaker.Action
 function notifications.add_fencing_round(graph, state, fencing)
@@ -180,7 +180,7 @@ function notifications.add_fencing_round(graph, state, fencing)
   tell_all(graph, parts.primitives({ graph.states[state.resource.top] }), round)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param primitives roost.ResourceState[]
 ---@param task string
 ---@return roost.pacemaker.Action?
@@ -195,7 +195,7 @@ local function first_to_tell_of(graph, primitives, task)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 function notifications.add_notices(graph, clone)
   local primitives = parts.primitives(clone.parts)

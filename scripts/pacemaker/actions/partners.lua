@@ -18,7 +18,7 @@ local function place_of(state, by_active)
   return parts.chosen_node(state)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param collective roost.ResourceState
 ---@param by_active boolean
 ---@return table<roost.pacemaker.Node, roost.ResourceState>
@@ -39,7 +39,7 @@ local function by_node(graph, collective, by_active)
 end
 
 --- The instance on a resource's node or, if that has none, on the best of its nodes that has one.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param collective roost.ResourceState
 ---@param by_active boolean  go by where they run, and not by where they are to run

@@ -31,7 +31,7 @@ function primitive.leave_without_node(state, cause)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param cause? roost.FlagCause
@@ -44,7 +44,7 @@ end
 -- Each of these four asks for the actions of one change of role. They are required if there is a cause.
 -- A primitive that is multiply active can be left as it is on one node, which is `spared`.
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param cause? roost.FlagCause
 ---@param spared? roost.pacemaker.Node
@@ -62,7 +62,7 @@ local function demote(graph, state, cause, spared)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param cause? roost.FlagCause
 ---@param spared? roost.pacemaker.Node
@@ -89,7 +89,7 @@ local function stop(graph, state, cause, spared)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param cause? roost.FlagCause
 ---@param spared? roost.pacemaker.Node
@@ -108,7 +108,7 @@ local function start(graph, state, cause, spared)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param cause? roost.FlagCause
 ---@param spared? roost.pacemaker.Node
@@ -150,7 +150,7 @@ local function drop_partial_migration(state)
 end
 
 --- Decides whether a primitive migrates, and gives the cause if where it runs calls for a stop and a start.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current? roost.pacemaker.Node
 ---@return roost.FlagCause?
@@ -176,13 +176,16 @@ local function decide_move(graph, state, current)
 end
 
 --- The same for older releases, which keep a partial migration even if they cannot resume it.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current? roost.pacemaker.Node
 ---@return roost.FlagCause?
 local function decide_move_keeping_migration(graph, state, current)
   local is_moving = current and state.node and current ~= state.node
-  local is_resumable = is_midway(state, current) and graph:is_sound(current) and graph:is_sound(state.partial_target)
+  local is_resumable = current
+    and is_midway(state, current)
+    and graph:is_sound(current)
+    and graph:is_sound(state.partial_target)
   if effects.is_multiply_active(state.resource) and not is_resumable then
     local policy = state.resource.definition.multiple_active
     state.stops_unexpected = policy == "stop_unexpected" and not state.partial_source
@@ -203,7 +206,7 @@ local function failure_of(state)
 end
 
 --- Why a primitive has to go down and come up again, if it has to.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current? roost.pacemaker.Node
 ---@return roost.FlagCause?
@@ -225,7 +228,7 @@ local function cause_to_restart(graph, state, current)
 end
 
 --- These actions exist even if nothing is to be done, so that an ordering can make them required later.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param cause? roost.FlagCause
 local function go_down_and_up(graph, state, cause)
@@ -243,7 +246,7 @@ local function go_down_and_up(graph, state, cause)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@param node roost.pacemaker.Node
@@ -255,7 +258,7 @@ local function request_migratable(graph, state, task, node)
 end
 
 --- If anything goes wrong, the two halves become unrunnable, and the ordinary stop and start are what is left.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current roost.pacemaker.Node
 local function migrate(graph, state, current)
@@ -273,7 +276,7 @@ local function migrate(graph, state, current)
   graph:order(state, "migrate_from", state, "start", relay, MIGRATION)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 function primitive.add_actions(graph, state)
   local dangling = state.resource.status.dangling or list.NONE
@@ -296,7 +299,7 @@ function primitive.add_actions(graph, state)
   if state.migrates and not graph.switches.abandons_migrations then
     state.migrates = not graph.nodes[current].unclean -- asking for the stop may have made it so
   end
-  if state.migrates then
+  if state.migrates and current then
     migrate(graph, state, current)
   end
 end

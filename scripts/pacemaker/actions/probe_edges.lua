@@ -11,7 +11,7 @@ local PROBE = { kind = "probe" }
 local UNDONE_BY = { start = "stop", promote = "demote" }
 
 --- An instance that is not active may be running where it cannot be probed.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param probe roost.pacemaker.Action
 ---@param start roost.pacemaker.Action
 local function hold_inactive_instances(graph, probe, start)
@@ -25,7 +25,7 @@ local function hold_inactive_instances(graph, probe, start)
 end
 
 --- Adds to `pending` the actions that an action can make required, so that the newest edge is taken first.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param probe roost.pacemaker.Action
 ---@param action roost.pacemaker.Action
 ---@param pending roost.pacemaker.Action[]
@@ -33,7 +33,7 @@ local function add_followers(graph, probe, action, pending)
   local state = action.state
   local collective = state and state.kind ~= "primitive" and state.resource ~= probe.resource.parent and state
   local interleaves = collective and collective.kind ~= "group" and values.is_true(collective.resource.meta.interleave)
-  local partner = interleaves and partners.of(graph, probe.state, collective, false)
+  local partner = collective and interleaves and partners.of(graph, probe.state, collective, false)
   for _, edge in ipairs(action.outputs) do
     local part = edge.after.resource
     local is_inward = collective and part and part.parent == collective.resource and part.kind ~= "clone"
@@ -44,7 +44,7 @@ local function add_followers(graph, probe, action, pending)
 end
 
 --- Orders a probe before the stops of all that an action would restart.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param probe roost.pacemaker.Action
 ---@param first roost.pacemaker.Action
 ---@param seen table<roost.pacemaker.Action, true>
@@ -67,7 +67,7 @@ local function order_before_restarts(graph, probe, first, seen)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param probe roost.pacemaker.Action
 local function order_probe(graph, probe)
   local seen, top = {}, probe.resource.top
@@ -93,7 +93,7 @@ local function may_wait_for(probe, after)
 end
 
 --- What comes after a primitive's stop also comes after its probes, which may show that it needs one.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param ordering roost.Ordering
 local function order_like_stop(graph, ordering)
   local state, task = edges.end_of(ordering.first, ordering.first_task)
@@ -108,7 +108,7 @@ local function order_like_stop(graph, ordering)
   if flags ~= flag.APART and flags ~= flag.LOAD then
     flags = flag.PLAIN | flags & (flag.SAME_NODE | flag.UNLESS_MIGRATING)
   end
-  local afters = ordering.after_task and Action.all(other, other_task) or { ordering.after }
+  local afters = ordering.after_task and Action.all(ordering.after, other_task) or { ordering.after }
   for _, probe in ipairs(state.named.monitor) do
     for _, after in ipairs(afters) do
       if may_wait_for(probe, after) and (flags ~= flag.LOAD or probe.node == after.node) then
@@ -118,7 +118,7 @@ local function order_like_stop(graph, ordering)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   if not graph.has_probes then
     return

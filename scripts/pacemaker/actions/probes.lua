@@ -13,7 +13,7 @@ local values = require("roost.cib.values")
 
 local PROBE, UNPROBED, ORPHAN = { kind = "probe" }, { kind = "unprobed" }, { kind = "orphan" }
 
----@type table<string, fun(graph: roost.Graph, state: roost.ResourceState, node: roost.pacemaker.Node): any>
+---@type table<string, fun(graph: roost.ActionGraph, state: roost.ResourceState, node: roost.pacemaker.Node): any>
 local probe = {}
 
 ---@param resource roost.pacemaker.Resource
@@ -50,7 +50,7 @@ local function may_probe(resource, node)
 end
 
 --- Nothing is probed in a guest that is down, or is about to be. The resource waits for that to be certain instead.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@return boolean
@@ -76,7 +76,7 @@ local function awaits_container(graph, state, node)
 end
 
 --- Whose start waits for the probe: the primitive's, or that of its whole clone.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@return roost.ResourceState
 local function waiter_of(graph, state)
@@ -171,7 +171,7 @@ function probe.bundle(graph, bundle, node)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return boolean
 local function has_opted_out(graph, node)
@@ -180,7 +180,7 @@ local function has_opted_out(graph, node)
   return may_opt_out and node.status.history_read and setting ~= nil and not values.is_true(setting) or false
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 local function probe_node(graph, node)
   local host, is_complete = graph.nodes[node], node.attributes.probe_complete
@@ -203,7 +203,7 @@ local function probe_node(graph, node)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function clear_orphan(graph, state)
   for _, node in ipairs(graph.plan.nodes) do
@@ -214,7 +214,7 @@ local function clear_orphan(graph, state)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   local options = graph.plan.config.options
   if options.startup_probes then

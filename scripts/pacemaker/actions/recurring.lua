@@ -26,7 +26,7 @@ local NO_LONGER_RECUR = { ["reload-agent"] = true, migrate_to = true, migrate_fr
 --- Definitions never change, and each belongs to one release.
 local by_definition = setmetatable({}, { __mode = "k" })
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param definition roost.Definition
 ---@return roost.RecurringOperation[]
 local function read_operations(graph, definition)
@@ -51,7 +51,7 @@ local function read_operations(graph, definition)
 end
 
 --- A description says where a resource runs, and means that its monitors run there too.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param start roost.pacemaker.Action
 ---@return boolean
@@ -62,7 +62,7 @@ local function is_presumed_running(graph, state, start)
   return not start.required and state.role == state.next_role and state.resource.active[1] == state.node
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param operation roost.RecurringOperation
 local function cancel_unwanted(graph, state, operation)
@@ -76,7 +76,7 @@ local function cancel_unwanted(graph, state, operation)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param operation roost.RecurringOperation
 ---@param start roost.pacemaker.Action
@@ -115,7 +115,7 @@ local function watch_running(graph, state, operation, start)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param operation roost.RecurringOperation
 ---@param node roost.pacemaker.Node
@@ -148,7 +148,7 @@ local function watch_stopped_on(graph, state, operation, node)
 end
 
 --- A monitor for the stopped role runs on every node but the primitive's own.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param operation roost.RecurringOperation
 ---@param own_node? roost.pacemaker.Node
@@ -169,7 +169,7 @@ local function watch_stopped(graph, state, operation, own_node)
 end
 
 --- Older releases ask for a start even without a node, and take the monitors for the stopped role last.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param all roost.RecurringOperation[]
 ---@param is_to_run boolean
@@ -191,7 +191,7 @@ local function add_older_actions(graph, state, all, is_to_run)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 function recurring.add_actions(graph, state)
   local resource, node = state.resource, state.node

@@ -11,7 +11,7 @@ local CONNECTION, CONTAINER = { kind = "connection" }, { kind = "container" }
 local STOPS = { stop = true, migrate_to = true, migrate_from = true }
 
 --- What is to become of the link to a remote node.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return "up"|"awaited"|"closing"|"lost"
 function remote.link_of(graph, node)
@@ -32,7 +32,7 @@ function remote.link_of(graph, node)
   return tries_again and "awaited" or "lost"
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 ---@param more? integer
@@ -40,7 +40,7 @@ local function after_start(graph, connection, action, more)
   graph:order(connection, "start", action, nil, flag.GUEST | flag.GATES | (more or 0), CONNECTION)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 ---@param more? integer
@@ -48,13 +48,12 @@ local function before_stop(graph, connection, action, more)
   graph:order(action, nil, connection, "stop", flag.GUEST | (more or 0), CONNECTION)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 local function order_on_guest(graph, connection, action)
-  local container, task =
-    connection.resource.container, --[[@as roost.pacemaker.Resource]]
-    action.task
+  local container = connection.resource.container --[[@as roost.pacemaker.Resource]]
+  local task = action.task
   if task == "start" or task == "promote" then
     graph:order(graph.states[container], "start", action, nil, flag.GUEST | flag.GATES | flag.FORCES, CONTAINER)
     after_start(graph, connection, action)
@@ -69,7 +68,7 @@ local function order_on_guest(graph, connection, action)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 ---@param link string
@@ -85,7 +84,7 @@ local function order_stop_on_remote(graph, connection, action, link)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 local function order_on_remote(graph, connection, action)
@@ -112,7 +111,7 @@ local function order_on_remote(graph, connection, action)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 local function order_action(graph, action)
   local state = action.state --[[@as roost.ResourceState]]
@@ -137,7 +136,7 @@ local function order_action(graph, action)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function remote.order(graph)
   local has_connections = list.any(graph.plan.nodes, function(node)
     return node.connection

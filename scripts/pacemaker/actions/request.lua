@@ -12,7 +12,7 @@ local NODE_OFFLINE = { kind = "node-offline" }
 local NODE_PENDING = { kind = "node-pending" }
 local HOST_UNFENCED = { kind = "host-unfenced" }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@return boolean
 local function is_up(graph, state)
@@ -28,7 +28,7 @@ local function give_up_promotion(state)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param action roost.pacemaker.Action
 local function check_quorum(graph, state, action)
@@ -47,7 +47,7 @@ local function check_quorum(graph, state, action)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param action roost.pacemaker.Action
 local function check(graph, state, action)
@@ -82,7 +82,7 @@ local function check(graph, state, action)
 end
 
 --- Finds or makes an action. With a cause it becomes required, and without one it stays as it is.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@param node? roost.pacemaker.Node
@@ -109,7 +109,7 @@ function request.action(graph, state, task, node, cause, interval, name)
 end
 
 --- A recurring operation and its cancellation are one action.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@param node roost.pacemaker.Node
@@ -125,7 +125,7 @@ end
 local DELETION = { kind = "deletion" }
 
 --- Has a primitive's history on a node deleted, between its stop and its start.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param cause? roost.FlagCause
@@ -138,7 +138,7 @@ function request.deletion(graph, state, node, cause, flags)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 function request.reload_task(graph)
   return graph.switches.newer_wording and "reload-agent" or "reload"

@@ -10,10 +10,10 @@ local resources = {}
 
 local CLONE, NOT_ASSIGNED = { kind = "clone" }, { kind = "not-assigned" }
 
----@type table<string, fun(graph: roost.Graph, state: roost.ResourceState)>
+---@type table<string, fun(graph: roost.ActionGraph, state: roost.ResourceState)>
 local add = { primitive = primitive.add_actions }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
 ---@param cause? roost.FlagCause
@@ -88,7 +88,7 @@ local function is_active(state)
   return state.resource.active[1] ~= nil
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function add_start_and_stop(graph, state)
   local primitives = parts.primitives(state.instances)
@@ -115,7 +115,7 @@ local function only_required(state, task)
 end
 
 --- Older releases order only neighbours, and then those instances that really start or stop.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 local function order_changing_instances(graph, clone)
   parts.sort_by_number(clone)
@@ -175,7 +175,7 @@ function add.bundle(graph, bundle)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function resources.leave_unplaced(graph)
   for _, state in ipairs(parts.primitives(graph.tops)) do
     if state.resource.placement.put_nowhere then
@@ -184,7 +184,7 @@ function resources.leave_unplaced(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function resources.add_actions(graph)
   for _, state in ipairs(graph.tops) do
     add[state.kind](graph, state)

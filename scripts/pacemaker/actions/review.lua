@@ -26,7 +26,7 @@ local FAILURE_CHANGED = { kind = "failure-changed" }
 
 local EXAMINED = { start = true, monitor = true, promote = true, migrate_from = true }
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param reason? string
@@ -42,7 +42,7 @@ local function unfence(graph, resource, node, reason)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -52,7 +52,7 @@ local function cancel(graph, state, node, entry, cause)
   graph:order(state, "stop", cancellation, nil, flag.PLAIN, CANCELLATION)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param entry roost.Entry
 ---@param cause? roost.FlagCause
@@ -61,7 +61,7 @@ local function restart(graph, state, entry, cause)
   request.action(graph, state, task, nil, cause, entry.interval).reason = "resource definition change"
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param cause? roost.FlagCause
@@ -78,7 +78,7 @@ local function reload(graph, state, node, cause)
   graph:order(action, nil, state, "demote", flag.PLAIN | flag.CANCELS, RELOAD)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param entry roost.Entry
 ---@return boolean
@@ -99,7 +99,7 @@ local function is_configured(graph, resource, entry)
 end
 
 --- Acts on what has changed since an operation ran, and says whether anything has.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -140,7 +140,7 @@ local function act_on_change(graph, state, node, entry)
 end
 
 --- Whether a resource has a fail count on a node that has not expired.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@return boolean
@@ -152,7 +152,7 @@ function review.has_fail_count(graph, resource, node)
   return require("roost.pacemaker.status.failcounts").effective(graph.plan, resource, node, lasting) ~= 0
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
@@ -162,7 +162,7 @@ local function examine(graph, state, node, entry)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entries roost.Entry[]
@@ -186,7 +186,7 @@ local function review_entries(graph, state, node, entries)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param history roost.History
@@ -250,7 +250,7 @@ local function add_owners(owners, state)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@param owners table<string, roost.Namesakes>
 local function review_node(graph, node, owners)
@@ -277,7 +277,7 @@ local function review_node(graph, node, owners)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return roost.pacemaker.Node[]
 local function nodes_in_order(graph)
   local plan = graph.plan
@@ -294,7 +294,7 @@ local function nodes_in_order(graph)
   return found
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function review.histories(graph)
   local owners, tops = {}, graph.plan.placement.unsorted or graph.plan.resources
   for i = #tops, 1, -1 do
@@ -309,7 +309,7 @@ function review.histories(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function review.late_entries(graph)
   for _, late in ipairs(list.reversed(graph.late_entries)) do
     if late.only_clears then

@@ -10,7 +10,7 @@ local FIRST, AFTER = 1, 2
 local rules = { FIRST = FIRST, AFTER = AFTER }
 
 --- It gets two actions, and the view of the first.
----@alias roost.Rule fun(graph: roost.Graph, edge: roost.ActionEdge, first: any, after: any, seen: integer): integer
+---@alias roost.FlagRule fun(graph: roost.ActionGraph, edge: roost.ActionEdge, ...): integer
 
 ---@param action roost.pacemaker.Action
 ---@param word string
@@ -51,7 +51,7 @@ local function make_unrunnable(edge, action, other)
   return true
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@param other roost.pacemaker.Action
 ---@return boolean
@@ -59,7 +59,7 @@ local function end_migration(graph, action, other)
   if not action.migratable then
     return false
   end
-  action.migratable = false
+  Action.make_unmigratable(action)
   if graph.switches.says_unmigrateable then
     give_reason(action, "unmigrateable", other)
   else
@@ -68,7 +68,7 @@ local function end_migration(graph, action, other)
   return true
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return boolean
 local function is_done_already(graph, action)
@@ -83,7 +83,7 @@ local function is_done_already(graph, action)
   return false
 end
 
----@type table<integer, roost.Rule>
+---@type table<integer, roost.FlagRule>
 rules.BY_FLAG = {
   [flag.PLAIN] = function()
     return 0

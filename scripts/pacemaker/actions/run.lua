@@ -2,7 +2,7 @@
 --- behind a loop or behind an action that is not in the transition. Pacemaker does not check that beforehand.
 local list = require("roost.list")
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   local run, missing, waiters = {}, {}, {}
   for _, action in ipairs(graph.actions) do

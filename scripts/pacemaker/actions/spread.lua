@@ -17,7 +17,7 @@ local spread = {}
 local visit, block_dependents
 
 --- What waits for a group, clone or bundle waits for its end, and for its notifications.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param first roost.pacemaker.Action
 ---@param after roost.pacemaker.Action
 ---@return roost.pacemaker.Action?
@@ -38,7 +38,7 @@ local function end_of(graph, first, after)
   return closing and closing[1]
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 local function visit_followers(graph, action)
   local outputs = action.outputs
@@ -51,7 +51,7 @@ end
 local visitor = { visit_followers = visit_followers }
 
 --- Takes one input of an action, and says whether that has changed the action.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param edge roost.ActionEdge
 ---@return boolean
 local function take_input(graph, edge)
@@ -60,7 +60,14 @@ local function take_input(graph, edge)
     edge.dead = true
     return false
   end
-  local state = first.state
+  local state, other = first.state, after.state
+  local moment -- the edges of a collective are taken often, and do nothing new until something at an end has changed
+  if state and other and (state.kind ~= "primitive" or other.kind ~= "primitive") then
+    moment = state.outermost.changes + other.outermost.changes + graph.lost_nodes
+    if edge.applied_at == moment then
+      return false
+    end
+  end
   local last = state and state.kind ~= "primitive" and end_of(graph, first, after)
   if last then
     edge.dead = graph:link(last, after, flags, edge.origin) ~= nil
@@ -72,6 +79,9 @@ local function take_input(graph, edge)
       state.reloading = false
     end
   end
+  if moment then
+    edge.applied_at = moment
+  end
   local changed = apply(graph, edge, visitor)
   if changed & FIRST ~= 0 then
     visit_followers(graph, first)
@@ -80,7 +90,7 @@ local function take_input(graph, edge)
   return changed & AFTER ~= 0
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 function visit(graph, action)
   local inputs, was_runnable, was_shown = action.inputs, action.runnable, action.shown
@@ -108,15 +118,15 @@ end
 
 visitor.visit = visit
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param task string
----@param cause? roost.FlagCause
+---@param cause roost.FlagCause
 local function block(graph, state, task, cause)
   for _, action in ipairs(list.reversed(Action.all(state, task))) do
     if action.runnable then
       Action.make_unrunnable(action, cause)
-      action.reason = action.reason or "colocation with " .. cause.other.resource.id
+      action.reason = action.reason or ("colocation with " .. cause.other.resource.id)
       block_dependents(graph, action)
       visit(graph, action)
     end
@@ -142,7 +152,7 @@ local function is_blocked_throughout(state, task)
 end
 
 --- What must run with a resource cannot start or be promoted if that resource cannot.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 function block_dependents(graph, action)
   local task, by_role = action.task, graph.switches.colocation_blocks_collectives
@@ -164,7 +174,7 @@ function block_dependents(graph, action)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function spread.along_colocations(graph)
   local actions = graph.actions
   for i = #actions, 1, -1 do
@@ -174,7 +184,7 @@ function spread.along_colocations(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function spread.along_edges(graph)
   local actions = graph.actions
   for i = #actions, 1, -1 do

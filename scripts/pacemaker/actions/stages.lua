@@ -5,7 +5,7 @@ local review = require("roost.pacemaker.actions.review")
 local spread = require("roost.pacemaker.actions.spread")
 local transition = require("roost.pacemaker.actions.transition")
 
----@type { [1]: string, [2]: fun(graph: roost.Graph) }[]
+---@type { [1]: string, [2]: fun(graph: roost.ActionGraph) }[]
 return {
   -- What is to be done, and in which order.
   { "status", require("roost.pacemaker.actions.notes") },

@@ -6,7 +6,7 @@ local roles = require("roost.pacemaker.roles")
 
 local look_up = Action.look_up
 
----@class roost.Summary
+---@class roost.TransitionSummary
 ---@field nodes roost.pacemaker.Action[]  the fencings and shutdowns that have a line
 ---@field lines roost.SummaryLine[]
 
@@ -25,7 +25,7 @@ local look_up = Action.look_up
 ---@field promote? roost.pacemaker.Action
 ---@field demote? roost.pacemaker.Action
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param word string
 ---@param from? roost.pacemaker.Node
@@ -44,7 +44,7 @@ local function add_line(graph, state, word, from, to, action, explained)
   })
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node? roost.pacemaker.Node
 ---@param stop? roost.pacemaker.Action
@@ -59,7 +59,7 @@ local function is_required(action)
   return action ~= nil and action.required
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current? roost.pacemaker.Node
 ---@param main roost.MainActions
@@ -85,7 +85,7 @@ local function describe_same_role(graph, state, current, main)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param current? roost.pacemaker.Node
 ---@param main roost.MainActions
@@ -113,7 +113,7 @@ local function describe_new_role(graph, state, current, main)
 end
 
 --- To look an action up gives a placeholder a node, which the graph then shows.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function describe(graph, state)
   local current, node = graph:current_node(state), state.node
@@ -137,7 +137,7 @@ local function describe(graph, state)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param bundle roost.ResourceState
 local function describe_bundle(graph, bundle)
   for _, replica in ipairs(bundle.resource.replicas) do
@@ -149,7 +149,7 @@ local function describe_bundle(graph, bundle)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 return function(graph)
   local is_newer = graph.switches.newer_wording
   local on_nodes = list.filter(graph.actions, function(action)

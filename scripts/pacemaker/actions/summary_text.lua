@@ -19,14 +19,14 @@ local function node_line(action)
   return action.reason and ("%s '%s'"):format(text, action.reason) or text
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param role integer
 ---@return string
 local function name_of(graph, role)
   return not graph.switches.newer_wording and OLDER_ROLE_NAMES[role] or roles.names[role]
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param line roost.SummaryLine
 ---@return string
 local function details_of(graph, line)
@@ -45,7 +45,7 @@ local function details_of(graph, line)
   return ("%s %s -> %s %s"):format(role, from, next_role, to)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param line roost.SummaryLine
 ---@return string
 local function tail_of(graph, line)
@@ -68,7 +68,7 @@ local function padding(text, width)
   return (" "):rep(width - #text)
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@return string
 return function(graph)
   local bullet = graph.switches.newer_wording and "  * " or " * "

@@ -5,7 +5,7 @@ local values = require("roost.cib.values")
 local DEFAULT_FENCING_TIMEOUT = 60000
 
 --- A probe without an `op` of its own has the timeout of the most frequent monitor.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param definition roost.Definition
 ---@return roost.Element?
 local function most_frequent_monitor(graph, definition)
@@ -20,7 +20,7 @@ local function most_frequent_monitor(graph, definition)
   return found
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return integer
 return function(graph, action)

@@ -73,7 +73,7 @@ local function closes_loop(closing)
 end
 
 --- A container does not wait for what is in its guest, nor a migration for the room that it makes itself.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function transition.break_loops(graph)
   if not (graph.has_migrations or graph.plan.status.has_guests) then
     return
@@ -94,7 +94,7 @@ function transition.break_loops(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function transition.finish_clones(graph)
   for _, top in ipairs(graph.tops) do
     local clone = top.kind == "clone" and top or graph.states[top.resource.inner]
@@ -110,7 +110,7 @@ function transition.finish_clones(graph)
 end
 
 --- The cluster records which remote nodes are in maintenance.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function transition.record_maintenance(graph)
   for _, node in ipairs(graph.plan.nodes) do
     local status = node.status
@@ -124,7 +124,7 @@ function transition.record_maintenance(graph)
   end
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return boolean
 local function is_included(graph, action)
@@ -145,7 +145,7 @@ local function is_included(graph, action)
   return host.online and not (host.unclean and graph.switches.unclean_nodes_run_nothing) or false
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 function transition.select(graph)
   for _, action in ipairs(graph.actions) do
     if is_included(graph, action) then

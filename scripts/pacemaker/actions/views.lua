@@ -1,8 +1,8 @@
 --- What an edge sees of an action. For a group, clone or bundle that follows from the actions of its parts, and to take
 --- the view can change the action itself.
 local Action = require("roost.pacemaker.actions.action")
-
 local NONE = require("roost.list").NONE
+
 local OPENING, newest = Action.OPENING, Action.newest
 
 local REQUIRED, RUNNABLE, MIGRATABLE = 1, 2, 4
@@ -63,7 +63,7 @@ local function instances_with(state, task, node)
   return by_node[node] or NONE
 end
 
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@param node? roost.pacemaker.Node
 ---@return integer
@@ -99,7 +99,7 @@ local function view_instances(graph, action, node)
 end
 
 --- The view as bits. With a node, only the primitives' actions on that node count.
----@param graph roost.Graph
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@param node? roost.pacemaker.Node
 ---@return integer

@@ -83,6 +83,11 @@ return function(plan, node, state)
   local names, quiet = listing.names, listing.quiet
   if config.options.shutdown_lock then
     quiet = list.NONE -- any history may hold a lock
+  elseif may_expire then -- a failure record may clear a fail count, even if it says only "not running"
+    quiet = list.join(quiet, {})
+    for _, position in ipairs(histories.quiet_failures(listing)) do
+      quiet[position] = false
+    end
   end
   local orphans = {}
   for i = 1, #names do
