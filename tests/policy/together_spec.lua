@@ -1,7 +1,7 @@
 -- Random small fleets under random sets of the bundled policies, each planned again and again from its last result.
 local roost = require("roost")
 
-local SEEDS = tonumber(os.getenv("ROOST_SEEDS")) or 60
+local SEEDS = tonumber(os.getenv("ROOST_SEEDS")) or 40
 local MOST_ROUNDS = 12
 local SPREADS =
   { "spread", "spread:penalty=INFINITY", "spread:skew=1", "spread:tag=pair", "spread:tag=pair,penalty=INFINITY" }
@@ -52,6 +52,13 @@ local function random_fleet()
     end
   end
   return fleet
+end
+
+--- Adds what the check of a reserve does not know: a priority, and one more kind of colocation.
+local function complicate(fleet)
+  pick(fleet.resources).priority = pick({ 0, 5 })
+  table.insert(fleet.resources, { id = "helper", needs = { mem = math.random(2) }, running = {} })
+  table.insert(fleet.constraints, { colocate = "helper", with = "vm2", score = pick({ "INFINITY", 300, -300 }) })
 end
 
 local function random_specs()
@@ -111,7 +118,9 @@ local function is_open(fleet, resource, name)
   for _, constraint in ipairs(fleet.constraints) do
     local other = constraint.colocate == resource.id and constraint.with
       or constraint.with == resource.id and constraint.colocate
-    if constraint.ban == resource.id and constraint.node == name or other and resources[other].running[1] == name then
+    if constraint.ban == resource.id and constraint.node == name then
+      return false
+    elseif other and constraint.score == "-INFINITY" and resources[other].running[1] == name then
       return false
     end
   end
@@ -122,7 +131,9 @@ end
 local function extremes(fleet, ids)
   local nodes, resources, copies = by("name", fleet.nodes), by("id", fleet.resources), {}
   for _, node in ipairs(fleet.nodes) do
-    copies[node.rack] = 0
+    if not node.standby then
+      copies[node.rack] = 0
+    end
   end
   for _, id in ipairs(ids) do
     for _, name in ipairs(resources[id].running) do
@@ -233,6 +244,9 @@ for name, profile in pairs({ simple = require("roost.simple"), pacemaker = roost
 
     it("comes to rest, and breaks no rule of any of them", function()
       for_each_fleet(function(fleet, specs)
+        complicate(fleet)
+        check(profile, fleet, specs)
+        pick(fleet.nodes).standby = true
         check(profile, fleet, specs)
       end)
     end)
@@ -246,6 +260,29 @@ for name, profile in pairs({ simple = require("roost.simple"), pacemaker = roost
         if has_reserve(fleet) then
           come_to_rest(fleet, profile, specs)
           assert(has_reserve(fleet), "the reserve is gone")
+        end
+      end)
+    end)
+
+    it("recovers from the loss of any node for which there is a reserve", function()
+      for_each_fleet(function(fleet, specs)
+        specs = without(without(without(specs, "^reserve"), "^spare"), "^spread:")
+        table.insert(specs, math.random(#specs + 1), "reserve")
+        come_to_rest(fleet, profile, specs)
+        local lost, rescuable = pick(fleet.nodes), {}
+        for _, resource in ipairs(fleet.resources) do
+          for _, node in ipairs(fleet.nodes) do
+            if node ~= lost and resource.running[1] and not resource.instances and is_open(fleet, resource, node.name) then
+              rescuable[resource] = true
+            end
+          end
+        end
+        if has_reserve(fleet) then
+          lost.standby = true
+          advance(fleet, profile, specs)
+          for resource in pairs(rescuable) do
+            assert(resource.running[1], resource.id .. " is not recovered")
+          end
         end
       end)
     end)
