@@ -4,8 +4,10 @@
 local roost = require("roost")
 
 local MOST_RETRIES = 200 -- of one rescue
+local MOST_EFFORT = 1000000 -- nodes to try, in rescues that are worked out for moves that nothing forces
 local PENALTY = 100000 -- for a node that eats into the reserve
 local RECOVERY_PENALTY = 300000 -- for one that takes the room of a recovery that is due now
+local NEEDED_NOW = "what has lost its node needs this room"
 
 --- A node. Amounts are lists with one number for each kind of capacity.
 ---@class roost.reserve.Bin
@@ -38,7 +40,9 @@ local RECOVERY_PENALTY = 300000 -- for one that takes the room of a recovery tha
 ---@field most_closed integer  the most nodes that constraints close to a unit
 ---@field nothing number[]  a size of 0
 ---@field rescues table<roost.reserve.Bin, roost.reserve.Rescue>  as far as they are known for the present layout
----@field is_roomy? boolean  likewise
+---@field effort integer  how many nodes have been tried
+---@field unplaced table<roost.reserve.Item, true>  those that run, and are still to have their turn
+---@field is_roomy? boolean  if that is known for the present layout
 
 --- Counts an item in a bin, or in none.
 ---@param item roost.reserve.Item
@@ -159,6 +163,7 @@ local function rescue_from(fleet, lost)
       return
     end
     steps = steps - 1
+    fleet.effort = fleet.effort + #fleet.bins
     for _, bin in ipairs(fleet.bins) do
       local before = taken[bin] or fleet.nothing
       if bin ~= lost and fits(item.size, bin.room, before) and may_enter(item, bin, rescued) then
@@ -220,6 +225,8 @@ local function spoils(fleet, lost, item, target)
     and fits(item.size, target.room, known.taken[target] or fleet.nothing)
   then
     return false -- the same rescue still works
+  elseif item.home and fleet.effort > MOST_EFFORT then
+    return true -- it can stay where it is, and that is safe
   end
   local old = item.bin
   put(item, target)
@@ -283,6 +290,7 @@ local function move_in(fleet, item)
   if unit.current and (unit.open:has(unit.current) or unit.node == unit.current) then
     item.home = fleet.bin_of[unit.current]
     put(item, item.home)
+    fleet.unplaced[item] = true
   elseif has_run(unit) then
     put(item, fleet.homeless)
   end
@@ -304,6 +312,8 @@ local function new_fleet(plan)
     most_closed = 0,
     nothing = as_list({}, names),
     rescues = {},
+    effort = 0,
+    unplaced = {},
   }
   for i, node in ipairs(plan.nodes) do
     local capacity = as_list(node.capacity, names)
@@ -336,13 +346,14 @@ local function new_fleet(plan)
   for _, bin in ipairs(fleet.bins) do
     bin.tolerated = rescue_from(fleet, bin).missed
   end
+  fleet.effort = 0
   return fleet
 end
 
 ---@param lost roost.Node
 ---@return string
 local function no_room_after(lost)
-  return ("there would be no room for the loss of %s"):format(lost.name)
+  return ("no room was found for the loss of %s after that"):format(lost.name)
 end
 
 ---@return roost.Policy
@@ -377,9 +388,12 @@ return function()
     local item = fleet.item_of[resource]
     if role == "Started" and matters(plan, item) and not has_run(item.unit) then
       for _, node in ipairs(scores:nodes():nodes()) do
-        local lost = first_spoilt(fleet, item, fleet.bin_of[node])
+        local target = fleet.bin_of[node]
+        local lost = first_spoilt(fleet, item, target)
         if lost then
           scores:add(node, -roost.INFINITY, no_room_after(lost))
+        elseif spoils(fleet, fleet.homeless, item, target) then
+          scores:add(node, -roost.INFINITY, NEEDED_NOW)
         end
       end
     end
@@ -394,8 +408,10 @@ return function()
         if lost then
           scores:add(node, -PENALTY, no_room_after(lost))
         end
-        if target ~= item.home and spoils(fleet, fleet.homeless, item, target) then
-          scores:add(node, -RECOVERY_PENALTY, "what has lost its node needs this room")
+        if item.bin == fleet.homeless and not fits(item.size, target.room, fleet.nothing) then
+          scores:add(node, -RECOVERY_PENALTY, "what runs there needs the room")
+        elseif target ~= item.home and spoils(fleet, fleet.homeless, item, target) then
+          scores:add(node, -RECOVERY_PENALTY, NEEDED_NOW)
         end
       end
     end
@@ -403,6 +419,12 @@ return function()
 
   function policy.placed(_, resource, node)
     local item = fleet.item_of[resource]
+    if fleet.unplaced[item] then
+      fleet.unplaced[item] = nil
+      if not next(fleet.unplaced) then
+        fleet.effort = 0 -- what follows are the moves of a policy that rearranges
+      end
+    end
     if item and item.bin ~= fleet.bin_of[node] then
       put(item, fleet.bin_of[node])
       fleet.rescues = {}

@@ -50,14 +50,19 @@ local function any_node_has(plan, attribute)
   return false
 end
 
+---@param peer roost.Resource
+---@return boolean
+local function is_disabled(peer)
+  return (peer.meta["target-role"] or ""):lower() == "stopped"
+end
+
 --- The node where a peer runs, if nothing yet says that it must leave.
 ---@param plan roost.Plan
 ---@param peer roost.Resource
 ---@return roost.Node?
 local function home_of(plan, peer)
   local node = peer.active[1]
-  local is_disabled = (peer.meta["target-role"] or ""):lower() == "stopped"
-  if node and not is_disabled and plan.usable:has(node) and (peer.row:get(node) or -INFINITY) > -INFINITY then
+  if node and not is_disabled(peer) and plan.usable:has(node) and (peer.row:get(node) or -INFINITY) > -INFINITY then
     return node
   end
 end
@@ -102,7 +107,7 @@ end
 ---@class roost.spread.Seat
 ---@field peer roost.Resource
 ---@field node roost.Node
----@field gives_way boolean  it shares a domain with the resource in question, and its turn is still to come
+---@field gives_way boolean  its turn is still to come, and it has no better claim than the resource in question
 
 --- Where the peers of a resource are. One that is yet to be placed counts where it runs, so nothing drives it out.
 ---@param plan roost.Plan
@@ -128,6 +133,48 @@ local function seats_of(plan, domains, resource, peers, survivors)
   return seats
 end
 
+--- Where the peers that have no node yet are likely to go: each to the emptiest domain that has room for it. What runs
+--- need not move to fill a gap that they will fill.
+---@param plan roost.Plan
+---@param domains roost.Partition
+---@param resource roost.Resource
+---@param peers roost.Resource[]
+---@param seats roost.spread.Seat[]  of the others
+---@return roost.spread.Seat[]
+local function expected_seats(plan, domains, resource, peers, seats)
+  local expected, taken, copies = {}, {}, {}
+  local function count(node)
+    table.insert(taken, node)
+    copies[domains:class_of(node)] = (copies[domains:class_of(node)] or 0) + 1
+  end
+  local home = home_of(plan, resource)
+  if not home then
+    return expected
+  end
+  count(home)
+  for _, seat in ipairs(seats) do
+    count(seat.node)
+  end
+
+  for _, peer in ipairs(peers) do
+    if not (peer.placed or plan:node_of(peer) or home_of(plan, peer) or is_disabled(peer)) then
+      local open = plan.usable & plan.capacity:fitting(peer.needs) & peer.row:nodes(1 - INFINITY)
+      local best, fewest = nil, math.huge
+      for _, node in ipairs((open - plan.space:set(taken)):nodes()) do
+        local others = copies[domains:class_of(node)] or 0
+        if others < fewest then
+          best, fewest = node, others
+        end
+      end
+      if best then
+        count(best)
+        table.insert(expected, { peer = peer, node = best, gives_way = true })
+      end
+    end
+  end
+  return expected
+end
+
 --- Whether a peer's own scores would let it go to another domain.
 ---@param plan roost.Plan
 ---@param domains roost.Partition
@@ -140,41 +187,11 @@ local function could_leave(plan, domains, seat, penalty)
   return (row:nodes(math.max(row:get(seat.node) - penalty + 1, 1 - INFINITY)) & elsewhere):count() > 0
 end
 
---- Counts each peer that has lost its node, and is yet to be placed, in the emptiest domain that has room for it.
----@param plan roost.Plan
----@param domains roost.Partition
----@param peers roost.Resource[]
----@param seats roost.spread.Seat[]
----@param copies table<integer, integer>  by domain
-local function count_recoveries(plan, domains, peers, seats, copies)
-  local taken = {}
-  for i, seat in ipairs(seats) do
-    taken[i] = seat.node
-  end
-  for _, peer in ipairs(peers) do
-    if peer.active[1] and not (peer.placed or home_of(plan, peer)) then
-      local open = (plan.usable & plan.capacity:fitting(peer.needs) & peer.row:nodes(1 - INFINITY))
-        - plan.space:set(taken)
-      local best, fewest = nil, math.huge
-      for _, node in ipairs(open:nodes()) do
-        local count = copies[domains:class_of(node)] or 0
-        if count < fewest then
-          best, fewest = node, count
-        end
-      end
-      if best then
-        copies[domains:class_of(best)] = fewest + 1
-        table.insert(taken, best)
-      end
-    end
-  end
-end
-
 --- Refuses each domain that one more copy would put too far ahead of the emptiest.
 ---@param plan roost.Plan
 ---@param domains roost.Partition
 ---@param seats roost.spread.Seat[]
----@param expected roost.Resource[]  peers whose recovery can be counted on
+---@param expected roost.spread.Seat[]  only a recovery among them is counted on
 ---@param skew integer
 ---@param scores roost.Row
 local function limit_skew(plan, domains, seats, expected, skew, scores)
@@ -186,7 +203,12 @@ local function limit_skew(plan, domains, seats, expected, skew, scores)
       firm_copies[domain] = (firm_copies[domain] or 0) + 1
     end
   end
-  count_recoveries(plan, domains, expected, seats, copies)
+  for _, seat in ipairs(expected) do
+    if seat.peer.active[1] then
+      local domain = domains:class_of(seat.node)
+      copies[domain] = (copies[domain] or 0) + 1
+    end
+  end
   local fewest = math.huge
   for _, node in ipairs(plan.usable:nodes()) do
     fewest = math.min(fewest, copies[domains:class_of(node)] or 0)
@@ -275,8 +297,7 @@ return function(attribute, penalty, tag, skew)
 
     local seats = seats_of(plan, domains, resource, peers, survivors)
     if skew then
-      -- What runs need not make way for a gap that a recovery is about to fill.
-      limit_skew(plan, domains, seats, home_of(plan, resource) and peers or {}, skew, scores)
+      limit_skew(plan, domains, seats, expected_seats(plan, domains, resource, peers, seats), skew, scores)
     end
     for _, seat in ipairs(seats) do
       if penalty >= INFINITY and not seat.gives_way then
@@ -299,13 +320,23 @@ return function(attribute, penalty, tag, skew)
     end
 
     local charged = {}
-    for _, seat in ipairs(seats_of(plan, domains, resource, peers, survivors)) do
+    local function charge(seat)
       local domain = domains:class_of(seat.node)
       local total = (charged[domain] or 0) + penalty
-      -- Penalties must not add up to a refusal.
-      if total < INFINITY and not (seat.gives_way and could_leave(plan, domains, seat, penalty)) then
+      if total < INFINITY then -- penalties must not add up to a refusal
         charged[domain] = total
         scores:add_on(domains:peers_of(seat.node), -penalty, seat.peer)
+      end
+    end
+    local seats = seats_of(plan, domains, resource, peers, survivors)
+    for _, seat in ipairs(seats) do
+      if not (seat.gives_way and could_leave(plan, domains, seat, penalty)) then
+        charge(seat)
+      end
+    end
+    for _, seat in ipairs(expected_seats(plan, domains, resource, peers, seats)) do
+      if domains:class_of(seat.node) ~= domains:class_of(resource.active[1]) then
+        charge(seat)
       end
     end
   end

@@ -2,6 +2,7 @@ local clusters = require("tests.support.clusters")
 local files = require("tests.support.files")
 local roost = require("roost")
 local support = require("tests.policy.support")
+local tree = require("roost.tree")
 
 local layout = support.layout
 
@@ -56,6 +57,13 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
     it("does so in the simple profile too", function()
       assert.is_nil(layout(plan(tight(), nil, { profile = require("roost.simple") })).c)
       assert.equal("n1", layout(plan(tight(), "pack", { profile = require("roost.simple") })).c)
+    end)
+
+    it("has running resources change places in the simple profile", function()
+      local cluster =
+        { nodes = hosts(6, 6), resources = { vm("a", 3, "n1"), vm("b", 2, "n1"), vm("c", 4, "n2"), vm("d", 3) } }
+      local packed = layout(plan(cluster, "pack", { profile = require("roost.simple") }))
+      assert.same({ packed.a, packed.b }, { packed.d, packed.c })
     end)
 
     it("keeps to bans, and to the refusals of other policies", function()
@@ -162,6 +170,15 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ "a1", "a2", "b1" }, plan(cluster, "spread:skew=1"):nodes_of("web"))
       assert.equal(4, #plan(cluster, "spread:skew=2"):nodes_of("web"))
       assert.equal(3, #plan(cluster, "spread:skew=1", { events = { { standby = "b1" } } }):nodes_of("web"))
+    end)
+
+    it("moves nothing for a gap that a recovery is about to fill", function()
+      local cluster = racks({ { id = "web", instances = 3, running = { "a1", "a2", "b1" } } })
+      table.insert(cluster.nodes, { name = "b2", rack = "b" })
+      local options = { profile = require("roost.simple"), events = { { standby = "b1" } } }
+      local wanted = { ["web:0"] = "a1", ["web:1"] = "a2", ["web:2"] = "b2" }
+      assert.same(wanted, layout(plan(cluster, "spread:skew=1", tree.with(options))))
+      assert.same(wanted, layout(plan(cluster, "spread", tree.with(options))))
     end)
 
     it("warns of an attribute or a tag that does not exist", function()
@@ -276,6 +293,12 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ a = "n3", b = "n2", c = "n2", d = "n3" }, layout(result))
     end)
 
+    it("starts nothing new in the room that a recovery needs", function()
+      local cluster = fleet(vm("new", 4), vm("a", 6, "n1"), vm("b", 6, "n2"))
+      local options = { events = { { standby = "n1" } } }
+      assert.same({ a = "n3", b = "n2" }, layout(plan(cluster, "reserve", options)))
+    end)
+
     it("keeps no room for what no other node could take", function()
       local cluster = fleet({ id = "web", instances = 3, needs = { cpu = 2 } })
       assert.same({ "n1", "n2", "n3" }, plan(cluster, "reserve"):nodes_of("web"))
@@ -309,6 +332,10 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       local events = { { standby = "n1" }, { standby = "n2" } }
       assert.same({ a = "n3", b = "z", c = "n3" }, layout(plan(services(), nil, { events = events })))
       assert.same({ a = "z", b = "n3", c = "n3" }, layout(plan(services(), "spare", { events = events })))
+    end)
+
+    it("gives it to a service whose node has gone without a trace", function()
+      assert.equal("z", layout(plan(services(), "spare", { events = { { node_down = "n2" } } })).b)
     end)
 
     it("leaves it to the service that is there already", function()

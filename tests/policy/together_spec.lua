@@ -272,7 +272,12 @@ for name, profile in pairs({ simple = require("roost.simple"), pacemaker = roost
         local lost, rescuable = pick(fleet.nodes), {}
         for _, resource in ipairs(fleet.resources) do
           for _, node in ipairs(fleet.nodes) do
-            if node ~= lost and resource.running[1] and not resource.instances and is_open(fleet, resource, node.name) then
+            if
+              node ~= lost
+              and resource.running[1]
+              and not resource.instances
+              and is_open(fleet, resource, node.name)
+            then
               rescuable[resource] = true
             end
           end
