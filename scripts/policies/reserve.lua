@@ -296,6 +296,32 @@ local function move_in(fleet, item)
   end
 end
 
+--- An instance that is in no unit, since its clone has too few nodes, may yet start in place of one that is refused.
+--- It gets an item like that of another instance.
+---@param plan roost.Plan
+---@param fleet roost.reserve.Fleet
+local function add_idle_instances(plan, fleet)
+  local models = {}
+  for _, primitive in ipairs(plan:primitives()) do
+    models[primitive.name] = models[primitive.name] or fleet.item_of[primitive]
+  end
+  for _, primitive in ipairs(plan:primitives()) do
+    local model = models[primitive.name]
+    if model and not (fleet.item_of[primitive] or primitive.active[1]) then
+      local instance = primitive.parent.kind == "group" and primitive.parent or primitive
+      local unit = { resources = plan:primitives(instance), open = model.unit.open }
+      local item = { unit = unit, size = model.size, share = model.share }
+      item.apart = table.move(model.apart, 1, #model.apart, 1, {})
+      for _, other in ipairs(item.apart) do
+        table.insert(other.apart, item)
+      end
+      for _, member in ipairs(unit.resources) do
+        fleet.item_of[member] = fleet.item_of[member] or item
+      end
+    end
+  end
+end
+
 --- The nodes and the units, as they are before anything is placed.
 ---@param plan roost.Plan
 ---@return roost.reserve.Fleet
@@ -341,6 +367,7 @@ local function new_fleet(plan)
       fleet.item_of[unit.resources[1]].apart[i] = fleet.item_of[other.resources[1]]
     end
   end
+  add_idle_instances(plan, fleet)
 
   fleet.homeless.tolerated = rescue_from(fleet, fleet.homeless).missed
   for _, bin in ipairs(fleet.bins) do

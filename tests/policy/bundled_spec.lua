@@ -299,6 +299,11 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ a = "n3", b = "n2" }, layout(plan(cluster, "reserve", options)))
     end)
 
+    it("holds back even an instance for which a clone has no node to spare", function()
+      local cluster = fleet({ id = "web", instances = 4, needs = { cpu = 3 } }, vm("a", 6, "n1"), vm("b", 6, "n2"))
+      assert.same({}, plan(cluster, "reserve"):nodes_of("web"))
+    end)
+
     it("keeps no room for what no other node could take", function()
       local cluster = fleet({ id = "web", instances = 3, needs = { cpu = 2 } })
       assert.same({ "n1", "n2", "n3" }, plan(cluster, "reserve"):nodes_of("web"))
