@@ -24,6 +24,19 @@ local tree = require("roost.tree")
 ---@field assign? fun(plan: roost.Plan, primitive: roost.Resource, node: roost.Node?, cause: any)  for `plan:assign`
 ---@field place? fun(plan: roost.Plan, part: roost.Resource): roost.Node?  for `plan:place`
 
+--- Gives the profile that plans a cluster, and perhaps a warning about that choice.
+---@alias roost.ProfileChooser fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?
+
+--- The parts that follow from the description, for a profile that has none of its own.
+local DEFAULT_PARTS = {
+  events = function()
+    return (require("roost.model.events"))
+  end,
+  next_status = function()
+    return require("roost.model.running").next_status
+  end,
+}
+
 --- The library asks for the parts below. Those of the analyses and the command are in lua/types/parts.lua.
 --- - `read`: a function from a cluster and the profile to that cluster in the form that the steps take
 --- - `events`: a `roost.Events`
@@ -39,20 +52,6 @@ local tree = require("roost.tree")
 ---@field origin roost.Profile  the profile from which `with` and `replace` have made it, or itself
 ---@field file? string  the profile file that has made it
 ---@field for_cluster? roost.ProfileChooser  if it stands for one profile for each cluster, such as its own release
-
---- Gives the profile that plans a cluster, and perhaps a warning about that choice.
----@alias roost.ProfileChooser fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Profile, string?
-
---- The parts that follow from the description, for a profile that has none of its own.
-local DEFAULT_PARTS = {
-  events = function()
-    return (require("roost.model.events"))
-  end,
-  next_status = function()
-    return require("roost.model.running").next_status
-  end,
-}
-
 local Profile = {}
 Profile.__index = Profile
 
@@ -66,7 +65,7 @@ function Profile.new(definition)
     constraints = definition.constraints or {},
     formats = definition.formats or {},
     parts = definition.parts or {},
-  })
+  }) --[[@as roost.Profile]]
   profile.origin = profile
   return setmetatable(profile, Profile) --[[@as roost.Profile]]
 end

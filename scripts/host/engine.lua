@@ -72,8 +72,9 @@ end
 local function use_scripts(folder)
   require("roost.scripts").use(folder)
   last = nil
-  for key in pairs(cluster and cluster.memo or list.NONE) do
-    cluster.memo[key] = nil
+  local memo = cluster and cluster.memo or {}
+  for key in pairs(memo) do
+    memo[key] = nil
   end
   use_layers(layers)
 end

@@ -108,7 +108,7 @@ local function stand_in(object, key)
   end
 end
 
-local PLAN_FIELDS = list.join(policies.fields_of(setmetatable({}, Plan)), { "profile" })
+local PLAN_FIELDS = list.join(policies.fields_of(setmetatable({}, Plan)) --[[@as string[] ]], { "profile" })
 
 ---@type roost.SandboxOptions
 reach.sandbox = {

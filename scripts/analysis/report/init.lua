@@ -123,7 +123,7 @@ function report.of(result)
   local document = {
     file = plan.cluster.name:match("[^/]*$"),
     release = plan.profile.name,
-    profile = plan.profile.title or "the profile " .. plan.profile.name,
+    profile = plan.profile.title or ("the profile " .. plan.profile.name),
     version = core.version,
     quorum = result.quorum,
     notes = plan.cluster.notes,

@@ -19,7 +19,9 @@ local placers = setmetatable({}, {
 dispatch.placers = placers
 
 --- The step for one resource that a user can replace, `group` or `clone`.
----@type roost.ResourceStep
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Node?
 function dispatch.step(plan, resource)
   return require("roost.pacemaker.placement.own_steps").bundled(plan, resource)
 end
