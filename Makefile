@@ -7,9 +7,11 @@ LUA_PACKAGE ?= lua5.4
 CFLAGS ?= -O3
 
 # Asked when they are used, so that `make setup all` finds what it has just installed.
-PACKAGES := libxml-2.0 glib-2.0 zlib liblzma
+PACKAGES := libxml-2.0 glib-2.0 zlib liblzma jansson
 INCLUDES = -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LUA_PACKAGE) $(PACKAGES)))
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lbz2 -lm
+# Each shared library adds to the start of every run, so the command has its own copy of this one.
+COMMAND_JSON ?= -l:libjansson.a -Wl,--exclude-libs,libjansson.a
 LUA_LIBS = $(shell pkg-config --libs $(LUA_PACKAGE))
 
 # Scores are exact only if the compiler keeps each floating-point operation as it is written.
@@ -67,7 +69,7 @@ STATIC_LUA_LINKS = $(shell echo 'void *luaL_newstate(void); int main(void) { ret
 COMMAND_LUA ?= $(if $(STATIC_LUA_LINKS),$(STATIC_LUA),$(LUA_LIBS))
 
 $(BUILD)/roost: $(COMMAND_OBJECTS) $(ENGINE_OBJECTS)
-	$(LINK) -o $@ $^ $(COMMAND_LUA) $(LIBS)
+	$(LINK) -o $@ $^ $(COMMAND_LUA) $(COMMAND_JSON) $(LIBS)
 
 # The library
 

@@ -129,7 +129,7 @@ describe("input that cannot be read", function()
   for _, case in ipairs({
     { "empty", " \n", "^f: the input is empty" },
     { "binary", "PK\3\4\0\0", "^f: binary data" },
-    { "prose", "\nDear all,\nplease help\n", "^f:2: not a CIB, a Lua description" },
+    { "prose", "\nDear all,\nplease help\n", "^f:2: not a CIB, a description" },
     { "broken XML", '$ cat f\n<cib>\n<a x="1"y="2"/></cib>', "^f:3: broken XML: a space is missing" },
     { "other XML", "\n<crm_mon/>", "^f:2: not a CIB: the root element is <crm_mon>" },
     { "a CIB without configuration", "<cib><status/></cib>", "^f:1: the <cib> has no <configuration>" },

@@ -9,6 +9,7 @@ void roost_open_space(lua_State *L);
 void roost_open_text(lua_State *L);
 void roost_open_stream(lua_State *L);
 void roost_open_xml(lua_State *L);
+void roost_open_json(lua_State *L);
 void roost_open_sandbox(lua_State *L);
 
 __attribute__((visibility("default"))) int luaopen_roost_core(lua_State *L);

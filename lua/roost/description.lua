@@ -8,6 +8,7 @@ local resources = require("roost.description.resources")
 
 local description = {}
 
+local NONE = require("roost.list").NONE
 local ACTIVE_KEYS = check.names(keys.active)
 
 --- A description in one spelling. It is plain data, and is never changed. A value that has been checked is text.
@@ -60,7 +61,7 @@ local function check_names(described)
   local function visit(resource)
     check.claim(ids, resource.id, resource.path)
     for _, key in ipairs(ACTIVE_KEYS) do
-      for _, name in ipairs(resource[key] or {}) do
+      for _, name in ipairs(resource[key] or NONE) do
         if not (is_node[name] or may_bring_node(described.resources, name)) then
           check.fail(check.below(resource.path, key), fault.unknown("node", name, check.names(is_node)))
         end
@@ -84,7 +85,7 @@ local function normalize(given)
   if type(given) ~= "table" then
     check.mismatch("", "a table that describes a cluster (is `return` missing?)", given)
   end
-  local cluster = check.open_record(keys.cluster, check.snapshot(given), "")
+  local cluster = check.open_record(keys.cluster, given, "")
   local described = {
     resources = resources.of(cluster),
     nodes = nodes.of(cluster),
@@ -108,6 +109,14 @@ end
 ---@param name? string  what to call it in faults
 ---@return roost.Description
 function description.new(given, name)
+  return description.adopt(check.in_file(name, check.snapshot, given), name)
+end
+
+--- The same, for plain data that nobody else holds. It is used up.
+---@param given any
+---@param name? string
+---@return roost.Description
+function description.adopt(given, name)
   return check.in_file(name, normalize, given)
 end
 

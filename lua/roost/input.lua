@@ -96,6 +96,8 @@ local function read_stream(source, name, options, readers)
     if format == "lua" then
       local given = require("roost.sandbox").run(text, name, { trust = options.trust })
       result.description = require("roost.description").new(given, name)
+    elseif format == "json" then
+      result.description = require("roost.description").adopt(require("roost.description.json").parse(text, name), name)
     else
       result.root, result.notes = readers.shell(format, text, name)
     end

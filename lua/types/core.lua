@@ -61,6 +61,14 @@ function core.md5(text) end
 ---@return integer offset  from UTC, in seconds
 function core.parse_time(text) end
 
+--- Reads an object or an array, at most 100 levels deep and with no key twice. A `null` in an array is `false`.
+---@param text string
+---@param null? any  stands for `null` in an object
+---@return table?
+---@return string? message
+---@return integer? line
+function core.parse_json(text, null) end
+
 --- Compiles a POSIX extended regular expression, or gives nothing if it is invalid.
 ---@param pattern string
 ---@return roost.Regex?

@@ -54,7 +54,7 @@ end
 ---@return roost.Element
 function cib.of(cluster, needs_digests)
   local root = cluster.root
-  if needs_digests and cluster.format == "lua" then
+  if needs_digests and (cluster.format == "lua" or cluster.format == "json") then
     root = with_digests(cluster)
   end
   return tree.with(root, {

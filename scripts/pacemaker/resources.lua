@@ -60,6 +60,7 @@ function resources.new(plan, definition, parent, suffix)
     meta = definition.meta,
     needs = definition.needs,
     priority = definition.priority,
+    promotion_priority = definition.priority,
     is_fence_device = definition.is_fence_device,
     unique = definition.unique,
     parent = parent or false,

@@ -4,6 +4,8 @@ local roost = require("roost")
 
 local keys = {}
 
+local NONE = {}
+
 ---@param names string
 ---@return table<string, true>
 local function set_of(names)
@@ -126,7 +128,7 @@ function keys.check_resource(plan, described)
       refuse(plan, described.path, ('the key "%s" with the value %s'):format(setting[1], text))
     end
   end
-  for _, member in ipairs(described.members or {}) do
+  for _, member in ipairs(described.members or NONE) do
     keys.check_resource(plan, member)
   end
 end

@@ -41,8 +41,8 @@ end
 ---@param key string|integer
 ---@return string
 function check.below(path, key)
-  if math.type(key) then
-    return ("%s[%d]"):format(path, key)
+  if type(key) == "number" then
+    return path .. "[" .. key .. "]"
   end
   return path == "" and key --[[@as string]] or path .. "." .. key
 end
@@ -57,7 +57,9 @@ function check.names(map)
       names[#names + 1] = key
     end
   end
-  table.sort(names)
+  if names[2] then
+    table.sort(names)
+  end
   return names
 end
 
@@ -135,7 +137,9 @@ end
 
 ---@type roost.description.Check
 function check.name(value, path)
-  if type(value) ~= "string" and type(value) ~= "number" then
+  if type(value) == "string" and value:find("^[ -~]+$") then
+    return value -- nearly all are
+  elseif type(value) ~= "string" and type(value) ~= "number" then
     check.mismatch(path, "a name", value)
   elseif value == "" then
     check.fail(path, "a name cannot be empty")
@@ -216,6 +220,24 @@ function check.map(item)
     end
     return items
   end
+end
+
+local any_amounts = check.map(check.integer)
+
+--- Integers by name. A fleet has them on every resource, so the usual form is taken at once.
+---@type roost.description.Check
+function check.amounts(value, path)
+  if type(value) ~= "table" then
+    return any_amounts(value, path)
+  end
+  local amounts = {}
+  for name, amount in pairs(value) do
+    if math.type(amount) ~= "integer" or type(name) ~= "string" or not name:find("^[ -~]+$") then
+      return any_amounts(value, path)
+    end
+    amounts[name] = tostring(amount)
+  end
+  return amounts
 end
 
 --- The known name of which `name` is probably a misspelling, if there is one.

@@ -11,7 +11,7 @@ local keys = {}
 --- Fields by key; at [1], how many unnamed items there may be.
 ---@alias roost.description.Shape { [string]: roost.description.Field, [1]: number? }
 
-local texts, amounts = check.map(check.text), check.map(check.integer)
+local texts, amounts = check.map(check.text), check.amounts
 local names, items = check.list(check.name), check.list(check.any)
 
 --- A shape with the fields of all those given. A later one wins.

@@ -52,8 +52,8 @@ end
 ---@param resource roost.DescribedResource
 ---@return boolean
 local function asks_for_clone(resource)
-  for key in pairs(keys.cloning) do
-    if resource[key] then
+  for key in pairs(resource) do
+    if keys.cloning[key] then
       return true
     end
   end

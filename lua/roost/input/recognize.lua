@@ -1,7 +1,7 @@
 --- Recognizes the format of an input by its first line that is no prompt, comment or the like.
 local fault = require("roost.fault")
 
----@alias roost.InputFormat "xml"|"lua"|"crm"|"pcs"
+---@alias roost.InputFormat "xml"|"lua"|"json"|"crm"|"pcs"
 
 ---@param line string  without its indentation
 ---@return boolean
@@ -59,13 +59,16 @@ return function(head, name, shell_of)
   if head:find("\0", 1, true) and not head:find("^<[^\0]", first) then
     fault.raise("input", "binary data: unpack an archive first, and save UTF-16 with a byte order mark", name)
   end
+  if not name:find("%.lua$") and (head:find('^{%s*["}]', first) or name:find("%.json$")) then
+    return "json", 1
+  end
   local format, position = first_code(head, name)
   local starts_as_code = position == first or head:find("^%-%-", first)
   local shell = not starts_as_code and shell_of(head:sub(1, position - 1))
   if shell then
     return shell, 1
   elseif not format then
-    local message = 'not a CIB, a Lua description, or the text of "crm configure show" or "pcs config"'
+    local message = 'not a CIB, a description in Lua or JSON, or the text of "crm configure show" or "pcs config"'
     error(fault.new("input", message, name, select(2, head:sub(1, first):gsub("\n", "")) + 1))
   end
   local start = declaration_after_comments(head, position)

@@ -160,17 +160,21 @@ local GUEST_META = { guest = meta("remote-node") }
 
 keys.cloning = as_meta(common.cloning)
 
-local META_NAMES = {}
+local IS_META_NAME = {}
 for _, field in pairs(join(META, GROUP_META, GUEST_META, keys.cloning)) do
-  META_NAMES[#META_NAMES + 1] = field.pair
+  IS_META_NAME[field.pair] = true
 end
 
+--- Any name may be a label, but one of Pacemaker's with `_` for `-` is surely meant as that.
 META.meta = {
   set = "meta_attributes",
   check = function(value, path)
     local pairs_given = texts(value, path)
     for _, pair in ipairs(check.names(pairs_given)) do
-      check.distinct(pair, META_NAMES, path, "write the set under xml")
+      local meant = pair:gsub("_", "-")
+      if IS_META_NAME[meant] then
+        check.distinct(pair, { meant }, path, "write the set under xml")
+      end
     end
     return pairs_given
   end,

@@ -108,9 +108,9 @@ local function refusal(scene, instance)
       return { actions.unmanaged(scene, member) }
     elseif not member.node then
       return { { text = ("%s is stopped on %s"):format(member.name, node.name), next = { { "state", member } } } }
-    elseif member.priority < 0 and member.placement.priority_changes then
+    elseif member.promotion_priority < 0 and member.placement.priority_changes then
       return weighing.bars(scene, weigh.mentions(plan, { claims.own(member, node) }))
-    elseif member.priority < 0 then
+    elseif member.promotion_priority < 0 then
       return { { text = ("its priority is negative (%s)"):format(cite.setting(plan, member, "priority")) } }
     end
   end

@@ -93,7 +93,7 @@ local function compare(plan, a, b)
     return active_a - active_b
   end
   local order = prefer(b.barred, a.barred)
-    or prefer_lower(b.instance.priority, a.instance.priority)
+    or prefer_lower(b.instance.promotion_priority, a.instance.promotion_priority)
     or prefer(a.node, b.node)
   if order then
     return order

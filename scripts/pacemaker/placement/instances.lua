@@ -41,7 +41,7 @@ end
 ---@param amount roost.Score
 ---@param cause roost.Cause
 function instances.add_priority(instance, amount, cause)
-  instance.priority = core.add(instance.priority, amount)
+  instance.promotion_priority = core.add(instance.promotion_priority, amount)
   instance.placement.priority_changes = instance.placement.priority_changes or {}
   table.insert(instance.placement.priority_changes, { amount = amount, cause = cause })
 end

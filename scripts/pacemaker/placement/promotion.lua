@@ -23,7 +23,7 @@ local promotion = {}
 function promotion.prefer_nodes(plan, clone)
   for _, instance in ipairs(clone.children) do
     local nodes_to_try = instance.row:nodes()
-    if instance.kind == "primitive" and instance.priority >= 0 then
+    if instance.kind == "primitive" and instance.promotion_priority >= 0 then
       nodes_to_try = instance.row:nodes(0) -- a banned node gives it nothing
     end
     for _, node in ipairs((nodes_to_try & plan.usable):nodes()) do
@@ -31,8 +31,8 @@ function promotion.prefer_nodes(plan, clone)
       if score > 0 then
         instance.row:add(node, score, plan:cause("promotion-score", instance))
       end
-      if score > instance.priority then
-        instance.priority = score
+      if score > instance.promotion_priority then
+        instance.promotion_priority = score
       end
     end
   end
@@ -74,12 +74,12 @@ local ORIGINS = { [STOPPED] = "stopped", [UNPROMOTED] = "unpromoted" }
 local function claim_of(plan, instance, node)
   local next_role = roles.highest(instance, "next_role")
   if next_role == UNKNOWN or next_role == STARTED then
-    instance.priority = promotability.score(plan, instance, node, -1) --[[@as integer]]
+    instance.promotion_priority = promotability.score(plan, instance, node, -1) --[[@as integer]]
   elseif next_role ~= PROMOTED then
-    instance.priority = -INFINITY
+    instance.promotion_priority = -INFINITY
   end
   local origin = plan:cause(ORIGINS[next_role] or "promotion-score", instance)
-  instance.placement.priority_changes = origin and { { amount = instance.priority, cause = origin } }
+  instance.placement.priority_changes = origin and { { amount = instance.promotion_priority, cause = origin } }
   for _, location in ipairs(list.join(instance.placement.locations, instance.parent.placement.locations)) do
     local score = location.role == PROMOTED and location.scores:get(node)
     if score then
@@ -89,7 +89,7 @@ local function claim_of(plan, instance, node)
   for _, colocation in ipairs(colocation_lists.of(plan, instance, "primaries")) do
     follow_for_promotion(plan, instance, colocation)
   end
-  return next_role == PROMOTED and INFINITY or instance.priority
+  return next_role == PROMOTED and INFINITY or instance.promotion_priority
 end
 
 ---@param resource roost.pacemaker.Resource
@@ -195,7 +195,7 @@ local function disqualification(plan, clone, resource)
     return "unmanaged"
   end
   local container = nodes.container_of(node)
-  if resource.priority < 0 then
+  if resource.promotion_priority < 0 then
     return "priority"
   elseif not plan.usable:has(node) or (container and not container.node) then
     return "unusable"
