@@ -11,6 +11,7 @@ local resources = {}
 
 --- A list that starts as the shared empty one is replaced when it grows, not changed.
 ---@class roost.pacemaker.Resource: roost.Resource
+---@field promotion_priority integer  its `priority`, until promotion scores take the place of that
 ---@field definition roost.Definition
 ---@field status roost.pacemaker.ResourceStatus
 ---@field constraints roost.pacemaker.ResourceConstraints

@@ -31,6 +31,11 @@ end
 ---@return roost.simple.Victim[]
 local function candidates(plan, lot, node, priority)
   local found, seen, needs = {}, {}, lots.needs(lot)
+  for _, top in ipairs(company.of(plan, lots.top_of(lot[1]))) do
+    for _, primitive in ipairs(plan:primitives(top)) do
+      seen[lots.owner_of(primitive)] = true -- they share its turn, which would then come again for ever
+    end
+  end
   local function consider(primitive)
     local owner = lots.owner_of(primitive)
     if seen[owner] or not primitive.node then

@@ -192,6 +192,7 @@ function turns.run(plan, tops)
 
   local changes, seen = 0, {} -- for each resource, how many changes there had been at the end of its last turn
   local queue, next_in_queue
+  local times_out = {}
 
   --- What was put out waits among the others, by its priority.
   local function requeue(top)
@@ -203,7 +204,10 @@ function turns.run(plan, tops)
       table.insert(into, position, top)
     end
     seen[top] = nil
-    insert(queue, next_in_queue)
+    times_out[top] = (times_out[top] or 0) + 1
+    if times_out[top] < MOST_PASSES then
+      insert(queue, next_in_queue)
+    end
     if not is_listed[top] then
       is_listed[top] = true
       insert(unsettled, 1)
@@ -223,11 +227,15 @@ function turns.run(plan, tops)
       if seen[top] ~= changes then
         local members = company.of(plan, top)
         plan.put_out = {}
-        if take(plan, members) or plan.put_out[1] then
+        local has_changed = take(plan, members) or plan.put_out[1] ~= nil
+        if has_changed then
           changes = changes + 1
         end
         for _, member in ipairs(members) do
           seen[member] = changes
+          if has_changed and (members[2] or top.kind == "clone") then
+            seen[member] = changes - 1 -- one part may have made room for another that went before it
+          end
         end
         for _, victim in ipairs(plan.put_out) do
           requeue(victim)

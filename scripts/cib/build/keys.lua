@@ -162,7 +162,9 @@ keys.cloning = as_meta(common.cloning)
 
 local IS_META_NAME = {}
 for _, field in pairs(join(META, GROUP_META, GUEST_META, keys.cloning)) do
-  IS_META_NAME[field.pair] = true
+  if field.pair then
+    IS_META_NAME[field.pair] = true
+  end
 end
 
 --- Any name may be a label, but one of Pacemaker's with `_` for `-` is surely meant as that.
