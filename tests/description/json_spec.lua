@@ -14,7 +14,7 @@ describe("a description in JSON", function()
  "resources": [{"group": "g", "members": ["a", {"id": "b", "priority": null}], "running": "n2"}]}]]
 
   it("has `members` for what Lua writes without a key, under any profile", function()
-    for _, profile in ipairs({ roost.release(), require("roost.simple") }) do
+    for _, profile in ipairs({ roost.release(), (require("roost.simple")) }) do
       local plan = roost.parse(TEXT):plan({ profile = profile })
       assert.same({ 2, { "n2" }, { "g" } }, { #plan:primitives("g"), plan:nodes_of("g"), plan.tags.members })
     end

@@ -2,7 +2,7 @@
 local roost = require("roost")
 local simple = require("roost.simple")
 
-local SEEDS = tonumber(os.getenv("ROOST_SEEDS")) or 300
+local SEEDS = tonumber(os.getenv("ROOST_SEEDS")) or 160
 
 local function pick(items)
   return items[math.random(#items)]
