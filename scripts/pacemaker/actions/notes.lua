@@ -6,6 +6,7 @@ local expiry = require("roost.pacemaker.status.expiry")
 local fence = require("roost.pacemaker.actions.fence")
 local flag = require("roost.pacemaker.actions.flags")
 local histories = require("roost.pacemaker.status.histories")
+local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local parts = require("roost.pacemaker.actions.parts")
@@ -84,7 +85,7 @@ end
 
 function ACT_ON.history(graph, note, state)
   local entries = note.detail
-  local first, last_stop = histories.since_start(entries)
+  local first, last_stop = history_facts.since_start(entries)
   for i = math.max(first, last_stop + 1), #entries do
     local entry = entries[i]
     if entry.interval > 0 and entry.status ~= -1 then
@@ -119,7 +120,7 @@ end
 local function clear_quiet_failures(graph, node)
   local plan = graph.plan
   local listing = histories.of(plan.config, node.status.state)
-  for _, position in ipairs(histories.quiet_failures(listing)) do
+  for _, position in ipairs(history_facts.quiet_failures(listing)) do
     local name, entry = listing.names[position], histories.at(plan.config, listing, position).entries[1]
     local owner = list.first(plan.status.history_names[name] or { plan.by_id[name] }, function(resource)
       return node.status.known[resource]
@@ -156,7 +157,7 @@ return function(graph)
   local as_noted = { unclean = true }
   for _, note in ipairs(graph.plan.status.notes) do
     local present = graph.nodes[note.node]
-    as_noted.online = note.online
+    as_noted.online = note.online or note.kind == "history"
     as_noted.needs_reset = note.needs_reset
     as_noted.fencings = present.fencings
     graph.nodes[note.node] = as_noted

@@ -3,6 +3,7 @@ local changes = require("roost.pacemaker.actions.changes")
 local fence = require("roost.pacemaker.actions.fence")
 local flag = require("roost.pacemaker.actions.flags")
 local histories = require("roost.pacemaker.status.histories")
+local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local parts = require("roost.pacemaker.actions.parts")
@@ -167,7 +168,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@param entries roost.Entry[]
 local function review_entries(graph, state, node, entries)
-  local first, last_stop = histories.since_start(entries)
+  local first, last_stop = history_facts.since_start(entries)
   if last_stop >= first then
     return
   end
@@ -222,7 +223,7 @@ end
 ---@param name string
 ---@param state roost.ResourceState
 local function add_owner(owners, name, state)
-  local agent = not state.resource.orphan and histories.agent_of(state.resource.definition.element)
+  local agent = not state.resource.orphan and history_facts.agent_of(state.resource.definition.element)
   local namesakes = owners[name]
   if not namesakes then
     owners[name] = { state, agent = agent }
@@ -256,7 +257,7 @@ end
 local function review_node(graph, node, owners)
   local config = graph.plan.config
   local listing = histories.of(config, node.status.state)
-  local names, agents = listing.names, histories.agents(listing)
+  local names, agents = listing.names, history_facts.agents(listing)
   local is_active, active_names = {}, {}
   for _, resource in ipairs(node.status.active) do
     is_active[resource] = true
@@ -268,7 +269,7 @@ local function review_node(graph, node, owners)
     if namesakes and (namesakes.agent ~= agents[i] or active_names[names[i]]) then
       for _, state in ipairs(namesakes) do
         local resource = state.resource
-        local has_new_agent = agents[i] ~= (namesakes.agent or histories.agent_of(resource.definition.element))
+        local has_new_agent = agents[i] ~= (namesakes.agent or history_facts.agent_of(resource.definition.element))
         if has_new_agent or resource.orphan or is_active[resource] then
           review_history(graph, state, node, histories.at(config, listing, i), has_new_agent)
         end

@@ -26,7 +26,8 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param remote roost.Set
 local function constrain_primitive(plan, resource, remote)
-  if resource.needs ~= list.NONE or resource.definition.requires == "unfencing" then
+  local takes_room = resource.needs ~= list.NONE and plan.config.options.strategy ~= "default"
+  if takes_room or resource.definition.requires == "unfencing" then
     resource.placement.first_nodes = resource.row:nodes()
   end
   local container = resource.container

@@ -11,7 +11,7 @@ local record = {}
 ---@field resource? roost.pacemaker.Resource
 ---@field node roost.pacemaker.Node
 ---@field detail? any  why it is fenced or cleared, the entries of a history, or the entry that was compared
----@field online boolean  the node, at that moment
+---@field online? boolean  the node, at that moment. A history is noted only if it is
 ---@field needs_reset? boolean
 ---@field is_connected? boolean  a remote node's connection had not failed
 

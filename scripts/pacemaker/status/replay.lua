@@ -1,6 +1,5 @@
 --- Replays the histories of one node, to find what runs there and what has failed.
 local after_history = require("roost.pacemaker.status.after_history")
-local effects = require("roost.pacemaker.status.effects")
 local histories = require("roost.pacemaker.status.histories")
 local history_owners = require("roost.pacemaker.status.history_owners")
 local list = require("roost.list")
@@ -21,7 +20,8 @@ local function read_history(plan, resource, node, entries)
     results.apply(reading, entries[i])
   end
   if entries[1] and node.status.online then
-    effects.leave_note(plan, "history", resource, node, entries)
+    local notes = plan.status.notes
+    notes[#notes + 1] = { kind = "history", resource = resource, node = node, detail = entries }
   end
   after_history.apply(reading)
   local status, target = resource.status, resource.definition.target_role
@@ -44,7 +44,7 @@ local function read_lock(plan, resource, node, history)
   if since ~= 0 and (limit == 0 or plan.config.now.seconds <= since + limit) then
     resource.status.lock_node = node
   elseif since ~= 0 then
-    effects.leave_note(plan, "lock", resource, node)
+    require("roost.pacemaker.status.effects").leave_note(plan, "lock", resource, node)
   end
 end
 
@@ -85,7 +85,7 @@ return function(plan, node, state)
     quiet = list.NONE -- any history may hold a lock
   elseif may_expire then -- a failure record may clear a fail count, even if it says only "not running"
     quiet = list.join(quiet, {})
-    for _, position in ipairs(histories.quiet_failures(listing)) do
+    for _, position in ipairs(require("roost.pacemaker.status.history_facts").quiet_failures(listing)) do
       quiet[position] = false
     end
   end
