@@ -1,6 +1,8 @@
 --- Keeps the instances of each clone or bundle, or else the resources of one tag, in different racks or sites.
 local INFINITY = require("roost").INFINITY
 
+local TRUE = { ["true"] = true, yes = true, y = true, on = true, ["1"] = true }
+
 --- Adds to `peers` what the id of a tag or a resource stands for. A clone or a bundle stands for its instances.
 ---@param plan roost.Plan
 ---@param id string
@@ -65,6 +67,13 @@ local function home_of(plan, peer)
   if node and not is_disabled(peer) and plan.usable:has(node) and (peer.row:get(node) or -INFINITY) > -INFINITY then
     return node
   end
+end
+
+--- Whether it matters which copies of a clone are stopped: one may be promoted, or each has a part of its own to play.
+---@param clone roost.Resource
+---@return boolean
+local function has_distinct_copies(clone)
+  return TRUE[(clone.meta.promotable or ""):lower()] or TRUE[(clone.meta["globally-unique"] or ""):lower()] or false
 end
 
 --- If a clone runs more copies than it is to have: for each node that runs one, whether it keeps any. They are kept
@@ -273,7 +282,7 @@ return function(attribute, penalty, tag, skew)
     end
     shrinking = {}
     for _, top in ipairs(plan.resources) do
-      if top.kind == "clone" then
+      if top.kind == "clone" and not has_distinct_copies(top) then
         shrinking[top] = survivors_of(plan, domains, top)
       end
     end

@@ -164,6 +164,12 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ "a1", "b1" }, plan(cluster, "spread"):nodes_of("web"))
     end)
 
+    it("does not choose which copies of a promotable clone are kept", function()
+      local clone = { id = "db", instances = 2, promotable = true, stickiness = "INFINITY" }
+      local cluster = racks({ tree.with(clone, { unpromoted = { "a1", "b1" }, promoted = "a2" }) })
+      assert.same(plan(cluster):nodes_of("db"), plan(cluster, "spread"):nodes_of("db"))
+    end)
+
     it("lets no rack lead by more than the skew, and counts only those with a usable node", function()
       local cluster = racks({ { id = "web", instances = 4 } })
       table.insert(cluster.nodes, { name = "a3", rack = "a" })
@@ -242,6 +248,12 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ x = "n1", y = "n2" }, layout(plan(two_on_one(), "steady")))
       local cluster = two_on_one({ { location = "y", node = "n1", score = 1 } })
       assert.same({ x = "n2", y = "n1" }, layout(plan(cluster, "steady")))
+    end)
+
+    it("leaves what is stuck where it is, even if a location insists as much on another node", function()
+      local cluster = two_on_one({ { location = "y", node = "n2", score = "INFINITY" } })
+      cluster.defaults.stickiness = "INFINITY"
+      assert.same(layout(plan(cluster)), layout(plan(cluster, "steady")))
     end)
 
     it("moves nothing from a node that another policy prefers", function()

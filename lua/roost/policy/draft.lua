@@ -113,13 +113,16 @@ local function accepted_by(policies, adviser, subjects, nodes, from)
   return nodes
 end
 
---- Leaves a unit only the nodes that its rows, without stickiness, rank as high as the node that it has.
+--- Leaves a unit only the nodes that its rows, without stickiness, rank as high as the node that it has. A score of
+--- INFINITY holds it there.
 ---@param plan roost.Plan
 ---@param unit roost.Unit
 local function keep_to_preferences(plan, unit)
   for _, primitive in ipairs(unit.resources) do
     local score = primitive.row:get(unit.node)
-    if score and primitive.active[1] == unit.node then
+    if score == INFINITY then
+      unit.nodes = plan.space:set()
+    elseif score and primitive.active[1] == unit.node then
       score = score - plan.hooks.policies.together.stickiness(primitive)
     end
     if score then

@@ -108,7 +108,10 @@ local function has_optional_colocation(resource)
       return true
     end
   end
-  return resource.parent and has_optional_colocation(resource.parent)
+  if resource.parent then
+    return has_optional_colocation(resource.parent)
+  end
+  return false
 end
 
 --- Whether a colocation is about single nodes and nothing else.
