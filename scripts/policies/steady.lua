@@ -5,15 +5,19 @@
 --- its size. Every move lowers it, so no later plan takes a move back.
 local roost = require("roost")
 
+local sqrt = math.sqrt
+
 local LEAST_GAIN = 1e-7 -- a smaller one may be a rounding error
 local SHELVES_PER_DOUBLING = 8
 local SOURCES = 8 -- how many of the busiest nodes compete for each move
+local TARGETS = 16 -- and how many of the lightest, once some move has been found
 
 --- A node. Amounts are lists, with one number for each measure of load.
 ---@class roost.steady.Bin
 ---@field node roost.Node
 ---@field used number[]
 ---@field capacity number[]
+---@field divisors number[]  the capacity, but at least 1
 ---@field load number  its fullest capacity, as a fraction
 ---@field shelves roost.steady.Item[][]  what it may give up, in lists of about one size
 ---@field shelf_for table<integer, roost.steady.Item[]>
@@ -27,9 +31,10 @@ local SOURCES = 8 -- how many of the busiest nodes compete for each move
 ---@class roost.steady.Layout
 ---@field plan roost.Plan
 ---@field draft roost.Draft
----@field bins roost.steady.Bin[]
+---@field bins roost.steady.Bin[]  the lightest first
 ---@field totals number[]  the capacity of all nodes
 ---@field variances number[]  of how full they are
+---@field deviations number[]  the roots of those
 ---@field is_counting boolean  there are no capacities, so the load is the number of primitives
 ---@field tolerance number
 
@@ -83,7 +88,7 @@ local function charge(bin, size, sign)
   bin.load = 0
   for d = 1, #size do
     bin.used[d] = bin.used[d] + sign * size[d]
-    bin.load = math.max(bin.load, bin.used[d] / math.max(bin.capacity[d], 1))
+    bin.load = math.max(bin.load, bin.used[d] / bin.divisors[d])
   end
 end
 
@@ -109,9 +114,10 @@ local function survey(layout)
     local used, squares = 0, 0
     for _, bin in ipairs(layout.bins) do
       used = used + bin.used[d]
-      squares = squares + bin.used[d] ^ 2 / math.max(bin.capacity[d], 1)
+      squares = squares + bin.used[d] ^ 2 / bin.divisors[d]
     end
     layout.variances[d] = math.max(squares / total - (used / total) ^ 2, 0)
+    layout.deviations[d] = sqrt(layout.variances[d])
   end
 end
 
@@ -129,10 +135,9 @@ local function gain_of(layout, size, source, target)
       if used + amount > capacity and not layout.is_counting then
         return 0
       end
-      local relief = (2 * source.used[d] - amount) / math.max(source.capacity[d], 1)
-      local fall = amount * (relief - (2 * used + amount) / capacity) / layout.totals[d]
-      local variance = layout.variances[d]
-      gain = gain + variance ^ 0.5 - math.max(variance - fall, 0) ^ 0.5
+      local relief = (2 * source.used[d] - amount) / source.divisors[d]
+      local variance = layout.variances[d] - amount * (relief - (2 * used + amount) / capacity) / layout.totals[d]
+      gain = gain + layout.deviations[d] - (variance > 0 and sqrt(variance) or 0)
     end
   end
   return gain
@@ -162,8 +167,11 @@ local function best_from_shelf(layout, source, shelf, best)
   local light = layout.tolerance > 0 and source.load * (1 - layout.tolerance) or math.huge
   for position = #shelf, 1, -1 do
     local item, is_barred = shelf[position], false
-    for _, target in ipairs(layout.bins) do
-      local gain = target ~= source and target.load < light and gain_of(layout, item.size, source, target) or 0
+    for rank, target in ipairs(layout.bins) do
+      if target.load >= light or best and rank > TARGETS then
+        break
+      end
+      local gain = target ~= source and gain_of(layout, item.size, source, target) or 0
       if gain > (best and best.gain or LEAST_GAIN) then
         if may_enter(layout, item, target.node) then
           best = { gain = gain, source = source, shelf = shelf, position = position, target = target }
@@ -191,12 +199,23 @@ local function is_busier(a, b)
   return a.node.name < b.node.name
 end
 
+---@param a roost.steady.Bin
+---@param b roost.steady.Bin
+---@return boolean
+local function is_lighter(a, b)
+  if a.load ~= b.load then
+    return a.load < b.load
+  end
+  return a.node.name < b.node.name
+end
+
 --- The best move from the busiest bins that have one. A bin that has none is left out of `sources` from now on.
 ---@param layout roost.steady.Layout
 ---@param sources roost.steady.Bin[]
 ---@return roost.steady.Move?
 local function best_move(layout, sources)
   survey(layout)
+  table.sort(layout.bins, is_lighter)
   table.sort(sources, is_busier)
   local best
   local rank = 1
@@ -240,6 +259,9 @@ end
 ---@param items roost.steady.Item[]
 ---@param most number
 local function balance(layout, items, most)
+  if most == 0 or not items[1] then
+    return
+  end
   local bin_of = {}
   for _, bin in ipairs(layout.bins) do
     bin_of[bin.node] = bin
@@ -292,10 +314,17 @@ local function even_out(plan, draft, tolerance, moves)
   local measures = measures_of(plan, draft.units)
   local bins, bin_of, totals = {}, {}, {}
   for i, node in ipairs(plan.nodes) do
-    bins[i] = { node = node, used = as_list({}, measures, 0), capacity = as_list(node.capacity, measures, 1), load = 0 }
+    bins[i] = {
+      node = node,
+      used = as_list({}, measures, 0),
+      capacity = as_list(node.capacity, measures, 1),
+      divisors = {},
+      load = 0,
+    }
     bin_of[node] = bins[i]
     for d, amount in ipairs(bins[i].capacity) do
-      totals[d] = (totals[d] or 0) + math.max(amount, 1)
+      bins[i].divisors[d] = math.max(amount, 1)
+      totals[d] = (totals[d] or 0) + bins[i].divisors[d]
     end
   end
 
@@ -315,6 +344,7 @@ local function even_out(plan, draft, tolerance, moves)
     bins = bins,
     totals = totals,
     variances = {},
+    deviations = {},
     is_counting = not measures[1],
     tolerance = 0,
   }
