@@ -10,8 +10,6 @@ CFLAGS ?= -O3
 PACKAGES := libxml-2.0 glib-2.0 zlib liblzma jansson
 INCLUDES = -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LUA_PACKAGE) $(PACKAGES)))
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lbz2 -lm
-# Each shared library adds to the start of every run, so the command has its own copy of this one.
-COMMAND_JSON ?= -l:libjansson.a -Wl,--exclude-libs,libjansson.a
 LUA_LIBS = $(shell pkg-config --libs $(LUA_PACKAGE))
 
 # Scores are exact only if the compiler keeps each floating-point operation as it is written.
@@ -68,8 +66,15 @@ STATIC_LUA_LINKS = $(shell echo 'void *luaL_newstate(void); int main(void) { ret
 	$(LINK) -o $(BUILD)/objects/trial -x c - $(STATIC_LUA) $(LIBS) 2>/dev/null && echo yes)
 COMMAND_LUA ?= $(if $(STATIC_LUA_LINKS),$(STATIC_LUA),$(LUA_LIBS))
 
+# Each shared library adds to the start of every run, so the command takes the static ones of these that are there.
+# libxml2 stays shared, as it needs ICU, and so do zlib and liblzma, which it loads anyway.
+COMMAND_STATIC ?= libjansson.a libglib-2.0.a libbz2.a
+STATIC_FOUND = $(wildcard $(foreach archive,$(COMMAND_STATIC),$(shell $(CC) -print-file-name=$(archive))))
+STATIC_LIBS = $(foreach path,$(STATIC_FOUND),$(path) -Xlinker --exclude-libs=$(notdir $(path))) \
+	$(shell pkg-config --static --libs glib-2.0)
+
 $(BUILD)/roost: $(COMMAND_OBJECTS) $(ENGINE_OBJECTS)
-	$(LINK) -o $@ $^ $(COMMAND_LUA) $(COMMAND_JSON) $(LIBS)
+	$(LINK) -o $@ $^ $(COMMAND_LUA) $(STATIC_LIBS) $(LIBS)
 
 # The library
 
