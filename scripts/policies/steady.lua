@@ -10,7 +10,7 @@ local sqrt = math.sqrt
 local LEAST_GAIN = 1e-7 -- a smaller one may be a rounding error
 local SHELVES_PER_DOUBLING = 8
 local SOURCES = 8 -- how many of the busiest nodes compete for each move
-local TARGETS = 16 -- and how many of the lightest, once some move has been found
+local TARGETS = 20 -- and how many of the lightest, once some move has been found
 
 --- A node. Amounts are lists, with one number for each measure of load.
 ---@class roost.steady.Bin
@@ -334,7 +334,11 @@ local function even_out(plan, draft, tolerance, moves)
     if bin then
       local size = as_list(unit.given, measures, #unit.resources - #unit.stopped)
       charge(bin, size, 1)
-      table.insert(unit.node == unit.current and settled or arriving, { unit = unit, size = size })
+      if unit.node == unit.current then
+        table.insert(settled, { unit = unit, size = size })
+      else
+        table.insert(arriving, { unit = unit, size = size })
+      end
     end
   end
 

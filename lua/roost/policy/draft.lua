@@ -359,11 +359,16 @@ end
 --- the draft. Those that run only in part come last, so that their stopped primitives cannot take another's room.
 ---@return roost.Unit[]
 function Draft:order_of_units()
-  local last_first = list.distinct(list.reversed(list.join(self.units, self.moved)))
+  local sent = list.filter(list.join(self.units, self.moved), function(unit)
+    return self:needs_target(unit)
+  end)
+  local last_first = list.distinct(list.reversed(sent))
   local whole, partial = {}, {}
   for _, unit in ipairs(list.reversed(last_first)) do
-    if self:needs_target(unit) then
-      table.insert(unit.stopped[1] and partial or whole, unit)
+    if unit.stopped[1] then
+      table.insert(partial, unit)
+    else
+      table.insert(whole, unit)
     end
   end
   return list.join(whole, partial)
