@@ -9,13 +9,15 @@ local turns = {}
 --- A user's scores could chase each other for ever. Those of the bundled kinds cannot.
 local MOST_PASSES = 50
 
---- The highest priority goes first. Equals keep the order of the description.
+--- The highest priority goes first. Of equals, what runs goes before what is new, and then the description decides.
 ---@param a roost.Resource
 ---@param b roost.Resource
 ---@return boolean
 function turns.precedes(a, b)
   if a.priority ~= b.priority then
     return a.priority > b.priority
+  elseif (a.active[1] == nil) ~= (b.active[1] == nil) then
+    return a.active[1] ~= nil
   end
   return a.position < b.position
 end

@@ -124,6 +124,20 @@ for _, base in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("
       assert.matches("licence: one is enough", explain.reason(plan:outcome(), "new"))
     end)
 
+    it("keeps the share of what is drained from something new", function()
+      local plan = cluster:plan({ profile = profile, events = { { standby = "n2" } } })
+      assert.equal("- n1", homes(plan, "new", "old"))
+    end)
+
+    it("keeps the share of what may stay from something that is drained", function()
+      local both = roost.cluster({
+        nodes = { { name = "n1", standby = true }, "n2" },
+        resources = { { id = "drained", running = "n1" }, { id = "old", running = "n2" } },
+        constraints = { { id = "licence", alone = { "drained", "old" } } },
+      })
+      assert.equal("- n2", homes(both:plan({ profile = profile }), "drained", "old"))
+    end)
+
     it("still holds after events", function()
       local plan = cluster:plan({ profile = profile, events = { { standby = "n1" }, "then", { unstandby = "n1" } } })
       assert.equal("- n2", homes(plan, "new", "old"))

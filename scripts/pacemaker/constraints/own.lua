@@ -33,7 +33,8 @@ function own.read(plan)
 end
 
 --- A constraint is asked about what runs before it is asked about what does not. So all that runs under one moves up,
---- to just before the first that waits under one.
+--- to just before the first that waits under one. What must leave its node goes between them, or it could take the share
+--- of one that may stay.
 ---@param plan roost.pacemaker.Plan
 function own.running_first(plan)
   local function is_constrained(primitive)
@@ -42,16 +43,23 @@ function own.running_first(plan)
   local function runs(primitive)
     return primitive.active[1] ~= nil
   end
-  local front, back = {}, {}
+  local function may_stay(primitive)
+    return runs(primitive) and plan.usable:has(primitive.active[1])
+  end
+  local staying, leaving, waiting = {}, {}, {}
   for _, top in ipairs(plan.resources) do
     local constrained = list.filter(plan:primitives(top), is_constrained)
-    if list.any(constrained, runs) or not (constrained[1] or back[1]) then
-      table.insert(front, top)
+    if list.any(constrained, may_stay) then
+      table.insert(staying, top)
+    elseif list.any(constrained, runs) then
+      table.insert(leaving, top)
+    elseif constrained[1] or waiting[1] then
+      table.insert(waiting, top)
     else
-      table.insert(back, top)
+      table.insert(leaving[1] and leaving or staying, top)
     end
   end
-  table.move(list.join(front, back), 1, #plan.resources, 1, plan.resources)
+  table.move(list.join(list.join(staying, leaving), waiting), 1, #plan.resources, 1, plan.resources)
 end
 
 return own
