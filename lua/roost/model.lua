@@ -355,7 +355,7 @@ local function add_instances(plan, clone, running, running_count)
     local message = 'the step "instances" must give a whole number up to %d for %s'
     fault.raise("script", message:format(MOST_INSTANCES, clone.id), plan.profile.file)
   end
-  clone.wanted = math.max(count, 0)
+  clone.wanted = math.max(count --[[@as integer]], 0)
   local member = clone.described.members[1]
   for number = 0, member.kind and math.max(clone.wanted, math.min(running_count, MOST_INSTANCES)) - 1 or -1 do
     local instance = new_resource(plan, member, clone, running, number)

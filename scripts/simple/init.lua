@@ -47,6 +47,17 @@ local function place(plan)
   turns.run(plan, plan.resources)
 end
 
+--- What `plan:place` does.
+---@param plan roost.simple.Plan
+---@param part roost.simple.Resource
+local function place_freely(plan, part)
+  if part.kind == "clone" then
+    return turns.clone(plan, part)
+  end
+  lots.lift(plan, part)
+  choice.settle(plan, part, true)
+end
+
 return roost.profile({
   name = "simple",
   steps = {
@@ -64,13 +75,7 @@ return roost.profile({
     instances = model.instances,
   },
   constraints = kinds,
-  place = function(plan, part)
-    if part.kind == "clone" then
-      return turns.clone(plan, part)
-    end
-    lots.lift(plan, part)
-    choice.settle(plan, part, true)
-  end,
+  place = place_freely,
   parts = {
     causes = function()
       return (require("roost.simple.causes"))

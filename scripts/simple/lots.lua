@@ -15,21 +15,24 @@ local lots = {}
 ---@field last_node? roost.Node  the node that a primitive had when its turn began
 ---@field first_row? roost.Row|false  a primitive's row before its first turn, or false if it had none
 
----@param part roost.simple.Resource
+---@param part roost.Resource
 ---@return roost.simple.Resource
 function lots.top_of(part)
-  while part.parent do
-    part = part.parent
+  if part.parent then
+    return lots.top_of(part.parent)
   end
-  return part
+  return part --[[@as roost.simple.Resource]]
 end
 
 --- The primitive itself, or the group that it is in.
----@param primitive roost.simple.Resource
+---@param primitive roost.Resource
 ---@return roost.simple.Resource
 function lots.owner_of(primitive)
   local parent = primitive.parent
-  return parent and parent.kind == "group" and parent or primitive
+  if parent and parent.kind == "group" then
+    return parent --[[@as roost.simple.Resource]]
+  end
+  return primitive --[[@as roost.simple.Resource]]
 end
 
 --- The primitives of a resource that are free to be placed.
@@ -109,7 +112,7 @@ function lots.lift(plan, part)
       local row = rawget(primitive, "row")
       primitive.first_row = row and row:copy() or false
     elseif primitive.placed then
-      primitive.row = primitive.first_row and primitive.first_row:copy() or nil
+      rawset(primitive, "row", primitive.first_row and primitive.first_row:copy() or nil)
     end
     if primitive.placed then
       primitive.last_node = primitive.node

@@ -193,6 +193,7 @@ function seating.clone(plan, clone)
     local node = instance.active[1]
     if (counts[node] or 0) >= lots.per_node(clone) then
       for _, primitive in ipairs(plan:primitives(instance)) do
+        ---@cast primitive roost.simple.Resource
         primitive.unseated = node.name .. " has its share of the clone"
       end
     elseif seated < clone.wanted then
@@ -207,6 +208,7 @@ function seating.clone(plan, clone)
   end
 
   for _, primitive in ipairs(plan:primitives(clone)) do
+    ---@cast primitive roost.simple.Resource
     primitive.surplus = primitive.fixed == SURPLUS or nil
   end
   for i = math.max(clone.wanted - seated, 0) + 1, #idle do

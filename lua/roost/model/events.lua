@@ -290,9 +290,9 @@ function edits.ban(cluster, event)
   return with_location(cluster.description, { id = ban_id(id, node), ban = id, node = node })
 end
 
-function edits.move(cluster, event, warnings)
+function edits.move(cluster, event, warnings, profile)
   if not event.node then
-    return edits.ban(cluster, event, warnings)
+    return edits.ban(cluster, event, warnings, profile)
   end
   local id, node = event.subject, node_meant(survey(cluster), event).name
   local unbanned = without(cluster.description, function(constraint)

@@ -13,7 +13,7 @@ local tree = require("roost.tree")
 ---@field name string
 ---@field file? string
 ---@field given? roost.Policy  as the options of the plan have it
----@field hooks roost.Policy
+---@field hooks roost.Policy|roost.ConstraintKind
 ---@field constraint? roost.Constraint
 ---@field ready boolean  it has been prepared, or does not need to be
 

@@ -33,8 +33,8 @@ function own.read(plan)
 end
 
 --- A constraint is asked about what runs before it is asked about what does not. So all that runs under one moves up,
---- to just before the first that waits under one. What must leave its node goes between them, or it could take the share
---- of one that may stay.
+--- to just before the first that waits under one. What must leave its node goes between them, or it could take the
+--- share of one that may stay.
 ---@param plan roost.pacemaker.Plan
 function own.running_first(plan)
   local function is_constrained(primitive)
