@@ -51,16 +51,6 @@ local BUNDLED_PROFILES = {
   end,
 }
 
---- What a profile that begins with `roost.model` has, unless it brings its own. Both only edit the description.
-local MODEL_PARTS = {
-  events = function()
-    return require("roost.simple"):part("events")
-  end,
-  next_status = function()
-    return require("roost.simple"):part("next_status")
-  end,
-}
-
 --- Raises a usage fault if the arguments of one of the functions below are wrong.
 ---@param name string
 local function check(name, ...)
@@ -122,11 +112,6 @@ function roost.profile(spec, options)
     return require("roost.profile.load")(spec, BUNDLED_PROFILES, "pacemaker", options)
   end
   check("profile", spec, options)
-  local first = spec.steps[1]
-  if first and first[2] == roost.model then
-    local tree = require("roost.tree")
-    spec = tree.with(spec, { parts = tree.with(MODEL_PARTS, spec.parts or {}) })
-  end
   return require("roost.profile").new(spec)
 end
 
