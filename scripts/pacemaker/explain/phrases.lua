@@ -252,6 +252,9 @@ function phrases.clause(scene, mention)
     phrase = phraser(scene, term.cause, where, mention)
   else
     phrase = { leaning(scene, term, where), causes.citation(scene.plan, term.cause) }
+    if scene.plan.profile.constraints[term.cause.kind] then
+      phrase.wishes = { { "withdraw", term.cause.id } }
+    end
   end
   local subject, chain = subjects.of(scene, term, phrase.owner)
   if mention.is_crowd then

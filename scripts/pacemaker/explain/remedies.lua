@@ -47,6 +47,11 @@ function make.remove(_, constraint)
   )
 end
 
+--- A constraint of a user's kind is in no CIB, so no command removes it.
+function make.withdraw(_, id)
+  return { cost = 3, text = "remove constraint " .. id, event = { without = id }, commands = {} }
+end
+
 function make.cleanup(_, resource, node)
   local name, where = resource.name, node and node.name
   return remedy(
