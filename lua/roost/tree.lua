@@ -72,11 +72,13 @@ end
 
 --- The attributes, in a table of their own.
 ---@param element roost.Element
+---@param left_out? table<string, true>
 ---@return table<string, string>
-function tree.attributes(element)
+function tree.attributes(element, left_out)
+  left_out = left_out or FIELDS
   local attributes = {}
   for name, value in pairs(element) do
-    if type(name) == "string" and not FIELDS[name] then
+    if type(name) == "string" and not (FIELDS[name] or left_out[name]) then
       if name:byte() == AT_SIGN then
         attributes[name:sub(2)] = value
       else

@@ -1,5 +1,7 @@
 -- Steps and kinds of constraint of one's own, under the oldest and the newest Pacemaker and under simple.
+local command = require("tests.support.command")
 local explain = require("roost.explain")
+local files = require("tests.support.files")
 local roost = require("roost")
 
 local function cluster_with(resource, constraints)
@@ -155,6 +157,63 @@ for _, base in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("
     end)
   end)
 end
+
+describe("under Pacemaker, explain", function()
+  it("suggests removing a constraint of a user's kind", function()
+    local rules = files.write(
+      "never.lua",
+      [[local never = { keys = { never = "resources" } }
+      function never.filter(plan, _, scores) scores:ban(plan.usable, "not now") end
+      return function(base) return base:with({ constraints = { never = never } }) end]]
+    )
+    local cluster = files.write(
+      "held.lua",
+      'return { nodes = { "n1" }, resources = { "web" }, constraints = { { id = "hold", never = "web" } } }'
+    )
+    local answer = command.output({ "explain", "web", "--profile", rules, cluster })
+    assert.matches("planning again%):\n  remove constraint hold\n$", answer)
+  end)
+end)
+
+describe("a label", function()
+  for _, name in ipairs({ "class", "description", "id", "provider", "template", "type" }) do
+    for _, profile in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("simple") }) do
+      it(("may be called %s, under %s"):format(name, profile.name), function()
+        local plan = roost
+          .cluster({
+            nodes = { "n1" },
+            resources = {
+              "bare",
+              { id = "own", meta = { [name] = "x" } },
+              { group = "g", "heir", meta = { [name] = "y" } },
+            },
+          })
+          :plan({ profile = profile })
+        assert.is_nil(plan:resource("bare").meta[name])
+        assert.same({ "x", "y" }, { plan:resource("own").meta[name], plan:resource("heir").meta[name] })
+      end)
+    end
+  end
+
+  it("does not hide the agent's attribute of that name from a rule of Pacemaker's", function()
+    local rule = [[<rsc_location id="by-type" rsc="web"><rule id="r" score="7">
+      <expression id="e" attribute="runs" operation="eq" value="type" value-source="meta"/></rule></rsc_location>]]
+    local cib = ([[<cib validate-with="pacemaker-3.9"><configuration><crm_config/><nodes>%s</nodes><resources>
+      <primitive id="web" class="lsb" type="httpd">
+        <meta_attributes id="m"><nvpair id="m-type" name="type" value="shop"/></meta_attributes>
+      </primitive></resources><constraints>%s</constraints></configuration><status/></cib>]]):format(
+      [[<node id="1" uname="n1">
+        <instance_attributes id="a"><nvpair id="a-runs" name="runs" value="httpd"/></instance_attributes></node>]],
+      rule
+    )
+    local row
+    local profile = roost.release():replace("place", function(plan)
+      row = plan:scores_of("web")
+    end)
+    local plan = roost.parse(cib):plan({ profile = profile })
+    assert.same({ "shop", 7 }, { plan:resource("web").meta.type, row.n1 })
+  end)
+end)
 
 describe("under Pacemaker, a step", function()
   it("that places a promotable clone still has an instance promoted", function()

@@ -1,4 +1,5 @@
 --- Meta-attributes: how a resource inherits them, and what they mean.
+local NONE = require("roost.list").NONE
 local core = require("roost.core")
 local roles = require("roost.pacemaker.roles")
 local settings = require("roost.pacemaker.settings")
@@ -8,6 +9,10 @@ local values = require("roost.cib.values")
 local INFINITY, is_true = core.INFINITY, values.is_true
 
 local meta = {}
+
+--- The XML attributes that say what a resource is. Pacemaker counts them among its meta-attributes, where only a rule
+--- can see them. They are kept out of `meta`, so that any name can be a label.
+local IDENTITY = { class = true, description = true, id = true, provider = true, template = true, type = true }
 
 ---@param into table<string, string>
 ---@param from table<string, string>
@@ -25,12 +30,14 @@ end
 --- The first to give a name wins: its XML attributes, its own sets, its ancestors, and `rsc_defaults`.
 ---@param config roost.Config
 ---@param definition roost.Definition
+---@param left_out table<string, true>  XML attributes
+---@param parent_meta table<string, string>
 ---@return table<string, string>
 ---@return roost.Origins?  with the journal
-function meta.collect(config, definition)
+local function collect(config, definition, left_out, parent_meta)
   local element, parent = definition.element, definition.outer
   local view = { agent = element, copy = definition.copy }
-  local collected = tree.attributes(element)
+  local collected = tree.attributes(element, left_out)
   local origins = config.journal and require("roost.pacemaker.config.origins").new(element) or nil
   settings.fill(config, collected, element, "meta_attributes", view, origins)
   if parent and config.switches.defaults_by_agent then
@@ -43,14 +50,44 @@ function meta.collect(config, definition)
     end
     add_missing(collected, inherited, origins, inherited_origins)
   elseif parent then
-    add_missing(collected, parent.meta, origins, parent.origins)
+    add_missing(collected, parent_meta, origins, parent.origins)
   end
   view.copy = nil
   settings.fill(config, collected, config.rsc_defaults, "meta_attributes", view, origins)
   if parent and config.switches.defaults_by_agent then
-    add_missing(collected, parent.meta, origins, parent.origins)
+    add_missing(collected, parent_meta, origins, parent.origins)
   end
   return collected, origins
+end
+
+---@param config roost.Config
+---@param definition roost.Definition
+---@return table<string, string>
+---@return roost.Origins?  with the journal
+function meta.collect(config, definition)
+  return collect(config, definition, IDENTITY, definition.outer and definition.outer.meta or NONE)
+end
+
+---@param config roost.Config
+---@param definition roost.Definition?
+---@return table<string, string>
+local function with_identity(config, definition)
+  if not definition then
+    return NONE
+  end
+  return (collect(config, definition, NONE, with_identity(config, definition.outer)))
+end
+
+--- What a rule with `value-source="meta"` finds under a name.
+---@param config roost.Config
+---@param definition roost.Definition
+---@param name string
+---@return string?
+function meta.for_rule(config, definition, name)
+  if IDENTITY[name] then
+    return with_identity(config, definition)[name]
+  end
+  return definition.meta[name]
 end
 
 ---@param text string?

@@ -73,17 +73,17 @@ end
 ---@return roost.View|{ node: roost.pacemaker.Node }
 local function view_of(plan, resource, captures)
   local view = { captures = captures }
-  local function known(kind, node)
+  local function known(kind, name, node)
     if kind == "meta" then
-      return resource.meta
+      return require("roost.pacemaker.config.meta").for_rule(plan.config, resource.definition, name)
     end
-    return require("roost.pacemaker.operations").parameters(plan.config, resource.definition, node)
+    return require("roost.pacemaker.operations").parameters(plan.config, resource.definition, node)[name]
   end
   function view.source(kind, name)
     if plan.switches.value_source_everywhere then
-      return known(kind, view.node)[name]
+      return known(kind, name, view.node)
     elseif captures then
-      return known(kind)[name] or name
+      return known(kind, name) or name
     end
     return name
   end
