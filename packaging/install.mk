@@ -28,6 +28,7 @@ install-rock: all
 	install -D $(BUILD)/roost '$(DESTDIR)$(BINDIR)/roost'
 	install -D -m 644 $(MODULES)/core.so '$(DESTDIR)$(LUALIBDIR)/roost/core.so'
 	@$(call install_tree,$(MODULES),-name '*.lua',$(LUADIR)/roost)
+	install -D -m 644 -t '$(DESTDIR)$(LUADIR)/roost/types' lua/types/*.lua
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/roost' LICENSE CHANGELOG.md
 
 # $(call install_tree,FROM,FIND_TESTS,TO)

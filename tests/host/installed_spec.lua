@@ -93,6 +93,10 @@ describe("an installed copy", function()
     assert.equal("json\n", offers("scores --format j"))
   end)
 
+  it("has the core's types beside the modules, for an editor", function()
+    assert.equal("---@meta roost.core\n", there("head -1 share/lua/5.4/roost/types/core.lua"))
+  end)
+
   it("has every verb in its man page", function()
     local page = there("cat share/man/man1/roost.1")
     for _, verb in ipairs(command.verbs()) do
