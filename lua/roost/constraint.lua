@@ -7,8 +7,14 @@ local list = require("roost.list")
 local constraint = {}
 
 --- A policy whose hooks get the checked constraint last.
----@class roost.ConstraintKind: roost.Policy
+---@class roost.ConstraintKind
+---@field name? string  what explanations call it, if not by its key
 ---@field keys table<string, string>  the type of each key, with "?" after it if the key may be left out
+---@field prepare? fun(plan: roost.Plan, constraint: table): any
+---@field filter? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: string, constraint: table)
+---@field score? fun(plan: roost.Plan, resource: roost.Resource, scores: roost.Row, role: string, constraint: table)
+---@field prefer? fun(plan: roost.Plan, resource: roost.Resource, tied: roost.Set, role: string, constraint: table): any
+---@field placed? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node, constraint: table)
 ---@field locate? fun(plan: roost.Plan, primitive: roost.Resource, scores: roost.Row, constraint: table)
 ---@field default_id? fun(written: table): string?
 ---@field check? fun(plan: roost.Plan, constraint: table): string?  what is wrong with one, beyond its types
