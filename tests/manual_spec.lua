@@ -115,12 +115,24 @@ function KINDS.json(page, text)
   assert.same(assert(json.decode(text, 1, json.null)), (json.decode(page.last_output, 1, json.null)))
 end
 
---- A first line `-- NAME.lua` makes it that file.
+--- Whether the page shows a command that has this file together with a profile.
+local function is_shown_with_profile(page, name)
+  for line in page.text:gmatch("\n%$ roost [^\n]*%-%-profile [^\n]*") do
+    if (line .. " "):find(" " .. name .. " ", 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
+--- A first line `-- NAME.lua` makes it that file. One that goes with a profile is tried by the command that has both.
 function KINDS.lua(page, text)
   local name = text:match("^%-%- (%S+%.lua)\n") or "sample.lua"
   files.write(name, text, page.folder)
-  local result = run(page, "roost run - " .. name, TRY_LUA)
-  assert(result.status == 0, result.err)
+  if not is_shown_with_profile(page, name) then
+    local result = run(page, "roost run - " .. name, TRY_LUA)
+    assert(result.status == 0, result.err)
+  end
 end
 
 --- tests/host/installed_spec.lua also links it and runs it.
@@ -156,7 +168,7 @@ end
 
 for path in command.shell("ls README.md docs/*.md").out:gmatch("[^\n]+") do
   describe(path, function()
-    local page = {}
+    local page = { text = files.read(path) }
     lazy_setup(function()
       page.folder = page_folder()
     end)
