@@ -222,6 +222,18 @@ RoostStatus roost_engine_plan(RoostEngine *engine) {
     return invoke(engine, &(Call){.method = "plan"});
 }
 
+RoostStatus roost_engine_update(RoostEngine *engine, const char *bytes, size_t size) {
+    return invoke(engine, &(Call){.method = "update", .second = bytes, .second_size = &size});
+}
+
+RoostStatus roost_engine_commit(RoostEngine *engine) {
+    return invoke(engine, &(Call){.method = "commit"});
+}
+
+RoostStatus roost_engine_discard(RoostEngine *engine) {
+    return invoke(engine, &(Call){.method = "discard"});
+}
+
 #define NO_PLACE "there is no place for the result"
 
 RoostStatus roost_engine_placements(RoostEngine *engine, const RoostPlacement **placements, size_t *count) {
@@ -253,6 +265,10 @@ static RoostStatus ask_for_text(RoostEngine *engine, Call *call, const char **te
 
 RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json) {
     return ask_for_text(engine, &(Call){.method = "json", .first = what}, json);
+}
+
+RoostStatus roost_engine_explain(RoostEngine *engine, const char *resource, const char *node, const char **json) {
+    return ask_for_text(engine, &(Call){.method = "explain", .first = resource, .second = node}, json);
 }
 
 RoostStatus roost_engine_format(RoostEngine *engine, const char *verb, const char *format, const char **text) {

@@ -73,14 +73,26 @@ RoostStatus roost_engine_add_event(RoostEngine *engine, const char *event, const
 /* Forgets the policies and the events. */
 RoostStatus roost_engine_clear(RoostEngine *engine);
 
+/* Changes a description that was loaded, by some JSON. It is taken whole or not at all. Pacemaker's profiles refuse it.
+ */
+RoostStatus roost_engine_update(RoostEngine *engine, const char *bytes, size_t size);
+
 RoostStatus roost_engine_plan(RoostEngine *engine);
 
-/* These read the last plan. What they give lasts until the engine next plans or loads, or is freed. */
+/* Makes the last plan the state, with the updates before it. Or goes back to the last commit or load. */
+RoostStatus roost_engine_commit(RoostEngine *engine);
+RoostStatus roost_engine_discard(RoostEngine *engine);
+
+/* These read the last plan, of which there is none after an update or a discard. What they give lasts until the engine
+ * next plans or loads, or is freed. */
 RoostStatus roost_engine_placements(RoostEngine *engine, const RoostPlacement **placements, size_t *count);
 /* A node that the resource has no score on gives -ROOST_SCORE_INFINITY. */
 RoostStatus roost_engine_score(RoostEngine *engine, const char *resource, const char *node, int *score);
-/* `what` is "place", "scores" or "warnings". */
+/* `what` is "changes", "place", "scores" or "warnings". Or it is "state": a description of the cluster with its
+ * updates, which needs no plan, and lasts until it is next asked for. */
 RoostStatus roost_engine_json(RoostEngine *engine, const char *what, const char **json);
+/* What `roost explain --format json` prints. `node` may be NULL. */
+RoostStatus roost_engine_explain(RoostEngine *engine, const char *resource, const char *node, const char **json);
 /* The answer of `verb`, "place" or "scores", in one of the profile's formats. */
 RoostStatus roost_engine_format(RoostEngine *engine, const char *verb, const char *format, const char **text);
 

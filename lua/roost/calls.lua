@@ -31,6 +31,18 @@ function calls.plan(cluster, options)
   expect.list(options.policies or {}, "the option policies of cluster:plan")
 end
 
+---@param options any
+function calls.engine(options)
+  local types = require("roost.tree").with(calls.PLAN_OPTIONS, { journal = false, observer = false })
+  expect.options(options, types, "roost.engine")
+  options = options or {}
+  if type(options.profile) == "table" and not Profile.is(options.profile) then
+    expect.refuse("the option profile of roost.engine", "a name, or what roost.profile gives", options.profile)
+  end
+  expect.list(options.events or {}, "the option events of roost.engine")
+  expect.list(options.policies or {}, "the option policies of roost.engine")
+end
+
 ---@param definition any
 ---@param options any
 function calls.profile(definition, options)

@@ -16,6 +16,7 @@ local constraint = {}
 ---@field prefer? fun(plan: roost.Plan, resource: roost.Resource, tied: roost.Set, role: string, constraint: table): any
 ---@field placed? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node, constraint: table)
 ---@field locate? fun(plan: roost.Plan, primitive: roost.Resource, scores: roost.Row, constraint: table)
+---@field depends_on? "resources"  its hooks read only the constraint, the nodes, and where its own resources are
 ---@field default_id? fun(written: table): string?
 ---@field check? fun(plan: roost.Plan, constraint: table): string?  what is wrong with one, beyond its types
 
@@ -26,6 +27,7 @@ local constraint = {}
 ---@field kind roost.ConstraintKind
 ---@field values table  by key, with the `id`: what the hooks get
 ---@field primitives roost.Resource[]  those that its hooks are asked about
+---@field names_resources boolean  if not, those are all that the plan had
 
 local FUNCTIONS = { "prepare", "locate", "filter", "score", "prefer", "placed", "default_id", "check" }
 
@@ -54,7 +56,7 @@ local function gather(plan, names, path, found, seen)
       seen[name] = true
       if plan.tags[name] then
         gather(plan, plan.tags[name], path, found, seen)
-      else
+      elseif not (plan.model and plan.model.hollow[name]) then
         list.append(found, look_up(path, plan.primitives, plan, name))
       end
     end
@@ -219,8 +221,14 @@ local function read(plan, written, path)
   if problem then
     check.fail(path, tostring(problem))
   end
-  primitives = primitives and list.distinct(primitives) or plan:primitives()
-  return { id = values.id, name = kind.name or name, kind = kind, values = values, primitives = primitives }
+  return {
+    id = values.id,
+    name = kind.name or name,
+    kind = kind,
+    values = values,
+    primitives = primitives and list.distinct(primitives) or plan:primitives(),
+    names_resources = primitives ~= nil,
+  }
 end
 
 ---@param plan roost.Plan

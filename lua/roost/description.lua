@@ -18,7 +18,11 @@ local ACTIVE_KEYS = check.names(keys.active)
 ---@field defaults? roost.description.Record
 ---@field tags table<string, string[]>
 ---@field constraints table[]  as they were written
+---@field paths? table<table, string>  what messages call a constraint, if not by its place in the list
 ---@field rest table<string, any>
+
+---@type table<roost.Description, table>
+local originals = setmetatable({}, { __mode = "k" })
 
 --- Whether a name starts with any text in a value.
 ---@param value any
@@ -53,7 +57,7 @@ end
 
 --- Refuses an id that is used twice, and a resource that runs on no known node.
 ---@param described roost.Description
-local function check_names(described)
+function description.check_names(described)
   local is_node, ids = {}, {}
   for _, node in ipairs(described.nodes) do
     is_node[node.name] = true
@@ -80,6 +84,14 @@ local function check_names(described)
 end
 
 ---@param given any
+---@return roost.description.Record
+function description.read_defaults(given)
+  local defaults = check.open_record(keys.defaults, given, "defaults")
+  resources.check_settings(defaults)
+  return defaults
+end
+
+---@param given any
 ---@return roost.Description
 local function normalize(given)
   if type(given) ~= "table" then
@@ -97,10 +109,10 @@ local function normalize(given)
     check.length(constraint, check.below("constraints", i))
   end
   if cluster.defaults then
-    described.defaults = check.open_record(keys.defaults, cluster.defaults, "defaults")
-    resources.check_settings(described.defaults)
+    described.defaults = description.read_defaults(cluster.defaults)
   end
-  check_names(described)
+  description.check_names(described)
+  originals[described] = given
   return described
 end
 
@@ -112,12 +124,19 @@ function description.new(given, name)
   return description.adopt(check.in_file(name, check.snapshot, given), name)
 end
 
---- The same, for plain data that nobody else holds. It is used up.
+--- The same, for plain data that nobody else holds.
 ---@param given any
 ---@param name? string
 ---@return roost.Description
 function description.adopt(given, name)
   return check.in_file(name, normalize, given)
+end
+
+--- What a description was made from, which must not be changed. Nothing for one that is an edit of another.
+---@param described roost.Description
+---@return table?
+function description.as_written(described)
+  return originals[described]
 end
 
 return description

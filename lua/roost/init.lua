@@ -4,6 +4,9 @@ local core = require("roost.core")
 
 local roost = { INFINITY = core.INFINITY }
 
+--- In an update of an engine: takes a key away, as `null` does in JSON.
+roost.null = setmetatable({}, { __name = "roost.null" })
+
 -- This is the one module of the library that names scripts. Each is loaded only when it is needed.
 
 ---@type roost.Readers
@@ -113,6 +116,20 @@ function roost.profile(spec, options)
   end
   check("profile", spec, options)
   return require("roost.profile").new(spec)
+end
+
+--- An engine that keeps a cluster in memory, takes small updates, and plans only what they change.
+---@param options? roost.PlanOptions  its profile may also be a name
+---@return roost.Engine
+function roost.engine(options)
+  check("engine", options)
+  options = require("roost.tree").with(options or {})
+  if type(options.profile) == "string" then
+    options.profile = roost.profile(options.profile --[[@as string]])
+  end
+  return require("roost.engine").new(options, function(...)
+    return require("roost.host.documents").plain_explanation(...)
+  end)
 end
 
 --- A step for any profile to begin with. It fills the documented fields of the plan, its nodes and its resources from

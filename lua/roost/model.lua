@@ -20,6 +20,8 @@ local NONE = list.NONE
 ---@field metatable table  of the resources: it makes a row when one is first read
 ---@field row_writers fun(primitive: roost.Resource, row: roost.Row)[]
 ---@field last_position integer
+---@field hollow table<string, roost.Resource>  for each id in a clone that has no instance, that clone
+---@field constraints roost.Constraint[]  those of the description
 
 ---@param plan roost.Plan
 ---@param message string
@@ -343,6 +345,19 @@ function model.instances(plan, clone)
   return count --[[@as integer]]
 end
 
+--- What is in a clone with no instances may still be named.
+---@param plan roost.Plan
+---@param described roost.DescribedResource
+---@param clone roost.Resource?  nothing to forget it again
+local function note_hollow(plan, described, clone)
+  for _, member in ipairs(described.members) do
+    if member.kind then
+      plan.model.hollow[member.id] = clone
+      note_hollow(plan, member, clone)
+    end
+  end
+end
+
 --- Every instance that runs gets a resource, even if there are too many. The last ones are then `surplus`.
 ---@param plan roost.Plan
 ---@param clone roost.Resource
@@ -365,6 +380,9 @@ local function add_instances(plan, clone, running, running_count)
       end
     end
   end
+  if not clone.children[1] then
+    note_hollow(plan, clone.described, clone)
+  end
 end
 
 --- Makes a top-level resource, and all that is in it. The caller puts it into `plan.resources`.
@@ -384,12 +402,33 @@ function model.add_resource(plan, described, position)
   return top
 end
 
+--- Says where a primitive or a group runs now. Nothing else in its description may have changed.
+---@param plan roost.Plan
+---@param resource roost.Resource
+---@param described roost.DescribedResource
+---@param inherited? roost.Node[]
+function model.set_running(plan, resource, described, inherited)
+  local nodes = running_on(plan, described, inherited or NONE)
+  resource.described = described
+  resource.active = {}
+  for i, member in ipairs(resource.children) do
+    model.set_running(plan, member, described.members[i], nodes)
+  end
+  if resource.kind == "primitive" then
+    for _, node in ipairs(nodes) do
+      add_active(resource, node)
+    end
+  end
+end
+
 --- Gives back the room of a resource, and forgets its ids. Its constraints must have been removed.
 ---@param plan roost.Plan
 ---@param resource roost.Resource
 function model.remove_resource(plan, resource)
   if resource.kind == "primitive" then
     plan:unassign(resource)
+  elseif resource.kind == "clone" then
+    note_hollow(plan, resource.described, nil)
   end
   for _, child in ipairs(resource.children) do
     model.remove_resource(plan, child)
@@ -399,31 +438,44 @@ end
 
 --- A tag that names what is cloned has the clone.
 ---@param plan roost.Plan
+---@param name string
+---@param members string[]
+---@param tags table<string, any>  all of them
+---@return string[] unknown  the members that are neither a resource nor a tag
+function model.set_tag(plan, name, members, tags)
+  local ids, unknown = {}, {}
+  for i, id in ipairs(members) do
+    local resource = plan:find(id) or plan.model.hollow[id]
+    ids[i] = id
+    if resource and resource.id ~= id then
+      ids[i] = outermost(resource).id
+    elseif not (resource or tags[id]) then
+      table.insert(unknown, id)
+    end
+  end
+  plan.tags[name] = ids
+  return unknown
+end
+
+---@param plan roost.Plan
 ---@param tags table<string, string[]>
 local function add_tags(plan, tags)
   for _, name in ipairs(list.sorted_keys(tags)) do
-    local ids = {}
-    for i, id in ipairs(tags[name]) do
-      local resource = plan:find(id)
-      ids[i] = id
-      if resource and resource.id ~= id then
-        ids[i] = outermost(resource).id
-      elseif not (resource or tags[id]) then
-        local message = ('the tag %s names "%s", which is no resource in this plan'):format(name, id)
-        plan:warn(message, { kind = "unknown-tag-member", id = name })
-      end
+    for _, id in ipairs(model.set_tag(plan, name, tags[name], tags)) do
+      local message = ('the tag %s names "%s", which is no resource in this plan'):format(name, id)
+      plan:warn(message, { kind = "unknown-tag-member", id = name })
     end
-    plan.tags[name] = ids
   end
 end
 
 ---@param plan roost.Plan
----@param constraints table[]
-local function add_constraints(plan, constraints)
+---@param description roost.Description
+local function add_constraints(plan, description)
   local paths = {}
-  for i, written in ipairs(constraints) do
-    local path = check.below("constraints", i)
-    local id = plan:add_constraint(written, path).id
+  for i, written in ipairs(description.constraints) do
+    local path = description.paths and description.paths[written] or check.below("constraints", i)
+    plan.model.constraints[i] = plan:add_constraint(written, path)
+    local id = plan.model.constraints[i].id
     if written.id and paths[id] then
       refuse(plan, '%s: the id "%s" is already that of %s', path, id, paths[id])
     end
@@ -441,6 +493,8 @@ function model.fill(plan)
     metatable = lazy_rows(plan),
     row_writers = {},
     last_position = 0,
+    hollow = {},
+    constraints = {},
   }
   for _, described in ipairs(description.resources) do
     if described.kind then
@@ -448,7 +502,7 @@ function model.fill(plan)
     end
   end
   add_tags(plan, description.tags)
-  add_constraints(plan, description.constraints)
+  add_constraints(plan, description)
 end
 
 return model

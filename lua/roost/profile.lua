@@ -42,6 +42,7 @@ local DEFAULT_PARTS = {
 --- - `events`: a `roost.Events`
 --- - `outcome`: a function from a plan to its result
 --- - `next_status`: a function from a result to the cluster that it leaves
+--- - `warm`: a `roost.Warm`, which lets an engine plan only what has changed
 --- - `together`: some or all of a `roost.Together`
 ---@class roost.Profile: roost.ProfileDefinition
 ---@field name string

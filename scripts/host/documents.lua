@@ -35,6 +35,36 @@ function documents.of.scores(plan)
   return require("roost.format.scores").document(sheet)
 end
 
+---@param plan roost.Plan  with the journal
+---@param id string
+---@param node string?
+---@return table
+function documents.explanation(plan, id, node)
+  return require("roost.format.explain").document(require("roost.analysis.explanation")(plan, id, node))
+end
+
+--- The same, as a reader of its JSON would have it.
+---@type fun(plan: roost.Plan, id: string, node: string?): table
+function documents.plain_explanation(plan, id, node)
+  return require("roost.format.json").plain(documents.explanation(plan, id, node))
+end
+
+--- The keys of a description that have an object, and not a list, even when it is empty.
+local OBJECTS =
+  { attributes = true, capacity = true, defaults = true, meta = true, needs = true, options = true, params = true }
+
+--- Marks the objects in an engine's state.
+---@param value table  is changed
+---@return table
+function documents.state(value)
+  for key, item in pairs(value) do
+    if type(item) == "table" and key ~= "tags" then
+      documents.state(OBJECTS[key] and require("roost.format.json").object(item) or item)
+    end
+  end
+  return value
+end
+
 ---@param plan roost.Plan
 ---@param verb string
 ---@param name string  "json", or one of the profile's formats

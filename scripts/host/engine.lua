@@ -1,4 +1,5 @@
 --- The Lua side of roost.h. A Lua state holds one engine; C calls its methods through the function returned here.
+local Engine = require("roost.engine")
 local documents = require("roost.host.documents")
 local events = require("roost.events")
 local fault = require("roost.fault")
@@ -8,17 +9,14 @@ local roost = require("roost")
 local STATUS_MEMORY = 5
 local SETTINGS = { "now", "profile", "release", "scripts", "trust" }
 
----@class roost.EnginePlan
----@field plan roost.Plan
----@field answers table<string, any>  all that C has been given pointers into
-
 ---@alias roost.ProfileLayer fun(base: roost.Profile?): roost.Profile
 
 local settings, policies, happenings = {}, {}, {}
 local profile ---@type roost.Profile?  nothing for the cluster's own release
 local layers = {} ---@type roost.ProfileLayer[]  those that have made it
-local cluster ---@type roost.Cluster?
-local last ---@type roost.EnginePlan?
+local engine = Engine.new({}, documents.explanation)
+local answers = {} ---@type table<string, any>  about the last plan: all that C has been given pointers into
+local state_text ---@type string?  the same for the state
 
 local methods = {}
 
@@ -71,11 +69,7 @@ end
 ---@param folder string?
 local function use_scripts(folder)
   require("roost.scripts").use(folder)
-  last = nil
-  local memo = cluster and cluster.memo or {}
-  for key in pairs(memo) do
-    memo[key] = nil
-  end
+  engine:forget()
   use_layers(layers)
 end
 
@@ -104,21 +98,45 @@ function methods.add_profile_text(name, text)
   use_layers(list.join(layers, { layer }))
 end
 
---- The profile checks a cluster now. It is kept as it was read, since another profile may come to plan it.
----@param read roost.Cluster
-local function keep(read)
-  current_profile():read(read)
-  cluster = read
+--- Hands the settings, policies and events to the engine.
+local function configure()
+  engine.options = {
+    profile = profile,
+    release = settings.release,
+    now = settings.now,
+    -- Copies, since the host may add more while it still reads a plan.
+    policies = list.join(policies, list.NONE),
+    events = list.join(happenings, list.NONE),
+  }
+end
+
+local function drop_cluster()
+  engine = Engine.new({}, documents.explanation)
+  answers = {}
+  configure()
 end
 
 function methods.load_file(path)
-  cluster, last = nil, nil
-  keep(roost.read(needed(path, "path"), trust()))
+  drop_cluster()
+  engine:load(roost.read(needed(path, "path"), trust()))
 end
 
 function methods.load(name, text)
-  cluster, last = nil, nil
-  keep(roost.parse(needed(text, "input"), name, trust()))
+  drop_cluster()
+  engine:load(roost.parse(needed(text, "input"), name, trust()))
+end
+
+function methods.update(_, text)
+  configure()
+  engine:update(needed(text, "update"))
+end
+
+function methods.commit()
+  engine:commit()
+end
+
+function methods.discard()
+  engine:discard()
 end
 
 function methods.add_policy(spec)
@@ -174,43 +192,38 @@ function methods.clear()
 end
 
 function methods.plan()
-  last = nil
-  local loaded = needed(cluster, "cluster: load one first")
+  engine.decision = nil
+  answers = {}
   if settings.release and profile and not profile.parts.releases then
     fault.raise("usage", ("the profile %s has no releases to choose from"):format(profile.name))
   end
-  local options = {
-    profile = profile,
-    release = settings.release,
-    now = settings.now,
-    -- Copies, since the host may add more while it still reads this plan.
-    policies = list.join(policies, list.NONE),
-    events = list.join(happenings, list.NONE),
-  }
-  last = { plan = loaded:plan(options), answers = {} }
+  configure()
+  engine:plan()
 end
 
----@return roost.EnginePlan
-local function planned()
-  return needed(last, "plan: make one first")
+--- An answer about the last plan, which is made once.
+---@generic T
+---@param key string
+---@param make fun(): T
+---@return T
+local function answer(key, make)
+  needed(engine.decision, "plan: make one first")
+  answers[key] = answers[key] or make()
+  return answers[key]
 end
 
 function methods.score(id, node)
-  local plan = planned().plan
+  local plan = engine:full_plan()
   local score = plan:resource(needed(id, "resource")).row:get(plan:node(needed(node, "node")))
   return score or -roost.INFINITY
 end
 
 function methods.placements()
-  local answers = planned().answers
-  if not answers.placements then
-    local placements = {}
-    for i, fate in ipairs(planned().plan:outcome().resources) do
-      placements[i] = { resource = fate.resource.id, node = fate.node and fate.node.name, role = fate.role }
-    end
-    answers.placements = placements
-  end
-  return answers.placements
+  return answer("placements", function()
+    return list.map(engine:full_plan():outcome().resources, function(fate)
+      return { resource = fate.resource.id, node = fate.node and fate.node.name, role = fate.role }
+    end)
+  end)
 end
 
 ---@param plan roost.Plan
@@ -224,20 +237,36 @@ local function warnings_of(plan)
   return warnings
 end
 
-local DOCUMENTS = { place = documents.of.place, scores = documents.of.scores, warnings = warnings_of }
+---@param value any
+---@return string
+local function encode(value)
+  return require("roost.format.json").encode(value)
+end
+
+local OF_FULL_PLAN = { place = documents.of.place, scores = documents.of.scores, warnings = warnings_of }
+local DOCUMENTS = { "changes", "place", "scores", "state", "warnings" }
 
 function methods.json(what)
-  position_of(what, list.sorted_keys(DOCUMENTS), "document")
-  local answers = planned().answers
-  answers[what] = answers[what] or require("roost.format.json").encode(DOCUMENTS[what](planned().plan))
-  return answers[what]
+  position_of(what, DOCUMENTS, "document")
+  if what == "state" then
+    state_text = encode(documents.state(engine:state()))
+    return state_text
+  end
+  return answer(what, function()
+    return encode(what == "changes" and engine:changes() or OF_FULL_PLAN[what](engine:full_plan()))
+  end)
+end
+
+function methods.explain(id, node)
+  return answer(encode({ needed(id, "resource"), node }), function()
+    return encode(engine:explain(id, node))
+  end)
 end
 
 function methods.format(verb, name)
-  local key = ("%s as %s"):format(needed(verb, "verb"), needed(name, "format"))
-  local answers = planned().answers
-  answers[key] = answers[key] or planned().plan:format(verb, name)
-  return answers[key]
+  return answer(("%s as %s"):format(needed(verb, "verb"), needed(name, "format")), function()
+    return engine:format(verb, name)
+  end)
 end
 
 ---@param problem any

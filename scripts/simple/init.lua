@@ -22,14 +22,10 @@ end
 
 ---@param plan roost.simple.Plan
 local function order(plan)
-  local is_sorted, tops = true, plan.resources
-  for i, top in ipairs(tops) do
+  for _, top in ipairs(plan.resources) do
     turns.enrol(plan, top)
-    is_sorted = is_sorted and (i == 1 or turns.precedes(tops[i - 1], top))
   end
-  if not is_sorted then
-    table.sort(tops, turns.precedes)
-  end
+  turns.sort(plan.resources)
 end
 
 --- The policies may change the order of the turns, but not who keeps a seat.
@@ -79,6 +75,9 @@ return roost.profile({
   parts = {
     causes = function()
       return (require("roost.simple.causes"))
+    end,
+    warm = function()
+      return (require("roost.simple.warm"))
     end,
     together = function()
       return (require("roost.simple.together"))

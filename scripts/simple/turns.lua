@@ -1,6 +1,7 @@
 --- Who gets a turn, and in which order. A turn of what is settled changes nothing, so it can be left out.
 local colocation = require("roost.simple.colocation")
 local company = require("roost.simple.company")
+local content = require("roost.simple.content")
 local lots = require("roost.simple.lots")
 local seating = require("roost.simple.seating")
 
@@ -20,6 +21,16 @@ function turns.precedes(a, b)
     return a.active[1] ~= nil
   end
   return a.position < b.position
+end
+
+--- Most lists are in order already.
+---@param tops roost.Resource[]
+function turns.sort(tops)
+  for i = 2, #tops do
+    if turns.precedes(tops[i], tops[i - 1]) then
+      return table.sort(tops, turns.precedes)
+    end
+  end
 end
 
 --- Gives a top-level resource the highest priority of any primitive in it.
@@ -75,12 +86,19 @@ local function has_policies(plan)
   return plan.hooks ~= nil and plan.hooks.has_policies
 end
 
+--- Whether no step is a user's.
+---@param profile roost.Profile
+---@return boolean
+function turns.has_stock_steps(profile)
+  local stock = require("roost.simple")
+  return profile.steps == stock.steps and profile.resource_steps == stock.resource_steps
+end
+
 --- Whether all must have a turn: a user's script may read anything, and an explanation needs every row.
 ---@param plan roost.Plan
 ---@return boolean
 function turns.are_for_all(plan)
-  local profile, stock = plan.profile, require("roost.simple")
-  if profile.steps ~= stock.steps or profile.resource_steps ~= stock.resource_steps then
+  if not turns.has_stock_steps(plan.profile) then
     return true
   end
   return plan.journal or next(plan.observer) ~= nil or plan.hooks ~= nil and plan.hooks.speak_of_all
@@ -175,6 +193,18 @@ local function take(plan, members)
   return false
 end
 
+--- Puts a resource into a list by the order of placing, but not before some position.
+---@param top roost.Resource
+---@param into roost.Resource[]
+---@param first integer
+local function insert(top, into, first)
+  local position = #into + 1
+  while position > first and turns.precedes(top, into[position - 1]) do
+    position = position - 1
+  end
+  table.insert(into, position, top)
+end
+
 --- Gives turns until nothing changes any more. What waits goes before what would only rather be elsewhere, but
 --- policies first hear of what stays.
 ---@param plan roost.simple.Plan
@@ -186,7 +216,10 @@ function turns.run(plan, tops)
   for _, top in ipairs(tops) do
     top.placed = true
     is_restless[top] = turns.is_restless(plan, top) or nil
-    if is_for_all or is_restless[top] or turns.is_waiting(top) then
+  end
+  local is_content = content.judge(plan)
+  for _, top in ipairs(tops) do
+    if is_for_all or turns.is_waiting(top) or is_restless[top] and not is_content(top) then
       table.insert(unsettled, top)
       is_listed[top] = true
     end
@@ -198,21 +231,17 @@ function turns.run(plan, tops)
 
   --- What was put out waits among the others, by its priority.
   local function requeue(top)
-    local function insert(into, first)
-      local position = #into + 1
-      while position > first and turns.precedes(top, into[position - 1]) do
-        position = position - 1
-      end
-      table.insert(into, position, top)
-    end
     seen[top] = nil
     times_out[top] = (times_out[top] or 0) + 1
     if times_out[top] < MOST_PASSES then
-      insert(queue, next_in_queue)
+      insert(top, queue, next_in_queue)
     end
-    if not is_listed[top] then
-      is_listed[top] = true
-      insert(unsettled, 1)
+    for _, member in ipairs(company.of(plan, top)) do
+      if not is_listed[member] then
+        is_listed[member] = true
+        is_restless[member] = turns.is_restless(plan, member) or nil
+        insert(member, unsettled, 1)
+      end
     end
   end
 

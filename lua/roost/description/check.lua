@@ -65,8 +65,9 @@ end
 
 --- A copy of bounded size and without metatables, so that no code of the description's runs once it has returned.
 ---@param description any
+---@param null? table  is not copied, so that it can still be told
 ---@return any
-function check.snapshot(description)
+function check.snapshot(description, null)
   local values, bytes = 0, 0
   local function copy(value, depth)
     values = values + 1
@@ -77,7 +78,7 @@ function check.snapshot(description)
       local limits = "the description contains itself, or is past a limit: %d levels, %d values, %d MiB of text"
       check.fail("", limits:format(DEEPEST, MOST_VALUES, MOST_BYTES >> 20))
     end
-    if type(value) ~= "table" then
+    if type(value) ~= "table" or rawequal(value, null) then
       return value
     end
     local result = {}

@@ -19,18 +19,27 @@ function json.unfold(value)
   end
 end
 
---- The table that Lua would have written.
+--- An object, as it stands.
 ---@param text string
 ---@param name string  for messages
 ---@param null? any  stands for `null` in an object, whose key is otherwise left out
 ---@return table
-function json.parse(text, name, null)
+function json.decode(text, name, null)
   local value, problem, line = core.parse_json(text, null)
   if not value then
     error(fault.new("input", "not valid JSON: " .. tostring(problem), name, line))
   elseif text:find("^%s*%[") then
     fault.raise("input", "expected a JSON object, got a list", name)
   end
+  return value
+end
+
+--- The table that Lua would have written.
+---@param text string
+---@param name string  for messages
+---@return table
+function json.parse(text, name)
+  local value = json.decode(text, name)
   if text:find('"members"', 1, true) then
     json.unfold(value)
   end

@@ -25,7 +25,19 @@ function keys.join(...)
   return shape
 end
 
+--- Of descriptions as a stored format. One that names none has this.
+keys.VERSION = 1
+
+---@type roost.description.Check
+local function version(value, path)
+  if check.count(value, path) ~= tostring(keys.VERSION) then
+    check.fail(path, ("this Roost reads version %d of descriptions, not %s"):format(keys.VERSION, value))
+  end
+  return value
+end
+
 keys.cluster = {
+  version = { check = version },
   nodes = { check = items },
   resources = { check = items },
   clones = { check = items },

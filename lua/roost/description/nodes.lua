@@ -1,6 +1,7 @@
 --- The nodes of a description.
 local check = require("roost.description.check")
 local keys = require("roost.description.keys")
+local tree = require("roost.tree")
 
 local nodes = {}
 
@@ -39,15 +40,16 @@ function nodes.check_label(label, known, path)
   check.distinct(label, known, path, advice)
 end
 
----@param value any
+---@param given any
 ---@param path string
 ---@param accepted table<string, true>  the other keys that earlier nodes had, which need no second look
 ---@return roost.DescribedNode
-local function read(value, path, accepted)
-  if type(value) == "string" then
-    value = { name = value }
+function nodes.read(given, path, accepted)
+  if type(given) == "string" then
+    given = { name = given }
   end
-  check.length(value, path)
+  check.length(given, path)
+  local value = tree.with(given)
   local labels, rest = {}, {}
   for _, key in ipairs(check.names(value)) do
     local item = value[key]
@@ -80,7 +82,7 @@ end
 function nodes.of(cluster)
   local found, listed, accepted = {}, {}, {}
   for i, value in ipairs(cluster.nodes or {}) do
-    local node = read(value, check.below("nodes", i), accepted)
+    local node = nodes.read(value, check.below("nodes", i), accepted)
     if listed[node.name] then
       check.fail(node.path, ('there is already a node "%s"'):format(node.name))
     end

@@ -113,6 +113,19 @@ function resources.read(value, path, parent)
   return resource --[[@as roost.DescribedResource]]
 end
 
+--- The same for one at the top level, which may ask for a clone around it.
+---@param value any
+---@param path string
+---@param is_cloned boolean  it is listed under `clones`
+---@return roost.DescribedResource
+function resources.read_top(value, path, is_cloned)
+  local resource = resources.read(value, path)
+  if CLONABLE[resource.kind] and (is_cloned or asks_for_clone(resource)) then
+    return wrap(resource)
+  end
+  return resource
+end
+
 --- The top-level resources: those under `resources`, and then those under `clones`.
 ---@param cluster roost.description.Record
 ---@return roost.DescribedResource[]
@@ -120,11 +133,7 @@ function resources.of(cluster)
   local found = {}
   for _, list in ipairs({ "resources", "clones" }) do
     for i, value in ipairs(cluster[list] or {}) do
-      local resource = resources.read(value, check.below(list, i))
-      if CLONABLE[resource.kind] and (list == "clones" or asks_for_clone(resource)) then
-        resource = wrap(resource)
-      end
-      table.insert(found, resource)
+      table.insert(found, resources.read_top(value, check.below(list, i), list == "clones"))
     end
   end
   return found

@@ -56,7 +56,7 @@ return function(plan, given)
   local together = policies.together
   local subjects = list.NONE -- of the latest round
   local unreported = {} -- the primitives whose placement the policies have not been told of
-  local reported = {} -- for each primitive, the node that they were last told of
+  local reported = setmetatable({}, { __mode = "k" }) -- for each primitive, the node that they were last told of
 
   --- An instance may be tried on several nodes, so the policies hear of a placement only when the next choice begins.
   local function report_placements()

@@ -72,8 +72,8 @@ function Policies.new(plan, given)
     constrained = {},
     unprepared = {},
     named = {},
-    advised = {},
-    tie_breakers = {},
+    advised = setmetatable({}, { __mode = "k" }), -- weak, since a kept plan outlives its resources
+    tie_breakers = setmetatable({}, { __mode = "k" }),
   }, Policies)
 end
 
@@ -90,6 +90,20 @@ function Policies:add_constraint(constraint)
     table.insert(self.constrained[primitive], adviser)
     if rawget(primitive, "row") then
       self:locate(primitive, { adviser })
+    end
+  end
+end
+
+--- Moves the constraint that was added last to its place among those of each of its primitives.
+---@param constraint roost.Constraint
+---@param positions table<roost.Constraint, integer>
+function Policies:put_in_order(constraint, positions)
+  for _, primitive in ipairs(constraint.primitives) do
+    local own = self.constrained[primitive]
+    local at = #own
+    while at > 1 and positions[own[at - 1].constraint] > positions[constraint] do
+      own[at - 1], own[at] = own[at], own[at - 1]
+      at = at - 1
     end
   end
 end

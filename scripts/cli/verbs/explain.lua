@@ -5,22 +5,7 @@ local planning = require("roost.cli.planning")
 ---@return roost.Explanation
 local function run(arguments)
   local plan = planning.plan(arguments, { journal = true })
-  local resource = plan:resource(arguments.resource)
-  local node = arguments.node and plan:node(arguments.node)
-  local result = plan:outcome()
-  ---@type roost.Explanation
-  local explanation = {
-    resource = resource.id,
-    node = arguments.node,
-    answer = require("roost.explain").answer(result, resource, node),
-  }
-  if not arguments.brief then
-    local suggest = require("roost.explain.suggest")
-    explanation.tables = require("roost.explain.story").findings(plan).tables(plan, resource, node)
-    explanation.goal = suggest.goal(result, resource, node)
-    explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
-  end
-  return explanation
+  return require("roost.analysis.explanation")(plan, arguments.resource, arguments.node, arguments.brief)
 end
 
 ---@type roost.Format

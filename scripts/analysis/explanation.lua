@@ -1,0 +1,25 @@
+--- All that `explain` says about one resource, as data.
+
+---@param plan roost.Plan  with the journal
+---@param id string
+---@param node_name string?
+---@param is_brief boolean?  only the answer
+---@return roost.Explanation
+return function(plan, id, node_name, is_brief)
+  local resource = plan:resource(id)
+  local node = node_name and plan:node(node_name)
+  local result = plan:outcome()
+  ---@type roost.Explanation
+  local explanation = {
+    resource = resource.id,
+    node = node_name,
+    answer = require("roost.explain").answer(result, resource, node),
+  }
+  if not is_brief then
+    local suggest = require("roost.explain.suggest")
+    explanation.tables = require("roost.explain.story").findings(plan).tables(plan, resource, node)
+    explanation.goal = suggest.goal(result, resource, node)
+    explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
+  end
+  return explanation
+end
