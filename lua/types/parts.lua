@@ -14,6 +14,10 @@
 ---@field write fun(plan_with: roost.Planner, to: roost.Output, shown: roost.SimulatedLines)
 ---@field utilization fun(plan_with: roost.Planner): roost.Utilization
 ---@field scenario fun(plan: roost.Plan): string  the input as the events left it
+---@field result fun(plan: roost.Plan): roost.Result  with every file's passwords taken as masked
+---@field summary fun(result: roost.Result): string
+---@field dot fun(result: roost.Result): string
+---@field next_status fun(result: roost.Result): string  the input as the transition leaves it
 
 ---@alias roost.SimulatedLines { scores?: boolean, utilization?: boolean }
 
@@ -112,12 +116,27 @@
 ---@field summary fun(graph: any): string
 ---@field dot fun(graph: any): string
 ---@field document fun(graph: any): roost.ActionsDocument
+---@field outages fun(graph: any): roost.Outage[]
 
 ---@class roost.ActionsDocument
 ---@field actions roost.ShownAction[]  those that happen, in an order in which they can
 ---@field stalled roost.ShownAction[]  those that wait for ever
 ---@field blocked { resource: string, change: string, reason?: string }[]  what is intended, but cannot be done
 ---@field unverified string[]  the resources whose masked values hide whether their parameters have changed
+---@field restarts { resource: string, node: string, change: string, reason: string }[]
+---@field outages roost.ShownOutage[]
+
+---@class roost.ShownOutage
+---@field service string
+---@field promoted boolean
+---@field since "stop"|"loss"|"failure"|"before"
+---@field returns boolean
+---@field unfenceable? string
+---@field bound_ms? integer
+---@field likely_ms? integer
+---@field untimed_ms? integer
+---@field path? integer[]  the numbers of the actions that decide the bound
+---@field is_path_cut? boolean
 
 ---@class roost.ShownAction
 ---@field task string
@@ -128,4 +147,8 @@
 ---@field timeout_ms integer
 ---@field number? integer  of one that happens
 ---@field after? integer[]  the numbers of those that it waits for
+---@field step? integer  its number among those that change something
+---@field after_steps? integer[]
+---@field fencing? roost.FencingTime
 ---@field waits_for? roost.ShownAction  of one that is stalled
+---@field reason? string  of one that is stalled

@@ -1,50 +1,274 @@
---- The actions of a transition, as text.
+--- The actions of a transition, as text for someone who is about to set it off.
+local list = require("roost.list")
+local words = require("roost.words")
+
 local actions = {}
+
+local PATH_ENDS = 3 -- how many actions are named at each end of a long path
+
+local VERBS = {
+  migrate_to = "migrate %s from %s",
+  migrate_from = "finish migrating %s to %s",
+  clear_failcount = "clear the failures of %s on %s",
+  lrm_delete = "forget %s on %s",
+  delete = "forget %s on %s",
+  ["reload-agent"] = "reload %s on %s",
+}
+
+local SINCE = {
+  stop = "",
+  loss = " from the loss of its node",
+  failure = " from its failure",
+}
+
+local NOT_COUNTED = {
+  "Not counted: the time to notice a failure, actions that fail or queue for their turn,",
+  "and what a service still needs once its start has returned.",
+}
+
+---@param milliseconds integer
+---@return string
+local function span(milliseconds)
+  if milliseconds < 10000 then
+    return ("%gs"):format(math.ceil(milliseconds / 100) / 10)
+  end
+  local seconds = math.ceil(milliseconds / 1000)
+  local hours, minutes = seconds // 3600, seconds // 60 % 60
+  seconds = seconds % 60
+  return words.join(" ", hours > 0 and hours .. "h", minutes > 0 and minutes .. "m", seconds > 0 and seconds .. "s")
+end
+
+---@param action roost.ShownAction
+---@return string
+local function kind_of(action)
+  if action.task == "monitor" and not action.interval_ms then
+    return "probe"
+  end
+  return action.task
+end
 
 ---@param action roost.ShownAction
 ---@return string
 local function words_for(action)
-  if action.operation then
+  if action.operation == "on" then
+    return "unfence " .. action.node
+  elseif action.operation then
     return ("fence %s (%s)"):format(action.node, action.operation)
+  elseif action.task == "do_shutdown" then
+    return "shut down " .. action.node
+  elseif VERBS[action.task] then
+    return VERBS[action.task]:format(action.resource, action.node)
   end
-  local words = { action.task }
-  if action.task == "monitor" and not action.interval_ms then
-    words[1] = "probe"
+  return words.join(" ", kind_of(action), action.resource, action.node and "on " .. action.node)
+end
+
+--- Such as "1, 2, 5-9".
+---@param numbers integer[]  in order
+---@return string
+local function ranges(numbers)
+  local pieces, i = {}, 1
+  while numbers[i] do
+    local last = i
+    while numbers[last + 1] == numbers[last] + 1 do
+      last = last + 1
+    end
+    if last - i >= 2 then
+      table.insert(pieces, numbers[i] .. "-" .. numbers[last])
+      i = last + 1
+    else
+      table.insert(pieces, numbers[i])
+      i = i + 1
+    end
   end
-  if action.resource then
-    table.insert(words, action.resource)
+  return table.concat(pieces, ", ")
+end
+
+---@param fencing roost.FencingTime
+---@return string
+local function fencing_words(fencing)
+  if fencing.has_no_device then
+    return "no fence device covers it"
   end
-  if action.interval_ms then
-    table.insert(words, ("every %gs"):format(action.interval_ms / 1000))
+  return words.join(
+    " + ",
+    fencing.delay_ms > 0 and span(fencing.delay_ms) .. " of delay",
+    fencing.timeout_ms > 0 and "up to " .. span(fencing.timeout_ms),
+    fencing.watchdog_ms > 0 and span(fencing.watchdog_ms) .. " for the watchdog"
+  )
+end
+
+local ROUTINE_NOUNS = { notify = "notification", cancel = "cancelled monitor" }
+
+---@param document roost.ActionsDocument
+---@return string[]
+local function steps(document)
+  local lines, counts = {}, {}
+  for _, action in ipairs(document.actions) do
+    if action.step then
+      local line = ("%d. %s"):format(action.step, words_for(action))
+      line = words.join(", after ", line, ranges(action.after_steps))
+      table.insert(lines, words.join(": ", line, action.fencing and fencing_words(action.fencing)))
+    else
+      local noun = ROUTINE_NOUNS[action.task] or kind_of(action)
+      counts[noun] = (counts[noun] or 0) + 1
+    end
   end
-  if action.node then
-    table.insert(words, "on " .. action.node)
+  local routine = list.map(list.sorted_keys(counts), function(noun)
+    return words.count(counts[noun], noun)
+  end)
+  if routine[1] then
+    table.insert(lines, (lines[1] and "Also %s." or "Only %s."):format(words.list(routine)))
+  elseif not lines[1] then
+    local is_stuck = document.stalled[1] or document.blocked[1]
+    lines[1] = is_stuck and "The cluster can do nothing." or "The cluster has nothing to do."
   end
-  return table.concat(words, " ")
+  return lines
+end
+
+---@param document roost.ActionsDocument
+---@return string[]
+local function restarts(document)
+  return list.map(document.restarts, function(restart)
+    return ("Why %s %ss on %s: %s"):format(restart.resource, restart.change, restart.node, restart.reason)
+  end)
+end
+
+--- One line for each cause, with all that it holds up.
+---@param stalled roost.ShownAction[]
+---@return string[]
+local function stalls(stalled)
+  local reasons, held = {}, {}
+  for _, action in ipairs(stalled) do
+    local reason = action.reason or "it waits for ever for " .. words_for(action.waits_for)
+    if not held[reason] then
+      held[reason] = { steps = {}, routine = {} }
+      table.insert(reasons, reason)
+    end
+    local is_routine = action.task == "monitor" or ROUTINE_NOUNS[action.task]
+    table.insert(is_routine and held[reason].routine or held[reason].steps, words_for(action))
+  end
+  return list.map(reasons, function(reason)
+    local named = held[reason].steps[1] and held[reason].steps or held[reason].routine
+    return ("Stalled: %s: %s"):format(words.list(named), reason)
+  end)
+end
+
+---@param document roost.ActionsDocument
+---@return string[]
+local function troubles(document)
+  local lines = stalls(document.stalled)
+  for _, blocked in ipairs(document.blocked) do
+    local reason = blocked.reason and ", due to " .. blocked.reason or ""
+    table.insert(lines, ("Blocked: %s %s%s"):format(blocked.change, blocked.resource, reason))
+  end
+  if document.unverified[1] then
+    local ids = words.list(document.unverified, math.maxinteger)
+    table.insert(lines, ("Unknown: masked values hide whether the parameters of %s have changed"):format(ids))
+  end
+  return lines
+end
+
+---@param document roost.ActionsDocument
+---@param outage roost.ShownOutage
+---@return string
+local function path_words(document, outage)
+  local path, terms = outage.path or list.NONE, {}
+  local is_long = outage.is_path_cut or #path > 2 * PATH_ENDS + 1
+  local head = outage.is_path_cut and 0 or PATH_ENDS
+  local rest = outage.bound_ms
+  for i, number in ipairs(path) do
+    if not is_long or i <= head or i > #path - PATH_ENDS then
+      local action = document.actions[number]
+      local name = action.resource and kind_of(action) .. " " .. action.resource or words_for(action)
+      table.insert(terms, name .. " " .. span(action.timeout_ms))
+      rest = rest - action.timeout_ms
+    end
+  end
+  if is_long then
+    table.insert(terms, head + 1, "others " .. span(rest))
+  end
+  return table.concat(terms, " + ")
+end
+
+---@param outage roost.ShownOutage
+---@return string
+local function service_of(outage)
+  return outage.promoted and outage.service .. " (promoted)" or outage.service
+end
+
+---@param outage roost.ShownOutage
+---@return string
+local function time_words(outage)
+  local text = ("at most %s%s"):format(span(outage.bound_ms), SINCE[outage.since])
+  if not outage.likely_ms then
+    return text
+  elseif outage.untimed_ms == 0 then
+    return ("%s; likely %s"):format(text, span(outage.likely_ms))
+  end
+  return ("%s; likely %s for what the history has timed, plus up to %s"):format(
+    text,
+    span(outage.likely_ms),
+    span(outage.untimed_ms)
+  )
+end
+
+--- What does not come back is first, and then the longest outage. What was not up before is only summed up.
+---@param document roost.ActionsDocument
+---@return string[]
+local function outages(document)
+  local lines, returning, staying, coming, last_up = {}, {}, {}, {}, 0
+  for _, outage in ipairs(document.outages) do
+    if outage.unfenceable then
+      local line = "  %s: for good, as no fence device covers %s"
+      table.insert(lines, line:format(service_of(outage), outage.unfenceable))
+    elseif outage.since ~= "before" and outage.returns then
+      table.insert(returning, outage)
+    elseif outage.since ~= "before" then
+      table.insert(lines, ("  %s: for good%s"):format(service_of(outage), SINCE[outage.since]))
+    elseif outage.returns then
+      table.insert(coming, service_of(outage))
+      last_up = math.max(last_up, outage.bound_ms)
+    else
+      table.insert(staying, service_of(outage))
+    end
+  end
+  list.sort(returning, function(a, b)
+    return b.bound_ms - a.bound_ms
+  end)
+  for _, outage in ipairs(returning) do
+    table.insert(lines, ("  %s: %s"):format(service_of(outage), time_words(outage)))
+    table.insert(lines, "    " .. path_words(document, outage))
+  end
+  if lines[1] then
+    table.insert(lines, 1, "Down:")
+  elseif list.any(document.actions, function(action)
+    return action.step
+  end) then
+    lines[1] = "No service goes down."
+  end
+  if staying[1] then
+    table.insert(lines, "Down already, and not brought up: " .. words.list(staying, math.maxinteger))
+  end
+  if coming[1] then
+    table.insert(lines, ("Down already, and up within %s: %s"):format(span(last_up), words.list(coming)))
+  end
+  if returning[1] or coming[1] then
+    list.append(lines, NOT_COUNTED)
+  end
+  return lines
 end
 
 ---@param document roost.ActionsDocument
 ---@return string
 function actions.text(document)
-  local lines = {}
-  for _, action in ipairs(document.actions) do
-    local after = action.after[1] and ", after " .. table.concat(action.after, ", ") or ""
-    table.insert(lines, ("%d. %s%s"):format(action.number, words_for(action), after))
+  local paragraphs = {}
+  for _, section in ipairs({ steps, restarts, troubles, outages }) do
+    local lines = list.map(section(document), words.printable)
+    if lines[1] then
+      table.insert(paragraphs, table.concat(lines, "\n") .. "\n")
+    end
   end
-  for _, action in ipairs(document.stalled) do
-    table.insert(lines, ("Stalled: %s waits for ever for %s"):format(words_for(action), words_for(action.waits_for)))
-  end
-  for _, blocked in ipairs(document.blocked) do
-    local reason = blocked.reason and ", due to " .. blocked.reason or ""
-    table.insert(lines, ("Blocked: %s %s%s"):format(blocked.change, blocked.resource, reason))
-  end
-  for _, id in ipairs(document.unverified) do
-    table.insert(lines, ("Unknown: masked values hide whether the parameters of %s have changed"):format(id))
-  end
-  if not lines[1] then
-    return "The cluster has nothing to do.\n"
-  end
-  return table.concat(lines, "\n") .. "\n"
+  return table.concat(paragraphs, "\n")
 end
 
 return actions

@@ -250,8 +250,8 @@ describe("roost actions", function()
     return out
   end
 
-  it("lists what happens, with what each action waits for", function()
-    assert.equal("1. probe web on n1\n2. start web on n1, after 1\n", output())
+  it("lists the steps, and only counts the probes", function()
+    assert.matches("^1. start web on n1\nAlso 1 probe.\n", output())
   end)
 
   it("prints the summary as crm_simulate does", function()

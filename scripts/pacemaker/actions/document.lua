@@ -1,57 +1,101 @@
 --- The real actions of a graph as plain data. Pseudo-actions are left out, and what they wait for is passed on.
 local list = require("roost.list")
+local outages_of = require("roost.pacemaker.actions.outages")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
----@param graph roost.ActionGraph
+--- These change nothing that a user of the cluster would notice. The other actions are its steps.
+local ROUTINE = { monitor = true, notify = true, cancel = true }
+
 ---@param action roost.pacemaker.Action
+---@param timeout integer
 ---@return roost.ShownAction
-local function show(graph, action)
+local function show(action, timeout)
   return {
     task = action.task,
     operation = action.operation,
     resource = action.resource and action.resource.id,
     node = action.node and action.node.name,
     interval_ms = action.interval > 0 and action.interval or nil,
-    timeout_ms = timeout_of(graph, action),
+    timeout_ms = timeout,
   }
 end
 
----@param found table<integer, true>
----@param action roost.pacemaker.Action
+---@param actions roost.pacemaker.Action[]
 ---@param numbers table<roost.pacemaker.Action, integer>
----@param behind table<roost.pacemaker.Action, table<integer, true>>
-local function add_awaited(found, action, numbers, behind)
-  for _, wait in ipairs(action.waits) do
-    if numbers[wait.first] then
-      found[numbers[wait.first]] = true
-    else
-      for number in pairs(behind[wait.first]) do
-        found[number] = true
+---@return integer[]
+local function numbers_of(actions, numbers)
+  local found = list.map(actions, function(action)
+    return numbers[action]
+  end)
+  table.sort(found)
+  return found
+end
+
+---@param graph roost.ActionGraph
+---@param schedule roost.Schedule
+---@return roost.ShownAction[]
+---@return table<roost.pacemaker.Action, integer> numbers
+local function show_run(graph, schedule)
+  local real, numbers, steps, step_count = {}, {}, {}, 0
+  for _, action in ipairs(graph.run) do
+    if not action.pseudo then
+      table.insert(real, action)
+      numbers[action] = #real
+      if not ROUTINE[action.task] then
+        step_count = step_count + 1
+        steps[action] = step_count
       end
     end
   end
+  local real_waits = schedule.precedence:among(graph.run, numbers)
+  local step_waits = schedule.precedence:among(graph.run, steps)
+  local all = list.map(real, function(action)
+    local shown = show(action, schedule.takes[action])
+    shown.number = numbers[action]
+    shown.after = numbers_of(real_waits[action], numbers)
+    if steps[action] then
+      shown.step = steps[action]
+      shown.after_steps = numbers_of(step_waits[action], steps)
+    end
+    if action.task == "stonith" then
+      shown.fencing = require("roost.pacemaker.actions.fencing_time")(graph, action)
+    end
+    return shown
+  end)
+  return all, numbers
+end
+
+---@param outage roost.Outage
+---@param numbers table<roost.pacemaker.Action, integer>
+---@return roost.ShownOutage
+local function show_outage(outage, numbers)
+  return {
+    service = outage.service,
+    promoted = outage.promoted,
+    since = outage.since,
+    returns = outage.to ~= nil,
+    unfenceable = outage.unfenceable and outage.unfenceable.name,
+    bound_ms = outage.bound_ms,
+    likely_ms = outage.likely_ms,
+    untimed_ms = outage.untimed_ms,
+    path = outage.path and numbers_of(outage.path, numbers),
+    is_path_cut = outage.is_path_cut,
+  }
 end
 
 ---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 return function(graph)
-  local document = { actions = {}, stalled = {}, blocked = {}, unverified = {} }
-  local numbers, behind = {}, {}
-  for _, action in ipairs(graph.run) do
-    behind[action] = {}
-    add_awaited(behind[action], action, numbers, behind)
+  local outages, schedule = outages_of(graph)
+  local run, numbers = show_run(graph, schedule)
+  local document = { actions = run, restarts = {}, stalled = {}, blocked = {}, unverified = {} }
+  document.outages = list.map(outages, function(outage)
+    return show_outage(outage, numbers)
+  end)
+  for _, action in ipairs(graph.stalled) do
     if not action.pseudo then
-      local shown = show(graph, action)
-      shown.number = #document.actions + 1
-      shown.after = list.sorted_keys(behind[action])
-      numbers[action] = shown.number
-      table.insert(document.actions, shown)
-    end
-  end
-  for _, action in ipairs(graph.actions) do
-    if action.stalled_by and not action.pseudo then
-      local shown = show(graph, action)
-      shown.waits_for = show(graph, action.stalled_by.first)
+      local shown, awaited = show(action, timeout_of(graph, action)), action.stalled_by.first
+      shown.waits_for = show(awaited, timeout_of(graph, awaited))
       table.insert(document.stalled, shown)
     end
   end

@@ -2,6 +2,7 @@
 local flag = require("roost.pacemaker.actions.flags")
 local list = require("roost.list")
 local transition = require("roost.pacemaker.actions.transition")
+local words = require("roost.words")
 
 local dot = {}
 
@@ -30,7 +31,7 @@ end
 ---@param action roost.pacemaker.Action
 ---@return string
 local function quoted(action)
-  return '"' .. dot.label(action):gsub('["\\]', "\\%0") .. '"'
+  return '"' .. words.printable(dot.label(action)):gsub('["\\]', "\\%0") .. '"'
 end
 
 ---@param action roost.pacemaker.Action

@@ -35,6 +35,12 @@ function actions.document(graph)
 end
 
 ---@param graph roost.ActionGraph
+---@return roost.Outage[]
+function actions.outages(graph)
+  return (require("roost.pacemaker.actions.outages")(graph))
+end
+
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return integer
 function actions.timeout(graph, action)

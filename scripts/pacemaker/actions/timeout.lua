@@ -1,8 +1,6 @@
---- How long the cluster lets an action take, in milliseconds.
+--- How long the cluster lets an action take, in milliseconds, with any delay before it.
 local operations = require("roost.pacemaker.operations")
 local values = require("roost.cib.values")
-
-local DEFAULT_FENCING_TIMEOUT = 60000
 
 --- A probe without an `op` of its own has the timeout of the most frequent monitor.
 ---@param graph roost.ActionGraph
@@ -26,20 +24,18 @@ end
 return function(graph, action)
   local config = graph.plan.config
   if action.task == "stonith" and not action.pseudo then
-    return values.timespan(config.options.written["stonith-timeout"]) or DEFAULT_FENCING_TIMEOUT
+    local time = require("roost.pacemaker.actions.fencing_time")(graph, action)
+    return time.timeout_ms + time.delay_ms + time.watchdog_ms
   elseif action.pseudo or not (action.resource and action.node) then
     return 0
   end
   local definition = action.resource.definition
   local operation = operations.definition(config, definition, action.task, action.interval)
+  local own = operation
   if not operation and action.name == "monitor" then
     operation = most_frequent_monitor(graph, definition)
   end
-  return operations.timeout(
-    config,
-    definition,
-    { action = action.task, interval = action.interval },
-    action.node,
-    operation
-  )
+  local entry = { action = action.task, interval = action.interval }
+  local delay = values.duration(operations.options(config, definition, entry, action.node, own)["start-delay"])
+  return delay + operations.timeout(config, definition, entry, action.node, operation)
 end

@@ -1,0 +1,218 @@
+--- How long each service is down: from the beginning of its stop, or from its loss, to the end of its start.
+--- A service is a primitive, or all its instances in an anonymous clone. To be promoted is a service of its own.
+local Action = require("roost.pacemaker.actions.action")
+local Precedence = require("roost.pacemaker.actions.precedence")
+local Schedule = require("roost.pacemaker.actions.schedule")
+local durations = require("roost.pacemaker.actions.durations")
+local fencing_time = require("roost.pacemaker.actions.fencing_time")
+local list = require("roost.list")
+local parts = require("roost.pacemaker.actions.parts")
+local roles = require("roost.pacemaker.roles")
+local timeout_of = require("roost.pacemaker.actions.timeout")
+
+--- No agent runs for these, so they are likely to take no time.
+local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
+
+---@class roost.Outage
+---@field service string
+---@field resources roost.pacemaker.Resource[]  its instances
+---@field promoted boolean  what is missing is a promoted instance
+---@field since "stop"|"loss"|"failure"|"before"  "before": it is not up now, and the status does not say since when
+---@field from? roost.pacemaker.Action  the stop or demote
+---@field to? roost.pacemaker.Action  the start or promote. Without one, it is down for good
+---@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which no device covers
+---@field bound_ms? integer
+---@field path? roost.pacemaker.Action[]  that decides the bound
+---@field is_path_cut? boolean
+---@field likely_ms? integer  for the actions that the history has timed
+---@field untimed_ms? integer  the most that the others can add to that
+
+---@class roost.Service
+---@field name string
+---@field states roost.ResourceState[]
+---@field is_promotable boolean
+
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource?
+local function clone_of(resource)
+  local outer = resource.parent
+  while outer and outer.kind ~= "clone" do
+    outer = outer.parent
+  end
+  return outer or nil
+end
+
+---@param graph roost.ActionGraph
+---@return roost.Service[]
+local function services_of(graph)
+  local services, by_name = {}, {}
+  for _, state in ipairs(parts.primitives(graph.tops)) do
+    local clone = clone_of(state.resource)
+    local name = clone and not clone.unique and state.resource.name or state.resource.id
+    if not by_name[name] then
+      by_name[name] =
+        { name = name, states = {}, is_promotable = clone ~= nil and clone.definition.promotable or false }
+      table.insert(services, by_name[name])
+    end
+    table.insert(by_name[name].states, state)
+  end
+  return services
+end
+
+---@param state roost.ResourceState
+---@param task string
+---@param node? roost.pacemaker.Node
+---@return roost.pacemaker.Action?
+local function happening(state, task, node)
+  return list.first(Action.all(state, task), function(action)
+    return action.happens and action.node == node
+  end)
+end
+
+--- A guest is lost with its container, and with the node of that.
+---@param graph roost.ActionGraph
+---@param node roost.pacemaker.Node
+---@return boolean
+local function is_lost(graph, node)
+  local state = graph.nodes[node]
+  return state.unclean or state.needs_reset or not node.status.online
+end
+
+--- What takes an instance out of service on a node: nothing, something that has happened, or an action.
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+---@param node roost.pacemaker.Node
+---@param promoted boolean
+---@return "stop"|"loss"|"failure"|"before"|nil
+---@return roost.pacemaker.Action?
+local function downfall(graph, state, node, promoted)
+  local placement, stop = state.resource.placement, happening(state, "stop", node)
+  if is_lost(graph, node) then
+    return "loss"
+  elseif placement.failed and (promoted or stop or placement.must_stop or placement.blocked) then
+    return "failure"
+  elseif state.resource.status.start_pending then
+    return "before"
+  elseif happening(state, "migrate_from", state.node) then
+    return nil
+  end
+  local action = promoted and happening(state, "demote", node) or stop
+  if action then
+    return "stop", action
+  end
+end
+
+---@param state roost.ResourceState
+---@param promoted boolean
+---@return boolean
+local function is_wanted(state, promoted)
+  local resource = state.resource
+  local target = (resource.meta["target-role"] or ""):lower()
+  local is_held = promoted and (target == "slave" or target == "unpromoted")
+  return not (resource.orphan or target == "stopped" or is_held)
+end
+
+--- A service is down from when its last instance goes until its first is back.
+---@param graph roost.ActionGraph
+---@param schedule roost.Schedule
+---@param service roost.Service
+---@param promoted boolean
+---@return roost.Outage?
+local function outage_of(graph, schedule, service, promoted)
+  local outage = { service = service.name, resources = {}, promoted = promoted, since = "before" }
+  local wanted = false
+  for _, state in ipairs(service.states) do
+    table.insert(outage.resources, state.resource)
+    wanted = wanted or is_wanted(state, promoted)
+    if not promoted or state.role == roles.PROMOTED then
+      for _, node in ipairs(state.resource.active) do
+        local since, from = downfall(graph, state, node, promoted)
+        if not since then
+          return nil
+        elseif not outage.from or (from and schedule.begins[from] > schedule.begins[outage.from]) then
+          outage.since = since
+          outage.from = from
+        end
+      end
+    end
+    local to = happening(state, promoted and "promote" or "start", state.node)
+    if to and (not outage.to or schedule.ends[to] < schedule.ends[outage.to]) then
+      outage.to = to
+    end
+  end
+  if wanted or outage.to or outage.since ~= "before" then
+    return outage
+  end
+end
+
+--- Adds the likely times. They need two more schedules, which only a history with real durations pays for.
+---@param graph roost.ActionGraph
+---@param slowest roost.Schedule
+---@param outages roost.Outage[]
+local function add_likely_times(graph, slowest, outages)
+  local took = durations(graph)
+  if not next(took) then
+    return
+  end
+  local timed = Schedule.new(graph.run, slowest.precedence, function(action)
+    return math.min(took[action] or 0, slowest.takes[action])
+  end)
+  local untimed = Schedule.new(graph.run, slowest.precedence, function(action)
+    if took[action] or BOOKKEEPING[action.task] then
+      return 0
+    end
+    return slowest.takes[action]
+  end)
+  for _, outage in ipairs(outages) do
+    local likely = outage.to and timed.ends[outage.to] - (timed.begins[outage.from] or 0) or 0
+    if likely > 0 then
+      outage.likely_ms = likely
+      outage.untimed_ms = math.min(untimed:longest(outage.from, outage.to), outage.bound_ms - likely)
+    end
+  end
+end
+
+--- The scheduler asks for a fencing if there is any device at all, though none may cover the node.
+---@param graph roost.ActionGraph
+---@return table<roost.pacemaker.Action, roost.pacemaker.Node>
+local function behind_unfenceable(graph)
+  local behind = {}
+  for _, action in ipairs(graph.run) do
+    if action.task == "stonith" and not action.pseudo and fencing_time(graph, action).has_no_device then
+      behind[action] = action.node
+    end
+    for _, wait in ipairs(action.waits) do
+      behind[action] = behind[action] or behind[wait.first]
+    end
+  end
+  return behind
+end
+
+---@param graph roost.ActionGraph
+---@return roost.Outage[]  in the order of placing
+---@return roost.Schedule  in which every action takes its whole timeout
+return function(graph)
+  local slowest = Schedule.new(graph.run, Precedence.new(graph.run), function(action)
+    return timeout_of(graph, action)
+  end)
+  local outages, in_vain = {}, behind_unfenceable(graph)
+  local function add(outage)
+    if outage and in_vain[outage.to] then
+      outage.unfenceable = in_vain[outage.to]
+      outage.to = nil
+    elseif outage and outage.to then
+      outage.bound_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
+    end
+    if outage and outage.bound_ms ~= 0 then -- else one instance is up before the last goes
+      table.insert(outages, outage)
+    end
+  end
+  for _, service in ipairs(services_of(graph)) do
+    add(outage_of(graph, slowest, service, false))
+    if service.is_promotable then
+      add(outage_of(graph, slowest, service, true))
+    end
+  end
+  add_likely_times(graph, slowest, outages)
+  return outages, slowest
+end
