@@ -64,15 +64,17 @@ function description.check_names(described)
   end
   local function visit(resource)
     check.claim(ids, resource.id, resource.path)
-    for _, key in ipairs(ACTIVE_KEYS) do
-      for _, name in ipairs(resource[key] or NONE) do
+    for i = 1, #ACTIVE_KEYS do
+      local key = ACTIVE_KEYS[i]
+      for j = 1, #(resource[key] or NONE) do
+        local name = resource[key][j]
         if not (is_node[name] or may_bring_node(described.resources, name)) then
           check.fail(check.below(resource.path, key), fault.unknown("node", name, check.names(is_node)))
         end
       end
     end
-    for _, member in ipairs(resource.members) do
-      visit(member)
+    for i = 1, #resource.members do
+      visit(resource.members[i])
     end
   end
   for _, resource in ipairs(described.resources) do

@@ -55,7 +55,9 @@ local function dimensions_of(description)
       for name in pairs(described[key] or NONE) do
         names[name] = true
       end
-      add(described.members or NONE, key)
+      if described.members and described.members[1] then
+        add(described.members, key)
+      end
     end
   end
   add(description.nodes, "capacity")
@@ -179,6 +181,10 @@ end
 
 -- Resources
 
+local SETTING_KEYS = list.filter(list.sorted_keys(keys.defaults), function(key)
+  return keys.defaults[key].meta
+end)
+
 --- A resource's own settings, over those that it inherits. `false` in `meta` cancels the key of that setting.
 ---@param described roost.description.Record
 ---@param inherited table<string, string>
@@ -188,14 +194,16 @@ local function meta_of(described, inherited)
   for name, value in pairs(inherited) do
     meta[name] = value
   end
-  for key, value in pairs(described) do
-    local field = keys.defaults[key]
-    if field and field.meta then
-      meta[field.meta] = value
+  for i = 1, #SETTING_KEYS do
+    local value = described[SETTING_KEYS[i]]
+    if value then
+      meta[keys.defaults[SETTING_KEYS[i]].meta] = value
     end
   end
-  for name, value in pairs(described.meta or NONE) do
-    meta[name] = value or inherited[name]
+  if described.meta then
+    for name, value in pairs(described.meta) do
+      meta[name] = value or inherited[name]
+    end
   end
   return meta
 end
@@ -215,13 +223,14 @@ local ACTIVE_KEYS = { "running", "unpromoted", "promoted" }
 ---@param inherited roost.Node[]
 ---@return roost.Node[]
 local function running_on(plan, described, inherited)
-  local nodes = table.move(inherited, 1, #inherited, 1, {})
-  for _, key in ipairs(ACTIVE_KEYS) do
-    for _, name in ipairs(described[key] or NONE) do
-      local node = plan.nodes_by_name[name] -- none if a resource brings it, which only some profiles know
+  local nodes = inherited[1] and list.join(inherited, NONE) or {}
+  for i = 1, #ACTIVE_KEYS do
+    local key = ACTIVE_KEYS[i]
+    for j = 1, #(described[key] or NONE) do
+      local node = plan.nodes_by_name[described[key][j]] -- none if a resource brings it, which only some profiles know
       local known = key == "running" and inherited or nodes -- only `running` can name a node twice, for two instances
       if node and not list.find(known, node) then
-        table.insert(nodes, node)
+        nodes[#nodes + 1] = node
       end
     end
   end
@@ -239,8 +248,8 @@ end
 ---@return integer most  the highest of those indices
 local function find_running(plan, described, inherited, running)
   local nodes, most = running_on(plan, described, inherited), 0
-  for _, member in ipairs(described.members) do
-    most = math.max(most, find_running(plan, member, nodes, running))
+  for i = 1, #described.members do
+    most = math.max(most, find_running(plan, described.members[i], nodes, running))
   end
   if described.kind == "primitive" then
     most = #nodes
@@ -259,7 +268,7 @@ end
 local function add_active(resource, node)
   while resource and node do
     if not list.find(resource.active, node) then
-      table.insert(resource.active, node)
+      resource.active[#resource.active + 1] = node
     end
     resource = resource.parent
   end
@@ -318,12 +327,13 @@ local function new_resource(plan, described, parent, running, number)
     end
   elseif nodes and number then
     add_active(resource, nodes[number + 1])
-  elseif nodes then
-    for _, index in ipairs(described.numbered and list.sorted_keys(nodes) or NONE) do
+  elseif nodes and described.numbered then
+    for _, index in ipairs(list.sorted_keys(nodes)) do
       add_active(resource, nodes[index])
     end
-    for _, node in ipairs(nodes) do
-      add_active(resource, node)
+  elseif nodes then
+    for i = 1, #nodes do
+      add_active(resource, nodes[i])
     end
   end
   return resource
@@ -391,9 +401,17 @@ end
 ---@param position? integer  in the description; by default after all others
 ---@return roost.Resource
 function model.add_resource(plan, described, position)
-  local running = {}
-  local running_count = find_running(plan, described, NONE, running)
+  local running, running_count = NONE, 0
+  local nodes = described.kind == "primitive" and not described.numbered and running_on(plan, described, NONE)
+  local is_plain = nodes and not nodes[2] -- as most are, and then this is far less work
+  if not is_plain then
+    running = {}
+    running_count = find_running(plan, described, NONE, running)
+  end
   local top = new_resource(plan, described, nil, running)
+  if nodes and is_plain then
+    top.active = nodes
+  end
   top.position = position or plan.model.last_position + 1
   plan.model.last_position = math.max(plan.model.last_position, top.position)
   if described.kind == "clone" then

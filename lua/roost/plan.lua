@@ -2,6 +2,8 @@
 local core = require("roost.core")
 local fault = require("roost.fault")
 
+local assignment -- loaded when first needed, and then kept, since `seat` is called for each resource
+
 --- A profile may keep more on a plan, a node or a resource, in classes of its own. Only it reads those fields.
 
 ---@class roost.Node
@@ -194,6 +196,9 @@ end
 ---@param resource? string|roost.Resource
 ---@return roost.Resource[]
 function Plan:primitives(resource)
+  if type(resource) == "table" and resource.kind == "primitive" and not resource.children[1] then
+    return { resource }
+  end
   local found = {}
   if resource ~= nil then
     collect_primitives(self:resource(resource), found)
@@ -310,6 +315,9 @@ end
 ---@param id string|roost.Resource
 ---@return roost.Resource
 local function primitive_for(plan, method, id)
+  if type(id) == "table" and id.kind == "primitive" then
+    return id
+  end
   local resource = plan:resource(id)
   if resource.kind ~= "primitive" then
     fault.raise("usage", ("plan:%s takes a primitive, and %s is a %s"):format(method, resource.id, resource.kind))
@@ -347,16 +355,19 @@ end
 ---@param cause? roost.Cause
 ---@param ties? table<string, roost.Set>  for the journal
 function Plan:seat(primitive, node, cause, ties)
-  local assignment = require("roost.assignment")
+  assignment = assignment or require("roost.assignment")
   primitive = primitive_for(self, "seat", primitive)
-  assignment.unassign(self, primitive)
+  if primitive.node then
+    assignment.unassign(self, primitive)
+  end
   assignment.seat(self, primitive, node ~= nil and self:node(node) or nil, cause, ties)
 end
 
 --- Undoes `assign` or `seat`, and gives the room back.
 ---@param primitive string|roost.Resource
 function Plan:unassign(primitive)
-  require("roost.assignment").unassign(self, primitive_for(self, "unassign", primitive))
+  assignment = assignment or require("roost.assignment")
+  assignment.unassign(self, primitive_for(self, "unassign", primitive))
 end
 
 --- Checks a constraint of one of the profile's kinds. From now on `plan.hooks` asks it about its resources.

@@ -40,11 +40,23 @@ end
 --- "<" is escaped too, so that the result can stand inside an HTML script element.
 ---@param text string
 ---@return string
-local function quoted(text)
+local function quote(text)
   if not utf8.len(text) then
     text = as_utf8(text)
   end
   return '"' .. text:gsub('[\0-\31"\\<\127]', escape) .. '"'
+end
+
+--- Keys, names and reasons come again and again. Only the collector's next round empties this.
+local recent = setmetatable({}, { __mode = "v" })
+
+---@param text string
+---@return string
+local function quoted(text)
+  local known = recent.texts or {}
+  recent.texts = known
+  known[text] = known[text] or quote(text)
+  return known[text]
 end
 
 ---@param number number

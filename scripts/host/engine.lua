@@ -121,9 +121,21 @@ function methods.load_file(path)
   engine:load(roost.read(needed(path, "path"), trust()))
 end
 
+local RESTARTS_COLLECTOR = setmetatable({}, {
+  __close = function()
+    if not collectgarbage("isrunning") then
+      collectgarbage("restart")
+    end
+  end,
+})
+
 function methods.load(name, text)
   drop_cluster()
-  engine:load(roost.parse(needed(text, "input"), name, trust()))
+  if needed(text, "input"):find("^%s*{") then
+    collectgarbage("stop") -- nearly all that is made from JSON is kept, so a search for garbage would be in vain
+  end
+  local _ <close> = RESTARTS_COLLECTOR
+  engine:load(roost.parse(text, name, trust()))
 end
 
 function methods.update(_, text)

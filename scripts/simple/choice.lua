@@ -216,11 +216,15 @@ function choice.settle(plan, part, is_free)
   if not node and company.priority(plan, lots.top_of(part)) > plan.lowest_priority then
     local freed, victims = require("roost.simple.preemption").make_way(plan, lot, weighing.allowed, unweighed)
     if freed then
-      cause = "it takes the place of " .. victims .. ", of lower priority"
+      first.taken = { node = freed, cause = "it takes the place of " .. victims .. ", of lower priority" }
       first.row:assign(unweighed)
       weighing = weigh(plan, part, lot, anchor, first.row, { [lots.top_of(part)] = true }, is_free)
       node, ties = choose(plan, lot, weighing)
     end
+  end
+
+  if first.taken and first.taken.node == node then
+    cause = first.taken.cause
   end
 
   for i, primitive in ipairs(lot) do

@@ -55,6 +55,9 @@ end
 ---@param ... fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
 ---@return roost.simple.Resource[]
 function company.reach(plan, top, ...)
+  if not plan.hooks then
+    return { top }
+  end
   local found, seen = { top }, { [top] = true }
   for _, member in ipairs(found) do
     for _, ties in ipairs({ ... }) do

@@ -76,6 +76,12 @@ local SETTINGS = {
 
 local PROMOTION = { "promoted", "unpromoted", "promoted_max", "promoted_per_node" }
 
+--- Most resources of a fleet have none of these keys.
+local IS_SETTING = set_of("meta " .. table.concat(PROMOTION, " "))
+for _, setting in ipairs(SETTINGS) do
+  IS_SETTING[setting[1]] = true
+end
+
 ---@param plan roost.Plan
 ---@param path string?
 ---@param what string
@@ -102,19 +108,9 @@ local function check_keys(plan, path, values, allowed)
   end
 end
 
---- Checks a resource and all that is in it, or the defaults.
 ---@param plan roost.Plan
 ---@param described roost.description.Record
-function keys.check_resource(plan, described)
-  if described.members and not described.kind then
-    local rest = described.rest
-    refuse(
-      plan,
-      described.path,
-      ("%s: it is no primitive, group or clone"):format(rest.tag or rest.bundle and "a bundle" or "this")
-    )
-  end
-  check_keys(plan, described.path, described.rest, HARMLESS.resource)
+local function check_settings(plan, described)
   for _, key in ipairs(PROMOTION) do
     if described[key] then
       refuse(plan, described.path, ('the key "%s"'):format(key))
@@ -128,8 +124,31 @@ function keys.check_resource(plan, described)
       refuse(plan, described.path, ('the key "%s" with the value %s'):format(setting[1], text))
     end
   end
-  for _, member in ipairs(described.members or NONE) do
-    keys.check_resource(plan, member)
+end
+
+--- Checks a resource and all that is in it, or the defaults.
+---@param plan roost.Plan
+---@param described roost.description.Record
+function keys.check_resource(plan, described)
+  if described.members and not described.kind then
+    local rest = described.rest
+    refuse(
+      plan,
+      described.path,
+      ("%s: it is no primitive, group or clone"):format(rest.tag or rest.bundle and "a bundle" or "this")
+    )
+  end
+  if next(described.rest) then
+    check_keys(plan, described.path, described.rest, HARMLESS.resource)
+  end
+  for key in pairs(described) do
+    if IS_SETTING[key] then
+      check_settings(plan, described)
+      break
+    end
+  end
+  for i = 1, #(described.members or NONE) do
+    keys.check_resource(plan, described.members[i])
   end
 end
 

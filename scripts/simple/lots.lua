@@ -12,6 +12,7 @@ local lots = {}
 ---@field fixed? string  why no turn may change a primitive's node, or give it one
 ---@field unseated? string  why a primitive has lost the node where it runs
 ---@field put_out? string  the same, if it was for a higher priority
+---@field taken? { node: roost.Node, cause: string }  where it has put others out
 ---@field last_node? roost.Node  the node that a primitive had when its turn began
 ---@field first_row? roost.Row|false  a primitive's row before its first turn, or false if it had none
 

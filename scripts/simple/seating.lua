@@ -27,7 +27,8 @@ end
 ---@return string?, roost.Node?
 local function fixed_by(primitive)
   local alive
-  for _, node in ipairs(primitive.active) do
+  for i = 1, #primitive.active do
+    local node = primitive.active[i]
     if HOLDS[node.state] then
       return ("%s %s"):format(node.name, HOLDS[node.state]), node
     elseif node.state == "online" or node.state == "standby" then
@@ -105,7 +106,8 @@ local function keep(plan, part)
     end
     return
   end
-  for _, node in ipairs(part.active) do
+  for i = 1, #part.active do
+    local node = part.active[i]
     if not part.placed then
       part.unseated = seating.objection(plan, part, node)
       if not part.unseated then
@@ -230,8 +232,8 @@ function seating.seat(plan, tops)
         fix(plan, resource, why, node)
       end
     end
-    for _, child in ipairs(resource.children) do
-      hold(child)
+    for i = 1, #resource.children do
+      hold(resource.children[i])
     end
   end
   for _, top in ipairs(tops) do

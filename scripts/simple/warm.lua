@@ -48,7 +48,7 @@ end
 ---@param plan roost.Plan
 ---@param part roost.simple.Resource
 local function reset(plan, part)
-  if part.kind == "primitive" and part.placed then
+  if part.node then
     plan:unassign(part)
   end
   part.placed = nil
@@ -59,6 +59,7 @@ local function reset(plan, part)
   part.fixed = nil
   part.unseated = nil
   part.put_out = nil
+  part.taken = nil
   for i = 1, #part.children do
     reset(plan, part.children[i])
   end
@@ -153,25 +154,47 @@ local function stays(part)
   return true
 end
 
+--- The first time all are touched, and then the order in which they were read spares most of the sorting.
+---@param plan roost.simple.Plan
+---@param touched table<roost.Resource, true>
+---@return roost.simple.Resource[]
+local function listed(plan, touched)
+  local tops, is_listed = {}, {}
+  for _, top in ipairs(plan.resources) do
+    if touched[top] then
+      tops[#tops + 1] = top
+      is_listed[top] = true
+    end
+  end
+  plan.resources = {}
+  for top in pairs(touched) do
+    if not is_listed[top] then
+      tops[#tops + 1] = top
+    end
+  end
+  return tops
+end
+
 --- Gives all that has had a turn or does not stay, in the order of placing. The next plan must be given those again.
 ---@param plan roost.simple.Plan
 ---@param touched table<roost.Resource, true>  is used up
 ---@return roost.simple.Resource[]
 function warm.replan(plan, touched)
-  local tops = {}
-  for top in pairs(touched) do
-    tops[#tops + 1] = top
-  end
+  local tops = listed(plan, touched)
+  local is_again = false
   repeat
     if plan.hooks then
       add_partners(plan, tops, touched)
     end
     for _, top in ipairs(tops) do
-      reset(plan, top)
+      if top.placed or is_again then
+        reset(plan, top)
+      end
       turns.enrol(plan, top)
     end
     turns.sort(tops)
     seating.seat(plan, tops)
+    is_again = true
   until not add_rivals(plan, tops, touched)
 
   local unsettled = turns.run(plan, tops)

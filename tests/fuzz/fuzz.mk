@@ -1,14 +1,14 @@
 # libFuzzer targets, under ASan and UBSan. `make fuzz-cib` runs one. A finding is left in $(BUILD)/fuzz/findings/;
 # once it is mended, keep it in tests/fuzz/seeds/, where each run starts by replaying it.
 
-FUZZ_TARGETS := cib crm pcs bindings
+FUZZ_TARGETS := cib crm pcs bindings updates
 FUZZ_SECONDS ?= 600
 FUZZ_SMOKE_RUNS ?= 1000
 FUZZ_BUILD := $(abspath $(BUILD))/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
 # Leaks are looked for once, at exit: between runs, Lua's garbage would set off the search every time.
-fuzz_run = LUA_PATH_5_4='$(FUZZ_BUILD)/lua/?.lua;$(FUZZ_BUILD)/lua/?/init.lua;./?.lua' G_SLICE=always-malloc \
+fuzz_run = LUA_PATH_5_4='$(FUZZ_BUILD)/lua/?.lua;$(FUZZ_BUILD)/lua/?/init.lua;./?.lua;;' G_SLICE=always-malloc \
 	ROOST_FUZZ_TARGET=tests.fuzz.targets.$(1) $(FUZZ_BUILD)/fuzz-driver -dict=tests/fuzz/words.dict -max_len=16384 \
 	-timeout=25 -detect_leaks=0 -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/findings/$(1)-
 

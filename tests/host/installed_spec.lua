@@ -66,6 +66,33 @@ describe("an installed copy", function()
     assert.equal(AFTER_N3_FAILS, there("lua5.4 $HOSTS/place.lua " .. cluster .. " n3"))
   end)
 
+  it("serves a manager of machines in C, which starts again from its state", function()
+    there("cp $HOSTS/fleet.json . && printf 'fits huge 9\\nbreak n2\\nadd web 2\\nadd odd many\\n' > requests")
+    assert.equal(
+      "huge would not fit: no node that is open to it has room\n"
+        .. "start web on n2: FAILED\n"
+        .. "start web on n3: it is to run, and that is the best node with room\n"
+        .. 'refused: update: resources["odd"].needs.cpu: expected an integer, got "many"\n',
+      compiled("$HOSTS/fleet.c", "fleet.json < requests", "$(pkg-config --cflags --libs roost jansson)")
+    )
+    assert.matches(
+      "^move db on n3: n1 is lost\nbig waits: no node .* has room\nstart big on n3: .*\nbig .*n3",
+      there("printf 'lose n1\\nadd big 4\\nremove web\\nwhy big\\n' | ./host fleet.json")
+    )
+  end)
+
+  it("serves such a manager in Python and in Lua", function()
+    local day = "huge would not fit: no node that is open to it has room\n"
+      .. "start web on n2\nstart web on n3\nmove db on n2\n"
+    assert.equal(day, there("python3 $HOSTS/fleet.py $HOSTS/fleet.json"))
+    assert.equal(day, there("lua5.4 $HOSTS/fleet.lua $HOSTS/fleet.json"))
+  end)
+
+  it("runs the manual's sample of a warm engine", function()
+    files.write("sample.c", files.read("docs/engine.md"):match("```c\n(.-)```"), prefix)
+    assert.matches('^{"changes":%[{"change":"start","id":"vm1",.*"to":"n1"}%],"waiting":%[%]}', compiled("sample.c"))
+  end)
+
   it("runs the manual's sample, which prints what the command does", function()
     files.write("sample.c", files.read("docs/c-api.md"):match("```c\n(.-)```"), prefix)
     assert.equal(there("bin/roost place --format json " .. cluster), compiled("sample.c", cluster))

@@ -225,6 +225,10 @@ end
 
 local any_amounts = check.map(check.integer)
 
+--- For each name that has proved plain, its amounts as text. It is weak, so that it does not grow in a long run.
+---@type table<string, table<integer, string>>
+local spellings = setmetatable({}, { __mode = "v" })
+
 --- Integers by name. A fleet has them on every resource, so the usual form is taken at once.
 ---@type roost.description.Check
 function check.amounts(value, path)
@@ -233,10 +237,16 @@ function check.amounts(value, path)
   end
   local amounts = {}
   for name, amount in pairs(value) do
-    if math.type(amount) ~= "integer" or type(name) ~= "string" or not name:find("^[ -~]+$") then
-      return any_amounts(value, path)
+    local texts = spellings[name]
+    if not (texts and texts[amount]) then
+      if math.type(amount) ~= "integer" or type(name) ~= "string" or not name:find("^[ -~]+$") then
+        return any_amounts(value, path)
+      end
+      texts = texts or {}
+      texts[amount] = tostring(amount)
+      spellings[name] = texts
     end
-    amounts[name] = tostring(amount)
+    amounts[name] = texts[amount]
   end
   return amounts
 end

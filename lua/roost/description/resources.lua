@@ -73,6 +73,36 @@ local function wrap(member)
   return clone
 end
 
+local BARE_KEYS = { id = true, needs = true, running = true }
+
+--- Most primitives of a fleet have no other keys, and reading them takes most of the time of a load.
+---@param value table
+---@return boolean
+local function is_bare(value)
+  for key in pairs(value) do
+    if not BARE_KEYS[key] then
+      return false
+    end
+  end
+  return true
+end
+
+---@param value table
+---@param path string
+---@return roost.DescribedResource
+local function read_bare(value, path)
+  local shape = keys.primitive
+  local id = shape.id.check(value.id, path .. ".id")
+  local resource = { kind = "primitive", id = id, path = path, members = {}, rest = {} }
+  if value.needs ~= nil then
+    resource.needs = shape.needs.check(value.needs, path .. ".needs")
+  end
+  if value.running ~= nil then
+    resource.running = shape.running.check(value.running, path .. ".running")
+  end
+  return resource
+end
+
 --- Checks a resource, and all that is in it.
 ---@param value any
 ---@param path string
@@ -85,7 +115,9 @@ function resources.read(value, path, parent)
     check.mismatch(path, "a table", value)
   end
   local kind = kind_of(value)
-  if not kind then
+  if kind == "primitive" and is_bare(value) then
+    return read_bare(value, path)
+  elseif not kind then
     return { path = path, members = {}, rest = value }
   elseif parent and kind ~= "primitive" and not (kind == "group" and parent == "clone") then
     check.fail(path, ("a %s cannot be inside a %s"):format(kind, parent))

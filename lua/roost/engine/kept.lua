@@ -124,7 +124,6 @@ function Kept.new(state, cluster, profile)
   for i, name in ipairs(state:names("constraints")) do
     kept:enter_constraint(name, state.constraints[name], plan.model.constraints[i])
   end
-  plan.resources = {}
   plan.model.constraints = {}
   plan.cluster = state.loaded
   return kept
