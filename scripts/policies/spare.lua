@@ -2,7 +2,7 @@
 --- Clones, bundles and fence devices do not count as services, and may use a spare freely.
 local roost = require("roost")
 
-local TRUE = { ["true"] = true, yes = true, on = true, ["1"] = true }
+local TRUE = { ["true"] = true, yes = true, y = true, on = true, ["1"] = true }
 
 --- Whether a unit has lost its node or, if it does not run, every node that it prefers.
 ---@param plan roost.Plan

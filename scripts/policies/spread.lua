@@ -112,6 +112,26 @@ local function survivors_of(plan, domains, clone)
   return survivors
 end
 
+--- Whether a node that is to keep a copy can still take this instance. If none can, a ban from the rest would stop it.
+---@param plan roost.Plan
+---@param instance roost.Resource
+---@param survivors table<roost.Node, boolean>
+---@return boolean
+local function can_join_survivors(plan, instance, survivors)
+  local open = instance.row:nodes(1 - INFINITY) & plan.capacity:fitting(instance.needs)
+  for _, sibling in ipairs(instance.siblings) do
+    if sibling ~= instance then
+      open = open - plan.space:set({ plan:node_of(sibling) })
+    end
+  end
+  for _, node in ipairs(open:nodes()) do
+    if survivors[node] then
+      return true
+    end
+  end
+  return false
+end
+
 --- A peer, and the node that it has or is expected to keep.
 ---@class roost.spread.Seat
 ---@field peer roost.Resource
@@ -293,7 +313,7 @@ return function(attribute, penalty, tag, skew)
     if not peers then
       return
     end
-    if survivors then
+    if survivors and can_join_survivors(plan, resource, survivors) then
       for _, node in ipairs(plan.nodes) do
         if survivors[node] == false then
           scores:add(node, -INFINITY, "the copies that remain are better spread without this one")

@@ -164,6 +164,12 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ "a1", "b1" }, plan(cluster, "spread"):nodes_of("web"))
     end)
 
+    it("stops no more copies than it must if a node that it would keep is closed to the clone", function()
+      local cluster = racks({ { id = "web", instances = 2, stickiness = "INFINITY", running = { "a1", "a2", "b1" } } })
+      cluster.constraints = { { location = "web", node = "b1", score = -100 } }
+      assert.same({ "a1", "a2" }, plan(cluster, "spread"):nodes_of("web"))
+    end)
+
     it("does not choose which copies of a promotable clone are kept", function()
       local clone = { id = "db", instances = 2, promotable = true, stickiness = "INFINITY" }
       local cluster = racks({ tree.with(clone, { unpromoted = { "a1", "b1" }, promoted = "a2" }) })
@@ -337,6 +343,12 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
           or { { id = "a", running = "n1" }, { id = "b", running = "n2" }, { id = "c", running = "n3" } },
       }
     end
+
+    it("takes each of Pacemaker's words for true", function()
+      local cluster = services({ "a", "b", "c", "d" })
+      cluster.nodes[4].spare = "y"
+      assert.equal("n1", layout(plan(cluster, "spare")).d)
+    end)
 
     it("keeps the spare empty of all but clones", function()
       local cluster = services({ "a", "b", "c", "d", { id = "ping", instances = 4 } })
