@@ -2,6 +2,7 @@
 --- about each move, and any that ranks the new node below the old one prevents it. All the policies that rearrange one
 --- plan share its draft, so each goes on from where the last has left off.
 local INFINITY = require("roost.core").INFINITY
+local expect = require("roost.expect")
 local list = require("roost.list")
 local trial = require("roost.policy.trial")
 local units = require("roost.policy.units")
@@ -14,6 +15,7 @@ local units = require("roost.policy.units")
 ---@field package others roost.Policy[]  those that take part in trials
 ---@field package as_usual roost.Plan?  a trial with nothing but those
 ---@field package complete fun(unit: roost.Unit)
+---@field package has_unit table<roost.Unit, true>
 ---@field package moved roost.Unit[]  in the order of their moves
 ---@field package left_alone table<roost.Unit, true>  no target, as an untried policy wants them elsewhere
 local Draft = {}
@@ -23,6 +25,8 @@ Draft.__index = Draft
 ---@field unit roost.Unit
 ---@field node roost.Node
 ---@field whole? boolean  its stopped primitives are to run as well
+
+local MOVE_FIELDS = { unit = "table", node = "table", whole = "boolean" }
 
 ---@type table<roost.Plan, roost.Draft>
 local drafts = setmetatable({}, { __mode = "k" })
@@ -196,6 +200,10 @@ local function new(plan)
   local draft = setmetatable({ plan = plan, others = others, targets = {}, moved = {}, left_alone = {} }, Draft)
   draft.trial = first_trial(draft)
   draft.units, draft.complete = units.as_in(plan, draft.trial)
+  draft.has_unit = {}
+  for _, unit in ipairs(draft.units) do
+    draft.has_unit[unit] = true
+  end
   for _, adviser in ipairs(untried) do
     heed_untried(draft, adviser)
   end
@@ -275,6 +283,9 @@ end
 ---@param unit roost.Unit
 ---@return roost.Set
 function Draft:choices(unit)
+  if not self.has_unit[unit] then
+    expect.refuse("the argument of draft:choices", "one of the draft's units", unit)
+  end
   self.complete(unit)
   if unit.node then
     keep_to_preferences(self.plan, unit)
@@ -301,10 +312,25 @@ function Draft:seat(unit, node, whole)
   end
 end
 
+---@param moves any
+function Draft:check_moves(moves)
+  expect.list(moves, "the argument of draft:move")
+  for _, move in ipairs(moves) do
+    expect.type(move, "table", "each move for draft:move")
+    expect.options(move, MOVE_FIELDS, "draft:move")
+    if not self.has_unit[move.unit] then
+      expect.refuse("the unit of a move", "one of the draft's units", move.unit)
+    elseif not move.node or self.plan.space_nodes[move.node.index] ~= move.node then
+      expect.refuse("the node of a move", "one of the plan's nodes", move.node)
+    end
+  end
+end
+
 --- Makes some moves together, or none of them. The caller sees to `choices`, `unit.apart` and room.
 ---@param moves roost.Move[]
 ---@return roost.Move? refused  one that another policy objects to
 function Draft:move(moves)
+  self:check_moves(moves)
   for _, move in ipairs(moves) do
     self:seat(move.unit, move.node, move.whole)
   end
