@@ -107,6 +107,8 @@ end
 function constraint.flaw(name, kind)
   if type(kind) ~= "table" or type(kind.keys) ~= "table" or not kind.keys[name] then
     return ('it must be a table with `keys`, and "%s" among those'):format(name)
+  elseif kind.depends_on ~= nil and kind.depends_on ~= "resources" then
+    return '`depends_on` can only be "resources"'
   end
   for _, key in ipairs(check.names(kind.keys)) do
     local type_name = tostring(kind.keys[key]):gsub("%?$", "")
@@ -167,6 +169,18 @@ local function refuse_kind(plan, written, path)
   check.fail(path, message:format(plan.profile.name, table.concat(check.names(written), ", "), kinds))
 end
 
+--- A table with a `tag` is an XML element, unless that is a key of its kind.
+---@param kinds table<string, roost.ConstraintKind>
+---@param written table
+---@return boolean
+local function is_element(kinds, written)
+  if not written.tag then
+    return false
+  end
+  local kind = kinds[constraint.kind_of(kinds, written)]
+  return not (kind and kind.keys.tag)
+end
+
 ---@type table<roost.ConstraintKind, true>
 local sound = setmetatable({}, { __mode = "k" })
 
@@ -175,7 +189,8 @@ local sound = setmetatable({}, { __mode = "k" })
 ---@param path string
 ---@return roost.Constraint
 local function read(plan, written, path)
-  if written.tag then
+  local kinds = plan.profile.constraints or list.NONE
+  if is_element(kinds, written) then
     local message = "the profile %s does not take the constraint %s, which is an element %s"
     fault.raise(
       "input",
@@ -186,7 +201,6 @@ local function read(plan, written, path)
   elseif check.length(written, path) > 0 then
     check.fail(path, "unexpected value without a key")
   end
-  local kinds = plan.profile.constraints or list.NONE
   local name = constraint.kind_of(kinds, written) or refuse_kind(plan, written, path) --[[@as string]]
   local kind = kinds[name]
   local flaw = not sound[kind] and constraint.flaw(name, kind)

@@ -140,6 +140,27 @@ for _, base in ipairs({ roost.release("2.0.5"), roost.release(), roost.profile("
       assert.equal("- n2", homes(both:plan({ profile = profile }), "drained", "old"))
     end)
 
+    it("may have a key called tag", function()
+      local told
+      local kind = { keys = { billed = "resources", tag = "string" } }
+      function kind.filter(_, _, _, _, constraint)
+        told = constraint.tag
+      end
+      local billed = roost.cluster({
+        nodes = { "n1" },
+        resources = { "vm" },
+        constraints = { { billed = "vm", tag = "gold" } },
+      })
+      billed:plan({ profile = base:with({ constraints = { billed = kind } }) })
+      assert.equal("gold", told)
+    end)
+
+    it("is refused if what it depends on is misspelt", function()
+      local kind = { keys = { billed = "resources" }, depends_on = "resource" }
+      local _, problem = pcall(base.with, base, { constraints = { billed = kind } })
+      assert.matches('can only be "resources"', problem.message)
+    end)
+
     it("still holds after events", function()
       local plan = cluster:plan({ profile = profile, events = { { standby = "n1" }, "then", { unstandby = "n1" } } })
       assert.equal("- n2", homes(plan, "new", "old"))
