@@ -78,6 +78,11 @@ describe("a sandboxed step", function()
     assert.same({ "n2" }, command.json({ "place", "--profile", step, FLEET }).resources[1].nodes)
   end)
 
+  it("may ask whether something fits on a node", function()
+    local profile = roost.profile(place_step('plan:warn(tostring(plan.capacity:fits(plan:node("n1"), {})))'))
+    assert.equal("true", roost.read(FLEET):plan({ profile = profile }).warnings[1].message)
+  end)
+
   it("may write to nothing else", function()
     assert.matches("read%-only", failure('plan:resource("web").node = plan.nodes[1]'))
     assert.matches("cannot be called", failure("plan.usable:remove(plan.nodes[1])"))

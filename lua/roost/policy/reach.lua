@@ -22,7 +22,7 @@ local READERS = {
   [getmetatable(space:row())] = { "compare", "get", "nodes", "viable" },
   [getmetatable(space:set())] = { "count", "has", "nodes" },
   [getmetatable(space:partition({ 0 }))] = { "class_of", "peers_of" },
-  [getmetatable(space:capacity({}))] = { "fitting", "left", "load" },
+  [getmetatable(space:capacity({}))] = { "fits", "fitting", "left", "load" },
 }
 
 local PLAN_FIELDS = { "nodes", "resources", "by_id", "tags", "usable", "capacity", "space", "warnings" }
