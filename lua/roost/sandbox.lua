@@ -156,19 +156,20 @@ local function new_gate(name, seconds, bytes)
   end
 
   -- The script is charged for the heap's growth during its calls, and credited with all that is collected.
-  local function cross()
+  ---@param is_entering boolean  said outright, since a limit can strike between two crossings
+  local function cross(is_entering)
     local growth = heap_size() - size
     size = size + growth
     if inside or growth < 0 then
       held = math.max(0, held + growth)
     end
-    inside = not inside
+    inside = is_entering
   end
 
   local function leave(work, ...)
-    cross()
+    cross(false)
     local ok, result = core.call_unlimited(string, work, ...)
-    cross()
+    cross(true)
     if not ok and fault.is(result) and result.kind ~= "usage" and result.file then
       passing = result
     end
@@ -179,13 +180,13 @@ local function new_gate(name, seconds, bytes)
     if inside then -- called back by the engine, and already within the limits
       return work()
     end
-    cross()
+    cross(true)
     line = nil
     local ending, result = core.call_limited(seconds, bytes - held, string_methods, note_line, work)
     if ending == "memory" then
       collectgarbage()
     end
-    cross()
+    cross(false)
 
     if ending == "done" then
       return result
