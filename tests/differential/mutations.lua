@@ -459,11 +459,15 @@ mutation(1, function(self, cib, dice)
   end
 end)
 
+for _, change in ipairs(require("tests.differential.action_mutations")) do
+  mutation(change.weight, change.mutate)
+end
+
 -- Changes a CIB in place, a few times.
 return function(root, dice)
   local subject = setmetatable({ cib = Cib.new(root), dice = dice }, Subject)
   local is_furnished = subject:state() and subject:any(root, "primitive") and subject:any(root, "node")
-  for _ = 1, is_furnished and dice:between(1, 7) or 0 do
+  for _ = 1, is_furnished and dice:between(1, 10) or 0 do
     dice:pick(MUTATIONS)(subject, subject.cib, dice)
   end
 end

@@ -1,6 +1,7 @@
--- Runs the scheduler's regression cases of a Pacemaker source tree, and compares the sorted score lines.
+-- Runs the scheduler's regression cases of a Pacemaker source tree, and compares the scores, summaries and graphs.
 --
 --   roost run regressions.lua PACEMAKER RELEASE
+local answers = require("tests.differential.answers")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
 local roost = require("roost")
@@ -25,7 +26,7 @@ end
 
 local suite, release = arg[1] .. "/cts/scheduler", arg[2]
 local has_folders = exists(suite .. "/xml")
-local inputs, answers = has_folders and suite .. "/xml" or suite, has_folders and suite .. "/scores" or suite
+local inputs = has_folders and suite .. "/xml" or suite
 if not exists(inputs) then
   refuse(inputs .. " is not a folder of a Pacemaker source tree")
 end
@@ -33,30 +34,38 @@ if not pcall(roost.release, release) then
   refuse(("%q is not a version of Pacemaker"):format(release))
 end
 
-local function score_lines(text)
-  local lines = {}
-  for line in text:gmatch("[^\r\n]+") do
-    lines[#lines + 1] = (line:find(" allocation score ") or line:find(" promotion score "))
-      and line:match("^[%s*]*(.-)%s*$")
-  end
-  table.sort(lines)
-  return table.concat(lines, "\n")
+local EXTENSIONS = { scores = "scores", summary = "summary", graph = "dot" }
+
+local function answer_path(name, kind)
+  local extension = EXTENSIONS[kind]
+  return ("%s/%s.%s"):format(has_folders and suite .. "/" .. extension or suite, name, extension)
 end
 
-local passed, failed = 0, 0
-for name in command.shell("LC_ALL=C ls " .. files.quote(inputs)).out:gmatch("([^\n]+)%.xml\n") do
-  local input, answer = ("%s/%s.xml"):format(inputs, name), ("%s/%s.scores"):format(answers, name)
-  if exists(answer) then
-    local result =
-      command.run({ "scores", "--release", release, input, TIMES[name] and "--set-datetime=" .. TIMES[name] })
-    if result.status == 0 and score_lines(result.out) == score_lines(files.read(answer)) then
-      passed = passed + 1
-    else
-      failed = failed + 1
-      print("differs: " .. name)
-      io.write(result.err)
+local function agrees(name, kind)
+  local input, time = ("%s/%s.xml"):format(inputs, name), TIMES[name] and "--set-datetime=" .. TIMES[name]
+  local expected = answers.read(kind, files.read(answer_path(name, kind)))
+  local found = answers.ask(kind, "--release", release, input, time)
+  if kind == "scores" then -- they are stored sorted, in the order of some locale
+    table.sort(expected)
+    table.sort(found)
+  end
+  return table.concat(expected, "\n") == table.concat(found, "\n")
+end
+
+local listing, is_sound = command.shell("LC_ALL=C ls " .. files.quote(inputs)).out, true
+for _, kind in ipairs(answers.KINDS) do
+  local passed, failed = 0, 0
+  for name in listing:gmatch("([^\n]+)%.xml\n") do
+    if exists(answer_path(name, kind)) then
+      if agrees(name, kind) then
+        passed = passed + 1
+      else
+        failed = failed + 1
+        print(("differs in its %s: %s"):format(kind, name))
+      end
     end
   end
+  print(("%s: %d passed, %d failed"):format(kind, passed, failed))
+  is_sound = is_sound and failed == 0 and passed > 0
 end
-print(("%d passed, %d failed"):format(passed, failed))
-os.exit(failed == 0 and passed > 0, true)
+os.exit(is_sound, true)
