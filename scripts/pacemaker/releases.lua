@@ -162,6 +162,10 @@ releases.all = {
         "one_way_holds_required_stops",
         "An ordering that is not symmetrical also holds up the stop that a migration has left.",
       },
+      {
+        "maintenance_follows_node",
+        "What is active on a node in maintenance is in maintenance on its other nodes too.",
+      },
     },
     labels = { clone = "pcmk__clone_assign" },
   },

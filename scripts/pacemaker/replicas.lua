@@ -10,6 +10,7 @@ local resources = require("roost.pacemaker.resources")
 ---@field connection? roost.pacemaker.Resource
 ---@field instance? roost.pacemaker.Resource
 ---@field node? roost.pacemaker.Node
+---@field has_listed_node? boolean  the section `nodes` has its node too
 
 local BUNDLE_SCORE = 500
 local BUNDLE = { kind = "bundle" }
@@ -23,6 +24,7 @@ local function add_bundle_node(plan, bundle, replica, name)
   local node = plan.status.nodes_by_name[name:lower()]
   local instance = replica.instance --[[@as roost.pacemaker.Resource]]
   if node.exists then -- the resources that were made before this bundle have it in their rows
+    replica.has_listed_node = true
     for _, earlier in ipairs(plan.resources) do
       resources.walk(earlier, function(resource)
         resource.row:add(node, -INFINITY, BUNDLE)

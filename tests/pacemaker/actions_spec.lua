@@ -238,6 +238,31 @@ describe("an action that cannot run", function()
   end)
 end)
 
+describe("a bundle's node", function()
+  local function held_addresses(nodes)
+    local graph = graph_of({
+      nodes = nodes,
+      options = {},
+      resources = { { bundle = "b", "app", image = "app", replicas = 2, ip_range_start = "192.0.2.1" } },
+    })
+    local waiting = {}
+    for _, edge in ipairs(find(graph, "b-podman-0", "monitor").outputs) do
+      if edge.after.resource.id:find("-ip-", 1, true) then
+        table.insert(waiting, edge.after.resource.id)
+      end
+    end
+    return waiting
+  end
+
+  it("holds up no address", function()
+    assert.same({}, held_addresses({ "n1" }))
+  end)
+
+  it("holds up the addresses up to its own, to probe them, if it is listed among the nodes", function()
+    assert.same({ "b-ip-192.0.2.1" }, held_addresses({ "n1", { name = "b-0", attributes = { rack = "a" } } }))
+  end)
+end)
+
 describe("roost actions", function()
   local function output(...)
     local path = os.tmpname()

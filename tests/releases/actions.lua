@@ -46,6 +46,17 @@ return {
     graph_has = '"Cancel web_monitor_20000 n1" [ style=bold',
   }),
 
+  maintenance_follows_node = appears("2.1.6", {
+    cluster = {
+      nodes = {
+        { name = "n1", history = { { resource = "web", "start", { "monitor", interval = "20s" } } } },
+        { name = "n2", attributes = { maintenance = "true" }, history = { { resource = "web", "start" } } },
+      },
+      resources = { { id = "web", operations = { { "monitor", interval = "20s" } } } },
+    },
+    graph_has = '"Cancel web_monitor_20000 n1" [ style=bold',
+  }),
+
   plainer_digests = disappears("2.1.4", {
     cluster = {
       nodes = started_with({ ["op-digest"] = "efbe59c8a404784e29c289f275adeef1" }),

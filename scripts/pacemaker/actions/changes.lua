@@ -87,6 +87,20 @@ function changes.compare(graph, state, node, entry)
   return result, comparison
 end
 
+--- Whether an entry is sure to compare as "same". This keeps nothing for later comparisons.
+---@param graph roost.ActionGraph
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param entry roost.Entry
+---@return boolean
+function changes.is_same(graph, resource, node, entry)
+  local plan = graph.plan
+  if not (entry.element["op-digest"] or plan.cluster.is_described) then
+    return false
+  end
+  return not (plan.status.expired[entry] or digests.differ(plan, resource, node, entry))
+end
+
 ---@param parameters table<string, string>
 ---@param is_left_out fun(name: string): any
 ---@return table<string, string>

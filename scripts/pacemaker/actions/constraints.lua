@@ -1,7 +1,6 @@
 --- The orderings that the constraints ask for: those of `rsc_order`, and those that keep two resources apart.
 local INFINITY = require("roost.core").INFINITY
 local flag = require("roost.pacemaker.actions.flags")
-local ordering = require("roost.pacemaker.constraints.ordering")
 local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
@@ -55,9 +54,12 @@ end
 ---@param edge roost.Edge
 ---@param gates table<string, roost.pacemaker.Action>
 local function add_edge(graph, edge, gates)
-  local after, flags = graph.states[edge.after], flags_of(graph, edge)
+  local after = graph.states[edge.after]
   if not edge.inputs then
-    graph:order(graph.states[edge.first], edge.first_action, after, edge.after_action, flags, edge)
+    local first = graph.states[edge.first]
+    if not first.is_at_rest then
+      graph:order(first, edge.first_action, after, edge.after_action, flags_of(graph, edge), edge)
+    end
     return
   end
   gates[edge.inputs] = gates[edge.inputs] or {}
@@ -66,7 +68,7 @@ local function add_edge(graph, edge, gates)
     gate = add_gate(graph, edge)
     gates[edge.inputs][edge.element] = gate
   end
-  graph:order(gate, nil, after, edge.after_action, flags, edge)
+  graph:order(gate, nil, after, edge.after_action, flags_of(graph, edge), edge)
 end
 
 ---@param graph roost.ActionGraph
@@ -75,6 +77,9 @@ end
 ---@param arriving "dependent"|"primary"
 local function keep_apart(graph, colocation, leaving, arriving)
   local first, after = graph.states[colocation[leaving]], graph.states[colocation[arriving]]
+  if first.is_at_rest then
+    return
+  end
   for _, first_task in ipairs(LEAVING[colocation[leaving .. "_role"]] or LEAVING.any) do
     for _, after_task in ipairs(ARRIVING[colocation[arriving .. "_role"]] or ARRIVING.any) do
       graph:order(first, first_task, after, after_task, flag.APART, colocation)
@@ -85,7 +90,7 @@ end
 ---@param graph roost.ActionGraph
 return function(graph)
   local plan = graph.plan
-  local edges, colocations, gates = ordering.edges(plan), plan.constraints.colocations, {}
+  local edges, colocations, gates = graph.constraint_edges, plan.constraints.colocations, {}
   local next_edge, next_colocation = 1, 1
   -- Both lists are in the order of the document, and are taken as the document mixes them.
   for _, element in ipairs(tree.child(plan.config.element, "constraints") or {}) do

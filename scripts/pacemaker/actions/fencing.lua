@@ -69,7 +69,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param fencing roost.pacemaker.Action
 local function order_around(graph, fencing)
-  for _, state in ipairs(parts.primitives(graph.tops)) do
+  for _, state in ipairs(parts.primitives(graph.busy)) do
     if state.managed then
       hold_starts(graph, state, fencing)
       imply_stop(graph, state, fencing)
@@ -116,7 +116,7 @@ local function shut_down(graph, node)
     if
       state
       and (state.managed or state.resource.placement.blocked)
-      and not parts.is_in_maintenance(state.resource)
+      and not parts.is_in_maintenance(graph, state.resource)
     then
       Action.make_required(action, SHUTDOWN)
       graph:order(action, nil, shutdown, nil, flag.PLAIN | flag.GATES, SHUTDOWN)

@@ -1,15 +1,20 @@
 --- The record of the actions stage. The plan is only read: what this stage can change of it is copied here first.
 local NONE = require("roost.list").NONE
+local ordering = require("roost.pacemaker.constraints.ordering")
 local values = require("roost.cib.values")
 
 ---@class roost.ActionGraph
 ---@field plan roost.pacemaker.Plan
 ---@field switches table<string, boolean>
 ---@field as_simulated boolean  every input is taken to have masked passwords, as crm_simulate takes it
+---@field is_whole boolean  the resources at rest have their optional actions too
+---@field constraint_edges roost.Edge[]
+---@field histories roost.ReviewedHistory[]
 ---@field actions roost.pacemaker.Action[]  oldest first. Their age decides which reason Pacemaker gives
 ---@field orderings roost.Ordering[]
 ---@field states table<roost.pacemaker.Resource, roost.ResourceState>
 ---@field tops roost.ResourceState[]  in the order of placing
+---@field busy roost.ResourceState[]  the same, without those at rest
 ---@field nodes table<roost.pacemaker.Node, roost.NodeState>
 ---@field comparisons table<string, roost.Comparison>
 ---@field late_entries roost.LateEntry[]
@@ -45,6 +50,7 @@ Graph.__index = Graph
 ---@field actions roost.pacemaker.Action[]  oldest first
 ---@field named table<string, roost.pacemaker.Action[]>  the same, by name
 ---@field changes integer  of an outermost resource: counts the changes of flags in it
+---@field is_at_rest? boolean  it stays as it is, and has no start or stop, not even an optional one
 ---@field start_pending? boolean
 ---@field partial_source? roost.pacemaker.Node
 ---@field partial_target? roost.pacemaker.Node
@@ -122,15 +128,22 @@ local function add_state(graph, resource, outermost)
   return state
 end
 
+---@class roost.GraphOptions
+---@field as_simulated? boolean
+---@field whole? boolean  take no resource to be at rest. That is slower, and gives the same transition
+
 --- Until `follow_placement`, what is online and what is managed is as it was before anything was placed.
 ---@param plan roost.pacemaker.Plan
----@param as_simulated? boolean
+---@param options roost.GraphOptions
 ---@return roost.ActionGraph
-function Graph.new(plan, as_simulated)
+function Graph.new(plan, options)
   local graph = setmetatable({
     plan = plan,
     switches = plan.switches,
-    as_simulated = as_simulated or false,
+    as_simulated = options.as_simulated or false,
+    is_whole = options.whole or false,
+    constraint_edges = ordering.edges(plan),
+    histories = {},
     actions = {},
     orderings = {},
     states = {},
@@ -156,6 +169,7 @@ function Graph.new(plan, as_simulated)
   for i, resource in ipairs(plan.resources) do
     graph.tops[i] = add_state(graph, resource)
   end
+  graph.busy = graph.tops
   return graph
 end
 

@@ -38,16 +38,34 @@ local function load_action(graph, node)
   return host.load
 end
 
+---@param graph roost.ActionGraph
+---@param resource roost.pacemaker.Resource
+---@return boolean
+local function takes_room(graph, resource)
+  local is_counted = graph.plan.config.options.strategy ~= "default" and resource.placement.first_nodes ~= nil
+  return is_counted and next(resource.needs) ~= nil
+end
+
+--- Each node that a primitive is on, or could be on, has an action for its load.
+---@param graph roost.ActionGraph
+---@param resource roost.pacemaker.Resource
+local function add_load_actions(graph, resource)
+  for _, node in ipairs(resource.active) do
+    load_action(graph, node)
+  end
+  for _, node in ipairs((resource.placement.first_nodes - graph.loaded):nodes()) do
+    load_action(graph, node)
+  end
+end
+
 --- What takes room on a node waits until all that leaves the node has stopped.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function order_load(graph, state)
   local first_nodes = state.resource.placement.first_nodes --[[@as roost.Set]]
+  add_load_actions(graph, state.resource)
   for _, node in ipairs(state.resource.active) do
     graph:order(state, "stop", load_action(graph, node), nil, flag.LOAD, LOAD)
-  end
-  for _, node in ipairs((first_nodes - graph.loaded):nodes()) do
-    load_action(graph, node)
   end
   if state.node and first_nodes:has(state.node) then
     graph:order(load_action(graph, state.node), nil, state, "start", flag.LOAD, LOAD)
@@ -89,13 +107,11 @@ function order.primitive(graph, state)
   end
   local deletion = state.named.lrm_delete and "lrm_delete" or "delete"
   graph:order(state, deletion, state, "monitor", flag.SAME_NODE | flag.CANCELS, OWN)
-  if resource.placement.first_nodes then
-    if resource.definition.requires == "unfencing" then
-      order_unfencing(graph, state)
-    end
-    if graph.plan.config.options.strategy ~= "default" and next(resource.needs) then
-      order_load(graph, state)
-    end
+  if resource.placement.first_nodes and resource.definition.requires == "unfencing" then
+    order_unfencing(graph, state)
+  end
+  if takes_room(graph, resource) then
+    order_load(graph, state)
   end
   if resource.container then
     order_container(graph, state)
@@ -314,8 +330,24 @@ function order.bundle(graph, bundle)
 end
 
 ---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+local function leave_at_rest(graph, state)
+  if state.kind == "primitive" and takes_room(graph, state.resource) then
+    add_load_actions(graph, state.resource)
+  end
+  for _, part in ipairs(state.parts) do
+    leave_at_rest(graph, part)
+  end
+end
+
+---@param graph roost.ActionGraph
 return function(graph)
   for _, resource in ipairs(graph.plan.placement.unsorted or graph.plan.resources) do
-    order[resource.kind](graph, graph.states[resource])
+    local state = graph.states[resource]
+    if state.is_at_rest then
+      leave_at_rest(graph, state)
+    else
+      order[state.kind](graph, state)
+    end
   end
 end

@@ -6,10 +6,10 @@ local actions = {}
 
 --- Builds the graph. The plan is only read.
 ---@param plan roost.pacemaker.Plan
----@param options? { as_simulated?: boolean }
+---@param options? roost.GraphOptions
 ---@return roost.ActionGraph
 function actions.graph(plan, options)
-  local graph = Graph.new(plan, options and options.as_simulated)
+  local graph = Graph.new(plan, options or {})
   for _, stage in ipairs(stages) do
     stage[2](graph)
   end

@@ -123,7 +123,7 @@ return function(graph)
   if not graph.has_probes then
     return
   end
-  for _, state in ipairs(parts.primitives(graph.tops)) do
+  for _, state in ipairs(parts.primitives(graph.busy)) do
     for _, probe in ipairs(state.named.monitor or list.NONE) do
       order_probe(graph, probe)
     end

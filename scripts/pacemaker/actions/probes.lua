@@ -11,6 +11,8 @@ local review = require("roost.pacemaker.actions.review")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
 
+local probes = {}
+
 local PROBE, UNPROBED, ORPHAN = { kind = "probe" }, { kind = "unprobed" }, { kind = "orphan" }
 
 ---@type table<string, fun(graph: roost.ActionGraph, state: roost.ResourceState, node: roost.pacemaker.Node): any>
@@ -32,10 +34,28 @@ local function provides_guest(resource)
   end)
 end
 
+--- A bundle's node is closed to probes when its replica is read. If `nodes` lists it too, the addresses that the bundle
+--- has by then know it already, and Pacemaker forgets to close it to them.
+---@param graph roost.ActionGraph
+---@param resource roost.pacemaker.Resource
+---@param own roost.Replica  that of the node
+---@return boolean
+local function is_earlier_address(graph, resource, own)
+  if own.has_listed_node and graph.plan.config.options.symmetric then
+    for i = 1, own.container.number + 1 do
+      if own.container.parent.replicas[i].address == resource then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@return boolean
-local function may_probe(resource, node)
+local function may_probe(graph, resource, node)
   local is_connection, placement = resource.definition.is_connection, resource.placement
   if resource.orphan or (resource.container and not is_connection) then
     return false
@@ -43,7 +63,9 @@ local function may_probe(resource, node)
     return false
   elseif nodes.container_of(node) and provides_guest(resource) then
     return false
-  elseif placement.exclusive or resource.top.placement.exclusive or node.replica then
+  elseif placement.exclusive or resource.top.placement.exclusive then
+    return is_exclusive_on(resource, node)
+  elseif node.replica and not is_earlier_address(graph, resource, node.replica) then
     return is_exclusive_on(resource, node)
   end
   return is_exclusive_on(resource, node) or not (placement.never_on and placement.never_on:has(node))
@@ -90,7 +112,7 @@ end
 
 function probe.primitive(graph, state, node)
   local resource = state.resource
-  if node.status.known[resource] or not may_probe(resource, node) or awaits_container(graph, state, node) then
+  if node.status.known[resource] or not may_probe(graph, resource, node) or awaits_container(graph, state, node) then
     return nil
   end
   local action = request.action(graph, state, "monitor", node, UNPROBED)
@@ -193,10 +215,10 @@ local function probe_node(graph, node)
   elseif is_complete and not values.is_true(is_complete) and not graph.switches.ignores_probe_complete then
     graph:add(nil, "probe_again", node, UNPROBED)
   else
-    local known, tops, resources = node.status.known, graph.tops, graph.plan.resources
+    local known, tops = node.status.known, graph.busy
     for i = 1, #tops do
       local state = tops[i]
-      if not (known[resources[i]] and state.kind == "primitive") then
+      if not (known[state.resource] and state.kind == "primitive") then
         probe[state.kind](graph, state, node)
       end
     end
@@ -215,16 +237,61 @@ local function clear_orphan(graph, state)
 end
 
 ---@param graph roost.ActionGraph
-return function(graph)
+function probes.add_actions(graph)
   local options = graph.plan.config.options
   if options.startup_probes then
     for _, node in ipairs(graph.plan.nodes) do
       probe_node(graph, node)
     end
   end
-  for _, state in ipairs(graph.tops) do
+  for _, state in ipairs(graph.busy) do
     if state.resource.orphan and options.stop_orphans then
       clear_orphan(graph, state)
     end
   end
 end
+
+--- Whether it is certain that nothing in a resource will be probed on a node.
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+---@param node roost.pacemaker.Node
+---@return boolean
+local function is_settled(graph, state, node)
+  local known, all = node.status.known, state.parts
+  if state.kind == "primitive" then
+    return known[state.resource] or not may_probe(graph, state.resource, node)
+  elseif state.kind == "clone" and not state.resource.unique and all[1] and all[1].kind == "primitive" then
+    for i = 1, #all do
+      if known[all[i].resource] then
+        return true
+      end
+    end
+  end
+  for i = 1, #all do
+    if not is_settled(graph, all[i], node) then
+      return false
+    end
+  end
+  return true
+end
+
+--- The outermost resources in which something may have to be probed.
+---@param graph roost.ActionGraph
+---@return table<roost.ResourceState, true>
+function probes.unsettled(graph)
+  local found, tops = {}, graph.tops
+  for _, node in ipairs(graph.plan.nodes) do
+    if node.placement.online and graph.plan.config.options.startup_probes then
+      local known = node.status.known
+      for i = 1, #tops do
+        local state = tops[i]
+        if not (known[state.resource] and state.kind == "primitive" or is_settled(graph, state, node)) then
+          found[state] = true
+        end
+      end
+    end
+  end
+  return found
+end
+
+return probes

@@ -50,6 +50,38 @@ local function read_operations(graph, definition)
   return found
 end
 
+---@param graph roost.ActionGraph
+---@param definition roost.Definition
+---@return roost.RecurringOperation[]
+local function operations_of(graph, definition)
+  by_definition[definition] = by_definition[definition] or read_operations(graph, definition)
+  return by_definition[definition]
+end
+
+---@param operation roost.RecurringOperation
+---@param role integer
+---@return boolean
+local function is_wanted(operation, role)
+  return operation.role == role or (not operation.role and role ~= roles.PROMOTED)
+end
+
+--- Whether a primitive that keeps its node and its role has no recurring operation to begin or to cancel.
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+---@return boolean
+function recurring.are_running(graph, state)
+  local is_presumed = graph.plan.cluster.is_described and not graph.as_simulated
+  for _, operation in ipairs(operations_of(graph, state.resource.definition)) do
+    local is_recorded = Action.on_node(state, operation.name, state.node) ~= nil
+    if operation.role == roles.STOPPED then
+      return false
+    elseif is_wanted(operation, state.role) ~= is_recorded and (is_recorded or not is_presumed) then
+      return false
+    end
+  end
+  return true
+end
+
 --- A description says where a resource runs, and means that its monitors run there too.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
@@ -84,8 +116,7 @@ local function watch_running(graph, state, operation, start)
   local node = state.node
   local recorded = node and Action.on_node(state, operation.name, node)
   local is_running = recorded and not start.required and not recorded.repeated_by
-  local is_wanted = operation.role == state.next_role or (not operation.role and state.next_role ~= roles.PROMOTED)
-  if not is_wanted then
+  if not is_wanted(operation, state.next_role) then
     if is_running then
       cancel_unwanted(graph, state, operation)
     end
@@ -176,7 +207,7 @@ end
 local function add_older_actions(graph, state, all, is_to_run)
   local start = is_to_run and request.action(graph, state, "start", state.node)
   local node = start and state.node or nil
-  if parts.is_in_maintenance(state.resource) or (node and node.status.maintenance) then
+  if parts.is_in_maintenance(graph, state.resource) or (node and node.status.maintenance) then
     return
   end
   for _, operation in ipairs(all) do
@@ -198,12 +229,11 @@ function recurring.add_actions(graph, state)
   if resource.placement.blocked then
     return
   end
-  local all = by_definition[resource.definition] or read_operations(graph, resource.definition)
-  by_definition[resource.definition] = all
+  local all = operations_of(graph, resource.definition)
   local is_to_run = state.next_role ~= roles.STOPPED or not state.managed
   if not graph.switches.monitors_need_a_node then
     add_older_actions(graph, state, all, is_to_run)
-  elseif not parts.is_in_maintenance(resource) then
+  elseif not parts.is_in_maintenance(graph, resource) then
     local start = is_to_run and node and not node.status.maintenance and request.action(graph, state, "start", node)
     for _, operation in ipairs(all) do
       if operation.role == roles.STOPPED then

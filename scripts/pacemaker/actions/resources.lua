@@ -177,7 +177,7 @@ end
 
 ---@param graph roost.ActionGraph
 function resources.leave_unplaced(graph)
-  for _, state in ipairs(parts.primitives(graph.tops)) do
+  for _, state in ipairs(parts.primitives(graph.busy)) do
     if state.resource.placement.put_nowhere then
       primitive.leave_without_node(state)
     end
@@ -186,7 +186,7 @@ end
 
 ---@param graph roost.ActionGraph
 function resources.add_actions(graph)
-  for _, state in ipairs(graph.tops) do
+  for _, state in ipairs(graph.busy) do
     add[state.kind](graph, state)
   end
 end

@@ -20,6 +20,13 @@ local review = {}
 ---@field entry roost.Entry
 ---@field only_clears? boolean  it is a failure record, whose change clears the fail count and no more
 
+--- A history that may call for something: its primitive is active there, is an orphan, or has another agent now.
+---@class roost.ReviewedHistory
+---@field state roost.ResourceState
+---@field node roost.pacemaker.Node
+---@field history roost.History
+---@field has_new_agent boolean
+
 local RELOAD, CANCELLATION = { kind = "reload" }, { kind = "cancellation" }
 local ORPHAN, MAINTENANCE = { kind = "orphan" }, { kind = "maintenance" }
 local AGENT_CHANGED, OPERATION_REMOVED = { kind = "agent-changed" }, { kind = "operation-removed" }
@@ -172,7 +179,7 @@ local function review_entries(graph, state, node, entries)
   if last_stop >= first then
     return
   end
-  local is_in_maintenance = node.status.maintenance or parts.is_in_maintenance(state.resource)
+  local is_in_maintenance = node.status.maintenance or parts.is_in_maintenance(graph, state.resource)
   for i = first, #entries do
     local entry = entries[i]
     if entry.interval > 0 and is_in_maintenance then
@@ -254,7 +261,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@param owners table<string, roost.Namesakes>
-local function review_node(graph, node, owners)
+local function find_on_node(graph, node, owners)
   local config = graph.plan.config
   local listing = histories.of(config, node.status.state)
   local names, agents = listing.names, history_facts.agents(listing)
@@ -271,7 +278,11 @@ local function review_node(graph, node, owners)
         local resource = state.resource
         local has_new_agent = agents[i] ~= (namesakes.agent or history_facts.agent_of(resource.definition.element))
         if has_new_agent or resource.orphan or is_active[resource] then
-          review_history(graph, state, node, histories.at(config, listing, i), has_new_agent)
+          local history = histories.at(config, listing, i)
+          table.insert(
+            graph.histories,
+            { state = state, node = node, history = history, has_new_agent = has_new_agent }
+          )
         end
       end
     end
@@ -296,7 +307,7 @@ local function nodes_in_order(graph)
 end
 
 ---@param graph roost.ActionGraph
-function review.histories(graph)
+function review.find_histories(graph)
   local owners, tops = {}, graph.plan.placement.unsorted or graph.plan.resources
   for i = #tops, 1, -1 do
     add_owners(owners, graph.states[tops[i]])
@@ -305,7 +316,52 @@ function review.histories(graph)
     local status = node.status
     local is_working = graph:is_sound(node) and not (status.unclean or status.standby or status.shutting_down)
     if status.state and (status.maintenance or is_working) then
-      review_node(graph, node, owners)
+      find_on_node(graph, node, owners)
+    end
+  end
+end
+
+---@param graph roost.ActionGraph
+---@param found roost.ReviewedHistory
+---@return boolean
+local function is_up_to_date(graph, found)
+  local resource, entries = found.state.resource, found.history.entries
+  local restart_names
+  for i = history_facts.since_start(entries), #entries do
+    local entry = entries[i]
+    local own_names = entry.element["op-force-restart"]
+    restart_names = restart_names or own_names
+    if own_names and own_names ~= restart_names then
+      return false -- it may be compared by the other entry's names
+    elseif entry.interval > 0 and not is_configured(graph, resource, entry) then
+      return false
+    elseif
+      (entry.interval > 0 or EXAMINED[entry.action]) and not changes.is_same(graph, resource, found.node, entry)
+    then
+      return false
+    end
+  end
+  return not (found.has_new_agent or resource.orphan)
+end
+
+--- The primitives for which the review may ask for something.
+---@param graph roost.ActionGraph
+---@return table<roost.ResourceState, true>
+function review.outdated(graph)
+  local outdated = {}
+  for _, found in ipairs(graph.histories) do
+    if not is_up_to_date(graph, found) then
+      outdated[found.state] = true
+    end
+  end
+  return outdated
+end
+
+---@param graph roost.ActionGraph
+function review.histories(graph)
+  for _, found in ipairs(graph.histories) do
+    if not found.state.is_at_rest then
+      review_history(graph, found.state, found.node, found.history, found.has_new_agent)
     end
   end
 end

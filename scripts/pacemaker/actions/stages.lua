@@ -9,13 +9,15 @@ local transition = require("roost.pacemaker.actions.transition")
 return {
   -- What is to be done, and in which order.
   { "status", require("roost.pacemaker.actions.notes") },
+  { "histories", review.find_histories },
+  { "rest", require("roost.pacemaker.actions.rest") },
   { "constraints", require("roost.pacemaker.actions.constraints") },
   { "implied-orderings", require("roost.pacemaker.actions.implied") },
   { "changed-parameters", review.histories },
   { "placement", Graph.follow_placement },
   { "unplaced", resources.leave_unplaced },
   { "changed-addresses", review.late_entries },
-  { "probes", require("roost.pacemaker.actions.probes") },
+  { "probes", require("roost.pacemaker.actions.probes").add_actions },
   { "resources", resources.add_actions },
   { "remote-nodes", require("roost.pacemaker.actions.remote").order },
   { "fencing", require("roost.pacemaker.actions.fencing") },

@@ -159,7 +159,7 @@ return function(graph)
     return action.task == "do_shutdown" and not is_newer
   end)
   graph.summary = { nodes = list.reversed(on_nodes), lines = {} }
-  for _, top in ipairs(graph.tops) do
+  for _, top in ipairs(graph.busy) do
     if top.kind == "primitive" then
       describe(graph, top)
     elseif top.kind == "bundle" then

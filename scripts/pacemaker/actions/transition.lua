@@ -96,7 +96,7 @@ end
 
 ---@param graph roost.ActionGraph
 function transition.finish_clones(graph)
-  for _, top in ipairs(graph.tops) do
+  for _, top in ipairs(graph.busy) do
     local clone = top.kind == "clone" and top or graph.states[top.resource.inner]
     if clone then
       for i = #clone.actions, 1, -1 do

@@ -9,6 +9,7 @@ local MARKUP = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot
 local CONTROLS = { ["\t"] = "&#x09;", ["\n"] = "&#x0A;", ["\r"] = "&#x0D;", ["\127"] = "&#x7F;" }
 local OLDER_ESCAPES = { ["'"] = "&apos;", ["\t"] = "    ", ["\n"] = "\\n", ["\r"] = "\\r", ["\127"] = "\\177" }
 local SPECIAL = "[&<>\"'\t\n\r\127-\255]"
+local RESOURCES = { primitive = true, group = true }
 local NOT_DIGESTED = {
   id = true,
   crm_feature_set = true,
@@ -105,14 +106,57 @@ function digests.parameters(plan, resource, node, entry)
   return parameters, operation
 end
 
+--- Whether there is a rule under an element, or a reference that could lead to one.
+---@param element? roost.Element
+---@return boolean
+local function may_have_rule(element)
+  if not element then
+    return false
+  end
+  for i = 1, #element do
+    local child = element[i]
+    if child.tag == "rule" or child["id-ref"] or (not RESOURCES[child.tag] and may_have_rule(child)) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Without rules, a definition has the same digests on every node and in every plan. With them it has `false` here.
+---@type table<roost.Definition, table<string, string>|false>
+local lasting = setmetatable({}, { __mode = "k" })
+
+---@param config roost.Config
+---@param definition roost.Definition
+---@return table<string, string>|false
+local function lasting_digests(config, definition)
+  if lasting[definition] == nil then
+    local varies = may_have_rule(config.op_defaults)
+    local holder = definition ---@type roost.Definition?
+    while holder and not varies do
+      varies = may_have_rule(holder.element)
+      holder = holder.outer
+    end
+    lasting[definition] = not varies and {}
+  end
+  return lasting[definition]
+end
+
 --- The `op-digest` that the operation would have if it were run now.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
+---@param only? string  the names to take, each between spaces
 ---@return string
-function digests.now(plan, resource, node, entry)
-  return digests.of(plan, (digests.parameters(plan, resource, node, entry)))
+function digests.now(plan, resource, node, entry, only)
+  local known = lasting_digests(plan.config, resource.definition) or {}
+  local key = entry.action .. " " .. entry.interval
+  if only then
+    key = key .. ":" .. only
+  end
+  known[key] = known[key] or digests.of(plan, (digests.parameters(plan, resource, node, entry)), only)
+  return known[key]
 end
 
 --- Whether the parameters have changed since the operation was run.
@@ -122,13 +166,17 @@ end
 ---@param entry roost.Entry
 ---@return boolean
 function digests.differ(plan, resource, node, entry)
-  local parameters, recorded = digests.parameters(plan, resource, node, entry), entry.element
-  if resource.definition.bundled and resource.definition.is_connection and parameters.addr == "#uname" then
+  local definition, recorded = resource.definition, entry.element
+  if
+    definition.bundled
+    and definition.is_connection
+    and digests.parameters(plan, resource, node, entry).addr == "#uname"
+  then
     return false -- its address is not known before its container has a node
   end
   local restart, all = recorded["op-restart-digest"], recorded["op-digest"]
-  return (restart ~= nil and restart ~= digests.of(plan, parameters, recorded["op-force-restart"]))
-    or (all ~= nil and all ~= digests.of(plan, parameters))
+  return (restart ~= nil and restart ~= digests.now(plan, resource, node, entry, recorded["op-force-restart"]))
+    or (all ~= nil and all ~= digests.now(plan, resource, node, entry))
 end
 
 return digests
