@@ -400,7 +400,7 @@ function Draft:order_of_units()
   return list.join(whole, partial)
 end
 
---- The id of the first primitive that the draft runs, and a plan that is told to follow it does not.
+--- The id of the first primitive that would be stopped in a plan that is told to follow the draft, and need not be.
 ---@param order roost.Resource[]
 ---@param targets table<roost.Resource, roost.Node>
 ---@return string?
@@ -413,7 +413,10 @@ function Draft:first_stranded(order, targets)
     end
   end
   local arranged = trial.with(self.plan, list.join(self.others, { arranging }))
-  return trial.first_lost(self.trial, arranged)
+  local function usual()
+    return self:usual()
+  end
+  return trial.first_lost(self.trial, arranged) or trial.first_unrunnable(arranged, usual)
 end
 
 --- Tries the draft out in one more plan. If that runs all that it should, `targets` is set and the order is given, for

@@ -116,6 +116,36 @@ function trial.first_lost(before, after)
   return lost and lost.id
 end
 
+--- How many copies of each primitive really run once the cluster has reacted to a plan.
+---@param plan roost.Plan
+---@return table<string, integer>
+local function running_by_name(plan)
+  local copies, fates = {}, plan:outcome().fates
+  for _, primitive in ipairs(plan:primitives()) do
+    if fates[primitive] and fates[primitive].node then
+      copies[primitive.name] = (copies[primitive.name] or 0) + 1
+    end
+  end
+  return copies
+end
+
+--- The id of the first primitive that has a node in a plan and cannot start there, though it runs in another plan.
+---@param plan roost.Plan
+---@param get_other fun(): roost.Plan  called only if something cannot start
+---@return string?
+function trial.first_unrunnable(plan, get_other)
+  local fates, has = plan:outcome().fates, running_by_name(plan)
+  local had
+  for _, primitive in ipairs(plan:primitives()) do
+    if primitive.node and fates[primitive] and not fates[primitive].node then
+      had = had or running_by_name(get_other())
+      if (has[primitive.name] or 0) < (had[primitive.name] or 0) then
+        return primitive.id
+      end
+    end
+  end
+end
+
 --- A policy that places some primitives first, each on its target.
 ---@param order roost.Resource[]
 ---@param targets table<roost.Resource, roost.Node>
