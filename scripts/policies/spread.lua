@@ -77,7 +77,8 @@ local function has_distinct_copies(clone)
 end
 
 --- If a clone runs more copies than it is to have: for each node that runs one, whether it keeps any. They are kept
---- one by one, each in the domain that has fewest so far, and there by its score.
+--- one by one, each in the domain that has fewest so far, and there by its score. If all are in one domain, no
+--- choice spreads them better than another, so it is left to the profile.
 ---@param plan roost.Plan
 ---@param domains roost.Partition
 ---@param clone roost.Resource
@@ -85,14 +86,18 @@ end
 local function survivors_of(plan, domains, clone)
   local wanted = tonumber(clone.meta["clone-max"] or "")
   local copies, survivors = {}, {}
+  local is_one_domain = true
   for _, instance in ipairs(clone.children) do
     local node = instance.active[1]
     if node and plan.usable:has(node) and (clone.row:get(node) or -INFINITY) > -INFINITY then
       table.insert(copies, { node = node, score = instance.row:get(node) or 0 })
       survivors[node] = false
+      if domains:class_of(node) ~= domains:class_of(copies[1].node) then
+        is_one_domain = false
+      end
     end
   end
-  if not wanted or #copies <= wanted then
+  if is_one_domain or not wanted or #copies <= wanted then
     return nil
   end
 

@@ -170,6 +170,15 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       assert.same({ "a1", "a2" }, plan(cluster, "spread"):nodes_of("web"))
     end)
 
+    it("does not choose which copies are kept if all are in one rack", function()
+      local cluster = {
+        nodes = { "n1", "n2", "n3", "n4" },
+        resources = { { id = "web", instances = 2, running = { "n1", "n2", "n4" } } },
+        constraints = { { location = "web", node = "n1", score = -100 } },
+      }
+      assert.same(plan(cluster):nodes_of("web"), plan(cluster, "spread"):nodes_of("web"))
+    end)
+
     it("does not choose which copies of a promotable clone are kept", function()
       local clone = { id = "db", instances = 2, promotable = true, stickiness = "INFINITY" }
       local cluster = racks({ tree.with(clone, { unpromoted = { "a1", "b1" }, promoted = "a2" }) })
@@ -207,6 +216,18 @@ for way, path in pairs({ bundled = "%s%s", sandboxed = "scripts/policies/%s.lua%
       end
       return { nodes = { "n1", "n2", "n3" }, resources = resources, defaults = { stickiness = stickiness } }
     end
+
+    it("sends nothing that runs to a guest that cannot start", function()
+      local cluster = crowded(1)
+      table.insert(cluster.resources, { id = "disk", target_role = "Stopped" })
+      table.insert(cluster.resources, { id = "vm", guest = "g1" })
+      cluster.constraints = { { order = "disk", before = "vm" } }
+      local result = plan(cluster, "steady")
+      for i = 1, 6 do
+        assert.is_table(result:outcome().fates[result:resource("r" .. i)].node)
+      end
+      assert.equal("would-stop", result.warnings[1].about.kind)
+    end)
 
     local function moves(result)
       local moved = 0
