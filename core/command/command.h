@@ -14,7 +14,4 @@ int roost_getopt(lua_State *L);
 /* Adds the functions for files to the table on top of the stack. */
 void roost_open_files(lua_State *L);
 
-/* A lua_Alloc. */
-void *roost_pool(void *data, void *block, size_t old_size, size_t new_size);
-
 #endif

@@ -1,5 +1,6 @@
 /* The roost command: starts Lua and steps aside for scripts/cli/init.lua. */
 #include "command.h"
+#include "pool.h"
 #include "roost.h"
 
 #include <errno.h>
@@ -51,7 +52,8 @@ int main(int argc, char **argv) {
         setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 
     static lua_State *L;
-    L = lua_newstate(roost_pool, NULL);
+    static RoostPool pool;
+    L = lua_newstate(roost_pool, &pool);
     if (L == NULL)
         return fail(STATUS_INTERNAL, "cannot start", strerror(ENOMEM));
     lua_pushcfunction(L, run);

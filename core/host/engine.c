@@ -7,11 +7,14 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "pool.h"
+
 struct RoostEngine {
     lua_State *L;
     locale_t locale; /* Lua compares strings and prints numbers by the thread's locale, so each call switches to "C" */
     const char *error;
     bool busy;
+    RoostPool pool; /* unless the host has given an allocator */
 };
 
 /* Between calls the stack holds the Lua side of the engine, and then whatever the last call left. */
@@ -130,14 +133,6 @@ static int start(lua_State *L) {
     return 1;
 }
 
-static void *reallocate(void *data, void *block, size_t old_size, size_t new_size) {
-    (void)data, (void)old_size;
-    if (new_size != 0)
-        return realloc(block, new_size);
-    free(block);
-    return NULL;
-}
-
 RoostEngine *roost_engine_new(void) {
     return roost_engine_new_with(NULL, NULL);
 }
@@ -147,10 +142,10 @@ RoostEngine *roost_engine_new_with(RoostAllocator allocator, void *data) {
     if (engine == NULL)
         return NULL;
     *engine = (RoostEngine){
-        .L = lua_newstate(allocator ? allocator : reallocate, data),
         .locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
         .error = "",
     };
+    engine->L = allocator != NULL ? lua_newstate(allocator, data) : lua_newstate(roost_pool, &engine->pool);
     if (engine->L != NULL && engine->locale != (locale_t)0) {
         lua_pushcfunction(engine->L, start);
         locale_t hosts = uselocale(engine->locale);
@@ -170,6 +165,7 @@ void roost_engine_free(RoostEngine *engine) {
         lua_close(engine->L);
     if (engine->locale != (locale_t)0)
         freelocale(engine->locale);
+    roost_pool_clear(&engine->pool);
     free(engine);
 }
 
