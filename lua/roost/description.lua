@@ -8,7 +8,6 @@ local resources = require("roost.description.resources")
 
 local description = {}
 
-local NONE = require("roost.list").NONE
 local ACTIVE_KEYS = check.names(keys.active)
 
 --- A description in one spelling. It is plain data, and is never changed. A value that has been checked is text.
@@ -62,15 +61,19 @@ function description.check_names(described)
   for _, node in ipairs(described.nodes) do
     is_node[node.name] = true
   end
+  local function check_nodes(resource, key)
+    for i = 1, #resource[key] do
+      local name = resource[key][i]
+      if not (is_node[name] or may_bring_node(described.resources, name)) then
+        check.fail(check.below(resource.path, key), fault.unknown("node", name, check.names(is_node)))
+      end
+    end
+  end
   local function visit(resource)
     check.claim(ids, resource.id, resource.path)
     for i = 1, #ACTIVE_KEYS do
-      local key = ACTIVE_KEYS[i]
-      for j = 1, #(resource[key] or NONE) do
-        local name = resource[key][j]
-        if not (is_node[name] or may_bring_node(described.resources, name)) then
-          check.fail(check.below(resource.path, key), fault.unknown("node", name, check.names(is_node)))
-        end
+      if resource[ACTIVE_KEYS[i]] then
+        check_nodes(resource, ACTIVE_KEYS[i])
       end
     end
     for i = 1, #resource.members do

@@ -14,6 +14,8 @@ local roost = require("roost")
 local tree = require("roost.tree")
 local update = require("roost.engine.update")
 
+local MOST_MIB = 16 -- of an update in JSON
+
 --- What `plan` has decided.
 ---@class roost.engine.Decision
 ---@field options roost.PlanOptions
@@ -135,7 +137,9 @@ function Engine:update(given)
   local kept, cluster
   self.undo_to = #state.log
   check.in_file("update", function()
-    if type(given) == "string" then
+    if type(given) == "string" and #given > MOST_MIB << 20 then
+      check.fail("", ("larger than the limit of %d MiB"):format(MOST_MIB))
+    elseif type(given) == "string" then
       given = require("roost.description.json").decode(given, "update", roost.null)
     else
       given = check.snapshot(given, roost.null)
@@ -210,7 +214,7 @@ local function decision_with_changes(engine, call)
   return decision
 end
 
---- What to start, stop and move, in that order of the list, and what has to wait.
+--- What to stop, move and start, in order, and what has to wait.
 ---@return roost.Changes
 function Engine:changes()
   return decision_with_changes(self, "the list of changes").changes

@@ -51,7 +51,8 @@ end
 local function dimensions_of(description)
   local names = {}
   local function add(all, key)
-    for _, described in ipairs(all) do
+    for i = 1, #all do
+      local described = all[i]
       for name in pairs(described[key] or NONE) do
         names[name] = true
       end
@@ -181,9 +182,16 @@ end
 
 -- Resources
 
-local SETTING_KEYS = list.filter(list.sorted_keys(keys.defaults), function(key)
-  return keys.defaults[key].meta
-end)
+--- The keys of a shape that stand for a name in `meta`.
+---@param shape roost.description.Shape
+---@return string[]
+local function settings_of(shape)
+  return list.filter(check.names(shape), function(key)
+    return shape[key].meta
+  end)
+end
+
+local OF_PRIMITIVE, OF_OTHERS = settings_of(keys.primitive), settings_of(keys.defaults)
 
 --- A resource's own settings, over those that it inherits. `false` in `meta` cancels the key of that setting.
 ---@param described roost.description.Record
@@ -191,13 +199,16 @@ end)
 ---@return table<string, string>
 local function meta_of(described, inherited)
   local meta = {}
-  for name, value in pairs(inherited) do
-    meta[name] = value
+  if inherited ~= NONE then
+    for name, value in pairs(inherited) do
+      meta[name] = value
+    end
   end
-  for i = 1, #SETTING_KEYS do
-    local value = described[SETTING_KEYS[i]]
+  local settings = described.kind == "primitive" and OF_PRIMITIVE or OF_OTHERS
+  for i = 1, #settings do
+    local value = described[settings[i]]
     if value then
-      meta[keys.defaults[SETTING_KEYS[i]].meta] = value
+      meta[keys.defaults[settings[i]].meta] = value
     end
   end
   if described.meta then
@@ -223,6 +234,10 @@ local ACTIVE_KEYS = { "running", "unpromoted", "promoted" }
 ---@param inherited roost.Node[]
 ---@return roost.Node[]
 local function running_on(plan, described, inherited)
+  local running = described.running
+  if running and not (running[2] or inherited[1] or described.unpromoted or described.promoted) then
+    return { plan.nodes_by_name[running[1]] }
+  end
   local nodes = inherited[1] and list.join(inherited, NONE) or {}
   for i = 1, #ACTIVE_KEYS do
     local key = ACTIVE_KEYS[i]
@@ -293,8 +308,9 @@ end
 ---@param parent roost.Resource?
 ---@param running table<roost.DescribedResource, table<integer, roost.Node>>
 ---@param number? integer  of the instance that it is, or is in
+---@param active? roost.Node[]  of a primitive that is not in `running`
 ---@return roost.Resource
-local function new_resource(plan, described, parent, running, number)
+local function new_resource(plan, described, parent, running, number, active)
   local meta = meta_of(described, parent and parent.meta or plan.model.defaults)
   local resource = setmetatable({
     id = number and described.id .. ":" .. number or described.id,
@@ -305,7 +321,7 @@ local function new_resource(plan, described, parent, running, number)
     meta = meta,
     needs = described.kind == "primitive" and amounts_of(plan, described, "needs") or {},
     priority = meta.priority and core.parse_score(meta.priority) or 0,
-    active = {},
+    active = active or {},
     described = described,
   }, plan.model.metatable)
   if plan.by_id[resource.id] then
@@ -401,19 +417,20 @@ end
 ---@param position? integer  in the description; by default after all others
 ---@return roost.Resource
 function model.add_resource(plan, described, position)
-  local running, running_count = NONE, 0
-  local nodes = described.kind == "primitive" and not described.numbered and running_on(plan, described, NONE)
-  local is_plain = nodes and not nodes[2] -- as most are, and then this is far less work
-  if not is_plain then
+  local running, running_count, active = NONE, 0, nil
+  if described.kind == "primitive" and not described.numbered then
+    active = running_on(plan, described, NONE)
+  end
+  if not active or active[2] then -- most are primitives on one node at most, which need none of this
+    active = nil
     running = {}
     running_count = find_running(plan, described, NONE, running)
   end
-  local top = new_resource(plan, described, nil, running)
-  if nodes and is_plain then
-    top.active = nodes
-  end
+  local top = new_resource(plan, described, nil, running, nil, active)
   top.position = position or plan.model.last_position + 1
-  plan.model.last_position = math.max(plan.model.last_position, top.position)
+  if top.position > plan.model.last_position then
+    plan.model.last_position = top.position
+  end
   if described.kind == "clone" then
     add_instances(plan, top, running, running_count)
   end
@@ -507,7 +524,7 @@ function model.fill(plan)
   local description = plan.cluster.description
   add_nodes(plan, description)
   plan.model = {
-    defaults = meta_of(description.defaults or NONE, NONE),
+    defaults = description.defaults and meta_of(description.defaults, NONE) or NONE,
     metatable = lazy_rows(plan),
     row_writers = {},
     last_position = 0,
@@ -516,7 +533,7 @@ function model.fill(plan)
   }
   for _, described in ipairs(description.resources) do
     if described.kind then
-      table.insert(plan.resources, model.add_resource(plan, described))
+      plan.resources[#plan.resources + 1] = model.add_resource(plan, described)
     end
   end
   add_tags(plan, description.tags)

@@ -121,20 +121,19 @@ function methods.load_file(path)
   engine:load(roost.read(needed(path, "path"), trust()))
 end
 
-local RESTARTS_COLLECTOR = setmetatable({}, {
-  __close = function()
-    if not collectgarbage("isrunning") then
-      collectgarbage("restart")
-    end
-  end,
-})
+--- A fleet takes about 30 times the size of its JSON, and nearly all of that is kept. The collector would search it in
+--- vain each time that it had doubled, so it is told to wait as long as it would once the fleet is there.
+---@param text string
+local function make_room_for(text)
+  if #text > 1 << 16 and text:find("^%s*{") then
+    collectgarbage()
+    collectgarbage("step", -(#text * 60 >> 10)) -- in KiB
+  end
+end
 
 function methods.load(name, text)
   drop_cluster()
-  if needed(text, "input"):find("^%s*{") then
-    collectgarbage("stop") -- nearly all that is made from JSON is kept, so a search for garbage would be in vain
-  end
-  local _ <close> = RESTARTS_COLLECTOR
+  make_room_for(needed(text, "input"))
   engine:load(roost.parse(text, name, trust()))
 end
 

@@ -76,10 +76,13 @@ local SETTINGS = {
 
 local PROMOTION = { "promoted", "unpromoted", "promoted_max", "promoted_per_node" }
 
---- Most resources of a fleet have none of these keys.
-local IS_SETTING = set_of("meta " .. table.concat(PROMOTION, " "))
-for _, setting in ipairs(SETTINGS) do
-  IS_SETTING[setting[1]] = true
+--- Most of a fleet is primitives with no setting at all.
+---@param described roost.description.Record
+---@return any
+local function may_have_settings(described)
+  return described.kind ~= "primitive"
+    or (described.meta or described.promoted or described.unpromoted)
+    or (described.priority or described.stickiness or described.managed or described.target_role)
 end
 
 ---@param plan roost.Plan
@@ -141,11 +144,8 @@ function keys.check_resource(plan, described)
   if next(described.rest) then
     check_keys(plan, described.path, described.rest, HARMLESS.resource)
   end
-  for key in pairs(described) do
-    if IS_SETTING[key] then
-      check_settings(plan, described)
-      break
-    end
+  if may_have_settings(described) then
+    check_settings(plan, described)
   end
   for i = 1, #(described.members or NONE) do
     keys.check_resource(plan, described.members[i])

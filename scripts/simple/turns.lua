@@ -42,7 +42,9 @@ function turns.enrol(plan, top)
       top.priority = i == 1 and primitive.priority or math.max(top.priority, primitive.priority)
     end
   end
-  plan.lowest_priority = math.min(plan.lowest_priority or top.priority, top.priority)
+  if top.priority < (plan.lowest_priority or math.huge) then
+    plan.lowest_priority = top.priority
+  end
 end
 
 --- Whether a primitive in a resource should run, and has no node.

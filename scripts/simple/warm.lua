@@ -121,7 +121,7 @@ local function add_rivals(plan, tops, touched)
       for _, child in ipairs(part.children) do
         look_at(child)
       end
-    elseif part.fixed or part.node ~= part.active[1] then
+    elseif part.node ~= part.active[1] or part.fixed then
       for _, node in ipairs(part.active) do
         for resident in pairs(is_contested(plan, part, node) and node.residents or {}) do
           local rival = lots.top_of(resident)
@@ -154,23 +154,19 @@ local function stays(part)
   return true
 end
 
---- The first time all are touched, and then the order in which they were read spares most of the sorting.
+--- A plan that has just been read still has its `resources`, whose order spares most of the sorting.
 ---@param plan roost.simple.Plan
 ---@param touched table<roost.Resource, true>
 ---@return roost.simple.Resource[]
 local function listed(plan, touched)
-  local tops, is_listed = {}, {}
-  for _, top in ipairs(plan.resources) do
-    if touched[top] then
-      tops[#tops + 1] = top
-      is_listed[top] = true
-    end
+  local tops = plan.resources
+  if tops[1] then
+    plan.resources = {}
+    return tops
   end
-  plan.resources = {}
+  tops = {}
   for top in pairs(touched) do
-    if not is_listed[top] then
-      tops[#tops + 1] = top
-    end
+    tops[#tops + 1] = top
   end
   return tops
 end
@@ -180,21 +176,21 @@ end
 ---@param touched table<roost.Resource, true>  is used up
 ---@return roost.simple.Resource[]
 function warm.replan(plan, touched)
+  local is_new = plan.resources[1] ~= nil
   local tops = listed(plan, touched)
-  local is_again = false
   repeat
     if plan.hooks then
       add_partners(plan, tops, touched)
     end
     for _, top in ipairs(tops) do
-      if top.placed or is_again then
+      if not is_new then
         reset(plan, top)
       end
       turns.enrol(plan, top)
     end
     turns.sort(tops)
     seating.seat(plan, tops)
-    is_again = true
+    is_new = false
   until not add_rivals(plan, tops, touched)
 
   local unsettled = turns.run(plan, tops)

@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
     g_autoptr(GString) text = fleet(number_at(argv, 1), number_at(argv, 2));
     printf("a warm engine, %s nodes and %s machines\n", argv[1], argv[2]);
     clock_t start = clock();
-    engine = roost_engine_new_with(allocate, NULL);
+    engine = argc > 3 ? roost_engine_new_with(allocate, NULL) : roost_engine_new();
     check(roost_engine_set(engine, "profile", "simple"));
     check(roost_engine_load(engine, text->str, text->len, "fleet.json"));
     check(roost_engine_plan(engine));

@@ -158,6 +158,7 @@ describe("an engine", function()
     ['remove.constraints: unknown constraint "x"'] = { remove = { constraints = { "x" } } },
     ['the id "a" is already in use'] = { resources = { { group = "g", "a" } } },
     ['does not take the key "promotable"'] = { resources = { { id = "b", promotable = true } } },
+    ["larger than the limit of 16 MiB"] = (" "):rep(16 << 20) .. "{}",
     [":2: not valid JSON"] = '{"nodes":\n[}',
   }) do
     it("refuses a whole update, and goes on: " .. message, function()

@@ -136,10 +136,17 @@ function check.text(value, path)
   return value
 end
 
+--- Nearly all names are printable ASCII.
+---@param value any
+---@return boolean
+function check.is_plain_name(value)
+  return type(value) == "string" and value:find("^[ -~]+$") ~= nil
+end
+
 ---@type roost.description.Check
 function check.name(value, path)
-  if type(value) == "string" and value:find("^[ -~]+$") then
-    return value -- nearly all are
+  if check.is_plain_name(value) then
+    return value
   elseif type(value) ~= "string" and type(value) ~= "number" then
     check.mismatch(path, "a name", value)
   elseif value == "" then
@@ -229,18 +236,19 @@ local any_amounts = check.map(check.integer)
 ---@type table<string, table<integer, string>>
 local spellings = setmetatable({}, { __mode = "v" })
 
---- Integers by name. A fleet has them on every resource, so the usual form is taken at once.
----@type roost.description.Check
-function check.amounts(value, path)
+--- Integers by name, if they have the usual form. A fleet has them on every resource.
+---@param value any
+---@return table<string, string>?
+function check.plain_amounts(value)
   if type(value) ~= "table" then
-    return any_amounts(value, path)
+    return nil
   end
   local amounts = {}
   for name, amount in pairs(value) do
     local texts = spellings[name]
     if not (texts and texts[amount]) then
-      if math.type(amount) ~= "integer" or type(name) ~= "string" or not name:find("^[ -~]+$") then
-        return any_amounts(value, path)
+      if math.type(amount) ~= "integer" or not check.is_plain_name(name) then
+        return nil
       end
       texts = texts or {}
       texts[amount] = tostring(amount)
@@ -249,6 +257,12 @@ function check.amounts(value, path)
     amounts[name] = texts[amount]
   end
   return amounts
+end
+
+--- Integers by name.
+---@type roost.description.Check
+function check.amounts(value, path)
+  return check.plain_amounts(value) or any_amounts(value, path)
 end
 
 --- The known name of which `name` is probably a misspelling, if there is one.

@@ -12,7 +12,23 @@ local keys = {}
 ---@alias roost.description.Shape { [string]: roost.description.Field, [1]: number? }
 
 local texts, amounts = check.map(check.text), check.amounts
-local names, items = check.list(check.name), check.list(check.any)
+local names, any_items = check.list(check.name), check.list(check.any)
+
+--- A list whose items are checked later. It may be long, so one that is plainly a list is not copied.
+---@type roost.description.Check
+local function items(value, path)
+  if type(value) ~= "table" then
+    return any_items(value, path)
+  end
+  local count = 0
+  for key in pairs(value) do
+    count = count + 1
+    if key ~= count then
+      return any_items(value, path)
+    end
+  end
+  return value
+end
 
 --- A shape with the fields of all those given. A later one wins.
 ---@param ... roost.description.Shape

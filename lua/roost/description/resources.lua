@@ -4,6 +4,8 @@ local keys = require("roost.description.keys")
 
 local resources = {}
 
+local NONE = require("roost.list").NONE
+
 --- A resource as `cluster.description` has it. Its settings and `running` are there too, under their keys.
 ---@class roost.DescribedResource: roost.description.Record
 ---@field kind? "primitive"|"group"|"clone"  none if only a profile can tell, and then all of it is in `rest`
@@ -73,34 +75,39 @@ local function wrap(member)
   return clone
 end
 
-local BARE_KEYS = { id = true, needs = true, running = true }
+--- For each name of a node, a list of just that. It is weak, so that it does not grow in a long run.
+---@type table<string, string[]>
+local alone = setmetatable({}, { __mode = "v" })
 
---- Most primitives of a fleet have no other keys, and reading them takes most of the time of a load.
----@param value table
----@return boolean
-local function is_bare(value)
+--- Most of a fleet is primitives with only an id, their needs and a node. Nothing if this is anything else.
+---@param value any
+---@param path string
+---@return roost.DescribedResource?
+local function read_usual(value, path)
+  if type(value) ~= "table" or not check.is_plain_name(value.id) then
+    return nil
+  end
   for key in pairs(value) do
-    if not BARE_KEYS[key] then
-      return false
+    if key ~= "id" and key ~= "needs" and key ~= "running" then
+      return nil
     end
   end
-  return true
-end
-
----@param value table
----@param path string
----@return roost.DescribedResource
-local function read_bare(value, path)
-  local shape = keys.primitive
-  local id = shape.id.check(value.id, path .. ".id")
-  local resource = { kind = "primitive", id = id, path = path, members = {}, rest = {} }
-  if value.needs ~= nil then
-    resource.needs = shape.needs.check(value.needs, path .. ".needs")
+  local needs, node = check.plain_amounts(value.needs), value.running
+  if not alone[node] and check.is_plain_name(node) then
+    alone[node] = { node }
   end
-  if value.running ~= nil then
-    resource.running = shape.running.check(value.running, path .. ".running")
+  local running = alone[node]
+  if (needs or value.needs == nil) and (running or node == nil) then
+    return {
+      kind = "primitive",
+      id = value.id,
+      path = path,
+      members = NONE,
+      rest = NONE,
+      needs = needs,
+      running = running,
+    }
   end
-  return resource
 end
 
 --- Checks a resource, and all that is in it.
@@ -115,9 +122,7 @@ function resources.read(value, path, parent)
     check.mismatch(path, "a table", value)
   end
   local kind = kind_of(value)
-  if kind == "primitive" and is_bare(value) then
-    return read_bare(value, path)
-  elseif not kind then
+  if not kind then
     return { path = path, members = {}, rest = value }
   elseif parent and kind ~= "primitive" and not (kind == "group" and parent == "clone") then
     check.fail(path, ("a %s cannot be inside a %s"):format(kind, parent))
@@ -151,6 +156,10 @@ end
 ---@param is_cloned boolean  it is listed under `clones`
 ---@return roost.DescribedResource
 function resources.read_top(value, path, is_cloned)
+  local usual = not is_cloned and read_usual(value, path)
+  if usual then
+    return usual
+  end
   local resource = resources.read(value, path)
   if CLONABLE[resource.kind] and (is_cloned or asks_for_clone(resource)) then
     return wrap(resource)
@@ -164,8 +173,9 @@ end
 function resources.of(cluster)
   local found = {}
   for _, list in ipairs({ "resources", "clones" }) do
-    for i, value in ipairs(cluster[list] or {}) do
-      table.insert(found, resources.read_top(value, check.below(list, i), list == "clones"))
+    local values = cluster[list] or NONE
+    for i = 1, #values do
+      found[#found + 1] = resources.read_top(values[i], check.below(list, i), list == "clones")
     end
   end
   return found

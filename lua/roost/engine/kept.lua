@@ -21,7 +21,7 @@ local NONE = list.NONE
 ---@field replan fun(plan: roost.Plan, touched: table<roost.Resource, true>): roost.Resource[]
 
 ---@class roost.engine.Kept
----@field plan roost.Plan  its `resources` and its cluster's description do not follow
+---@field plan roost.Plan  it has its `resources` only until it first follows or plans, and no description
 ---@field warm roost.Warm
 ---@field entries table<roost.engine.Section, table<string, roost.engine.Entry>>  those that the plan stands for
 ---@field constraints table<string, roost.Constraint>
@@ -102,7 +102,7 @@ function Kept.new(state, cluster, profile)
   local kept = setmetatable({
     plan = plan,
     warm = warm,
-    entries = { constraints = {} },
+    entries = { resources = {}, constraints = {} },
     constraints = {},
     positions = {},
     strangers = 0,
@@ -110,11 +110,12 @@ function Kept.new(state, cluster, profile)
     dimensions = plan.nodes[1] and plan.capacity:left(plan.nodes[1]) or {},
     touched = {},
   }, Kept)
-  for _, section in ipairs({ "nodes", "resources", "tags", "settings" }) do
+  for _, section in ipairs({ "nodes", "tags", "settings" }) do
     kept.entries[section] = tree.with(state[section])
   end
-  for _, entry in pairs(state.resources) do
+  for name, entry in pairs(state.resources) do
     local top = plan.by_id[entry.described.id]
+    kept.entries.resources[name] = entry
     top.position = entry.position
     kept.touched[top] = true
   end
@@ -320,6 +321,7 @@ end
 ---@param state roost.engine.State
 ---@return boolean
 local function follow(kept, state)
+  kept.plan.resources = NONE
   if kept.entries.settings.defaults ~= state.settings.defaults then
     return false
   end

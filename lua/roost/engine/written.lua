@@ -59,9 +59,8 @@ end
 --- Merges as RFC 7386 does. What has no key counts as one list, which a patch may also give as `members`.
 ---@param target any
 ---@param patch any
----@param is_flat? boolean  `members` is a name like any other
 ---@return any
-function written.merged(target, patch, is_flat)
+function written.merged(target, patch)
   if type(patch) ~= "table" then
     return patch
   end
@@ -71,8 +70,8 @@ function written.merged(target, patch, is_flat)
   end
   local items = patch[1] ~= nil and patch or nil
   for key, value in pairs(patch) do
-    if key == "members" and not is_flat and type(value) == "table" and not has_keys(value) then
-      items = value
+    if key == "members" and type(value) == "table" and not has_keys(value) then
+      items = value -- null is an empty table too
       result.members = nil
     elseif value == NULL then
       result[key] = nil
