@@ -1,5 +1,6 @@
 --- One choice of a node, for a primitive or a group: filter, score, choose.
 local INFINITY = require("roost").INFINITY
+local colocation = require("roost.simple.colocation")
 local company = require("roost.simple.company")
 local lots = require("roost.simple.lots")
 
@@ -33,6 +34,20 @@ local function limit(plan, row, clone)
   row:ban(most == 0 and plan.usable or full, plan:cause("node-limit", clone))
 end
 
+--- Closes the nodes where the members of a group would break a constraint together, though none does alone.
+---@param plan roost.Plan
+---@param row roost.Row
+---@param lot roost.Resource[]
+local function ban_clashes(plan, row, lot)
+  for _, node in ipairs(row:nodes(LEAST_OPEN):nodes()) do
+    local clash = lots.clash_on(plan, lot, node)
+    if clash then
+      local cause = ("%s %s refuses the members of %s together"):format(clash.kind, clash.policy, lot[1].parent.name)
+      row:ban(plan.space:set({ node }), cause)
+    end
+  end
+end
+
 --- Adds a follower's best scores to its leader's, unless that would leave the leader no node.
 ---@param plan roost.Plan
 ---@param leader roost.simple.Weighing
@@ -44,7 +59,7 @@ local function carry(plan, leader, follower, tie)
   local home = tie.top.active[1]
   local homes = plan.space:set({ home })
   if attribute then
-    local domains = plan:partition(attribute)
+    local domains = colocation.domains(plan, attribute)
     row:blend(follower.row, 1, follower.row:nodes(), domains, domains, false, false, false, cause)
     homes = home and domains:peers_of(home) or homes
   else
@@ -65,8 +80,9 @@ end
 
 local weigh
 
---- The followers that have a say in where a leader goes. One that does not run cannot make a leader move.
----@param plan roost.Plan
+--- The followers that have a say in where a leader goes. One that does not run can make a leader move only if it
+--- outranks all that would have to.
+---@param plan roost.simple.Plan
 ---@param leader roost.simple.Resource
 ---@param seen table<roost.Resource, true>
 ---@param stays boolean  the leader could stay where it runs
@@ -78,7 +94,8 @@ local function weigh_followers(plan, leader, seen, stays)
   end)
   for _, tie in ipairs(ties) do
     local follower = tie.top
-    if follower.kind ~= "clone" and not seen[follower] and (follower.active[1] or not stays) then
+    local has_say = follower.active[1] or not stays or company.outranks_what_runs(plan, follower)
+    if has_say and follower.kind ~= "clone" and not seen[follower] then
       seen[follower] = true
       local lot, anchor = lots.of(plan, follower)
       if lot[1] and not lot[1].placed then
@@ -97,7 +114,7 @@ local function weigh_followers(plan, leader, seen, stays)
 end
 
 --- Brings into a row all that bears on a lot.
----@param plan roost.Plan
+---@param plan roost.simple.Plan
 ---@param part roost.simple.Resource
 ---@param lot roost.simple.Resource[]
 ---@param anchor roost.Node?
@@ -122,7 +139,7 @@ function weigh(plan, part, lot, anchor, row, seen, is_free)
   end
   row:restrict(plan.usable, plan:cause("unusable", first))
   if anchor then
-    row:restrict(plan.space:set({ anchor }), "a member of its group is held elsewhere")
+    row:restrict(plan.space:set({ anchor }), "the rest of its group is elsewhere")
   elseif part.parent and part.parent.kind == "clone" and not is_free then
     limit(plan, row, part.parent)
   end
@@ -131,6 +148,9 @@ function weigh(plan, part, lot, anchor, row, seen, is_free)
   weighing.has_room = row:nodes(LEAST_OPEN):count() > 0
   if plan.hooks then
     plan.hooks.rank(lot, row)
+  end
+  if lots.can_clash(plan, lot) then
+    ban_clashes(plan, row, lot)
   end
   for _, follower in ipairs(followers) do
     carry(plan, weighing, follower[1], follower[2])
@@ -196,15 +216,14 @@ local function reason_for(primitive, weighing)
   return left and left .. ", and " .. lack or lack
 end
 
---- Places a primitive, or a group as a whole, that has been lifted. The first member chooses, with the scores of all.
+--- Gives a lot one node, or none. The first member chooses, with the scores of all.
 ---@param plan roost.simple.Plan
 ---@param part roost.simple.Resource
+---@param lot roost.simple.Resource[]
+---@param anchor roost.Node?
 ---@param is_free? boolean  of the ties to its clone
-function choice.settle(plan, part, is_free)
-  local lot, anchor = lots.of(plan, part)
-  if not lot[1] then
-    return
-  end
+---@return roost.Node?
+local function place(plan, part, lot, anchor, is_free)
   for _, primitive in ipairs(lot) do
     plan:unassign(primitive) -- a user's step may have placed it already
   end
@@ -235,6 +254,42 @@ function choice.settle(plan, part, is_free)
     primitive.reason = node and cause or reason_for(primitive, weighing)
     if node and plan.hooks then
       plan.hooks.placed(primitive, node)
+    end
+  end
+  return node
+end
+
+--- Places a primitive or a group that has been lifted. If no node takes a whole group, the members that run go on
+--- together, and each of the others joins them if it can.
+---@param plan roost.simple.Plan
+---@param part roost.simple.Resource
+---@param is_free? boolean  of the ties to its clone
+function choice.settle(plan, part, is_free)
+  local lot, anchor = lots.of(plan, part)
+  if not lot[1] then
+    return
+  end
+  local running, new, rows = {}, {}, {}
+  if lot[2] and part.active[1] then
+    for i, member in ipairs(lot) do
+      table.insert(member.active[1] and running or new, member)
+      rows[i] = member.row:copy()
+    end
+  end
+  if place(plan, part, lot, anchor, is_free) or not new[1] then
+    return
+  end
+  for i, member in ipairs(lot) do
+    member.row = rows[i]
+  end
+  if running[1] then
+    anchor = place(plan, part, running, anchor, is_free)
+  end
+  for _, member in ipairs(new) do
+    if anchor then
+      place(plan, part, { member }, anchor, is_free)
+    else
+      plan:seat(member, nil, "no node takes its group")
     end
   end
 end

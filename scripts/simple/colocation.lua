@@ -41,13 +41,35 @@ function kind.check(_, constraint)
   end
 end
 
+--- By the plan's own partition, which is made afresh whenever a node changes.
+---@type table<roost.Partition, roost.Partition>
+local known_domains = setmetatable({}, { __mode = "k" })
+
+--- The nodes by the value of an attribute. One that lacks it is a domain of its own.
+---@param plan roost.Plan
+---@param attribute string
+---@return roost.Partition
+function colocation.domains(plan, attribute)
+  local by_value = plan:partition(attribute)
+  if not known_domains[by_value] then
+    local classes, firsts = {}, {}
+    for index, node in ipairs(plan.nodes) do
+      local class = node.attributes[attribute] and by_value:class_of(node) or node
+      firsts[class] = firsts[class] or index
+      classes[index] = firsts[class]
+    end
+    known_domains[by_value] = plan.space:partition(classes)
+  end
+  return known_domains[by_value]
+end
+
 ---@param plan roost.Plan
 ---@param constraint table
 ---@param node roost.Node
 ---@return roost.Set
 local function domain_of(plan, constraint, node)
   if constraint.attribute then
-    return plan:partition(constraint.attribute):peers_of(node)
+    return colocation.domains(plan, constraint.attribute):peers_of(node)
   end
   return plan.space:set({ node })
 end

@@ -123,4 +123,21 @@ function company.priority(plan, top)
   return highest
 end
 
+--- Whether a resource is worth more than each one in its company that runs.
+---@param plan roost.simple.Plan
+---@param top roost.simple.Resource
+---@return boolean
+function company.outranks_what_runs(plan, top)
+  local priority = company.priority(plan, top)
+  if priority <= plan.lowest_priority then
+    return false
+  end
+  for _, member in ipairs(company.reach(plan, top, company.leaders, company.followers)) do
+    if member.active[1] and member.priority >= priority then
+      return false
+    end
+  end
+  return true
+end
+
 return company

@@ -1,5 +1,6 @@
 --- A scheduler for jobs, shards or machines, with none of Pacemaker's rules. It repairs rather than rebuilds: what runs
 --- is seated where it is, and then only what is unsettled gets a turn.
+local attributes = require("roost.simple.attributes")
 local choice = require("roost.simple.choice")
 local core = require("roost.core")
 local keys = require("roost.simple.keys")
@@ -60,6 +61,7 @@ return roost.profile({
     { "keys", keys.check },
     { "read", roost.model },
     { "stickiness", stickiness },
+    { "attributes", attributes },
     { "order", order },
     { "seat", seat },
     { "place", place },

@@ -98,7 +98,8 @@ end
 ---@param path string?
 ---@param values table
 ---@param allowed table<string, true|table<string, true>>  with a set, only those values are
-local function check_keys(plan, path, values, allowed)
+---@param advice? string
+local function check_keys(plan, path, values, allowed, advice)
   local first
   for key, value in pairs(values) do
     local rule = allowed[tostring(key):gsub("%-", "_")]
@@ -107,7 +108,7 @@ local function check_keys(plan, path, values, allowed)
     end
   end
   if first then
-    refuse(plan, path, ('the key "%s"%s'):format(first, allowed[first] and " with this value" or ""))
+    refuse(plan, path, ('the key "%s"%s'):format(first, allowed[first] and " with this value" or advice or ""))
   end
 end
 
@@ -155,7 +156,8 @@ end
 ---@param plan roost.Plan
 ---@param described roost.DescribedNode
 function keys.check_node(plan, described)
-  check_keys(plan, described.path, described.rest, HARMLESS.node)
+  local advice = described.rest.state and " with this value" or ' (labels go under "attributes")'
+  check_keys(plan, described.path, described.rest, HARMLESS.node, advice)
 end
 
 --- The step `keys`.

@@ -13,6 +13,23 @@ local function location_id(written)
   end
 end
 
+--- Notes the nodes for which the rule of a location holds.
+---@param plan roost.Plan
+---@param location table
+---@return string? problem  if it cannot be decided for one
+local function match_nodes(plan, location)
+  location.partitions = plan.partitions
+  location.nodes = plan.space:set()
+  for _, node in ipairs(plan.nodes) do
+    local holds, problem = location.holds(node.attributes)
+    if problem then
+      return problem
+    elseif holds then
+      location.nodes:add(node)
+    end
+  end
+end
+
 --- A kind that adds a score on one node, or on those for which a rule holds.
 ---@param key string  names its resources
 ---@param default_score roost.Score
@@ -21,16 +38,17 @@ local function locating(key, default_score)
   local kind = { name = "location", keys = { [key] = "resources", node = "node?", rule = "any?" } }
   kind.default_id = location_id
 
-  function kind.check(_, location)
+  function kind.check(plan, location)
     if (location.node == nil) == (location.rule == nil) then
       return 'it needs either "node" or "rule"'
     end
     location.score = location.score or default_score
     location.speakers = lots.speakers(location[key])
     if location.rule ~= nil then
-      local holds, problem = require("roost.simple.rule")(location.rule)
+      location.attributes = {}
+      local holds, problem = require("roost.simple.rule")(location.rule, location.attributes)
       location.holds = holds
-      return problem
+      return problem or match_nodes(plan, location)
     end
   end
 
@@ -42,13 +60,7 @@ local function locating(key, default_score)
     end
     -- The partitions are made afresh whenever a node changes, and so tell how long the answer is good for.
     if location.partitions ~= plan.partitions then
-      location.partitions = plan.partitions
-      location.nodes = plan.space:set()
-      for _, node in ipairs(plan.nodes) do
-        if location.holds(node.attributes) then
-          location.nodes:add(node)
-        end
-      end
+      match_nodes(plan, location)
     end
     scores:add_on(location.nodes, location.score)
   end

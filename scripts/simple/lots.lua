@@ -97,6 +97,50 @@ function lots.needs(lot)
   return needs
 end
 
+--- Whether a constraint with a filter concerns two members of a lot. A colocation does not count within a group.
+---@param plan roost.Plan
+---@param lot roost.Resource[]
+---@return boolean
+function lots.can_clash(plan, lot)
+  if not (plan.hooks and lot[2]) then
+    return false
+  end
+  local colocation, seen = require("roost.simple.colocation").kind, {}
+  for _, member in ipairs(lot) do
+    for _, constraint in ipairs(plan:constraints_of(member)) do
+      if seen[constraint] then
+        return true
+      end
+      seen[constraint] = constraint.kind ~= colocation and constraint.kind.filter ~= nil
+    end
+  end
+  return false
+end
+
+--- The constraint that refuses a node to a member of a lot once the others are there. The lot must have been lifted.
+---@param plan roost.Plan
+---@param lot roost.Resource[]
+---@param node roost.Node
+---@return roost.Advice?
+function lots.clash_on(plan, lot, node)
+  local clash
+  for _, member in ipairs(lot) do
+    for _, other in ipairs(lot) do
+      other.node = node
+    end
+    member.node = nil
+    local _, refusal = plan.hooks.filter({ member }, plan.space:set({ node }))
+    if refusal and refusal.kind then
+      clash = refusal
+      break
+    end
+  end
+  for _, member in ipairs(lot) do
+    member.node = nil
+  end
+  return clash
+end
+
 --- How many instances of a clone one node may have.
 ---@param clone roost.Resource
 ---@return number

@@ -92,8 +92,9 @@ end
 ---@return roost.simple.Victim[]
 local function victims_on(plan, lot, node, priority)
   local all, victims, needs = candidates(plan, lot, node, priority), {}, lots.needs(lot)
+  local can_clash = lots.can_clash(plan, lot)
   local function is_open()
-    if not plan.capacity:fits(node, needs) then
+    if not plan.capacity:fits(node, needs) or (can_clash and lots.clash_on(plan, lot, node)) then
       return false
     end
     return not plan.hooks or plan.hooks.filter(lot, plan.space:set({ node })):has(node)

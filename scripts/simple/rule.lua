@@ -1,6 +1,10 @@
 --- Reads the `rule` of a location: conditions on a node's attributes.
+local compare = require("roost.simple.compare")
 
----@alias roost.simple.Test fun(attributes: table<string, string>): boolean
+--- Whether a rule holds, or else nothing and why that cannot be told.
+---@alias roost.simple.Test fun(attributes: table<string, string>): boolean?, string?
+
+local TYPES = { string = true, integer = true, number = true, version = true }
 
 --- For each comparison, the orders of the attribute and the value for which it holds.
 local HOLDS_FOR = {
@@ -12,28 +16,15 @@ local HOLDS_FOR = {
   gte = { [0] = true, [1] = true },
 }
 
---- Two numbers are compared as such, and all else as text, in any case.
----@param a string
----@param b string
----@param as_numbers boolean
----@return integer
-local function order_of(a, b, as_numbers)
-  local left, right = a:lower(), b:lower() ---@type any, any
-  if as_numbers and tonumber(a) and tonumber(b) then
-    left, right = tonumber(a), tonumber(b)
-  end
-  if left == right then
-    return 0
-  end
-  return left < right and -1 or 1
-end
-
 ---@param text string
+---@param type_name string?
+---@param names string[]  gets that of the attribute
 ---@return roost.simple.Test?
 ---@return string? problem
-local function comparison(text)
+local function comparison(text, type_name, names)
   local word, subject = text:match("^%s*(%S+)%s+(%S+)%s*$")
   if word == "defined" or word == "not_defined" then
+    table.insert(names, subject)
     return function(attributes)
       return (attributes[subject] ~= nil) == (word == "defined")
     end
@@ -45,20 +36,32 @@ local function comparison(text)
   elseif name:find("^#") and name ~= "#uname" then
     return nil, ('rule: the profile simple has no attribute "%s"'):format(name)
   end
+  table.insert(names, name)
+  local order_of = compare.untyped
+  if type_name then
+    order_of = compare[type_name]
+  elseif operation == "eq" or operation == "ne" then
+    order_of = compare.string
+  end
   return function(attributes)
     if not attributes[name] then
       return operation == "ne"
     end
-    return HOLDS_FOR[operation][order_of(attributes[name], value, operation ~= "eq" and operation ~= "ne")] == true
+    local order, problem = order_of(attributes[name], value)
+    if not order then
+      return nil, ('rule: "%s" cannot be decided for %s, since %s'):format(text, attributes["#uname"], problem)
+    end
+    return HOLDS_FOR[operation][order] == true
   end
 end
 
 ---@param rule any
+---@param names string[]  gets those of the attributes that it reads
 ---@return roost.simple.Test?
 ---@return string? problem
-local function read(rule)
+local function read(rule, names)
   if type(rule) == "string" then
-    return comparison(rule)
+    return comparison(rule, nil, names)
   elseif type(rule) ~= "table" then
     return nil, "rule: expected a condition, or a list of them"
   end
@@ -70,15 +73,20 @@ local function read(rule)
   end
   table.sort(keys)
   local form = keys[1]
-  if keys[2] or (form and (rule[1] or (form ~= "all" and form ~= "any" and form ~= "test"))) then
+  if table.concat(keys, " ") == "test type" and type(rule.test) == "string" and not rule[1] then
+    if not TYPES[rule.type] then
+      return nil, 'rule: a type is "string", "integer", "number" or "version"'
+    end
+    return comparison(rule.test, rule.type, names)
+  elseif keys[2] or (form and (rule[1] or (form ~= "all" and form ~= "any" and form ~= "test"))) then
     return nil, ("rule: the profile simple does not take a condition with %s"):format(table.concat(keys, ", "))
   elseif form and type(rule[form]) ~= "table" then
-    return read(rule[form])
+    return read(rule[form], names)
   end
 
   local tests = {}
   for i, condition in ipairs(form and rule[form] or rule) do
-    local test, problem = read(condition)
+    local test, problem = read(condition, names)
     if not test then
       return nil, problem
     end
@@ -90,8 +98,9 @@ local function read(rule)
   local decisive = form == "any"
   return function(attributes)
     for _, test in ipairs(tests) do
-      if test(attributes) == decisive then
-        return decisive
+      local holds, problem = test(attributes)
+      if holds == decisive or problem then
+        return holds, problem
       end
     end
     return not decisive

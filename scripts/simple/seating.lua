@@ -5,7 +5,11 @@ local lots = require("roost.simple.lots")
 local seating = {}
 
 --- The states of a node on which things go on running, out of the scheduler's hands.
-local HOLDS = { maintenance = "is in maintenance", unseen = "is unseen", pending = "is pending" }
+local HOLDS = {
+  maintenance = "is in maintenance",
+  unseen = "is unseen, so it may still run there, and is not started elsewhere",
+  pending = "is pending",
+}
 
 --- The states of a node that must be left.
 local EMPTIES = { standby = "is in standby", lost = "is lost", offline = "is offline" }
@@ -124,46 +128,6 @@ local function is_held(plan, instance)
   return select(2, lots.of(plan, instance)) ~= nil
 end
 
---- What the scores and the policies make of an instance on the node where it runs.
----@param plan roost.Plan
----@param instance roost.Resource
----@return roost.Score
-local function worth_of(plan, instance)
-  local lot, node = lots.of(plan, instance), instance.active[1]
-  local row = lot[1].row:copy()
-  if row:get(node) == core.INFINITY then
-    row:put(node, core.INFINITY // 2) -- or no policy could tell one from another
-  end
-  row:restrict(plan.space:set({ node }) & plan.usable)
-  if plan.hooks then
-    plan.hooks.rank(lot, row)
-  end
-  return row:get(node) --[[@as roost.Score]]
-end
-
---- Of some instances that run, the one most worth keeping. Each that is kept tends to lower the worth of the others,
---- so only the one that leads is weighed again.
----@param plan roost.Plan
----@param instances roost.Resource[]
----@param worths table<roost.Resource, roost.Score>  as they were last weighed
----@return integer position
-local function best_to_keep(plan, instances, worths)
-  local is_fresh = {}
-  while true do
-    local best = 1
-    for position, instance in ipairs(instances) do
-      if (worths[instance] or math.huge) > (worths[instances[best]] or math.huge) then
-        best = position
-      end
-    end
-    if is_fresh[best] then
-      return best
-    end
-    worths[instances[best]] = worth_of(plan, instances[best])
-    is_fresh[best] = true
-  end
-end
-
 --- Seats the instances of a clone. If more run than it shall have, the best are kept, and the others are surplus.
 ---@param plan roost.Plan
 ---@param clone roost.simple.Resource
@@ -188,10 +152,10 @@ function seating.clone(plan, clone)
     end
   end
 
-  local worths = {}
+  local next_to_keep = seated + #running > clone.wanted and require("roost.simple.shrinking").chooser(plan, clone)
   while running[1] do
-    local is_shrinking = seated + #running > clone.wanted and seated < clone.wanted
-    local instance = table.remove(running, is_shrinking and best_to_keep(plan, running, worths) or 1)
+    local is_shrinking = next_to_keep and seated + #running > clone.wanted and seated < clone.wanted
+    local instance = table.remove(running, is_shrinking and next_to_keep(running) or 1)
     local node = instance.active[1]
     if (counts[node] or 0) >= lots.per_node(clone) then
       for _, primitive in ipairs(plan:primitives(instance)) do

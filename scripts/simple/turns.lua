@@ -2,6 +2,7 @@
 local colocation = require("roost.simple.colocation")
 local company = require("roost.simple.company")
 local content = require("roost.simple.content")
+local leavers = require("roost.simple.leavers")
 local lots = require("roost.simple.lots")
 local seating = require("roost.simple.seating")
 
@@ -23,13 +24,22 @@ function turns.precedes(a, b)
   return a.position < b.position
 end
 
+---@param tops roost.Resource[]
+---@return boolean
+local function is_in_order(tops)
+  for i = 2, #tops do
+    if turns.precedes(tops[i], tops[i - 1]) then
+      return false
+    end
+  end
+  return true
+end
+
 --- Most lists are in order already.
 ---@param tops roost.Resource[]
 function turns.sort(tops)
-  for i = 2, #tops do
-    if turns.precedes(tops[i], tops[i - 1]) then
-      return table.sort(tops, turns.precedes)
-    end
+  if not is_in_order(tops) then
+    table.sort(tops, turns.precedes)
   end
 end
 
@@ -253,6 +263,9 @@ function turns.run(plan, tops)
       if is_wanted(top) then
         table.insert(queue, top)
       end
+    end
+    if is_wanted == turns.is_waiting and is_in_order(queue) then -- a policy's own order stands
+      leavers.sort(plan, queue)
     end
     while queue[next_in_queue] do
       local top = queue[next_in_queue]

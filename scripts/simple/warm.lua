@@ -44,6 +44,15 @@ function warm.reads_attribute(constraint, name)
   return constraint.values.attribute == name or mentions(constraint.values.rule, name)
 end
 
+--- A rule may be unable to compare a node's new attributes.
+---@param constraint roost.Constraint
+---@param node roost.Node
+---@return boolean
+function warm.can_judge(constraint, node)
+  local is_location = constraint.kind == kinds.location or constraint.kind == kinds.ban
+  return not (is_location and constraint.values.rule) or constraint.values.holds(node.attributes) ~= nil
+end
+
 --- Makes a resource as it was when it had just been read.
 ---@param plan roost.Plan
 ---@param part roost.simple.Resource

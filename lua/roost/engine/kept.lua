@@ -16,6 +16,7 @@ local NONE = list.NONE
 ---@field can_keep fun(profile: roost.Profile): boolean  no step reads more than `replan` allows for
 ---@field can_follow fun(constraint: roost.Constraint): boolean  the same, of a constraint's hooks
 ---@field reads_attribute fun(constraint: roost.Constraint, name: string): boolean
+---@field can_judge fun(constraint: roost.Constraint, node: roost.Node): boolean  if not, a fresh plan will say why
 ---@field check_node fun(plan: roost.Plan, described: roost.DescribedNode)
 ---@field check_resource fun(plan: roost.Plan, described: roost.DescribedResource)
 ---@field replan fun(plan: roost.Plan, touched: table<roost.Resource, true>): roost.Resource[]
@@ -165,6 +166,9 @@ function Kept:set_node(entry)
     if before[name] ~= node.attributes[name] then
       for _, constraint in pairs(self.constraints) do
         if self.warm.reads_attribute(constraint, name) then
+          if not self.warm.can_judge(constraint, node) then
+            return false
+          end
           self:touch(constraint.primitives)
         end
       end
