@@ -139,6 +139,10 @@ function Cluster:plan(options)
     plan:warn(warning.message, warning.about)
   end
   profile:run(plan)
+  local check_heeded = plan.before_events and profile:part("events").check_heeded
+  if check_heeded then
+    check_heeded(plan)
+  end
   return plan
 end
 

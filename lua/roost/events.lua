@@ -29,6 +29,7 @@ local events = {}
 ---@class roost.Events
 ---@field kinds roost.EventKind[]  events that happen at once are applied in this order
 ---@field apply fun(cluster: roost.Cluster, events: roost.CheckedEvent[], options): roost.Cluster, roost.EarlyWarning[]
+---@field check_heeded? fun(plan: roost.Plan)  raises an error if the finished plan has passed one over
 
 local DETAILS = { "node", "resource", "role", "score", "value" }
 

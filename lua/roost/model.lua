@@ -390,11 +390,13 @@ end
 ---@param running table<roost.DescribedResource, table<integer, roost.Node>>
 ---@param running_count integer
 local function add_instances(plan, clone, running, running_count)
-  local given = (plan.profile.resource_steps.instances or model.instances)(plan, clone)
+  local step = plan.profile.resource_steps.instances or model.instances
+  local given = step(plan, clone)
   local count = math.type(given) and math.tointeger(given)
   if not count or count > MOST_INSTANCES then
-    local message = 'the step "instances" must give a whole number up to %d for %s'
-    fault.raise("script", message:format(MOST_INSTANCES, clone.id), plan.profile.file)
+    local message = 'the step "instances" must give a whole number up to %d for %s, not %s'
+    local value = math.type(given) and given or require("roost.expect").described(given)
+    fault.raise("script", message:format(MOST_INSTANCES, clone.id, value), require("roost.profile.steps").files[step])
   end
   clone.wanted = math.max(count --[[@as integer]], 0)
   local member = clone.described.members[1]

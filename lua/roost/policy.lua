@@ -99,6 +99,15 @@ end
 ---@field trust? boolean  run it outside the sandbox
 ---@field settings? table<string, any>  its options, besides those in the name
 
+--- Whether a script has one of the calls that give a profile.
+---@param text string
+---@return boolean
+local function makes_profile(text)
+  return list.any({ ":with%s*[({]", ":replace%s*%(", "roost%.profile%s*[({]" }, function(call)
+    return text:find(call)
+  end)
+end
+
 --- A policy from the text of a file.
 ---@param text string
 ---@param file string  what messages call it
@@ -107,9 +116,17 @@ end
 function policy.parse(text, file, options)
   options = options or {}
   local limits = options.trust and { trust = true } or require("roost.policy.reach").sandbox
-  return renewable(function()
+  local ok, result = pcall(renewable, function()
     return sandbox.run(text, file, limits)
   end, options.settings or {}, file:match("([^/]*)%.lua$") or file, file)
+  if ok then
+    return result
+  end
+  local problem = result --[[@as roost.Fault]]
+  if fault.is(problem) and problem.kind == "script" and makes_profile(text) then
+    problem.message = "this looks like a profile file, not a policy: give it as --profile (" .. problem.message .. ")"
+  end
+  error(problem, 0)
 end
 
 ---@param text string  `NAME` or `FILE.lua`, and then perhaps `:key=value,...`

@@ -27,6 +27,7 @@ local result = {}
 ---@field service? string  the service that it counts for. None for a primitive that only serves others
 ---@field anonymous? true  it cannot be told from the other instances of its clone
 ---@field surplus? true  the configuration does not ask for it
+---@field disabled? true  its target role is Stopped, so it is no loss if it does not run
 ---@field connects? "remote"|"guest"  it is the connection to a node of that kind, which has its name
 --- How it stands:
 ---@field failed? true  it has failed, and is left so
@@ -75,6 +76,24 @@ local function change_of(active, node)
 end
 
 ---@param primitive roost.Resource
+---@return true?
+local function is_disabled(primitive)
+  local role = primitive.meta and primitive.meta["target-role"]
+  return role and role:lower() == "stopped" or nil
+end
+
+--- Nobody stops the other copies of what is not managed.
+---@param fate roost.Fate
+local function keep_other_copies(fate)
+  fate.change = nil
+  for _, copy in ipairs(fate.before) do
+    if copy.node ~= fate.resource.node and copy.node.state ~= "lost" and copy.node.state ~= "offline" then
+      table.insert(fate.after, copy)
+    end
+  end
+end
+
+---@param primitive roost.Resource
 ---@return roost.Fate
 local function fate_of(primitive)
   local active = primitive.active or {} -- a profile need not know what runs now
@@ -87,6 +106,7 @@ local function fate_of(primitive)
     service = primitive.name,
     anonymous = outermost(primitive).kind == "clone" or nil,
     surplus = primitive.surplus,
+    disabled = is_disabled(primitive),
     unmanaged = primitive.unmanaged,
   }
   for i, node in ipairs(active) do
@@ -98,6 +118,9 @@ local function fate_of(primitive)
   elseif primitive.node then
     fate.node, fate.role = primitive.node, "Started"
     fate.after[1] = { node = primitive.node, role = "Started" }
+  end
+  if primitive.unmanaged and fate.change == "recover" then
+    keep_other_copies(fate)
   end
   return fate
 end

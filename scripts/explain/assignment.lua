@@ -157,7 +157,9 @@ end
 ---@return roost.Clause[]
 function assignment.clauses(scene, primitive, asked)
   local clauses = stated(scene.plan, primitive)
-  if primitive.node then
+  if clauses[1] and primitive.node and (primitive.unmanaged or not scene.plan.usable:has(primitive.node)) then
+    return clauses -- it is held there, whatever the scores
+  elseif primitive.node then
     list.append(clauses, placed(scene, primitive, asked))
   else
     list.append(clauses, waiting(scene, primitive, asked))

@@ -56,24 +56,32 @@ local function room_on(plan, node, name, resource, turn)
   return ("%s has %s=%d left after %s"):format(node.name, name, left, words.list(users, 4))
 end
 
---- "n1 and n2 have no gpu, only cpu"
+--- "n1 and n2 have no gpu, only cpu". Nodes share a phrase only if all of it is true of each.
 ---@param lacks { node: roost.Node, name: string }[]
 ---@return string?
 local function not_offered(lacks)
-  local nodes, names, offered = {}, {}, {}
+  local nodes, missing = {}, {}
   for _, lack in ipairs(lacks) do
     if not lack.node.capacity[lack.name] then
       table.insert(nodes, lack.node)
-      table.insert(names, lack.name)
-      list.append(offered, list.sorted_keys(lack.node.capacity))
+      missing[lack.node] = missing[lack.node] or {}
+      table.insert(missing[lack.node], lack.name)
     end
   end
   if not nodes[1] then
     return nil
   end
-  local verb = list.distinct(nodes)[2] and "have" or "has"
-  local text = ("%s %s no %s"):format(words.names(nodes), verb, words.list(list.distinct(names)))
-  return words.join(", only ", text, words.list(list.distinct(offered)))
+  local texts, alike = {}, {}
+  for _, node in ipairs(list.distinct(nodes)) do
+    local text = words.join(", only ", words.list(missing[node]), words.list(list.sorted_keys(node.capacity)))
+    table.insert(texts, text)
+    alike[text] = alike[text] or {}
+    table.insert(alike[text], node)
+  end
+  local phrases = list.map(list.distinct(texts), function(text)
+    return ("%s %s no %s"):format(words.names(alike[text]), alike[text][2] and "have" or "has", text)
+  end)
+  return table.concat(phrases, ", and ")
 end
 
 --- What some nodes lacked. The cause has the kind "capacity", and the needs as its `detail`.

@@ -79,13 +79,14 @@ local function of_clone(scene, clone, asked)
   local running = list.filter(instances, function(instance)
     return plan:nodes_of(instance)[1]
   end)
+  local wanted = clone.wanted or #instances
   local state = "runs on " .. words.list(hosts)
   if asked and not list.find(hosts, asked.name) then
     state = "does not run on " .. asked.name
   elseif not hosts[1] then
     state = "is stopped"
-  elseif #running < #instances then
-    state = ("%s, %d of %s"):format(state, #running, words.count(#instances, "instance"))
+  elseif #running < wanted then
+    state = ("%s, %d of %s"):format(state, #running, words.count(wanted, "instance"))
   end
   local clauses = list.map(telling(plan, instances, asked), function(instance)
     return pointer(scene, "instance", instance, asked)

@@ -1,5 +1,6 @@
 --- Runs a format that a profile has brought along.
 local expect = require("roost.expect")
+local fault = require("roost.fault")
 local json = require("roost.format.json")
 local sandbox = require("roost.sandbox")
 
@@ -17,7 +18,11 @@ function own.text(format, document)
       table.insert(pieces, piece)
     end
   end
-  sandbox.call(format, sandbox.as_own(json.plain(document)), write)
+  local returned = sandbox.call(format, sandbox.as_own(json.plain(document)), write)
+  if returned ~= nil and not pieces[1] then
+    local message = "the format returned a %s and wrote nothing: it must call write, its second argument"
+    fault.raise("script", message:format(type(returned)), sandbox.file_of(format))
+  end
   return table.concat(pieces)
 end
 

@@ -31,6 +31,7 @@ end
 ---@return string?, roost.Node?
 local function fixed_by(primitive)
   local alive
+  primitive.unmanaged = is_unmanaged(primitive) or nil
   for i = 1, #primitive.active do
     local node = primitive.active[i]
     if HOLDS[node.state] then
@@ -40,8 +41,7 @@ local function fixed_by(primitive)
     end
   end
   local role = primitive.meta["target-role"]
-  if is_unmanaged(primitive) then
-    primitive.unmanaged = true
+  if primitive.unmanaged then
     return "it is not managed", alive
   elseif role and role:lower() == "stopped" then
     return "its target role is Stopped"

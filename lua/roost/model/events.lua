@@ -4,6 +4,7 @@ local Profile = require("roost.profile")
 local constraint_id = require("roost.constraint").id_of
 local core = require("roost.core")
 local fault = require("roost.fault")
+local heeding = require("roost.model.heeding")
 local model = require("roost.model")
 local running = require("roost.model.running")
 local tree = require("roost.tree")
@@ -351,8 +352,10 @@ return {
   apply = function(cluster, events, options)
     local warnings = {}
     for _, event in ipairs(events) do
+      heeding.check_event(options.profile, event)
       cluster = cluster:redescribed(edits[event.kind.name](cluster, event, warnings, options.profile))
     end
     return cluster, warnings
   end,
+  check_heeded = heeding.check_plan,
 }

@@ -10,6 +10,10 @@ local steps = {}
 ---@type table<function, true>
 steps.offered = setmetatable({}, { __mode = "k" })
 
+--- The file of the user's function behind each step that `steps.named` has made.
+---@type table<function, string>
+steps.files = setmetatable({}, { __mode = "k" })
+
 ---@type table<roost.Fault, true>
 local has_step = setmetatable({}, { __mode = "k" })
 
@@ -52,13 +56,15 @@ function steps.named(name, written, run)
     end
     return located
   end
-  return function(plan, resource)
+  local function step(plan, resource)
     local ok, result = xpcall(run or written, locate, plan, resource)
     if not ok then
       error(result, 0)
     end
     return result
   end
+  steps.files[step] = sandbox.file_of(written)
+  return step
 end
 
 return steps

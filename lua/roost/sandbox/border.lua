@@ -44,14 +44,30 @@ local function each(convert, ...)
   return table.unpack(values, 1, values.n)
 end
 
+--- Lua does not know the name of a method that `pcall` has called, and counts its object as an argument.
+---@param message string
+---@param method string
+---@return string
+local function with_method_named(message, method)
+  local position, complaint = message:match("^bad argument #(%d+) to '%?' (.*)")
+  if not position then
+    return message
+  elseif complaint:find("roost.Set expected", 1, true) then
+    complaint = complaint .. ": plan.space:set({ node }) makes a set of nodes"
+  end
+  return ("bad argument #%d to '%s' %s"):format(tonumber(position) - 1, method, complaint)
+end
+
 --- The engine's errors reach the script as text.
+---@param method string?
 ---@param ok boolean
 ---@return any ...
-local function results_or_message(ok, ...)
-  if not ok then
-    error(tostring((...)), 0)
+local function results_or_message(method, ok, ...)
+  if ok then
+    return ...
   end
-  return ...
+  local message = tostring((...))
+  error(method and with_method_named(message, method) or message, 0)
 end
 
 ---@param gate roost.Gate
@@ -66,9 +82,9 @@ function border.new(gate, options)
   local View = { __metatable = "read-only" } ---@type table<string, any>
   local show, give, take
 
-  local function call_engine(work, ...)
+  local function call_engine(method, work, ...)
     local call = is_step and is_step(work) and gate.leave or pcall
-    return each(show, results_or_message(call(work, each(take, ...))))
+    return each(show, results_or_message(method, call(work, each(take, ...))))
   end
 
   local function call_script(work, ...)
@@ -83,7 +99,7 @@ function border.new(gate, options)
     local kind = type(value)
     if kind == "function" then
       local function shown(...)
-        return call_engine(value, ...)
+        return call_engine(nil, value, ...)
       end
       if is_step and is_step(value) then
         object_of[shown] = value
@@ -152,7 +168,7 @@ function border.new(gate, options)
       elseif not rawequal(self, view) then
         error(("%s is a method: call it with a colon"):format(key), 0)
       end
-      return call_engine(value, self, ...)
+      return call_engine(key, value, self, ...)
     end
   end
 

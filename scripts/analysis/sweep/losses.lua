@@ -81,7 +81,7 @@ end
 ---@return roost.Baseline
 function losses.baseline(result)
   local running = list.filter(services.of(result), function(service)
-    return service.running > 0 and not service.fates[1].surplus
+    return service.running > 0 and not (service.fates[1].surplus or service.fates[1].disabled)
   end)
   return { result = result, services = running }
 end

@@ -100,5 +100,6 @@ byId("about").textContent = [
   ...data.notes,
   `Roost ${data.version}`,
 ].join(" · ");
+if (!hasPromotion()) document.querySelectorAll(".promotion").forEach((legend) => legend.remove());
 fill(byId("totals"), {}, totals());
 render();

@@ -3,13 +3,17 @@
 const MOST_COLUMNS = 40;
 
 const lossIn = (failure, name) => failure.losses.find((loss) => loss.name === name);
+const hasPromotion = () =>
+  data.rows.some((row) => row.running.some((copy) => ["Promoted", "Unpromoted"].includes(copy.role))) ||
+  data.sweep?.failures.some((failure) => failure.losses.some((loss) => loss.state === "unpromoted"));
 const harmful = (failures) => failures.filter((failure) => failure.losses[0]);
 
 function showLoss(failure, name, from) {
   const own = lossIn(failure, name);
   const others = failure.losses.filter((loss) => loss !== own);
   const line = (loss) => html("p", {}, html("b", {}, loss.name), ` (${loss.text})`, loss.reason && `: ${loss.reason}`);
-  const fate = failure.disturbed.includes(name) ? "is moved, restarted or promoted, and recovers" : "carries on";
+  const disturbance = hasPromotion() ? "is moved, restarted or promoted" : "is moved or restarted";
+  const fate = failure.disturbed.includes(name) ? `${disturbance}, and recovers` : "carries on";
   const holder = html("div");
   const content = [
     failure.quorum === false && html("p", { class: "warning" }, "The cluster is left without quorum."),
