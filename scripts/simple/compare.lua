@@ -74,7 +74,7 @@ end
 function compare.untyped(a, b)
   local lead, problem = compare.number(a, b)
   if not lead then
-    return nil, problem .. ': write plain numbers, or give the condition the type "version" or "string"'
+    return nil, problem .. ': write sizes as plain numbers, and give a version or a text its "type"'
   elseif a:find("^%d+%.%d+$") and b:find("^%d+%.%d+$") and compare.version(a, b) ~= lead then
     local message = '%s and %s compare differently as numbers and as versions: give the type "number" or "version"'
     return nil, message:format(a, b)
