@@ -20,9 +20,9 @@ local result = {}
 ---@field after roost.Copy[]
 ---@field node? roost.Node  of the first copy afterwards whose state is known
 ---@field role string  of that copy. Without one, Stopped or Unknown
----@field change? "start"|"stop"|"move"|"migrate"|"restart"|"recover"|"promote"|"demote"
+---@field change? "start"|"stop"|"move"|"migrate"|"restart"|"reload"|"recover"|"promote"|"demote"
 ---@field cause? roost.ActionCause  why this is not what was assigned
----@field trigger? roost.ActionCause  what forces a restart
+---@field trigger? roost.ActionCause  what forces a restart or a reload
 --- What it is:
 ---@field service? string  the service that it counts for. None for a primitive that only serves others
 ---@field anonymous? true  it cannot be told from the other instances of its clone
@@ -51,6 +51,9 @@ local result = {}
 ---@field repeated? boolean  an earlier transition has fenced the node already
 ---@field unsettling? boolean  the plan still counted on the node, or it will come back, so the next plan may differ
 
+--- Why some actions wait for ever. The profile's part `outcome_words` tells it.
+---@class roost.Stall
+
 ---@class roost.Result
 ---@field plan roost.Plan
 ---@field resources roost.Fate[]  one for each primitive or instance
@@ -58,6 +61,7 @@ local result = {}
 ---@field nodes table<roost.Node, roost.NodeFate>
 ---@field fenced roost.Fencing[]
 ---@field unfenced roost.Node[]
+---@field stalls? roost.Stall[]
 ---@field quorum? boolean  none under a profile that knows no quorum
 
 ---@param active roost.Node[]

@@ -82,6 +82,7 @@
 ---@field chain fun(cause: roost.ActionCause): table[]  it and all that it follows from, as plain data
 ---@field restart fun(trigger: roost.ActionCause): string?  such as "after db"
 ---@field fencing fun(cause: roost.ActionCause): string?  such as "its connection is lost"
+---@field stall? fun(stall: roost.Stall): string  which actions wait for ever, and for what
 
 --- The part `votes`. Without it, a sweep counts no quorum. `stated` has the nodes that do not have one vote.
 ---@alias roost.VoteCounter fun(plan: roost.Plan, stated: table<string, integer>, device?: integer): roost.Votes

@@ -37,8 +37,8 @@ end
 
 --- A cause, if there is one, in one of the forms of `roost.OutcomeWords`.
 ---@param result roost.Result
----@param form "chain"|"restart"|"fencing"
----@param cause roost.ActionCause?
+---@param form "chain"|"restart"|"fencing"|"stall"
+---@param cause? roost.ActionCause|roost.Stall
 ---@return any
 local function told(result, form, cause)
   return cause and result.plan.profile:part("outcome_words")[form](cause)
@@ -48,6 +48,14 @@ end
 ---@return string
 local function name_of(node)
   return node.name
+end
+
+---@param result roost.Result
+---@return string[]
+local function stalls_of(result)
+  return list.map(result.stalls or list.NONE, function(stall)
+    return told(result, "stall", stall)
+  end)
 end
 
 ---@alias roost.NamedCopy { node: string, role: string, unknown?: true }
@@ -93,6 +101,7 @@ function place.document(result)
       return { node = fencing.node.name, action = fencing.action }
     end),
     unfenced = list.map(result.unfenced, name_of),
+    stalls = stalls_of(result),
   }
 end
 
@@ -115,6 +124,7 @@ end
 ---@class roost.Summary
 ---@field fenced { node: string, action: string, why?: string }[]
 ---@field unfenced string[]
+---@field stalls string[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
 ---@field nodes { name: string, state: string, copies: roost.HeldCopy[] }[]
@@ -124,7 +134,7 @@ end
 ---@field change string
 ---@field before roost.NamedCopy[]
 ---@field after roost.NamedCopy[]
----@field why? string  of a restart
+---@field why? string  of a restart or a reload
 
 ---@alias roost.HeldCopy { id: string, role: string, unknown?: true, unmanaged?: true }
 
@@ -185,6 +195,7 @@ function place.summary(result)
   return {
     fenced = list.map(result.fenced, fenced),
     unfenced = list.map(result.unfenced, name_of),
+    stalls = stalls_of(result),
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),
     nodes = nodes_of(result),

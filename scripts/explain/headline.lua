@@ -5,6 +5,7 @@ local words = require("roost.words")
 local VERBS = {
   start = "starts on",
   restart = "is restarted on",
+  reload = "is reloaded on",
   recover = "is restarted on",
   promote = "is promoted on",
   demote = "is demoted on",

@@ -7,7 +7,7 @@ local place = {}
 
 local RED, GREEN, YELLOW = "31", "32", "33"
 local COLOURS = { fence = RED, stop = RED, demote = RED, start = GREEN, promote = GREEN, unfence = GREEN }
-local CHANGES = { "stop", "demote", "move", "migrate", "recover", "restart", "start", "promote" }
+local CHANGES = { "stop", "demote", "move", "migrate", "recover", "restart", "reload", "start", "promote" }
 
 --- A name, with whatever is unusual about a copy in brackets.
 ---@param name string
@@ -112,6 +112,12 @@ function place.text(summary, style)
   style = style or {}
   local changes = change_rows(summary)
   local sections = { changes[1] and columns.text(style, "Changes", changes) or "Nothing changes.\n" }
+  if summary.stalls[1] then
+    local rows = list.map(summary.stalls, function(stall)
+      return { "stall", stall, colour = RED }
+    end)
+    table.insert(sections, columns.text(style, "Never finishes", rows))
+  end
   if summary.held_back[1] then
     table.insert(sections, columns.text(style, "Held back", held_back_rows(summary)))
   end

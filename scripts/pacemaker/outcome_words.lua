@@ -4,11 +4,11 @@ local words = {}
 local LONGEST_CHAIN = 20 -- or a long line of orderings would make the output quadratic
 
 --- A cause and all that it follows from. Of a very long chain, the beginning and the root.
----@param first roost.StepCause
+---@param first roost.pacemaker.Cause
 ---@return table[]
 function words.chain(first)
   local chain = {}
-  local cause = first ---@type roost.StepCause?
+  local cause = first ---@type roost.pacemaker.Cause?
   while cause do
     table.insert(chain, {
       kind = cause.kind,
@@ -18,6 +18,7 @@ function words.chain(first)
       node = cause.node and cause.node.name,
       constraint = cause.element and cause.element.id,
       other = cause.other and cause.other.id,
+      parameters = cause.kind == "parameters-changed" and cause.detail or nil,
     })
     if cause.from and #chain == LONGEST_CHAIN - 1 then
       cause = cause.root or cause.from
@@ -28,12 +29,12 @@ function words.chain(first)
   return chain
 end
 
----@param trigger roost.StepCause
+---@param trigger roost.pacemaker.Cause
 ---@return string?
 function words.restart(trigger)
   local cause = trigger
   while not cause.other and cause.from do
-    cause = cause.from --[[@as roost.StepCause]]
+    cause = cause.from --[[@as roost.pacemaker.Cause]]
   end
   if cause.other and cause.kind == "order" then
     return ("after %s (%s)"):format(cause.other.id, cause.element.id)
@@ -42,9 +43,17 @@ function words.restart(trigger)
   elseif cause.kind == "unfencing" then
     return "after unfencing"
   end
+  local change = require("roost.pacemaker.explain.actions").change(cause)
+  return change and "as " .. change
 end
 
----@param cause roost.StepCause
+---@param stall roost.pacemaker.Stall
+---@return string
+function words.stall(stall)
+  return require("roost.pacemaker.explain.actions").stall(stall)
+end
+
+---@param cause roost.pacemaker.Cause
 ---@return string?
 function words.fencing(cause)
   local detail, other = cause.detail, cause.other

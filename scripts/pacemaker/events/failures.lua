@@ -159,7 +159,9 @@ function failures.fail(draft, id, event)
       Draft.remove(history, function(entry) -- its digests would say that the parameters have changed since
         return entry.id == records.last_failure_id(history.id)
       end)
-      recorder.add(history, node.name, operation)
+      for _, entry in ipairs(recorder.add(history, node.name, operation)) do
+        recorder.sign(entry, plan, primitive, node)
+      end
       local subject = subject_of(plan, primitive, operation.action .. "_" .. operation.interval)
       return count(draft, node, subject, operation.time, 1)
     end
@@ -197,7 +199,8 @@ local function probe_again(draft, node, primitive)
     for i = #history, 1, -1 do
       history[i] = nil
     end
-    recorder.add(history, node.name, { action = "monitor", result = result, expected = result, time = time })
+    local probe = { action = "monitor", result = result, expected = result, time = time }
+    recorder.sign(recorder.add(history, node.name, probe)[1], draft:survey(), primitive, node)
   end
 end
 

@@ -1,25 +1,15 @@
---- The status that a transition leaves, if every action in it succeeds.
+--- The status that a transition leaves, if every action that happens succeeds.
 local Draft = require("roost.pacemaker.events.draft")
+local failcounts = require("roost.pacemaker.status.failcounts")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local membership = require("roost.pacemaker.events.membership")
 local nodes = require("roost.pacemaker.nodes")
-local probes = require("roost.pacemaker.outcome.probes")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
+local roles = require("roost.pacemaker.roles")
 
 local NOT_RUNNING = records.RESULTS["not running"]
-
----@param copies roost.pacemaker.Copy[]
----@param node roost.pacemaker.Node
----@return roost.pacemaker.Copy?
-local function copy_on(copies, node)
-  for _, copy in ipairs(copies) do
-    if copy.node == node then
-      return copy
-    end
-  end
-end
 
 --- The time of a transition's actions, which is to be later than all that the status records.
 ---@param plan roost.pacemaker.Plan
@@ -46,44 +36,14 @@ local function fence(draft, result, node)
   end
 end
 
---- A guest is not probed in the transition that starts or moves it, and a bundle's node never is.
----@param result roost.pacemaker.Result
----@param node roost.pacemaker.Node
----@return boolean
-local function answers_probes(result, node)
-  local container = result.fates[nodes.container_of(node)]
-  if container and (not container.node or container.change or node.replica) then
-    return false
-  end
-  return node.placement.online and not (node.placement.unclean or node.status.pending)
-end
-
---- Records the probes, which find nothing running. All nodes share the element for a primitive.
 ---@param draft roost.Draft
----@param result roost.pacemaker.Result
+---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
----@param absences table<string, roost.Element>
-local function probe(draft, result, node, absences)
-  local probed = probes.on(result.transition, node)
-  local has_history = {}
-  if probed[1] and node.status.state then
-    for _, name in ipairs(histories.of(result.plan.config, node.status.state).names) do
-      has_history[name] = true
-    end
-  end
-  local section
-  for _, primitive in ipairs(probed) do
-    local name = recorder.name(primitive)
-    if not has_history[name] then
-      if not absences[name] then
-        absences[name] = recorder.blank(primitive, name)
-        local absence = { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = clock(result.plan) }
-        recorder.add(absences[name], nil, absence)
-      end
-      section = section or recorder.section(draft, node)
-      section[#section + 1] = absences[name]
-    end
-  end
+local function unfence(draft, plan, node)
+  draft:set_transient(node, "#node-unfenced", tostring(plan.config.now.seconds))
+  -- These tell of the devices as they were, and would have the node unfenced again.
+  draft:set_transient(node, "#digests-all", nil)
+  draft:set_transient(node, "#digests-secure", nil)
 end
 
 ---@param entry roost.Element
@@ -93,87 +53,169 @@ local function is_pending(entry)
 end
 
 ---@param draft roost.Draft
----@param primitive roost.pacemaker.Resource
----@param node roost.pacemaker.Node
----@param action string
+---@param result roost.pacemaker.Result
+---@param action roost.pacemaker.Action
+---@param task? string  by default, the action's own
+---@param code? integer  what the agent returns, as expected
 ---@return roost.Element history
-local function record(draft, primitive, node, action)
-  local history = recorder.open(draft, node, primitive)
-  Draft.remove(history, is_pending)
-  recorder.add(history, node.name, { action = action, time = recorder.moment(history, draft.cluster.read_at) })
+local function record(draft, result, action, task, code)
+  local history = recorder.open(draft, action.node, action.resource)
+  if action.interval == 0 then
+    Draft.remove(history, is_pending)
+  end
+  local time = recorder.moment(history, draft.cluster.read_at)
+  local operation = { action = task or action.task, interval = action.interval, result = code, expected = code, time = time }
+  for _, entry in ipairs(recorder.add(history, action.node.name, operation)) do
+    recorder.sign(entry, result.plan, action.resource, action.node)
+  end
   return history
 end
 
+--- Records the probes, which find nothing running. Where a primitive has no history, all nodes share one element.
 ---@param draft roost.Draft
----@param fate roost.pacemaker.Fate
----@param fenced table<roost.pacemaker.Node, true>
----@param now integer
-local function record_stops(draft, fate, fenced, now)
-  local primitive = fate.resource
-  for _, copy in ipairs(fate.before) do
-    if not (fenced[copy.node] or copy_on(fate.after, copy.node)) then
-      local history = record(draft, primitive, copy.node, "stop")
-      if primitive.placement.lock_node == copy.node then
-        history["shutdown-lock"] = tostring(now)
-      else
-        history["shutdown-lock"] = nil
+---@param result roost.pacemaker.Result
+---@param probes roost.pacemaker.Action[]
+local function record_probes(draft, result, probes)
+  local absences, sections, has_history = {}, {}, {}
+  for _, probe in ipairs(probes) do
+    local node, name = probe.node, recorder.name(probe.resource)
+    if not sections[node] then
+      sections[node], has_history[node] = recorder.section(draft, node), {}
+      local listing = node.status.state and histories.of(result.plan.config, node.status.state)
+      for _, recorded in ipairs(listing and listing.names or list.NONE) do
+        has_history[node][recorded] = true
       end
     end
-  end
-  if not primitive.placement.managed then
-    return
-  end
-  for _, node in ipairs(primitive.status.dangling or list.NONE) do
-    if node.placement.online and not (fenced[node] or copy_on(fate.after, node)) then
-      record(draft, primitive, node, "stop")
+    if not absences[name] then
+      absences[name] = recorder.blank(probe.resource, name)
+      local absence = { action = "monitor", result = NOT_RUNNING, expected = NOT_RUNNING, time = clock(result.plan) }
+      recorder.sign(recorder.add(absences[name], nil, absence)[1], result.plan, probe.resource, node)
+    end
+    if not has_history[node][name] then
+      has_history[node][name] = true
+      table.insert(sections[node], absences[name])
+    elseif not list.find(probe.resource.active, node) then
+      record(draft, result, probe, "monitor", NOT_RUNNING)
     end
   end
 end
 
----@param draft roost.Draft
----@param fate roost.pacemaker.Fate
----@param fenced table<roost.pacemaker.Node, true>
-local function record_starts(draft, fate, fenced)
-  local primitive = fate.resource
-  for _, copy in ipairs(fate.after) do
-    if not copy.unknown and (fate.change or fenced[copy.node] or primitive.status.start_pending) then
-      local action = "start"
-      if copy.role == "Promoted" then
-        action = "promote"
-      elseif fate.change == "demote" then
-        action = "demote"
-      end
-      record(draft, primitive, copy.node, action)
-      if primitive.remote_node and primitive.remote_node.status.was_fenced then
-        draft:state(primitive.remote_node).node_fenced = "0"
-      end
-    end
+---@alias roost.Recording fun(draft: roost.Draft, result: roost.pacemaker.Result, action: roost.pacemaker.Action)
+
+--- Instances share a history, and one may start on the node that another leaves. So what ends is recorded first.
+---@type table<string, roost.Recording>, table<string, roost.Recording>
+local ENDINGS, BEGINNINGS = {}, {}
+
+function ENDINGS.demote(draft, result, action)
+  record(draft, result, action)
+end
+
+function ENDINGS.stop(draft, result, action)
+  local history = record(draft, result, action)
+  local failure_id = records.last_failure_id(history.id)
+  Draft.remove(history, function(entry) -- a stop ends all that recurs
+    return (entry.interval or "0") ~= "0" and entry.id ~= failure_id
+  end)
+  history["shutdown-lock"] = nil
+  if action.resource.placement.lock_node == action.node then
+    history["shutdown-lock"] = tostring(result.plan.config.now.seconds)
   end
+end
+
+function ENDINGS.cancel(draft, _, action)
+  local history = recorder.open(draft, action.node, action.resource)
+  local failure_id = records.last_failure_id(history.id)
+  Draft.remove(history, function(entry)
+    return ("%s_%s"):format(entry.operation, entry.interval) == action.name and entry.id ~= failure_id
+  end)
+end
+
+function ENDINGS.delete(draft, _, action)
+  local history = recorder.open(draft, action.node, action.resource)
+  local agent = recorder.blank(action.resource, history.id)
+  history.class, history.provider, history.type = agent.class, agent.provider, agent.type
+  history["shutdown-lock"] = nil
+  for i = #history, 1, -1 do
+    history[i] = nil
+  end
+end
+ENDINGS.lrm_delete = ENDINGS.delete
+
+function ENDINGS.clear_failcount(draft, _, action)
+  local total = failcounts.of(action.resource, action.node)
+  for _, attribute in ipairs(total and total.attributes or list.NONE) do
+    draft:set_transient(action.node, attribute, nil)
+  end
+  local history = recorder.open(draft, action.node, action.resource)
+  Draft.remove(history, function(entry)
+    return history[2] and entry.id == records.last_failure_id(history.id)
+  end)
+end
+
+function BEGINNINGS.start(draft, result, action)
+  local primitive = action.resource
+  if action.pseudo and list.find(primitive.active, action.node) and not action.state.partial_target then
+    return -- of several copies, this one is spared
+  end
+  record(draft, result, action)
+  if primitive.remote_node and primitive.remote_node.status.was_fenced then
+    draft:state(primitive.remote_node).node_fenced = "0"
+  end
+end
+
+BEGINNINGS.promote = ENDINGS.demote
+
+--- All that the agent has been told before now counts as done with the new parameters.
+function BEGINNINGS.reload(draft, result, action)
+  local history = recorder.open(draft, action.node, action.resource)
+  for i = 1, #history do
+    recorder.sign(draft:open_at(history, i), result.plan, action.resource, action.node)
+  end
+end
+BEGINNINGS["reload-agent"] = BEGINNINGS.reload
+
+---@type roost.Recording
+local function record_recurring(draft, result, action)
+  local code
+  if action.task == "monitor" and action.watches_stopped then
+    code = NOT_RUNNING
+  elseif action.task == "monitor" and action.state.next_role == roles.PROMOTED then
+    if result.fates[action.resource].role ~= "Promoted" then
+      return -- it was restarted without its promotion, which is left to the next transition
+    end
+    code = records.RESULTS.promoted
+  end
+  record(draft, result, action, action.task, code)
 end
 
 ---@param result roost.pacemaker.Result
 ---@return roost.Cluster
 return function(result)
-  local plan, fenced, absences = result.plan, {}, {}
+  local plan = result.plan
   local draft = Draft.new(plan.cluster, plan.options)
   for _, fencing in ipairs(result.fenced) do
-    fenced[fencing.node] = true
     fence(draft, result, fencing.node)
   end
-  for _, node in ipairs(plan.nodes) do
-    if answers_probes(result, node) and not fenced[node] then
-      probe(draft, result, node, absences)
+  for _, node in ipairs(result.unfenced) do
+    unfence(draft, plan, node)
+  end
+  local run = list.filter(result.graph.run, function(action)
+    return action.node and action.state and action.state.kind == "primitive"
+  end)
+  record_probes(draft, result, list.filter(run, function(action)
+    return action.task == "monitor" and action.interval == 0 and not result.fence_of[action.node]
+  end))
+  for _, action in ipairs(run) do
+    if ENDINGS[action.task] and not result.fence_of[action.node] then
+      ENDINGS[action.task](draft, result, action)
     end
   end
-  for _, node in ipairs(result.unfenced) do
-    draft:set_transient(node, "#node-unfenced", tostring(plan.config.now.seconds))
-  end
-  -- Instances share a history, and one may start on the node that another leaves.
-  for _, fate in ipairs(result.resources) do
-    record_stops(draft, fate, fenced, plan.config.now.seconds)
-  end
-  for _, fate in ipairs(result.resources) do
-    record_starts(draft, fate, fenced)
+  for _, action in ipairs(run) do
+    if action.interval > 0 and action.task ~= "cancel" then
+      record_recurring(draft, result, action)
+    elseif BEGINNINGS[action.task] then
+      BEGINNINGS[action.task](draft, result, action)
+    end
   end
   return draft:finish()
 end

@@ -1,4 +1,5 @@
 --- Writes operations into a node's history, under the ids that a cluster gives them.
+local digests = require("roost.pacemaker.status.digests")
 local list = require("roost.list")
 local records = require("roost.cib.records")
 local tree = require("roost.tree")
@@ -176,6 +177,7 @@ end
 ---@param history roost.Element
 ---@param node_name string?
 ---@param operation roost.Operation
+---@return roost.Element[] entries
 function recorder.add(history, node_name, operation)
   local call, positions = 1, {}
   for i, entry in ipairs(history) do
@@ -192,12 +194,34 @@ function recorder.add(history, node_name, operation)
     expected = operation.expected or records.RESULTS.ok,
     time = operation.time,
   }
+  local entries = {}
   for _, id in ipairs(ids_for(history.id, record)) do
     local position = positions[id] or #history + 1
     local changes = { tag = "lrm_rsc_op", id = id, line = false, ["exit-reason"] = false }
     history[position] = tree.with(history[position] or list.NONE, changes)
     records.write(history[position], history.id, record, { action = call, transition = -1, controller = CONTROLLER })
+    table.insert(entries, history[position])
   end
+  return entries
+end
+
+--- Records in an open entry that it ran with the parameters of now. Pacemaker restarts what lacks that.
+---@param entry roost.Element
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+function recorder.sign(entry, plan, primitive, node)
+  local operation = { action = entry.operation, interval = values.integer(entry.interval) or 0 }
+  local parameters = digests.parameters(plan, primitive, node, operation)
+  if primitive.definition.is_connection and primitive.container and parameters.addr == "#uname" then
+    local host = primitive.container.node or primitive.container.active[1]
+    parameters.addr = host and host.name or parameters.addr
+  end
+  entry["op-digest"] = digests.of(plan, parameters)
+  if entry["op-restart-digest"] then
+    entry["op-restart-digest"] = digests.of(plan, parameters, entry["op-force-restart"])
+  end
+  entry["op-secure-digest"], entry["op-secure-params"] = nil, nil
 end
 
 return recorder

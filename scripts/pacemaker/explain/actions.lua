@@ -3,6 +3,7 @@
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.explain.nodes")
+local stalls = require("roost.pacemaker.result.stalls")
 local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.words")
 
@@ -69,7 +70,7 @@ function actions.unmanaged(scene, resource)
   }
 end
 
-local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted" }
+local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted", reload = "be reloaded" }
 local AWAITED =
   { start = "the start of ", stop = "the stop of ", promote = "the promotion of ", demote = "the demotion of " }
 
@@ -118,7 +119,7 @@ local say = {}
 
 function say.order(_, cause)
   local first = cause.from and cause.from.action or cause.action
-  local awaited = first == cause.action and "" or AWAITED[first]
+  local awaited = first ~= cause.action and AWAITED[first] or ""
   local text = ("it must %s after %s%s"):format(PASSIVE[cause.action], awaited, cause.other.name)
   return link(cause, text, ("order %s"):format(cause.element.id))
 end
@@ -140,11 +141,8 @@ say["too-few"] = function(scene, cause)
   return { { text = text, next = { question }, wishes = { { "remove", cause.element } } } }
 end
 
-say["no-partner"] = function(scene, cause)
-  if not cause.element then -- the ordering is on the cause of its start
-    cause = actions.entry(scene.result.fates[cause.resource].cause or cause)
-  end
-  if not (cause.kind == "no-partner" and cause.element) then
+say["no-partner"] = function(_, cause)
+  if not cause.element then
     return { { text = "an interleaved ordering finds no instance for it to follow on its node" } }
   end
   local node, first = cause.node or cause.resource.node, cause.other
@@ -170,6 +168,10 @@ for _, kind in ipairs({ "container", "connection", "address" }) do
     local is_outer = cause.action == "stop" and cause.blocked and kind ~= "connection"
     return link(cause, (is_outer and "it must stop after " or ("it depends on the %s "):format(kind)) .. cause.other.id)
   end
+end
+
+function say.clone(_, cause)
+  return link(cause, ("it must %s together with %s"):format(PASSIVE[cause.action], cause.other.id))
 end
 
 say["guest-unfenced"] = function(_, cause)
@@ -205,9 +207,9 @@ end
 
 function say.unprobed(_, cause)
   local who = cause.other == cause.resource and "it" or cause.other.name
-  return {
-    { text = ("%s must first be probed on %s, which is still joining the cluster"):format(who, cause.detail.name) },
-  }
+  local node = cause.detail
+  local why = node.status.pending and "is still joining the cluster" or "cannot be reached"
+  return { { text = ("%s must first be probed on %s, which %s"):format(who, node.name, why) } }
 end
 
 function say.failed(scene, cause)
@@ -226,11 +228,109 @@ for kind, text in pairs({
   ["required"] = "a failure or an unfinished migration calls for it",
   ["unfencing"] = "its node has to be unfenced first",
   ["inactive"] = "it was not active before",
+  ["shutdown"] = "its node is shutting down",
+  ["restart"] = "it has to restart",
+  ["cannot-start"] = "it cannot start",
+  ["cannot-stop"] = "it cannot stop",
+  ["restart-drops-promotion"] = "it is demoted in this transition, and promoted again in the next",
 }) do
   say[kind] = function()
     return { { text = text } }
   end
 end
+
+local CHANGES = {
+  ["parameters-changed"] = "the parameters of %s changed",
+  ["agent-changed"] = "the agent of %s changed",
+  ["no-digest"] = "the status does not record the parameters that %s was started with",
+  ["failure-expired"] = "a failure of %s has expired",
+}
+
+--- What has changed about a resource since it was started, if that is the cause. It never gives a parameter's value.
+---@param cause roost.pacemaker.Cause
+---@return string?
+function actions.change(cause)
+  local names = cause.kind == "parameters-changed" and cause.detail or list.NONE
+  if names[1] then
+    local noun = names[2] and "parameters" or "parameter"
+    return ("the %s %s of %s changed"):format(noun, table.concat(names, ", "), cause.resource.name)
+  end
+  return CHANGES[cause.kind] and CHANGES[cause.kind]:format(cause.resource.name)
+end
+
+for kind in pairs(CHANGES) do
+  say[kind] = function(_, cause)
+    return { { text = actions.change(cause) } }
+  end
+end
+
+local NOUNS = {
+  promote = "promotion",
+  demote = "demotion",
+  migrate_to = "migration",
+  migrate_from = "migration",
+  running = "start",
+  stopped = "stop",
+  promoted = "promotion",
+  demoted = "demotion",
+  notify = "notification",
+  notified = "notification",
+  ["reload-agent"] = "reload",
+  stonith = "fencing",
+  do_shutdown = "shutdown",
+}
+
+--- Such as "the start of db on n1".
+---@param action roost.pacemaker.Action
+---@return string
+local function name_of(action)
+  local noun, node = NOUNS[action.task] or action.task, action.node
+  if action.task == "monitor" and action.interval == 0 then
+    noun = "probe"
+  elseif action.operation == "on" then
+    noun = "unfencing"
+  end
+  if action.resource then
+    return ("the %s of %s%s"):format(noun, action.resource.id, node and " on " .. node.name or "")
+  elseif action.minimum then
+    return "a set of an ordering"
+  elseif node and action.pseudo and not action.operation then
+    return "the freeing of room on " .. node.name
+  end
+  return node and ("the %s of %s"):format(noun, node.name) or "the " .. noun
+end
+
+local LONGEST_LOOP = 6
+
+--- Which actions wait for ever, and for what.
+---@param stall roost.pacemaker.Stall
+---@return string
+function actions.stall(stall)
+  local ids = list.map(stalls.constraints(stall), function(element)
+    return ("%s %s"):format(element.tag:gsub("^rsc_", ""), element.id)
+  end)
+  local cited = ids[1] and table.concat(ids, ", ", 1, math.min(#ids, LONGEST_LOOP))
+  if stall.kind == "stalled" then
+    local wait = stall.waits[1]
+    local text = ("%s waits for %s, which never comes"):format(name_of(wait.after), name_of(wait.first))
+    return words.cited(text, cited)
+  end
+  local names = list.distinct(stall.waits, function(wait)
+    return name_of(wait.after)
+  end)
+  local listed = table.concat(names, ", ", 1, math.min(#names - 1, LONGEST_LOOP - 1))
+  local last = names[LONGEST_LOOP + 1] and #names - LONGEST_LOOP + 1 .. " more" or names[#names]
+  return words.cited(names[2] and ("%s and %s wait for each other"):format(listed, last) or last .. " waits for itself", cited)
+end
+
+function say.stalled(_, cause)
+  local wishes = list.map(stalls.constraints(cause.detail), function(element)
+    return { "remove", element }
+  end)
+  local text = ("it waits for ever to %s, as %s"):format(PASSIVE[cause.action], actions.stall(cause.detail))
+  return { { text = text, wishes = wishes, next = cause.from and { { "action", cause.from } } } }
+end
+say.loop = say.stalled
 
 --- The cause by which a flag reached a resource.
 ---@param cause table
@@ -265,7 +365,7 @@ function actions.clauses(scene, cause)
   if question then
     clauses = { { text = "it " .. predicament(cause), next = { question } } }
   else
-    clauses = say[cause.kind](scene, cause)
+    clauses = (say[cause.kind] or say.required)(scene, cause)
   end
   if not is_own and scene.speaker.kind == "group" then
     clauses[1].text = clauses[1].text:gsub("^it ", function()
@@ -273,6 +373,34 @@ function actions.clauses(scene, cause)
     end)
   end
   return clauses
+end
+
+local ROOTS = {
+  ["failed"] = "has failed",
+  ["moving"] = "moves",
+  ["inactive"] = "comes up",
+  ["multiple-active"] = "is active on several nodes",
+  ["partial-migration"] = "was interrupted in a live migration",
+  ["unfencing"] = "needs its node to be unfenced",
+  ["fenced"] = "is on a node that is fenced",
+}
+
+--- Why an action of a resource is required, by the root of its chain: "the parameter ip of vip changed, and web
+--- follows it".
+---@param graph roost.ActionGraph
+---@param action roost.pacemaker.Action
+---@return string
+function actions.root_cause(graph, action)
+  local cause = require("roost.pacemaker.result.causes").of(graph, action, false)
+  local root = cause.root or cause
+  local text = actions.change(root)
+  if not text then
+    text = ("%s %s"):format(root.resource.id, ROOTS[root.kind] or predicament(root))
+  end
+  if root.resource ~= cause.resource then
+    return ("%s, and %s follows it"):format(text, cause.resource.id)
+  end
+  return text
 end
 
 ---@param scene roost.pacemaker.Scene

@@ -1,14 +1,12 @@
 --- The final state as `crm_simulate -S` reports it. That tool saves a status and reads it afresh, and its saving is
 --- imperfect: none of this is what a cluster would do.
-local fates = require("roost.pacemaker.outcome.fates")
+local fates = require("roost.pacemaker.result.fates")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
-local operations = require("roost.pacemaker.operations")
+local read_result = require("roost.pacemaker.result")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
-local steps = require("roost.pacemaker.outcome.steps")
-local values = require("roost.cib.values")
 
 local simulated = {}
 
@@ -31,40 +29,35 @@ local UNDER_WAY = {
 ---@param node roost.pacemaker.Node
 ---@param role string
 local function add(entry, node, role)
-  entry.nodes[#entry.nodes + 1] = not list.find(entry.nodes, node) and node or nil
+  if not list.find(entry.nodes, node) then
+    table.insert(entry.nodes, node)
+  end
   entry.role = (RANK[role] or 0) > (RANK[entry.role] or 0) and role or entry.role
 end
 
 --- A monitor of the promoted role is recorded with the result that it expects, though no promotion was done.
----@param plan roost.pacemaker.Plan
----@param course roost.Course
+---@param state roost.ResourceState
+---@param node roost.pacemaker.Node
 ---@return boolean
-local function seems_promoted(plan, course)
-  local promote = course.promote[1]
-  if fates.done(course, "start") and not (promote.due or promote.blocked) then
-    for _, operation in ipairs(operations.all(plan.config, course.resource.definition)) do
-      local recurs = values.duration(operation.interval) > 0 and values.boolean(operation.enabled) ~= false
-      if recurs and roles.parse(plan.switches, operation.role) == roles.PROMOTED then
-        return true
-      end
-    end
-  end
-  return false
+local function seems_promoted(state, node)
+  return state.next_role == roles.PROMOTED
+    and list.any(state.actions, function(action)
+      return action.happens and action.task == "monitor" and action.interval > 0 and action.node == node
+    end)
 end
 
 --- A pending operation stays in the status unless the record of a later one takes its place.
 ---@param plan roost.pacemaker.Plan
----@param course roost.Course
+---@param state roost.ResourceState
 ---@param entry roost.Reported
-local function keep_pending(plan, course, entry)
-  local primitive = course.resource
+local function keep_pending(plan, state, entry)
+  local primitive = state.resource
   local node, name = primitive.status.pending_node, primitive.status.history_name or primitive.id
   ---@cast node -nil
-  local acts = fates.done(course, "stop", node)
-    or fates.done(course, "start", node)
-    or fates.done(course, "promote", node)
-    or fates.done(course, "demote", node)
-    or (primitive.status.start_pending and course.start[1].node == node and not course.start[1].blocked)
+  local acts = fates.done(state, "stop", node)
+    or fates.done(state, "start", node)
+    or fates.done(state, "promote", node)
+    or fates.done(state, "demote", node)
   for _, record in ipairs(histories.entries(plan.config, node.status.state, name)) do
     if record.status == -1 and UNDER_WAY[record.action] and not (acts and record.id == name .. "_last_0") then
       if record.action == "start" then
@@ -75,25 +68,25 @@ local function keep_pending(plan, course, entry)
   end
 end
 
----@param transition roost.Transition
+---@param result roost.pacemaker.Result
 ---@param fate roost.pacemaker.Fate
 ---@return roost.Reported
-local function saved(transition, fate)
-  local entry, course = { resource = fate.resource, nodes = {}, role = "Stopped" }, steps.of(transition, fate.resource)
+local function saved(result, fate)
+  local entry, state = { resource = fate.resource, nodes = {}, role = "Stopped" }, result.graph.states[fate.resource]
   for _, copy in ipairs(fate.after) do
-    add(entry, copy.node, seems_promoted(transition.plan, course) and "Promoted" or copy.role)
+    add(entry, copy.node, seems_promoted(state, copy.node) and "Promoted" or copy.role)
   end
   for _, copy in ipairs(fate.before) do -- the stops in a fenced guest are not run, so they are not recorded
     if
-      transition.fenced[copy.node]
+      result.fence_of[copy.node]
       and nodes.container_of(copy.node)
-      and not fates.done(course, "start", copy.node)
+      and not fates.done(state, "start", copy.node)
     then
       add(entry, copy.node, copy.role)
     end
   end
-  if fate.resource.status.pending_node and not transition.fenced[fate.resource.status.pending_node] then
-    keep_pending(transition.plan, course, entry)
+  if fate.resource.status.pending_node and not result.fence_of[fate.resource.status.pending_node] then
+    keep_pending(result.plan, state, entry)
   end
   return entry
 end
@@ -128,12 +121,13 @@ local function hide_if_out_of_sight(result, entries, collective)
   end
 end
 
----@param result roost.pacemaker.Result
+---@param real roost.pacemaker.Result
 ---@return roost.Reported[]
-function simulated.of(result)
+function simulated.of(real)
+  local result = read_result(real.plan, { as_simulated = true })
   local plan, report, entries, holders = result.plan, {}, {}, {}
   for i, fate in ipairs(result.resources) do
-    local primitive, entry = fate.resource, saved(result.transition, fate)
+    local primitive, entry = fate.resource, saved(result, fate)
     entry.nodes = list.filter(entry.nodes, function(node)
       local key = not primitive.unique and primitive.name .. "\0" .. node.name
       if holders[key] then -- the instances of an anonymous clone have one history on a node

@@ -1,5 +1,6 @@
---- Fills the public fields of a result that do not depend on how its actions were worked out.
+--- Fills the public fields of a result that say what each primitive and node is, and how it stands.
 local core = require("roost.core")
+local fates = require("roost.pacemaker.result.fates")
 local nodes = require("roost.pacemaker.nodes")
 
 --- The containers of a bundle are one service. Its addresses and connections only serve them.
@@ -66,10 +67,10 @@ end
 ---@param node roost.pacemaker.Node
 ---@return string
 local function state_of(result, node)
-  local transition, connection = result.transition, result.fates[node.connection]
-  if transition.fenced[node] then
+  local connection = result.fates[node.connection]
+  if result.fence_of[node] then
     return "fenced"
-  elseif transition.unclean[node] or transition.stranded[node] then
+  elseif fates.is_unclean(result.graph, node) then
     return "unclean"
   elseif not node.placement.online or (connection and not connection.after[1]) then
     return "offline"
