@@ -12,6 +12,7 @@ local tree = require("roost.tree")
 ---@field description roost.Description  of a cluster that was read as a tree, it is made when first asked for
 ---@field root roost.Element  the tree. A cluster that was given as a description has none
 ---@field is_described? boolean  a profile has made its tree from a description
+---@field is_literal? boolean  it was read with `assume_online = false`, so events too do just what its own tools do
 ---@field name string  what messages call it
 ---@field notes string[]  what had to be assumed in order to read it
 ---@field format? string  the kind of input
@@ -47,6 +48,7 @@ function Cluster.new(input, scripts)
     notes = input.notes or {},
     format = input.format,
     text = input.text,
+    is_literal = input.is_literal,
     scripts = scripts,
     read_at = os.time(),
     memo = setmetatable({}, { __mode = "k" }),

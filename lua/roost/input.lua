@@ -18,6 +18,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field name string
 ---@field format roost.InputFormat
 ---@field notes string[]  what was assumed
+---@field is_literal? boolean
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML
 
 --- The readers of the formats that the library does not know. Each gives a tree, and notes of what it has assumed.
@@ -84,12 +85,13 @@ local function read_stream(source, name, options, readers)
   local stream = decoded(source, name)
   local format, start = recognize(check(name, stream:peek()), name, readers.shell_of)
   local result, text = { name = name, format = format, notes = {} }, nil
+  result.is_literal = options.assume_online == false
   if format == "xml" then
     local _, skipped_lines = check(name, stream:read(start - 1)):gsub("\n", "")
     if options.keep_text then
       text = check(name, stream:read())
     end
-    local literal = options.assume_online == false and start == 1
+    local literal = result.is_literal and start == 1
     result.root, result.notes = readers.xml(text or stream, name, skipped_lines + 1, literal)
   else
     text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")

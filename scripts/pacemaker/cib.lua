@@ -1,34 +1,16 @@
 --- The part `cib`: a cluster's tree, with what Pacemaker wants of a CIB and Roost does not.
 local tree = require("roost.tree")
-local without_number = require("roost.resource").without_number
 
 local cib = {}
 
---- Records in a description's histories that the parameters have not changed; Pacemaker restarts what lacks that.
---- The record of a failure is left alone, since its digest can clear a fail count.
+--- A description says what runs where, and no more. This adds what a cluster would have recorded as well.
 ---@param cluster roost.Cluster
 ---@return roost.Element
-local function with_digests(cluster)
-  local digests = require("roost.pacemaker.status.digests")
-  local plan = cluster:plan({}) --[[@as roost.pacemaker.Plan]]
-  local nodes = {}
-  for _, node in ipairs(plan.nodes) do
-    nodes[node.name] = node
+function cib.completed(cluster)
+  if cluster.format == "lua" or cluster.format == "json" then
+    return require("roost.pacemaker.events.described_status")(cluster)
   end
-  local function visit(element, node, resource)
-    if element.tag == "node_state" then
-      node = nodes[element.uname]
-    elseif element.tag == "lrm_resource" and element.id then
-      resource = plan.by_id[element.id] or plan:find(without_number(element.id))
-    elseif node and resource and element.tag == "lrm_rsc_op" and not (element.id or ""):find("_last_failure_0$") then
-      local entry = { action = element.operation, interval = math.tointeger(tonumber(element.interval)) or 0 }
-      return tree.with(element, { ["op-digest"] = element["op-digest"] or digests.now(plan, resource, node, entry) })
-    end
-    return tree.map(element, function(child)
-      return visit(child, node, resource)
-    end)
-  end
-  return visit(cluster.root)
+  return cluster.root
 end
 
 local NEWER_WORDS = { "role", "rsc-role", "with-rsc-role", "influence" }
@@ -53,10 +35,7 @@ end
 ---@param needs_digests boolean
 ---@return roost.Element
 function cib.of(cluster, needs_digests)
-  local root = cluster.root
-  if needs_digests and (cluster.format == "lua" or cluster.format == "json") then
-    root = with_digests(cluster)
-  end
+  local root = needs_digests and cib.completed(cluster) or cluster.root
   return tree.with(root, {
     ["validate-with"] = root["validate-with"] or schema_for(root),
     ["admin_epoch"] = root.admin_epoch or "0",

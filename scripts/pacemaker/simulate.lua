@@ -142,7 +142,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return string
 function simulate.scenario(plan)
-  return require("roost.cib.xml").encode(plan.cluster.root)
+  return require("roost.cib.xml").encode(require("roost.pacemaker.cib").completed(plan.cluster))
 end
 
 return simulate

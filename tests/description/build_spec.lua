@@ -218,7 +218,7 @@ describe("a described state", function()
   it("runs a guest's connection with its resource", function()
     local resources = { { id = "vm", guest = "g1", running = "n2" }, { id = "a", running = "g1" } }
     assert.same(
-      { "n2 vm start 0 0", "n2 g1 start 0 0", "g1 a start 0 0" },
+      { "n2 vm start 0 0", "n2 g1 start 0 0", "n2 g1 monitor 30000 0", "g1 a start 0 0" },
       entries({ nodes = nodes, resources = resources })
     )
   end)
@@ -227,11 +227,17 @@ describe("a described state", function()
     local bundle = { bundle = "b", "db", replicas = 2, ip_range_start = "10.0.0.254", running = "n2", promoted = "n1" }
     assert.same({
       "n1 b-podman-1 start 0 0",
+      "n1 b-podman-1 monitor 60000 0",
       "n1 b-ip-10.0.1.1 start 0 0",
+      "n1 b-ip-10.0.1.1 monitor 60000 0",
       "n1 b-1 start 0 0",
+      "n1 b-1 monitor 30000 0",
       "n2 b-podman-0 start 0 0",
+      "n2 b-podman-0 monitor 60000 0",
       "n2 b-ip-10.0.0.254 start 0 0",
+      "n2 b-ip-10.0.0.254 monitor 60000 0",
       "n2 b-0 start 0 0",
+      "n2 b-0 monitor 30000 0",
       "b-0 db start 0 0",
       "b-1 db promote 0 0",
     }, entries({ nodes = nodes, resources = { bundle } }))

@@ -8,6 +8,7 @@ const CHANGES = {
   move: "moves",
   migrate: "migrates",
   restart: "restarts",
+  reload: "reloads",
   recover: "recovers",
   promote: "is promoted",
   demote: "is demoted",

@@ -26,7 +26,7 @@ local NO_LONGER_RECUR = { ["reload-agent"] = true, migrate_to = true, migrate_fr
 --- Definitions never change, and each belongs to one release.
 local by_definition = setmetatable({}, { __mode = "k" })
 
----@param graph roost.ActionGraph
+---@param graph { plan: roost.pacemaker.Plan, switches: table<string, boolean> }
 ---@param definition roost.Definition
 ---@return roost.RecurringOperation[]
 local function read_operations(graph, definition)
@@ -80,6 +80,13 @@ function recurring.are_running(graph, state)
     end
   end
   return true
+end
+
+---@param plan roost.pacemaker.Plan
+---@param definition roost.Definition
+---@return roost.RecurringOperation[]
+function recurring.operations(plan, definition)
+  return read_operations({ plan = plan, switches = plan.switches }, definition)
 end
 
 --- A description says where a resource runs, and means that its monitors run there too.

@@ -99,7 +99,13 @@ function failures.op_inject(draft, spec)
     fault.raise("usage", ("only a primitive has operations, and %s is none"):format(id))
   end
   operation.time = draft.cluster.read_at
-  recorder.add(recorder.open_named(draft, recorder.section(draft, node), primitive, id), node.name, operation)
+  local history = recorder.open_named(draft, recorder.section(draft, node), primitive, id)
+  for _, entry in ipairs(recorder.add(history, node.name, operation)) do
+    -- crm_simulate writes no digest, and so restarts what it has just been told has started.
+    if not (entry["op-digest"] or draft.cluster.is_literal) then
+      recorder.sign(entry, draft:survey(), primitive, draft:survey():node(node.name))
+    end
+  end
   if operation.result ~= OK and not (operation.result == NOT_RUNNING and operation.interval == 0) then
     count_injected(draft, node, id, operation)
   end

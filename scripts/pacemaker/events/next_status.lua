@@ -64,7 +64,8 @@ local function record(draft, result, action, task, code)
     Draft.remove(history, is_pending)
   end
   local time = recorder.moment(history, draft.cluster.read_at)
-  local operation = { action = task or action.task, interval = action.interval, result = code, expected = code, time = time }
+  local operation =
+    { action = task or action.task, interval = action.interval, result = code, expected = code, time = time }
   for _, entry in ipairs(recorder.add(history, action.node.name, operation)) do
     recorder.sign(entry, result.plan, action.resource, action.node)
   end
@@ -202,9 +203,13 @@ return function(result)
   local run = list.filter(result.graph.run, function(action)
     return action.node and action.state and action.state.kind == "primitive"
   end)
-  record_probes(draft, result, list.filter(run, function(action)
-    return action.task == "monitor" and action.interval == 0 and not result.fence_of[action.node]
-  end))
+  record_probes(
+    draft,
+    result,
+    list.filter(run, function(action)
+      return action.task == "monitor" and action.interval == 0 and not result.fence_of[action.node]
+    end)
+  )
   for _, action in ipairs(run) do
     if ENDINGS[action.task] and not result.fence_of[action.node] then
       ENDINGS[action.task](draft, result, action)

@@ -70,7 +70,8 @@ function actions.unmanaged(scene, resource)
   }
 end
 
-local PASSIVE = { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted", reload = "be reloaded" }
+local PASSIVE =
+  { start = "start", stop = "stop", promote = "be promoted", demote = "be demoted", reload = "be reloaded" }
 local AWAITED =
   { start = "the start of ", stop = "the stop of ", promote = "the promotion of ", demote = "the demotion of " }
 
@@ -313,6 +314,9 @@ function actions.stall(stall)
   if stall.kind == "stalled" then
     local wait = stall.waits[1]
     local text = ("%s waits for %s, which never comes"):format(name_of(wait.after), name_of(wait.first))
+    if wait.first.state and not wait.first.state.managed then
+      text = ("%s, because %s is not managed"):format(text, wait.first.resource.id)
+    end
     return words.cited(text, cited)
   end
   local names = list.distinct(stall.waits, function(wait)
@@ -320,14 +324,17 @@ function actions.stall(stall)
   end)
   local listed = table.concat(names, ", ", 1, math.min(#names - 1, LONGEST_LOOP - 1))
   local last = names[LONGEST_LOOP + 1] and #names - LONGEST_LOOP + 1 .. " more" or names[#names]
-  return words.cited(names[2] and ("%s and %s wait for each other"):format(listed, last) or last .. " waits for itself", cited)
+  return words.cited(
+    names[2] and ("%s and %s wait for each other"):format(listed, last) or last .. " waits for itself",
+    cited
+  )
 end
 
 function say.stalled(_, cause)
   local wishes = list.map(stalls.constraints(cause.detail), function(element)
     return { "remove", element }
   end)
-  local text = ("it waits for ever to %s, as %s"):format(PASSIVE[cause.action], actions.stall(cause.detail))
+  local text = ("it waits for ever to %s: %s"):format(PASSIVE[cause.action], actions.stall(cause.detail))
   return { { text = text, wishes = wishes, next = cause.from and { { "action", cause.from } } } }
 end
 say.loop = say.stalled

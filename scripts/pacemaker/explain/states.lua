@@ -174,6 +174,8 @@ local function reasons(scene, resource, asked)
       list.append(clauses, placement.barred(scene, resource, asked))
     end
     return clauses
+  elseif fate.trigger and actions.change(actions.entry(fate.trigger)) then -- that says nothing of where it runs
+    return list.join(actions.clauses(scene, fate.trigger), states.assignment(scene, resource, asked))
   elseif fate.trigger and not is_elsewhere then
     return actions.clauses(scene, fate.trigger)
   elseif asked and is_elsewhere and is_inside_bundle(resource) and not asked.replica then

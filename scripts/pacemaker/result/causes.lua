@@ -89,6 +89,22 @@ local function stand_in(graph, action, blocked)
   return best
 end
 
+--- Only what an instance does on the same node forces what follows its clone, so that is the one to tell.
+---@param action roost.pacemaker.Action
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Action?
+local function required_on(action, node)
+  if action.state.kind ~= "clone" then
+    return nil
+  end
+  for _, part in ipairs(parts.primitives(action.state.instances)) do
+    local own = Action.on_node(part, task_of(action), node)
+    if own and own.required then
+      return own
+    end
+  end
+end
+
 ---@param action roost.pacemaker.Action
 ---@param blocked boolean
 ---@return roost.FlagCause?
@@ -194,7 +210,7 @@ local function tell_tie(link, kind, other)
     link.element = resource.parent.definition.element
   elseif neighbour.fillers or (neighbour.replica and neighbour.replica.container == neighbour) then
     link.kind = "container"
-  elseif neighbour.replica and neighbour.replica.address == neighbour then
+  elseif resource.replica and resource.replica.address == neighbour then
     link.kind = "address"
   elseif kind ~= "container" and kind ~= "connection" then
     link.kind = "clone"
@@ -216,7 +232,8 @@ local function tell_gate(link, gate)
   return closed and closed.first
 end
 
---- Whether an action that a link has led to is told in a link of its own. A guest's container speaks for its connection.
+--- Whether an action that a link has led to is told in a link of its own.
+--- A guest's container speaks for its connection.
 ---@param link roost.pacemaker.Cause
 ---@param action roost.pacemaker.Action
 ---@param cause? roost.FlagCause  the action's own
@@ -238,7 +255,8 @@ end
 ---@return boolean? blocked
 local function follow(graph, link, action)
   local state, at, blocked, tie, seen = graph.states[link.resource], action, link.blocked, nil, {}
-  if state.partnerless and is_told(action) then
+  local is_held_up = blocked and (link.action == "stop" or link.action == "demote")
+  if state.partnerless and not is_held_up then
     return tell_absence(link, state), true
   end
   while not seen[at] do
@@ -270,6 +288,9 @@ local function follow(graph, link, action)
         tie = tie or cause.edge.origin.kind
       end
       at, blocked = cause.other, goes_on_blocked(cause, blocked)
+      if not blocked and cause.edge and link.node and at.state and at.state.outermost ~= state.outermost then
+        at = required_on(at, link.node) or at
+      end
     elseif at.state and at.state.kind ~= "primitive" then
       at = stand_in(graph, at, blocked) or at
     else

@@ -77,11 +77,7 @@ local function saved(result, fate)
     add(entry, copy.node, seems_promoted(state, copy.node) and "Promoted" or copy.role)
   end
   for _, copy in ipairs(fate.before) do -- the stops in a fenced guest are not run, so they are not recorded
-    if
-      result.fence_of[copy.node]
-      and nodes.container_of(copy.node)
-      and not fates.done(state, "start", copy.node)
-    then
+    if result.fence_of[copy.node] and nodes.container_of(copy.node) and not fates.done(state, "start", copy.node) then
       add(entry, copy.node, copy.role)
     end
   end
