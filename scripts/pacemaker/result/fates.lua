@@ -205,12 +205,26 @@ local function fate_of(result, state)
   return fate
 end
 
+--- Most primitives are at rest. All that are so on one node in one role share their list of copies.
+---@param shared table<string, table<roost.pacemaker.Node, roost.pacemaker.Copy[]>>
+---@param primitive roost.pacemaker.Resource
+---@return roost.pacemaker.Fate
+local function unchanged(shared, primitive)
+  local node = primitive.node --[[@as roost.pacemaker.Node]]
+  local role = running_as(primitive, primitive.placement.current_role)
+  shared[role] = shared[role] or {}
+  local copies = shared[role][node] or { { node = node, role = role } }
+  shared[role][node] = copies
+  return { resource = primitive, before = copies, after = copies, node = node, role = role }
+end
+
 ---@param result roost.pacemaker.Result
 function fates.read_off(result)
-  local states = result.graph.states
+  local states, shared = result.graph.states, {}
   result.resources, result.fates = {}, {}
   for i, primitive in ipairs(result.plan:primitives()) do
-    local fate = fate_of(result, states[primitive])
+    local state = states[primitive]
+    local fate = state.is_at_rest and state.node and unchanged(shared, primitive) or fate_of(result, state)
     result.resources[i], result.fates[primitive] = fate, fate
   end
 end

@@ -49,7 +49,7 @@ local function read_fencings(result)
 end
 
 ---@param plan roost.pacemaker.Plan
----@param options? { as_simulated?: boolean }
+---@param options? roost.GraphOptions
 ---@return roost.pacemaker.Result
 return function(plan, options)
   local graph = actions.graph(plan, options)
