@@ -5,6 +5,7 @@ local fault = require("roost.fault")
 local sandbox = {}
 
 local DEFAULT_SECONDS = 5
+local FREE_TIMES = 12 -- in one call, the engine's steps are free for this many times the limit
 local DEFAULT_BYTES = 256 << 20
 
 ---@class roost.SandboxOptions
@@ -147,6 +148,7 @@ local function new_gate(name, seconds, bytes)
   local inside = false
   local held = 0 -- the bytes that the script is charged for
   local size = 0 -- of the heap, when the gate was last passed
+  local free = 0 -- the seconds that the engine's steps may still take in this call
   local line -- where the script failed
   local passing -- the latest fault from outside that is not this script's doing
 
@@ -167,9 +169,14 @@ local function new_gate(name, seconds, bytes)
   end
 
   local function leave(work, ...)
+    if free <= 0 then
+      return pcall(work, ...)
+    end
+    local start = os.clock()
     cross(false)
     local ok, result = core.call_unlimited(string, work, ...)
     cross(true)
+    free = free - (os.clock() - start)
     if not ok and fault.is(result) and result.kind ~= "usage" and result.file then
       passing = result
     end
@@ -182,6 +189,7 @@ local function new_gate(name, seconds, bytes)
     end
     cross(true)
     line = nil
+    free = FREE_TIMES * seconds
     local ending, result = core.call_limited(seconds, bytes - held, string_methods, note_line, work)
     if ending == "memory" then
       collectgarbage()

@@ -53,6 +53,20 @@ describe("the sandbox's time limit", function()
     )
   end)
 
+  it("ends a loop round a step of the engine, although a step's time is free at first", function()
+    local function step()
+      local finish = os.clock() + 0.005
+      repeat
+      until os.clock() > finish
+    end
+    local options = { seconds = 0.05, globals = { step = step } }
+    function options.is_step(work)
+      return work == step
+    end
+    assert.equal(1, sandbox.run("for _ = 1, 12 do step() end return 1", "user.lua", options))
+    assert.matches("limit of 0.05 s", failure("for _ = 1, 400 do step() end", options), 1, true)
+  end)
+
   it("is not needed for a vast repetition of nothing", function()
     assert.equal("", sandbox.run("return (''):rep(1 << 62)", "user.lua"))
   end)
