@@ -238,6 +238,30 @@ describe("an action that cannot run", function()
   end)
 end)
 
+describe("an instance that has no partner", function()
+  -- n1 and n2 have four resources each until d leaves n2. Then b, which has lost n3, waits for a on the lighter one.
+  it("takes its load off its node", function()
+    local graph, actions = graph_of({
+      nodes = { "n1", "n2", "n3" },
+      resources = {
+        { clone = "a-clone", "a" },
+        { clone = "b-clone", "b", interleave = true },
+        { clone = "c-clone", "c" },
+        { clone = "d-clone", "d", interleave = true },
+        "web",
+      },
+      constraints = {
+        { location = "a-clone", node = "n3", score = "-INFINITY" },
+        { location = "c-clone", node = "n2", score = "-INFINITY" },
+        { location = "web", node = "n2", score = 100 },
+        { order = "a-clone", before = "b-clone" },
+        { order = "c-clone", before = "d-clone" },
+      },
+    })
+    assert.matches('"a:%d_start_0 n2" %-> "b:%d_start_0 n3"', actions.dot(graph))
+  end)
+end)
+
 describe("a bundle's node", function()
   local function held_addresses(nodes)
     local graph = graph_of({

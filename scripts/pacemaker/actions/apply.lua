@@ -76,7 +76,7 @@ local function take_node(graph, edge, instance)
     if state.node then
       changed = AFTER
       state.partnerless = edge
-      graph.lost_nodes = graph.lost_nodes + 1
+      partners.release_node(graph, state)
     end
     state.node = nil
     state.next_role = roles.STOPPED

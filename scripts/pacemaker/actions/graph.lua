@@ -23,6 +23,8 @@ local values = require("roost.cib.values")
 ---@field has_probes boolean
 ---@field has_migrations boolean
 ---@field lost_nodes integer  how many instances have lost their node for lack of a partner
+---@field capacity? roost.Capacity  once one has, what the nodes have left
+---@field chooser? roost.Chooser  which ranks by that
 ---@field warnings string[]
 ---@field summary roost.TransitionSummary
 ---@field run roost.pacemaker.Action[]  those that happen, in an order in which they can

@@ -1,4 +1,6 @@
 --- Which instance of one clone or bundle an instance of another is interleaved with.
+local choice = require("roost.pacemaker.placement.choice")
+local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
 local resources = require("roost.pacemaker.resources")
 
@@ -49,11 +51,37 @@ function partners.of(graph, state, collective, by_active)
   if node then
     return at[node]
   end
-  for _, candidate in ipairs(graph.plan.placement.chooser:rank(state.resource.row)) do
+  for _, candidate in ipairs((graph.chooser or graph.plan.placement.chooser):rank(state.resource.row)) do
     if at[candidate] then
       return at[candidate]
     end
   end
+end
+
+--- What the nodes have left after placement, as a copy that this stage may change.
+---@param plan roost.pacemaker.Plan
+---@return roost.Capacity
+local function copy_capacity(plan)
+  local copy = plan.space:capacity(list.sorted_keys(plan.config.dimensions))
+  for _, node in ipairs(plan.nodes) do
+    copy:grow(node, plan.capacity:left(node))
+    for _ = 1, plan.capacity:load(node) do
+      copy:take(node, list.NONE)
+    end
+  end
+  return copy
+end
+
+--- A primitive is about to lose its node for lack of a partner. The node's lighter load counts in later rankings.
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+function partners.release_node(graph, state)
+  if not graph.capacity then
+    graph.capacity = copy_capacity(graph.plan)
+    graph.chooser = choice.chooser(graph.plan, graph.capacity)
+  end
+  graph.capacity:give(state.node, state.resource.needs)
+  graph.lost_nodes = graph.lost_nodes + 1
 end
 
 return partners

@@ -40,6 +40,13 @@ function choice.update_remote_node(plan, connection)
   choice.update_usable(plan, node)
 end
 
+---@param plan roost.pacemaker.Plan
+---@param capacity roost.Capacity
+---@return roost.Chooser
+function choice.chooser(plan, capacity)
+  return plan.space:chooser(plan.usable, capacity, TIES[plan.config.options.strategy])
+end
+
 --- Every node starts empty, whatever runs there now.
 ---@param plan roost.pacemaker.Plan
 function choice.prepare(plan)
@@ -47,7 +54,7 @@ function choice.prepare(plan)
     choice.update_usable(plan, node)
     plan.capacity:grow(node, node.capacity)
   end
-  plan.placement.chooser = plan.space:chooser(plan.usable, plan.capacity, TIES[plan.config.options.strategy])
+  plan.placement.chooser = choice.chooser(plan, plan.capacity)
   plan.placement.add_scores = influence.adder(plan)
 end
 
