@@ -81,6 +81,7 @@ static void show_memory(int updates) {
             decide(REMOVE, number, roost_engine_commit);
         }
         printf("  up to update %-9d %9.1f MiB at most\n", number * 2, (double)most_held / (1 << 20));
+        (void)fflush(stdout);
     }
 }
 
