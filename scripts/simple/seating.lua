@@ -152,9 +152,12 @@ function seating.clone(plan, clone)
     end
   end
 
-  local next_to_keep = seated + #running > clone.wanted and require("roost.simple.shrinking").chooser(plan, clone)
+  local next_to_keep
   while running[1] do
-    local is_shrinking = next_to_keep and seated + #running > clone.wanted and seated < clone.wanted
+    local is_shrinking = seated + #running > clone.wanted and seated < clone.wanted
+    if is_shrinking and not next_to_keep then
+      next_to_keep = require("roost.simple.shrinking").chooser(plan, clone)
+    end
     local instance = table.remove(running, is_shrinking and next_to_keep(running) or 1)
     local node = instance.active[1]
     if (counts[node] or 0) >= lots.per_node(clone) then
