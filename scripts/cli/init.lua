@@ -72,10 +72,13 @@ local function write_answer(verb, parsed, answer)
     local format = verb.saves and verb.saves[option.name]
     if format and parsed[option.name] then
       local to = output.open(parsed[option.name], parsed.inputs)
-      if to.place and to.place == jobs[1].to.place then
-        fault.raise("usage", ("--output and --%s name the same file"):format(option.name), parsed[option.name])
+      for _, job in ipairs(jobs) do
+        if to.place and to.place == job.to.place then
+          local message = ("--%s and --%s name the same file"):format(job.option or "output", option.name)
+          fault.raise("usage", message, parsed[option.name])
+        end
       end
-      table.insert(jobs, { format = format, to = to })
+      table.insert(jobs, { format = format, to = to, option = option.name })
     end
   end
   for _, job in ipairs(jobs) do

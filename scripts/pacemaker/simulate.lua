@@ -1,4 +1,4 @@
---- The part `simulate`: what `crm_simulate` prints for -s and -U, and saves for -O.
+--- The part `simulate`: what `crm_simulate` prints for -s, -U and -R, and saves for -O and -D.
 local core = require("roost.core")
 local dump = require("roost.pacemaker.dump")
 local list = require("roost.list")
@@ -143,6 +143,30 @@ end
 ---@return string
 function simulate.scenario(plan)
   return require("roost.cib.xml").encode(require("roost.pacemaker.cib").completed(plan.cluster))
+end
+
+---@param plan roost.pacemaker.Plan
+---@return roost.pacemaker.Result
+function simulate.result(plan)
+  return plan.profile:part("outcome")(plan, { as_simulated = true })
+end
+
+---@param result roost.pacemaker.Result
+---@return string
+function simulate.summary(result)
+  return result.plan.profile:part("actions").summary(result.graph)
+end
+
+---@param result roost.pacemaker.Result
+---@return string
+function simulate.dot(result)
+  return result.plan.profile:part("actions").dot(result.graph)
+end
+
+---@param result roost.pacemaker.Result
+---@return string
+function simulate.next_status(result)
+  return require("roost.cib.xml").encode(result.plan.profile:part("next_status")(result).root)
 end
 
 return simulate

@@ -46,11 +46,40 @@ describe("roost simulate", function()
     assert.same({ "n2" }, roost.read(saved):plan():nodes_of("db"))
   end)
 
-  it("refuses the flags that need a graph of actions, and says what to use", function()
-    for _, flag in ipairs({ "-S", "-Ggraph.xml", "--save-dotfile=graph.dot", "-sSQ" }) do
+  it("saves the CIB as the transition leaves it, with -S", function()
+    local function active_after(flags)
+      local saved = files.folder() .. "/after.xml"
+      command.run({ "simulate", flags, path, "--ban", "db@n1", "-O", saved })
+      return roost.read(saved):plan():resource("db").active[1].name
+    end
+    assert.same({ "n1", "n2" }, { active_after("-RQx"), active_after("-SQx") })
+  end)
+
+  it("saves the graph for Graphviz, with -D", function()
+    local saved = files.folder() .. "/graph.dot"
+    assert.equal("", command.run({ "simulate", "-Qx", path, "--ban", "db@n1", "-D", saved }).out)
+    assert.matches('"db_stop_0 n1" [ style=bold', files.read(saved), 1, true)
+  end)
+
+  it("does not save two things in one file", function()
+    local saved = files.folder() .. "/both"
+    local run = command.run({ "simulate", "-Qx", path, "-O", saved, "-D", saved })
+    assert.equal(2, run.status)
+    assert.matches("name the same file", run.err)
+  end)
+
+  it("prints the Transition Summary unless it is quiet", function()
+    assert.matches(
+      "^Transition Summary:\n  %* Move +db",
+      command.run({ "simulate", "-Sx", path, "--ban", "db@n1" }).out
+    )
+  end)
+
+  it("refuses the other forms of the graph, and says what to use", function()
+    for _, flag in ipairs({ "-Ggraph.xml", "-saQ" }) do
       local run = command.run({ "simulate", "-x", path, flag })
       assert.same({ 2, "" }, { run.status, run.out })
-      assert.matches("roost place", run.err)
+      assert.matches("roost actions", run.err)
     end
   end)
 end)

@@ -2,18 +2,16 @@ local fault = require("roost.fault")
 local planning = require("roost.cli.planning")
 local profile = require("roost.cli.profile")
 
-local NO_GRAPH = "Roost makes no graph of actions: `roost place` shows what changes, and what finally runs"
+local OTHER_GRAPHS = "-D saves the graph for Graphviz, and `roost actions --format json` gives it as data"
 local NO_STATUS = "Roost has no status report of that form: try `roost place`, with --format json for a script"
 local NO_TIMING = "time `roost scores FILE` instead"
 
 --- The flags of `crm_simulate` that Roost knows only in order to say what to use instead.
 -- stylua: ignore
 local REFUSED = {
-  { name = "simulate", short = "S", instead = NO_GRAPH },
   { name = "in-place", short = "X", instead = "Roost never changes its input: --then goes on from a transition" },
-  { name = "save-graph", short = "G", value = "FILE", instead = NO_GRAPH },
-  { name = "save-dotfile", short = "D", value = "FILE", instead = NO_GRAPH },
-  { name = "all-actions", short = "a", instead = NO_GRAPH },
+  { name = "save-graph", short = "G", value = "FILE", instead = OTHER_GRAPHS },
+  { name = "all-actions", short = "a", instead = OTHER_GRAPHS },
   { name = "op-fail", short = "F", value = "SPEC", instead = "record the failure with --op-inject" },
   { name = "save-input", short = "I", value = "FILE", instead = "-O saves the CIB after the events" },
   { name = "show-attrs", short = "A", instead = NO_STATUS },
@@ -54,6 +52,8 @@ end
 ---@field simulator roost.Simulator
 ---@field shown roost.SimulatedLines
 ---@field is_quiet boolean
+---@field runs_transition boolean
+---@field result? roost.Result
 ---@field plan_with roost.Planner
 ---@field plan roost.Plan  the last that was made
 
@@ -67,6 +67,7 @@ local function run(arguments)
     simulator = cluster:profile_for(profile.choice(arguments)):part("simulate"),
     shown = { scores = arguments["show-scores"], utilization = arguments["show-utilization"] },
     is_quiet = arguments.quiet,
+    runs_transition = arguments.simulate,
   }
   function answer.plan_with(observer)
     answer.plan = planning.plan(arguments, { observer = observer, journal = not answer.is_quiet }, cluster)
@@ -76,12 +77,20 @@ local function run(arguments)
 end
 
 ---@param answer roost.SimulateAnswer
+---@return roost.Result
+local function result_of(answer)
+  answer.result = answer.result or answer.simulator.result(answer.plan)
+  return answer.result
+end
+
+---@param answer roost.SimulateAnswer
 ---@param to roost.Output
 local function text(answer, to)
   answer.simulator.write(answer.plan_with, to, answer.shown)
   if not answer.is_quiet then
-    local summary = require("roost.analysis.place").summary(answer.plan:outcome())
-    to:write(answer.shown.scores and "\n" or "", require("roost.format.place").text(summary))
+    local result = result_of(answer)
+    to:write(answer.shown.scores and "\n" or "", answer.simulator.summary(result), "\n")
+    to:write(require("roost.format.place").text(require("roost.analysis.place").summary(result)))
   end
 end
 
@@ -106,7 +115,7 @@ local function document(answer)
   end
   local plan = answer.plan or answer.plan_with()
   if not answer.is_quiet then
-    fields.place = require("roost.analysis.place").document(plan:outcome())
+    fields.place = require("roost.analysis.place").document(result_of(answer))
   end
   fields.release = plan.profile.name
   return fields
@@ -115,13 +124,23 @@ end
 ---@param answer roost.SimulateAnswer
 ---@param to roost.Output
 local function saved_cib(answer, to)
-  to:write(answer.simulator.scenario(answer.plan))
+  if answer.runs_transition then
+    to:write(answer.simulator.next_status(result_of(answer)))
+  else
+    to:write(answer.simulator.scenario(answer.plan))
+  end
+end
+
+---@param answer roost.SimulateAnswer
+---@param to roost.Output
+local function saved_graph(answer, to)
+  to:write(answer.simulator.dot(result_of(answer)))
 end
 
 ---@type roost.Verb
 return {
-  summary = "take the flags of crm_simulate, for scripts that call it for scores",
-  description = "With -Q it prints Pacemaker's own lines alone. Without, the table of `roost place` follows.",
+  summary = "take the flags of crm_simulate, for scripts that call it",
+  description = "Without -Q, the Transition Summary and the table of `roost place` follow what -s and -U ask for.",
   operands = { "[FILE]" },
   options = require("roost.list").join({
     { name = "xml-file", short = "x", value = "FILE", help = "read this file" },
@@ -131,6 +150,8 @@ return {
     { name = "show-utilization", short = "U", help = "print the capacities, and what each resource takes" },
     { name = "quiet", short = "Q", help = "print only what -s and -U ask for" },
     { name = "save-output", short = "O", value = "FILE", help = "save the CIB as the events leave it" },
+    { name = "simulate", short = "S", help = "carry out the transition, so that -O saves the CIB after it" },
+    { name = "save-dotfile", short = "D", value = "FILE", help = "save the graph of actions, for Graphviz" },
     { name = "run", short = "R" },
     { name = "verbose", short = "V" },
   }, REFUSED),
@@ -138,5 +159,5 @@ return {
   run = run,
   document = document,
   formats = { text = text },
-  saves = { ["save-output"] = saved_cib },
+  saves = { ["save-output"] = saved_cib, ["save-dotfile"] = saved_graph },
 }
