@@ -139,7 +139,7 @@ end
 local function stalls(stalled)
   local reasons, held = {}, {}
   for _, action in ipairs(stalled) do
-    local reason = action.reason or "it waits for ever for " .. words_for(action.waits_for)
+    local reason = action.reason --[[@as string]]
     if not held[reason] then
       held[reason] = { steps = {}, routine = {} }
       table.insert(reasons, reason)
@@ -149,7 +149,7 @@ local function stalls(stalled)
   end
   return list.map(reasons, function(reason)
     local named = held[reason].steps[1] and held[reason].steps or held[reason].routine
-    return ("Stalled: %s: %s"):format(words.list(named), reason)
+    return ("Stalled: %s, as %s"):format(words.list(named), reason)
   end)
 end
 
@@ -175,7 +175,7 @@ local function path_words(document, outage)
   local path, terms = outage.path or list.NONE, {}
   local is_long = outage.is_path_cut or #path > 2 * PATH_ENDS + 1
   local head = outage.is_path_cut and 0 or PATH_ENDS
-  local rest = outage.bound_ms
+  local rest = outage.bound_ms --[[@as integer]]
   for i, number in ipairs(path) do
     if not is_long or i <= head or i > #path - PATH_ENDS then
       local action = document.actions[number]

@@ -173,3 +173,62 @@ describe("what an action waits for", function()
     assert.same({ {}, { 1 }, { 2 }, { 3 } }, after)
   end)
 end)
+
+describe("the bound of an outage", function()
+  -- The longest path to an action, on which all that comes before `from` takes no time.
+  local function by_brute_force(actions, graph, from, to)
+    local past, lengths = {}, {}
+    local function mark(action)
+      for _, wait in ipairs(action.waits) do
+        if not past[wait.first] then
+          past[wait.first] = true
+          mark(wait.first)
+        end
+      end
+    end
+    mark(from or { waits = {} })
+    for _, action in ipairs(graph.run) do
+      local longest = 0
+      for _, wait in ipairs(action.waits) do
+        longest = math.max(longest, lengths[wait.first])
+      end
+      lengths[action] = past[action] and 0 or longest + actions.timeout(graph, action)
+    end
+    return lengths[to]
+  end
+
+  local function random_cluster()
+    local resources, constraints = {}, {}
+    for i = 1, 12 do
+      local running = ({ "n1", "n1", "n2" })[math.random(4)]
+      resources[i] = timed("r" .. i, running, { start = math.random(50), stop = math.random(50) })
+      for j = 1, i - 1 do
+        if math.random(5) == 1 then
+          local kind = ({ "Mandatory", "Optional" })[math.random(2)]
+          table.insert(constraints, { order = "r" .. j, before = "r" .. i, kind = kind })
+        end
+      end
+    end
+    return roost.cluster({ nodes = { "n1", "n2" }, resources = resources, constraints = constraints })
+  end
+
+  it("is the longest path, and its path adds up to it, on random clusters", function()
+    math.randomseed(14)
+    local checked = 0
+    for _ = 1, 25 do
+      local plan = random_cluster():plan({ events = STANDBY })
+      local actions = plan.profile:part("actions")
+      local graph = actions.graph(plan)
+      for _, outage in ipairs(actions.outages(graph)) do
+        local sum = 0
+        for _, action in ipairs(outage.path) do
+          sum = sum + actions.timeout(graph, action)
+        end
+        local expected = by_brute_force(actions, graph, outage.from, outage.to)
+        assert.same({ expected, expected }, { outage.bound_ms, sum })
+        checked = checked + 1
+      end
+    end
+    assert.is_true(checked > 200)
+  end)
+end)

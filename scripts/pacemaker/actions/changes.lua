@@ -185,7 +185,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param entry roost.Entry
 ---@param comparison roost.Comparison
----@return string[]
+---@return { [integer]: string, or_removed?: boolean }
 function changes.names(graph, entry, comparison)
   local recorded, parameters = entry.element, comparison.parameters
   local names = list.sorted_keys(parameters)
@@ -203,6 +203,8 @@ function changes.names(graph, entry, comparison)
   local only = (recorded["op-force-restart"] or ""):match("^%s*(%S+)%s*$")
   if only and comparison.restart and comparison.restart ~= recorded["op-restart-digest"] then
     return { only }
+  elseif #names == 1 then
+    return { names[1], or_removed = true } -- a digest keeps no trace of a parameter that is gone
   end
   return {}
 end

@@ -1,6 +1,9 @@
 --- The real actions of a graph as plain data. Pseudo-actions are left out, and what they wait for is passed on.
+local Action = require("roost.pacemaker.actions.action")
+local explain = require("roost.pacemaker.explain.actions")
 local list = require("roost.list")
 local outages_of = require("roost.pacemaker.actions.outages")
+local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
 --- These change nothing that a user of the cluster would notice. The other actions are its steps.
@@ -83,22 +86,61 @@ local function show_outage(outage, numbers)
   }
 end
 
+--- The change that an action completes, if it leaves a resource on the node where it was.
+---@param action roost.pacemaker.Action
+---@return "restart"|"reload"|nil
+local function change_in_place(action)
+  if action.task == "reload" or action.task == "reload-agent" then
+    return "reload"
+  elseif action.task == "start" then
+    local stop = Action.on_node(action.state, "stop", action.node)
+    return stop and stop.happens and "restart" or nil
+  end
+end
+
+---@param graph roost.ActionGraph
+---@return table[]
+local function restarts_of(graph)
+  local restarts = {}
+  for _, action in ipairs(graph.run) do
+    local change = not action.pseudo and change_in_place(action)
+    if change then
+      local reason = explain.root_cause(graph, action)
+      table.insert(
+        restarts,
+        { resource = action.resource.id, node = action.node.name, change = change, reason = reason }
+      )
+    end
+  end
+  return restarts
+end
+
+---@param graph roost.ActionGraph
+---@return roost.ShownAction[]
+local function show_stalled(graph)
+  local stalled, reasons = {}, {}
+  for _, action in ipairs(graph.stalled) do
+    if not action.pseudo then
+      local shown, awaited, stall = show(action, timeout_of(graph, action)), action.stalled_by.first, stalls.of(action)
+      reasons[stall] = reasons[stall] or explain.stall(stall)
+      shown.waits_for = show(awaited, timeout_of(graph, awaited))
+      shown.reason = reasons[stall]
+      table.insert(stalled, shown)
+    end
+  end
+  return stalled
+end
+
 ---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 return function(graph)
   local outages, schedule = outages_of(graph)
   local run, numbers = show_run(graph, schedule)
-  local document = { actions = run, restarts = {}, stalled = {}, blocked = {}, unverified = {} }
+  local document =
+    { actions = run, restarts = restarts_of(graph), stalled = show_stalled(graph), blocked = {}, unverified = {} }
   document.outages = list.map(outages, function(outage)
     return show_outage(outage, numbers)
   end)
-  for _, action in ipairs(graph.stalled) do
-    if not action.pseudo then
-      local shown, awaited = show(action, timeout_of(graph, action)), action.stalled_by.first
-      shown.waits_for = show(awaited, timeout_of(graph, awaited))
-      table.insert(document.stalled, shown)
-    end
-  end
   for _, line in ipairs(graph.summary.lines) do
     if line.blocked then
       table.insert(

@@ -87,7 +87,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@return integer
 local function delay_of(given, node)
-  local base = given.pcmk_delay_base
+  local base = given.pcmk_delay_base ---@type string?
   if base and base:find(":") then
     base = mapped(base, node)
   end

@@ -27,7 +27,7 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@field likely_ms? integer  for the actions that the history has timed
 ---@field untimed_ms? integer  the most that the others can add to that
 
----@class roost.Service
+---@class roost.pacemaker.Service
 ---@field name string
 ---@field states roost.ResourceState[]
 ---@field is_promotable boolean
@@ -43,7 +43,7 @@ local function clone_of(resource)
 end
 
 ---@param graph roost.ActionGraph
----@return roost.Service[]
+---@return roost.pacemaker.Service[]
 local function services_of(graph)
   local services, by_name = {}, {}
   for _, state in ipairs(parts.primitives(graph.tops)) do
@@ -96,7 +96,10 @@ local function downfall(graph, state, node, promoted)
   elseif happening(state, "migrate_from", state.node) then
     return nil
   end
-  local action = promoted and happening(state, "demote", node) or stop
+  local action = stop or happening(state, "migrate_to", node) -- half a migration serves no one
+  if promoted then
+    action = happening(state, "demote", node) or action
+  end
   if action then
     return "stop", action
   end
@@ -115,7 +118,7 @@ end
 --- A service is down from when its last instance goes until its first is back.
 ---@param graph roost.ActionGraph
 ---@param schedule roost.Schedule
----@param service roost.Service
+---@param service roost.pacemaker.Service
 ---@param promoted boolean
 ---@return roost.Outage?
 local function outage_of(graph, schedule, service, promoted)

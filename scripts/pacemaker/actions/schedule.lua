@@ -67,9 +67,11 @@ local function length_to(search, action)
     return search.lengths[action]
   elseif is_past(search, action) then
     return 0
+  elseif not from or schedule.begins[from] == 0 then
+    return ends[action]
   elseif action == from or (head == schedule.heads[from] and schedule.precedence:is_above(from, action)) then
     return ends[action] - schedule.begins[from]
-  elseif search.steps_left <= 0 or not from or schedule.begins[from] == 0 then
+  elseif search.steps_left <= 0 then
     return ends[action]
   elseif head ~= action and not is_past(search, head) then
     return length_to(search, head) + ends[action] - ends[head]

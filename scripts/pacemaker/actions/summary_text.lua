@@ -1,6 +1,8 @@
 --- The Transition Summary as crm_simulate prints it.
+local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
+local words = require("roost.words")
 
 local OLDER_ROLE_NAMES = { [roles.UNPROMOTED] = "Slave", [roles.PROMOTED] = "Master" }
 local LEAST_WIDTH, WORD_WIDTH = 5, 8
@@ -92,5 +94,5 @@ return function(graph)
       ("%s%s   %s   ( %s )%s"):format(bullet, word, id .. padding(id, id_width), aligned, tail_of(graph, line))
     )
   end
-  return table.concat(out, "\n") .. "\n"
+  return table.concat(list.map(out, words.printable), "\n") .. "\n"
 end

@@ -254,7 +254,8 @@ function actions.change(cause)
   local names = cause.kind == "parameters-changed" and cause.detail or list.NONE
   if names[1] then
     local noun = names[2] and "parameters" or "parameter"
-    return ("the %s %s of %s changed"):format(noun, table.concat(names, ", "), cause.resource.name)
+    local text = ("the %s %s of %s changed"):format(noun, table.concat(names, ", "), cause.resource.name)
+    return names.or_removed and text .. " (or another was removed)" or text
   end
   return CHANGES[cause.kind] and CHANGES[cause.kind]:format(cause.resource.name)
 end
