@@ -54,7 +54,7 @@ describe("changed parameters", function()
 
   it("are explained without their values", function()
     local text = command.output({ "explain", "web", readdressed() })
-    assert.matches("the parameters of ip changed", text, 1, true)
+    assert.matches("the parameter address of ip changed", text, 1, true)
     assert.not_matches("192.0.2", text, 1, true)
   end)
 
