@@ -118,8 +118,11 @@ function roost.profile(spec, options)
   return require("roost.profile").new(spec)
 end
 
+---@class roost.EngineOptions: roost.PlanOptions
+---@field profile? roost.Profile|string
+
 --- An engine that keeps a cluster in memory, takes small updates, and plans only what they change.
----@param options? roost.PlanOptions  its profile may also be a name
+---@param options? roost.EngineOptions
 ---@return roost.Engine
 function roost.engine(options)
   check("engine", options)

@@ -16,7 +16,7 @@ end
 --- Calls a function, and gives any fault that it raises the name of a file.
 ---@generic T
 ---@param name string?
----@param run fun(value: any): T
+---@param run (fun(value: any): T)|fun(value: any)
 ---@param value any
 ---@return T
 function check.in_file(name, run, value)

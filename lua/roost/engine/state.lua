@@ -135,9 +135,12 @@ end
 ---@param kinds table<string, roost.ConstraintKind>
 ---@return roost.engine.State?
 function State.of(cluster, kinds)
-  local described = not cluster.root and cluster.description
-  local given = described and description.as_written(described)
-  if not (described and given) then
+  if cluster.root then
+    return nil
+  end
+  local described = cluster.description
+  local given = description.as_written(described)
+  if not given then
     return nil
   end
   local state = setmetatable({
@@ -147,7 +150,7 @@ function State.of(cluster, kinds)
     tags = {},
     settings = { defaults = given.defaults and { written = given.defaults, described = described.defaults } },
     owners = {},
-    loaded = cluster:redescribed({ rest = described.rest }),
+    loaded = cluster:redescribed({ nodes = {}, resources = {}, tags = {}, constraints = {}, rest = described.rest }),
     others = described.rest,
     log = {},
     changed = {},

@@ -79,7 +79,8 @@ end
 local function record_probes(draft, result, probes)
   local absences, sections, has_history = {}, {}, {}
   for _, probe in ipairs(probes) do
-    local node, name = probe.node, recorder.name(probe.resource)
+    local node = probe.node --[[@as roost.pacemaker.Node]]
+    local name = recorder.name(probe.resource)
     if not sections[node] then
       sections[node], has_history[node] = recorder.section(draft, node), {}
       local listing = node.status.state and histories.of(result.plan.config, node.status.state)
@@ -154,7 +155,7 @@ function ENDINGS.clear_failcount(draft, _, action)
 end
 
 function BEGINNINGS.start(draft, result, action)
-  local primitive = action.resource
+  local primitive = action.resource --[[@as roost.pacemaker.Resource]]
   if action.pseudo and list.find(primitive.active, action.node) and not action.state.partial_target then
     return -- of several copies, this one is spared
   end

@@ -58,9 +58,8 @@ end
 ---@param task string
 ---@return roost.pacemaker.Action
 function causes.action_of(state, task)
-  return Action.on_node(state, task, state.resource.node)
-    or Action.all(state, task)[1]
-    or { state = state, resource = state.resource, task = task } --[[@as roost.pacemaker.Action]]
+  local missing = { state = state, resource = state.resource, task = task } ---@type table
+  return Action.on_node(state, task, state.resource.node) or Action.all(state, task)[1] or missing
 end
 
 --- The action of one primitive that best stands for that of a collective: one that was meant to happen, if any was.
@@ -287,7 +286,8 @@ local function follow(graph, link, action)
       elseif cause.edge then
         tie = tie or cause.edge.origin.kind
       end
-      at, blocked = cause.other, goes_on_blocked(cause, blocked)
+      at = cause.other --[[@as roost.pacemaker.Action]]
+      blocked = goes_on_blocked(cause, blocked)
       if not blocked and cause.edge and link.node and at.state and at.state.outermost ~= state.outermost then
         at = required_on(at, link.node) or at
       end
@@ -312,6 +312,7 @@ function causes.of(graph, first, is_blocked)
   local fresh, is_fresh, rest = {}, {}, nil
   local action, blocked = first, is_blocked ---@type roost.pacemaker.Action?, boolean?
   while action and not rest do
+    ---@cast blocked boolean
     known[action] = known[action] or {}
     rest = known[action][blocked]
     if not rest then
