@@ -83,6 +83,12 @@ function assignment.unassign(plan, primitive)
       node.residents[primitive] = nil
     end
   end
+  if primitive.also_on then
+    for _, other in ipairs(primitive.also_on) do
+      plan.capacity:give(other, primitive.needs)
+    end
+    primitive.also_on = nil
+  end
   primitive.node = nil
   primitive.placed = nil
 end

@@ -542,4 +542,15 @@ function model.fill(plan)
   add_constraints(plan, description)
 end
 
+--- The conditions that "and" or "or" joins in the text of a rule, or nothing if it is just one.
+---@param text string
+---@return { all?: string[], any?: string[] }?
+---@return string? problem
+function model.split_condition(text)
+  if type(text) ~= "string" then
+    fault.raise("usage", "model.split_condition takes the text of a condition")
+  end
+  return require("roost.description.condition").split(text)
+end
+
 return model

@@ -34,6 +34,7 @@ local assignment -- loaded when first needed, and then kept, since `seat` is cal
 ---@field wanted? integer  how many instances a clone shall have
 ---@field surplus? true  a primitive of an instance beyond those
 ---@field unmanaged? true
+---@field also_on? roost.Node[]  other nodes where a primitive holds room, which `unassign` gives back too
 ---@field reason? roost.Cause  what was given to `plan:assign` or `plan:seat`
 ---@field choice? roost.Choice  with the journal: how that came about, if the profile has recorded it
 

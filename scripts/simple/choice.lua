@@ -2,6 +2,7 @@
 local INFINITY = require("roost").INFINITY
 local colocation = require("roost.simple.colocation")
 local company = require("roost.simple.company")
+local keys = require("roost.simple.keys")
 local lots = require("roost.simple.lots")
 
 local choice = {}
@@ -166,9 +167,9 @@ end
 ---@return roost.Node?
 ---@return table<string, roost.Set>? ties  the nodes with the same score, by the rule that each has lost by
 local function choose(plan, lot, weighing)
-  local row, options = weighing.row, plan.cluster.description.rest.options or {}
-  local by_room = (options.placement_strategy or options["placement-strategy"]) == "balanced"
-  local chooser = plan.space:chooser(plan.usable, plan.capacity, { room = by_room, load = true })
+  local row, strategy = weighing.row, keys.placement_strategy(plan)
+  local tie_breaks = { room = strategy == "balanced", load = strategy ~= "minimal" }
+  local chooser = plan.space:chooser(plan.usable, plan.capacity, tie_breaks)
   local best = chooser:best(row)
   if not best or row:get(best) == -INFINITY then
     return nil

@@ -41,6 +41,13 @@ function kind.check(_, constraint)
   end
 end
 
+--- Whether a constraint is a mandatory colocation. A user's kind may have any keys, so its values cannot tell.
+---@param constraint roost.Constraint
+---@return boolean
+function colocation.binds(constraint)
+  return constraint.kind == kind and constraint.values.binds
+end
+
 --- By the plan's own partition, which is made afresh whenever a node changes.
 ---@type table<roost.Partition, roost.Partition>
 local known_domains = setmetatable({}, { __mode = "k" })

@@ -1,6 +1,7 @@
 --- A mandatory colocation makes one top-level resource follow another, its leader. All that are tied together in this
 --- way are a company, and have their turn at once. It is read from the constraints each time, so nothing can go stale.
 local INFINITY = require("roost").INFINITY
+local binds = require("roost.simple.colocation").binds
 local lots = require("roost.simple.lots")
 
 local company = {}
@@ -23,7 +24,7 @@ local function ties_of(plan, top, own, other)
   for _, primitive in ipairs(plan:primitives(top)) do
     for _, constraint in ipairs(plan:constraints_of(primitive)) do
       local colocation = constraint.values
-      if colocation.binds and colocation.has[own][primitive] and not seen[colocation] then
+      if binds(constraint) and colocation.has[own][primitive] and not seen[colocation] then
         seen[colocation] = true
         local listed = { [top] = true }
         for _, partner in ipairs(colocation[other]) do

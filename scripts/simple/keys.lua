@@ -44,6 +44,31 @@ local function is_false(text)
   return core.parse_boolean(text) == false
 end
 
+---@param text string
+---@return boolean
+local function is_stop_start(text)
+  return text == "stop_start"
+end
+
+---@return boolean
+local function never()
+  return false
+end
+
+--- The names in `meta` that are no labels, and that no key of this profile stands for, each with a test of the value.
+local META = {
+  { "maintenance", is_boolean },
+  { "multiple-active", is_stop_start },
+  { "migration-threshold", never },
+  { "failure-timeout", never },
+  { "clone-min", never },
+  { "promoted-max", never },
+  { "promoted-node-max", never },
+  { "master-max", never },
+  { "master-node-max", never },
+  { "remote-node", never },
+}
+
 --- The settings that are not heeded with every value: the key, its name in `meta`, and a test of the value.
 local SETTINGS = {
   { "promotable", "promotable", is_false },
@@ -120,12 +145,20 @@ local function check_settings(plan, described)
       refuse(plan, described.path, ('the key "%s"'):format(key))
     end
   end
-  local meta = described.meta
+  local function check_value(key, text, is_heeded)
+    if text and not is_heeded(text) then
+      refuse(plan, described.path, ('the key "%s" with the value %s'):format(key, text))
+    end
+  end
+  local meta = described.meta or NONE
   for i = 1, #SETTINGS do
-    local setting = SETTINGS[i]
-    local text = described[setting[1]] or meta and meta[setting[2]]
-    if text and not setting[3](text) then
-      refuse(plan, described.path, ('the key "%s" with the value %s'):format(setting[1], text))
+    local key, name, is_heeded = table.unpack(SETTINGS[i])
+    check_value(key, meta[name] or described[key], is_heeded)
+  end
+  if described.meta then
+    for _, setting in ipairs(META) do
+      local name, is_heeded = table.unpack(setting)
+      check_value(name, meta[name], is_heeded)
     end
   end
 end
@@ -158,6 +191,13 @@ end
 function keys.check_node(plan, described)
   local advice = described.rest.state and " with this value" or ' (labels go under "attributes")'
   check_keys(plan, described.path, described.rest, HARMLESS.node, advice)
+end
+
+---@param plan roost.Plan
+---@return string?
+function keys.placement_strategy(plan)
+  local options = plan.cluster.description.rest.options or NONE
+  return options.placement_strategy or options["placement-strategy"]
 end
 
 --- The step `keys`.

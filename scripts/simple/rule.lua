@@ -1,5 +1,6 @@
 --- Reads the `rule` of a location: conditions on a node's attributes.
 local compare = require("roost.simple.compare")
+local model = require("roost.model")
 
 --- Whether a rule holds, or else nothing and why that cannot be told.
 ---@alias roost.simple.Test fun(attributes: table<string, string>): boolean?, string?
@@ -55,13 +56,35 @@ local function comparison(text, type_name, names)
   end
 end
 
+local read
+
+--- A text is one comparison, or several that "and" or "or" joins.
+---@param text string
+---@param type_name string?
+---@param names string[]
+---@return roost.simple.Test?
+---@return string? problem
+local function read_text(text, type_name, names)
+  local joined, problem = model.split_condition(text)
+  if problem then
+    return nil, "rule: " .. problem
+  elseif not joined then
+    return comparison(text, type_name, names)
+  end
+  local parts = joined.any or joined.all
+  for i, part in ipairs(parts) do
+    parts[i] = { test = part, type = type_name }
+  end
+  return read(joined, names)
+end
+
 ---@param rule any
 ---@param names string[]  gets those of the attributes that it reads
 ---@return roost.simple.Test?
 ---@return string? problem
-local function read(rule, names)
+function read(rule, names)
   if type(rule) == "string" then
-    return comparison(rule, nil, names)
+    return read_text(rule, nil, names)
   elseif type(rule) ~= "table" then
     return nil, "rule: expected a condition, or a list of them"
   end
@@ -77,7 +100,7 @@ local function read(rule, names)
     if not TYPES[rule.type] then
       return nil, 'rule: a type is "string", "integer", "number" or "version"'
     end
-    return comparison(rule.test, rule.type, names)
+    return read_text(rule.test, rule.type, names)
   elseif keys[2] or (form and (rule[1] or (form ~= "all" and form ~= "any" and form ~= "test"))) then
     return nil, ("rule: the profile simple does not take a condition with %s"):format(table.concat(keys, ", "))
   elseif form and type(rule[form]) ~= "table" then

@@ -48,6 +48,19 @@ local function fixed_by(primitive)
   end
 end
 
+--- Nothing stops the further copies of what is not managed, so each keeps its room.
+---@param plan roost.Plan
+---@param primitive roost.Resource
+local function hold_other_copies(plan, primitive)
+  primitive.also_on = {}
+  for _, node in ipairs(primitive.active) do
+    if node ~= primitive.node and node.state ~= "lost" and node.state ~= "offline" then
+      plan.capacity:take(node, primitive.needs)
+      table.insert(primitive.also_on, node)
+    end
+  end
+end
+
 ---@param plan roost.Plan
 ---@param primitive roost.simple.Resource
 ---@param why string
@@ -55,6 +68,9 @@ end
 local function fix(plan, primitive, why, node)
   primitive.fixed = why
   plan:seat(primitive, node, why)
+  if node and primitive.unmanaged and primitive.active[2] then
+    hold_other_copies(plan, primitive)
+  end
   if node and plan.hooks then
     plan.hooks.placed(primitive, node)
   end

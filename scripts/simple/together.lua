@@ -34,10 +34,11 @@ local function partners_of(primitive, values)
 end
 
 --- Whether a constraint ties resources that have no instances to one node, and says nothing else.
----@param values table
+---@param constraint roost.Constraint
 ---@return boolean
-local function is_plain_tie(values)
-  if not values.binds or values.attribute then
+local function is_plain_tie(constraint)
+  local values = constraint.values
+  if not colocation.binds(constraint) or values.attribute then
     return false
   end
   for _, key in ipairs({ "colocate", "with" }) do
@@ -56,7 +57,7 @@ end
 function together.companions(primitive, plan)
   local companions = { lots.owner_of(primitive) }
   for _, constraint in ipairs(plan:constraints_of(primitive)) do
-    if is_plain_tie(constraint.values) then
+    if is_plain_tie(constraint) then
       append(companions, partners_of(primitive, constraint.values))
     end
   end
@@ -75,7 +76,7 @@ function together.freedom(plan, primitive, trial)
   local freedom = { is_movable = not (twin.fixed or is_stuck), nodes = plan.usable, apart = {} }
   for _, constraint in ipairs(plan:constraints_of(primitive)) do
     local values = constraint.values
-    if values.binds and not is_plain_tie(values) then
+    if colocation.binds(constraint) and not is_plain_tie(constraint) then
       freedom.is_movable = false
     elseif constraint.kind == colocation.kind and values.score == -INFINITY then
       append(freedom.apart, partners_of(primitive, values))

@@ -217,100 +217,153 @@ local function insert(top, into, first)
   table.insert(into, position, top)
 end
 
+--- The state of the turns in one plan.
+---@class roost.simple.Turns
+---@field plan roost.simple.Plan
+---@field unsettled roost.simple.Resource[]  all that get turns, in the order of placing
+---@field is_listed table<roost.Resource, true>  the same
+---@field may_move table<roost.Resource, boolean>
+---@field changes integer  how many turns have changed something
+---@field last_changed? roost.Resource  whose turn did so last
+---@field seen table<roost.Resource, integer>  `changes` at the end of each one's last turn
+---@field times_out table<roost.Resource, integer>  how often each has been put out
+
+--- Finds what needs a turn.
+---@param plan roost.simple.Plan
+---@param tops roost.simple.Resource[]
+---@return roost.simple.Turns
+local function begin(plan, tops)
+  local is_for_all = turns.are_for_all(plan)
+  local unsettled, is_listed, may_move = {}, {}, {}
+  for _, top in ipairs(tops) do
+    top.placed = true
+    if turns.is_restless(plan, top) then
+      may_move[top] = true
+    end
+  end
+  local is_content = content.judge(plan)
+  for _, top in ipairs(tops) do
+    if is_for_all or turns.is_waiting(top) or (may_move[top] and not is_content(top)) then
+      table.insert(unsettled, top)
+      is_listed[top] = true
+    end
+  end
+  return {
+    plan = plan,
+    unsettled = unsettled,
+    is_listed = is_listed,
+    may_move = may_move,
+    changes = 0,
+    seen = {},
+    times_out = {},
+  }
+end
+
+--- Gives a resource its turn, with all that are placed together with it.
+---@param state roost.simple.Turns
+---@param top roost.simple.Resource
+local function give_turn(state, top)
+  local plan = state.plan
+  local members = company.of(plan, top)
+  plan.put_out = {}
+  local has_changed = take(plan, members) or plan.put_out[1] ~= nil
+  if has_changed then
+    state.changes = state.changes + 1
+    state.last_changed = top
+  end
+  local seen = state.changes
+  if has_changed and (members[2] or top.kind == "clone") then
+    seen = seen - 1 -- one part may have made room for another that went before it
+  end
+  for _, member in ipairs(members) do
+    state.seen[member] = seen
+  end
+end
+
+--- What has been put out needs turns again, and so do all that are placed together with it.
+---@param state roost.simple.Turns
+---@param victim roost.simple.Resource
+local function unsettle(state, victim)
+  state.seen[victim] = nil
+  state.times_out[victim] = (state.times_out[victim] or 0) + 1
+  for _, member in ipairs(company.of(state.plan, victim)) do
+    if not state.is_listed[member] then
+      state.is_listed[member] = true
+      state.may_move[member] = turns.is_restless(state.plan, member)
+      insert(member, state.unsettled, 1)
+    end
+  end
+end
+
+--- Gives a turn to each in a queue, unless nothing has changed since its last. What is put out joins the queue.
+---@param state roost.simple.Turns
+---@param queue roost.simple.Resource[]
+local function go_through(state, queue)
+  for position, top in ipairs(queue) do
+    if state.seen[top] ~= state.changes then
+      give_turn(state, top)
+      for _, victim in ipairs(state.plan.put_out) do
+        unsettle(state, victim)
+        if state.times_out[victim] < MOST_PASSES then -- or else it waits for the next pass
+          insert(victim, queue, position + 1)
+        end
+      end
+    end
+  end
+end
+
+---@param state roost.simple.Turns
+---@return roost.simple.Resource[]
+local function waiting_queue(state)
+  local queue = {}
+  for _, top in ipairs(state.unsettled) do
+    if turns.is_waiting(top) then
+      table.insert(queue, top)
+    end
+  end
+  if is_in_order(queue) then -- a policy's own order stands
+    leavers.sort(state.plan, queue)
+  end
+  return queue
+end
+
+--- What is seated, and either may want another node or has had no turn yet.
+---@param state roost.simple.Turns
+---@return roost.simple.Resource[]
+local function seated_queue(state)
+  local queue = {}
+  for _, top in ipairs(state.unsettled) do
+    if not turns.is_waiting(top) and (state.may_move[top] or not state.seen[top]) then
+      table.insert(queue, top)
+    end
+  end
+  return queue
+end
+
 --- Gives turns until nothing changes any more. What waits goes before what would only rather be elsewhere, but
 --- policies first hear of what stays.
 ---@param plan roost.simple.Plan
 ---@param tops roost.simple.Resource[]  in the order of placing. Those that are left out must be settled
 ---@return roost.simple.Resource[] turned  all that have had a turn
 function turns.run(plan, tops)
-  local is_for_all = turns.are_for_all(plan)
-  local unsettled, is_listed, is_restless = {}, {}, {}
-  for _, top in ipairs(tops) do
-    top.placed = true
-    is_restless[top] = turns.is_restless(plan, top) or nil
-  end
-  local is_content = content.judge(plan)
-  for _, top in ipairs(tops) do
-    if is_for_all or turns.is_waiting(top) or is_restless[top] and not is_content(top) then
-      table.insert(unsettled, top)
-      is_listed[top] = true
-    end
-  end
-
-  local changes, seen = 0, {} -- for each resource, how many changes there had been at the end of its last turn
-  local queue, next_in_queue
-  local times_out = {}
-
-  --- What was put out waits among the others, by its priority.
-  local function requeue(top)
-    seen[top] = nil
-    times_out[top] = (times_out[top] or 0) + 1
-    if times_out[top] < MOST_PASSES then
-      insert(top, queue, next_in_queue)
-    end
-    for _, member in ipairs(company.of(plan, top)) do
-      if not is_listed[member] then
-        is_listed[member] = true
-        is_restless[member] = turns.is_restless(plan, member) or nil
-        insert(member, unsettled, 1)
-      end
-    end
-  end
-
-  local function go_through(is_wanted)
-    queue, next_in_queue = {}, 1
-    for _, top in ipairs(unsettled) do
-      if is_wanted(top) then
-        table.insert(queue, top)
-      end
-    end
-    if is_wanted == turns.is_waiting and is_in_order(queue) then -- a policy's own order stands
-      leavers.sort(plan, queue)
-    end
-    while queue[next_in_queue] do
-      local top = queue[next_in_queue]
-      next_in_queue = next_in_queue + 1
-      if seen[top] ~= changes then
-        local members = company.of(plan, top)
-        plan.put_out = {}
-        local has_changed = take(plan, members) or plan.put_out[1] ~= nil
-        if has_changed then
-          changes = changes + 1
-        end
-        for _, member in ipairs(members) do
-          seen[member] = changes
-          if has_changed and (members[2] or top.kind == "clone") then
-            seen[member] = changes - 1 -- one part may have made room for another that went before it
-          end
-        end
-        for _, victim in ipairs(plan.put_out) do
-          requeue(victim)
-        end
-      end
-    end
-  end
-
-  local function is_seated(top)
-    return not turns.is_waiting(top)
-  end
-  local function has_wishes(top)
-    return is_seated(top) and (is_restless[top] or not seen[top])
-  end
-
+  local state = begin(plan, tops)
   if has_policies(plan) then
-    go_through(is_seated)
+    go_through(state, seated_queue(state))
   end
   for _ = 1, MOST_PASSES do
-    local changes_before = changes
-    go_through(turns.is_waiting)
+    local changes_before = state.changes
+    go_through(state, waiting_queue(state))
     if not has_policies(plan) then
-      go_through(has_wishes)
+      go_through(state, seated_queue(state))
     end
-    if changes == changes_before then
-      break
+    if state.changes == changes_before then
+      return state.unsettled
     end
   end
-  return unsettled
+  local id = state.last_changed.id
+  local message = "the placement has not come to rest in %d passes: %s still moves, so look at what scores it"
+  plan:warn(message:format(MOST_PASSES, id), { kind = "unsettled", id = id })
+  return state.unsettled
 end
 
 return turns

@@ -3,6 +3,8 @@ local check = require("roost.description.check")
 local element = require("roost.cib.build.element")
 local keys = require("roost.cib.build.keys")
 local raw = require("roost.cib.build.raw")
+local split = require("roost.description.condition").split
+local tree = require("roost.tree")
 
 local rules = {}
 
@@ -24,6 +26,24 @@ local function parse(test, path)
   return first, comparison(second, path), value:match(".*%S")
 end
 
+--- A test that joins conditions, as the list that it stands for. Each of them gets its other keys.
+---@param value table
+---@param path string
+---@return table
+local function as_list(value, path)
+  local joined, problem = split(value.test)
+  if problem then
+    check.fail(path, problem)
+  elseif not joined then
+    return value
+  end
+  local form, parts = joined.any and "any" or "all", {}
+  for i, test in ipairs(joined[form]) do
+    parts[i] = tree.with(value, { test = test })
+  end
+  return { [form] = parts }
+end
+
 ---@param value any
 ---@param path string
 ---@param scope roost.cib.Scope
@@ -31,6 +51,9 @@ end
 local function condition(value, path, scope)
   if type(value) == "string" then
     value = { test = value }
+  end
+  if type(value) == "table" and type(value.test) == "string" and not value.tag then
+    value = as_list(value, path)
   end
   local form = check.form(value, FORMS, path)
   local made

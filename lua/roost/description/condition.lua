@@ -1,0 +1,44 @@
+--- Reads "and" and "or" in the text of a rule's condition. They join only where a whole condition follows, so that
+--- `team eq research and development` keeps its value.
+local condition = {}
+
+local FORMS = { ["and"] = "all", ["&&"] = "all", ["or"] = "any", ["||"] = "any" }
+local COMPARISONS = { eq = true, ne = true, lt = true, lte = true, gt = true, gte = true }
+
+local UNCLEAR = '"%s" has brackets, or both "and" and "or": write it as lists, '
+  .. 'such as { "ssd eq true", { any = { "rack eq a", "rack eq b" } } }'
+
+---@param text string
+---@return boolean
+local function begins_with_condition(text)
+  local first, second, third = text:match("^[%s(]*(%S+)%s+(%S+)%s*(%S*)")
+  if first == "defined" or first == "not_defined" then
+    return true
+  end
+  return COMPARISONS[second] ~= nil and third ~= ""
+end
+
+--- The conditions that a text joins, or nothing if it is just one.
+---@param text string
+---@return { all?: string[], any?: string[] }?
+---@return string? problem
+function condition.split(text)
+  local parts, start, form = {}, 1, nil
+  for before, word, after in text:gmatch("()(%S+)()") do
+    local joins, part = FORMS[word:lower()], text:sub(start, before - 1)
+    if joins and begins_with_condition(part) and begins_with_condition(text:sub(after)) then
+      if (form and form ~= joins) or part:find("^%s*%(") or text:find("^%s*%(", after) then
+        return nil, UNCLEAR:format(text)
+      end
+      table.insert(parts, part:match("^%s*(.*%S)"))
+      start, form = after, joins
+    end
+  end
+  if not form then
+    return nil
+  end
+  table.insert(parts, text:match("^%s*(.*%S)", start))
+  return { [form] = parts }
+end
+
+return condition
