@@ -1,7 +1,7 @@
 --- One choice of a node, for a primitive or a group: filter, score, choose.
 local INFINITY = require("roost").INFINITY
+local colocated = require("roost.simple.colocated")
 local colocation = require("roost.simple.colocation")
-local company = require("roost.simple.company")
 local keys = require("roost.simple.keys")
 local lots = require("roost.simple.lots")
 
@@ -24,7 +24,10 @@ local LEAST_OPEN = 1 - INFINITY
 local function limit(plan, row, clone)
   local counts, most, full = {}, lots.per_node(clone), plan.space:set()
   for _, instance in ipairs(clone.children) do
-    local node = instance.node or instance.kind == "group" and plan:node_of(instance)
+    local node = instance.node
+    if not node and instance.kind == "group" then
+      node = plan:node_of(instance)
+    end
     if node then
       counts[node] = (counts[node] or 0) + 1
       if counts[node] >= most then
@@ -32,7 +35,10 @@ local function limit(plan, row, clone)
       end
     end
   end
-  row:ban(most == 0 and plan.usable or full, plan:cause("node-limit", clone))
+  if most == 0 then
+    full = plan.usable
+  end
+  row:ban(full, plan:cause("node-limit", clone))
 end
 
 --- Closes the nodes where the members of a group would break a constraint together, though none does alone.
@@ -62,7 +68,9 @@ local function carry(plan, leader, follower, tie)
   if attribute then
     local domains = colocation.domains(plan, attribute)
     row:blend(follower.row, 1, follower.row:nodes(), domains, domains, false, false, false, cause)
-    homes = home and domains:peers_of(home) or homes
+    if home then
+      homes = domains:peers_of(home)
+    end
   else
     local total = lots.sum(needs, follower.needs)
     if not total then
@@ -75,7 +83,9 @@ local function carry(plan, leader, follower, tie)
   if row:nodes(LEAST_OPEN):count() > 0 then
     leader.row:assign(row)
     leader.needs = needs
-    leader.homes = leader.homes or home and homes
+    if home and not leader.homes then
+      leader.homes = homes
+    end
   end
 end
 
@@ -89,13 +99,13 @@ local weigh
 ---@param stays boolean  the leader could stay where it runs
 ---@return { [1]: roost.simple.Weighing, [2]: roost.simple.Tie }[]
 local function weigh_followers(plan, leader, seen, stays)
-  local ties, weighed = company.followers(plan, leader), {}
+  local ties, weighed = colocated.followers(plan, leader), {}
   table.sort(ties, function(a, b)
-    return company.precedes(a.top, b.top)
+    return colocated.is_weighed_before(a.top, b.top)
   end)
   for _, tie in ipairs(ties) do
     local follower = tie.top
-    local has_say = follower.active[1] or not stays or company.outranks_what_runs(plan, follower)
+    local has_say = follower.active[1] or not stays or colocated.outranks_what_runs(plan, follower)
     if has_say and follower.kind ~= "clone" and not seen[follower] then
       seen[follower] = true
       local lot, anchor = lots.of(plan, follower)
@@ -126,7 +136,10 @@ end
 function weigh(plan, part, lot, anchor, row, seen, is_free)
   local first, needs = lot[1], lots.needs(lot)
   local stays = first.active[1] ~= nil and not first.unseated
-  local followers = plan.hooks and weigh_followers(plan, lots.top_of(part), seen, stays) or {}
+  local followers = {}
+  if plan.hooks then
+    followers = weigh_followers(plan, lots.top_of(part), seen, stays)
+  end
 
   for i = 2, #lot do
     row:add_row(lot[i].row, plan:cause("member", lot[i], lot[i].row:mark()))
@@ -191,8 +204,10 @@ local function choose(plan, lot, weighing)
     return lot[1].last_node, { ["an earlier turn has chosen it"] = tied }
   elseif near then
     return near, { ["a follower runs there"] = tied }
+  elseif plan.journal then
+    return best, chooser:ties(row, best)
   end
-  return best, plan.journal and chooser:ties(row, best) or nil
+  return best
 end
 
 --- Why a primitive has no node, or not the one where it runs.
@@ -214,7 +229,10 @@ local function reason_for(primitive, weighing)
   elseif not weighing.has_room then
     lack = "no node that is open to it has room"
   end
-  return left and left .. ", and " .. lack or lack
+  if left then
+    return left .. ", and " .. lack
+  end
+  return lack
 end
 
 --- Gives a lot one node, or none. The first member chooses, with the scores of all.
@@ -233,7 +251,7 @@ local function place(plan, part, lot, anchor, is_free)
   local weighing = weigh(plan, part, lot, anchor, first.row, { [lots.top_of(part)] = true }, is_free)
   local node, ties = choose(plan, lot, weighing)
 
-  if not node and company.priority(plan, lots.top_of(part)) > plan.lowest_priority then
+  if not node and colocated.priority(plan, lots.top_of(part)) > plan.lowest_priority then
     local freed, victims = require("roost.simple.preemption").make_way(plan, lot, weighing.allowed, unweighed)
     if freed then
       first.taken = { node = freed, cause = "it takes the place of " .. victims .. ", of lower priority" }
@@ -250,9 +268,13 @@ local function place(plan, part, lot, anchor, is_free)
   for i, primitive in ipairs(lot) do
     if i > 1 then
       primitive.row:restrict(plan.space:set({ node }), plan:cause("follows", lot[i - 1]))
+      plan:seat(primitive, node, cause)
+    else
+      plan:seat(primitive, node, cause, ties)
     end
-    plan:seat(primitive, node, cause, i == 1 and ties or nil)
-    primitive.reason = node and cause or reason_for(primitive, weighing)
+    if not (node and cause) then
+      primitive.reason = reason_for(primitive, weighing)
+    end
     if node and plan.hooks then
       plan.hooks.placed(primitive, node)
     end
@@ -273,7 +295,11 @@ function choice.settle(plan, part, is_free)
   local running, new, rows = {}, {}, {}
   if lot[2] and part.active[1] then
     for i, member in ipairs(lot) do
-      table.insert(member.active[1] and running or new, member)
+      if member.active[1] then
+        table.insert(running, member)
+      else
+        table.insert(new, member)
+      end
       rows[i] = member.row:copy()
     end
   end

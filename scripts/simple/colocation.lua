@@ -20,10 +20,10 @@ end
 function kind.check(_, constraint)
   constraint.score = constraint.score or INFINITY
   constraint.binds = constraint.score == INFINITY
-  constraint.has, constraint.speakers = {}, {}
+  constraint.has, constraint.scored = {}, {}
   for _, key in ipairs(ENDS) do
     constraint.has[key] = {}
-    constraint.speakers[key] = lots.speakers(constraint[key])
+    constraint.scored[key] = lots.first_of_each_group(constraint[key])
     for _, primitive in ipairs(constraint[key]) do
       constraint.has[key][primitive] = true
     end
@@ -133,8 +133,10 @@ end
 ---@param scores roost.Row
 ---@param constraint table
 local function add_near_partners(plan, primitive, scores, constraint)
-  local is_ban = constraint.score == -INFINITY
-  local counts = is_ban and constraint.has or constraint.speakers
+  local counts = constraint.scored
+  if constraint.score == -INFINITY then
+    counts = constraint.has
+  end
   local owner, seen = lots.owner_of(primitive), {}
   for _, key in ipairs(ENDS) do
     if counts[key][primitive] then

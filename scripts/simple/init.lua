@@ -24,7 +24,7 @@ end
 ---@param plan roost.simple.Plan
 local function order(plan)
   for _, top in ipairs(plan.resources) do
-    turns.enrol(plan, top)
+    turns.set_priority(plan, top)
   end
   turns.sort(plan.resources)
 end

@@ -43,7 +43,7 @@ local function locating(key, default_score)
       return 'it needs either "node" or "rule"'
     end
     location.score = location.score or default_score
-    location.speakers = lots.speakers(location[key])
+    location.scored = lots.first_of_each_group(location[key])
     if location.rule ~= nil then
       location.attributes = {}
       local holds, problem = require("roost.simple.rule")(location.rule, location.attributes)
@@ -53,7 +53,7 @@ local function locating(key, default_score)
   end
 
   function kind.locate(plan, primitive, scores, location)
-    if not location.speakers[primitive] and math.abs(location.score) < INFINITY then
+    if not location.scored[primitive] and math.abs(location.score) < INFINITY then
       return
     elseif location.node then
       return scores:add(location.node, location.score)

@@ -57,16 +57,16 @@ end
 --- Those of some primitives that a finite score is added to: the first of each group, so that it counts once.
 ---@param primitives roost.simple.Resource[]
 ---@return table<roost.Resource, true>
-function lots.speakers(primitives)
-  local speakers, seen = {}, {}
+function lots.first_of_each_group(primitives)
+  local firsts, seen = {}, {}
   for _, primitive in ipairs(primitives) do
     local owner = lots.owner_of(primitive)
     if not seen[owner] then
       seen[owner] = true
-      speakers[primitive] = true
+      firsts[primitive] = true
     end
   end
-  return speakers
+  return firsts
 end
 
 --- The sum of two amounts, or nothing if that is more than any node can have.

@@ -1,5 +1,5 @@
 --- Makes way for a lot that fits nowhere, by putting out as little as possible, the lowest priorities first.
-local company = require("roost.simple.company")
+local colocated = require("roost.simple.colocated")
 local lots = require("roost.simple.lots")
 
 local preemption = {}
@@ -31,7 +31,7 @@ end
 ---@return roost.simple.Victim[]
 local function candidates(plan, lot, node, priority)
   local found, seen, needs = {}, {}, lots.needs(lot)
-  for _, top in ipairs(company.of(plan, lots.top_of(lot[1]))) do
+  for _, top in ipairs(colocated.placed_together(plan, lots.top_of(lot[1]))) do
     for _, primitive in ipairs(plan:primitives(top)) do
       seen[lots.owner_of(primitive)] = true -- they share its turn, which would then come again for ever
     end
@@ -43,7 +43,7 @@ local function candidates(plan, lot, node, priority)
     end
     seen[owner] = true
     local members, anchor = lots.of(plan, owner)
-    local victim = { owner = owner, nodes = {}, priority = company.priority(plan, lots.top_of(owner)), size = 0 }
+    local victim = { owner = owner, nodes = {}, priority = colocated.priority(plan, lots.top_of(owner)), size = 0 }
     if victim.priority < priority and not anchor then
       for _, member in ipairs(members) do
         victim.nodes[member] = member.node
@@ -139,7 +139,7 @@ end
 ---@return roost.Node? freed
 ---@return string? victims  their ids
 function preemption.make_way(plan, lot, allowed, row)
-  local priority = company.priority(plan, lots.top_of(lot[1]))
+  local priority = colocated.priority(plan, lots.top_of(lot[1]))
   local freed, chosen
   local function costs_less(node, victims)
     if victims[1].priority ~= chosen[1].priority then

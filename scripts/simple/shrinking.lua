@@ -1,6 +1,6 @@
 --- Which instances stay when more run than a clone shall have: those that a follower runs with, and then the best.
+local colocated = require("roost.simple.colocated")
 local colocation = require("roost.simple.colocation")
-local company = require("roost.simple.company")
 local core = require("roost.core")
 local lots = require("roost.simple.lots")
 
@@ -14,9 +14,9 @@ local shrinking = {}
 ---@return roost.simple.Claims
 local function claims_on(plan, clone)
   local claims = {}
-  for _, tie in ipairs(company.followers(plan, clone)) do
+  for _, tie in ipairs(colocated.followers(plan, clone)) do
     local domains = colocation.domains(plan, tie.colocation.attribute or "#uname")
-    local priority, claimed = company.priority(plan, tie.top), claims[domains] or {}
+    local priority, claimed = colocated.priority(plan, tie.top), claims[domains] or {}
     claims[domains] = claimed
     for _, follower in ipairs(plan:primitives(tie.top)) do
       ---@cast follower roost.simple.Resource

@@ -1,10 +1,10 @@
 --- Who gets a turn, and in which order. A turn of what is settled changes nothing, so it can be left out.
+local colocated = require("roost.simple.colocated")
 local colocation = require("roost.simple.colocation")
-local company = require("roost.simple.company")
-local content = require("roost.simple.content")
 local leavers = require("roost.simple.leavers")
 local lots = require("roost.simple.lots")
 local seating = require("roost.simple.seating")
+local settled = require("roost.simple.settled")
 
 local turns = {}
 
@@ -46,10 +46,12 @@ end
 --- Gives a top-level resource the highest priority of any primitive in it.
 ---@param plan roost.simple.Plan
 ---@param top roost.Resource
-function turns.enrol(plan, top)
+function turns.set_priority(plan, top)
   if top.children[1] then
     for i, primitive in ipairs(plan:primitives(top)) do
-      top.priority = i == 1 and primitive.priority or math.max(top.priority, primitive.priority)
+      if i == 1 or primitive.priority > top.priority then
+        top.priority = primitive.priority
+      end
     end
   end
   if top.priority < (plan.lowest_priority or math.huge) then
@@ -76,7 +78,7 @@ end
 ---@param plan roost.Plan
 ---@param part roost.Resource
 ---@return boolean
-function turns.is_restless(plan, part)
+function turns.may_move(plan, part)
   if rawget(part, "row") then
     return true
   elseif part.kind == "primitive" then
@@ -85,7 +87,7 @@ function turns.is_restless(plan, part)
     return true
   end
   for _, child in ipairs(part.children) do
-    if turns.is_restless(plan, child) then
+    if turns.may_move(plan, child) then
       return true
     end
   end
@@ -112,8 +114,10 @@ end
 function turns.are_for_all(plan)
   if not turns.has_stock_steps(plan.profile) then
     return true
+  elseif plan.journal or next(plan.observer) then
+    return true
   end
-  return plan.journal or next(plan.observer) ~= nil or plan.hooks ~= nil and plan.hooks.speak_of_all
+  return plan.hooks ~= nil and plan.hooks.speak_of_all
 end
 
 --- The step `clone`. The instances have their turns one by one, while the others keep their seats.
@@ -126,11 +130,15 @@ function turns.clone(plan, clone)
   for _, instance in ipairs(clone.children) do
     if turns.is_waiting(instance) then
       table.insert(waiting, instance)
-    elseif is_for_all or turns.is_restless(plan, instance) then
+    elseif is_for_all or turns.may_move(plan, instance) then
       table.insert(seated, instance)
     end
   end
-  for _, instances in ipairs(has_policies(plan) and { seated, waiting } or { waiting, seated }) do
+  local queues = { waiting, seated }
+  if has_policies(plan) then
+    queues = { seated, waiting } -- policies first hear of what stays
+  end
+  for _, instances in ipairs(queues) do
     for _, instance in ipairs(instances) do
       if lots.of(plan, instance)[1] then
         lots.lift(plan, instance)
@@ -143,7 +151,7 @@ end
 --- Stops the followers whose leaders have come to be elsewhere, as can happen where they follow each other in a circle.
 ---@param plan roost.Plan
 ---@param members roost.simple.Resource[]
-local function drop_strays(plan, members)
+local function stop_followers_left_alone(plan, members)
   repeat
     local has_dropped = false
     for _, top in ipairs(members) do
@@ -160,7 +168,7 @@ local function drop_strays(plan, members)
   until not has_dropped
 end
 
---- The turn of a company. A leader chooses with its followers lifted, so that it can count on their room.
+--- The turn of what is placed together. A leader chooses with its followers lifted, so that it can count on their room.
 ---@param plan roost.simple.Plan
 ---@param members roost.simple.Resource[]
 ---@return boolean has_changed
@@ -174,7 +182,7 @@ local function take(plan, members)
   end
   for _, top in ipairs(members) do
     if top.kind ~= "clone" then
-      for _, lifted in ipairs(company.reach(plan, top, company.followers)) do
+      for _, lifted in ipairs(colocated.reach(plan, top, colocated.followers)) do
         if lifted.kind ~= "clone" and not is_done[lifted] then
           lots.lift(plan, lifted)
         end
@@ -195,7 +203,7 @@ local function take(plan, members)
     top.placed = true
   end
   if members[2] then
-    drop_strays(plan, members)
+    stop_followers_left_alone(plan, members)
   end
   for primitive, node in pairs(before) do
     if (primitive.node or false) ~= node then
@@ -237,13 +245,13 @@ local function begin(plan, tops)
   local unsettled, is_listed, may_move = {}, {}, {}
   for _, top in ipairs(tops) do
     top.placed = true
-    if turns.is_restless(plan, top) then
+    if turns.may_move(plan, top) then
       may_move[top] = true
     end
   end
-  local is_content = content.judge(plan)
+  local is_settled = settled.judge(plan)
   for _, top in ipairs(tops) do
-    if is_for_all or turns.is_waiting(top) or (may_move[top] and not is_content(top)) then
+    if is_for_all or turns.is_waiting(top) or (may_move[top] and not is_settled(top)) then
       table.insert(unsettled, top)
       is_listed[top] = true
     end
@@ -264,7 +272,7 @@ end
 ---@param top roost.simple.Resource
 local function give_turn(state, top)
   local plan = state.plan
-  local members = company.of(plan, top)
+  local members = colocated.placed_together(plan, top)
   plan.put_out = {}
   local has_changed = take(plan, members) or plan.put_out[1] ~= nil
   if has_changed then
@@ -286,10 +294,10 @@ end
 local function unsettle(state, victim)
   state.seen[victim] = nil
   state.times_out[victim] = (state.times_out[victim] or 0) + 1
-  for _, member in ipairs(company.of(state.plan, victim)) do
+  for _, member in ipairs(colocated.placed_together(state.plan, victim)) do
     if not state.is_listed[member] then
       state.is_listed[member] = true
-      state.may_move[member] = turns.is_restless(state.plan, member)
+      state.may_move[member] = turns.may_move(state.plan, member)
       insert(member, state.unsettled, 1)
     end
   end

@@ -195,7 +195,7 @@ function warm.replan(plan, touched)
       if not is_new then
         reset(plan, top)
       end
-      turns.enrol(plan, top)
+      turns.set_priority(plan, top)
     end
     turns.sort(tops)
     seating.seat(plan, tops)

@@ -137,7 +137,7 @@ local function is_allowed(fleet, where, unit, node)
   return node.state == "online"
 end
 
-local function is_in_company(fleet, unit)
+local function is_placed_together(fleet, unit)
   for _, rule in ipairs(fleet.constraints) do
     if rule.form == "with" and (rule.unit == unit or rule.other == unit) then
       return true
@@ -150,7 +150,7 @@ end
 local function is_outranked(fleet, before, after, unit)
   for _, other in ipairs(fleet.units) do
     for _, node in ipairs(after[other]) do
-      if count(before[other], node) == 0 and (other.priority > unit.priority or is_in_company(fleet, other)) then
+      if count(before[other], node) == 0 and (other.priority > unit.priority or is_placed_together(fleet, other)) then
         return true
       end
     end
@@ -163,7 +163,7 @@ local function has_reason_to_leave(fleet, before, after, unit, node)
     or not is_allowed(fleet, before, unit, node)
     or left_on(fleet, before, node) < 0
     or #before[unit] > unit.copies
-    or is_in_company(fleet, unit)
+    or is_placed_together(fleet, unit)
     or is_outranked(fleet, before, after, unit)
 end
 

@@ -1,10 +1,10 @@
---- A mandatory colocation makes one top-level resource follow another, its leader. All that are tied together in this
---- way are a company, and have their turn at once. It is read from the constraints each time, so nothing can go stale.
+--- A mandatory colocation makes one top-level resource follow another, its leader. All that are tied in this way are
+--- placed together, in one turn. The ties are read from the constraints each time, so nothing can go stale.
 local INFINITY = require("roost").INFINITY
 local binds = require("roost.simple.colocation").binds
 local lots = require("roost.simple.lots")
 
-local company = {}
+local colocated = {}
 
 ---@class roost.simple.Tie
 ---@field top roost.simple.Resource  at the other end
@@ -41,12 +41,12 @@ local function ties_of(plan, top, own, other)
 end
 
 ---@type fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
-function company.leaders(plan, top)
+function colocated.leaders(plan, top)
   return ties_of(plan, top, "colocate", "with")
 end
 
 ---@type fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
-function company.followers(plan, top)
+function colocated.followers(plan, top)
   return ties_of(plan, top, "with", "colocate")
 end
 
@@ -55,7 +55,7 @@ end
 ---@param top roost.simple.Resource
 ---@param ... fun(plan: roost.Plan, top: roost.Resource): roost.simple.Tie[]
 ---@return roost.simple.Resource[]
-function company.reach(plan, top, ...)
+function colocated.reach(plan, top, ...)
   if not plan.hooks then
     return { top }
   end
@@ -73,11 +73,11 @@ function company.reach(plan, top, ...)
   return found
 end
 
---- What runs comes first, and then what comes first in the order of placing.
+--- The order among what is placed together. Unlike in that of the turns, what runs goes before a higher priority.
 ---@param a roost.Resource
 ---@param b roost.Resource
 ---@return boolean
-function company.precedes(a, b)
+function colocated.is_weighed_before(a, b)
   if (a.active[1] == nil) ~= (b.active[1] == nil) then
     return a.active[1] ~= nil
   elseif a.priority ~= b.priority then
@@ -86,21 +86,21 @@ function company.precedes(a, b)
   return a.position < b.position
 end
 
---- The company of a resource, with each leader before its followers.
+--- A resource and all that are placed together with it, each leader before its followers.
 ---@param plan roost.Plan
 ---@param top roost.simple.Resource
 ---@return roost.simple.Resource[]
-function company.of(plan, top)
-  local members = company.reach(plan, top, company.leaders, company.followers)
+function colocated.placed_together(plan, top)
+  local members = colocated.reach(plan, top, colocated.leaders, colocated.followers)
   if not members[2] then
     return members
   end
-  table.sort(members, company.precedes)
+  table.sort(members, colocated.is_weighed_before)
   local ordered, seen = {}, {}
   local function visit(member)
     if not seen[member] then
       seen[member] = true
-      for _, tie in ipairs(company.leaders(plan, member)) do
+      for _, tie in ipairs(colocated.leaders(plan, member)) do
         visit(tie.top)
       end
       table.insert(ordered, member)
@@ -116,24 +116,24 @@ end
 ---@param plan roost.Plan
 ---@param top roost.simple.Resource
 ---@return integer
-function company.priority(plan, top)
+function colocated.priority(plan, top)
   local highest = -INFINITY
-  for _, member in ipairs(company.reach(plan, top, company.followers)) do
+  for _, member in ipairs(colocated.reach(plan, top, colocated.followers)) do
     highest = math.max(highest, member.priority)
   end
   return highest
 end
 
---- Whether a resource is worth more than each one in its company that runs.
+--- Whether a resource is worth more than each one that runs and is placed together with it.
 ---@param plan roost.simple.Plan
 ---@param top roost.simple.Resource
 ---@return boolean
-function company.outranks_what_runs(plan, top)
-  local priority = company.priority(plan, top)
+function colocated.outranks_what_runs(plan, top)
+  local priority = colocated.priority(plan, top)
   if priority <= plan.lowest_priority then
     return false
   end
-  for _, member in ipairs(company.reach(plan, top, company.leaders, company.followers)) do
+  for _, member in ipairs(colocated.reach(plan, top, colocated.leaders, colocated.followers)) do
     if member.active[1] and member.priority >= priority then
       return false
     end
@@ -141,4 +141,4 @@ function company.outranks_what_runs(plan, top)
   return true
 end
 
-return company
+return colocated

@@ -1,11 +1,11 @@
 --- Tells what has constraints and yet could gain nothing by a turn. Only its constraints and their resources count,
 --- so the answer holds until one of those changes.
 local INFINITY = require("roost").INFINITY
+local colocated = require("roost.simple.colocated")
 local colocation = require("roost.simple.colocation")
-local company = require("roost.simple.company")
 local kinds = require("roost.simple.kinds")
 
-local content = {}
+local settled = {}
 
 --- Whether a constraint that holds now would let a primitive stay, wherever the others go.
 ---@param plan roost.Plan
@@ -50,24 +50,25 @@ local function is_at_best(plan, part)
   return score == INFINITY or part.row:nodes(score + 1):count() == 0
 end
 
---- Gives the test of a top-level resource, for a plan in which all has been seated. A company is content as a whole.
+--- Gives the test of a top-level resource, for a plan in which all has been seated. What is placed together is
+--- settled only as a whole.
 ---@param plan roost.Plan
 ---@return fun(top: roost.simple.Resource): boolean
-function content.judge(plan)
+function settled.judge(plan)
   local verdicts = {}
   return function(top)
     if verdicts[top] == nil then
-      local members = company.reach(plan, top, company.leaders, company.followers)
-      local is_content = not (plan.hooks and plan.hooks.has_policies)
+      local members = colocated.reach(plan, top, colocated.leaders, colocated.followers)
+      local is_settled = not (plan.hooks and plan.hooks.has_policies)
       for _, member in ipairs(members) do
-        is_content = is_content and is_at_best(plan, member)
+        is_settled = is_settled and is_at_best(plan, member)
       end
       for _, member in ipairs(members) do
-        verdicts[member] = is_content
+        verdicts[member] = is_settled
       end
     end
     return verdicts[top]
   end
 end
 
-return content
+return settled
