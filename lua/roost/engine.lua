@@ -48,7 +48,7 @@ end
 ---@return roost.Profile?
 local function profile_of_descriptions(options)
   local profile = options.profile
-  if profile and not (profile.for_cluster or profile.parts.read) then
+  if profile and not profile.parts.read then
     return profile
   end
 end

@@ -64,8 +64,11 @@ end
 local function numeral(number)
   if math.type(number) == "integer" then
     return tostring(number)
+  elseif math.abs(number) < math.huge then
+    local short = ("%.14g"):format(number)
+    return tonumber(short) == number and short or ("%.17g"):format(number) -- it must read back the same
   end
-  return math.abs(number) < math.huge and ("%.14g"):format(number) or "null"
+  return "null"
 end
 
 ---@param value table

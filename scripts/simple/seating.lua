@@ -41,7 +41,9 @@ local function fixed_by(primitive)
     end
   end
   local role = primitive.meta["target-role"]
-  if primitive.unmanaged then
+  if primitive.unmanaged and primitive.active[1] and not alive then
+    return ("%s is down, and it is not managed"):format(primitive.active[1].name)
+  elseif primitive.unmanaged then
     return "it is not managed", alive
   elseif role and role:lower() == "stopped" then
     return "its target role is Stopped"

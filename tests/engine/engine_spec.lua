@@ -38,7 +38,34 @@ local function refusal(method, engine, ...)
   return problem.kind .. ": " .. tostring(problem)
 end
 
+describe("a group's new list of members", function()
+  it("keeps what is known of those that it names again", function()
+    local engine = engine_with({ { group = "g", vm("a", 4, "n1") }, vm("z", 4, "n2") })
+    local update = { resources = { { group = "g", members = { "a", "b" } }, vm("x", 4) } }
+    assert.same({ "start b >n1", "wait x" }, decide(engine, update))
+  end)
+
+  it("does not take a new member to run where the group does", function()
+    local engine = engine_with({ { group = "g", "a", running = "n2" } })
+    assert.same({ "start b >n2" }, decide(engine, { resources = { { group = "g", { id = "a" }, "b" } } }))
+  end)
+end)
+
 describe("an engine", function()
+  it("takes updates under a profile file on simple, and not under one on Pacemaker", function()
+    local path = require("tests.support.files").write("same.lua", "return function(base) return base end")
+    local engine = engine_with({ vm("a", 3, "n1") }, nil, { profile = roost.profile(path, { base = simple }) })
+    assert.same({ "start b >n2" }, decide(engine, { resources = { vm("b", 2) } }))
+    engine = engine_with({ vm("a", 3, "n1") }, nil, { profile = roost.profile(path) })
+    assert.matches("^usage: .*plans descriptions", refusal(engine.update, engine, {}))
+  end)
+
+  it("names the lost node of what is not managed", function()
+    local engine = engine_with({ { id = "a", managed = false, running = "n1" } })
+    decide(engine, { nodes = { { name = "n1", state = "lost" } } })
+    assert.equal("n1 is down, and it is not managed", engine:changes().changes[1].reason)
+  end)
+
   it("starts what is added where there is room, and says why", function()
     local engine = engine_with({ vm("a", 3, "n1") })
     engine:update({ resources = { vm("b", 2), vm("c", 5) } })

@@ -126,13 +126,33 @@ end
 
 local function nowhere() end
 
+--- A member that a patch lists again is merged like any known entry. Taken as new, it would be started a second time.
+---@param before table  a group or a clone
+---@param after table  the same with the patch merged in; it is changed
+---@param listed any[]  the members as the patch has them
+local function keep_members(before, after, listed)
+  local known = {}
+  for _, member in ipairs(before) do
+    known[tostring((written.id_of(member)))] = member
+  end
+  for i, member in ipairs(listed) do
+    local id = tostring((written.id_of(member)))
+    if known[id] and type(member) == "table" then
+      after[i] = written.patched(known[id], id, member)
+    elseif known[id] then
+      after[i] = known[id]
+    end
+  end
+end
+
 --- Merges a patch into the part of a resource that has some id. `running` then holds for all of that part, wherever
---- in the resource it was said before.
+--- in the resource it was said before. Without that, a new member runs nowhere.
 ---@param resource string|table
 ---@param id string
 ---@param patch table
 ---@return table
 function written.patched(resource, id, patch)
+  local listed = type(patch.members) == "table" and patch.members or patch
   local function visit(part)
     local own_id, key = written.id_of(part)
     if tostring(own_id) == id then
@@ -141,6 +161,7 @@ function written.patched(resource, id, patch)
         target = written.running(target, nowhere)
       end
       local result = written.merged(target, patch)
+      keep_members(target, result, listed)
       if key and key ~= "id" then
         result.id = nil -- a patch may name a group or a clone by `id`
       end
@@ -154,7 +175,7 @@ function written.patched(resource, id, patch)
     end
     return copy
   end
-  if patch.running ~= nil and tostring((written.id_of(resource))) ~= id then
+  if listed[1] ~= nil or (patch.running ~= nil and tostring((written.id_of(resource))) ~= id) then
     resource = written.running(resource, as_before)
   end
   return visit(resource)
