@@ -543,14 +543,15 @@ function model.fill(plan)
 end
 
 --- The conditions that "and" or "or" joins in the text of a rule, or nothing if it is just one.
+---@param plan roost.Plan
 ---@param text string
 ---@return { all?: string[], any?: string[] }?
 ---@return string? problem
-function model.split_condition(text)
-  if type(text) ~= "string" then
-    fault.raise("usage", "model.split_condition takes the text of a condition")
+function model.split_condition(plan, text)
+  if type(plan) ~= "table" or not plan.nodes or type(text) ~= "string" then
+    fault.raise("usage", "model.split_condition takes a plan and the text of a condition")
   end
-  return require("roost.description.condition").split(text)
+  return require("roost.description.condition").split(text, plan.nodes)
 end
 
 return model

@@ -46,7 +46,7 @@ local function locating(key, default_score)
     location.scored = lots.first_of_each_group(location[key])
     if location.rule ~= nil then
       location.attributes = {}
-      local holds, problem = require("roost.simple.rule")(location.rule, location.attributes)
+      local holds, problem = require("roost.simple.rule")(plan, location.rule, location.attributes)
       location.holds = holds
       return problem or match_nodes(plan, location)
     end

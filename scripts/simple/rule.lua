@@ -59,13 +59,14 @@ end
 local read
 
 --- A text is one comparison, or several that "and" or "or" joins.
+---@param plan roost.Plan
 ---@param text string
 ---@param type_name string?
 ---@param names string[]
 ---@return roost.simple.Test?
 ---@return string? problem
-local function read_text(text, type_name, names)
-  local joined, problem = model.split_condition(text)
+local function read_text(plan, text, type_name, names)
+  local joined, problem = model.split_condition(plan, text)
   if problem then
     return nil, "rule: " .. problem
   elseif not joined then
@@ -75,16 +76,17 @@ local function read_text(text, type_name, names)
   for i, part in ipairs(parts) do
     parts[i] = { test = part, type = type_name }
   end
-  return read(joined, names)
+  return read(plan, joined, names)
 end
 
+---@param plan roost.Plan
 ---@param rule any
 ---@param names string[]  gets those of the attributes that it reads
 ---@return roost.simple.Test?
 ---@return string? problem
-function read(rule, names)
+function read(plan, rule, names)
   if type(rule) == "string" then
-    return read_text(rule, nil, names)
+    return read_text(plan, rule, nil, names)
   elseif type(rule) ~= "table" then
     return nil, "rule: expected a condition, or a list of them"
   end
@@ -100,16 +102,16 @@ function read(rule, names)
     if not TYPES[rule.type] then
       return nil, 'rule: a type is "string", "integer", "number" or "version"'
     end
-    return read_text(rule.test, rule.type, names)
+    return read_text(plan, rule.test, rule.type, names)
   elseif keys[2] or (form and (rule[1] or (form ~= "all" and form ~= "any" and form ~= "test"))) then
     return nil, ("rule: the profile simple does not take a condition with %s"):format(table.concat(keys, ", "))
   elseif form and type(rule[form]) ~= "table" then
-    return read(rule[form], names)
+    return read(plan, rule[form], names)
   end
 
   local tests = {}
   for i, condition in ipairs(form and rule[form] or rule) do
-    local test, problem = read(condition, names)
+    local test, problem = read(plan, condition, names)
     if not test then
       return nil, problem
     end

@@ -11,12 +11,27 @@ local warm = { last_step = "stickiness", check_node = keys.check_node, check_res
 
 warm.can_keep = turns.has_stock_steps
 
+--- Whether a rule has a text of five words or more. The attributes of all the nodes decide how that is read.
+---@param rule any
+---@return boolean
+local function has_long_text(rule)
+  if type(rule) ~= "table" then
+    return type(rule) == "string" and rule:find("%S%s+%S+%s+%S+%s+%S+%s+%S") ~= nil
+  end
+  for _, part in pairs(rule) do
+    if has_long_text(part) then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param constraint roost.Constraint
 ---@return boolean
 function warm.can_follow(constraint)
   local kind = constraint.kind
   if kind == kinds.location or kind == kinds.ban or kind == kinds.colocate then
-    return true
+    return not has_long_text(constraint.values.rule)
   end
   return kind.depends_on == "resources" and constraint.names_resources and not (kind.prepare or kind.placed)
 end

@@ -38,6 +38,12 @@ for name, profile in pairs({ simple = simple, pacemaker = "pacemaker" }) do
       assert.same({ "n3" }, plan(banned_by("rack ne salt and pepper")):nodes_of("a"))
     end)
 
+    it("is one condition if a node has all the rest as its value", function()
+      local description = banned_by("rack ne x or row eq 1 and row eq 2")
+      description.nodes[2].attributes.rack = "x or row eq 1 and row eq 2"
+      assert.same({ "n2" }, plan(description, profile):nodes_of("a"))
+    end)
+
     it("is refused with both words, or with brackets", function()
       assert.matches("write it as lists", refusal(banned_by("row eq 1 and rack eq a or rack eq b")))
       assert.matches("write it as lists", refusal(banned_by("(rack eq a) or (rack eq b)")))

@@ -115,6 +115,7 @@ local function build(description, left_out)
   local cluster = check.record(keys.cluster, description.rest, "")
   cluster.constraints = description.constraints
   local scope = Scope.new(cluster.schema or SCHEMA)
+  scope.described_nodes = description.nodes
   local resources_section, made = resources.section(description.resources, scope)
   local nodes_section, node_records = nodes.section(description.nodes, scope)
   local tags = constraints.tags(description.tags, scope)

@@ -29,9 +29,10 @@ end
 --- A test that joins conditions, as the list that it stands for. Each of them gets its other keys.
 ---@param value table
 ---@param path string
+---@param scope roost.cib.Scope
 ---@return table
-local function as_list(value, path)
-  local joined, problem = split(value.test)
+local function as_list(value, path, scope)
+  local joined, problem = split(value.test, scope.described_nodes or {})
   if problem then
     check.fail(path, problem)
   elseif not joined then
@@ -53,7 +54,7 @@ local function condition(value, path, scope)
     value = { test = value }
   end
   if type(value) == "table" and type(value.test) == "string" and not value.tag then
-    value = as_list(value, path)
+    value = as_list(value, path, scope)
   end
   local form = check.form(value, FORMS, path)
   local made

@@ -11,6 +11,7 @@ local values = require("roost.cib.values")
 
 ---@class roost.cib.Scope
 ---@field nodes table<string, true>
+---@field described_nodes? roost.DescribedNode[]
 ---@field online string[]  the cluster nodes that are online
 ---@field implied string[]  the remote and guest nodes that resources bring
 ---@field bundle_nodes string[]
