@@ -119,6 +119,13 @@ describe("an engine", function()
     )
   end)
 
+  it("remembers every copy of what is unmanaged, when another member of its group starts", function()
+    local engine = engine_with({ { group = "g", { id = "a", managed = false, running = { "n1", "n2" } }, "b" } })
+    assert.same({ "start b >n1" }, decide(engine))
+    engine:commit()
+    assert.same({ "n1", "n2" }, engine:state().resources[1].members[1].running)
+  end)
+
   it("frees room before it takes it", function()
     local engine = engine_with({ vm("low", 3, "n1"), vm("small", 1, "n2") })
     local update = { resources = { vm("high", 4, nil, 5) }, constraints = { { ban = "high", node = "n2" } } }

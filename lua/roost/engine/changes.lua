@@ -1,4 +1,5 @@
 --- What a host must do to carry out a plan, in an order in which there is always room.
+local list = require("roost.list")
 local written = require("roost.engine.written")
 
 local changes = {}
@@ -159,6 +160,23 @@ local function order_moves(plan, moves, starts, ordered)
   end
 end
 
+--- Whether a primitive is left running on a node where it ran.
+---@param primitive roost.Resource
+---@return boolean
+local function stays_put(primitive)
+  return list.find(primitive.active or list.NONE, primitive.node) ~= nil
+end
+
+--- Of an unmanaged primitive no copy is stopped, though the plan has only one node for it.
+---@param primitive roost.Resource
+---@return boolean
+local function keeps_every_copy(primitive)
+  if not primitive.unmanaged then
+    return false
+  end
+  return stays_put(primitive)
+end
+
 --- Where the primitives of a resource run afterwards, by their ids as written.
 ---@param primitives roost.Resource[]
 ---@return table<string, string[]>
@@ -167,7 +185,10 @@ local function nodes_after(primitives)
   for _, primitive in ipairs(primitives) do
     if primitive.node then
       names[primitive.name] = names[primitive.name] or {}
-      table.insert(names[primitive.name], primitive.node.name)
+      local nodes = keeps_every_copy(primitive) and primitive.active or { primitive.node }
+      for _, node in ipairs(nodes) do
+        table.insert(names[primitive.name], node.name)
+      end
     end
   end
   return names
@@ -186,15 +207,11 @@ function changes.of(plan, tops)
     if not node and should_run(primitive) then
       table.insert(waiting, { id = primitive.id, reason = reason_of(primitive) })
     end
-    local stays = false
-    for _, other in ipairs(active) do
-      stays = stays or other == node
-    end
-    if stays and primitive.unmanaged then
+    if keeps_every_copy(primitive) then
       return
     end
     for i, other in ipairs(active) do
-      if node and not stays and i == 1 then
+      if node and i == 1 and not stays_put(primitive) then
         table.insert(moves, { primitive = primitive, from = other, to = node })
       elseif other ~= node then
         table.insert(ordered, entry_of(primitive, other, nil, node and "it is to run only on " .. node.name))
