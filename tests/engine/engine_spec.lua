@@ -126,6 +126,13 @@ describe("an engine", function()
     assert.same({ "n1", "n2" }, engine:state().resources[1].members[1].running)
   end)
 
+  it("takes a key with a hyphen for the one with an underscore", function()
+    local engine = engine_with({ { id = "a", target_role = "Stopped" } })
+    assert.same({ "start a >n1" }, decide(engine, '{"resources": [{"id": "a", "target-role": null}]}'))
+    assert.same({ "start a >n1" }, decide(engine, { defaults = { ["target-role"] = "Started" } }))
+    assert.same({}, decide(engine, { defaults = { target_role = "Stopped" } }))
+  end)
+
   it("frees room before it takes it", function()
     local engine = engine_with({ vm("low", 3, "n1"), vm("small", 1, "n2") })
     local update = { resources = { vm("high", 4, nil, 5) }, constraints = { { ban = "high", node = "n2" } } }

@@ -204,7 +204,7 @@ local function merge_defaults(state, patch)
     return state:put("settings", "defaults", nil)
   end
   local old = state.settings.defaults
-  local value = written.merged(old and old.written, patch)
+  local value = written.merged_settings(old and old.written, patch)
   state:put("settings", "defaults", { written = value, described = description.read_defaults(value) })
 end
 

@@ -1,4 +1,5 @@
 --- Edits of values as the host has written them. Each gives a new value, and shares what it leaves alone.
+local keys = require("roost.description.keys")
 local tree = require("roost.tree")
 
 local written = {}
@@ -92,6 +93,24 @@ function written.merged(target, patch)
   return result
 end
 
+--- The same for a resource or the defaults, where a hyphen in a key may stand for an underscore.
+---@param target table?
+---@param patch any
+---@return any
+function written.merged_settings(target, patch)
+  if target and type(patch) == "table" then
+    target = tree.with(target)
+    for key in pairs(keys.defaults) do
+      local hyphenated = key:gsub("_", "-")
+      if hyphenated ~= key and (patch[key] ~= nil or patch[hyphenated] ~= nil) then
+        target[key] = nil
+        target[hyphenated] = nil
+      end
+    end
+  end
+  return written.merged(target, patch)
+end
+
 --- A resource, as a table that can be changed.
 ---@param resource string|table
 ---@return table
@@ -160,7 +179,7 @@ function written.patched(resource, id, patch)
       if patch.running ~= nil and target[1] then
         target = written.running(target, nowhere)
       end
-      local result = written.merged(target, patch)
+      local result = written.merged_settings(target, patch)
       keep_members(target, result, listed)
       if key and key ~= "id" then
         result.id = nil -- a patch may name a group or a clone by `id`
