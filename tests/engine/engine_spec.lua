@@ -133,6 +133,12 @@ describe("an engine", function()
     assert.same({}, decide(engine, { defaults = { target_role = "Stopped" } }))
   end)
 
+  it("does not take an instance of a clone for a new resource", function()
+    local engine = engine_with({ { id = "web", instances = 1, running = "n1" } })
+    local update = '{"resources": [{"id": "web:1", "running": null}]}'
+    assert.matches('"web:1" is an instance: change "web"', refusal(engine.update, engine, update))
+  end)
+
   it("frees room before it takes it", function()
     local engine = engine_with({ vm("low", 3, "n1"), vm("small", 1, "n2") })
     local update = { resources = { vm("high", 4, nil, 5) }, constraints = { { ban = "high", node = "n2" } } }

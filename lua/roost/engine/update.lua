@@ -139,6 +139,18 @@ local function merge_node(state, patch, path)
   state:put("nodes", name, { written = value, described = described, position = position })
 end
 
+--- The list of changes names instances, so a host may well send such an id back. It must not become a new resource.
+---@param state roost.engine.State
+---@param id string
+---@param path string
+local function refuse_instance(state, id, path)
+  local cloned = id:match("^(.+):%d+$")
+  local entry = state.resources[state.owners[cloned]]
+  if entry and entry.described.kind == "clone" then
+    check.fail(path, ('"%s" is an instance: change "%s", whose `running` has the nodes of them all'):format(id, cloned))
+  end
+end
+
 ---@param state roost.engine.State
 ---@param patch any
 ---@param path string
@@ -152,6 +164,7 @@ local function merge_resource(state, patch, path, doubts)
   local old, shape = state.resources[name], state:next_position()
   local entry = { position = shape, shape = shape }
   if not old then
+    refuse_instance(state, id, path)
     entry.written = written.merged(nil, patch)
   elseif old.described.is_implied and id == old.described.id then
     check.fail(path, ('the clone "%s" is implied by "%s": change that'):format(id, name))
