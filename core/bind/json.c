@@ -80,6 +80,11 @@ static int parse_json(lua_State *L) {
     json_error_t error;
     box->root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
     if (box->root == NULL) {
+        /* Jansson mostly gives no text when memory runs out. Lua takes these words for its own memory error. */
+        if (error.text[0] == '\0' || json_error_code(&error) == json_error_out_of_memory) {
+            lua_pushliteral(L, "not enough memory");
+            return lua_error(L);
+        }
         const char *quotation = strstr(error.text, " near '"); /* which may be a password */
         luaL_pushfail(L);
         lua_pushlstring(L, error.text, quotation != NULL ? (size_t)(quotation - error.text) : strlen(error.text));
