@@ -3,6 +3,7 @@
 local roost = require("roost")
 
 local DEFAULT_STEPS = 3000000
+local STEPS_PER_CHOICE = 10000 -- for each unit on each node, so that a tiny cluster is not searched for a second
 local MOST_REFUSALS = 20 -- of the arrangements that are found for one unit
 local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone where others will do
 
@@ -385,9 +386,7 @@ end
 ---@param steps? integer  the most moves and swaps to look at
 ---@return roost.Policy
 return function(steps)
-  if steps == nil then
-    steps = DEFAULT_STEPS
-  elseif math.type(steps) ~= "integer" or steps < 0 then
+  if steps ~= nil and (math.type(steps) ~= "integer" or steps < 0) then
     error("steps must be a whole number, 0 or more", 0)
   end
   local policy = { name = "pack", narrow = true }
@@ -398,11 +397,12 @@ return function(steps)
     if not draft then
       return nil
     end
-    local missed = stops_any(draft) and admit_all(new_search(plan, draft), steps) or {}
+    local most = steps or math.min(DEFAULT_STEPS, STEPS_PER_CHOICE * #draft.units * #plan.nodes)
+    local missed = stops_any(draft) and admit_all(new_search(plan, draft), most) or {}
     if missed[1] then
       local others = missed[2] and (" and %d more"):format(#missed - 1) or ""
       plan:warn(
-        ("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(steps, missed[1], others),
+        ("pack gave up its search (steps=%d): there may yet be room for %s%s"):format(most, missed[1], others),
         { kind = "search-abandoned", id = missed[1] }
       )
     end
