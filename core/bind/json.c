@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <jansson.h>
 #include <lauxlib.h>
 #include <stdbool.h>
@@ -78,10 +79,11 @@ static int parse_json(lua_State *L) {
     lua_toclose(L, -1);
 
     json_error_t error;
+    errno = 0;
     box->root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
     if (box->root == NULL) {
-        /* Jansson mostly gives no text when memory runs out. Lua takes these words for its own memory error. */
-        if (error.text[0] == '\0' || json_error_code(&error) == json_error_out_of_memory) {
+        /* Jansson may call a lack of memory a mistake in the text. Lua takes these words for its own memory error. */
+        if (errno == ENOMEM) {
             lua_pushliteral(L, "not enough memory");
             return lua_error(L);
         }

@@ -2,6 +2,8 @@
 #include "fleet.h"
 #include "ration.h"
 
+#include <errno.h>
+#include <jansson.h>
 #include <locale.h>
 
 typedef RoostStatus (*Step)(RoostEngine *);
@@ -99,12 +101,40 @@ static void a_decimal_comma_changes_nothing(void) {
     g_assert_cmpint(system("rm -r \"$LOCPATH\""), ==, 0); // NOLINT(cert-env33-c)
 }
 
+static Ration json_ration;
+
+static void *allocate_json(size_t size) {
+    void *block = allocate(&json_ration, NULL, 0, size);
+    if (block == NULL)
+        errno = ENOMEM;
+    return block;
+}
+
+/* Jansson does not use the engine's allocator. */
+static void good_json_is_not_called_bad_for_lack_of_memory(void) {
+    static const char update[] = "{\"nodes\": [{\"name\": \"spare\"}]}";
+    RoostEngine *engine = roost_engine_new();
+    warm_up(engine);
+    json_set_alloc_funcs(allocate_json, free);
+    long allowed = 0;
+    do {
+        json_ration = (Ration){.allowed = allowed++};
+        RoostStatus status = roost_engine_update(engine, update, sizeof update - 1);
+        g_assert_cmpint(status, ==, json_ration.refused ? ROOST_ERROR_MEMORY : ROOST_OK);
+    } while (json_ration.refused);
+    g_assert_cmpint(allowed, >, 1);
+    json_set_alloc_funcs(malloc, free);
+    roost_engine_free(engine);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/warm/each_allocation_of_an_update_can_fail", GSIZE_TO_POINTER(0), each_allocation_can_fail);
     g_test_add_data_func("/warm/each_allocation_of_a_plan_can_fail", GSIZE_TO_POINTER(1), each_allocation_can_fail);
     g_test_add_data_func("/warm/each_allocation_of_a_commit_can_fail", GSIZE_TO_POINTER(3), each_allocation_can_fail);
     g_test_add_func("/warm/bad_json_is_refused_and_leaks_nothing", bad_json_is_refused_and_leaks_nothing);
+    g_test_add_func("/warm/good_json_is_not_called_bad_for_lack_of_memory",
+                    good_json_is_not_called_bad_for_lack_of_memory);
     g_test_add_func("/warm/an_explanation_outlasts_the_update_after_it", an_explanation_outlasts_the_update_after_it);
     g_test_add_func("/warm/a_decimal_comma_changes_nothing", a_decimal_comma_changes_nothing);
     return g_test_run();
