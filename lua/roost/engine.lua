@@ -140,7 +140,7 @@ function Engine:update(given)
     if type(given) == "string" and #given > MOST_MIB << 20 then
       check.fail("", ("larger than the limit of %d MiB"):format(MOST_MIB))
     elseif type(given) == "string" then
-      given = require("roost.description.json").decode(given, "update", roost.null)
+      given = require("roost.description.json").decode(given:gsub("^\u{FEFF}", ""), "update", roost.null)
     else
       given = check.snapshot(given, roost.null)
     end
@@ -217,7 +217,8 @@ end
 --- What to stop, move and start, in order, and what has to wait.
 ---@return roost.Changes
 function Engine:changes()
-  return decision_with_changes(self, "the list of changes").changes
+  local decided = decision_with_changes(self, "the list of changes").changes
+  return { changes = tree.with(decided.changes), waiting = tree.with(decided.waiting) } -- a host may use them up
 end
 
 ---@param engine roost.Engine

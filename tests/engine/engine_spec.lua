@@ -60,6 +60,20 @@ describe("an engine", function()
     assert.matches("^usage: .*plans descriptions", refusal(engine.update, engine, {}))
   end)
 
+  it("refuses a misspelt key that is null, and takes an update with a byte order mark", function()
+    local engine = engine_with({ vm("a", 3, "n1") })
+    local slip = '{"resources": [{"id": "a", "runing": null}]}'
+    assert.matches('did you mean "running"', refusal(engine.update, engine, slip), 1, true)
+    assert.same({ "start a >n1" }, decide(engine, "\u{FEFF}" .. slip:gsub("runing", "running")))
+  end)
+
+  it("gives its changes again after a host has used the list up", function()
+    local engine = engine_with({ vm("a", 3) })
+    engine:plan()
+    table.remove(engine:changes().changes)
+    assert.equal(1, #engine:changes().changes)
+  end)
+
   it("names the lost node of what is not managed", function()
     local engine = engine_with({ { id = "a", managed = false, running = "n1" } })
     decide(engine, { nodes = { { name = "n1", state = "lost" } } })

@@ -2,6 +2,7 @@
 local check = require("roost.description.check")
 local description = require("roost.description")
 local fault = require("roost.fault")
+local keys = require("roost.description.keys")
 local list = require("roost.list")
 local nodes = require("roost.description.nodes")
 local resources = require("roost.description.resources")
@@ -124,6 +125,18 @@ local function remove(state, given, doubts)
   end
 end
 
+--- A key that is null leaves nothing to check after the merge, so a misspelt one would do nothing in silence.
+---@param patch table
+---@param shape roost.description.Shape
+---@param path string
+local function refuse_misspelt_nulls(patch, shape, path)
+  for _, key in ipairs(check.names(patch)) do
+    if patch[key] == NULL and not shape[key:gsub("-", "_")] then
+      check.distinct(key, check.names(shape), path, "leave it out")
+    end
+  end
+end
+
 ---@param state roost.engine.State
 ---@param patch any
 ---@param path string
@@ -132,6 +145,7 @@ local function merge_node(state, patch, path)
     patch = { name = patch }
   end
   local name = check.name(patch.name, path .. ".name")
+  refuse_misspelt_nulls(patch, keys.node, path)
   local old = state.nodes[name]
   local value = written.merged(old and old.written, patch)
   local described = nodes.read(value, path_of("nodes", name), {})
@@ -160,6 +174,7 @@ local function merge_resource(state, patch, path, doubts)
     patch = { id = patch }
   end
   local id = check.name(written.id_of(patch), path .. ".id")
+  refuse_misspelt_nulls(patch, keys.primitive, path)
   local name = state.owners[id] or id
   local old, shape = state.resources[name], state:next_position()
   local entry = { position = shape, shape = shape }
