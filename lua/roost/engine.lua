@@ -217,7 +217,7 @@ end
 --- What to stop, move and start, in order, and what has to wait.
 ---@return roost.Changes
 function Engine:changes()
-  local decided = decision_with_changes(self, "the list of changes").changes
+  local decided = decision_with_changes(self, "the list of changes").changes --[[@as roost.Changes]]
   return { changes = tree.with(decided.changes), waiting = tree.with(decided.waiting) } -- a host may use them up
 end
 

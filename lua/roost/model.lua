@@ -545,7 +545,7 @@ end
 --- The conditions that "and" or "or" joins in the text of a rule, or nothing if it is just one.
 ---@param plan roost.Plan
 ---@param text string
----@return { all?: string[], any?: string[] }?
+---@return table<"all"|"any", string[]>?
 ---@return string? problem
 function model.split_condition(plan, text)
   if type(plan) ~= "table" or not plan.nodes or type(text) ~= "string" then

@@ -72,11 +72,11 @@ local function read_text(plan, text, type_name, names)
   elseif not joined then
     return comparison(text, type_name, names)
   end
-  local parts = joined.any or joined.all
-  for i, part in ipairs(parts) do
-    parts[i] = { test = part, type = type_name }
+  local form, parts = joined.any and "any" or "all", {}
+  for i, test in ipairs(joined[form]) do
+    parts[i] = { test = test, type = type_name }
   end
-  return read(plan, joined, names)
+  return read(plan, { [form] = parts }, names)
 end
 
 ---@param plan roost.Plan

@@ -35,7 +35,7 @@ end
 --- The conditions that a text joins, or nothing if it is just one. It is one if a node has all the rest as its value.
 ---@param text string
 ---@param nodes (roost.Node|roost.DescribedNode)[]
----@return { all?: string[], any?: string[] }?
+---@return table<"all"|"any", string[]>?
 ---@return string? problem
 function condition.split(text, nodes)
   local parts, start, form = {}, 1, nil

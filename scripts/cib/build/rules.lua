@@ -35,7 +35,8 @@ local function as_list(value, path, scope)
   local joined, problem = split(value.test, scope.described_nodes or {})
   if problem then
     check.fail(path, problem)
-  elseif not joined then
+  end
+  if not joined then
     return value
   end
   local form, parts = joined.any and "any" or "all", {}
