@@ -27,7 +27,7 @@
 
 --- The part `simulated`, for `place --as-simulated`: the final state as another tool reports it.
 ---@class roost.Simulated
----@field of fun(result: roost.Result): { resource: roost.Resource, nodes: roost.Node[], role: string }[]
+---@field of fun(plan: roost.Plan): { resource: roost.Resource, nodes: roost.Node[], role: string }[]
 
 --- The part `cib`, for `convert`.
 ---@class roost.CibWriter

@@ -110,12 +110,12 @@ end
 ---@field resources { id: string, nodes: string[], role: string }[]
 
 --- Only the final state, as the tool that the profile imitates would report it.
----@param result roost.Result
+---@param plan roost.Plan
 ---@return roost.SimulatedState
-function place.as_simulated(result)
-  local profile = result.plan.profile
+function place.as_simulated(plan)
+  local profile = plan.profile
   local simulated = profile:part("simulated") ---@type roost.Simulated
-  local resources = list.map(simulated.of(result), function(entry)
+  local resources = list.map(simulated.of(plan), function(entry)
     return { id = entry.resource.id, nodes = list.map(entry.nodes, name_of), role = entry.role }
   end)
   return { release = profile.name, resources = resources }

@@ -40,7 +40,7 @@ describe("place, under simple,", function()
   end)
 
   it("says that it cannot answer as crm_simulate would", function()
-    assert.equal('the profile simple has no part "simulated"', refusal(answers.place.as_simulated, plan():outcome()))
+    assert.equal('the profile simple has no part "simulated"', refusal(answers.place.as_simulated, plan()))
   end)
 end)
 

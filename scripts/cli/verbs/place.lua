@@ -11,7 +11,7 @@ local planning = require("roost.cli.planning")
 local function run(arguments)
   if arguments["as-simulated"] then
     local plan = planning.plan(arguments, nil, planning.cluster(arguments, nil, { assume_online = false }))
-    return { simulated = place.as_simulated(plan:outcome()) }
+    return { simulated = place.as_simulated(plan) }
   end
   -- A reason needs the journal, which costs time. So it is kept, in a second plan, only if something needs a reason.
   local plan, cluster = planning.plan(arguments)

@@ -117,11 +117,11 @@ local function hide_if_out_of_sight(result, entries, collective)
   end
 end
 
----@param real roost.pacemaker.Result
+---@param plan roost.pacemaker.Plan
 ---@return roost.Reported[]
-function simulated.of(real)
-  local result = read_result(real.plan, { as_simulated = true })
-  local plan, report, entries, holders = result.plan, {}, {}, {}
+function simulated.of(plan)
+  local result = read_result(plan, { as_simulated = true })
+  local report, entries, holders = {}, {}, {}
   for i, fate in ipairs(result.resources) do
     local primitive, entry = fate.resource, saved(result, fate)
     entry.nodes = list.filter(entry.nodes, function(node)
