@@ -157,20 +157,29 @@ function resources.contain(plan, resource, container)
   end
 end
 
+--- Of several active nodes, the one that counts: the source of a migration, else a sound one, else the first.
+---@param resource roost.pacemaker.Resource
+---@param active roost.pacemaker.Node[]
+---@param partial_source roost.pacemaker.Node?
+---@param is_sound fun(node: roost.pacemaker.Node): boolean?
+---@return roost.pacemaker.Node
+function resources.foremost(resource, active, partial_source, is_sound)
+  if partial_source then
+    return active[list.find(active, partial_source) or 1]
+  elseif resource.definition.needs_fencing then
+    return active[1]
+  end
+  return list.first(active, is_sound) or active[1]
+end
+
 --- The node that counts as the one where a resource runs now.
 ---@param resource roost.pacemaker.Resource
 ---@param active? roost.pacemaker.Node[]  to choose from, if not its own active nodes
 ---@return roost.pacemaker.Node?
 function resources.current_node(resource, active)
   active = active or resource.active
-  if active[2] and resource.status.partial_source then
-    return active[list.find(active, resource.status.partial_source) or 1]
-  elseif active[2] and not resource.definition.needs_fencing then
-    for _, node in ipairs(active) do
-      if nodes.is_sound(node) then
-        return node
-      end
-    end
+  if active[2] then
+    return resources.foremost(resource, active, resource.status.partial_source, nodes.is_sound)
   end
   return active[1]
 end

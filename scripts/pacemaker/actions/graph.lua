@@ -1,5 +1,6 @@
 --- The record of the actions stage. The plan is only read: what this stage can change of it is copied here first.
 local NONE = require("roost.list").NONE
+local foremost = require("roost.pacemaker.resources").foremost
 local ordering = require("roost.pacemaker.constraints.ordering")
 local values = require("roost.cib.values")
 
@@ -292,15 +293,9 @@ end
 function Graph:current_node(state)
   local active = state.resource.active
   if active[2] then
-    for _, node in ipairs(active) do
-      if state.partial_source then
-        if node == state.partial_source then
-          return node
-        end
-      elseif not state.resource.definition.needs_fencing and self:is_sound(node) then
-        return node
-      end
-    end
+    return foremost(state.resource, active, state.partial_source, function(node)
+      return self:is_sound(node)
+    end)
   end
   return active[1]
 end

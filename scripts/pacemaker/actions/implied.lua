@@ -211,34 +211,42 @@ local function order_role_changes(graph, state, origin)
   end
 end
 
+---@alias roost.RoleChange { task: string, closing: string, opening_flags: integer, closing_flags: integer }
+
+local PROMOTION = { task = "promote", closing = "promoted", opening_flags = PLAIN, closing_flags = PLAIN }
+local DEMOTION = { task = "demote", closing = "demoted", opening_flags = SHOWS_FIRST, closing_flags = SHOWS_AFTER }
+
+--- Puts an instance's task between the clone's opening and closing actions.
 --- Where the closing action comes first, the stand-in for a missing action is there in time for the opening one too.
+---@param graph roost.ActionGraph
+---@param clone roost.ResourceState
+---@param instance roost.ResourceState
+---@param change roost.RoleChange
+local function enclose(graph, clone, instance, change)
+  local task = change.task
+  if graph.switches.opening_before_closing then
+    graph:order(clone, task, instance, task, change.opening_flags, CLONE)
+    graph:order(instance, task, clone, change.closing, change.closing_flags, CLONE)
+  else
+    graph:order(instance, task, clone, change.closing, change.closing_flags, CLONE)
+    graph:order(clone, task, instance, task, change.opening_flags, CLONE)
+  end
+end
+
 ---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 ---@param instance roost.ResourceState
 ---@param previous? roost.ResourceState
 ---@param is_ordered boolean
 local function order_instance_roles(graph, clone, instance, previous, is_ordered)
-  local opens_first = graph.switches.opening_before_closing
   graph:order(instance, "demote", instance, "promote", PLAIN, CLONE)
-  if opens_first then
-    graph:order(clone, "promote", instance, "promote", PLAIN, CLONE)
-    graph:order(instance, "promote", clone, "promoted", PLAIN, CLONE)
-  else
-    graph:order(instance, "promote", clone, "promoted", PLAIN, CLONE)
-    graph:order(clone, "promote", instance, "promote", PLAIN, CLONE)
-  end
+  enclose(graph, clone, instance, PROMOTION)
   if is_ordered and previous then
     graph:order(previous, "promote", instance, "promote", PLAIN, CLONE)
-  elseif is_ordered and not opens_first then
+  elseif is_ordered and not graph.switches.opening_before_closing then
     graph:order(clone, "start", instance, "start", PLAIN, CLONE)
   end
-  if opens_first then
-    graph:order(clone, "demote", instance, "demote", SHOWS_FIRST, CLONE)
-    graph:order(instance, "demote", clone, "demoted", SHOWS_AFTER, CLONE)
-  else
-    graph:order(instance, "demote", clone, "demoted", SHOWS_AFTER, CLONE)
-    graph:order(clone, "demote", instance, "demote", SHOWS_FIRST, CLONE)
-  end
+  enclose(graph, clone, instance, DEMOTION)
   if is_ordered and previous then
     graph:order(instance, "demote", previous, "demote", PLAIN, CLONE)
   end
