@@ -1,5 +1,6 @@
 local roost = require("roost")
 local simple = require("roost.simple")
+local support = require("tests.policy.support")
 
 --- Two nodes with room for 4 each.
 local function engine_with(resources, more, options)
@@ -12,9 +13,7 @@ local function engine_with(resources, more, options)
   return engine
 end
 
-local function vm(id, cpu, running, priority)
-  return { id = id, needs = { cpu = cpu }, running = running, priority = priority }
-end
+local vm = support.vm
 
 --- Plans, and gives the changes and what waits as short lines.
 local function decide(engine, update)

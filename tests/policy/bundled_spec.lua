@@ -6,17 +6,8 @@ local tree = require("roost.tree")
 
 local layout = support.layout
 
-local function hosts(...)
-  local nodes = {}
-  for i, cpu in ipairs({ ... }) do
-    nodes[i] = { name = "n" .. i, capacity = { cpu = cpu } }
-  end
-  return nodes
-end
-
-local function vm(id, cpu, running)
-  return { id = id, needs = { cpu = cpu }, running = running }
-end
+local hosts = support.hosts
+local vm = support.vm
 
 local function count(placed)
   local counts = {}

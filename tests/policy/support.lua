@@ -26,6 +26,20 @@ function support.refusing(id, ...)
   }
 end
 
+--- The nodes n1, n2 and so on, with these amounts of cpu.
+function support.hosts(...)
+  local nodes = {}
+  for i, cpu in ipairs({ ... }) do
+    nodes[i] = { name = "n" .. i, capacity = { cpu = cpu } }
+  end
+  return nodes
+end
+
+--- A primitive that needs some cpu.
+function support.vm(id, cpu, running, priority)
+  return { id = id, needs = { cpu = cpu }, running = running, priority = priority }
+end
+
 --- The node of each primitive that has one.
 function support.layout(plan)
   local layout = {}

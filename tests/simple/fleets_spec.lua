@@ -11,17 +11,8 @@ local function layout(...)
   return support.layout(plan(...))
 end
 
-local function rooms(...)
-  local nodes = {}
-  for i, cpu in ipairs({ ... }) do
-    nodes[i] = { name = "n" .. i, capacity = { cpu = cpu } }
-  end
-  return nodes
-end
-
-local function job(id, cpu, running, priority)
-  return { id = id, needs = { cpu = cpu }, running = running, priority = priority }
-end
+local rooms = support.hosts
+local job = support.vm
 
 describe("a group, under a kind of one's own,", function()
   local at_most = { keys = { at_most = "integer", of = "resources" } }

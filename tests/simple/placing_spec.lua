@@ -60,17 +60,8 @@ describe("the simple profile", function()
     assert.same({ "Unknown", "n1" }, { result.resources[1].role, result.resources[1].after[1].node.name })
   end)
 
-  local function rooms(...)
-    local nodes = {}
-    for i, cpu in ipairs({ ... }) do
-      nodes[i] = { name = "n" .. i, capacity = { cpu = cpu } }
-    end
-    return nodes
-  end
-
-  local function job(id, cpu, running, priority)
-    return { id = id, needs = { cpu = cpu }, running = running, priority = priority }
-  end
+  local rooms = support.hosts
+  local job = support.vm
 
   it("puts nothing out for an equal priority", function()
     assert.same({ old = "n1" }, layout({ nodes = rooms(2), resources = { job("new", 2), job("old", 2, "n1") } }))
