@@ -4,13 +4,12 @@ local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
 local candidates = require("roost.analysis.sweep.candidates")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
+local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
-local losses = require("roost.analysis.sweep.losses")
+local survival = require("roost.analysis.check.survival")
 local tree = require("roost.tree")
 
 local sweep = {}
-
-local MOST_TRANSITIONS = 8
 
 --- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
 ---@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
@@ -39,83 +38,16 @@ local MOST_TRANSITIONS = 8
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures with losses, in groups of equal losses
 
---- What all the failures of one sweep share.
----@class roost.Sweeping
----@field options roost.PlanOptions
----@field votes? roost.Votes
----@field baseline roost.Baseline
-
----@param result roost.Result
----@return boolean
-local function is_at_rest(result)
-  for _, fate in ipairs(result.resources) do
-    if fate.change then
-      return false
-    end
-  end
-  for _, fencing in ipairs(result.fenced) do
-    if not fencing.repeated then -- a remote node that stays lost can be fenced in every transition
-      return false
-    end
-  end
-  return true
-end
-
---- What else happens when some nodes leave the cluster, such as the loss of quorum.
----@param sweeping roost.Sweeping
----@param plan roost.Plan
----@param leaving table<string, true>
----@return roost.Event[]
-local function consequences(sweeping, plan, leaving)
-  if not sweeping.votes then
-    return {}
-  end
-  return sweeping.votes.events_after(plan, leaving)
-end
-
---- The next transition. A node that was fenced in this one takes its votes with it.
----@param sweeping roost.Sweeping
----@param result roost.Result
----@param journal boolean
----@return roost.Result
-local function after(sweeping, result, journal)
-  local fenced = {}
-  for _, fencing in ipairs(result.fenced) do
-    fenced[fencing.node.name] = true
-  end
-  local events = consequences(sweeping, result.plan, fenced)
-  local cluster = result.plan.profile:part("next_status")(result)
-  return cluster:plan(tree.with(sweeping.options, { events = events, journal = journal })):outcome()
-end
-
---- Whether a second transition could lose something, after a first that has brought everything back. Stickiness
---- keeps the first one's choices in place, so only a fencing can change them.
----@param result roost.Result
----@return boolean
-local function may_turn_worse(result)
-  return list.any(result.fenced, function(fencing)
-    return fencing.unsettling
-  end)
-end
-
---- The first transition after a failure, and the nodes that have died.
----@param sweeping roost.Sweeping
 ---@param candidate roost.Candidate
----@return roost.Result
----@return table<string, true>
-local function inject(sweeping, candidate)
-  local events, dead = {}, {}
-  for i, name in ipairs(candidate.nodes) do
-    if candidate.resource then
-      events[i] = { fail = candidate.resource, node = name }
-    else
-      events[i] = { lose = name }
-      dead[name] = true
-    end
+---@return roost.Scenario
+local function scenario_of(candidate)
+  if candidate.resource then
+    return { events = { { fail = candidate.resource, node = candidate.nodes[1] } } }
   end
-  local plan = sweeping.baseline.result.plan
-  list.append(events, consequences(sweeping, plan, dead))
-  return plan.cluster:plan(tree.with(sweeping.options, { events = events })):outcome(), dead
+  local events = list.map(candidate.nodes, function(name)
+    return { lose = name }
+  end)
+  return { events = events, dead = candidate.nodes }
 end
 
 ---@param fate roost.Fate
@@ -130,40 +62,31 @@ local function fenced_node(fencing)
   return fencing.node.name
 end
 
---- Only a plan that has a loss to explain is made with the journal on.
----@param sweeping roost.Sweeping
+---@param start roost.Start
+---@param tested string[]  the services
 ---@param candidate roost.Candidate
 ---@return roost.Failure
-local function try(sweeping, candidate)
-  local result, dead = inject(sweeping, candidate)
-  local disturbed, fenced = {}, {}
-  local found, witnesses, is_settled
-  for transition = 1, MOST_TRANSITIONS do
+local function try(start, tested, candidate)
+  local run = follow.failure(start, scenario_of(candidate))
+  local disturbed, fenced, losses = {}, {}, {}
+  for _, result in ipairs(run.results) do
     list.append(disturbed, list.map(result.resources, disturbed_service))
     list.append(fenced, list.map(result.fenced, fenced_node))
-    found, witnesses = losses.between(sweeping.baseline, result, dead)
-    local is_recovered = transition == 1 and not found[1] and not may_turn_worse(result)
-    is_settled = is_recovered or is_at_rest(result)
-    if is_settled or transition == MOST_TRANSITIONS then
-      break
+  end
+  for _, name in ipairs(tested) do
+    local _, loss = survival.of(start, run, name)
+    if loss then
+      loss.reason = survival.reason(start, run, loss)
+      table.insert(losses, loss)
     end
-    result = after(sweeping, result, found[1] ~= nil)
-  end
-
-  if found[1] and not result.plan.journal then
-    result = result.plan.cluster:plan(tree.with(sweeping.options, { journal = true })):outcome()
-    found, witnesses = losses.between(sweeping.baseline, result, dead)
-  end
-  for i, loss in ipairs(found) do
-    loss.reason = require("roost.explain").reason(result, witnesses[i])
   end
 
   local failure = tree.with(candidate) --[[@as roost.Failure]]
-  failure.losses = found
+  failure.losses = losses
   failure.disturbed = list.distinct(disturbed)
   failure.fenced = list.distinct(fenced)
-  failure.quorum = result.quorum
-  failure.settled = is_settled
+  failure.quorum = run.result.quorum
+  failure.settled = run.settled
   return failure
 end
 
@@ -205,17 +128,6 @@ local function one_by_one(count, task)
   return answers
 end
 
---- Votes that were stated are never passed over: a profile that cannot count them is refused.
----@param plan roost.Plan
----@param options roost.SweepOptions
----@return roost.Votes?
-local function votes_of(plan, options)
-  local stated = options.votes or {}
-  if plan.profile:find("votes") or next(stated) or options.device_votes then
-    return plan.profile:part("votes")(plan, stated, options.device_votes)
-  end
-end
-
 --- The types of the options that a sweep has besides a plan's.
 local OPTIONS =
   { only = "string", depth = "number", by = "string", votes = "table", device_votes = "number", map = "function" }
@@ -255,36 +167,20 @@ function sweep.run(cluster, options)
     options = {}
   end
   check_call(cluster, options)
-  local plan_options = {}
-  for name in pairs(PLAN_OPTIONS) do
-    plan_options[name] = options[name]
-  end
-  local first = cluster:plan(plan_options)
-  local sweeping = {
-    options = tree.with(plan_options, { events = false, observer = false, journal = false }),
-    votes = votes_of(first, options),
-  }
-  local result = first:outcome()
-  for _ = 2, MOST_TRANSITIONS do
-    if is_at_rest(result) then
-      break
-    end
-    result = after(sweeping, result, false)
-  end
-  sweeping.baseline = losses.baseline(result)
-
-  local planned = candidates(result, options)
+  local start = follow.start(cluster, options)
+  local tested = list.filter(start.names, function(name)
+    return survival.is_wanted(start, name) and survival.of(start, start, name) == "survives"
+  end)
+  local planned = candidates(start.result, options)
   local failures = (options.map or one_by_one)(#planned, function(number)
-    return try(sweeping, planned[number])
+    return try(start, tested, planned[number])
   end)
   return {
-    release = first.profile.name,
-    quorum = sweeping.votes and sweeping.votes.assumption,
-    at_rest = result.plan == first,
-    warnings = first.warnings,
-    resources = list.map(sweeping.baseline.services, function(service)
-      return service.name
-    end),
+    release = start.first.plan.profile.name,
+    quorum = start.votes and start.votes.assumption,
+    at_rest = start.result == start.first,
+    warnings = start.first.plan.warnings,
+    resources = tested,
     failures = failures,
     findings = grouped(failures),
   }

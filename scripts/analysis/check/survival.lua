@@ -1,8 +1,9 @@
---- What ran before a failure, and does not run afterwards.
+--- Whether a service survives a failure, is lost, or could not be tested, and why.
+local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 
-local losses = {}
+local survival = {}
 
 ---@class roost.Loss
 ---@field resource string  the service
@@ -73,19 +74,6 @@ local function unpromoted_instance(service)
   return meant or waiting[1]
 end
 
----@class roost.Baseline
----@field result roost.Result
----@field services roost.Service[]  those that run
-
----@param result roost.Result
----@return roost.Baseline
-function losses.baseline(result)
-  local running = list.filter(services.of(result), function(service)
-    return service.running > 0 and not (service.fates[1].surplus or service.fates[1].disabled)
-  end)
-  return { result = result, services = running }
-end
-
 ---@param fate roost.Fate  that does not work
 ---@return "failed"|"unknown"|"stopped"
 local function state_of(fate)
@@ -99,35 +87,63 @@ end
 
 --- An instance that is lost with its own node is no loss, unless it was the last. Nor is the connection of a remote
 --- node that is itself the failure.
----@param baseline roost.Baseline
----@param result roost.Result
----@param dead table<string, true>  the nodes that were failed
----@return roost.Loss[]
----@return roost.Resource[]  for each loss, the primitive that shows it
-function losses.between(baseline, result, dead)
-  local absent = absent_nodes(result)
-  local _, named = services.of(result)
-
-  local function runs_too_little(was, is)
-    if is.running >= was.running or (was.fates[1].connects == "remote" and dead[was.name]) then
-      return false
-    end
-    return is.running == 0 or is.running < was.running - gone_with_their_nodes(was, baseline.result, absent)
+---@param start roost.Start
+---@param run roost.Run
+---@param name string
+---@return boolean
+local function runs_too_little(start, run, name)
+  local was, is = start.services[name], run.services[name]
+  if is.running >= was.running or (was.fates[1].connects == "remote" and run.dead[name]) then
+    return false
   end
-
-  local found, witnesses = {}, {}
-  for _, was in ipairs(baseline.services) do
-    local is = named[was.name]
-    if runs_too_little(was, is) then
-      local fate = lost_instance(is, absent)
-      table.insert(found, { resource = was.name, state = state_of(fate), before = was.running, after = is.running })
-      table.insert(witnesses, fate.resource)
-    elseif is.promoted < math.min(was.promoted, is.running) then
-      table.insert(found, { resource = was.name, state = "unpromoted", before = was.promoted, after = is.promoted })
-      table.insert(witnesses, unpromoted_instance(is).resource)
-    end
-  end
-  return found, witnesses
+  return is.running == 0
+    or is.running < was.running - gone_with_their_nodes(was, start.result, absent_nodes(run.result))
 end
 
-return losses
+--- Whether a service is meant to run. One that is disabled on purpose is no service to test.
+---@param start roost.Start
+---@param name string
+---@return boolean
+function survival.is_wanted(start, name)
+  local fate = start.services[name].fates[1]
+  return not (fate.surplus or fate.disabled)
+end
+
+--- The verdict on one service at the end of a run. The start is a run too: the one before any failure.
+---@param start roost.Start
+---@param run roost.Run
+---@param name string
+---@return "survives"|"lost"|"untested"
+---@return roost.Loss?  unless it survives. It has no reason yet: `survival.reason` finds that
+function survival.of(start, run, name)
+  local was, is = start.services[name], run.services[name]
+  if was.running == 0 then
+    return "untested", { resource = name, state = "stopped", before = 0, after = is.running }
+  elseif runs_too_little(start, run, name) then
+    local state = state_of(lost_instance(is, absent_nodes(run.result)))
+    return "lost", { resource = name, state = state, before = was.running, after = is.running }
+  elseif is.promoted < math.min(was.promoted, is.running) then
+    return "lost", { resource = name, state = "unpromoted", before = was.promoted, after = is.promoted }
+  end
+  return "survives"
+end
+
+--- Why a service did not survive, in words. This costs one more plan for each run.
+---@param start roost.Start
+---@param run roost.Run
+---@param loss roost.Loss
+---@return string
+function survival.reason(start, run, loss)
+  local result = follow.with_journal(start, run)
+  local _, named = services.of(result)
+  local service = named[loss.resource]
+  local fate
+  if loss.state == "unpromoted" then
+    fate = unpromoted_instance(service)
+  else
+    fate = lost_instance(service, absent_nodes(result))
+  end
+  return require("roost.explain").reason(result, fate.resource)
+end
+
+return survival
