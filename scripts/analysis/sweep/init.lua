@@ -1,18 +1,16 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
 local Cluster = require("roost.cluster")
 local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
-local candidates = require("roost.analysis.sweep.candidates")
+local engine = require("roost.analysis.check.engine")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local scenarios = require("roost.analysis.check.scenarios")
 local survival = require("roost.analysis.check.survival")
 local tree = require("roost.tree")
 
 local sweep = {}
-
---- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
----@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
 
 ---@class roost.SweepOptions: roost.PlanOptions
 ---@field only? "nodes"|"resources"
@@ -38,18 +36,6 @@ local sweep = {}
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures with losses, in groups of equal losses
 
----@param candidate roost.Candidate
----@return roost.Scenario
-local function scenario_of(candidate)
-  if candidate.resource then
-    return { events = { { fail = candidate.resource, node = candidate.nodes[1] } } }
-  end
-  local events = list.map(candidate.nodes, function(name)
-    return { lose = name }
-  end)
-  return { events = events, dead = candidate.nodes }
-end
-
 ---@param fate roost.Fate
 ---@return string?
 local function disturbed_service(fate)
@@ -64,10 +50,10 @@ end
 
 ---@param start roost.Start
 ---@param tested string[]  the services
----@param candidate roost.Candidate
+---@param scenario roost.NamedScenario
+---@param run roost.Run
 ---@return roost.Failure
-local function try(start, tested, candidate)
-  local run = follow.failure(start, scenario_of(candidate))
+local function failure_of(start, tested, scenario, run)
   local disturbed, fenced, losses = {}, {}, {}
   for _, result in ipairs(run.results) do
     list.append(disturbed, list.map(result.resources, disturbed_service))
@@ -81,7 +67,7 @@ local function try(start, tested, candidate)
     end
   end
 
-  local failure = tree.with(candidate) --[[@as roost.Failure]]
+  local failure = scenarios.candidate(scenario) --[[@as roost.Failure]]
   failure.losses = losses
   failure.disturbed = list.distinct(disturbed)
   failure.fenced = list.distinct(fenced)
@@ -119,15 +105,6 @@ local function grouped(failures)
   return groups
 end
 
----@type roost.Map
-local function one_by_one(count, task)
-  local answers = {}
-  for number = 1, count do
-    answers[number] = task(number)
-  end
-  return answers
-end
-
 --- The types of the options that a sweep has besides a plan's.
 local OPTIONS =
   { only = "string", depth = "number", by = "string", votes = "table", device_votes = "number", map = "function" }
@@ -159,6 +136,20 @@ local function check_call(cluster, options)
   end
 end
 
+---@param options roost.SweepOptions
+---@return roost.After
+local function after_of(options)
+  local after = {}
+  if options.only ~= "resources" then
+    after.nodes = options.depth or 1
+    after.by = options.by
+  end
+  if options.only ~= "nodes" then
+    after.resources = 1
+  end
+  return after
+end
+
 ---@param cluster roost.Cluster
 ---@param options? roost.SweepOptions
 ---@return roost.Sweep
@@ -171,10 +162,13 @@ function sweep.run(cluster, options)
   local tested = list.filter(start.names, function(name)
     return survival.is_wanted(start, name) and survival.of(start, start, name) == "survives"
   end)
-  local planned = candidates(start.result, options)
-  local failures = (options.map or one_by_one)(#planned, function(number)
-    return try(start, tested, planned[number])
-  end)
+  local every_service_survives = {
+    scenarios = scenarios.of(start, after_of(options)),
+    judge = function(endings, scenario)
+      return failure_of(start, tested, scenario, endings[1][1].run)
+    end,
+  }
+  local failures = engine.run(start, { every_service_survives }, options.map)[1]
   return {
     release = start.first.plan.profile.name,
     quorum = start.votes and start.votes.assumption,

@@ -1,0 +1,81 @@
+--- The one loop over scenarios. Each is followed once, however many expectations name it.
+local follow = require("roost.analysis.check.follow")
+local scenarios = require("roost.analysis.check.scenarios")
+
+local engine = {}
+
+--- Gives `task(1)` to `task(count)`, each of which is a table of plain data.
+---@alias roost.Map fun(count: integer, task: fun(number: integer): table): table[]
+
+--- Nodes that act as one cluster.
+---@class roost.ClusterSide
+---@field run roost.Run
+---@field events roost.Event[]  that have set the run off
+---@field nodes? string[]  of one side of a split
+---@field beyond? table<string, true>  the cluster nodes that are not on this side
+
+--- One way in which a scenario can end: the whole cluster, or the sides of a split that are still alive.
+---@alias roost.Ending roost.ClusterSide[]
+
+--- An expectation, as the engine takes it. What `judge` gives must be plain data.
+---@class roost.Trial
+---@field scenarios roost.NamedScenario[]
+---@field judge fun(endings: roost.Ending[], scenario: roost.NamedScenario): any
+
+---@type roost.Map
+local function one_by_one(count, task)
+  local answers = {}
+  for number = 1, count do
+    answers[number] = task(number)
+  end
+  return answers
+end
+
+--- Only a split has more than one ending.
+---@param start roost.Start
+---@param scenario roost.NamedScenario
+---@return roost.Ending[]
+function engine.endings(start, scenario)
+  if scenario.kind == "none" then
+    return { { { run = start, events = {} } } }
+  end
+  return { { { run = follow.failure(start, scenario), events = scenario.events } } }
+end
+
+--- For each trial, what it makes of each of its scenarios.
+---@param start roost.Start
+---@param trials roost.Trial[]
+---@param map? roost.Map  by default, one scenario after the other in this process
+---@return any[][]
+function engine.run(start, trials, map)
+  local tasks, by_key, judged = {}, {}, {}
+  for number, trial in ipairs(trials) do
+    judged[number] = {}
+    for position, scenario in ipairs(trial.scenarios) do
+      local key = scenarios.key(scenario)
+      if not by_key[key] then
+        by_key[key] = { scenario = scenario }
+        table.insert(tasks, by_key[key])
+      end
+      table.insert(by_key[key], { trial = number, position = position })
+    end
+  end
+
+  local answers = (map or one_by_one)(#tasks, function(number)
+    local task, answer = tasks[number], {}
+    local endings = engine.endings(start, task.scenario)
+    for i, asker in ipairs(task) do
+      answer[i] = trials[asker.trial].judge(endings, task.scenario)
+    end
+    return answer
+  end)
+
+  for number, task in ipairs(tasks) do
+    for i, asker in ipairs(task) do
+      judged[asker.trial][asker.position] = answers[number][i]
+    end
+  end
+  return judged
+end
+
+return engine

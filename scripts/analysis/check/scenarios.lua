@@ -1,0 +1,256 @@
+--- The scenarios that an `after` names, on a cluster at rest.
+local fault = require("roost.fault")
+local list = require("roost.list")
+local services = require("roost.analysis.services")
+
+local scenarios = {}
+
+local MOST = 100000
+local NODE_KINDS = { remote = "remote", guest = "guest", bundle = "guest" }
+local IS_DEADLY = { "lose", "node_fail", "node_down" }
+
+---@class roost.After
+---@field nodes? integer  how many fail together, at most
+---@field by? string  a node attribute: the nodes with one value of it fail as one
+---@field standby? integer
+---@field resources? integer
+---@field splits? true
+---@field events? roost.Event[]
+
+---@class roost.Candidate
+---@field kind "none"|"node"|"remote"|"guest"|"nodes"|"standby"|"resource"|"resources"|"split"|"events"
+---@field name string  no other of its kind has it
+---@field nodes string[]  those that fail or go into standby, those on which resources fail, or a split's smaller side
+---@field resource? string
+
+---@class roost.NamedScenario: roost.Candidate, roost.Scenario
+---@field size integer  how much goes wrong in it
+---@field others? string[]  the other side of a split
+
+--- The cluster as it is.
+---@type roost.NamedScenario
+scenarios.NONE = { kind = "none", name = "no failure", nodes = {}, events = {}, size = 0 }
+
+---@param count number
+local function check_count(count)
+  if count > MOST then
+    local text = count < 1e15 and ("%.0f"):format(count) or "countless"
+    fault.raise("usage", ("that makes %s scenarios, and more than %d are not tried"):format(text, MOST))
+  end
+end
+
+--- Every set of up to so many items: each alone, then in twos, and so on.
+---@generic T
+---@param items T[]
+---@param most integer
+---@return T[][]
+local function sets_of(items, most)
+  local count, of_size = 0.0, 1.0
+  for size = 1, math.min(most, #items) do
+    of_size = of_size * (#items - size + 1) / size
+    count = count + of_size
+  end
+  check_count(count)
+
+  local sets, last = { {} }, { 0 }
+  for i, set in ipairs(sets) do -- it grows on the way
+    if #set < most then
+      for position = last[i] + 1, #items do
+        table.insert(sets, list.join(set, { items[position] }))
+        table.insert(last, position)
+      end
+    end
+  end
+  return table.move(sets, 2, #sets, 1, {})
+end
+
+--- Each scenario alone, and up to so many of them at once.
+---@param singles roost.NamedScenario[]
+---@param most integer
+---@param kind string  of one that is made of several
+---@return roost.NamedScenario[]
+local function combined(singles, most, kind)
+  return list.map(sets_of(singles, most), function(set)
+    if not set[2] then
+      return set[1]
+    end
+    local names, whole = {}, { kind = kind, nodes = {}, events = {}, dead = {}, size = 0 }
+    for i, part in ipairs(set) do
+      names[i] = part.name
+      whole.size = whole.size + part.size
+      list.append(whole.nodes, part.nodes)
+      list.append(whole.events, part.events)
+      list.append(whole.dead, part.dead or list.NONE)
+    end
+    whole.name = table.concat(names, " + ")
+    whole.nodes = list.distinct(whole.nodes)
+    return whole
+  end)
+end
+
+---@param plan roost.Plan
+---@param attribute string
+local function check_attribute(plan, attribute)
+  local known = {}
+  for _, node in ipairs(plan.nodes) do
+    if node.attributes[attribute] then
+      return
+    end
+    list.append(known, list.sorted_keys(node.attributes))
+  end
+  fault.raise("usage", fault.unknown("node attribute", attribute, known))
+end
+
+--- What fails as one: each node that is up, or all of them that have the same value of an attribute.
+---@param result roost.Result
+---@param attribute string?
+---@return roost.NamedScenario[]
+local function domains_of(result, attribute)
+  local domains, by_value = {}, {}
+  for _, node in ipairs(result.plan.nodes) do
+    local fate, value = result.nodes[node], node.attributes[attribute]
+    if fate.up and value then
+      local key = value:lower()
+      if not by_value[key] then
+        by_value[key] = { kind = "nodes", name = attribute .. "=" .. value, nodes = {} }
+        table.insert(domains, by_value[key])
+      end
+      table.insert(by_value[key].nodes, node.name)
+    elseif fate.up then
+      table.insert(domains, { kind = NODE_KINDS[fate.kind] or "node", name = node.name, nodes = { node.name } })
+    end
+  end
+  for _, domain in ipairs(domains) do
+    domain.dead = domain.nodes
+    domain.size = #domain.nodes
+    domain.events = list.map(domain.nodes, function(name)
+      return { lose = name }
+    end)
+  end
+  return domains
+end
+
+--- A bundle's nodes are left out, since nobody puts those in standby.
+---@param result roost.Result
+---@return roost.NamedScenario[]
+local function standbys_of(result)
+  return list.map(result.plan.nodes, function(node)
+    local fate, name = result.nodes[node], node.name
+    if fate.up and fate.state ~= "standby" and fate.kind ~= "bundle" then
+      return { kind = "standby", name = name, nodes = { name }, events = { { standby = name } }, size = 1 }
+    end
+  end)
+end
+
+--- A guest's connection is left out, since to fail that is to fail the guest.
+---@param fate roost.Fate
+---@return roost.NamedScenario?
+local function resource_failure(fate)
+  local primitive, node = fate.resource, fate.node
+  if fate.surplus or fate.connects == "guest" then
+    return nil
+  elseif node and services.works(fate) and list.find(primitive.active, node) then
+    return {
+      kind = "resource",
+      name = ("%s on %s"):format(services.label(fate), node.name),
+      nodes = { node.name },
+      resource = primitive.id,
+      events = { { fail = primitive.id, node = node.name } },
+      size = 1,
+    }
+  end
+end
+
+--- Each way to part the cluster nodes in two, once.
+---@param result roost.Result
+---@return roost.NamedScenario[]
+local function splits_of(result)
+  local members = list.map(result.plan.nodes, function(node)
+    local fate = result.nodes[node]
+    return fate.up and not fate.kind and node.name
+  end)
+  check_count(2 ^ (#members - 1) - 1)
+  local splits = {}
+  for _, side in ipairs(sets_of(members, #members // 2)) do
+    if 2 * #side < #members or side[1] == members[1] then
+      local others = list.filter(members, function(name)
+        return not list.find(side, name)
+      end)
+      local name = table.concat(side, " + ") .. " | " .. table.concat(others, " + ")
+      table.insert(splits, { kind = "split", name = name, nodes = side, others = others, events = {}, size = #side })
+    end
+  end
+  return splits
+end
+
+--- An event that the profile would only warn of is most likely misspelt, and then nothing would be tested.
+---@param start roost.Start
+---@param events roost.Event[]
+---@return roost.NamedScenario
+local function given_events(start, events)
+  local plan = start.result.plan
+  local options = require("roost.tree").with(start.options, { events = events })
+  local _, warnings = require("roost.events").apply(plan.cluster, plan.profile, options)
+  if warnings[1] then
+    fault.raise("usage", warnings[1].message)
+  end
+  local phrases, dead = {}, {}
+  for i, event in ipairs(events) do
+    phrases[i] = "then"
+    if event ~= "then" then
+      local fields = list.map(list.sorted_keys(event), function(key)
+        return ("%s=%s"):format(key, event[key])
+      end)
+      phrases[i] = table.concat(fields, " ")
+      for _, key in ipairs(IS_DEADLY) do
+        list.append(dead, { event[key] })
+      end
+    end
+  end
+  local name = table.concat(phrases, ", ")
+  return { kind = "events", name = name, nodes = dead, dead = dead, events = events, size = #events }
+end
+
+--- Each key of `after` adds its own scenarios.
+---@param start roost.Start
+---@param after roost.After
+---@return roost.NamedScenario[]
+function scenarios.of(start, after)
+  local result, found = start.result, {}
+  if after.by then
+    check_attribute(result.plan, after.by)
+  end
+  if after.nodes or after.by then
+    list.append(found, combined(domains_of(result, after.by), after.nodes or 1, "nodes"))
+  end
+  if after.standby then
+    list.append(found, combined(standbys_of(result), after.standby, "standby"))
+  end
+  if after.resources then
+    list.append(found, combined(list.map(result.resources, resource_failure), after.resources, "resources"))
+  end
+  if after.splits then
+    result.plan.profile:part("votes")
+    list.append(found, splits_of(result))
+  end
+  if after.events then
+    table.insert(found, given_events(start, after.events))
+  end
+  return found
+end
+
+--- What an answer says of a scenario, in a new table.
+---@param scenario roost.NamedScenario
+---@return roost.Candidate
+function scenarios.candidate(scenario)
+  return { kind = scenario.kind, name = scenario.name, nodes = scenario.nodes, resource = scenario.resource }
+end
+
+--- A text that only equal scenarios share.
+---@param scenario roost.NamedScenario
+---@return string
+function scenarios.key(scenario)
+  return ("%s\0%s\0%s"):format(scenario.kind, scenario.name, scenario.resource or "")
+end
+
+return scenarios
