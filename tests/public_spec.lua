@@ -10,6 +10,7 @@ local PUBLIC = {
   ["roost.lint"] = true,
   ["roost.simple"] = true,
   ["roost.text"] = true,
+  ["roost.text.corosync"] = true,
   ["roost.text.crm"] = true,
   ["roost.text.pcs"] = true,
   ["roost.tree"] = true,

@@ -3,6 +3,7 @@ local Cluster = require("roost.cluster")
 local Profile = require("roost.profile")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
+local list = require("roost.list")
 
 local calls = {}
 
@@ -15,7 +16,28 @@ calls.PLAN_OPTIONS = {
   policies = "table",
   journal = "boolean",
   observer = "table",
+  corosync = "table",
+  votes = "table",
+  device_votes = "number",
 }
+
+---@param value? number
+---@param what string
+local function check_count(value, what)
+  if value and (math.tointeger(value) or -1) < 0 then
+    fault.raise("usage", ("%s must be a whole number from 0 up, not %s"):format(what, value))
+  end
+end
+
+---@param options roost.PlanOptions
+local function check_votes(options)
+  local votes = options.votes or {}
+  expect.map(votes, "number", "votes")
+  for _, node in ipairs(list.sorted_keys(votes)) do
+    check_count(votes[node], "votes." .. node)
+  end
+  check_count(options.device_votes, "device_votes")
+end
 
 ---@param cluster any
 ---@param options any
@@ -29,6 +51,7 @@ function calls.plan(cluster, options)
   end
   expect.list(options.events or {}, "the option events of cluster:plan")
   expect.list(options.policies or {}, "the option policies of cluster:plan")
+  check_votes(options)
 end
 
 ---@param options any
@@ -41,6 +64,7 @@ function calls.engine(options)
   end
   expect.list(options.events or {}, "the option events of roost.engine")
   expect.list(options.policies or {}, "the option policies of roost.engine")
+  check_votes(options)
 end
 
 ---@param definition any

@@ -18,6 +18,7 @@ local tree = require("roost.tree")
 ---@field format? string  the kind of input
 ---@field text? string  the input itself, if that was asked for
 ---@field own_constraints? roost.OwnConstraint[]  beside a tree: those of a description that the tree cannot say
+---@field corosync? roost.Corosync  the votes, if the input holds them
 ---@field read_at integer  the wall clock, fixed so that all plans agree on it
 ---@field memo table<any, any>  what profiles have worked out from a table, for as long as that table lives
 ---@field scripts roost.ClusterScripts
@@ -49,6 +50,7 @@ function Cluster.new(input, scripts)
     format = input.format,
     text = input.text,
     is_literal = input.is_literal,
+    corosync = input.corosync,
     scripts = scripts,
     read_at = os.time(),
     memo = setmetatable({}, { __mode = "k" }),
@@ -78,6 +80,9 @@ end
 ---@field policies? roost.Policy[]
 ---@field journal? boolean  record the cause of every score
 ---@field observer? roost.Observer
+---@field corosync? roost.Corosync  how quorum is counted, in place of what the cluster's input says
+---@field votes? table<string, integer>  of some nodes, whatever corosync's settings say
+---@field device_votes? integer  likewise, of a quorum device
 
 --- The types of those options that need no closer look.
 local PLAIN_OPTIONS = { release = "string", now = "string", journal = "boolean", observer = "table" }
@@ -139,6 +144,9 @@ function Cluster:plan(options)
   end
   for _, warning in ipairs(warnings) do
     plan:warn(warning.message, warning.about)
+  end
+  if options.corosync or options.device_votes or (options.votes and next(options.votes)) then
+    profile:part("votes").check(plan) -- votes that were stated are never passed over
   end
   profile:run(plan)
   local check_heeded = plan.before_events and profile:part("events").check_heeded

@@ -15,8 +15,8 @@ local READERS = {
     return require("roost.cib.input").xml(...)
   end,
   shell = function(format, text, name)
-    local root, notes = require("roost.text." .. format).parse(text, name)
-    return require("roost.cib.input").finish(root, name, notes), notes
+    local root, notes, corosync = require("roost.text." .. format).parse(text, name)
+    return require("roost.cib.input").finish(root, name, notes), notes, corosync
   end,
   shell_of = function(head)
     return require("roost.text").kind(head)

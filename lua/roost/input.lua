@@ -18,6 +18,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field name string
 ---@field format roost.InputFormat
 ---@field notes string[]  what was assumed
+---@field corosync? roost.Corosync
 ---@field is_literal? boolean
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML
 
@@ -25,7 +26,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 --- `literal` asks that nothing be assumed of a file which its own tools can read.
 ---@class roost.Readers
 ---@field xml fun(source: string|roost.Stream, name: string, line: integer, literal: boolean): roost.Element, string[]
----@field shell fun(format: string, text: string, name: string): roost.Element, string[]
+---@field shell fun(format: string, text: string, name: string): roost.Element, string[], roost.Corosync?
 ---@field shell_of fun(head: string): roost.InputFormat?  which shell has printed some text, if any
 
 local MIB = 1024 * 1024
@@ -101,7 +102,7 @@ local function read_stream(source, name, options, readers)
     elseif format == "json" then
       result.description = require("roost.description").adopt(require("roost.description.json").parse(text, name), name)
     else
-      result.root, result.notes = readers.shell(format, text, name)
+      result.root, result.notes, result.corosync = readers.shell(format, text, name)
     end
   end
   if options.keep_text then
@@ -111,16 +112,32 @@ local function read_stream(source, name, options, readers)
 end
 
 ---@param path string  "-" is standard input
----@param options roost.InputOptions?
----@param readers roost.Readers
----@return roost.Input
-function input.read(path, options, readers)
+---@return roost.Stream
+---@return string name
+local function open(path)
   local name, file = path, path ---@type string, string?
   if path == "-" then
     name, file = "(standard input)", nil
   end
-  local stream <close> = check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE))
+  return check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE)), name
+end
+
+---@param path string
+---@param options roost.InputOptions?
+---@param readers roost.Readers
+---@return roost.Input
+function input.read(path, options, readers)
+  local stream <close>, name = open(path)
   return read_stream(stream, name, options or {}, readers)
+end
+
+--- The text of a file that goes with a cluster.
+---@param path string
+---@return string text
+---@return string name
+function input.text(path)
+  local stream <close>, name = open(path)
+  return read_whole(decoded(stream, name), name, MAX_TEXT_SIZE, "input that is not XML"), name
 end
 
 ---@param text string  whatever a file may hold

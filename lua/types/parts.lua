@@ -84,12 +84,25 @@
 ---@field fencing fun(cause: roost.ActionCause): string?  such as "its connection is lost"
 ---@field stall? fun(stall: roost.Stall): string  which actions wait for ever, and for what
 
---- The part `votes`. Without it, a sweep counts no quorum. `stated` has the nodes that do not have one vote.
----@alias roost.VoteCounter fun(plan: roost.Plan, stated: table<string, integer>, device?: integer): roost.Votes
-
+--- The part `votes`. A profile that has it counts quorum by itself, in its parts `events` and `next_status`, by the
+--- plan's options `corosync`, `votes` and `device_votes`. A caller only says which nodes fail, or gives one event
+--- `{ cut_off = NAME }` for each node that is alive on the other side of a split.
 ---@class roost.Votes
----@field assumption string  what was assumed, in sentences
----@field events_after fun(plan: roost.Plan, leaving: table<string, true>): roost.Event[]  what the nodes' loss sets off
+---@field check fun(plan: roost.Plan)  raises an error if those options do not fit the cluster
+---@field assumption fun(plan: roost.Plan): string  how quorum is counted, in sentences
+---@field loss fun(plan: roost.Plan): roost.QuorumLoss?  if a count on the way to this plan has left it without quorum
+---@field partitions roost.SplitCount
+
+--- Whether each of two lists of nodes would have quorum if the network split between them. Both can, with `two_node`.
+--- A node that is in neither list has crashed.
+---@alias roost.SplitCount fun(plan: roost.Plan, side: string[], other_side: string[]): boolean, boolean
+
+---@class roost.QuorumLoss
+---@field present integer  votes
+---@field expected integer
+---@field needed integer
+---@field reason string  a clause, such as "1 of 3 votes is present"
+---@field assumption string  in sentences
 
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.
 ---@class roost.Reporter

@@ -17,7 +17,7 @@ local options = {}
 ---@field alias_of? string  the option that this is a second name for
 ---@field event? roost.EventKind|"then"  the event that it stands for
 
----@alias roost.SharedOption "release"|"profile"|"set-datetime"|"live"|"trust"|"policy"|"events"
+---@alias roost.SharedOption "release"|"profile"|"set-datetime"|"live"|"trust"|"policy"|"events"|"votes"
 
 ---@type table<string, roost.Option>
 local SHARED = {
@@ -96,6 +96,8 @@ function options.of(verb, chosen)
   for _, name in ipairs(verb.shared or list.NONE) do
     if name == "events" then
       add_events(all, chosen)
+    elseif name == "votes" then
+      list.append(all, require("roost.cli.votes").OPTIONS)
     elseif name == "profile" then
       list.append(all, { SHARED.profile, SHARED.scripts })
     else

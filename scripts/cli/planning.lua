@@ -34,6 +34,9 @@ function planning.options(arguments)
   if arguments.events[1] then
     options.events = arguments.events
   end
+  if arguments.votes then
+    require("roost.cli.votes").add(options, arguments)
+  end
   for i, spec in ipairs(arguments.policy or {}) do
     local policy = roost.policy(spec, { trust = arguments.trust })
     options.policies = options.policies or {}

@@ -77,7 +77,7 @@ local PARTS = {
   simulated = module("result.simulated"),
   timeline = module("timeline"),
   together = module("policies.together"),
-  votes = module("votes"),
+  votes = module("quorum"),
 }
 
 ---@type table<roost.Release, roost.Profile>

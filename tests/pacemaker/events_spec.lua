@@ -60,8 +60,10 @@ describe("node events", function()
     assert.matches("joins as a new one", tostring(plan.warnings[1]))
   end)
 
-  it("never recount quorum, but take it as given", function()
-    assert.equal("move n3 Started", fate(cluster(db()), { { node_fail = "n1" }, { node_fail = "n2" } }))
+  it("recount quorum, unless it is given", function()
+    local n1, n2 = { node_fail = "n1" }, { node_fail = "n2" }
+    assert.equal("stay - Unknown", fate(cluster(db()), { n1, n2 }))
+    assert.equal("move n3 Started", fate(cluster(db()), { n1, n2, { quorum = true } }))
     assert.equal("stop - Stopped", fate(cluster(db()), { { quorum = false } }))
   end)
 

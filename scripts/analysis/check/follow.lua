@@ -42,30 +42,13 @@ local function is_at_rest(result)
   return true
 end
 
---- What else happens when some nodes leave the cluster, such as the loss of quorum.
----@param start roost.Start
----@param plan roost.Plan
----@param leaving table<string, true>
----@return roost.Event[]
-local function consequences(start, plan, leaving)
-  if not start.votes then
-    return {}
-  end
-  return start.votes.events_after(plan, leaving)
-end
-
---- The next transition. A node that was fenced in this one takes its votes with it.
+--- The next transition.
 ---@param start roost.Start
 ---@param result roost.Result
 ---@return roost.Result
 local function after(start, result)
-  local fenced = {}
-  for _, fencing in ipairs(result.fenced) do
-    fenced[fencing.node.name] = true
-  end
-  local events = consequences(start, result.plan, fenced)
   local cluster = result.plan.profile:part("next_status")(result)
-  return cluster:plan(tree.with(start.options, { events = events })):outcome()
+  return cluster:plan(start.options):outcome()
 end
 
 ---@param start roost.Start
@@ -82,17 +65,6 @@ local function run_from(start, result, dead)
   return { results = results, result = result, settled = is_at_rest(result), dead = dead, services = named }
 end
 
---- Votes that were stated are never passed over: a profile that cannot count them is refused.
----@param plan roost.Plan
----@param options roost.SweepOptions
----@return roost.Votes?
-local function votes_of(plan, options)
-  local stated = options.votes or {}
-  if plan.profile:find("votes") or next(stated) or options.device_votes then
-    return plan.profile:part("votes")(plan, stated, options.device_votes)
-  end
-end
-
 --- The cluster at rest before any failure.
 ---@param cluster roost.Cluster
 ---@param options roost.SweepOptions
@@ -102,11 +74,12 @@ function follow.start(cluster, options)
   for name in pairs(PLAN_OPTIONS) do
     plan_options[name] = options[name]
   end
+  plan_options.votes = options.votes or {} -- so they are counted even if the cluster was read as crm_simulate reads it
   local plan = cluster:plan(plan_options)
   local start = {
     first = plan:outcome(),
     options = tree.with(plan_options, { events = false, observer = false, journal = false }),
-    votes = votes_of(plan, options),
+    votes = plan.profile:find("votes"),
   } ---@type any
   start = tree.with(start, run_from(start, start.first, {}))
   start.names = list.map(services.of(start.result), function(service)
@@ -124,8 +97,7 @@ function follow.failure(start, scenario)
   for _, name in ipairs(scenario.dead or list.NONE) do
     dead[name] = true
   end
-  local events = list.join(scenario.events, consequences(start, plan, dead))
-  return run_from(start, plan.cluster:plan(tree.with(start.options, { events = events })):outcome(), dead)
+  return run_from(start, plan.cluster:plan(tree.with(start.options, { events = scenario.events })):outcome(), dead)
 end
 
 ---@type table<roost.Run, roost.Result>

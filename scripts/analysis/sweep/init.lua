@@ -16,8 +16,6 @@ local sweep = {}
 ---@field only? "nodes"|"resources"
 ---@field depth? integer  how many nodes fail together, at most
 ---@field by? string  a node attribute: the nodes with one value of it fail as one
----@field votes? table<string, integer>  of the nodes that do not have one
----@field device_votes? integer
 ---@field map? roost.Map  by default, one failure after the other in this process
 
 ---@class roost.Failure: roost.Candidate
@@ -106,8 +104,7 @@ local function grouped(failures)
 end
 
 --- The types of the options that a sweep has besides a plan's.
-local OPTIONS =
-  { only = "string", depth = "number", by = "string", votes = "table", device_votes = "number", map = "function" }
+local OPTIONS = { only = "string", depth = "number", by = "string", map = "function" }
 
 ---@param value any
 ---@param least integer
@@ -126,11 +123,6 @@ local function check_call(cluster, options)
   end
   expect.options(options, tree.with(PLAN_OPTIONS, OPTIONS), "sweep.run")
   check_count(options.depth, 1, "the depth of a sweep")
-  check_count(options.device_votes, 0, "device_votes")
-  expect.map(options.votes or {}, "number", "votes")
-  for _, node in ipairs(list.sorted_keys(options.votes or {})) do
-    check_count(options.votes[node], 0, "votes." .. node)
-  end
   if options.only and options.only ~= "nodes" and options.only ~= "resources" then
     fault.raise("usage", ('a sweep is only of "nodes" or of "resources", not of "%s"'):format(options.only))
   end
@@ -171,7 +163,7 @@ function sweep.run(cluster, options)
   local failures = engine.run(start, { every_service_survives }, options.map)[1]
   return {
     release = start.first.plan.profile.name,
-    quorum = start.votes and start.votes.assumption,
+    quorum = start.votes and start.votes.assumption(start.first.plan),
     at_rest = start.result == start.first,
     warnings = start.first.plan.warnings,
     resources = tested,

@@ -44,7 +44,7 @@ return {
   description = "The formats summary and dot are the Transition Summary and the graph of crm_simulate.",
   operands = { "FILE" },
   options = { { name = "as-simulated", help = "take every file's passwords as masked, as crm_simulate does" } },
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = document,
   formats = formats,

@@ -99,7 +99,7 @@ return {
     { name = "from-policy", value = "POLICY", repeatable = true, help = "apply a policy to the first side" },
     { name = "sweep", help = "also compare what each failure loses" },
   }, sweeping.OPTIONS),
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   formats = { text = text },
 }

@@ -24,7 +24,7 @@ return {
     { name = "node", short = "n", value = "NODE", help = "ask why it is not on this node" },
     { name = "brief", help = "print only the answer" },
   },
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = format.document,
   formats = { text = text },

@@ -46,7 +46,7 @@ return {
     { name = "ignore", value = "CHECK[:ID]", repeatable = true, help = "leave out a check, or its findings on one id" },
     { name = "all", help = "print every finding, not only the first five of each check" },
   },
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = document,
   formats = { text = text },

@@ -44,7 +44,7 @@ return {
   description = "What has a node but cannot start, stop or be promoted is shown as it will be, with the cause.",
   operands = { "FILE" },
   options = { { name = "as-simulated", help = "list the final state as crm_simulate -S reports it, with its quirks" } },
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = document,
   formats = { text = text },

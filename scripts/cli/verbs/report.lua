@@ -49,7 +49,7 @@ return {
   description = "The page works offline and holds no parameter of any agent, so it can be attached to a ticket.",
   operands = { "FILE" },
   options = list.join({ { name = "no-sweep", help = "do not try any failures" } }, sweeping.OPTIONS),
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   formats = { html = html },
   default_format = "html",

@@ -25,7 +25,7 @@ return {
     .. "the votes. The exit status is 1 if anything is lost.",
   operands = { "FILE" },
   options = sweeping.OPTIONS,
-  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "events" },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = format.document,
   formats = { text = text },

@@ -10,6 +10,7 @@ local tree = require("roost.tree")
 ---@field cluster roost.Cluster
 ---@field options roost.PlanOptions
 ---@field own_constraints? roost.OwnConstraint[]
+---@field quorum_memory? roost.QuorumMemory  if the votes have been counted again
 ---@field root roost.Element
 ---@field opened table<roost.Element, true>
 ---@field warnings roost.EarlyWarning[]
@@ -277,9 +278,20 @@ function Draft:only_node(id)
   return found[1]
 end
 
+--- `crm_simulate` counts no votes. Nor does a cluster that was read as it reads one, unless the options give them.
+---@return boolean
+function Draft:counts_votes()
+  local options = self.options
+  if options.corosync or options.votes or options.device_votes then
+    return true
+  end
+  return not self.cluster.is_literal
+end
+
 ---@return roost.Cluster
 function Draft:finish()
-  local edited = self.cluster:edited(self.root)
+  local edited = self.cluster:edited(self.root) --[[@as roost.pacemaker.Cluster]]
+  edited.quorum_memory = self.quorum_memory or edited.quorum_memory
   edited.own_constraints = self.own_constraints
   return edited
 end

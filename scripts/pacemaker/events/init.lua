@@ -4,6 +4,7 @@ local events = {}
 
 ---@class roost.pacemaker.EventKind: roost.EventKind
 ---@field file "membership"|"settings"|"failures"|"constraints"  beside this one, with a function of the event's name
+---@field changes_votes? true  quorum is counted again after it
 
 local ANY_NODE = { node = "optional" }
 local NODE_AND_ROLE = { node = "optional", role = "optional" }
@@ -13,13 +14,17 @@ local NODE_AND_VALUE = { node = "needed", value = "optional" }
 ---@type roost.pacemaker.EventKind[]
 -- stylua: ignore
 events.kinds = {
-  { name = "quorum", file = "membership", short = "q", form = "BOOLEAN", help = "whether there is quorum" },
+  { name = "quorum", file = "membership", short = "q", form = "BOOLEAN", changes_votes = true,
+    help = "whether there is quorum" },
   { name = "watchdog", file = "settings", short = "w", form = "BOOLEAN", help = "whether there is a watchdog" },
-  { name = "node_up", file = "membership", short = "u", form = "NODE", help = "the node joins" },
-  { name = "node_down", file = "membership", short = "d", form = "NODE",
+  { name = "node_up", file = "membership", short = "u", form = "NODE", changes_votes = true, help = "the node joins" },
+  { name = "node_down", file = "membership", short = "d", form = "NODE", changes_votes = true,
     help = "the node has been fenced or shut down" },
-  { name = "node_fail", file = "membership", short = "f", form = "NODE", help = "the node crashes" },
-  { name = "lose", file = "membership" },
+  { name = "cut_off", file = "membership", form = "NODE", changes_votes = true,
+    help = "the network splits: the node is alive, but the others cannot see it" },
+  { name = "node_fail", file = "membership", short = "f", form = "NODE", changes_votes = true,
+    help = "the node crashes" },
+  { name = "lose", file = "membership", changes_votes = true },
   { name = "ticket_grant", file = "membership", short = "g", form = "TICKET", help = "grant the ticket" },
   { name = "ticket_revoke", file = "membership", short = "r", form = "TICKET", help = "revoke the ticket" },
   { name = "ticket_standby", file = "membership", short = "b", form = "TICKET", help = "put the ticket in standby" },
@@ -58,9 +63,14 @@ events.kinds = {
 ---@return roost.EarlyWarning[] warnings
 function events.apply(cluster, happening, options)
   local draft = require("roost.pacemaker.events.draft").new(cluster, options)
+  local changes_votes = false
   for _, event in ipairs(happening) do
     local kind = event.kind --[[@as roost.pacemaker.EventKind]]
     require("roost.pacemaker.events." .. kind.file)[kind.name](draft, event.subject, event)
+    changes_votes = changes_votes or kind.changes_votes == true
+  end
+  if changes_votes and draft:counts_votes() then
+    require("roost.pacemaker.quorum.recount").after_events(draft, happening)
   end
   return draft:finish(), draft.warnings
 end

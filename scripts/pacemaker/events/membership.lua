@@ -67,6 +67,9 @@ function membership.lose(draft, name)
   end
 end
 
+--- To those who stay, a node behind a split of the network looks as if it had crashed. Only the votes differ.
+membership.cut_off = membership.lose
+
 ---@param attribute string
 ---@param value string
 ---@return fun(draft: roost.Draft, ticket: string)

@@ -223,5 +223,8 @@ return function(result)
       BEGINNINGS[action.task](draft, result, action)
     end
   end
+  if draft:counts_votes() then
+    require("roost.pacemaker.quorum.recount").after_transition(draft, result)
+  end
   return draft:finish()
 end

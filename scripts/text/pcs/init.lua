@@ -4,6 +4,7 @@ local document = require("roost.text.document")
 local element = require("roost.text.element")
 local nodes = require("roost.text.pcs.nodes")
 local outline = require("roost.text.pcs.outline")
+local quorum = require("roost.text.pcs.quorum")
 local resources = require("roost.text.pcs.resources")
 local sets = require("roost.text.pcs.sets")
 local tree = require("roost.tree")
@@ -12,12 +13,6 @@ local pcs = {}
 
 --- What an empty section says.
 local NOTHING = { ["No alerts defined"] = true, ["No defaults set"] = true, ["No tags defined"] = true }
-
---- Passes over corosync's settings, which have no place in a CIB.
----@type roost.text.Reader
-local function corosync(entry)
-  outline.read(entry, {}, nil, corosync)
-end
 
 --- Old text has the defaults directly under the heading. They make one set.
 ---@type roost.text.Reader
@@ -60,7 +55,7 @@ local function tag(entry, section)
   end
 end
 
---- Each heading's section of the CIB, and its reader. Nodes are read apart, once all the headings are known.
+--- Each heading's section of the CIB, and its reader. Nodes and quorum are read apart, once all are known.
 ---@type table<string, { section: string?, read: roost.text.Reader? }>
 local HEADINGS = {
   ["Cluster Name"] = {},
@@ -69,7 +64,7 @@ local HEADINGS = {
   ["Pacemaker Nodes"] = {},
   ["Node Attributes"] = {},
   ["Node Utilization"] = {},
-  Quorum = { section = "nodes", read = outline.list({ Options = corosync, Device = corosync }) },
+  Quorum = {},
   Resources = { section = "resources", read = resources.list },
   ["Stonith Devices"] = { section = "resources", read = resources.fence_devices },
   ["Fencing Levels"] = {
@@ -156,15 +151,19 @@ end
 
 ---@param cib roost.text.Document
 ---@param lines roost.text.Line[]
-local function read(cib, lines)
+---@param name string
+---@return roost.Corosync?
+local function read(cib, lines, name)
   local root = outline.build(lines, is_heading)
   local seen = {}
   for _, heading in outline.children(root) do
     read_section(heading, cib, seen)
   end
   nodes.read(root, cib)
+  local corosync = quorum.read(root, name)
   outline.check_all_read(root)
   note_sorted_sets(cib)
+  return corosync
 end
 
 --- Whether a line is the heading of a section.
@@ -178,8 +177,13 @@ end
 ---@param name string  for faults
 ---@return roost.Element root  a `cib` without a status
 ---@return string[] notes  what the text has lost
+---@return roost.Corosync? corosync  what it shows of the votes
 function pcs.parse(text, name)
-  return document.read(text, name, read)
+  local corosync
+  local root, notes = document.read(text, name, function(cib, lines)
+    corosync = read(cib, lines, name)
+  end)
+  return root, notes, corosync
 end
 
 return pcs

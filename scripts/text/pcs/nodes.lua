@@ -24,7 +24,7 @@ end
 ---@param root roost.text.Entry
 ---@param label string
 ---@return roost.Element
-local function listed(root, label)
+function nodes.listed(root, label)
   local found = { tag = "nodes" }
   for _, heading in ipairs(root) do
     if heading.label == label then
@@ -43,8 +43,8 @@ end
 ---@return table<string, roost.Element> by_name
 local function add_members(root, cib)
   local section = cib:section("nodes", 1)
-  local pacemaker = listed(root, "Pacemaker Nodes")
-  local corosync = listed(root, "Corosync Nodes")
+  local pacemaker = nodes.listed(root, "Pacemaker Nodes")
+  local corosync = nodes.listed(root, "Corosync Nodes")
   local members = #pacemaker > 0 and pacemaker or corosync
   local by_name = {}
   for _, node in ipairs(members) do

@@ -1,0 +1,94 @@
+--- The rules of quorum, and a count that falls short, in words.
+local count = require("roost.pacemaker.quorum.count")
+local list = require("roost.list")
+local words = require("roost.words")
+
+local phrases = {}
+
+local OBSTACLES = {
+  device = "the quorum device does not back them",
+  tie = "auto_tie_breaker does not decide for them",
+}
+
+--- How the votes are shared out.
+---@param rules roost.QuorumRules
+---@return string
+local function shares_text(rules)
+  local shares = list.map(rules.voters, function(voter)
+    return voter.votes ~= 1 and ("%d for %s"):format(voter.votes, voter.name)
+  end)
+  if #shares < #rules.voters then
+    local others = shares[1] and "each other node" or "each node"
+    table.insert(shares, "one for " .. others)
+  end
+  local device = rules.device
+  if device then
+    local algorithm = device.algorithm and (" (%s)"):format(device.algorithm) or ""
+    table.insert(shares, ("%d for a quorum device%s that stays in reach"):format(device.votes, algorithm))
+  end
+  return table.concat(shares, ", ")
+end
+
+--- The options that are in force.
+---@param rules roost.QuorumRules
+---@return string[]
+local function options_of(rules)
+  local found = list.filter({ "two_node", "wait_for_all", "last_man_standing", "allow_downscale" }, function(option)
+    return rules[option]
+  end)
+  if rules.tie_breaker then
+    local decider = count.decider(rules.tie_breaker, rules.voters)
+    table.insert(found, ("auto_tie_breaker for %s"):format(decider and decider.name or "no node"))
+  end
+  return found
+end
+
+--- What it takes to have quorum, in sentences.
+---@param rules roost.QuorumRules
+---@param expected integer
+---@return string
+function phrases.rules(rules, expected)
+  if rules.two_node and not rules.source then
+    return "Either of the two nodes keeps quorum alone, as with corosync's two_node."
+  end
+  local needed = count.needed(rules, expected, {})
+  local text = ("Quorum takes %d of %s: %s."):format(needed, words.count(expected, "vote"), shares_text(rules))
+  local options = options_of(rules)
+  if options[1] then
+    return ("%s It is counted as in %s, with %s."):format(text, rules.source, words.list(options))
+  elseif rules.source then
+    return ("%s It is counted as in %s."):format(text, rules.source)
+  end
+  return text
+end
+
+--- The rules, and whose votes are missing from the start.
+---@param rules roost.QuorumRules
+---@param ballot roost.Ballot
+---@return string
+function phrases.assumption(rules, ballot)
+  local down = list.map(rules.voters, function(voter)
+    return voter.votes > 0 and not ballot.members[voter.name] and voter.name
+  end)
+  local text = phrases.rules(rules, ballot.expected)
+  if down[1] then
+    return ("%s Down already: %s."):format(text, table.concat(down, ", "))
+  end
+  return text
+end
+
+--- Why a count gives no quorum, as a clause.
+---@param counted roost.Count
+---@return string
+function phrases.shortfall(counted)
+  local verb = counted.present == 1 and "is" or "are"
+  local text = ("%d of %s %s present"):format(counted.present, words.count(counted.expected, "vote"), verb)
+  if counted.obstacle == "wait_for_all" then
+    return text .. ", and wait_for_all waits for the rest"
+  elseif counted.obstacle then
+    return ("%s, and %s"):format(text, OBSTACLES[counted.obstacle])
+  end
+  return text
+end
+
+return phrases

@@ -1,0 +1,73 @@
+--- Reads corosync.conf. The file can hold secrets, so no message repeats any of its text.
+local element = require("roost.text.element")
+local expect = require("roost.expect")
+local fault = require("roost.fault")
+local input = require("roost.input")
+local lines = require("roost.text.lines")
+local settings = require("roost.text.corosync.settings")
+
+local corosync = {}
+
+--- As for corosync, a line is a comment, the start of a section, a setting, or the end of a section.
+---@param text string
+---@return roost.text.Section
+local function sections_of(text)
+  local open = { settings.section("", 1) }
+  for _, line in ipairs(lines.split(text)) do
+    local current = open[#open]
+    local name = line.text:match("^([%w_.-]+)%s*{$")
+    local key, value = line.text:match("^([%w_./-]+)%s*:%s*(.*)$")
+    if name then
+      table.insert(open, settings.section(name, line.number, current))
+    elseif key then
+      current.values[key] = { text = value, line = line.number }
+    elseif line.text == "}" and #open > 1 then
+      table.remove(open)
+    elseif not line.text:find("^#") then
+      element.refuse(line.number, 'expected "NAME {", "NAME: VALUE" or the "}" of an open section, alone on its line')
+    end
+  end
+  if #open > 1 then
+    element.refuse(open[#open].line, "this section is never closed")
+  end
+  return open[1]
+end
+
+---@param text string
+---@param name string
+---@return roost.Corosync
+local function parse(text, name)
+  local root = sections_of(text)
+  local quorum, nodelist = settings.part(root, "quorum"), settings.part(root, "nodelist")
+  if not (quorum or nodelist) then
+    fault.raise("input", "this is no corosync.conf: it has neither a quorum section nor a nodelist")
+  end
+  return settings.read(name, quorum, nodelist)
+end
+
+--- The votes and the options of quorum in the text of a corosync.conf, for the option `corosync` of a plan.
+---@param text string
+---@param name? string  for messages
+---@return roost.Corosync
+function corosync.parse(text, name)
+  expect.type(text, "string", "the text for corosync.parse")
+  expect.type(name, "string|nil", "the name for corosync.parse")
+  name = name or "corosync.conf"
+  local ok, result = pcall(parse, text, name)
+  if ok then
+    return result
+  elseif fault.is(result) then
+    result.file = name
+  end
+  error(result, 0)
+end
+
+--- The same, from a file. "-" is standard input.
+---@param path string
+---@return roost.Corosync
+function corosync.read(path)
+  expect.type(path, "string", "the path for corosync.read")
+  return corosync.parse(input.text(path))
+end
+
+return corosync
