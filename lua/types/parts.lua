@@ -33,6 +33,9 @@
 ---@class roost.CibWriter
 ---@field of fun(cluster: roost.Cluster, needs_digests: boolean): roost.Element  a CIB that Pacemaker accepts
 
+--- The part `refusal`: why the scheduler that is imitated would not read a plan's input, if it would not.
+---@alias roost.Refuser fun(plan: roost.Plan): { problem: string, mend: string }?
+
 --- The part `releases`, oldest first.
 ---@alias roost.Releases { version: string, from: string, to: string, changes: string[] }[]
 
@@ -59,6 +62,15 @@
 ---@class roost.Timeline
 ---@field snapshot fun(plan: roost.Plan, resource?: string): roost.Snapshot
 ---@field moments fun(snapshots: roost.Snapshot[], narrowed?: boolean): roost.Moment[]
+---@field gaps fun(damaged: roost.Damage[], snapshots: roost.Snapshot[], moments: roost.Moment[]): roost.Gap[]
+
+---@alias roost.Damage { file: string, problem: string }
+
+--- An input that could not be read.
+---@class roost.Gap
+---@field file string
+---@field problem string
+---@field position? integer  how many moments are known to come before it. None if nothing tells its place
 
 ---@class roost.Snapshot
 ---@field has_resource boolean  the input has the resource that was asked for

@@ -7,11 +7,21 @@ local diff = {}
 
 ---@alias roost.Spot { node: string, role: string }
 
+--- A change that leaves a copy where it is.
+---@class roost.Restart
+---@field side "from"|"to"
+---@field node string
+---@field change "restart"|"reload"|"recover"
+---@field reason? string  such as "after db"
+
+local IN_PLACE = { restart = true, reload = true, recover = true }
+
 ---@class roost.Difference
 ---@field resource string  the service
 ---@field from? roost.Spot[]  nothing if that side has no such resource
 ---@field to? roost.Spot[]
 ---@field scores { node: string, kind: "allocation"|"promotion", from?: roost.Score, to?: roost.Score }[]
+---@field restarts roost.Restart[]  those that only one side has
 ---@field reason? string  why it runs less on one side
 ---@field reason_side? "from"|"to"
 
@@ -143,6 +153,30 @@ local function add_reason(difference, side, other)
   end
 end
 
+---@param side roost.DiffSide
+---@param service string
+---@return roost.Restart[]
+local function restarts_of(side, service)
+  local fates = side.named[service] and side.named[service].fates or list.NONE
+  return list.map(fates, function(fate)
+    if IN_PLACE[fate.change] and fate.node then
+      local reason = fate.trigger and side.result.plan.profile:part("outcome_words").restart(fate.trigger)
+      return { side = side.name, node = fate.node.name, change = fate.change, reason = reason }
+    end
+  end)
+end
+
+---@param restarts roost.Restart[]
+---@param others roost.Restart[]
+---@return roost.Restart[]
+local function unmatched(restarts, others)
+  return list.filter(restarts, function(restart)
+    return not list.any(others, function(other)
+      return other.node == restart.node and other.change == restart.change
+    end)
+  end)
+end
+
 ---@param from roost.DiffSide
 ---@param to roost.DiffSide
 ---@param service string
@@ -151,7 +185,9 @@ local function compare(from, to, service)
   local was, is = from.named[service], to.named[service]
   local difference = { resource = service, from = was and spots_of(was), to = is and spots_of(is), scores = {} }
   local disputed = disputes(difference.from or list.NONE, difference.to or list.NONE)
-  if not disputed[1] then
+  local earlier, later = restarts_of(from, service), restarts_of(to, service)
+  difference.restarts = list.join(unmatched(earlier, later), unmatched(later, earlier))
+  if not (disputed[1] or difference.restarts[1]) then
     return nil
   end
   if was and is then
@@ -166,7 +202,8 @@ local function compare(from, to, service)
   return difference
 end
 
---- The resources that end up elsewhere, or in another role. There are reasons only if the plans have a journal.
+--- The resources that end up elsewhere or in another role, or that restart on one side only.
+--- There are reasons for a placement only if the plans have a journal.
 ---@param from roost.Plan
 ---@param to roost.Plan
 ---@return roost.Difference[]

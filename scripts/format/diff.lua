@@ -11,6 +11,7 @@ local SIGNS = { from = "-", to = "+" }
 ---@class roost.Comparison
 ---@field from string  what the first side is called
 ---@field to string
+---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
 ---@field resources roost.Difference[]
 ---@field failures? roost.FailureDifference[]
 
@@ -39,7 +40,13 @@ end
 ---@param out string[]
 ---@param difference roost.Difference
 local function add_resource(out, difference)
-  out[#out + 1] = ("%s: %s -> %s"):format(difference.resource, places(difference.from), places(difference.to))
+  local from, to = places(difference.from), places(difference.to)
+  local move = from == to and " on both sides" or " -> " .. to
+  out[#out + 1] = ("%s: %s%s"):format(difference.resource, from, move)
+  for _, restart in ipairs(difference.restarts) do
+    local line = ("  %s %s %ss on %s"):format(SIGNS[restart.side], difference.resource, restart.change, restart.node)
+    out[#out + 1] = words.join(", ", line, restart.reason)
+  end
   for _, score in ipairs(difference.scores) do
     local kind = score.kind == "promotion" and "promotion score" or "score"
     local change = score.from == score.to and " on both sides" or " -> " .. score_text(score.to)
@@ -77,6 +84,12 @@ end
 ---@return string
 function diff.text(comparison)
   local out = { "- " .. comparison.from, "+ " .. comparison.to, "" }
+  for _, refusal in ipairs(comparison.refusals) do
+    out[#out + 1] = ("%s %s"):format(SIGNS[refusal.side], refusal.reason)
+  end
+  if comparison.refusals[1] then
+    list.append(out, { "", "If that were mended:" })
+  end
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)
   end

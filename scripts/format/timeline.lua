@@ -1,4 +1,5 @@
 --- A timeline as text: one line for each input that changes something.
+local list = require("roost.list")
 local some_of = require("roost.format.phrases").some_of
 local words = require("roost.words")
 
@@ -53,18 +54,48 @@ local function phrases_for(reactions)
   return phrases
 end
 
----@param moments roost.Moment[]
+---@param file string
 ---@return string
-function timeline.text(moments)
-  local lines = {}
-  for i, moment in ipairs(moments) do
-    local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
-    local happened = moment.happened[1] and joined(moment.happened) .. " " or ""
-    local done = moment.reactions[1] and joined(phrases_for(moment.reactions)) or "nothing to do"
-    local line = ("%s  %s  %s=> %s"):format(time, moment.file:match("[^/]*$"), happened, done)
-    lines[i] = words.printable(line) .. "\n"
+local function base_name(file)
+  return (file:match("[^/]*$"))
+end
+
+---@param moment roost.Moment
+---@return string
+local function moment_line(moment)
+  local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
+  local happened = moment.happened[1] and joined(moment.happened) .. " " or ""
+  local done = moment.reactions[1] and joined(phrases_for(moment.reactions)) or "nothing to do"
+  return ("%s  %s  %s=> %s"):format(time, base_name(moment.file), happened, done)
+end
+
+---@param lines string[]
+---@param gaps roost.Gap[]
+---@param position? integer
+local function add_gaps(lines, gaps, position)
+  local where = position and "here" or "at a time that is not known"
+  for _, gap in ipairs(gaps) do
+    if gap.position == position then
+      table.insert(lines, ("(gap)  %s  cannot be read, so something is missing %s"):format(base_name(gap.file), where))
+    end
   end
-  return lines[1] and table.concat(lines) or "Nothing changes.\n"
+end
+
+---@param moments roost.Moment[]
+---@param gaps roost.Gap[]
+---@return string
+function timeline.text(moments, gaps)
+  local lines = {}
+  add_gaps(lines, gaps, 0)
+  for i, moment in ipairs(moments) do
+    table.insert(lines, moment_line(moment))
+    add_gaps(lines, gaps, i)
+  end
+  add_gaps(lines, gaps, nil)
+  if not lines[1] then
+    return "Nothing changes.\n"
+  end
+  return table.concat(list.map(lines, words.printable), "\n") .. "\n"
 end
 
 return timeline

@@ -2,7 +2,6 @@
 local Profile = require("roost.profile")
 local list = require("roost.list")
 local releases = require("roost.pacemaker.releases")
-local tree = require("roost.tree")
 
 local pacemaker = {}
 
@@ -70,6 +69,7 @@ local PARTS = {
   next_status = module("events.next_status"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),
+  refusal = module("schemas"),
   releases = module("release_list"),
   remedies = module("explain.remedies"),
   report = module("report"),
@@ -108,22 +108,10 @@ function pacemaker.profile(version)
   return profiles[release], note
 end
 
----@param cluster roost.Cluster
----@return string?
-local function dc_version(cluster)
-  for _, set in ipairs(tree.find(cluster.root, "configuration", "crm_config") or {}) do
-    for _, nvpair in ipairs(set) do
-      if nvpair.name == "dc-version" and releases.numbers_of(nvpair.value or "") then
-        return nvpair.value
-      end
-    end
-  end
-end
-
 --- The profile for the release that the options name, or else for the one that wrote the CIB.
 ---@type roost.ProfileChooser
 function pacemaker.profile_for(cluster, options)
-  return pacemaker.profile(options.release or dc_version(pacemaker.read(cluster, options.profile)))
+  return pacemaker.profile(options.release or releases.writer_of(pacemaker.read(cluster, options.profile).root))
 end
 
 --- The profile `pacemaker`, which stands for each cluster's own release.

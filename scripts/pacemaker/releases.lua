@@ -1,5 +1,6 @@
 --- The releases of Pacemaker that Roost imitates. No other file knows a version number.
 local fault = require("roost.fault")
+local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 local releases = {}
@@ -11,6 +12,7 @@ local releases = {}
 ---@field version string  the one that was compared with Pacemaker
 ---@field from string  the oldest version that gets this profile
 ---@field to string  the newest that it is known to fit
+---@field schema string  the number of the newest schema that it has
 ---@field turns_on roost.Switch[]  they stay on in all later releases
 ---@field labels table<string, string>  those that change
 
@@ -20,6 +22,7 @@ releases.all = {
     version = "2.0.5",
     from = "2.0.0",
     to = "2.0.x",
+    schema = "3.5",
     turns_on = {},
     labels = {
       primitive = "pcmk__native_allocate",
@@ -34,6 +37,7 @@ releases.all = {
     version = "2.1.4",
     from = "2.1.0",
     to = "2.1.4",
+    schema = "3.8",
     turns_on = {
       { "influence", "influence and critical can keep a dependent from moving or stopping its primary." },
       {
@@ -82,6 +86,7 @@ releases.all = {
     version = "2.1.5",
     from = "2.1.5",
     to = "2.1.5",
+    schema = "3.9",
     turns_on = {
       { "running_container_stays", "A bundle's connection no longer moves a healthy container." },
       {
@@ -124,6 +129,7 @@ releases.all = {
     version = "2.1.6",
     from = "2.1.6",
     to = "2.1.6",
+    schema = "3.9",
     turns_on = {
       {
         "effective_lists",
@@ -173,6 +179,7 @@ releases.all = {
     version = "2.1.7",
     from = "2.1.7",
     to = "2.1.7",
+    schema = "3.9",
     turns_on = {
       { "repeated_attempts", "A running instance stays put if other instances will fill the better nodes." },
       { "whole_inheritance", "Clone instances take all their clone's colocations, and a bundle's count in promotion." },
@@ -224,6 +231,7 @@ releases.all = {
     version = "2.1.9",
     from = "2.1.8",
     to = "2.1.10",
+    schema = "3.10",
     turns_on = {
       {
         "promotion_ignores_primaries",
@@ -262,6 +270,7 @@ releases.all = {
     version = "3.0.0",
     from = "3.0.0",
     to = "3.0.x",
+    schema = "4.0",
     turns_on = {
       { "lenient_score_attribute", "A node that lacks a rule's score-attribute is passed over, not banned." },
       { "unique_by_default", "A clone with clone-node-max above 1 is globally-unique unless it says otherwise." },
@@ -313,6 +322,19 @@ end
 function releases.numbers_of(version)
   version = version:gsub("^%s*[Pp]acemaker[%s-]*", ""):gsub("^%s*v?", "")
   return version:match("^%d+%.%d+%.%d+") or version:match("^%d+%.%d+") or version:match("^%d+%f[^%w]")
+end
+
+--- The version that wrote a CIB, if its `dc-version` says.
+---@param root roost.Element
+---@return string?
+function releases.writer_of(root)
+  for _, set in ipairs(tree.find(root, "configuration", "crm_config") or {}) do
+    for _, nvpair in ipairs(set) do
+      if nvpair.name == "dc-version" and releases.numbers_of(nvpair.value or "") then
+        return nvpair.value
+      end
+    end
+  end
 end
 
 --- The release that stands for any version, and a note if that is not known to fit it.

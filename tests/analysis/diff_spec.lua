@@ -29,6 +29,31 @@ describe("roost diff", function()
     assert.matches('"to":[{"node":"n1","role":"Started"}]', run.out, 1, true)
   end)
 
+  it("refuses to compare a release with itself", function()
+    local unnamed = command.run({ "diff", "--to-release", "3.0.0", file("a", DB) })
+    assert.equal(2, unnamed.status)
+    assert.matches("say with --release", unnamed.err, 1, true)
+    local alike = command.run({ "diff", "--release", "2.1.8", "--to-release", "2.1.10", file("a", DB) })
+    assert.equal(2, alike.status)
+    assert.matches("cannot tell how 2.1.8 and 2.1.10 differ", alike.err, 1, true)
+  end)
+
+  it("does not pass an upgrade to a release that refuses the schema", function()
+    local path = files.write("old.lua", 'return { schema = "pacemaker-1.1", release = "2.0.5", nodes = { "n1" } }')
+    assert.equal(0, command.run({ "diff", "--to-release", "2.1.5", path }).status)
+    local run = command.run({ "diff", "--to-release", "3.0.0", path })
+    assert.equal(1, run.status)
+    assert.matches("\n%+ Pacemaker 3.0.0 refuses this CIB: .*cibadmin %-%-upgrade", run.out)
+  end)
+
+  it("shows what restarts on one side only", function()
+    local before = file("a", '{ group = "g", ' .. DB .. " }")
+    local after = file("b", '{ group = "g", "disk", ' .. DB .. " }")
+    local run = command.run({ "diff", before, after })
+    assert.matches("\ndb: n1 on both sides\n  + db restarts on n1, after disk\n", run.out, 1, true)
+    assert.equal(0, command.run({ "diff", after, after }).status)
+  end)
+
   it("shows what a policy changes", function()
     local policy = 'return { name = "n3", score = function(plan, _, scores) scores:add(plan:node("n3"), 99) end }'
     assert.matches(

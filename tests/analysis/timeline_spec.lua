@@ -34,20 +34,32 @@ describe("roost timeline", function()
         .. "1970-01-01 00:04:00Z  pe-input-11  monitor of db failed on n2 (not running) => recover db on n2\n"
         .. "1970-01-01 00:05:00Z  pe-warn-0  node n3 was lost; the fail count of db on n2 was cleared"
         .. " => fence n3; move ip from n3 to n1\n"
-        .. "1970-01-01 00:06:00Z  pe-input-12  resource db was changed => fence n3; move ip from n3 to n1\n",
+        .. "1970-01-01 00:06:00Z  pe-input-12  resource db was changed => fence n3; move ip from n3 to n1\n"
+        .. "(gap)  pe-input-13  cannot be read, so something is missing here\n",
       command.run({ "timeline", folder }).out
     )
   end)
 
-  it("reports a broken file and goes on", function()
+  it("puts a gap after the input before it in its series, or else last", function()
+    local other = files.folder()
+    for name, copied in pairs({ ["pe-input-1"] = "pe-input-8", ["pe-input-3"] = "pe-input-9" }) do
+      files.write(name, files.read(folder .. "/" .. copied), other)
+    end
+    files.write("pe-input-2", "", other)
+    files.write("pe-error-0", "<cib", other)
+    local out = command.run({ "timeline", other }).out
+    assert.matches("^%(gap%)  pe%-input%-2 .* here\n.*  pe%-input%-3 .*\n%(gap%)  pe%-error%-0 .* not known\n$", out)
+  end)
+
+  it("reports a broken file and goes on, but does not pass", function()
     local run = command.run({ "timeline", folder })
-    assert.equal(0, run.status)
+    assert.equal(1, run.status)
     assert.matches("^roost: passed over: [^\n]*pe%-input%-13[^\n]*\n$", run.err)
   end)
 
   it("narrows to a resource", function()
     local run = command.run({ "timeline", "--resource", "ip", folder })
-    assert.matches("^[^\n]*pe%-warn%-0  node n3 was lost[^\n]* => move ip from n3 to n1\n$", run.out)
+    assert.matches("^[^\n]*pe%-warn%-0  node n3 was lost[^\n]* => move ip from n3 to n1\n%(gap%)[^\n]*\n$", run.out)
     assert.matches('did you mean "ip"', command.run({ "timeline", "--resource", "ipp", folder }).err)
   end)
 

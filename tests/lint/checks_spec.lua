@@ -54,6 +54,34 @@ describe("lint", function()
   end)
 end)
 
+describe("lint, on the schema,", function()
+  local REFUSED = "error refused-schema validate-with"
+
+  it("finds one that is too new for the release", function()
+    finds(REFUSED, { schema = "pacemaker-3.6" }, "2.0.5")
+    finds(REFUSED, { schema = "pacemaker-3.10" }, "2.1.5")
+    quiet({ schema = "pacemaker-3.9" }, "2.1.5")
+  end)
+
+  it("trusts a later version to read what it has written", function()
+    quiet({ schema = "pacemaker-4.1", release = "3.0.1" })
+    finds(REFUSED, { schema = "pacemaker-4.1", release = "3.0.0" })
+  end)
+
+  it("finds one that Pacemaker 3 has dropped, or none at all", function()
+    for _, schema in ipairs({ "pacemaker-next", "pacemaker-1.1", false }) do
+      assert.matches("cibadmin --upgrade", finds(REFUSED, { schema = schema }, "3.0.0").mend, 1, true)
+      quiet({ schema = schema }, "2.1.5")
+    end
+    quiet({ schema = "none" }, "3.0.0")
+  end)
+
+  it("finds one that never was", function()
+    finds(REFUSED, { schema = "pacemaker-2.11" })
+    finds(REFUSED, { schema = "Pacemaker-3.0" })
+  end)
+end)
+
 describe("lint, on fencing,", function()
   it("finds it on with no device, and accepts a watchdog", function()
     finds("error no-fence-device stonith-enabled", { options = { stonith_enabled = true } })

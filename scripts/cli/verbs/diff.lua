@@ -2,6 +2,7 @@ local fault = require("roost.fault")
 local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local refusal = require("roost.analysis.refusal")
 local sweeping = require("roost.cli.sweeping")
 local tree = require("roost.tree")
 
@@ -44,6 +45,32 @@ local function plan_side(side)
   return plan, table.concat(words, ", ")
 end
 
+--- A release that is compared with itself shows no difference, which would read as a safe upgrade.
+---@param arguments roost.Arguments
+---@param from roost.Plan
+---@param to roost.Plan
+local function refuse_same_release(arguments, from, to)
+  if not arguments["to-release"] or from.profile.origin ~= to.profile.origin then
+    return
+  end
+  local same = ("both sides would be planned as %s"):format(to.profile.origin.title or to.profile.name)
+  if not arguments.release then
+    fault.raise("usage", same .. ": say with --release which version the cluster has now (see roost releases)")
+  elseif not (arguments.other or arguments.policy[1] or arguments["from-policy"][1]) then
+    local message = "%s, so Roost cannot tell how %s and %s differ (see roost releases)"
+    fault.raise("usage", message:format(same, arguments.release, arguments["to-release"]))
+  end
+end
+
+---@param plans table<"from"|"to", roost.Plan>
+---@return table[]
+local function refusals_of(plans)
+  return list.map({ "from", "to" }, function(side)
+    local reason = refusal(plans[side])
+    return reason and { side = side, reason = reason }
+  end)
+end
+
 ---@param arguments roost.Arguments
 local function refuse_sweep_options(arguments)
   for _, option in ipairs(sweeping.OPTIONS) do
@@ -75,11 +102,17 @@ local function run(arguments)
   local from, to = sides_of(arguments)
   local from_plan, from_label = plan_side(from)
   local to_plan, to_label = plan_side(to)
-  local comparison = { from = from_label, to = to_label, resources = diff.plans(from_plan, to_plan) }
+  refuse_same_release(arguments, from_plan, to_plan)
+  local comparison = {
+    from = from_label,
+    to = to_label,
+    refusals = refusals_of({ from = from_plan, to = to_plan }),
+    resources = diff.plans(from_plan, to_plan),
+  }
   if arguments.sweep then
     comparison.failures = diff.sweeps(swept(arguments, from), swept(arguments, to))
   end
-  local differences = #comparison.resources + #(comparison.failures or list.NONE)
+  local differences = #comparison.refusals + #comparison.resources + #(comparison.failures or list.NONE)
   return comparison, differences > 0 and 1 or 0
 end
 
@@ -91,8 +124,8 @@ end
 ---@type roost.Verb
 return {
   summary = "compare two files, two releases or two sets of policies",
-  description = "It shows the resources that end up elsewhere, and the scores behind that. --policy applies to the "
-    .. "second side. The exit status is 1 if the sides differ.",
+  description = "It shows the resources that end up elsewhere or restart, and why. --policy applies to the "
+    .. "second side. The exit status is 1 if the sides differ, or if a release refuses its file.",
   operands = { "FILE", "[OTHER]" },
   options = list.join({
     { name = "to-release", value = "VERSION", help = "the release of the second side" },

@@ -89,7 +89,16 @@ local function family_of(plan, id)
   return family
 end
 
---- What puts inputs in order: the time, the CIB's counters, the number in a name like pe-input-9.bz2, and the name.
+--- The two parts of a name like pe-input-9.bz2.
+---@param file string
+---@return string? series
+---@return integer? number
+local function numbering_of(file)
+  local series, number = file:gsub("%.bz2$", ""):match("^(.-)(%d+)[^%d/]*$")
+  return series, values.integer(number)
+end
+
+--- What puts inputs in order: the time, the CIB's counters, the number in the name, and the name.
 ---@param cluster roost.Cluster
 ---@param time integer?
 ---@return (integer|string)[]
@@ -98,8 +107,8 @@ local function order_of(cluster, time)
   for _, counter in ipairs({ "admin_epoch", "epoch", "num_updates" }) do
     table.insert(order, values.integer(cluster.root[counter]) or 0)
   end
-  local number = cluster.name:gsub("%.bz2$", ""):match("(%d+)[^%d/]*$")
-  table.insert(order, values.integer(number) or 0)
+  local _, number = numbering_of(cluster.name)
+  table.insert(order, number or 0)
   table.insert(order, cluster.name)
   return order
 end
@@ -251,6 +260,43 @@ function timeline.moments(snapshots, narrowed)
     end
   end
   return moments
+end
+
+--- The readable input of a file's series that has the nearest lower number.
+---@param file string
+---@param snapshots roost.pacemaker.Snapshot[]
+---@return roost.pacemaker.Snapshot?
+local function predecessor_of(file, snapshots)
+  local series, number = numbering_of(file)
+  local nearest, highest = nil, -1
+  for _, snapshot in ipairs(snapshots) do
+    local other_series, other = numbering_of(snapshot.file)
+    if number and other and other_series == series and other < number and other > highest then
+      nearest, highest = snapshot, other
+    end
+  end
+  return nearest
+end
+
+--- A damaged input has no time, so only its name can tell where it belongs.
+---@param damaged roost.Damage[]
+---@param snapshots roost.pacemaker.Snapshot[]
+---@param moments roost.Moment[]
+---@return roost.Gap[]
+function timeline.gaps(damaged, snapshots, moments)
+  local by_file = {}
+  for _, snapshot in ipairs(snapshots) do
+    by_file[snapshot.file] = snapshot
+  end
+  return list.map(damaged, function(damage)
+    local gap, predecessor = { file = damage.file, problem = damage.problem }, predecessor_of(damage.file, snapshots)
+    if predecessor then
+      gap.position = #list.filter(moments, function(moment)
+        return by_time(by_file[moment.file], predecessor) <= 0
+      end)
+    end
+    return gap
+  end)
 end
 
 return timeline

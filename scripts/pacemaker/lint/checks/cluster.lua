@@ -1,7 +1,21 @@
 --- Cluster options that hold everything back, or that leave part of the configuration unused.
+local schemas = require("roost.pacemaker.schemas")
 
 ---@type roost.pacemaker.Check[]
 return {
+  {
+    name = "refused-schema",
+    level = "error",
+    problem = "{problem}",
+    consequence = "it plans nothing, so nothing is started or recovered",
+    mend = "{mend}",
+    find = function(survey, found)
+      local refusal = schemas(survey.plan)
+      if refusal then
+        found({ id = "validate-with", line = survey.plan.cluster.root.line }, refusal)
+      end
+    end,
+  },
   {
     name = "no-quorum",
     level = "warning",

@@ -1,0 +1,82 @@
+--- The part `refusal`: whether a release reads a CIB at all, by the schema that its `validate-with` names.
+local list = require("roost.list")
+local releases = require("roost.pacemaker.releases")
+local values = require("roost.cib.values")
+
+--- Of each major number of the schemas that have been closed, the last minor one.
+local LAST_MINOR = { 3, 10, 10 }
+
+--- Names that stand for no schema of their own. They went with the modern schema.
+local RETIRED = { "pacemaker-0.6", "transitional-0.6", "pacemaker-0.7", "pacemaker-1.1", "pacemaker-next" }
+
+--- The number in a schema's name, if there is or may come to be such a schema.
+---@param schema string
+---@return string?
+local function number_of(schema)
+  local number, major, minor = schema:match("^pacemaker%-(([1-9])%.(%d%d?))$")
+  if number and not minor:find("^0.") and tonumber(minor) <= (LAST_MINOR[tonumber(major)] or math.huge) then
+    return number
+  end
+end
+
+--- A later version than the one that is imitated may have later schemas, and it reads what it has written.
+---@param plan roost.pacemaker.Plan
+---@param release roost.Release
+---@return boolean
+local function is_from_later_version(plan, release)
+  local writer = releases.writer_of(plan.cluster.root)
+  if not writer or releases.nearest(writer) ~= release then
+    return false
+  end
+  return values.compare_versions(releases.numbers_of(writer) --[[@as string]], release.version) > 0
+end
+
+--- A bare configuration has no place for a schema. A CIB that names no release either may be for any.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function needs_schema(plan)
+  local root = plan.cluster.root
+  return plan.switches.modern_schema and root.epoch and (plan.options.release or releases.writer_of(root)) ~= nil
+end
+
+---@param plan roost.pacemaker.Plan
+---@param release roost.Release
+---@return string? flaw
+---@return string? mend
+local function flaw_of(plan, release)
+  local schema, is_strict = plan.cluster.root["validate-with"], plan.switches.modern_schema
+  local upgrade = "run cibadmin --upgrade --force before Pacemaker is upgraded"
+  local rename = ("name a schema up to pacemaker-%s"):format(release.schema)
+  if not schema then
+    if needs_schema(plan) then
+      return "it has no validate-with", "name a schema, and " .. upgrade
+    end
+    return nil
+  elseif schema == "none" then
+    return nil
+  elseif schema:lower() == "none" or list.find(RETIRED, schema) then
+    if is_strict then
+      return ("validate-with=%s is no longer supported"):format(schema), upgrade
+    end
+    return nil
+  end
+  local number = number_of(schema)
+  if not number then
+    return ("validate-with=%.64s names no schema"):format(schema), rename
+  elseif values.compare_versions(number, release.schema) > 0 and not is_from_later_version(plan, release) then
+    return ("validate-with=%s is too new for it"):format(schema), rename
+  end
+end
+
+---@type roost.Refuser
+return function(plan)
+  ---@cast plan roost.pacemaker.Plan
+  if plan.cluster.format == "crm" or plan.cluster.format == "pcs" then
+    return nil -- no shell prints the schema
+  end
+  local release = releases.nearest(plan.profile.origin.name)
+  local flaw, mend = flaw_of(plan, release)
+  if flaw then
+    return { problem = ("Pacemaker %s refuses this CIB: %s"):format(release.version, flaw), mend = mend }
+  end
+end
