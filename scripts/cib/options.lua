@@ -31,7 +31,7 @@ return {
   ["stonith-action"] = { "reboot", "off", "poweroff" },
   ["stonith-enabled"] = ON,
   ["stonith-timeout"] = { type = "duration", is_inert = true },
-  ["stonith-watchdog-timeout"] = { type = "text", is_inert = true },
+  ["stonith-watchdog-timeout"] = { type = "text" },
   ["stop-all-resources"] = OFF,
   ["stop-orphan-actions"] = ON,
   ["stop-orphan-resources"] = ON,

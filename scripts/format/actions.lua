@@ -86,9 +86,6 @@ end
 ---@param fencing roost.FencingTime
 ---@return string
 local function fencing_words(fencing)
-  if fencing.has_no_device then
-    return "no fence device covers it"
-  end
   return words.join(
     " + ",
     fencing.delay_ms > 0 and span(fencing.delay_ms) .. " of delay",
@@ -219,7 +216,7 @@ local function outages(document)
   local lines, returning, staying, coming, last_up = {}, {}, {}, {}, 0
   for _, outage in ipairs(document.outages) do
     if outage.unfenceable then
-      local line = "  %s: for good, as no fence device covers %s"
+      local line = "  %s: for good, as %s cannot be fenced"
       table.insert(lines, line:format(service_of(outage), outage.unfenceable))
     elseif outage.since ~= "before" and outage.returns then
       table.insert(returning, outage)

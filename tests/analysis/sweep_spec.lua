@@ -6,7 +6,7 @@ local sweep = require("roost.analysis.sweep")
 
 local function described(resources, more)
   local description = { nodes = { "n1", "n2", "n3" }, defaults = { stickiness = 100 }, resources = resources }
-  description.options = { have_watchdog = true }
+  description.options = { have_watchdog = true, stonith_watchdog_timeout = "10s" }
   for key, value in pairs(more or {}) do
     description[key] = value
   end
@@ -50,7 +50,7 @@ describe("a sweep finds a single point of failure, and passes once it is mended:
   it("capacity", function()
     local function with_spare(cpu)
       return site({ { id = "db", running = "n1", needs = { cpu = 4 } } }, {
-        options = { have_watchdog = true, placement_strategy = "utilization" },
+        options = { have_watchdog = true, stonith_watchdog_timeout = "10s", placement_strategy = "utilization" },
         nodes = { { name = "n1", capacity = { cpu = 4 } }, { name = "n2", capacity = { cpu = cpu } }, "n3" },
       })
     end

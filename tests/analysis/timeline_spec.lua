@@ -9,7 +9,7 @@ describe("roost timeline", function()
     db.id, db.params = "db", db.params or { password = "first-secret" }
     local cib = clusters.cib({
       now = 60 * minute,
-      options = { have_watchdog = true },
+      options = { have_watchdog = true, stonith_watchdog_timeout = "10s" },
       nodes = { "n1", "n2", { name = "n3", state = state } },
       defaults = { stickiness = 10 },
       resources = { db, { id = "ip", running = "n3" } },

@@ -67,10 +67,13 @@ describe("node events", function()
     assert.equal("stop - Stopped", fate(cluster(db()), { { quorum = false } }))
   end)
 
-  it("let a watchdog stand in for a fence device", function()
+  it("let a watchdog stand in for a fence device, once it has a timeout", function()
     local bare = roost.cluster({ nodes = { "n1", "n2" }, options = { stonith_enabled = true }, resources = { db() } })
     assert.equal("stay - Unknown", fate(bare, { { node_fail = "n1" } }))
-    assert.equal("move n2 Started", fate(bare, { { node_fail = "n1" }, { watchdog = true } }))
+    local events = { { node_fail = "n1" }, { watchdog = true } }
+    assert.equal("stay - Unknown", fate(bare, events))
+    table.insert(events, { option = "stonith-watchdog-timeout", value = "10s" })
+    assert.equal("move n2 Started", fate(bare, events))
   end)
 
   it("leave the cluster itself as it was", function()

@@ -153,9 +153,9 @@ describe("an outage after the loss of a node", function()
     local topology = {
       tag = "fencing-topology",
       { tag = "fencing-level", id = "first", target = "n2", index = "1", devices = "fence" },
-      { tag = "fencing-level", id = "second", target = "n2", index = "2", devices = "spare" },
+      { tag = "fencing-level", id = "second", target = "n2", index = "2", devices = "fence" },
     }
-    assert.equal(5 + 60 + 20, after_loss({ pcmk_reboot_timeout = "5s" }, nil, { topology }))
+    assert.equal(5 + 5 + 20, after_loss({ pcmk_reboot_timeout = "5s" }, nil, { topology }))
   end)
 
   it("is for good if no device covers the node", function()

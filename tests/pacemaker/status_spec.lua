@@ -25,7 +25,7 @@ describe("a node", function()
   -- As `roost place` shows it. Without quorum nothing is fenced, so an unclean node stays so.
   local function state(given, fence)
     local path =
-      clusters.file({ quorum = false, nodes = { { name = "n1", state = given } }, resources = { fence or "a" } })
+      clusters.file({ quorum = false, nodes = { { name = "n1", state = given }, "n2" }, resources = { fence or "a" } })
     return command.output({ "place", path }):match("\nNodes\n  n1 %((.-)%)")
   end
 

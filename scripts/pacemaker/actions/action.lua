@@ -34,6 +34,7 @@ local NONE = require("roost.list").NONE
 ---@field waits? roost.Wait[]  of an action in the transition
 ---@field happens? boolean
 ---@field stalled_by? roost.Wait  it is in the transition, but waits for ever for this
+---@field obstacle? roost.Unfenceable  of a fencing that is in the transition, but can never succeed
 --- The view of a collective's action is kept until something in that collective changes:
 ---@field viewed_at? integer
 ---@field views? table<roost.pacemaker.Node|false, integer>

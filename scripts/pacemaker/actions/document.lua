@@ -121,9 +121,12 @@ local function show_stalled(graph)
   local stalled, reasons = {}, {}
   for _, action in ipairs(graph.stalled) do
     if not action.pseudo then
-      local shown, awaited, stall = show(action, timeout_of(graph, action)), action.stalled_by.first, stalls.of(action)
+      local shown, stall = show(action, timeout_of(graph, action)), stalls.of(action)
       reasons[stall] = reasons[stall] or explain.stall(stall)
-      shown.waits_for = show(awaited, timeout_of(graph, awaited))
+      if action.stalled_by then
+        local awaited = action.stalled_by.first
+        shown.waits_for = show(awaited, timeout_of(graph, awaited))
+      end
       shown.reason = reasons[stall]
       table.insert(stalled, shown)
     end

@@ -4,10 +4,10 @@ local Action = require("roost.pacemaker.actions.action")
 local Precedence = require("roost.pacemaker.actions.precedence")
 local Schedule = require("roost.pacemaker.actions.schedule")
 local durations = require("roost.pacemaker.actions.durations")
-local fencing_time = require("roost.pacemaker.actions.fencing_time")
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
+local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
 --- No agent runs for these, so they are likely to take no time.
@@ -20,7 +20,7 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@field since "stop"|"loss"|"failure"|"before"  "before": it is not up now, and the status does not say since when
 ---@field from? roost.pacemaker.Action  the stop or demote
 ---@field to? roost.pacemaker.Action  the start or promote. Without one, it is down for good
----@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which no device covers
+---@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which cannot succeed
 ---@field bound_ms? integer
 ---@field path? roost.pacemaker.Action[]  that decides the bound
 ---@field is_path_cut? boolean
@@ -115,6 +115,20 @@ local function is_wanted(state, promoted)
   return not (resource.orphan or target == "stopped" or is_held)
 end
 
+--- The node that cannot be fenced, if a service's return waits for that.
+---@param service roost.pacemaker.Service
+---@param task string
+---@return roost.pacemaker.Node?
+local function awaited_in_vain(service, task)
+  for _, state in ipairs(service.states) do
+    for _, action in ipairs(Action.all(state, task)) do
+      if action.stalled_by and stalls.of(action).kind == "unfenceable" then
+        return stalls.of(action).awaited.node
+      end
+    end
+  end
+end
+
 --- A service is down from when its last instance goes until its first is back.
 ---@param graph roost.ActionGraph
 ---@param schedule roost.Schedule
@@ -142,6 +156,9 @@ local function outage_of(graph, schedule, service, promoted)
     if to and (not outage.to or schedule.ends[to] < schedule.ends[outage.to]) then
       outage.to = to
     end
+  end
+  if not outage.to then
+    outage.unfenceable = awaited_in_vain(service, promoted and "promote" or "start")
   end
   if wanted or outage.to or outage.since ~= "before" then
     return outage
@@ -175,22 +192,6 @@ local function add_likely_times(graph, slowest, outages)
   end
 end
 
---- The scheduler asks for a fencing if there is any device at all, though none may cover the node.
----@param graph roost.ActionGraph
----@return table<roost.pacemaker.Action, roost.pacemaker.Node>
-local function behind_unfenceable(graph)
-  local behind = {}
-  for _, action in ipairs(graph.run) do
-    if action.task == "stonith" and not action.pseudo and fencing_time(graph, action).has_no_device then
-      behind[action] = action.node
-    end
-    for _, wait in ipairs(action.waits) do
-      behind[action] = behind[action] or behind[wait.first]
-    end
-  end
-  return behind
-end
-
 ---@param graph roost.ActionGraph
 ---@return roost.Outage[]  in the order of placing
 ---@return roost.Schedule  in which every action takes its whole timeout
@@ -198,12 +199,9 @@ return function(graph)
   local slowest = Schedule.new(graph.run, Precedence.new(graph.run), function(action)
     return timeout_of(graph, action)
   end)
-  local outages, in_vain = {}, behind_unfenceable(graph)
+  local outages = {}
   local function add(outage)
-    if outage and in_vain[outage.to] then
-      outage.unfenceable = in_vain[outage.to]
-      outage.to = nil
-    elseif outage and outage.to then
+    if outage and outage.to then
       outage.bound_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
     end
     if outage and outage.bound_ms ~= 0 then -- else one instance is up before the last goes

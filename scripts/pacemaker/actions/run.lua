@@ -1,6 +1,19 @@
 --- Runs the transition. An action happens once all that it waits for has, so nothing in a loop happens, nor anything
---- behind a loop or behind an action that is not in the transition. Pacemaker does not check that beforehand.
+--- behind a loop, behind an action that is not in the transition, or behind a fencing that no device can do.
+--- Pacemaker does not check that beforehand.
 local list = require("roost.list")
+
+--- Whether an action succeeds once its turn has come. In `crm_simulate` even a fencing without a device does.
+---@param graph roost.ActionGraph
+---@param action roost.pacemaker.Action
+---@return boolean
+local function can_succeed(graph, action)
+  local is_fencing = action.task == "stonith" and action.operation ~= "on" and not action.pseudo
+  if is_fencing and not (graph.as_simulated or graph.plan.cluster.is_literal) then
+    action.obstacle = require("roost.pacemaker.fencers").obstacle(graph.plan, assert(action.node))
+  end
+  return not action.obstacle
+end
 
 ---@param graph roost.ActionGraph
 return function(graph)
@@ -8,7 +21,7 @@ return function(graph)
   for _, action in ipairs(graph.actions) do
     if action.in_transition then
       missing[action] = #action.waits
-      if not action.waits[1] then
+      if not action.waits[1] and can_succeed(graph, action) then
         run[#run + 1] = action
       end
       for _, wait in ipairs(action.waits) do
@@ -21,7 +34,7 @@ return function(graph)
     action.happens = true
     for _, waiter in ipairs(waiters[action] or list.NONE) do
       missing[waiter] = missing[waiter] - 1
-      if missing[waiter] == 0 then
+      if missing[waiter] == 0 and can_succeed(graph, waiter) then
         run[#run + 1] = waiter
       end
     end

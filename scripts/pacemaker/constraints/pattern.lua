@@ -34,19 +34,29 @@ local function written_out_size(expression)
   return sizes[1] + #sizes
 end
 
+--- Refuses an expression that could take too long. Gives nothing for one that is not valid.
+---@param plan roost.pacemaker.Plan
+---@param expression string
+---@param element roost.Element  that has it
+---@param what string  what messages call it
+---@return roost.Regex?
+function pattern.compile(plan, expression, element, what)
+  local size = math.max(written_out_size(expression), #expression)
+  limits.check(plan.config, size, limits.pattern_size, ("characters in %s with its repetitions"):format(what), element)
+  if expression:gsub("\\\\", ""):find("\\[1-9]") then -- no part of POSIX, and they can take exponential time
+    local message = "%s: back-references in %s are not supported"
+    fault.raise("input", message:format(element.id, what), plan.config.file, element.line)
+  end
+  return (core.regex(expression))
+end
+
 --- Calls `visit` on each resource that matches, or that does not if the pattern starts with "!".
 ---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param visit fun(resource: roost.pacemaker.Resource, captures: string[]?)
 function pattern.each(plan, constraint, visit)
   local negation, expression = constraint["rsc-pattern"]:match("^(!?)(.*)")
-  local size = math.max(written_out_size(expression), #expression)
-  limits.check(plan.config, size, limits.pattern_size, "characters in an rsc-pattern with its repetitions", constraint)
-  if expression:gsub("\\\\", ""):find("\\[1-9]") then -- no part of POSIX, and they can take exponential time
-    local message = "%s: back-references in an rsc-pattern are not supported"
-    fault.raise("input", message:format(constraint.id), plan.config.file, constraint.line)
-  end
-  local regex = core.regex(expression)
+  local regex = pattern.compile(plan, expression, constraint, "an rsc-pattern")
   if not regex then
     return names.ignore(plan, constraint, "its rsc-pattern is not valid")
   end

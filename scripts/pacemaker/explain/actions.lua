@@ -308,6 +308,10 @@ local LONGEST_LOOP = 6
 ---@param stall roost.pacemaker.Stall
 ---@return string
 function actions.stall(stall)
+  local awaited = stall.awaited
+  if awaited.obstacle then
+    return require("roost.pacemaker.fencers").text(awaited.obstacle, assert(awaited.node))
+  end
   local ids = list.map(stalls.constraints(stall), function(element)
     return ("%s %s"):format(element.tag:gsub("^rsc_", ""), element.id)
   end)
@@ -339,6 +343,11 @@ function say.stalled(_, cause)
   return { { text = text, wishes = wishes, next = cause.from and { { "action", cause.from } } } }
 end
 say.loop = say.stalled
+
+function say.unfenceable(_, cause)
+  local text = "it cannot %s until %s is fenced, and %s"
+  return { { text = text:format(PASSIVE[cause.action], cause.detail.awaited.node.name, actions.stall(cause.detail)) } }
+end
 
 --- The cause by which a flag reached a resource.
 ---@param cause table

@@ -1,5 +1,6 @@
 --- Why a node takes no resources.
 local cite = require("roost.pacemaker.explain.cite")
+local fencers = require("roost.pacemaker.fencers")
 local fencing_reasons = require("roost.pacemaker.status.fencing_reasons")
 local list = require("roost.list")
 local words = require("roost.words")
@@ -19,6 +20,18 @@ function nodes.no_fencing(plan)
     return cite.option(plan, "stonith-enabled", "true") .. ", but there is no fence device"
   elseif not plan.status.has_quorum then
     return "have-quorum is false, " .. cite.option(plan, "no-quorum-policy", "stop")
+  end
+end
+
+--- Why the devices cannot fence one node, if they cannot.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return string?
+local function obstacle_text(plan, node)
+  local is_guest = node.connection and node.connection.container
+  local obstacle = not is_guest and fencers.obstacle(plan, node)
+  if obstacle then
+    return fencers.text(obstacle, node)
   end
 end
 
@@ -101,7 +114,7 @@ local function state_of(result, node)
     return clause
   elseif node.placement.unclean then
     local text = ("unclean (%s) and cannot be fenced"):format(offence(plan, node))
-    return { text = words.cited(text, nodes.no_fencing(plan)) }
+    return { text = words.cited(text, nodes.no_fencing(plan) or obstacle_text(plan, node)) }
   elseif node.status.pending then
     return { text = "still joining the cluster" }
   elseif not node.placement.online then

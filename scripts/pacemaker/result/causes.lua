@@ -357,7 +357,7 @@ end
 ---@return roost.pacemaker.Cause
 local function stall_cause(graph, action)
   local stall = stalls.of(action)
-  local awaited, from = stall.waits[1].first, nil
+  local awaited, from = stall.awaited, nil
   if stall.kind == "stalled" and is_told(awaited) then
     from = causes.hindrance(graph, awaited)
   end

@@ -3,9 +3,10 @@ local list = require("roost.list")
 
 local stalls = {}
 
---- Either a loop of waits, or one wait for an action that the cluster is never told to do.
+--- A loop of waits, one wait for an action that the cluster is never told to do, or a fencing that cannot succeed.
 ---@class roost.pacemaker.Stall: roost.Stall
----@field kind "loop"|"stalled"
+---@field kind "loop"|"stalled"|"unfenceable"
+---@field awaited roost.pacemaker.Action
 ---@field waits roost.Wait[]
 
 ---@type table<roost.pacemaker.Action, roost.pacemaker.Stall>
@@ -23,9 +24,13 @@ function stalls.of(action)
   end
   local stall = stall_of[at]
   if position[at] then
-    stall = { kind = "loop", waits = table.move(path, position[at], #path, 1, {}) }
+    local waits = table.move(path, position[at], #path, 1, {})
+    stall = { kind = "loop", awaited = waits[1].first, waits = waits }
+  elseif not stall and at.obstacle then
+    stall = { kind = "unfenceable", awaited = at, waits = {} }
+    stall_of[at] = stall
   elseif not stall then
-    stall = { kind = "stalled", waits = { path[#path] } }
+    stall = { kind = "stalled", awaited = at, waits = { path[#path] } }
   end
   for _, wait in ipairs(path) do
     stall_of[wait.after] = stall
@@ -40,9 +45,8 @@ function stalls.all(graph)
   local found, seen = {}, {}
   for _, action in ipairs(graph.stalled) do
     local stall = stalls.of(action)
-    local awaited = stall.waits[1].first
-    if not seen[awaited] then
-      seen[awaited] = true
+    if not seen[stall.awaited] then
+      seen[stall.awaited] = true
       table.insert(found, stall)
     end
   end
