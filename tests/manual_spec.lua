@@ -7,7 +7,7 @@ local json = require("dkjson")
 local NOT_RUN = { "^make%f[%W]", "^sudo ", "^apt ", "^luarocks ", "^export " }
 
 local SAVED_INPUTS = "/var/lib/pacemaker/pengine"
-local TELLS_BAD_NEWS = { diff = true, lint = true, sweep = true }
+local TELLS_BAD_NEWS = { check = true, diff = true, lint = true, sweep = true }
 
 -- The programs of a real cluster. None is ever run: these come first on the PATH.
 local MOCKS = {
@@ -125,11 +125,13 @@ local function is_shown_with_profile(page, name)
   return false
 end
 
---- A first line `-- NAME.lua` makes it that file. One that goes with a profile is tried by the command that has both.
+--- A first line `-- NAME.lua` makes it that file. One that goes with a profile is tried by the command that has both,
+--- and expectations by the check that names them.
 function KINDS.lua(page, text)
   local name = text:match("^%-%- (%S+%.lua)\n") or "sample.lua"
   files.write(name, text, page.folder)
-  if not is_shown_with_profile(page, name) then
+  local is_checked = page.text:find("roost check [^\n]*" .. name:gsub("%p", "%%%0") .. " ")
+  if not (is_checked or is_shown_with_profile(page, name)) then
     local result = run(page, "roost run - " .. name, TRY_LUA)
     assert(result.status == 0, result.err)
   end

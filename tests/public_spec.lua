@@ -4,6 +4,7 @@ local files = require("tests.support.files")
 
 local PUBLIC = {
   ["roost"] = true,
+  ["roost.analysis.check"] = true,
   ["roost.analysis.sweep"] = true,
   ["roost.core"] = true,
   ["roost.explain"] = true,

@@ -50,6 +50,35 @@ function words.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+--- A duration, rounded up.
+---@param milliseconds integer
+---@return string
+function words.span(milliseconds)
+  if milliseconds < 10000 then
+    return ("%gs"):format(math.ceil(milliseconds / 100) / 10)
+  end
+  local seconds = math.ceil(milliseconds / 1000)
+  local hours, minutes = seconds // 3600, seconds // 60 % 60
+  seconds = seconds % 60
+  return words.join(" ", hours > 0 and hours .. "h", minutes > 0 and minutes .. "m", seconds > 0 and seconds .. "s")
+end
+
+--- A text in which the bytes that are not UTF-8 have become U+FFFD.
+---@param text string
+---@return string
+function words.as_utf8(text)
+  local pieces = {}
+  local from = 1
+  while true do
+    local _, bad = utf8.len(text, from)
+    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
+    if not bad then
+      return table.concat(pieces, "\u{FFFD}")
+    end
+    from = bad + 1
+  end
+end
+
 --- A text without control characters. A name from the input must not start a line, or steer the terminal.
 ---@param text string
 ---@return string

@@ -116,6 +116,16 @@
 ---@field reason string  a clause, such as "1 of 3 votes is present"
 ---@field assumption string  in sentences
 
+--- The part `repairs`: changes that might mend a counterexample of `check`, which then tries them. `before` is the
+--- cluster at rest before the failure, and `after` at rest after it, with the journal.
+---@alias roost.Repairer fun(before: roost.Result, after: roost.Result, need: roost.Need): roost.Remedy[]
+
+---@class roost.Need
+---@field claim roost.Claim
+---@field subjects roost.KnownSubject[]
+---@field service? string  the one that shows the breach
+---@field is_split boolean
+
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.
 ---@class roost.Reporter
 ---@field cluster_name fun(plan: roost.Plan): string?
@@ -143,6 +153,10 @@
 ---@field dot fun(graph: any): string
 ---@field document fun(graph: any): roost.ActionsDocument
 ---@field outages fun(graph: any): roost.Outage[]
+---@field fence_delays fun(graph: any): table<string, roost.FenceDelay>  by the name of each node that is fenced
+
+--- How long a fencing is held back on purpose.
+---@alias roost.FenceDelay { least_ms: number, most_ms: number }
 
 ---@class roost.ActionsDocument
 ---@field actions roost.ShownAction[]  those that happen, in an order in which they can

@@ -13,7 +13,7 @@ help.OUTPUT = "Every command but run takes --format, and -o FILE to write its an
   .. "All else goes to standard error."
 help.STATUSES = {
   { "0", "done" },
-  { "1", "the answer is bad news (sweep, diff, lint, timeline)" },
+  { "1", "the answer is bad news (check, sweep, diff, lint, timeline)" },
   { "2", "a wrong call" },
   { "3", "input that cannot be read, or output that cannot be written" },
   { "4", "a user's script failed" },
@@ -95,16 +95,22 @@ end
 
 ---@return string
 function help.overview()
-  local rows = {}
-  for i, entry in ipairs(help.catalogue()) do
-    rows[i] = { entry.name, entry.verb.summary }
+  local width = 0
+  for _, name in ipairs(cli.VERBS) do
+    width = math.max(width, #name)
   end
+  local groups = list.map(cli.GROUPS, function(group)
+    local rows = list.map(group, function(name)
+      return { name .. (" "):rep(width - #name), cli.verb(name).summary }
+    end)
+    return section(group.title, rows)
+  end)
   return table.concat({
     ("roost: %s\n"):format(help.TAGLINE),
     "Usage: roost COMMAND [options] FILE\n       roost COMMAND --help\n       roost --version\n",
     wrapped(help.INPUT, 0),
     wrapped(help.OUTPUT, 0),
-    section("Commands", rows),
+    table.concat(groups, "\n"),
     section("Exit status", help.STATUSES),
   }, "\n")
 end

@@ -25,11 +25,18 @@ local cli = {}
 ---@field format_alias? string  a second name for --format
 ---@field saves? table<string, roost.Format>  for each option that names a further file, what is written there
 
--- stylua: ignore
-cli.VERBS = {
-  "scores", "place", "actions", "explain", "sweep", "diff", "lint", "report", "export", "simulate", "timeline",
-  "convert", "releases", "run",
+--- The verbs, by how many plans they make.
+cli.GROUPS = {
+  { title = "One plan", "scores", "place", "actions", "explain", "lint" },
+  { title = "Two plans", "diff", "timeline", "export" },
+  { title = "Many plans", "check", "sweep" },
+  { title = "Tools", "report", "convert", "run", "simulate", "releases" },
 }
+
+cli.VERBS = {}
+for _, group in ipairs(cli.GROUPS) do
+  list.append(cli.VERBS, group)
+end
 
 ---@param name string
 ---@return roost.Verb

@@ -3,6 +3,10 @@ local system = require("roost.cli.system")
 
 local jobs = {}
 
+---@type roost.Option
+jobs.OPTION =
+  { name = "jobs", short = "j", value = "N", least = 1, help = "use N processes (default: one for each core)" }
+
 ---@param value any
 ---@param out string[]
 ---@return string[] out

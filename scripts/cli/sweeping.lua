@@ -1,4 +1,5 @@
 --- The options of a sweep, which `sweep`, `diff` and `report` take.
+local jobs = require("roost.cli.jobs")
 local tree = require("roost.tree")
 
 local sweeping = {}
@@ -8,7 +9,7 @@ sweeping.OPTIONS = {
   { name = "only", value = "WHAT", choices = { "nodes", "resources" }, help = "fail only these" },
   { name = "depth", value = "N", least = 1, help = "fail up to N nodes at once" },
   { name = "by", value = "ATTRIBUTE", help = "fail together the nodes with the same value, such as a rack" },
-  { name = "jobs", short = "j", value = "N", least = 1, help = "use N processes (default: one for each core)" },
+  jobs.OPTION,
 }
 
 --- The options of a plan, together with what the options above say.
@@ -20,7 +21,7 @@ function sweeping.options(arguments, plan_options)
     only = arguments.only,
     depth = arguments.depth,
     by = arguments.by,
-    map = require("roost.cli.jobs").mapper(arguments.jobs),
+    map = jobs.mapper(arguments.jobs),
   }) --[[@as roost.SweepOptions]]
 end
 

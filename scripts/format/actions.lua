@@ -26,18 +26,6 @@ local NOT_COUNTED = {
   "and what a service still needs once its start has returned.",
 }
 
----@param milliseconds integer
----@return string
-local function span(milliseconds)
-  if milliseconds < 10000 then
-    return ("%gs"):format(math.ceil(milliseconds / 100) / 10)
-  end
-  local seconds = math.ceil(milliseconds / 1000)
-  local hours, minutes = seconds // 3600, seconds // 60 % 60
-  seconds = seconds % 60
-  return words.join(" ", hours > 0 and hours .. "h", minutes > 0 and minutes .. "m", seconds > 0 and seconds .. "s")
-end
-
 ---@param action roost.ShownAction
 ---@return string
 local function kind_of(action)
@@ -88,9 +76,9 @@ end
 local function fencing_words(fencing)
   return words.join(
     " + ",
-    fencing.delay_ms > 0 and span(fencing.delay_ms) .. " of delay",
-    fencing.timeout_ms > 0 and "up to " .. span(fencing.timeout_ms),
-    fencing.watchdog_ms > 0 and span(fencing.watchdog_ms) .. " for the watchdog"
+    fencing.delay_ms > 0 and words.span(fencing.delay_ms) .. " of delay",
+    fencing.timeout_ms > 0 and "up to " .. words.span(fencing.timeout_ms),
+    fencing.watchdog_ms > 0 and words.span(fencing.watchdog_ms) .. " for the watchdog"
   )
 end
 
@@ -177,12 +165,12 @@ local function path_words(document, outage)
     if not is_long or i <= head or i > #path - PATH_ENDS then
       local action = document.actions[number]
       local name = action.resource and kind_of(action) .. " " .. action.resource or words_for(action)
-      table.insert(terms, name .. " " .. span(action.timeout_ms))
+      table.insert(terms, name .. " " .. words.span(action.timeout_ms))
       rest = rest - action.timeout_ms
     end
   end
   if is_long then
-    table.insert(terms, head + 1, "others " .. span(rest))
+    table.insert(terms, head + 1, "others " .. words.span(rest))
   end
   return table.concat(terms, " + ")
 end
@@ -196,16 +184,16 @@ end
 ---@param outage roost.ShownOutage
 ---@return string
 local function time_words(outage)
-  local text = ("at most %s%s"):format(span(outage.bound_ms), SINCE[outage.since])
+  local text = ("at most %s%s"):format(words.span(outage.bound_ms), SINCE[outage.since])
   if not outage.likely_ms then
     return text
   elseif outage.untimed_ms == 0 then
-    return ("%s; likely %s"):format(text, span(outage.likely_ms))
+    return ("%s; likely %s"):format(text, words.span(outage.likely_ms))
   end
   return ("%s; likely %s for what the history has timed, plus up to %s"):format(
     text,
-    span(outage.likely_ms),
-    span(outage.untimed_ms)
+    words.span(outage.likely_ms),
+    words.span(outage.untimed_ms)
   )
 end
 
@@ -247,7 +235,7 @@ local function outages(document)
     table.insert(lines, "Down already, and not brought up: " .. words.list(staying, math.maxinteger))
   end
   if coming[1] then
-    table.insert(lines, ("Down already, and up within %s: %s"):format(span(last_up), words.list(coming)))
+    table.insert(lines, ("Down already, and up within %s: %s"):format(words.span(last_up), words.list(coming)))
   end
   if returning[1] or coming[1] then
     list.append(lines, NOT_COUNTED)

@@ -22,27 +22,12 @@ local function escape(character)
   return ESCAPES[character] or ("\\u%04x"):format(character:byte())
 end
 
----@param text string
----@return string
-local function as_utf8(text)
-  local pieces = {}
-  local from = 1
-  while true do
-    local _, bad = utf8.len(text, from)
-    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
-    if not bad then
-      return table.concat(pieces, "\u{FFFD}")
-    end
-    from = bad + 1
-  end
-end
-
 --- "<" is escaped too, so that the result can stand inside an HTML script element.
 ---@param text string
 ---@return string
 local function quote(text)
   if not utf8.len(text) then
-    text = as_utf8(text)
+    text = require("roost.words").as_utf8(text)
   end
   return '"' .. text:gsub('[\0-\31"\\<\127]', escape) .. '"'
 end

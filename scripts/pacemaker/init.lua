@@ -72,6 +72,7 @@ local PARTS = {
   refusal = module("schemas"),
   releases = module("release_list"),
   remedies = module("explain.remedies"),
+  repairs = module("repairs"),
   report = module("report"),
   simulate = module("simulate"),
   simulated = module("result.simulated"),

@@ -15,6 +15,7 @@ local POLICY = files.write("n2.lua", PREFER_N2)
 
 --- What each verb needs besides the options under test, if that is not just the cluster.
 local WORDS = {
+  check = { files.write("expect.json", '[{ "runs": "db", "after": { "nodes": 2 } }]'), PATH },
   explain = { "db", PATH },
   diff = { "--standby", "n1", PATH },
   export = { "--policy", POLICY, PATH },

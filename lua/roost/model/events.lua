@@ -333,7 +333,7 @@ return {
     { name = "node_up", form = "NODE" },
     { name = "node_down", form = "NODE" },
     { name = "node_fail", form = "NODE" },
-    { name = "lose" },
+    { name = "lose", form = "NODE" },
     { name = "op_inject", form = "SPEC" },
     { name = "fail", details = ANY_NODE, form = "RSC[@NODE]" },
     { name = "unstandby", form = "NODE" },

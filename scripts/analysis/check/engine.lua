@@ -38,6 +38,8 @@ end
 function engine.endings(start, scenario)
   if scenario.kind == "none" then
     return { { { run = start, events = {} } } }
+  elseif scenario.kind == "split" then
+    return require("roost.analysis.check.splits")(start, scenario)
   end
   return { { { run = follow.failure(start, scenario), events = scenario.events } } }
 end

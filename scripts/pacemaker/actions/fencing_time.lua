@@ -12,13 +12,14 @@ local DEFAULT_TIMEOUT = 60000
 
 ---@param given table<string, string>
 ---@param node roost.pacemaker.Node
----@return integer
+---@return integer most
+---@return integer least  the rest is random
 local function delay_of(given, node)
   local base = given.pcmk_delay_base ---@type string?
   if base and base:find(":") then
     base = fencers.mapped(base, node)
   end
-  return math.max(values.duration(given.pcmk_delay_max), values.duration(base))
+  return math.max(values.duration(given.pcmk_delay_max), values.duration(base)), values.duration(base)
 end
 
 ---@param node roost.pacemaker.Node
@@ -61,16 +62,22 @@ end
 ---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return roost.FencingTime
+---@return roost.FenceDelay  with the agents' own `delay`, which is spent within their timeouts
 return function(graph, action)
   local plan, node = graph.plan, action.node --[[@as roost.pacemaker.Node]]
   local usual = values.timespan(plan.config.options.written["stonith-timeout"]) or DEFAULT_TIMEOUT
   local time = { timeout_ms = 0, delay_ms = 0, watchdog_ms = 0 }
+  local held = { least_ms = math.huge, most_ms = 0 }
 
   local function try(device, operation)
     local given = device.parameters
     time.timeout_ms = time.timeout_ms + (values.timespan(given["pcmk_" .. operation .. "_timeout"]) or usual)
     if operation ~= "on" then
-      time.delay_ms = time.delay_ms + delay_of(given, node)
+      local most, least = delay_of(given, node)
+      local own = values.duration(given.delay)
+      time.delay_ms = time.delay_ms + most
+      held.least_ms = math.min(held.least_ms, least + own)
+      held.most_ms = held.most_ms + most + own
     end
   end
 
@@ -92,11 +99,16 @@ return function(graph, action)
     end
   end
   if action.operation ~= "on" then
-    time.delay_ms = time.delay_ms + priority_delay(plan, node)
+    local for_priority = priority_delay(plan, node)
+    time.delay_ms = time.delay_ms + for_priority
     time.watchdog_ms = fencers.watchdog_wait(plan, node)
+    if time.timeout_ms == 0 then -- no device is tried
+      held = { least_ms = time.watchdog_ms, most_ms = time.watchdog_ms }
+    end
+    held = { least_ms = held.least_ms + for_priority, most_ms = held.most_ms + for_priority }
   end
   if time.timeout_ms == 0 and time.watchdog_ms == 0 then
     time.timeout_ms = usual
   end
-  return time
+  return time, held
 end

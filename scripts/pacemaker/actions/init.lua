@@ -41,6 +41,18 @@ function actions.outages(graph)
 end
 
 ---@param graph roost.ActionGraph
+---@return table<string, roost.FenceDelay>
+function actions.fence_delays(graph)
+  local delays = {}
+  for _, action in ipairs(graph.run) do
+    if action.task == "stonith" and not action.pseudo and action.operation ~= "on" then
+      delays[action.node.name] = select(2, require("roost.pacemaker.actions.fencing_time")(graph, action))
+    end
+  end
+  return delays
+end
+
+---@param graph roost.ActionGraph
 ---@param action roost.pacemaker.Action
 ---@return integer
 function actions.timeout(graph, action)

@@ -22,6 +22,7 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@field to? roost.pacemaker.Action  the start or promote. Without one, it is down for good
 ---@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which cannot succeed
 ---@field bound_ms? integer
+---@field rest_ms? integer  in place of a bound, if it is not back: the most that is left of this transition
 ---@field path? roost.pacemaker.Action[]  that decides the bound
 ---@field is_path_cut? boolean
 ---@field likely_ms? integer  for the actions that the history has timed
@@ -199,10 +200,15 @@ return function(graph)
   local slowest = Schedule.new(graph.run, Precedence.new(graph.run), function(action)
     return timeout_of(graph, action)
   end)
-  local outages = {}
+  local outages, length = {}, 0
+  for _, action in ipairs(graph.run) do
+    length = math.max(length, slowest.ends[action])
+  end
   local function add(outage)
     if outage and outage.to then
       outage.bound_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
+    elseif outage then
+      outage.rest_ms = length - (slowest.begins[outage.from] or 0)
     end
     if outage and outage.bound_ms ~= 0 then -- else one instance is up before the last goes
       table.insert(outages, outage)

@@ -25,25 +25,44 @@ local function remove(draft, id)
   end)
 end
 
---- Adds a location constraint, or replaces the one with its id.
+--- Adds a constraint, or replaces the one with its id.
+---@param draft roost.Draft
+---@param constraint roost.Element
+local function put(draft, constraint)
+  local section = draft:section("constraints")
+  for i = 1, #section + 1 do
+    if not section[i] or section[i].id == constraint.id then
+      section[i] = constraint
+      return
+    end
+  end
+end
+
+--- The old name of a role, which every release reads.
+---@param role string
+---@return string
+local function role_name(role)
+  local name = values.role(role)
+  if name ~= "Started" and name ~= "Promoted" then
+    fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
+  end
+  return values.OLD_ROLES[name] or name
+end
+
+---@param text string
+---@return roost.Score
+local function checked_score(text)
+  return core.parse_score(text) or error(fault.new("usage", ('"%s" is not a score'):format(text)))
+end
+
 ---@param draft roost.Draft
 ---@param location { id: string, rsc: string, node: string, score: string }|roost.Element
 ---@param role string?
 local function locate(draft, location, role)
   draft:survey():resource(location.rsc)
   location.tag = "rsc_location"
-  local name = values.role(role or "Started")
-  if name ~= "Started" and name ~= "Promoted" then
-    fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
-  end
-  location.role = values.OLD_ROLES[name] or name -- every release reads the old name
-  local section = draft:section("constraints")
-  for i = 1, #section + 1 do
-    if not section[i] or section[i].id == location.id then
-      section[i] = location
-      return
-    end
-  end
+  location.role = role_name(role or "Started")
+  put(draft, location)
 end
 
 --- Without a node, it is banned from where it runs.
@@ -77,10 +96,26 @@ end
 ---@param event { node: string, score: string, role?: string }
 function constraints.prefer(draft, id, event)
   local node = draft:node(event.node).name
-  if not core.parse_score(event.score) then
-    fault.raise("usage", ('"%s" is not a score'):format(event.score))
-  end
+  checked_score(event.score)
   locate(draft, { id = ("prefer-%s-on-%s"):format(id, node), rsc = id, node = node, score = event.score }, event.role)
+end
+
+--- The role is that of the resource which is followed.
+---@param draft roost.Draft
+---@param id string
+---@param event { resource: string, score: string, role?: string }
+function constraints.colocate(draft, id, event)
+  local score = checked_score(event.score)
+  draft:survey():resource(id)
+  draft:survey():resource(event.resource)
+  put(draft, {
+    tag = "rsc_colocation",
+    id = ("%s-%s-%s"):format(id, score < 0 and "apart-from" or "with", event.resource),
+    rsc = id,
+    ["with-rsc"] = event.resource,
+    ["with-rsc-role"] = event.role and role_name(event.role),
+    score = event.score,
+  })
 end
 
 --- The node that a ban or a move names. One with a lifetime has it in a rule.

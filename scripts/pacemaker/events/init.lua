@@ -24,7 +24,8 @@ events.kinds = {
     help = "the network splits: the node is alive, but the others cannot see it" },
   { name = "node_fail", file = "membership", short = "f", form = "NODE", changes_votes = true,
     help = "the node crashes" },
-  { name = "lose", file = "membership", changes_votes = true },
+  { name = "lose", file = "membership", form = "NODE", changes_votes = true,
+    help = "a node of any kind fails, as in a sweep" },
   { name = "ticket_grant", file = "membership", short = "g", form = "TICKET", help = "grant the ticket" },
   { name = "ticket_revoke", file = "membership", short = "r", form = "TICKET", help = "revoke the ticket" },
   { name = "ticket_standby", file = "membership", short = "b", form = "TICKET", help = "put the ticket in standby" },
@@ -54,6 +55,7 @@ events.kinds = {
   { name = "ban", file = "constraints", details = NODE_AND_ROLE, form = "RSC[@NODE]",
     help = "ban the resource from the node, or from where it runs" },
   { name = "prefer", file = "constraints", details = { node = "needed", score = "needed", role = "optional" } },
+  { name = "colocate", file = "constraints", details = { resource = "needed", score = "needed", role = "optional" } },
 }
 
 ---@param cluster roost.Cluster

@@ -123,12 +123,14 @@ function make.grow(_, clone)
   end
 end
 
-function make.option(_, name)
-  local setting = name .. "=false"
+--- Without a value, it is turned off.
+function make.option(_, name, value)
+  value = value or "false"
+  local setting = name .. "=" .. value
   return remedy(
     1,
     "set " .. setting,
-    { option = name, value = "false" },
+    { option = name, value = value },
     { "pcs", "property", "set", setting },
     { "crm", "configure", "property", setting }
   )
@@ -222,6 +224,28 @@ local function preference(plan, goal, score)
     end
   end
   return made
+end
+
+--- In an opt-in cluster.
+function make.admit(plan, resource, node)
+  local made = preference(plan, { id = resource.id, node = node.name }, 0)
+  made.text = ("let %s run on %s"):format(resource.name, node.name)
+  return made
+end
+
+function make.colocate(plan, dependent, primary, score, is_promoted)
+  local from, to, written = dependent.name, primary.name, words.score(score)
+  local id = ("%s-%s-%s"):format(from, score < 0 and "apart-from" or "with", to)
+  local pcs = { "pcs", "constraint", "colocation", "add", from, "with", to, "score=" .. written, "id=" .. id }
+  local crm = { "crm", "configure", "colocation", id, score < 0 and "-inf:" or "inf:", from, to }
+  local text, role = score < 0 and "keep %s away from %s" or "keep %s with %s", nil
+  if is_promoted then
+    role = plan.switches.promoted_role_names and "Promoted" or "Master"
+    table.insert(pcs, 7, role)
+    crm[#crm] = to .. ":" .. role
+  end
+  text = text:format(from, is_promoted and "the promoted " .. to or to) .. ", by a colocation of " .. written
+  return remedy(3, text, { colocate = from, resource = to, score = score, role = role }, pcs, crm)
 end
 
 ---@param plan roost.pacemaker.Plan

@@ -1,0 +1,426 @@
+--- What each kind of expectation asks of a cluster that has come to rest.
+local expectations = require("roost.analysis.check.expectations")
+local fault = require("roost.fault")
+local list = require("roost.list")
+local services = require("roost.analysis.services")
+local survival = require("roost.analysis.check.survival")
+local words = require("roost.words")
+
+local claims = {}
+
+--- Why an expectation does not hold in one ending.
+---@class roost.Breach
+---@field verdict "broken"|"untested"
+---@field tell fun(): string  it may cost a plan, so only a counterexample is put into words
+---@field sides roost.ClusterSide[]  where it shows
+---@field service? string  the one to look at
+---@field is_late? true  it comes back, but not in time
+
+--- A subject, with the services that it stands for in one cluster.
+---@class roost.KnownSubject: roost.Subject
+---@field services string[]
+
+--- An expectation of one cluster.
+---@class roost.Claiming
+---@field expectation roost.Expectation
+---@field start roost.Start
+---@field subjects roost.KnownSubject[]
+---@field services string[]  of all the subjects
+
+-- Names
+
+---@param start roost.Start
+---@param id string
+---@return string[]
+local function services_named(start, id)
+  local result = start.result
+  local plan, found = result.plan, {}
+  if not plan:find(id) and plan.tags[id] then
+    for _, member in ipairs(plan.tags[id]) do
+      list.append(found, services_named(start, member))
+    end
+    return found
+  end
+  local primitives = plan:primitives(plan:resource(id))
+  local namesakes = list.filter(primitives, function(primitive) -- a member of a cloned group is not the whole clone
+    return primitive.name == id
+  end)
+  return list.map(namesakes[1] and namesakes or primitives, function(primitive)
+    return result.fates[primitive].service
+  end)
+end
+
+---@param fate roost.Fate
+---@return boolean
+local function has_rank(fate)
+  return fate.role == "Promoted" or fate.role == "Unpromoted"
+end
+
+--- Of a promotable bundle, only what is inside can be promoted.
+---@param start roost.Start
+---@param names string[]
+---@return string[]
+local function promotable_among(start, names)
+  return list.filter(names, function(name)
+    return list.any(start.services[name].fates, has_rank)
+  end)
+end
+
+---@param start roost.Start
+---@param claim roost.Claim
+---@param subject roost.Subject
+---@return roost.KnownSubject
+local function known_subject(start, claim, subject)
+  local names = list.distinct(services_named(start, subject.id))
+  if not names[1] then
+    fault.raise("usage", ('"%s" stands for no service'):format(subject.id))
+  end
+  local promotable, is_promoted = promotable_among(start, names), subject.promoted
+  if claim == "promoted" or (claim == "single" and promotable[1]) then
+    is_promoted = true
+  end
+  if is_promoted and promotable[1] and not start.result.plan.tags[subject.id] then
+    names = promotable
+  end
+  return { id = subject.id, path = subject.path, promoted = is_promoted, services = names }
+end
+
+--- Finds the names of an expectation in a cluster. One that is not there is an error.
+---@param expectation roost.Expectation
+---@param start roost.Start
+---@return roost.Claiming
+function claims.of(expectation, start)
+  local claiming = { expectation = expectation, start = start, subjects = {}, services = {} }
+  local plan = start.result.plan
+  for i, subject in ipairs(expectation.subjects) do
+    claiming.subjects[i] = expectations.blaming(expectation, subject.path, plan.cluster, function()
+      return known_subject(start, expectation.claim, subject)
+    end)
+    list.append(claiming.services, claiming.subjects[i].services)
+  end
+  if not expectation.subjects[1] then
+    claiming.services = list.filter(start.names, function(name)
+      return survival.is_wanted(start, name)
+    end)
+  end
+  if expectation.within_ms then
+    expectations.blaming(expectation, expectation.path .. ".within", plan.cluster, function()
+      return plan.profile:part("actions")
+    end)
+  end
+  return claiming
+end
+
+-- Where things run
+
+---@param verdict "broken"|"untested"
+---@param sides roost.ClusterSide[]
+---@param service string?
+---@param text string
+---@return roost.Breach
+local function breach(verdict, sides, service, text)
+  return {
+    verdict = verdict,
+    sides = sides,
+    service = service,
+    tell = function()
+      return text
+    end,
+  }
+end
+
+--- The nodes of one side where a service is. What is in a bundle is on its container's node.
+---@param side roost.ClusterSide
+---@param name string
+---@param promoted? boolean
+---@param doubtful? boolean  also where it has failed, or is out of reach on a node that may be alive
+---@return roost.Node[]
+local function nodes_of(side, name, promoted, doubtful)
+  local run, found = side.run, {}
+  for _, fate in ipairs(run.services[name].fates) do
+    for _, copy in ipairs(fate.after) do
+      local node = run.result.nodes[copy.node].host or copy.node
+      local is_here = not (run.dead[node.name] or (side.beyond and side.beyond[node.name]))
+      local is_sure = services.works(fate) and not copy.unknown
+      if is_here and (is_sure or doubtful) and (copy.role == "Promoted" or not promoted) then
+        table.insert(found, node)
+      end
+    end
+  end
+  return found
+end
+
+--- The first subject with a service that is nowhere to begin with. Nothing can be said of where that goes.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@return roost.Breach?
+local function idle_subject(claiming, side)
+  if side.run ~= claiming.start then
+    return nil
+  end
+  for _, subject in ipairs(claiming.subjects) do
+    local is_anywhere = list.any(subject.services, function(name)
+      return nodes_of(side, name, subject.promoted, true)[1]
+    end)
+    if not is_anywhere then
+      local text = subject.promoted and "%s is not promoted to begin with" or "%s does not run to begin with"
+      return breach("untested", { side }, subject.services[1], text:format(subject.id))
+    end
+  end
+end
+
+-- The claims
+
+--- Each gives nothing if it holds on one side.
+---@type table<string, fun(claiming: roost.Claiming, side: roost.ClusterSide): roost.Breach?>
+local on_each_side = {}
+
+function on_each_side.apart(claiming, side)
+  local holders = {}
+  for _, subject in ipairs(claiming.subjects) do
+    for _, name in ipairs(subject.services) do
+      for _, node in ipairs(nodes_of(side, name, subject.promoted, true)) do
+        local other = holders[node] or subject
+        if other ~= subject then
+          local text = ("%s and %s are both on %s"):format(
+            expectations.label(other),
+            expectations.label(subject),
+            node.name
+          )
+          return breach("broken", { side }, name, text)
+        end
+        holders[node] = subject
+      end
+    end
+  end
+  return idle_subject(claiming, side)
+end
+
+--- The one that is on the fewest nodes must have all the others beside it. So a clone may be on more nodes.
+function on_each_side.together(claiming, side)
+  local members = {}
+  for _, subject in ipairs(claiming.subjects) do
+    for _, name in ipairs(subject.services) do
+      local label = expectations.label({ id = name, promoted = subject.promoted, path = subject.path })
+      table.insert(members, { name = name, label = label, nodes = nodes_of(side, name, subject.promoted) })
+    end
+  end
+  local running = list.filter(members, function(member)
+    return member.nodes[1]
+  end)
+  local narrowest = list.sort(running, function(a, b)
+    return #a.nodes - #b.nodes
+  end)[1]
+  for _, node in ipairs(narrowest and narrowest.nodes or list.NONE) do
+    for _, member in ipairs(members) do
+      if not list.find(member.nodes, node) then
+        local where = member.nodes[1] and "on " .. words.names(member.nodes) or "nowhere"
+        local text = ("%s is on %s, but %s is %s"):format(narrowest.label, node.name, member.label, where)
+        return breach("broken", { side }, member.name, text)
+      end
+    end
+  end
+  return idle_subject(claiming, side)
+end
+
+function on_each_side.holds(claiming, side)
+  local why = require("roost.analysis.check.own")(claiming.expectation, side.run)
+  return why and breach("broken", { side }, nil, why)
+end
+
+--- A remote node is one machine, whichever side reaches it. A guest that both sides start is two.
+---@param ending roost.Ending
+---@param name string
+---@param promoted? boolean
+---@return string[]
+local function places_of(ending, name, promoted)
+  local places = {}
+  for _, side in ipairs(ending) do
+    for _, node in ipairs(nodes_of(side, name, promoted, true)) do
+      if not (side.run.result.nodes[node].kind == "remote" and list.find(places, node.name)) then
+        table.insert(places, node.name)
+      end
+    end
+  end
+  return places
+end
+
+---@param claiming roost.Claiming
+---@param ending roost.Ending
+---@return roost.Breach?
+local function single(claiming, ending)
+  for _, subject in ipairs(claiming.subjects) do
+    for _, name in ipairs(subject.services) do
+      local is_promoted = subject.promoted and promotable_among(claiming.start, { name })[1] ~= nil
+      local places = places_of(ending, name, is_promoted)
+      if places[2] then
+        local text = ("%s is %s on %s"):format(name, is_promoted and "promoted" or "active", words.list(places))
+        return breach("broken", ending, name, text)
+      end
+    end
+  end
+  return ending[1] and idle_subject(claiming, ending[1])
+end
+
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param verdict "broken"|"untested"
+---@param loss roost.Loss
+---@return roost.Breach
+local function loss_breach(claiming, side, verdict, loss)
+  local function tell()
+    local state = "does not run"
+    if loss.state == "unpromoted" then
+      state = "is not promoted"
+    elseif loss.after > 0 then
+      state = "is not whole"
+    end
+    if verdict == "untested" then
+      state = "could not be tested"
+    end
+    return ("%s %s: %s"):format(loss.resource, state, survival.reason(claiming.start, side.run, loss))
+  end
+  return { verdict = verdict, sides = { side }, service = loss.resource, tell = tell }
+end
+
+--- A sweep counts it as a loss if a clone has fewer instances, or fewer promoted ones. But the clone still runs.
+---@param claim roost.Claim
+---@param service roost.Service
+---@param loss roost.Loss
+---@return boolean
+local function is_bearable(claim, service, loss)
+  if claim == "survives" then
+    return false
+  end
+  return loss.state == "unpromoted"
+    or (loss.state == "stopped" and loss.after > 0 and service.fates[1].anonymous == true)
+end
+
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@return roost.Breach?
+local function loss_of(claiming, side, name)
+  local claim, run = claiming.expectation.claim, side.run
+  local service = run.services[name]
+  local verdict, loss = survival.of(claiming.start, run, name)
+  if loss and verdict == "untested" then
+    return loss_breach(claiming, side, "untested", loss)
+  elseif loss and not is_bearable(claim, service, loss) then
+    return loss_breach(claiming, side, "broken", loss)
+  elseif claim == "promoted" and service.promoted == 0 then
+    if not list.any(service.fates, has_rank) then
+      return breach("broken", { side }, name, name .. " is not promotable")
+    end
+    return loss_breach(claiming, side, "broken", { resource = name, state = "unpromoted", before = 1, after = 0 })
+  end
+end
+
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@return roost.Breach?
+local function lateness_of(claiming, side, name)
+  local expectation = claiming.expectation
+  if not expectation.within_ms or side.run == claiming.start then
+    return nil
+  end
+  local down = require("roost.analysis.check.downtime")(side.run, name, expectation.claim ~= "runs")
+  if not down or down.bound_ms <= expectation.within_ms then
+    return nil
+  end
+  local state = down.promoted and "without a promoted instance" or "down"
+  local text = ("%s can be %s for %s"):format(down.name, state, words.span(down.bound_ms))
+  local late = breach("broken", { side }, name, text)
+  late.is_late = true
+  return late
+end
+
+--- After a split it is enough that one side has a service. If none has, the one that comes nearest tells why.
+---@param claiming roost.Claiming
+---@param ending roost.Ending
+---@param name string
+---@return roost.Breach?
+local function missing(claiming, ending, name)
+  local nearest
+  for _, side in ipairs(ending) do
+    local found = loss_of(claiming, side, name) or lateness_of(claiming, side, name)
+    if not found then
+      return nil
+    elseif not nearest or found.is_late then
+      nearest = found
+    end
+  end
+  return nearest or breach("broken", ending, name, "no node is left")
+end
+
+--- The first breach that is certain, or else the first doubt.
+---@generic T
+---@param items T[]
+---@param breach_of fun(item: T): roost.Breach?
+---@return roost.Breach?
+local function worst(items, breach_of)
+  local doubt
+  for _, item in ipairs(items) do
+    local found = breach_of(item)
+    if found and found.verdict == "broken" then
+      return found
+    end
+    doubt = doubt or found
+  end
+  return doubt
+end
+
+--- Where a service goes is not known if the service could not be tested.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@return roost.Breach?
+local function doubt_of(claiming, side)
+  return worst(claiming.services, function(name)
+    local verdict, loss = survival.of(claiming.start, side.run, name)
+    if loss and verdict == "untested" then
+      return loss_breach(claiming, side, "untested", loss)
+    end
+  end)
+end
+
+---@param claiming roost.Claiming
+---@param ending roost.Ending
+---@return roost.Breach?
+local function breach_in(claiming, ending)
+  local claim = claiming.expectation.claim
+  for _, side in ipairs(ending) do
+    if not side.run.settled then
+      return breach("untested", { side }, nil, "the cluster does not come to rest")
+    end
+  end
+  local found
+  if claim == "single" then
+    found = single(claiming, ending)
+  elseif on_each_side[claim] then
+    found = worst(ending, function(side)
+      return on_each_side[claim](claiming, side)
+    end)
+  elseif not claiming.services[1] then
+    return breach("untested", ending, nil, "the cluster has no service")
+  else
+    return worst(claiming.services, function(name)
+      return missing(claiming, ending, name)
+    end)
+  end
+  return found or worst(ending, function(side)
+    return doubt_of(claiming, side)
+  end)
+end
+
+--- Nothing if an expectation holds however a scenario ends.
+---@param claiming roost.Claiming
+---@param endings roost.Ending[]
+---@return roost.Breach?
+function claims.breach(claiming, endings)
+  return worst(endings, function(ending)
+    return breach_in(claiming, ending)
+  end)
+end
+
+return claims

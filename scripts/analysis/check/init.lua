@@ -1,0 +1,180 @@
+--- Shows that expectations hold after every failure that they name, or finds the smallest one that breaks them.
+local Cluster = require("roost.cluster")
+local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
+local expect = require("roost.expect")
+local expectations = require("roost.analysis.check.expectations")
+local follow = require("roost.analysis.check.follow")
+local list = require("roost.list")
+local scenarios = require("roost.analysis.check.scenarios")
+local tree = require("roost.tree")
+local verdicts = require("roost.analysis.check.verdicts")
+
+local check = {}
+
+---@class roost.CheckOptions: roost.PlanOptions
+---@field repairs? boolean  `false`: look for none
+---@field map? roost.Map
+
+--- How to see what a counterexample does to the cluster, or to one side of a split.
+---@class roost.Replay
+---@field events roost.Event[]  to plan the cluster with. They begin with the caller's own
+---@field nodes? string[]  of the side
+
+---@class roost.Counterexample: roost.Candidate
+---@field others? string[]  the other side of a split
+---@field is_late? true  what fails comes back, but not in time
+---@field replays roost.Replay[]
+
+---@class roost.Repair
+---@field changes { text: string, event: roost.Event, commands: { tool: string, line: string }[] }[]
+
+---@class roost.Checked
+---@field name string
+---@field holds boolean
+---@field verdict "holds"|"broken"|"untested"
+---@field scenarios integer  with the cluster as it is
+---@field failing integer
+---@field reason? string
+---@field counterexample? roost.Counterexample
+---@field repairs? roost.Repair[]
+---@field no_repair? string  why there is none
+
+---@class roost.Check
+---@field release string
+---@field assumptions string[]
+---@field warnings roost.Fault[]
+---@field results roost.Checked[]
+
+local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function" })
+
+--- The lists that `check.read` has given.
+---@type table<table, true>
+local is_read = setmetatable({}, { __mode = "k" })
+
+--- The expectations in a file of Lua or JSON.
+---@param path string
+---@param options? { trust?: boolean }
+---@return roost.Expectation[]
+function check.read(path, options)
+  expect.type(path, "string", "the path for check.read")
+  expect.options(options, { trust = "boolean" }, "check.read")
+  local all = expectations.of(expectations.load(path, options and options.trust), path)
+  is_read[all] = true
+  return all
+end
+
+---@param events roost.Event[]
+---@param transitions integer
+local function let_pass(events, transitions)
+  for _ = 1, transitions do
+    table.insert(events, "then")
+  end
+end
+
+--- The last transition of a run at rest does nothing, so it is the one before that tells what happens.
+---@param start roost.Start
+---@param side roost.ClusterSide
+---@param options roost.CheckOptions
+---@param is_late? boolean  then it is the first that takes the time
+---@return roost.Replay
+local function replay_of(start, side, options, is_late)
+  local events = list.join(options.events or list.NONE, list.NONE)
+  if side.run ~= start then
+    let_pass(events, math.max(#start.results - 1, events[1] and 1 or 0))
+    list.append(events, side.events)
+  end
+  if not is_late then
+    let_pass(events, #side.run.results - 2)
+  end
+  return { events = events, nodes = side.nodes }
+end
+
+---@param changes roost.Remedy[]
+---@return roost.Repair
+local function repair_of(changes)
+  return {
+    changes = list.map(changes, function(change)
+      return { text = change.text, event = change.event, commands = change.commands }
+    end),
+  }
+end
+
+---@param cluster roost.Cluster
+---@param options roost.CheckOptions
+---@param verdict roost.Verdict
+---@param held roost.Expectation[]
+---@return roost.Checked
+local function checked(cluster, options, verdict, held)
+  local case, scenario = verdict.case, verdict.smallest
+  local result = {
+    name = case.claiming.expectation.name,
+    holds = verdict.verdict == "holds",
+    verdict = verdict.verdict,
+    scenarios = #case.scenarios,
+    failing = verdict.failing,
+  }
+  if result.holds then
+    return result
+  end
+  result.repairs = {}
+  if not scenario then
+    result.reason = ("after.%s names no scenario in this cluster"):format(case.empty)
+    return result
+  end
+
+  local breach = verdicts.breach(case, scenario)
+  if not breach then -- only a function of the user's can answer differently the second time
+    local expectation = case.claiming.expectation
+    error(
+      require("roost.fault").new("script", expectation.path .. " does not always give one answer", expectation.file)
+    )
+  end
+  result.reason = breach.tell()
+  result.counterexample = tree.with(scenarios.candidate(scenario), {
+    others = scenario.others,
+    is_late = breach.is_late,
+    replays = list.map(breach.sides, function(side)
+      return replay_of(case.claiming.start, side, options, breach.is_late)
+    end),
+  })
+  if verdict.verdict == "broken" and options.repairs ~= false then
+    local repairs, why = require("roost.analysis.check.repairs")(cluster, options, verdict, breach, held)
+    result.repairs = list.map(repairs, repair_of)
+    result.no_repair = why
+  end
+  return result
+end
+
+---@param cluster roost.Cluster
+---@param expected table[]  as they stand in a file, or what `check.read` gives
+---@param options? roost.CheckOptions
+---@return roost.Check
+function check.run(cluster, expected, options)
+  if not Cluster.is(cluster) then
+    expect.refuse("the first argument of check.run", "a cluster", cluster)
+  end
+  expect.options(options, OPTIONS, "check.run")
+  options = options or {}
+  if not is_read[expected] then
+    expected = expectations.of(expected)
+  end
+
+  local start = follow.start(cluster, options)
+  local cases = list.map(expected, function(expectation)
+    return verdicts.case(expectation, start)
+  end)
+  local found = verdicts.of(start, cases, options.map)
+  local held = list.map(found, function(verdict)
+    return verdict.verdict == "holds" and verdict.case.claiming.expectation
+  end)
+  return {
+    release = start.first.plan.profile.name,
+    assumptions = { start.votes and start.votes.assumption(start.first.plan) },
+    warnings = start.first.plan.warnings,
+    results = list.map(found, function(verdict)
+      return checked(cluster, options, verdict, held)
+    end),
+  }
+end
+
+return check

@@ -1,0 +1,214 @@
+--- The least changes after which an expectation holds, and all that held still holds. The profile offers changes
+--- against a counterexample. If one is not enough, it offers more against the counterexample that is left.
+local fault = require("roost.fault")
+local follow = require("roost.analysis.check.follow")
+local list = require("roost.list")
+local scenarios = require("roost.analysis.check.scenarios")
+local tree = require("roost.tree")
+local verdicts = require("roost.analysis.check.verdicts")
+
+local MOST_CHANGES, MOST_REPAIRS = 3, 3
+
+--- A search may plan so many primitives for its first looks, but tries at least the fewest sets of changes.
+local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 6000, 12, 30
+
+---@class roost.RepairSearch
+---@field cluster roost.Cluster
+---@field options roost.SweepOptions
+---@field start roost.Start  without any change
+---@field wanted roost.Expectation[]  the broken one, and those that held
+---@field suspects { number: integer, key: string }[]  the scenarios that have broken one of them so far
+---@field tries_left integer
+---@field whole_checks_left integer
+
+--- Some changes, and what is still wrong after them.
+---@class roost.Attempt
+---@field changes roost.Remedy[]
+---@field case? roost.Case
+---@field breach? roost.Breach
+
+--- The cluster at rest with some changes. Nothing if one cannot be made, or if they stop or demote something.
+---@param search roost.RepairSearch
+---@param changes roost.Remedy[]
+---@return roost.Start?
+local function start_with(search, changes)
+  local events = list.map(changes, function(change)
+    return change.event
+  end)
+  local options = tree.with(search.options, { events = list.join(search.options.events or list.NONE, events) })
+  local is_made, start = pcall(follow.start, search.cluster, options)
+  if not is_made then
+    local problem = start --[[@as roost.Fault]]
+    if fault.is(problem) and problem.kind == "usage" then
+      return nil
+    end
+    error(problem, 0)
+  end
+  for name, was in pairs(search.start.services) do
+    local is = start.services[name]
+    if is and (is.running < was.running or is.promoted < was.promoted) then
+      return nil
+    end
+  end
+  return start
+end
+
+--- Most changes fail where others have failed before, so those scenarios come first.
+---@param search roost.RepairSearch
+---@param cases roost.Case[]
+---@return roost.Case?
+---@return roost.Breach?
+local function first_look(search, cases)
+  for _, suspect in ipairs(search.suspects) do
+    local case = cases[suspect.number]
+    local scenario = list.first(case.scenarios, function(each)
+      return scenarios.key(each) == suspect.key
+    end)
+    local breach = scenario and verdicts.breach(case, scenario)
+    if breach then
+      return case, breach
+    end
+  end
+end
+
+--- Checks everything again with some changes. Nothing if they lead nowhere.
+---@param search roost.RepairSearch
+---@param changes roost.Remedy[]
+---@return roost.Attempt?
+local function try(search, changes)
+  search.tries_left = search.tries_left - 1
+  local start = start_with(search, changes)
+  if not start then
+    return nil
+  end
+  local cases = list.map(search.wanted, function(expectation)
+    return verdicts.case(expectation, start)
+  end)
+  local case, breach = first_look(search, cases)
+  if breach then
+    return { changes = changes, case = case, breach = breach }
+  end
+
+  search.whole_checks_left = search.whole_checks_left - 1
+  for number, verdict in ipairs(verdicts.of(start, cases, search.options.map)) do
+    if verdict.smallest then
+      table.insert(search.suspects, { number = number, key = scenarios.key(verdict.smallest) })
+      return { changes = changes, case = verdict.case, breach = verdicts.breach(verdict.case, verdict.smallest) }
+    elseif verdict.verdict ~= "holds" then
+      return nil
+    end
+  end
+  return { changes = changes }
+end
+
+---@param attempt roost.Attempt
+---@return roost.Remedy[]
+local function offered(attempt)
+  local claiming, breach = attempt.case.claiming, attempt.breach --[[@as roost.Breach]]
+  local start, found = claiming.start, {}
+  local offer = start.result.plan.profile:part("repairs") ---@type roost.Repairer
+  for _, side in ipairs(breach.sides) do
+    local need = {
+      claim = claiming.expectation.claim,
+      subjects = claiming.subjects,
+      service = breach.service,
+      is_split = side.nodes ~= nil,
+    }
+    list.append(found, offer(start.result, follow.with_journal(start, side.run), need))
+  end
+  return found
+end
+
+---@param changes roost.Remedy[]
+---@return integer
+local function cost_of(changes)
+  local cost = 0
+  for _, change in ipairs(changes) do
+    cost = cost + change.cost
+  end
+  return cost
+end
+
+--- Each way to add one change to one of some attempts, the mildest first.
+---@param attempts roost.Attempt[]
+---@return roost.Remedy[][]
+local function extended(attempts)
+  local sets, seen = {}, {}
+  for _, attempt in ipairs(attempts) do
+    for _, change in ipairs(offered(attempt)) do
+      local changes = list.join(attempt.changes, { change })
+      local texts = list.distinct(changes, function(each)
+        return each.text
+      end)
+      table.sort(texts)
+      local key = table.concat(texts, "\n")
+      if #texts == #changes and not seen[key] then
+        seen[key] = true
+        table.insert(sets, changes)
+      end
+    end
+  end
+  return list.sort(sets, function(a, b)
+    return cost_of(a) - cost_of(b)
+  end)
+end
+
+--- All the sets of one change, then those of two, and so on.
+---@param search roost.RepairSearch
+---@param first roost.Attempt
+---@return roost.Remedy[][] repairs  the mildest first. All have the same number of changes
+---@return boolean is_complete
+local function search_from(search, first)
+  local attempts, found = { first }, {}
+  for _ = 1, MOST_CHANGES do
+    local sets = extended(attempts)
+    attempts = {}
+    for _, changes in ipairs(sets) do
+      if #found == MOST_REPAIRS or search.tries_left == 0 or search.whole_checks_left == 0 then
+        return found, false
+      end
+      local attempt = try(search, changes)
+      if attempt and not attempt.breach then
+        table.insert(found, changes)
+      elseif attempt and attempt.breach.verdict == "broken" then
+        table.insert(attempts, attempt)
+      end
+    end
+    if found[1] then
+      break
+    end
+  end
+  return found, true
+end
+
+---@param cluster roost.Cluster
+---@param options roost.SweepOptions
+---@param broken roost.Verdict
+---@param breach roost.Breach  in its smallest counterexample
+---@param held roost.Expectation[]
+---@return roost.Remedy[][] repairs
+---@return string? why  there is none
+return function(cluster, options, broken, breach, held)
+  local claiming = broken.case.claiming
+  local result = claiming.start.result
+  if not result.plan.profile:find("repairs") then
+    return {}, ('the profile %s has no part "repairs" to offer any'):format(result.plan.profile.name)
+  end
+  local search = {
+    cluster = cluster,
+    options = options,
+    start = claiming.start,
+    wanted = list.join({ claiming.expectation }, held),
+    suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
+    tries_left = math.max(FEWEST_TRIES, EFFORT // (#result.resources + #result.plan.nodes)),
+    whole_checks_left = MOST_WHOLE_CHECKS,
+  }
+  local tries = search.tries_left
+  local found, is_complete = search_from(search, { changes = {}, case = broken.case, breach = breach })
+  if found[1] then
+    return found
+  elseif is_complete then
+    return {}, ("none of the changes that Roost knows helps, alone or up to %d together"):format(MOST_CHANGES)
+  end
+  return {}, ("the search was given up after %d sets of changes, so there may be one"):format(tries - search.tries_left)
+end

@@ -1,0 +1,75 @@
+local format = require("roost.format.check")
+local jobs = require("roost.cli.jobs")
+local list = require("roost.list")
+local output = require("roost.cli.output")
+local planning = require("roost.cli.planning")
+local tree = require("roost.tree")
+
+---@class roost.CheckedInFile: roost.Checked
+---@field file string
+
+---@class roost.CheckAnswer
+---@field holds boolean  all of them
+---@field files { file: string, release: string, assumptions: string[] }[]
+---@field results roost.CheckedInFile[]
+
+--- Puts the commands that show a counterexample in the place of its events.
+---@param counterexample roost.Counterexample
+---@param arguments roost.Arguments
+---@param path string
+---@return table
+local function with_commands(counterexample, arguments, path)
+  local verb = counterexample.is_late and "actions" or "place"
+  local commands = list.map(counterexample.replays, function(replay)
+    return require("roost.cli.replay")(verb, arguments, replay.events, path)
+  end)
+  return tree.with(counterexample, { commands = commands })
+end
+
+---@param arguments roost.Arguments
+---@return roost.CheckAnswer
+---@return integer status
+local function run(arguments)
+  local check = require("roost.analysis.check")
+  table.insert(arguments.inputs, arguments.expectations)
+  local expectations = check.read(arguments.expectations, { trust = arguments.trust })
+  local options = tree.with(planning.options(arguments), { map = jobs.mapper(arguments.jobs) })
+  options.repairs = not arguments["no-repairs"]
+
+  local answer = { holds = true, files = {}, results = {} }
+  for _, path in ipairs(arguments.file or { "" }) do
+    local cluster = planning.cluster(arguments, arguments.file and path)
+    local checked = check.run(cluster, expectations, options)
+    output.say("warning", checked.warnings)
+    table.insert(answer.files, { file = cluster.name, release = checked.release, assumptions = checked.assumptions })
+    for _, result in ipairs(checked.results) do
+      local shown = result.counterexample and with_commands(result.counterexample, arguments, path)
+      table.insert(answer.results, tree.with(result, { file = cluster.name, counterexample = shown }))
+      answer.holds = answer.holds and result.holds
+    end
+  end
+  return answer, answer.holds and 0 or 1
+end
+
+---@type roost.Format
+local function text(answer, to)
+  to:write(format.text(answer))
+end
+
+---@type roost.Format
+local function junit(answer, to)
+  to:write(require("roost.format.junit")(format.suites(answer)))
+end
+
+---@type roost.Verb
+return {
+  summary = "show that expectations hold after every failure, or how they break",
+  description = 'EXPECTATIONS is a list in Lua or JSON, such as { { runs = "web", after = { nodes = 2 } } }. One that '
+    .. "does not hold comes with its smallest counterexample and its least repairs. The exit status is 1 if one is "
+    .. "broken or could not be tested.",
+  operands = { "EXPECTATIONS", "FILE..." },
+  options = { { name = "no-repairs", help = "do not look for repairs" }, jobs.OPTION },
+  shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
+  run = run,
+  formats = { text = text, junit = junit },
+}

@@ -1,0 +1,150 @@
+--- The answer of `roost check`, as text and as test suites.
+local list = require("roost.list")
+local words = require("roost.words")
+
+local check = {}
+
+local MARKS = { holds = "holds   ", broken = "BROKEN  ", untested = "UNTESTED" }
+
+local OCCASIONS = {
+  node = "After the loss of %s",
+  remote = "After the loss of the remote node %s",
+  guest = "After the loss of the guest %s",
+  nodes = "After the loss of %s",
+  standby = "With %s in standby",
+  resource = "After the failure of %s",
+  resources = "After the failure of %s",
+  split = "After the split %s",
+  events = "After %s",
+  none = "Before any failure",
+}
+
+--- What is wrong, in one sentence.
+---@param result roost.Checked
+---@return string
+local function finding(result)
+  local example = result.counterexample
+  if not example then
+    return ("Nothing was tested: %s."):format(result.reason)
+  end
+  return ("%s, %s."):format(OCCASIONS[example.kind]:format(example.name), result.reason)
+end
+
+---@param repair roost.Repair
+---@param heading string
+---@return string[]
+local function repair_lines(repair, heading)
+  local texts, tools, commands = {}, {}, {}
+  for i, change in ipairs(repair.changes) do
+    texts[i] = change.text
+    for _, command in ipairs(change.commands) do
+      if not commands[command.tool] then
+        commands[command.tool] = {}
+        table.insert(tools, command.tool)
+      end
+      table.insert(commands[command.tool], command.line)
+    end
+  end
+  local lines = { ("%s: %s."):format(heading, words.list(texts)) }
+  for _, tool in ipairs(tools) do
+    table.insert(lines, ("  %s: %s"):format(tool, table.concat(commands[tool], " && ")))
+  end
+  return lines
+end
+
+--- All that there is to say of an expectation that does not hold.
+---@param result roost.Checked
+---@return string[]
+local function details(result)
+  local lines, example = { finding(result) }, result.counterexample --[[@as { commands: string[] }?]]
+  for _, command in ipairs(example and example.commands or list.NONE) do
+    table.insert(lines, "  " .. command)
+  end
+  for i, repair in ipairs(result.repairs) do
+    list.append(lines, repair_lines(repair, i == 1 and "Repair" or "Or"))
+  end
+  if result.no_repair then
+    table.insert(lines, ("No repair: %s."):format(result.no_repair))
+  end
+  return lines
+end
+
+---@param result roost.Checked
+---@return string
+local function headline(result)
+  local covered = words.count(result.scenarios, "scenario")
+  if result.failing > 0 then
+    covered = ("fails in %d of %s"):format(result.failing, covered)
+  end
+  return ("%s  %s (%s)"):format(MARKS[result.verdict], result.name, covered)
+end
+
+--- Each file has a result for each expectation. Two files may have one name.
+---@param answer roost.CheckAnswer
+---@param position integer  of the file
+---@return roost.Checked[]
+local function results_of(answer, position)
+  local count = #answer.results // #answer.files
+  return table.move(answer.results, (position - 1) * count + 1, position * count, 1, {})
+end
+
+---@param results roost.Checked[]
+---@return string
+local function conclusion(results)
+  local counts = { holds = 0, broken = 0, untested = 0 }
+  for _, result in ipairs(results) do
+    counts[result.verdict] = counts[result.verdict] + 1
+  end
+  local tally = words.join(
+    ", ",
+    counts.holds .. " held",
+    counts.broken > 0 and counts.broken .. " broken",
+    counts.untested > 0 and counts.untested .. " not tested"
+  )
+  return ("%s: %s."):format(words.count(#results, "expectation"), tally)
+end
+
+---@param answer roost.CheckAnswer
+---@return string
+function check.text(answer)
+  local lines = {}
+  for position, file in ipairs(answer.files) do
+    if answer.files[2] then
+      table.insert(lines, file.file .. ":")
+    end
+    for _, result in ipairs(results_of(answer, position)) do
+      table.insert(lines, headline(result))
+      for _, line in ipairs(result.holds and list.NONE or details(result)) do
+        table.insert(lines, "  " .. line)
+      end
+    end
+    list.append(lines, file.assumptions)
+    if answer.files[2] then
+      table.insert(lines, "")
+    end
+  end
+  table.insert(lines, conclusion(answer.results))
+  return table.concat(list.map(lines, words.printable), "\n") .. "\n"
+end
+
+---@param result roost.Checked
+---@return roost.TestCase
+local function test_case(result)
+  if result.holds then
+    return { name = result.name }
+  end
+  return { name = result.name, failure = { type = result.verdict, message = finding(result), lines = details(result) } }
+end
+
+---@param answer roost.CheckAnswer
+---@return roost.TestSuite[]
+function check.suites(answer)
+  local suites = {}
+  for position, file in ipairs(answer.files) do
+    local cases = list.map(results_of(answer, position), test_case)
+    suites[position] = { name = file.file, cases = cases, remarks = file.assumptions }
+  end
+  return suites
+end
+
+return check

@@ -1,0 +1,220 @@
+--- The part `repairs`: the changes that might mend a counterexample. None weakens fencing, quorum or monitoring.
+local INFINITY = require("roost.core").INFINITY
+local list = require("roost.list")
+local outermost = require("roost.resource").outermost
+local remedies = require("roost.pacemaker.explain.remedies")
+local story = require("roost.explain.story")
+local tree = require("roost.tree")
+
+--- The attributes by which a constraint names a resource.
+local NAMING = { "rsc", "with-rsc", "first", "then" }
+
+--- A ticket is the quorum between sites, so its constraint is not among these.
+local IS_REMOVABLE = { rsc_location = true, rsc_colocation = true, rsc_order = true }
+
+--- Whether a constraint has a rule on what an agent reports of a node. To remove it would stop heeding that agent.
+---@param plan roost.pacemaker.Plan
+---@param constraint roost.Element
+---@return boolean
+local function heeds_an_agent(plan, constraint)
+  local read, is_found = {}, false
+  tree.walk(constraint, function(element)
+    list.append(read, { element.attribute })
+    list.append(read, { element["score-attribute"] })
+  end)
+  if not read[1] then
+    return false
+  end
+  for _, node in ipairs(plan.nodes) do
+    tree.walk(tree.child(node.status.state, "transient_attributes") or {}, function(element)
+      is_found = is_found or list.find(read, element.name) ~= nil
+    end)
+  end
+  return is_found
+    or list.any(read, function(name)
+      return name == "pingd" or name:find("^#health") or name:find("^ethmonitor%-")
+    end)
+end
+
+--- For each remedy that may be a repair, whether it applies to the cluster before the failure.
+---@type table<string, fun(before: roost.Result, first: any): boolean>
+local APPLIES = {}
+
+function APPLIES.remove(before, constraint)
+  return IS_REMOVABLE[constraint.tag] and not heeds_an_agent(before.plan --[[@as roost.pacemaker.Plan]], constraint)
+end
+
+for name, state in pairs({ start = "offline", unstandby = "standby", ready = "maintenance" }) do
+  APPLIES[name] = function(before, node)
+    return before.nodes[before.plan:node(node.name)].state == state
+  end
+end
+
+for _, name in ipairs({ "withdraw", "cleanup", "release", "grow", "option", "grant", "activate", "enlarge" }) do
+  APPLIES[name] = function()
+    return true
+  end
+end
+
+--- The top-level resources that a constraint names.
+---@param plan roost.Plan
+---@param constraint roost.Element
+---@return roost.Resource[]
+local function named_by(plan, constraint)
+  local ids = list.map(NAMING, function(attribute)
+    return constraint[attribute]
+  end)
+  tree.walk(constraint, function(element)
+    if element.tag == "resource_ref" then
+      table.insert(ids, element.id)
+    end
+  end)
+  local named = {}
+  for _, id in ipairs(ids) do
+    for _, member in ipairs(plan.tags[id] or { id }) do
+      local resource = plan:find(member)
+      list.append(named, { resource and outermost(resource) })
+    end
+  end
+  return named
+end
+
+--- The constraints that bear on some resources, directly or through other constraints. The nearest come first.
+---@param plan roost.pacemaker.Plan
+---@param resources roost.Resource[]
+---@return roost.Element[]
+local function constraints_around(plan, resources)
+  local touching = {}
+  for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or list.NONE) do
+    for _, top in ipairs(named_by(plan, constraint)) do
+      touching[top] = touching[top] or {}
+      table.insert(touching[top], constraint)
+    end
+  end
+  local found, is_found, pending = {}, {}, list.map(resources, outermost)
+  for _, top in ipairs(pending) do -- it grows on the way
+    for _, constraint in ipairs(touching[top] or list.NONE) do
+      if not is_found[constraint] then
+        is_found[constraint] = true
+        table.insert(found, constraint)
+        list.append(pending, named_by(plan, constraint))
+      end
+    end
+  end
+  return found
+end
+
+--- What the explanations of some resources name as obstacles, and then every other constraint around them.
+---@param before roost.Result
+---@param after roost.Result
+---@param resources roost.Resource[]
+---@return roost.Wish[]
+local function obstacles(before, after, resources)
+  local wishes = {}
+  for _, resource in ipairs(resources) do
+    for _, finding in ipairs(story.of(after, resource)) do
+      for _, clause in ipairs(finding.clauses) do
+        list.append(wishes, clause.wishes or list.NONE)
+      end
+    end
+  end
+  for _, constraint in
+    ipairs(constraints_around(after.plan --[[@as roost.pacemaker.Plan]], resources))
+  do
+    table.insert(wishes, { "remove", constraint })
+  end
+  return list.filter(wishes, function(wish)
+    return APPLIES[wish[1]] and APPLIES[wish[1]](before, wish[2])
+  end)
+end
+
+--- In an opt-in cluster no constraint stands in the way: one is missing.
+---@param after roost.Result
+---@param resources roost.Resource[]
+---@return roost.Wish[]
+local function admissions(after, resources)
+  local wishes = {}
+  for _, top in ipairs(list.distinct(resources, outermost)) do
+    for _, node in ipairs(after.plan.nodes) do
+      if after.nodes[node].state == "online" and not top.row:get(node) then
+        table.insert(wishes, { "admit", top, node })
+      end
+    end
+  end
+  return wishes
+end
+
+--- A colocation of any two subjects, either way round.
+---@param plan roost.Plan
+---@param need roost.Need
+---@return roost.Wish[]
+local function colocations(plan, need)
+  local wishes, score = {}, need.claim == "apart" and -INFINITY or INFINITY
+  for _, dependent in ipairs(list.reversed(need.subjects)) do
+    for _, primary in ipairs(need.subjects) do
+      if not dependent.promoted and plan:find(dependent.id) and plan:find(primary.id) then
+        local from, to = plan:resource(dependent.id), plan:resource(primary.id)
+        if outermost(from) ~= outermost(to) then
+          table.insert(wishes, { "colocate", from, to, score, primary.promoted })
+        end
+      end
+    end
+  end
+  return wishes
+end
+
+--- Against a split brain. With no device, to turn fencing on would only make the cluster manage nothing.
+---@param plan roost.pacemaker.Plan
+---@return roost.Wish[]
+local function safeguards(plan)
+  local options, wishes = plan.config.options, {}
+  if options.quorum_policy ~= "stop" and options.quorum_policy ~= "suicide" then
+    table.insert(wishes, { "option", "no-quorum-policy", "stop" })
+  end
+  local has_device = list.any(plan:primitives(), function(primitive)
+    return primitive.is_fence_device
+  end)
+  if not options.fencing and (has_device or options.watchdog) then
+    table.insert(wishes, { "option", "stonith-enabled", "true" })
+  end
+  return wishes
+end
+
+--- What is in question: the service that shows the breach and the subjects, or else all that does not run.
+---@param after roost.Result
+---@param need roost.Need
+---@return roost.Resource[]
+local function in_question(after, need)
+  local names = { need.service }
+  if need.claim == "apart" or need.claim == "together" then
+    for _, subject in ipairs(need.subjects) do
+      list.append(names, subject.services)
+    end
+  end
+  return list.distinct(after.resources, function(fate)
+    if need.claim == "holds" or list.find(names, fate.service) then
+      return after.plan:resource(fate.resource.name)
+    end
+  end)
+end
+
+---@type roost.Repairer
+return function(before, after, need)
+  local plan = after.plan --[[@as roost.pacemaker.Plan]]
+  local wishes
+  if need.claim == "single" and need.is_split then
+    wishes = safeguards(plan)
+  else
+    local resources = in_question(after, need)
+    wishes = obstacles(before, after, resources)
+    if not plan.config.options.symmetric then
+      list.append(wishes, admissions(after, resources))
+    end
+    if need.claim == "apart" or need.claim == "together" then
+      list.append(wishes, colocations(plan, need))
+    end
+  end
+  return list.map(wishes, function(wish)
+    return remedies.remedy(plan, wish)
+  end)
+end
