@@ -63,6 +63,18 @@ local result = {}
 ---@field unfenced roost.Node[]
 ---@field stalls? roost.Stall[]
 ---@field quorum? boolean  none under a profile that knows no quorum
+---@field unverified? string[]  the ids of what is taken to be unchanged, though masked values hide whether it is
+
+--- What an answer must say if it stands on a result with such ids: one sentence, or none.
+---@param unverified? string[]
+---@return string[]
+function result.caveats(unverified)
+  if not (unverified and unverified[1]) then
+    return {}
+  end
+  local text = "masked values hide whether the parameters of %s have changed; if they have, the cluster restarts more"
+  return { text:format(require("roost.words").list(unverified)) }
+end
 
 ---@param active roost.Node[]
 ---@param node roost.Node?

@@ -152,6 +152,7 @@
 ---@field summary fun(graph: any): string
 ---@field dot fun(graph: any): string
 ---@field document fun(graph: any): roost.ActionsDocument
+---@field unverified fun(graph: any): string[]
 ---@field outages fun(graph: any): roost.Outage[]
 ---@field fence_delays fun(graph: any): table<string, roost.FenceDelay>  by the name of each node that is fenced
 

@@ -14,6 +14,7 @@ return function(plan, id, node_name, is_brief)
     resource = resource.id,
     node = node_name,
     answer = require("roost.explain").answer(result, resource, node),
+    unverified = result.unverified or {},
   }
   if not is_brief then
     local suggest = require("roost.explain.suggest")

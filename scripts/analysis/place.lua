@@ -102,6 +102,7 @@ function place.document(result)
     end),
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
+    unverified = result.unverified and result.unverified[1] and result.unverified,
   }
 end
 
@@ -125,6 +126,7 @@ end
 ---@field fenced { node: string, action: string, why?: string }[]
 ---@field unfenced string[]
 ---@field stalls string[]
+---@field unverified string[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
 ---@field nodes { name: string, state: string, copies: roost.HeldCopy[] }[]
@@ -196,6 +198,7 @@ function place.summary(result)
     fenced = list.map(result.fenced, fenced),
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
+    unverified = result.unverified or {},
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),
     nodes = nodes_of(result),

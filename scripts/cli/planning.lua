@@ -61,4 +61,13 @@ function planning.plan(arguments, more, cluster)
   return plan, cluster
 end
 
+--- The result of a plan. It prints what that cannot vouch for.
+---@param plan roost.Plan
+---@return roost.Result
+function planning.outcome(plan)
+  local result = plan:outcome()
+  output.say("warning", require("roost.result").caveats(result.unverified))
+  return result
+end
+
 return planning

@@ -85,6 +85,17 @@ end
 local ROUTINE_NOUNS = { notify = "notification", cancel = "cancelled monitor" }
 
 ---@param document roost.ActionsDocument
+---@return string
+local function idleness(document)
+  if document.unverified[1] then
+    return "No action is known, but masked values may hide a restart."
+  elseif document.stalled[1] or document.blocked[1] then
+    return "The cluster can do nothing."
+  end
+  return "The cluster has nothing to do."
+end
+
+---@param document roost.ActionsDocument
 ---@return string[]
 local function steps(document)
   local lines, counts = {}, {}
@@ -104,8 +115,7 @@ local function steps(document)
   if routine[1] then
     table.insert(lines, (lines[1] and "Also %s." or "Only %s."):format(words.list(routine)))
   elseif not lines[1] then
-    local is_stuck = document.stalled[1] or document.blocked[1]
-    lines[1] = is_stuck and "The cluster can do nothing." or "The cluster has nothing to do."
+    lines[1] = idleness(document)
   end
   return lines
 end
@@ -229,7 +239,7 @@ local function outages(document)
   elseif list.any(document.actions, function(action)
     return action.step
   end) then
-    lines[1] = "No service goes down."
+    lines[1] = document.unverified[1] and "No service is known to go down." or "No service goes down."
   end
   if staying[1] then
     table.insert(lines, "Down already, and not brought up: " .. words.list(staying, math.maxinteger))

@@ -8,6 +8,7 @@ local explain = {}
 ---@field resource string
 ---@field node? string
 ---@field answer string[]
+---@field unverified string[]  as in the result
 ---@field tables? roost.ScoreTable[]
 ---@field goal? roost.Goal
 ---@field suggestions? roost.Remedy[][]
@@ -232,6 +233,7 @@ function explain.document(explanation)
     resource = explanation.resource,
     node = explanation.node or json.null,
     answer = explanation.answer,
+    unverified = explanation.unverified[1] and explanation.unverified,
     tables = explanation.tables,
     goal = explanation.goal and aim(explanation.goal),
     suggestions = explanation.suggestions and list.map(explanation.suggestions, function(changes)

@@ -111,7 +111,12 @@ end
 function place.text(summary, style)
   style = style or {}
   local changes = change_rows(summary)
-  local sections = { changes[1] and columns.text(style, "Changes", changes) or "Nothing changes.\n" }
+  local sections = { "Nothing changes.\n" }
+  if changes[1] then
+    sections[1] = columns.text(style, "Changes", changes)
+  elseif summary.unverified[1] then
+    sections[1] = "Nothing is known to change, but masked values may hide a restart.\n"
+  end
   if summary.stalls[1] then
     local rows = list.map(summary.stalls, function(stall)
       return { "stall", stall, colour = RED }

@@ -14,6 +14,29 @@ local CHANGED = [[return {
   constraints = { { order = "vip", before = "web" } },
 }]]
 
+local MASKED = CHANGED:gsub("f2317", "00000"):format("****")
+
+describe("a masked value that may hide a change", function()
+  local function run(...)
+    local arguments = { ... }
+    table.insert(arguments, files.write("masked.lua", MASKED))
+    return command.run(arguments)
+  end
+
+  for _, call in ipairs({ { "place" }, { "explain", "web" }, { "report", "--no-sweep" }, { "actions" } }) do
+    it("is a warning of " .. call[1] .. ", and is in its JSON", function()
+      table.insert(call, "--format=json")
+      local answer = run(table.unpack(call))
+      assert.matches("warning: masked values hide whether the parameters of vip have changed", answer.err, 1, true)
+      assert.matches('"unverified":["vip"]', answer.out, 1, true)
+    end)
+  end
+
+  it("keeps place from saying that nothing changes", function()
+    assert.matches("^Nothing is known to change, but masked values may hide a restart", run("place").out)
+  end)
+end)
+
 describe("the text of roost actions", function()
   it("traces a restart to the changed parameter, and never gives its value", function()
     local text = output(CHANGED:format("192.0.2.7"))
@@ -28,8 +51,9 @@ describe("the text of roost actions", function()
 
   it("shows no restart for a masked value", function()
     assert.equal(
-      "The cluster has nothing to do.\n\nUnknown: masked values hide whether the parameters of vip have changed\n",
-      output(CHANGED:format("****"))
+      "No action is known, but masked values may hide a restart.\n\n"
+        .. "Unknown: masked values hide whether the parameters of vip have changed\n",
+      output(MASKED)
     )
   end)
 

@@ -182,9 +182,14 @@ describe("a changed parameter", function()
   end)
 
   it("restarts nothing if its value is masked, but is reported if no digest can clear it", function()
-    local document = document_of(changed({ passwd = "****" }, { ["op-digest"] = NO_PARAMETERS }))
+    local document = document_of(changed({ passwd = "****" }, { ["op-digest"] = ("0"):rep(32) }))
     assert.same({}, document.actions)
     assert.same({ "web" }, document.unverified)
+  end)
+
+  it("restarts its resource even if it is masked, where the digest shows that it is new", function()
+    local document = document_of(changed({ passwd = "****" }, { ["op-digest"] = NO_PARAMETERS }))
+    assert.equal("the parameter passwd of web changed", document.restarts[1].reason)
   end)
 
   it("restarts its resource even if it is private, which crm_simulate does not see", function()

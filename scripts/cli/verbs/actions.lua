@@ -14,6 +14,7 @@ local function run(arguments)
   local part = plan.profile:part("actions")
   local graph = part.graph(plan, { as_simulated = as_simulated })
   output.say("warning", graph.warnings)
+  output.say("warning", require("roost.result").caveats(part.unverified(graph)))
   return { part = part, graph = graph }
 end
 

@@ -18,7 +18,7 @@ local function run(arguments)
   if place.held_back(plan:outcome())[1] then
     plan = planning.plan(arguments, { journal = true }, cluster)
   end
-  return { result = plan:outcome() }
+  return { result = planning.outcome(plan) }
 end
 
 ---@param answer roost.PlaceAnswer

@@ -27,7 +27,7 @@ local function run(arguments)
     fault.raise("usage", "the report is an HTML page: give -o FILE")
   end
   local plan, cluster = planning.plan(arguments, { journal = true })
-  local result = plan:outcome()
+  local result = planning.outcome(plan)
   local document = require("roost.analysis.report").of(result)
   if plan.profile.parts.lint then
     document.findings = require("roost.lint").findings(plan)

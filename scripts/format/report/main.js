@@ -65,6 +65,7 @@ function totals() {
     ),
     total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
     total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),
+    data.unverified && total("nodes", data.unverified.length, "masked, and may restart", "warning"),
     failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
     data.findings &&
       total("findings", traps, traps === 1 ? "error or warning" : "errors, warnings", traps > 0 && "warning"),

@@ -164,11 +164,14 @@ function changes.is_masked(graph, resource, node, entry, comparison)
   if graph.as_simulated then
     return matches
   end
-  local masked = list.filter(list.sorted_keys(parameters), function(name)
+  local function is_hidden(name)
     return parameters[name]:find("^%*%*%*+$")
-  end)
-  if not masked[1] or matches then
-    return masked[1] ~= nil
+  end
+  local masked = list.filter(list.sorted_keys(parameters), is_hidden)
+  if not masked[1] or entry.element["op-digest"] == digests.of(graph.plan, without(parameters, is_hidden)) then
+    return false -- a parameter that the operation ran without is new, whatever its value
+  elseif matches then
+    return true
   end
   -- Releases disagree on whether a recurring operation's public digest has its timeout.
   local can_tell = recorded and entry.interval == 0

@@ -152,9 +152,5 @@ return function(graph)
       )
     end
   end
-  for resource in pairs(graph.unverified) do
-    table.insert(document.unverified, resource.id)
-  end
-  table.sort(document.unverified)
   return document
 end

@@ -31,7 +31,21 @@ end
 ---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 function actions.document(graph)
-  return require("roost.pacemaker.actions.document")(graph)
+  local document = require("roost.pacemaker.actions.document")(graph)
+  document.unverified = actions.unverified(graph)
+  return document
+end
+
+--- The ids of the resources whose masked values hide whether their parameters have changed.
+---@param graph roost.ActionGraph
+---@return string[]
+function actions.unverified(graph)
+  local ids = {}
+  for resource in pairs(graph.unverified) do
+    table.insert(ids, resource.id)
+  end
+  table.sort(ids)
+  return ids
 end
 
 ---@param graph roost.ActionGraph

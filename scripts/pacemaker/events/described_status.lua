@@ -1,5 +1,6 @@
 --- Completes the histories of a description, so that Pacemaker finds the cluster at rest. It would restart what has no
 --- digest of its parameters, and begin each monitor that is not on record.
+local effects = require("roost.pacemaker.status.effects")
 local list = require("roost.list")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
@@ -26,6 +27,8 @@ end
 local function role_on(primitive, node)
   if not list.find(primitive.active, node) then
     return roles.STOPPED
+  elseif primitive.status.role == roles.STARTED then
+    return effects.running_role(primitive)
   end
   return primitive.status.role
 end

@@ -54,6 +54,7 @@ end
 return function(plan, options)
   local graph = actions.graph(plan, options)
   local result = { plan = plan, graph = graph, fenced = {}, fence_of = {}, unfenced = {}, stalls = {} } ---@type any
+  result.unverified = actions.unverified(graph)
   read_fencings(result)
   if graph.stalled[1] then
     result.stalls = require("roost.pacemaker.result.stalls").all(graph)
