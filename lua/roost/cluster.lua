@@ -64,6 +64,15 @@ function Cluster:edited(root)
   return setmetatable(tree.with(self, { root = root, description = false, text = false }), METATABLE)
 end
 
+--- The same, doing what a real cluster would, even if it was read to imitate its own tools.
+---@return roost.Cluster
+function Cluster:as_real()
+  if not self.is_literal then
+    return self
+  end
+  return setmetatable(tree.with(self, { is_literal = false, memo = setmetatable({}, { __mode = "k" }) }), METATABLE)
+end
+
 --- The same, with another description.
 ---@param description roost.Description
 ---@return roost.Cluster

@@ -28,6 +28,8 @@ local result = {}
 ---@field anonymous? true  it cannot be told from the other instances of its clone
 ---@field surplus? true  the configuration does not ask for it
 ---@field disabled? true  its target role is Stopped, so it is no loss if it does not run
+---@field needless? true  a fence device that does not run, while none of the nodes that may use it could run it
+---@field promoted_max? integer  how many instances of its clone are to be promoted, if the profile knows
 ---@field connects? "remote"|"guest"  it is the connection to a node of that kind, which has its name
 --- How it stands:
 ---@field failed? true  it has failed, and is left so

@@ -31,7 +31,7 @@
 
 --- The part `cib`, for `convert`.
 ---@class roost.CibWriter
----@field of fun(cluster: roost.Cluster, needs_digests: boolean): roost.Element  a CIB that Pacemaker accepts
+---@field of fun(cluster: roost.Cluster, for_pacemaker: boolean): roost.Element  a CIB for Pacemaker, or to describe
 
 --- The part `refusal`: why the scheduler that is imitated would not read a plan's input, if it would not.
 ---@alias roost.Refuser fun(plan: roost.Plan): { problem: string, mend: string }?
@@ -125,6 +125,15 @@
 ---@field subjects roost.KnownSubject[]
 ---@field service? string  the one that shows the breach
 ---@field is_split boolean
+
+--- The part `monitors`. Without it, every failure is noticed, unless the description says `monitor = false`.
+---@class roost.Monitors
+---@field unnoticed fun(plan: roost.Plan, primitive: roost.Resource): string?  why its death would have no consequence
+
+--- The part `blind_spots`: what a verdict depends on, and the input cannot show.
+---@class roost.BlindSpots
+---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  by id, why it is untestable
+---@field assumptions fun(plan: roost.Plan): string[]  in sentences
 
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.
 ---@class roost.Reporter

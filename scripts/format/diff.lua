@@ -14,6 +14,7 @@ local SIGNS = { from = "-", to = "+" }
 ---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
 ---@field resources roost.Difference[]
 ---@field failures? roost.FailureDifference[]
+---@field sweep? roost.SweepVerdict  of the second side
 
 ---@param spots roost.Spot[]?
 ---@return string
@@ -62,10 +63,9 @@ end
 local function loss_lines(failure)
   if not failure then
     return { "it is not there to fail" }
-  elseif not failure.losses[1] then
-    return { "nothing is lost" }
   end
-  return sweep.loss_lines(failure)
+  local lines = sweep.loss_lines(failure)
+  return lines[1] and lines or { "nothing is lost" }
 end
 
 ---@param out string[]
@@ -103,6 +103,12 @@ function diff.text(comparison)
     end
     if not comparison.failures[1] then
       out[#out + 1] = "Every failure loses the same on both sides."
+    end
+  end
+  if comparison.sweep and not comparison.sweep.passed then
+    list.append(out, { "", "The second side does not pass a sweep. " .. comparison.sweep.conclusion })
+    for _, trouble in ipairs(comparison.sweep.troubles) do
+      out[#out + 1] = "  " .. trouble
     end
   end
   return table.concat(list.map(out, words.printable), "\n") .. "\n"

@@ -15,6 +15,8 @@ local STATES = { stopped = "stopped", unknown = "state unknown", failed = "left 
 function sweep.state(loss)
   if loss.after == 0 then
     return STATES[loss.state]
+  elseif loss.after >= loss.before then
+    return "an instance is " .. (loss.state == "unknown" and "in an unknown state" or STATES[loss.state])
   end
   return ("%d of %d %s"):format(loss.after, loss.before, loss.state == "unpromoted" and "promoted" or "running")
 end
@@ -34,12 +36,15 @@ local function some_of(names, separator)
 end
 
 --- One line for all the resources that are lost in the same way.
----@param failure roost.Failure
+---@param losses roost.Loss[]
 ---@return string[]
-function sweep.loss_lines(failure)
+local function lines_of(losses)
   local lines, names = {}, {}
-  for _, loss in ipairs(failure.losses) do
-    local line = ("%s: %s"):format(sweep.state(loss), loss.reason)
+  for _, loss in ipairs(losses) do
+    local line = loss.reason --[[@as string]]
+    if loss.state ~= "untested" then
+      line = ("%s: %s"):format(sweep.state(loss), line)
+    end
     if not names[line] then
       table.insert(lines, line)
       names[line] = {}
@@ -50,6 +55,39 @@ function sweep.loss_lines(failure)
     lines[i] = words.printable(some_of(names[line], ", ") .. ": " .. line)
   end
   return lines
+end
+
+--- What keeps the cluster from coming to a proper end, after a failure or before any.
+---@param run roost.Failure|roost.Sweep
+---@return string[]
+local function unrest_lines(run)
+  local lines = list.map(run.stalls, function(stall)
+    return words.printable("the cluster is stuck: " .. stall)
+  end)
+  if not run.settled then
+    table.insert(lines, "the cluster never settles")
+  end
+  return lines
+end
+
+--- All the harm that a failure does.
+---@param failure roost.Failure
+---@return string[]
+function sweep.loss_lines(failure)
+  return list.join(lines_of(failure.losses), unrest_lines(failure))
+end
+
+--- What is wrong before any failure, under headings.
+---@param result roost.Sweep
+---@return { heading: string, lines: string[] }[]
+local function troubles(result)
+  local sections = {
+    { heading = "Before any failure", lines = list.join(lines_of(result.stopped), unrest_lines(result)) },
+    { heading = "Could not be tested", lines = lines_of(result.untested) },
+  }
+  return list.filter(sections, function(section)
+    return section.lines[1]
+  end)
 end
 
 ---@param failure roost.Failure
@@ -75,41 +113,94 @@ local function finding(group)
   return text
 end
 
+--- The verdict, in a sentence or more.
 ---@param result roost.Sweep
 ---@return string
 local function conclusion(result)
-  local harmful = 0
-  for _, group in ipairs(result.findings) do
-    harmful = harmful + #group
-  end
   local tried = words.count(#result.failures, "failure")
-  if harmful > 0 then
-    return ("Something is lost after %d of %s."):format(harmful, tried)
-  elseif result.resources[1] then
+  if result.passed then
     return ("Nothing is lost: %s tried."):format(tried)
   end
-  return "Nothing runs, so nothing can be lost."
+  local losing, restless = 0, 0
+  for _, group in ipairs(result.findings) do
+    if group[1].losses[1] then
+      losing = losing + #group
+    else
+      restless = restless + #group
+    end
+  end
+  local sentences = {}
+  if result.stopped[1] then
+    table.insert(sentences, "Something is lost before any failure.")
+  end
+  if losing > 0 then
+    table.insert(sentences, ("Something is lost after %d of %s."):format(losing, tried))
+  end
+  if result.stalls[1] or not result.settled then
+    table.insert(sentences, "The cluster does not finish its work even without a failure.")
+  elseif restless > 0 then
+    table.insert(sentences, ("The cluster does not finish its work after %d of %s."):format(restless, tried))
+  end
+  if not result.resources[1] then
+    table.insert(sentences, "Nothing runs, so nothing could be tested.")
+  elseif result.idle then
+    table.insert(sentences, "Only fence devices run, so no service could be tested.")
+  elseif not result.failures[1] then
+    table.insert(sentences, "There is no failure to try, so nothing could be tested.")
+  elseif result.untested[1] then
+    table.insert(sentences, words.count(#result.untested, "service") .. " could not be tested.")
+  end
+  return table.concat(sentences, " ")
+end
+
+---@class roost.SweepVerdict
+---@field passed boolean
+---@field conclusion string
+---@field troubles string[]  all that is wrong, apart from what the failures lose
+
+--- For the outputs that show the losses in their own way.
+---@param result roost.Sweep
+---@return roost.SweepVerdict
+function sweep.verdict(result)
+  local lines = {}
+  for _, section in ipairs(troubles(result)) do
+    for _, line in ipairs(section.lines) do
+      table.insert(lines, ("%s: %s"):format(section.heading, line))
+    end
+  end
+  for _, group in ipairs(result.findings) do
+    for _, line in ipairs(unrest_lines(group[1])) do
+      table.insert(lines, ("Failure of %s: %s"):format(sweep.subject(group[1]), line))
+    end
+  end
+  return { passed = result.passed, conclusion = conclusion(result), troubles = lines }
+end
+
+--- What the verdict rests on, in sentences.
+---@param result roost.Sweep
+---@return string[]
+function sweep.notes(result)
+  local notes = {}
+  if result.disabled[1] then
+    table.insert(notes, ("Disabled, and so not tested: %s."):format(some_of(result.disabled, ", ")))
+  end
+  if not result.at_rest then
+    table.insert(notes, "The cluster had changes pending, and made them before any failure.")
+  end
+  list.append(notes, result.assumptions)
+  list.append(notes, { result.quorum })
+  return notes
 end
 
 ---@param result roost.Sweep
 ---@return string
 function sweep.text(result)
-  local lines = list.map(result.findings, finding)
-  table.insert(lines, conclusion(result))
-  local restless = list.map(result.failures, function(failure)
-    if not failure.settled then
-      return sweep.subject(failure)
-    end
+  local lines = list.map(troubles(result), function(section)
+    return ("%s:\n  %s\n"):format(section.heading, table.concat(section.lines, "\n  "))
   end)
-  if restless[1] then
-    table.insert(lines, ("The cluster never settles after the failure of %s."):format(some_of(restless, ", or ")))
-  end
-  if not result.at_rest then
-    table.insert(lines, "The cluster had changes pending, and made them before any failure.")
-  end
-  if result.quorum then
-    table.insert(lines, words.printable(result.quorum))
-  end
+  list.append(lines, list.map(result.findings, finding))
+  table.insert(lines, conclusion(result))
+  list.append(lines, list.map(sweep.notes(result), words.printable))
   return table.concat(lines, "\n") .. "\n"
 end
 
@@ -129,9 +220,17 @@ function sweep.document(result)
   end
   return {
     release = result.release,
+    passed = result.passed,
     quorum = result.quorum,
+    assumptions = result.assumptions,
     at_rest = result.at_rest,
+    settled = result.settled,
+    stalls = result.stalls,
+    idle = result.idle,
     resources = result.resources,
+    disabled = result.disabled,
+    stopped = result.stopped,
+    untested = result.untested,
     failures = result.failures,
     findings = findings,
   }

@@ -1,4 +1,5 @@
 --- The part `cib`: a cluster's tree, with what Pacemaker wants of a CIB and Roost does not.
+local implied_monitors = require("roost.pacemaker.implied_monitors")
 local tree = require("roost.tree")
 
 local cib = {}
@@ -8,7 +9,8 @@ local cib = {}
 ---@return roost.Element
 function cib.completed(cluster)
   if cluster.format == "lua" or cluster.format == "json" then
-    return require("roost.pacemaker.events.described_status")(cluster)
+    local monitored = cluster:edited(implied_monitors.spelt_out(cluster))
+    return require("roost.pacemaker.events.described_status")(monitored)
   end
   return cluster.root
 end
@@ -32,10 +34,15 @@ local function schema_for(root)
 end
 
 ---@param cluster roost.Cluster
----@param needs_digests boolean
+---@param for_pacemaker boolean  or else it is for making a description
 ---@return roost.Element
-function cib.of(cluster, needs_digests)
-  local root = needs_digests and cib.completed(cluster) or cluster.root
+function cib.of(cluster, for_pacemaker)
+  local root = cluster.root
+  if for_pacemaker then
+    root = cib.completed(cluster)
+  elseif not cluster.is_described then
+    root = implied_monitors.denied(root)
+  end
   return tree.with(root, {
     ["validate-with"] = root["validate-with"] or schema_for(root),
     ["admin_epoch"] = root.admin_epoch or "0",

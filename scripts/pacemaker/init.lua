@@ -35,7 +35,11 @@ function pacemaker.read(cluster, profile)
   memo[description] = memo[description] or {}
   local made = memo[description]
   if not made[key] then
-    made[key] = cluster:edited(require("roost.cib.build")(description, cluster.name, own))
+    local root = require("roost.cib.build")(description, cluster.name, own)
+    if description.rest.status == false then -- it is taken as a CIB without a status is
+      root = require("roost.cib.input").finish(root, cluster.name, {}, cluster.is_literal)
+    end
+    made[key] = cluster:edited(root)
     made[key].is_described = true
     if positions[1] then
       made[key].own_constraints = list.map(positions, function(position)
@@ -59,6 +63,7 @@ local PARTS = {
     return pacemaker.read
   end,
   actions = module("actions"),
+  blind_spots = module("blind_spots"),
   causes = module("explain.causes"),
   cib = module("cib"),
   dump = module("dump"),
@@ -66,6 +71,7 @@ local PARTS = {
   export = module("export"),
   findings = module("explain.findings"),
   lint = module("lint"),
+  monitors = module("monitors"),
   next_status = module("events.next_status"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),

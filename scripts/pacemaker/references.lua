@@ -33,6 +33,29 @@ function references.resolve(config, element)
   return config.identified[element.tag .. " " .. id]
 end
 
+--- The elements with a tag in a rule or a constraint, at any depth and through any `id-ref`.
+---@param config roost.Config
+---@param element roost.Element
+---@param tag string
+---@return roost.Element[]
+function references.within(config, element, tag)
+  local found, seen = {}, {}
+  local function visit(written)
+    local part = references.resolve(config, written)
+    if part and not seen[part] then
+      seen[part] = true
+      if part.tag == tag then
+        table.insert(found, part)
+      end
+      for _, child in ipairs(part) do
+        visit(child)
+      end
+    end
+  end
+  visit(element)
+  return found
+end
+
 --- Pacemaker reads what is cloned, bundled or made from a template from a private copy of its XML, and some
 --- references cannot see out of that copy. This tells whether `target` is out of sight.
 ---@param copy roost.Element?

@@ -18,7 +18,7 @@ end
 
 --- The keys that cannot bear on where anything runs.
 local HARMLESS = {
-  cluster = set_of("options operation_defaults release schema feature_set dc now"),
+  cluster = set_of("options operation_defaults release schema feature_set status dc now"),
   resource = set_of("agent params monitor operations stopped probed"),
   node = {},
 }

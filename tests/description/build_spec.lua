@@ -27,13 +27,20 @@ local function pairs_of(element)
 end
 
 --- One line for each operation entry: node, resource, action, interval and result.
+--- The monitors that a description only implies are left out while all is well with them.
 local function entries(cluster)
-  local lines = {}
+  local lines, has_implied = {}, {}
+  for _, operation in ipairs(all(cluster, "op")) do
+    has_implied[(operation.id or ""):match("^(.*)%-implied%-monitor$") or ""] = true
+  end
   for _, node in ipairs(all(cluster, "node_state")) do
     for _, resource in ipairs(tree.find(node, "lrm", "lrm_resources") or {}) do
       for _, entry in ipairs(resource) do
-        lines[#lines + 1] =
-          table.concat({ node.uname, resource.id, entry.operation, entry.interval, entry["rc-code"] }, " ")
+        local is_routine = entry.interval ~= "0" and (entry["rc-code"] == "0" or entry["rc-code"] == "8")
+        if not (is_routine and has_implied[resource.id:match("[^:]+")]) then
+          lines[#lines + 1] =
+            table.concat({ node.uname, resource.id, entry.operation, entry.interval, entry["rc-code"] }, " ")
+        end
       end
     end
   end

@@ -67,7 +67,7 @@ describe("convert", function()
     local sets = [[<meta_attributes id="m"><nvpair id="s" name="resource-stickiness" value="5"/></meta_attributes>
       <instance_attributes id="i"><nvpair id="p" name="end" value="007"/></instance_attributes>]]
     assert.same(
-      { { id = "a", agent = "lsb:x", stickiness = 5, params = { ["end"] = "007" } } },
+      { { id = "a", agent = "lsb:x", monitor = false, stickiness = 5, params = { ["end"] = "007" } } },
       converted(primitive("a", sets)).resources
     )
   end)

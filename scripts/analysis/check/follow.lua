@@ -1,12 +1,15 @@
 --- Follows a cluster from one transition to the next until it rests: first as it is given, and then after a failure.
 local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
 local list = require("roost.list")
+local refusal = require("roost.analysis.refusal")
 local services = require("roost.analysis.services")
 local tree = require("roost.tree")
+local without_unnoticed = require("roost.analysis.check.unnoticed")
 
 local follow = {}
 
-local MOST_TRANSITIONS = 8
+local MOST_TRANSITIONS = 12
+local IS_DRAINED = { standby = true, ["shutting down"] = true }
 
 ---@class roost.Scenario
 ---@field events roost.Event[]
@@ -17,12 +20,19 @@ local MOST_TRANSITIONS = 8
 ---@field result roost.Result  the last of them
 ---@field settled boolean  false if the cluster was still changing when it was given up on
 ---@field dead table<string, true>  the nodes that were failed
+---@field gone table<string, true>  the nodes that are out of the cluster at the end, or are to run nothing
+---@field unnoticed roost.Unnoticed
 ---@field services table<string, roost.Service>  as they are at the end
 
 --- The run that brings a cluster to rest before any failure.
 ---@class roost.Start: roost.Run
 ---@field first roost.Result  of the cluster as it was given, with the caller's events
 ---@field names string[]  of all services, in the order of the resources
+---@field given table<string, roost.Instance[]>  what each service has running in the input, before those events
+---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
+---@field refusal? string  why the real scheduler would not read the input at all
+---@field assumptions string[]  in sentences, apart from the votes
+---@field doubts table<string, roost.Loss|false>  kept by `survival.of`
 ---@field options roost.PlanOptions  for every later plan
 ---@field votes? roost.Votes
 
@@ -42,6 +52,19 @@ local function is_at_rest(result)
   return true
 end
 
+---@param result roost.Result
+---@return table<string, true>
+local function gone_nodes(result)
+  local gone = {}
+  for _, node in ipairs(result.plan.nodes) do
+    local fate = result.nodes[node]
+    if fate.absent or IS_DRAINED[fate.state] then
+      gone[node.name] = true
+    end
+  end
+  return gone
+end
+
 --- The next transition.
 ---@param start roost.Start
 ---@param result roost.Result
@@ -54,15 +77,24 @@ end
 ---@param start roost.Start
 ---@param result roost.Result  of the first transition
 ---@param dead table<string, true>
+---@param unnoticed roost.Unnoticed
 ---@return roost.Run
-local function run_from(start, result, dead)
+local function run_from(start, result, dead, unnoticed)
   local results = { result }
   while not is_at_rest(result) and #results < MOST_TRANSITIONS do
     result = after(start, result)
     table.insert(results, result)
   end
   local _, named = services.of(result)
-  return { results = results, result = result, settled = is_at_rest(result), dead = dead, services = named }
+  return {
+    results = results,
+    result = result,
+    settled = is_at_rest(result),
+    dead = dead,
+    gone = gone_nodes(result),
+    unnoticed = unnoticed,
+    services = named,
+  }
 end
 
 --- The cluster at rest before any failure.
@@ -74,14 +106,28 @@ function follow.start(cluster, options)
   for name in pairs(PLAN_OPTIONS) do
     plan_options[name] = options[name]
   end
-  plan_options.votes = options.votes or {} -- so they are counted even if the cluster was read as crm_simulate reads it
+  cluster = cluster:as_real()
   local plan = cluster:plan(plan_options)
   local start = {
     first = plan:outcome(),
     options = tree.with(plan_options, { events = false, observer = false, journal = false }),
     votes = plan.profile:find("votes"),
+    blind = {},
+    assumptions = {},
+    doubts = {},
   } ---@type any
-  start = tree.with(start, run_from(start, start.first, {}))
+  local given = start.first
+  if plan.before_events then
+    given = cluster:plan(start.options):outcome()
+  end
+  start.given = services.before(given)
+  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  if blind_spots then
+    start.blind = blind_spots.primitives(given.plan, plan)
+    start.assumptions = blind_spots.assumptions(plan)
+  end
+  start.refusal = refusal(plan)
+  start = tree.with(start, run_from(start, start.first, {}, {}))
   start.names = list.map(services.of(start.result), function(service)
     return service.name
   end)
@@ -93,11 +139,26 @@ end
 ---@param scenario roost.Scenario
 ---@return roost.Run
 function follow.failure(start, scenario)
-  local plan, dead = start.result.plan, {}
+  local dead = {}
   for _, name in ipairs(scenario.dead or list.NONE) do
     dead[name] = true
   end
-  return run_from(start, plan.cluster:plan(tree.with(start.options, { events = scenario.events })):outcome(), dead)
+  local events, unnoticed = without_unnoticed(start, scenario.events)
+  local result = start.result
+  if events[1] then
+    result = result.plan.cluster:plan(tree.with(start.options, { events = events })):outcome()
+  end
+  return run_from(start, result, dead, unnoticed)
+end
+
+--- Why the cluster never finishes its last transition, if some actions wait for ever.
+---@param run roost.Run
+---@return string[]
+function follow.stalls(run)
+  local result = run.result
+  return list.distinct(result.stalls or list.NONE, function(stall)
+    return result.plan.profile:part("outcome_words").stall(stall)
+  end)
 end
 
 ---@type table<roost.Run, roost.Result>

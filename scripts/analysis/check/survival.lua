@@ -1,4 +1,4 @@
---- Whether a service survives a failure, is lost, or could not be tested, and why.
+--- Whether a service survives a run, is lost in it, or could not be tested, and why.
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
@@ -7,51 +7,37 @@ local survival = {}
 
 ---@class roost.Loss
 ---@field resource string  the service
----@field state "stopped"|"unknown"|"failed"|"unpromoted"
+---@field state "stopped"|"unknown"|"failed"|"unpromoted"|"untested"
 ---@field before integer  how many instances ran, or for "unpromoted" were promoted
 ---@field after integer
 ---@field reason? string
 
---- The names of the nodes that are out of the cluster once a transition is done.
----@param result roost.Result
----@return table<string, boolean>
-local function absent_nodes(result)
-  local absent = {}
-  for _, node in ipairs(result.plan.nodes) do
-    absent[node.name] = result.nodes[node].absent
-  end
-  return absent
-end
+--- The primitive that shows a loss, by its id, and the run at whose end it does.
+---@type table<roost.Loss, { id: string, run: roost.Run }>
+local witnesses = setmetatable({}, { __mode = "k" })
 
---- How many instances of a service went down with their own nodes. One in a bundle goes with its container's node.
----@param service roost.Service
----@param result roost.Result  the one that the service is from
----@param absent table<string, boolean>
----@return integer
-local function gone_with_their_nodes(service, result, absent)
-  local count = 0
-  for _, fate in ipairs(service.fates) do
-    if services.works(fate) then
-      local node = result.nodes[fate.node].host or fate.node --[[@as roost.Node]]
-      if absent[node.name] then
-        count = count + 1
-      end
-    end
+---@param fate roost.Fate  that does not work
+---@return "failed"|"unknown"|"stopped"
+local function state_of(fate)
+  if fate.node then
+    return "failed"
+  elseif fate.role == "Unknown" then
+    return "unknown"
   end
-  return count
+  return "stopped"
 end
 
 --- The instance that best shows why a service is down. It is one that does not work: if possible one that was given
 --- a node, and among equals one whose old node is still there.
+---@param run roost.Run
 ---@param service roost.Service
----@param absent table<string, boolean>
 ---@return roost.Fate
-local function lost_instance(service, absent)
+local function lost_instance(run, service)
   local chosen, best = service.fates[1], -1
   for _, fate in ipairs(service.fates) do
     local was = fate.before[1]
     local weight = fate.resource.node and 2 or 0
-    if was and not absent[was.node.name] then
+    if was and not run.gone[was.node.name] then
       weight = weight + 1
     end
     if not services.works(fate) and not fate.surplus and weight > best then
@@ -71,33 +57,118 @@ local function unpromoted_instance(service)
   local meant = list.first(waiting, function(fate)
     return fate.cause
   end)
-  return meant or waiting[1]
+  return meant or waiting[1] or service.fates[1]
 end
 
----@param fate roost.Fate  that does not work
----@return "failed"|"unknown"|"stopped"
-local function state_of(fate)
-  if fate.node then
-    return "failed"
-  elseif fate.role == "Unknown" then
-    return "unknown"
-  end
-  return "stopped"
-end
-
---- An instance that is lost with its own node is no loss, unless it was the last. Nor is the connection of a remote
---- node that is itself the failure.
----@param start roost.Start
 ---@param run roost.Run
----@param name string
----@return boolean
-local function runs_too_little(start, run, name)
-  local was, is = start.services[name], run.services[name]
-  if is.running >= was.running or (was.fates[1].connects == "remote" and run.dead[name]) then
-    return false
+---@param service roost.Service  at the end of the run
+---@param before integer
+---@param fate roost.Fate  that does not work
+---@return roost.Loss
+local function outage(run, service, before, fate)
+  local loss = { resource = service.name, state = state_of(fate), before = before, after = service.running }
+  witnesses[loss] = { id = fate.resource.id, run = run }
+  return loss
+end
+
+---@param run roost.Run
+---@param service roost.Service  at the end of the run
+---@param before integer
+---@return roost.Loss
+local function lack_of_promotion(run, service, before)
+  local loss = { resource = service.name, state = "unpromoted", before = before, after = service.promoted }
+  witnesses[loss] = { id = unpromoted_instance(service).resource.id, run = run }
+  return loss
+end
+
+--- How many instances have to run still. One that any other can stand in for may go with its own node, unless it is
+--- the last.
+---@param run roost.Run
+---@param service roost.Service
+---@param had roost.Instance[]
+---@return integer
+local function instances_due(run, service, had)
+  local due = 0
+  for _, instance in ipairs(had) do
+    if not (instance.is_interchangeable and run.gone[instance.host]) then
+      due = due + 1
+    end
   end
-  return is.running == 0
-    or is.running < was.running - gone_with_their_nodes(was, start.result, absent_nodes(run.result))
+  return math.min(math.max(due, 1), service.wanted)
+end
+
+--- An instance that had work of its own, and does not do it any more. No other can take its place.
+---@param service roost.Service
+---@param had roost.Instance[]
+---@return roost.Fate?
+local function missing_instance(service, had)
+  local ran = {}
+  for _, instance in ipairs(had) do
+    ran[instance.id] = not instance.is_interchangeable
+  end
+  return list.first(service.fates, function(fate)
+    return ran[fate.resource.id] and not (services.works(fate) or fate.surplus)
+  end)
+end
+
+--- A fence device is not missed while no node could use it, nor is the connection to a node that is itself the failure.
+---@param run roost.Run
+---@param service roost.Service
+---@return boolean
+local function is_not_missed(run, service)
+  local fate = service.fates[1]
+  return fate.needless or (fate.connects == "remote" and run.dead[service.name]) or false
+end
+
+--- What a service has lost by the end of a run, of the instances that it had.
+---@param run roost.Run
+---@param service roost.Service  at the end of the run
+---@param had roost.Instance[]
+---@return roost.Loss?
+local function loss_in(run, service, had)
+  if not had[1] then
+    return nil
+  end
+  local unnoticed = run.unnoticed[service.name]
+  if unnoticed then
+    local left = math.max(service.running - unnoticed.count, 0)
+    return { resource = service.name, state = "failed", before = #had, after = left, reason = unnoticed.reason }
+  elseif is_not_missed(run, service) then
+    return nil
+  end
+
+  local missing = missing_instance(service, had)
+  if missing or service.running < instances_due(run, service, had) then
+    return outage(run, service, #had, missing or lost_instance(run, service))
+  end
+  local promoted = #list.filter(had, function(instance)
+    return instance.is_promoted
+  end)
+  if service.promoted < math.min(promoted, service.running, service.fates[1].promoted_max or promoted) then
+    return lack_of_promotion(run, service, promoted)
+  end
+end
+
+--- Why no failure can show whether a service survives: it hangs on what the input cannot show, or there is nothing of
+--- it to lose.
+---@param start roost.Start
+---@param service roost.Service
+---@return roost.Loss?
+local function doubt_about(start, service)
+  for _, fate in ipairs(service.fates) do
+    local reason, count = start.refusal or start.blind[fate.resource.id], service.running
+    if reason then
+      return { resource = service.name, state = "untested", before = count, after = count, reason = reason }
+    end
+  end
+  local idle = list.first(service.fates, function(fate)
+    return not (services.works(fate) or services.is_interchangeable(fate) or fate.surplus)
+  end)
+  if idle or service.running == 0 then
+    return outage(start, service, service.running, idle or lost_instance(start, service))
+  elseif service.promoted == 0 and (service.fates[1].promoted_max or 0) > 0 then
+    return lack_of_promotion(start, service, 0)
+  end
 end
 
 --- Whether a service is meant to run. One that is disabled on purpose is no service to test.
@@ -105,45 +176,52 @@ end
 ---@param name string
 ---@return boolean
 function survival.is_wanted(start, name)
-  local fate = start.services[name].fates[1]
-  return not (fate.surplus or fate.disabled)
+  local service = start.services[name]
+  return service.wanted > 0 and not (service.fates[1].disabled or service.fates[1].needless)
 end
 
---- The verdict on one service at the end of a run. The start is a run too: the one before any failure.
+--- The verdict on one service at the end of a run. The start is a run too: what it loses is what the pending changes
+--- and the caller's events stop.
 ---@param start roost.Start
 ---@param run roost.Run
 ---@param name string
 ---@return "survives"|"lost"|"untested"
----@return roost.Loss?  unless it survives. It has no reason yet: `survival.reason` finds that
+---@return roost.Loss?  unless it survives. It may have no reason yet: `survival.reason` finds that
 function survival.of(start, run, name)
-  local was, is = start.services[name], run.services[name]
-  if was.running == 0 then
-    return "untested", { resource = name, state = "stopped", before = 0, after = is.running }
-  elseif runs_too_little(start, run, name) then
-    local state = state_of(lost_instance(is, absent_nodes(run.result)))
-    return "lost", { resource = name, state = state, before = was.running, after = is.running }
-  elseif is.promoted < math.min(was.promoted, is.running) then
-    return "lost", { resource = name, state = "unpromoted", before = was.promoted, after = is.promoted }
+  local had = start.services[name].instances
+  if run == start then
+    had = start.given[name] or list.NONE
+  end
+  local loss = run.services[name] and loss_in(run, run.services[name], had)
+  if loss then
+    return "lost", loss
+  end
+  if start.doubts[name] == nil then
+    start.doubts[name] = doubt_about(start, start.services[name]) or false
+  end
+  if start.doubts[name] then
+    return "untested", start.doubts[name] --[[@as roost.Loss]]
   end
   return "survives"
 end
 
---- Why a service did not survive, in words. This costs one more plan for each run.
+--- Why a service did not survive, in words. This may cost one more plan for each run.
 ---@param start roost.Start
 ---@param run roost.Run
 ---@param loss roost.Loss
 ---@return string
 function survival.reason(start, run, loss)
-  local result = follow.with_journal(start, run)
-  local _, named = services.of(result)
-  local service = named[loss.resource]
-  local fate
-  if loss.state == "unpromoted" then
-    fate = unpromoted_instance(service)
-  else
-    fate = lost_instance(service, absent_nodes(result))
+  if loss.reason then
+    return loss.reason
   end
-  return require("roost.explain").reason(result, fate.resource)
+  local witness = witnesses[loss]
+  if not witness then -- a loss of the caller's own making
+    local service = run.services[loss.resource]
+    local fate = loss.state == "unpromoted" and unpromoted_instance(service) or lost_instance(run, service)
+    witness = { id = fate.resource.id, run = run }
+  end
+  local result = follow.with_journal(start, witness.run)
+  return require("roost.explain").reason(result, result.plan.by_id[witness.id])
 end
 
 return survival

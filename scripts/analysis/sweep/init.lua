@@ -24,15 +24,24 @@ local sweep = {}
 ---@field fenced string[]
 ---@field quorum? boolean  afterwards, if the profile knows quorum
 ---@field settled boolean  false if the cluster was still changing when the sweep gave up on it
+---@field stalls string[]  why some actions wait for ever
 
 ---@class roost.Sweep
 ---@field release string
+---@field passed boolean  something was tested, all of it survives, and nothing is in doubt
+---@field assumptions string[]  what else was assumed, in sentences
+---@field settled boolean  false if the cluster does not come to rest even before any failure
+---@field stalls string[]  why some actions wait for ever even then
+---@field idle boolean  nothing runs, or only fence devices do
+---@field stopped roost.Loss[]  what the pending changes and the given events stop
+---@field untested roost.Loss[]  the services that could not be tested
+---@field disabled string[]  the services that are not meant to run
 ---@field quorum? string  what was assumed of the votes, if the profile counts any
 ---@field at_rest boolean  false if the cluster had to settle first
 ---@field warnings roost.Fault[]
 ---@field resources string[]  the services that run before any failure
 ---@field failures roost.Failure[]
----@field findings roost.Failure[][]  the failures with losses, in groups of equal losses
+---@field findings roost.Failure[][]  the failures that do harm, in groups of equal harm
 
 ---@param fate roost.Fate
 ---@return string?
@@ -47,6 +56,14 @@ local function fenced_node(fencing)
 end
 
 ---@param start roost.Start
+---@param run roost.Run
+---@param loss roost.Loss
+---@return roost.Loss
+local function explained(start, run, loss)
+  return tree.with(loss, { reason = survival.reason(start, run, loss) }) --[[@as roost.Loss]]
+end
+
+---@param start roost.Start
 ---@param tested string[]  the services
 ---@param scenario roost.NamedScenario
 ---@param run roost.Run
@@ -58,10 +75,9 @@ local function failure_of(start, tested, scenario, run)
     list.append(fenced, list.map(result.fenced, fenced_node))
   end
   for _, name in ipairs(tested) do
-    local _, loss = survival.of(start, run, name)
-    if loss then
-      loss.reason = survival.reason(start, run, loss)
-      table.insert(losses, loss)
+    local verdict, loss = survival.of(start, run, name)
+    if loss and verdict == "lost" then
+      table.insert(losses, explained(start, run, loss))
     end
   end
 
@@ -71,10 +87,11 @@ local function failure_of(start, tested, scenario, run)
   failure.fenced = list.distinct(fenced)
   failure.quorum = run.result.quorum
   failure.settled = run.settled
+  failure.stalls = follow.stalls(run)
   return failure
 end
 
---- A text that two failures share if they lose the same.
+--- A text that two failures share if they do the same harm. It is empty if they do none.
 ---@param failure roost.Failure
 ---@return string
 function sweep.signature(failure)
@@ -83,6 +100,10 @@ function sweep.signature(failure)
     parts[i] = ("%s %s %d"):format(loss.resource, loss.state, loss.after)
   end
   table.sort(parts)
+  if not failure.settled then
+    table.insert(parts, "restless")
+  end
+  list.append(parts, failure.stalls)
   return table.concat(parts, "\n")
 end
 
@@ -142,6 +163,53 @@ local function after_of(options)
   return after
 end
 
+--- All that can be said before any failure.
+---@param start roost.Start
+---@return roost.Sweep
+local function before_any_failure(start)
+  local plan = start.first.plan
+  local answer = {
+    release = plan.profile.name,
+    quorum = start.votes and start.votes.assumption(plan),
+    assumptions = start.assumptions,
+    at_rest = start.result == start.first,
+    settled = start.settled,
+    stalls = follow.stalls(start),
+    warnings = plan.warnings,
+    idle = true,
+    resources = {},
+    stopped = {},
+    untested = {},
+    disabled = {},
+  } ---@type any
+  for _, name in ipairs(start.names) do
+    local service = start.services[name]
+    if survival.is_wanted(start, name) then
+      local verdict, loss = survival.of(start, start, name)
+      if loss then
+        table.insert(verdict == "lost" and answer.stopped or answer.untested, explained(start, start, loss))
+      end
+      if service.running > 0 then
+        table.insert(answer.resources, name)
+        answer.idle = answer.idle and service.fates[1].resource.is_fence_device == true
+      end
+    elseif service.fates[1].disabled then
+      table.insert(answer.disabled, name)
+    end
+  end
+  return answer
+end
+
+--- Whether a sweep can vouch for its failures: there was something to test, and all was well before.
+---@param answer roost.Sweep
+---@return boolean
+function sweep.has_sound_start(answer)
+  if answer.stopped[1] or answer.untested[1] or answer.stalls[1] then
+    return false
+  end
+  return answer.settled and not answer.idle and answer.failures[1] ~= nil
+end
+
 ---@param cluster roost.Cluster
 ---@param options? roost.SweepOptions
 ---@return roost.Sweep
@@ -151,25 +219,17 @@ function sweep.run(cluster, options)
   end
   check_call(cluster, options)
   local start = follow.start(cluster, options)
-  local tested = list.filter(start.names, function(name)
-    return survival.is_wanted(start, name) and survival.of(start, start, name) == "survives"
-  end)
+  local answer = before_any_failure(start)
   local every_service_survives = {
     scenarios = scenarios.of(start, after_of(options)),
     judge = function(endings, scenario)
-      return failure_of(start, tested, scenario, endings[1][1].run)
+      return failure_of(start, answer.resources, scenario, endings[1][1].run)
     end,
   }
-  local failures = engine.run(start, { every_service_survives }, options.map)[1]
-  return {
-    release = start.first.plan.profile.name,
-    quorum = start.votes and start.votes.assumption(start.first.plan),
-    at_rest = start.result == start.first,
-    warnings = start.first.plan.warnings,
-    resources = tested,
-    failures = failures,
-    findings = grouped(failures),
-  }
+  answer.failures = engine.run(start, { every_service_survives }, options.map)[1]
+  answer.findings = grouped(answer.failures)
+  answer.passed = sweep.has_sound_start(answer) and not answer.findings[1]
+  return answer
 end
 
 return sweep

@@ -133,6 +133,9 @@ local function build(description, left_out)
   element.append(configuration, tags)
 
   local root = cib(cluster, configuration, node_records, scope)
+  if cluster.status and not values.is_true(cluster.status) then
+    status.forget(node_records, made)
+  end
   element.append(root, status.section(node_records, made, cluster.tickets or {}, scope))
   add_raw_sections(root, cluster.xml or {})
   ids.assign(root)

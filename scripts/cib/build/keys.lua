@@ -107,6 +107,7 @@ keys.cluster = join(common.cluster, XML, {
   feature_set = own(text),
   now = own(any),
   quorum = attribute("have-quorum", boolean),
+  status = own(boolean),
   dc = own(name),
   options = own(any),
   properties = own(texts),
@@ -197,7 +198,12 @@ local RESOURCE = join(XML, META, common.active, {
 local AGENT = join(RESOURCE, {
   agent = own(check.matching('an agent such as "ocf:heartbeat:IPaddr2" or "systemd:nginx"', "^%l[%l-]*:[^:].*$")),
   needs = { set = "utilization", check = common.primitive.needs.check },
-  monitor = own(duration),
+  monitor = own(function(value, path)
+    if value == false then
+      return "false"
+    end
+    return duration(value, path)
+  end),
   operations = own(check.list(any)),
 })
 

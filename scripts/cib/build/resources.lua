@@ -40,12 +40,13 @@ function resources.agent(agent, path)
   return { class = class, provider = provider, type = agent_type }
 end
 
+--- A resource with no list of operations counts as monitored, so `monitor = false` makes one, though it be empty.
 ---@param record roost.description.Record
 ---@param scope roost.cib.Scope
 ---@return roost.Element?
 local function operations(record, scope)
   local list = { tag = "operations" }
-  if record.monitor then
+  if record.monitor and record.monitor ~= "false" then
     list[1] = { tag = "op", name = "monitor", interval = record.monitor }
   end
   for i, value in ipairs(record.operations or {}) do
@@ -53,9 +54,14 @@ local function operations(record, scope)
     local op, given = element.read("op", keys.operation, value, path, scope)
     op.name = check.name(given[1], check.below(path, 1))
     op.interval = op.interval or (op.name == "monitor" and "10s" or "0s")
+    if op.name == "monitor" and record.monitor == "false" then
+      check.fail(path, "a monitor, though the resource has monitor = false")
+    end
     element.append(list, op)
   end
-  return list[1] and list
+  if list[1] or record.monitor then
+    return list
+  end
 end
 
 ---@param record roost.description.Record

@@ -12,6 +12,8 @@ local tree = require("roost.tree")
 local status = {}
 
 local MOST_ENTRIES = 1000000
+local STATUS_KEYS =
+  { "running", "unpromoted", "promoted", "stopped", "probed", "failed", "fail_count", "last_failure", "promotion" }
 
 --- What is recorded on one node. Its items are the histories, each a list of entries with its `lrm_resource`.
 ---@class roost.cib.NodeStatus
@@ -100,6 +102,25 @@ local function node_state(node, node_status, scope)
   element.append(made, attributes and { tag = "transient_attributes", id = id, attributes })
   element.append(made, list[1] and { tag = "lrm", id = id, list })
   return made
+end
+
+--- With `status = false` nothing is known of any node, and so nothing may be said of what runs.
+---@param node_records roost.description.Record[]
+---@param made roost.cib.Resource[]
+function status.forget(node_records, made)
+  for _, node in ipairs(node_records) do
+    if node.state or node.history or node.transient then
+      check.fail(node.path, "a node has a state, a history or a transient attribute, though status = false")
+    end
+    node.state = "unseen"
+  end
+  for _, resource in ipairs(made) do
+    for _, key in ipairs(STATUS_KEYS) do
+      if resource.record[key] then
+        check.fail(check.below(resource.record.path, key), "this is part of a status, though status = false")
+      end
+    end
+  end
 end
 
 ---@param node_records roost.description.Record[]

@@ -17,7 +17,7 @@ local describe = {}
 --- The order in which a person would write the keys. 1 stands for the unnamed items, and "*" for all other keys.
 -- stylua: ignore
 describe.ORDER = {
-  "tag", "release", "schema", "feature_set", "now", "quorum", "dc", "options", "properties", "defaults",
+  "tag", "release", "schema", "feature_set", "now", "status", "quorum", "dc", "options", "properties", "defaults",
   "operation_defaults", "nodes", "resources", "tags", "constraints", "tickets",
   "name", "group", "clone", "bundle", "template", "remote", "location", "ban", "colocate", "order", "ticket",
   "resource", "action", "with", "before", "node", "rule", "test", "from", "id", "agent", "uses", 1, "*", "params",
@@ -173,6 +173,9 @@ local function whole(root, add)
   end
   if not values.is_true(root["have-quorum"]) then
     cluster.quorum = false
+  end
+  if not tree.find(root, "status", "node_state") then
+    cluster.status = false
   end
   add(reader, root, cluster)
   if not cluster.dc and root["dc-uuid"] ~= "0" then

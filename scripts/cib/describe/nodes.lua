@@ -129,7 +129,9 @@ function nodes.describe(reader, root, states)
   end
   for _, node in ipairs(all) do
     if waiting[node.name] then
-      node.state = "unseen"
+      if states[1] then -- or else `status = false` says it for all
+        node.state = "unseen"
+      end
       table.insert(described, node)
     end
   end

@@ -27,8 +27,10 @@ local function take_operations(reader, rest, result)
   local only = #operations == 1 and operations[1]
   if only and only[1] == "monitor" and only.interval and not next(tree.with(only, { false, interval = false })) then
     result.monitor = only.interval
+  elseif operations[1] then
+    result.operations = operations
   else
-    result.operations = operations[1] and operations
+    result.monitor = false
   end
 end
 

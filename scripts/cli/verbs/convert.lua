@@ -10,10 +10,10 @@ local function run(arguments)
 end
 
 ---@param cluster roost.Cluster
----@param needs_digests boolean
+---@param for_pacemaker boolean
 ---@return roost.Element
-local function cib_of(cluster, needs_digests)
-  return cluster:profile_for({}):part("cib").of(cluster, needs_digests)
+local function cib_of(cluster, for_pacemaker)
+  return cluster:profile_for({}):part("cib").of(cluster, for_pacemaker)
 end
 
 ---@type roost.Format

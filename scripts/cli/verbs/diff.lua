@@ -109,10 +109,16 @@ local function run(arguments)
     refusals = refusals_of({ from = from_plan, to = to_plan }),
     resources = diff.plans(from_plan, to_plan),
   }
+  local differences = #comparison.refusals + #comparison.resources
   if arguments.sweep then
-    comparison.failures = diff.sweeps(swept(arguments, from), swept(arguments, to))
+    local from_sweep, to_sweep = swept(arguments, from), swept(arguments, to)
+    comparison.failures = diff.sweeps(from_sweep, to_sweep)
+    comparison.sweep = require("roost.format.sweep").verdict(to_sweep)
+    differences = differences + #comparison.failures
+    if not require("roost.analysis.sweep").has_sound_start(to_sweep) then
+      return comparison, 1 -- what was not tested loses the same on both sides too
+    end
   end
-  local differences = #comparison.refusals + #comparison.resources + #(comparison.failures or list.NONE)
   return comparison, differences > 0 and 1 or 0
 end
 

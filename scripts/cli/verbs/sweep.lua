@@ -10,7 +10,7 @@ local function run(arguments)
   local options = sweeping.options(arguments, planning.options(arguments))
   local sweep = require("roost.analysis.sweep").run(planning.cluster(arguments), options)
   output.say("warning", sweep.warnings)
-  return sweep, sweep.findings[1] and 1 or 0
+  return sweep, sweep.passed and 0 or 1
 end
 
 ---@type roost.Format
@@ -22,7 +22,7 @@ end
 return {
   summary = "find the failures that leave something stopped",
   description = "Each node and each running resource fails in turn, and the cluster settles. Quorum is counted from "
-    .. "the votes. The exit status is 1 if anything is lost.",
+    .. "the votes. The exit status is 1 if anything is lost, or could not be tested.",
   operands = { "FILE" },
   options = sweeping.OPTIONS,
   shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },

@@ -56,6 +56,7 @@ function totals() {
   const traps = data.findings?.filter((finding) => finding.level !== "note").length;
   const failures = data.sweep?.failures;
   const harms = failures && harmful(failures).length;
+  const isInDoubt = harms === 0 && !data.sweep.verdict.passed;
   return [
     total(
       "nodes",
@@ -66,7 +67,9 @@ function totals() {
     total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
     total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),
     data.unverified && total("nodes", data.unverified.length, "masked, and may restart", "warning"),
-    failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
+    isInDoubt
+      ? total("sweep", "No pass", "in the sweep of failures", "warning")
+      : failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
     data.findings &&
       total("findings", traps, traps === 1 ? "error or warning" : "errors, warnings", traps > 0 && "warning"),
   ];

@@ -34,9 +34,9 @@ function sweepSection(view) {
   if (!data.sweep) return quiet("No failures were tried.");
   const all = data.sweep.failures;
   const tried = plural(all.length, "failure");
-  const verdict = harmful(all)[0]
-    ? html("p", {}, `${harmful(all).length} of ${tried} would lose something.`)
-    : html("p", { class: "good" }, `✓ Nothing is lost in ${tried}.`);
+  const { passed, conclusion, troubles } = data.sweep.verdict;
+  const harm = harmful(all)[0] ? `${harmful(all).length} of ${tried} would lose something.` : conclusion;
+  const verdict = passed ? html("p", { class: "good" }, `✓ Nothing is lost in ${tried}.`) : html("p", {}, harm);
   const wanted = new Set(view.rows.map((row) => row.name));
   const isWanted = (name) => !view.narrowsRows || wanted.has(name) || view.matches(name);
   const lost = (failure) => failure.losses.map((loss) => loss.name);
@@ -57,6 +57,7 @@ function sweepSection(view) {
     });
   return [
     verdict,
+    troubles.map((trouble) => html("p", { class: "warning" }, trouble)),
     names.length > 0 && matrix(),
     names.length > MOST_COLUMNS && quiet(`The first ${MOST_COLUMNS} of ${names.length} resources. Search for others.`),
     data.sweep.notes.map(quiet),

@@ -13,9 +13,9 @@ return function(sweep, only)
     end
     failures[i] = { name = failure.name, losses = losses, disturbed = failure.disturbed, quorum = failure.quorum }
   end
-  local notes = { sweep.quorum }
+  local notes = format.notes(sweep)
   if only then
     table.insert(notes, ("Only %s were made to fail."):format(only))
   end
-  return { failures = failures, notes = notes }
+  return { failures = failures, verdict = format.verdict(sweep), notes = notes }
 end

@@ -61,7 +61,7 @@ end
 ---@param operation roost.RecurringOperation
 ---@param role integer
 ---@return boolean
-local function is_wanted(operation, role)
+function recurring.is_wanted(operation, role)
   return operation.role == role or (not operation.role and role ~= roles.PROMOTED)
 end
 
@@ -75,7 +75,7 @@ function recurring.are_running(graph, state)
     local is_recorded = Action.on_node(state, operation.name, state.node) ~= nil
     if operation.role == roles.STOPPED then
       return false
-    elseif is_wanted(operation, state.role) ~= is_recorded and (is_recorded or not is_presumed) then
+    elseif recurring.is_wanted(operation, state.role) ~= is_recorded and (is_recorded or not is_presumed) then
       return false
     end
   end
@@ -123,7 +123,7 @@ local function watch_running(graph, state, operation, start)
   local node = state.node
   local recorded = node and Action.on_node(state, operation.name, node)
   local is_running = recorded and not start.required and not recorded.repeated_by
-  if not is_wanted(operation, state.next_role) then
+  if not recurring.is_wanted(operation, state.next_role) then
     if is_running then
       cancel_unwanted(graph, state, operation)
     end

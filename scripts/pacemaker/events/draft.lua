@@ -11,6 +11,7 @@ local tree = require("roost.tree")
 ---@field options roost.PlanOptions
 ---@field own_constraints? roost.OwnConstraint[]
 ---@field quorum_memory? roost.QuorumMemory  if the votes have been counted again
+---@field unscored? table<string, boolean>  once agents have been taken to do their jobs
 ---@field root roost.Element
 ---@field opened table<roost.Element, true>
 ---@field warnings roost.EarlyWarning[]
@@ -292,6 +293,7 @@ end
 function Draft:finish()
   local edited = self.cluster:edited(self.root) --[[@as roost.pacemaker.Cluster]]
   edited.quorum_memory = self.quorum_memory or edited.quorum_memory
+  edited.unscored = self.unscored or edited.unscored
   edited.own_constraints = self.own_constraints
   return edited
 end

@@ -4,7 +4,7 @@ local core = require("roost.core")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local fault = require("roost.fault")
 local list = require("roost.list")
-local operations = require("roost.pacemaker.operations")
+local monitors = require("roost.pacemaker.monitors")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
@@ -128,22 +128,13 @@ end
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.Operation
 local function detection(plan, primitive)
-  local is_promoted = primitive.status.role == roles.PROMOTED
-  for _, operation in ipairs(operations.all(plan.config, primitive.definition)) do
-    local role, interval = roles.parse(plan.switches, operation.role), values.duration(operation.interval)
-    local fits = role ~= roles.STOPPED and (role == roles.PROMOTED) == is_promoted
-    if operation.name == "monitor" and interval > 0 and fits and values.boolean(operation.enabled) ~= false then
-      local expected = is_promoted and IS_PROMOTED or OK
-      return {
-        action = "monitor",
-        interval = interval,
-        result = NOT_RUNNING,
-        expected = expected,
-        time = plan.config.now.seconds,
-      }
-    end
+  local role, time = primitive.status.role, plan.config.now.seconds
+  local interval = monitors.intervals(plan, primitive)[1]
+  if not interval then
+    return { action = "asyncmon", interval = 0, result = ERROR, time = time }
   end
-  return { action = "asyncmon", interval = 0, result = ERROR, time = plan.config.now.seconds }
+  local expected = role == roles.PROMOTED and IS_PROMOTED or OK
+  return { action = "monitor", interval = interval, result = NOT_RUNNING, expected = expected, time = time }
 end
 
 --- Of a collective, the first primitive that runs on the node fails.

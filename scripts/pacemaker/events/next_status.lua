@@ -1,5 +1,6 @@
 --- The status that a transition leaves, if every action that happens succeeds.
 local Draft = require("roost.pacemaker.events.draft")
+local agents = require("roost.pacemaker.agents")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
@@ -222,6 +223,9 @@ return function(result)
     elseif BEGINNINGS[action.task] then
       BEGINNINGS[action.task](draft, result, action)
     end
+  end
+  if not plan.cluster.is_literal then -- in crm_simulate no agent sets anything
+    agents.record(draft, result)
   end
   if draft:counts_votes() then
     require("roost.pacemaker.quorum.recount").after_transition(draft, result)

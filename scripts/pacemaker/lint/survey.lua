@@ -89,21 +89,7 @@ end
 ---@param tag string
 ---@return roost.Element[]
 function Survey:within(element, tag)
-  local found, seen = {}, {}
-  local function visit(written)
-    local part = references.resolve(self.plan.config, written)
-    if part and not seen[part] then
-      seen[part] = true
-      if part.tag == tag then
-        table.insert(found, part)
-      end
-      for _, child in ipairs(part) do
-        visit(child)
-      end
-    end
-  end
-  visit(element)
-  return found
+  return references.within(self.plan.config, element, tag)
 end
 
 --- What a finding on a cluster option points to: the line of its nvpair, or of `crm_config` if it is not set.

@@ -18,6 +18,7 @@ local memory = {}
 
 ---@class roost.pacemaker.Cluster: roost.Cluster
 ---@field quorum_memory? roost.QuorumMemory
+---@field unscored? table<string, boolean>  see `agents.unscored`
 
 local BLANK = { rivals = {}, newcomers = {} }
 

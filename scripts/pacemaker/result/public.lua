@@ -1,7 +1,9 @@
 --- Fills the public fields of a result that say what each primitive and node is, and how it stands.
 local core = require("roost.core")
 local fates = require("roost.pacemaker.result.fates")
+local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
+local roles = require("roost.pacemaker.roles")
 
 --- The containers of a bundle are one service. Its addresses and connections only serve them.
 ---@param primitive roost.pacemaker.Resource
@@ -25,6 +27,13 @@ local function fill_fate(fate)
   end
   if primitive.orphan then
     fate.surplus = true
+  end
+  local target_role, clone = primitive.definition.target_role, primitive.top.definition
+  if target_role == roles.STOPPED then
+    fate.disabled = true
+  end
+  if clone.promotable then
+    fate.promoted_max = target_role == roles.UNPROMOTED and 0 or clone.promoted_max
   end
   if primitive.definition.is_connection then
     fate.connects = primitive.container and "guest" or "remote"
@@ -105,6 +114,17 @@ local function node_fate(result, node)
   return fate
 end
 
+--- Whether a fence device has stopped only because the nodes that may use it are gone, or are to run nothing.
+---@param result roost.pacemaker.Result
+---@param device roost.pacemaker.Resource
+---@return boolean
+local function is_needless(result, device)
+  local users = require("roost.pacemaker.fencers").users(result.plan, device)
+  return users[1] ~= nil and not list.any(users, function(node)
+    return result.nodes[node].state == "online"
+  end)
+end
+
 ---@param result roost.pacemaker.Result
 return function(result)
   local plan = result.plan
@@ -114,6 +134,11 @@ return function(result)
   result.nodes = {}
   for _, node in ipairs(plan.nodes) do
     result.nodes[node] = node_fate(result, node)
+  end
+  for _, fate in ipairs(result.resources) do
+    if fate.resource.is_fence_device and not fate.node and is_needless(result, fate.resource) then
+      fate.needless = true
+    end
   end
   for _, fencing in ipairs(result.fenced) do
     local node = fencing.node

@@ -1,0 +1,166 @@
+--- The node attributes that agents set. No agent runs here, so one that is started is taken to do its job.
+local list = require("roost.list")
+local operations = require("roost.pacemaker.operations")
+local values = require("roost.cib.values")
+
+local agents = {}
+
+local ASSUMED_SCORE = "100"
+
+--- An attribute that an agent keeps on the node where it runs.
+---@class roost.AgentAttribute
+---@field name string  it may be the value of a parameter, so it is not for printing
+---@field running string  its value while all is well
+---@field stopped? string  its value after a stop, which otherwise removes it
+
+---@param given table<string, string>
+---@return roost.AgentAttribute
+local function ping(given)
+  local _, hosts = (given.host_list or ""):gsub("%S+", "")
+  local highest = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
+  return { name = given.name or "pingd", running = tostring(highest) }
+end
+
+---@param prefix string
+---@return fun(given: table<string, string>): roost.AgentAttribute
+local function interface_monitor(prefix)
+  return function(given)
+    return { name = given.name or prefix .. (given.interface or ""), running = given.multiplier or "1" }
+  end
+end
+
+---@type table<string, fun(given: table<string, string>, id: string): roost.AgentAttribute>
+local BY_TYPE = {
+  ping = ping,
+  pingd = ping,
+  ethmonitor = interface_monitor("ethmonitor-"),
+  db2ethmon = interface_monitor("db2ethmon-"),
+  attribute = function(given, id)
+    return {
+      name = given.name or "opa-" .. id,
+      running = given.active_value or "1",
+      stopped = given.inactive_value or "0",
+    }
+  end,
+}
+
+--- The attribute that a primitive's agent sets, if it is an agent that is known for that.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return roost.AgentAttribute?
+function agents.attribute(plan, primitive)
+  local make = BY_TYPE[primitive.definition.element.type]
+  return make and make(operations.parameters(plan.config, primitive.definition), primitive.name)
+end
+
+--- The promotable primitives whose scores are assumed, by name: in the input they run nowhere, and no node has a score
+--- for them. That is settled by the input's own plan, and holds for all that follow it.
+---@param plan roost.pacemaker.Plan
+---@return table<string, boolean>
+function agents.unscored(plan)
+  local cluster = plan.cluster --[[@as roost.pacemaker.Cluster]]
+  if cluster.unscored then
+    return cluster.unscored
+  end
+  local unscored = {}
+  for _, primitive in ipairs(plan:primitives()) do
+    if primitive.top.definition.promotable and unscored[primitive.name] ~= false then
+      local has_score = list.any(plan.nodes, function(node)
+        return node.attributes["master-" .. primitive.name] or node.attributes["master-" .. primitive.id]
+      end)
+      unscored[primitive.name] = not (has_score or primitive.active[1])
+    end
+  end
+  return unscored
+end
+
+--- The score that an agent sets once it has started. Old clusters kept it under the number of the instance, which a
+--- restart drops, so that one is set again.
+---@param draft roost.Draft
+---@param fate roost.pacemaker.Fate  that runs afterwards
+---@return string?
+local function score_of(draft, fate)
+  local primitive = fate.resource
+  if draft.unscored[primitive.name] then
+    return ASSUMED_SCORE
+  elseif primitive.status.history_name then
+    return fate.node.attributes["master-" .. primitive.status.history_name]
+  end
+end
+
+---@param draft roost.Draft
+---@param result roost.pacemaker.Result
+---@param fate roost.pacemaker.Fate  that runs afterwards
+---@param score string
+local function set_score(draft, result, fate, score)
+  local primitive, holder = fate.resource, assert(fate.node)
+  local container = holder.connection and holder.connection.container
+  if container and primitive.definition.targets_host then
+    holder = result.fates[container].node or holder
+  end
+  local name = "master-" .. (primitive.unique and primitive.id or primitive.name)
+  if not (holder.attributes[name] or draft:transient(holder, name)) then
+    draft:set_transient(holder, name, score)
+  end
+end
+
+--- Where the agents that keep one attribute run, before and after a transition.
+---@class roost.AttributeKeepers
+---@field attribute roost.AgentAttribute
+---@field before table<roost.pacemaker.Node, true>
+---@field after table<roost.pacemaker.Node, true>
+
+---@param result roost.pacemaker.Result
+---@return table<string, roost.AttributeKeepers>  by the attribute's name
+local function keepers_of(result)
+  local by_name = {}
+  for _, fate in ipairs(result.resources) do
+    local attribute = agents.attribute(result.plan, fate.resource)
+    if attribute then
+      local keepers = by_name[attribute.name] or { attribute = attribute, before = {}, after = {} }
+      by_name[attribute.name] = keepers
+      for _, copy in ipairs(fate.before) do
+        keepers.before[copy.node] = true
+      end
+      for _, copy in ipairs(fate.after) do
+        keepers.after[copy.node] = true
+      end
+    end
+  end
+  return by_name
+end
+
+--- A value that the input gives is kept, since it may say that a node has lost the network.
+---@param draft roost.Draft
+---@param keepers roost.AttributeKeepers
+---@param node roost.pacemaker.Node
+local function update(draft, keepers, node)
+  local attribute = keepers.attribute
+  local value = node.attributes[attribute.name]
+  if keepers.after[node] and not keepers.before[node] and (not value or value == attribute.stopped) then
+    draft:set_transient(node, attribute.name, attribute.running)
+  elseif keepers.before[node] and not keepers.after[node] and draft:transient(node, attribute.name) then
+    draft:set_transient(node, attribute.name, attribute.stopped)
+  end
+end
+
+--- Records what the agents set and remove as a transition starts and stops them.
+---@param draft roost.Draft
+---@param result roost.pacemaker.Result
+function agents.record(draft, result)
+  draft.unscored = agents.unscored(result.plan)
+  for _, fate in ipairs(result.resources) do
+    local score = fate.change and fate.node and score_of(draft, fate)
+    if score then
+      set_score(draft, result, fate, score)
+    end
+  end
+  local by_name = keepers_of(result)
+  for _, name in ipairs(list.sorted_keys(by_name)) do
+    for _, node in ipairs(result.plan.nodes) do
+      update(draft, by_name[name], node)
+    end
+  end
+end
+
+return agents

@@ -1,0 +1,237 @@
+--- The part `blind_spots`: what a verdict depends on, and the input cannot show.
+local INFINITY = require("roost.core").INFINITY
+local agents = require("roost.pacemaker.agents")
+local list = require("roost.list")
+local ordering = require("roost.pacemaker.constraints.ordering")
+local references = require("roost.pacemaker.references")
+local roles = require("roost.pacemaker.roles")
+local tree = require("roost.tree")
+local words = require("roost.words")
+
+local blind_spots = {}
+
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function has_status(plan)
+  for _, state in ipairs(tree.children(tree.child(plan.cluster.root, "status"), "node_state")) do
+    if tree.child(state, "lrm") or tree.child(state, "transient_attributes") then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether this is the text of `pcs config` alone, which leaves out even the permanent attributes.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function lacks_attributes(plan)
+  return plan.cluster.format == "pcs"
+    and not list.any(plan.nodes, function(node)
+      return tree.child(node.definition.element, "instance_attributes")
+    end)
+end
+
+--- The attributes that are accounted for, even if no node has them yet.
+---@param plan roost.pacemaker.Plan
+---@return table<string, true>
+local function foreseen_attributes(plan)
+  local foreseen = { standby = true, maintenance = true }
+  for _, primitive in ipairs(plan:primitives()) do
+    local attribute = agents.attribute(plan, primitive)
+    if attribute then
+      foreseen[attribute.name] = true
+    end
+  end
+  return foreseen
+end
+
+--- The name may have a part that an `rsc-pattern` fills in, such as "%1".
+---@param node roost.pacemaker.Node
+---@param name string
+---@return boolean
+local function has_attribute(node, name)
+  if not name:find("%%%d") then
+    return node.attributes[name] ~= nil
+  end
+  local pattern = "^" .. name:gsub("%%%d", "\0"):gsub("%p", "%%%0"):gsub("\0", ".*") .. "$"
+  return list.any(list.sorted_keys(node.attributes), function(key)
+    return key:find(pattern)
+  end)
+end
+
+--- Gives a function that says why the input cannot show an attribute, if it cannot.
+---@param given roost.pacemaker.Plan  of an input without a status
+---@param plan roost.pacemaker.Plan
+---@return fun(name: string): string?
+local function attribute_judge(given, plan)
+  local foreseen, is_bare = foreseen_attributes(plan), lacks_attributes(given)
+  local members = list.filter(plan.nodes, function(node)
+    return not node.definition.remote
+  end)
+  return function(name)
+    if name == "#is_dc" then
+      return "which only a status can show"
+    elseif name == "#site-name" and is_bare then
+      name = "site-name"
+    elseif foreseen[name] or name:find("^#") then
+      return nil
+    end
+    local function has_it(node)
+      return has_attribute(node, name)
+    end
+    if is_bare and #list.filter(members, has_it) < #members then
+      return "which pcs config does not print"
+    elseif not list.any(plan.nodes, has_it) then
+      return "which no node has in the configuration, and which only a status can show"
+    end
+  end
+end
+
+--- The attributes that a rule reads, at any depth and through any `id-ref`.
+---@param plan roost.pacemaker.Plan
+---@param rule roost.Element
+---@return string[]
+local function attributes_of(plan, rule)
+  local names = {}
+  if not rule.score then
+    names[1] = rule["score-attribute"]
+  end
+  for _, expression in ipairs(references.within(plan.config, rule, "expression")) do
+    list.append(names, { expression.attribute })
+  end
+  return names
+end
+
+--- Where all nodes are open, a mere preference takes no node away, whether or not it applies.
+---@param plan roost.pacemaker.Plan
+---@param rule roost.Element
+---@return boolean
+local function can_close_a_node(plan, rule)
+  return not (plan.config.options.symmetric and rule.score and plan.config:score(rule.score) >= 0)
+end
+
+--- The pairs of which the first cannot run without the second.
+---@param plan roost.pacemaker.Plan
+---@return table<roost.pacemaker.Resource, roost.pacemaker.Resource[]>  for each primitive, what depends on it
+local function dependents_of(plan)
+  local dependents = {}
+  local function add(dependent, needed)
+    for _, primitive in ipairs(plan:primitives(needed)) do
+      dependents[primitive] = dependents[primitive] or {}
+      table.insert(dependents[primitive], dependent)
+    end
+  end
+  for _, colocation in ipairs(plan.constraints.colocations) do
+    if math.abs(colocation.score) == INFINITY then
+      add(colocation.dependent, colocation.primary)
+    end
+  end
+  for _, edge in ipairs(ordering.edges(plan)) do
+    if not edge.inverse and ordering.is_mandatory(edge) then
+      for _, first in ipairs(edge.inputs or { edge.first }) do
+        add(edge.after, first)
+      end
+    end
+  end
+  for _, primitive in ipairs(plan:primitives()) do
+    if primitive.parent and primitive.parent.kind == "group" then
+      add(primitive.parent, primitive)
+    end
+  end
+  return dependents
+end
+
+--- The primitives whose fate hangs on an attribute that the input cannot show, each with the reason.
+---@param given roost.pacemaker.Plan  of the input as it is
+---@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
+---@return table<string, string>  by id
+function blind_spots.primitives(given, plan)
+  local reasons, found = {}, {}
+  if has_status(given) then
+    return reasons
+  end
+  local function mark(resource, reason)
+    for _, primitive in ipairs(plan:primitives(resource)) do
+      if not reasons[primitive.id] then
+        reasons[primitive.id] = reason
+        table.insert(found, primitive)
+      end
+    end
+  end
+  local why_unseen = attribute_judge(given, plan)
+  local function check(resource, kind, constraint, name)
+    local why = why_unseen(name)
+    if why then
+      mark(resource, ("%s %s reads the node attribute %s, %s"):format(kind, constraint.id, name, why))
+    end
+  end
+
+  for _, location in ipairs(plan.constraints.locations) do
+    if location.rule and can_close_a_node(plan, location.rule) then
+      for _, name in ipairs(attributes_of(plan, location.rule)) do
+        check(location.resource, "location", location.element, name)
+      end
+    end
+  end
+  for _, colocation in ipairs(plan.constraints.colocations) do
+    if colocation.element then
+      check(colocation.dependent, "colocation", colocation.element, colocation.attribute)
+    end
+  end
+
+  local dependents = found[1] and dependents_of(plan)
+  for _, primitive in ipairs(found) do -- it grows on the way
+    for _, dependent in ipairs(dependents[primitive] or list.NONE) do
+      mark(dependent, ("it depends on %s, which could not be tested"):format(primitive.name))
+    end
+  end
+  return reasons
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string?
+local function of_agents(plan)
+  local unscored, scorers, keepers = agents.unscored(plan), {}, {}
+  for _, primitive in ipairs(plan:primitives()) do
+    local is_idle = primitive.orphan or primitive.definition.target_role == roles.STOPPED
+    local is_starting = primitive.node and not list.find(primitive.active, primitive.node)
+    if unscored[primitive.name] and not is_idle then
+      table.insert(scorers, primitive.name)
+    elseif (is_starting or not (is_idle or has_status(plan))) and agents.attribute(plan, primitive) then
+      table.insert(keepers, primitive.name)
+    end
+  end
+  local jobs = {}
+  if scorers[1] then
+    table.insert(jobs, "a promotion score is set for " .. words.list(list.distinct(scorers)))
+  end
+  if keepers[1] then
+    table.insert(jobs, "pingd or the like is set by " .. words.list(list.distinct(keepers)))
+  end
+  if jobs[1] then
+    return ("Agents are assumed to do their jobs on each node where they start: %s."):format(table.concat(jobs, "; "))
+  end
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string?
+local function of_dates(plan)
+  local has_dates = false
+  tree.walk(plan.config.element, function(element)
+    has_dates = has_dates or element.tag == "date_expression"
+  end)
+  if has_dates and not plan.options.now then
+    return "Rules on dates are read at one moment only; --set-datetime tries another."
+  end
+end
+
+--- What a verdict takes for granted, in sentences.
+---@param plan roost.pacemaker.Plan
+---@return string[]
+function blind_spots.assumptions(plan)
+  return list.map({ of_agents, of_dates }, function(sentence_for)
+    return sentence_for(plan)
+  end)
+end
+
+return blind_spots

@@ -1,0 +1,95 @@
+--- The part `monitors`: whether the cluster would learn that a primitive has died, and would act on it.
+local effects = require("roost.pacemaker.status.effects")
+local implied_monitors = require("roost.pacemaker.implied_monitors")
+local list = require("roost.list")
+local operations = require("roost.pacemaker.operations")
+local recurring = require("roost.pacemaker.actions.recurring")
+local roles = require("roost.pacemaker.roles")
+
+local monitors = {}
+
+---@param primitive roost.pacemaker.Resource  that runs
+---@return integer
+local function role_of(primitive)
+  if primitive.status.role == roles.PROMOTED then
+    return roles.PROMOTED
+  end
+  return effects.running_role(primitive)
+end
+
+--- The intervals of the configured monitors that watch a primitive in its present role.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return integer[]
+function monitors.intervals(plan, primitive)
+  local role = role_of(primitive)
+  return list.map(recurring.operations(plan, primitive.definition), function(operation)
+    if operation.task == "monitor" and recurring.is_wanted(operation, role) then
+      return operation.interval
+    end
+  end)
+end
+
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param interval integer
+---@return boolean
+local function ignores_failure(plan, primitive, interval)
+  local config, definition = plan.config, primitive.definition
+  local operation = operations.definition(config, definition, "monitor", interval)
+  local entry = { action = "monitor", interval = interval }
+  local on_fail = operations.options(config, definition, entry, primitive.active[1], operation)["on-fail"] or ""
+  return on_fail:lower() == "ignore" or on_fail:lower() == "nothing"
+end
+
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string
+local function lack_of(plan, primitive)
+  local has_any = list.any(operations.all(plan.config, primitive.definition), function(operation)
+    return operation.name == "monitor"
+  end)
+  if not has_any then
+    return "it has no monitor"
+  elseif primitive.top.definition.promotable then
+    return "none of its monitors runs in the role " .. roles.names[role_of(primitive)]
+  end
+  return "none of its monitors runs while it is started"
+end
+
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string?
+local function own_flaw(plan, primitive)
+  local intervals = monitors.intervals(plan, primitive)
+  if implied_monitors.has(plan, primitive) then
+    intervals = { implied_monitors.INTERVAL }
+  elseif not intervals[1] then
+    return lack_of(plan, primitive) .. ", so its failure goes unnoticed"
+  end
+  for _, interval in ipairs(intervals) do
+    if not ignores_failure(plan, primitive, interval) then
+      return nil
+    end
+  end
+  return "the failure that its monitor finds is ignored (on-fail=ignore)"
+end
+
+--- Why the cluster would do nothing if a running primitive died. Nothing if it would react.
+--- A fence device has no process that could die. A container is also watched by the monitors of what is in it.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string?
+function monitors.unnoticed(plan, primitive)
+  if primitive.is_fence_device then
+    return nil
+  end
+  for _, filler in ipairs(primitive.fillers or list.NONE) do
+    if filler.active[1] and not own_flaw(plan, filler) then
+      return nil
+    end
+  end
+  return own_flaw(plan, primitive)
+end
+
+return monitors
