@@ -14,6 +14,7 @@ local events = {}
 ---@field form? string  how its value is typed; see `events.parse`. Without one, the event is only for Lua
 ---@field short? string  the letter of its option
 ---@field help? string
+---@field undone_by? string[]  the later kinds that would undo it, if they happened to its subject at the same time
 
 --- An event that has been checked. All its values are text.
 ---@class roost.CheckedEvent
@@ -54,6 +55,20 @@ function events.parse(kind, text)
     value = nil
   end
   return { [kind.name] = subject, node = node, value = value }
+end
+
+--- The known name that an unknown one is probably a slip for: it is a letter or two off, or has lost its end.
+---@param name string
+---@param known string[]
+---@return string?
+function events.meant(name, known)
+  local nearest, edits = fault.nearest(name, known)
+  if edits <= 1 or (edits == 2 and #name > 5) then
+    return nearest
+  end
+  return list.first(known, function(other)
+    return #name > 3 and other:sub(1, #name) == name
+  end)
 end
 
 ---@param value any
@@ -133,6 +148,25 @@ local function check(event, kinds, profile)
   return checked
 end
 
+--- Someone who gives both an event and its opposite probably means one to follow the other.
+---@param happening roost.CheckedEvent[]
+---@return roost.EarlyWarning[]
+local function undone(happening)
+  return list.map(happening, function(event)
+    local opposite = event.kind.undone_by
+      and list.first(happening, function(other)
+        return list.find(event.kind.undone_by, other.kind.name) and other.subject:lower() == event.subject:lower()
+      end)
+    if opposite then
+      local message = '%s of %s is undone by %s, which happens at the same time: put "then" between them'
+      return {
+        message = message:format(event.kind.name, event.subject, opposite.kind.name),
+        about = { kind = "undone-event", id = event.subject },
+      }
+    end
+  end)
+end
+
 --- The cluster as it is just after `options.events`. At each "then" it first reacts to the events so far.
 ---@param cluster roost.Cluster
 ---@param profile roost.Profile
@@ -151,6 +185,7 @@ function events.apply(cluster, profile, options)
       end)
       local edited, more = part.apply(cluster, pending, quiet)
       list.append(warnings, more)
+      list.append(warnings, undone(pending))
       cluster, pending = edited, {}
     end
   end

@@ -48,6 +48,9 @@ local function try(plan, changes, with_journal)
     profile = plan.profile,
     now = plan.options.now,
     policies = plan.options.policies,
+    corosync = plan.options.corosync,
+    votes = plan.options.votes,
+    device_votes = plan.options.device_votes,
     journal = with_journal,
     events = list.map(changes, function(change)
       return change.event

@@ -131,18 +131,21 @@ describe("failure events", function()
     assert.equal("recover n2 Promoted", fate(cluster(clone), { { fail = "db" } }, "db:1"))
   end)
 
-  it("ban after an injected start failure only from 3.0.0", function()
+  it("ban after an injected start failure, as crm_simulate does only from 3.0.0", function()
     local events = { { op_inject = "db_start_0@n1=1" } }
-    assert.equal("recover n1 Started", fate(cluster(db()), events, "db", "2.1.5"))
-    assert.equal("move n2 Started", fate(cluster(db()), events, "db", "3.0.0"))
+    local simulated = clusters.as_simulated(clusters.cib(described(db())))
+    assert.equal("move n2 Started", fate(cluster(db()), events, "db", "2.1.5"))
+    assert.equal("recover n1 Started", fate(simulated, events, "db", "2.1.5"))
+    assert.equal("move n2 Started", fate(simulated, events, "db", "3.0.0"))
   end)
 
   it("count from 1 again where crm_simulate would not find the old count by its id", function()
     local text = clusters.cib(described(db({ migration_threshold = 2, failed = "n1" })))
     local renamed, events =
       text:gsub('id="[^"]*fail%-count[^"]*"', 'id="other"'), { { op_inject = "db_monitor_10000@n1=7" } }
-    assert.equal("move n2 Started", fate(roost.parse(text), events, "db", "2.1.5"))
-    assert.equal("recover n1 Started", fate(roost.parse(renamed), events, "db", "2.1.5"))
+    assert.equal("move n2 Started", fate(roost.parse(renamed), events, "db", "2.1.5"))
+    assert.equal("move n2 Started", fate(clusters.as_simulated(text), events, "db", "2.1.5"))
+    assert.equal("recover n1 Started", fate(clusters.as_simulated(renamed), events, "db", "2.1.5"))
   end)
 
   it("are forgotten by a cleanup", function()

@@ -71,7 +71,8 @@ describe("a duration", function()
     local function is_read_as(text, milliseconds)
       local monitor = ('<operations><op id="m" name="monitor" interval="%s" on-fail="stop"/></operations>'):format(text)
       local failure = { op_inject = ("a_monitor_%d@n1=7"):format(milliseconds) }
-      return once_started(plan_of(primitive("a", monitor)), failure):node_of("a") == nil
+      local is_taken, plan = pcall(once_started, plan_of(primitive("a", monitor)), failure)
+      return is_taken and plan:node_of("a") == nil
     end
     local expected = {
       ["90"] = 90000,

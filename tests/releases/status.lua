@@ -282,6 +282,7 @@ return {
   injected_failures_ban = {
     cluster = { resources = { { id = "web", running = "n1" } } },
     events = { { op_inject = "web_start_0@n1=1" } },
+    simulated = true,
     scores_of = "web",
     before = { n1 = 0, n2 = 0 },
     since = "3.0.0",

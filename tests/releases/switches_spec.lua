@@ -2,6 +2,7 @@
 --
 --   cluster   a description; without `nodes` it has n1 and n2
 --   events    what happens first, if anything
+--   simulated true if the events must be those of crm_simulate
 --   before    the answer of the release before `since`
 --   since     the release that turns the switch on
 --   after     the answer of that release
@@ -17,6 +18,7 @@
 --
 --   summary_has    whether the Transition Summary has this text
 --   graph_has      whether the DOT graph has this text
+local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local roost = require("roost")
 
@@ -37,7 +39,11 @@ local function answer(case, profile)
       promotion_scores[instance.id] = instance.placement.promotion_score
     end,
   }
-  local plan = roost.cluster(description):plan({ profile = profile, events = case.events, observer = observer })
+  local cluster = roost.cluster(description)
+  if case.simulated then
+    cluster = clusters.as_simulated(clusters.cib(description))
+  end
+  local plan = cluster:plan({ profile = profile, events = case.events, observer = observer })
 
   if case.summary_has or case.graph_has then
     local actions = profile:part("actions")

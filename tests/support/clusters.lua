@@ -28,6 +28,11 @@ function clusters.cib(description)
   return command.output({ "convert", "--to", "xml", clusters.file(description) })
 end
 
+--- The cluster of a CIB, to which events do what crm_simulate's do.
+function clusters.as_simulated(text)
+  return roost.parse(text, nil, { assume_online = false })
+end
+
 --- The generated CIB of a seed, as text.
 function clusters.random_cib(seed)
   return xml.encode(random_cluster(seed))

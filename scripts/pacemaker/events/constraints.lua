@@ -39,12 +39,18 @@ local function put(draft, constraint)
 end
 
 --- The old name of a role, which every release reads.
+---@param draft roost.Draft
+---@param id string  of the resource that is to have it
 ---@param role string
 ---@return string
-local function role_name(role)
+local function role_name(draft, id, role)
   local name = values.role(role)
   if name ~= "Started" and name ~= "Promoted" then
     fault.raise("usage", ('the role is Started or Promoted, not "%s"'):format(role))
+  elseif name == "Promoted" then
+    if not list.any(draft:primitives(id), require("roost.pacemaker.events.slips").is_promotable) then
+      fault.raise("usage", ("%s is not promotable"):format(id))
+    end
   end
   return values.OLD_ROLES[name] or name
 end
@@ -61,7 +67,7 @@ end
 local function locate(draft, location, role)
   draft:survey():resource(location.rsc)
   location.tag = "rsc_location"
-  location.role = role_name(role or "Started")
+  location.role = role_name(draft, location.rsc, role or "Started")
   put(draft, location)
 end
 
@@ -113,7 +119,7 @@ function constraints.colocate(draft, id, event)
     id = ("%s-%s-%s"):format(id, score < 0 and "apart-from" or "with", event.resource),
     rsc = id,
     ["with-rsc"] = event.resource,
-    ["with-rsc-role"] = event.role and role_name(event.role),
+    ["with-rsc-role"] = event.role and role_name(draft, event.resource, event.role),
     score = event.score,
   })
 end

@@ -3,7 +3,7 @@
 local events = {}
 
 ---@class roost.pacemaker.EventKind: roost.EventKind
----@field file "membership"|"settings"|"failures"|"constraints"  beside this one, with a function of the event's name
+---@field file "membership"|"settings"|"failures"|"injection"|"constraints"  it has a function of the event's name
 ---@field changes_votes? true  quorum is counted again after it
 
 local ANY_NODE = { node = "optional" }
@@ -17,7 +17,8 @@ events.kinds = {
   { name = "quorum", file = "membership", short = "q", form = "BOOLEAN", changes_votes = true,
     help = "whether there is quorum" },
   { name = "watchdog", file = "settings", short = "w", form = "BOOLEAN", help = "whether there is a watchdog" },
-  { name = "node_up", file = "membership", short = "u", form = "NODE", changes_votes = true, help = "the node joins" },
+  { name = "node_up", file = "membership", short = "u", form = "NODE", changes_votes = true, help = "the node joins",
+    undone_by = { "node_down", "cut_off", "node_fail", "lose" } },
   { name = "node_down", file = "membership", short = "d", form = "NODE", changes_votes = true,
     help = "the node has been fenced or shut down" },
   { name = "cut_off", file = "membership", form = "NODE", changes_votes = true,
@@ -26,18 +27,21 @@ events.kinds = {
     help = "the node crashes" },
   { name = "lose", file = "membership", form = "NODE", changes_votes = true,
     help = "a node of any kind fails, as in a sweep" },
-  { name = "ticket_grant", file = "membership", short = "g", form = "TICKET", help = "grant the ticket" },
+  { name = "ticket_grant", file = "membership", short = "g", form = "TICKET", help = "grant the ticket",
+    undone_by = { "ticket_revoke" } },
   { name = "ticket_revoke", file = "membership", short = "r", form = "TICKET", help = "revoke the ticket" },
-  { name = "ticket_standby", file = "membership", short = "b", form = "TICKET", help = "put the ticket in standby" },
+  { name = "ticket_standby", file = "membership", short = "b", form = "TICKET", help = "put the ticket in standby",
+    undone_by = { "ticket_activate" } },
   { name = "ticket_activate", file = "membership", short = "e", form = "TICKET",
     help = "take the ticket out of standby" },
   { name = "cleanup", file = "failures", details = ANY_NODE, form = "RSC[@NODE]",
     help = "forget the resource's failures" },
-  { name = "op_inject", file = "failures", short = "i", form = "SPEC",
+  { name = "op_inject", file = "injection", short = "i", form = "SPEC",
     help = "an operation ends: RSC_ACTION_MILLISECONDS@NODE=RESULT" },
   { name = "fail", file = "failures", details = ANY_NODE, form = "RSC[@NODE]",
     help = "the resource's monitor finds it dead" },
-  { name = "unstandby", file = "settings", form = "NODE", help = "take the node out of standby" },
+  { name = "unstandby", file = "settings", form = "NODE", help = "take the node out of standby",
+    undone_by = { "standby" } },
   { name = "standby", file = "settings", form = "NODE", help = "put the node in standby" },
   { name = "maintenance", file = "settings", form = "NAME", help = "put the node or resource in maintenance" },
   { name = "attribute", file = "settings", details = NODE_AND_VALUE, form = "NODE:NAME=VALUE",

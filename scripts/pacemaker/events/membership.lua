@@ -1,8 +1,7 @@
 --- Events that change who is in the cluster, and what it holds: nodes, quorum and tickets.
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
-local list = require("roost.list")
-local tree = require("roost.tree")
+local is_member = require("roost.pacemaker.quorum.voters").is_member
 local values = require("roost.cib.values")
 
 local membership = {}
@@ -16,24 +15,19 @@ function membership.quorum(draft, value)
   draft.root["have-quorum"] = value
 end
 
---- A name that the cluster does not know adds a node.
+--- The resource that connects a remote or guest node.
 ---@param draft roost.Draft
----@param name string
-function membership.node_up(draft, name)
-  if not draft:find_node(name) then
-    draft:open(draft:section("nodes"), "node", name).uname = name
-    draft:warn(('there was no node "%s", so it joins as a new one'):format(name), { kind = "new-node", id = name })
+---@param node roost.Place
+---@return roost.pacemaker.Resource?
+local function connection_of(draft, node)
+  if node.remote then
+    return draft:survey():node(node.name).connection
   end
-  local state = draft:state(draft:node(name))
-  state.in_ccm, state.crmd, state.join, state.expected = "true", "online", "member", "member"
 end
 
---- The moment after a fence or a finished shutdown, when all that the node knew is gone.
----@param draft roost.Draft
----@param name string
-function membership.node_down(draft, name)
-  local state = draft:state(draft:node(name))
-  state.in_ccm, state.crmd, state.join, state.expected = "false", "offline", "down", "down"
+--- Takes away all that a node knew.
+---@param state roost.Element
+local function forget(state)
   Draft.remove(state, function(child)
     return child.tag == "lrm" or child.tag == "transient_attributes"
   end)
@@ -41,29 +35,111 @@ end
 
 ---@param draft roost.Draft
 ---@param name string
+local function add_node(draft, name)
+  if not draft.cluster.is_literal then
+    require("roost.pacemaker.events.slips").new_node(draft, name)
+  end
+  draft:open(draft:section("nodes"), "node", name).uname = name
+  draft:warn(('there was no node "%s", so it joins as a new one'):format(name), { kind = "new-node", id = name })
+end
+
+--- What a return does besides, which `crm_simulate` leaves out.
+---@param draft roost.Draft
+---@param node roost.Place
+local function come_back(draft, node)
+  local connection = connection_of(draft, node)
+  if connection then
+    return require("roost.pacemaker.events.failures").cleanup(draft, connection.id, {})
+  elseif is_member(draft:find_state(node)) then
+    return
+  elseif require("roost.pacemaker.quorum.memory").of(draft.cluster).crashed[node.name] then
+    forget(draft:state(node))
+  end
+  for _, request in ipairs({ "shutdown", "terminate" }) do
+    if draft:transient(node, request) then
+      draft:set_transient(node, request, nil)
+    end
+  end
+end
+
+--- A name that the cluster does not know adds a node.
+---@param draft roost.Draft
+---@param name string
+function membership.node_up(draft, name)
+  if not draft:find_node(name) then
+    add_node(draft, name)
+  end
+  local node = draft:node(name)
+  if not draft.cluster.is_literal then
+    come_back(draft, node)
+  end
+  local state = draft:state(node)
+  state.in_ccm, state.crmd, state.join, state.expected = "true", "online", "member", "member"
+end
+
+--- Records the moment after a fence or a finished shutdown, when all that the node knew is gone.
+---@param draft roost.Draft
+---@param node roost.Place
+function membership.take_down(draft, node)
+  local state = draft:state(node)
+  state.in_ccm, state.crmd, state.join, state.expected = "false", "offline", "down", "down"
+  forget(state)
+end
+
+--- A remote node stays down as a cluster node does, but a guest is a resource to recover.
+---@param draft roost.Draft
+---@param connection roost.pacemaker.Resource
+local function break_connection(draft, connection)
+  local failures = require("roost.pacemaker.events.failures")
+  failures.fail(draft, connection.id, {})
+  if not connection.container then
+    failures.exhaust(draft, connection)
+  end
+end
+
+---@param draft roost.Draft
+---@param name string
+function membership.node_down(draft, name)
+  local node = draft:node(name)
+  membership.take_down(draft, node)
+  local connection = not draft.cluster.is_literal and connection_of(draft, node)
+  if connection and connection.active[1] then
+    break_connection(draft, connection)
+    if not connection.container then
+      draft:state(node).node_fenced = tostring(draft:survey().config.now.seconds)
+    end
+  end
+end
+
+--- A crash of any kind of node.
+---@param draft roost.Draft
+---@param name string
+function membership.lose(draft, name)
+  local node = draft:node(name)
+  local connection = connection_of(draft, node)
+  if connection then
+    break_connection(draft, connection)
+  elseif is_member(draft:find_state(node)) then
+    local state = draft:state(node)
+    state.in_ccm, state.crmd, state.join, state.expected = "false", "offline", "member", "member"
+  else
+    draft:warn(("%s is down already"):format(node.name), { kind = "node-is-down", id = node.name })
+  end
+end
+
+--- `crm_simulate` has the node's controller still answer, fails even one that is down, and spares a remote one.
+---@param draft roost.Draft
+---@param name string
 function membership.node_fail(draft, name)
+  if not draft.cluster.is_literal then
+    return membership.lose(draft, name)
+  end
   local node = draft:node(name)
   local state = draft:state(node)
   state.in_ccm, state.crmd, state.join, state.expected = "false", "online", "member", "member"
   if node.remote then
     local warning = "%s is a remote or guest node, which only fails with its connection: try --fail %s"
     draft:warn(warning:format(name, name), { kind = "remote-node-event", id = name })
-  end
-end
-
---- A crash of any kind of node. A remote node stays down as a cluster node does, but a guest is a resource to recover.
----@param draft roost.Draft
----@param name string
-function membership.lose(draft, name)
-  local node = draft:node(name)
-  local connection = node.remote and draft:survey():node(node.name).connection
-  if not connection then
-    return membership.node_fail(draft, name)
-  end
-  local failures = require("roost.pacemaker.events.failures")
-  failures.fail(draft, connection.id, {})
-  if not connection.container then
-    failures.exhaust(draft, connection)
   end
 end
 
@@ -75,16 +151,8 @@ membership.cut_off = membership.lose
 ---@return fun(draft: roost.Draft, ticket: string)
 local function ticket_event(attribute, value)
   return function(draft, ticket)
+    require("roost.pacemaker.events.slips").ticket(draft, ticket)
     local tickets = draft:open(draft:open(draft.root, "status"), "tickets")
-    local has_state = list.any(tickets, function(state)
-      return state.id == ticket
-    end)
-    local has_constraint = list.any(tree.find(draft.root, "configuration", "constraints") or list.NONE, function(each)
-      return each.ticket == ticket
-    end)
-    if not (has_state or has_constraint) then
-      draft:warn(('nothing depends on the ticket "%s"'):format(ticket), { kind = "unused-ticket", id = ticket })
-    end
     draft:open(tickets, "ticket_state", ticket)[attribute] = value
   end
 end

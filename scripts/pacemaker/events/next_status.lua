@@ -30,7 +30,7 @@ local function fence(draft, result, node)
     end)
     return
   end
-  membership.node_down(draft, node.name)
+  membership.take_down(draft, node)
   if node.connection and not result.fates[node.connection].node then
     -- Without this, its failed connection would have it fenced again.
     draft:state(node).node_fenced = tostring(result.plan.config.now.seconds)

@@ -112,7 +112,7 @@ end
 
 ---@param history roost.Element
 ---@return boolean
-local function seems_active(history)
+function recorder.seems_active(history)
   local newest, highest = nil, -math.huge
   for _, entry in ipairs(history) do
     local call = values.integer(entry["call-id"]) or -1
@@ -137,7 +137,7 @@ end
 ---@return roost.Element
 function recorder.open(draft, node, primitive)
   local section = recorder.section(draft, node)
-  local active = list.filter(recorder.numbered(draft, section, primitive), seems_active)
+  local active = list.filter(recorder.numbered(draft, section, primitive), recorder.seems_active)
   for _, history in ipairs(active) do
     if history.id == primitive.status.history_name then
       return history

@@ -3,10 +3,14 @@
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local list = require("roost.list")
-local options = require("roost.cib.options")
 local schema = require("roost.cib.schema")
 
 local settings = {}
+
+--- Most events set a name and a value of Roost's own choice, and do not need these checks.
+local function slips()
+  return (require("roost.pacemaker.events.slips"))
+end
 
 --- Opens a node's element. A remote node may not have had one.
 ---@param draft roost.Draft
@@ -25,17 +29,33 @@ end
 
 --- A transient attribute hides a permanent one, so that is the one to change if it exists.
 ---@param draft roost.Draft
+---@param node roost.Place
+---@param name string
+---@param value string?
+local function set_attribute(draft, node, name, value)
+  local is_transient = draft:transient(node, name)
+  if is_transient then
+    draft:set_transient(node, name, value)
+  end
+  if not (is_transient and value) then
+    local element = element_of(draft, node)
+    if not (value or is_transient or Draft.value(element, "instance_attributes", name)) then
+      draft:warn(
+        ('%s has no attribute "%s" to remove'):format(node.name, name),
+        { kind = "nothing-to-clear", id = name }
+      )
+    end
+    draft:set(element, "instance_attributes", name, value, "nodes-" .. node.id)
+  end
+end
+
+---@param draft roost.Draft
 ---@param name string
 ---@param event { node: string, value?: string }
 function settings.attribute(draft, name, event)
   local node = draft:node(event.node)
-  local is_transient = draft:transient(node, name)
-  if is_transient then
-    draft:set_transient(node, name, event.value)
-  end
-  if not (is_transient and event.value) then
-    draft:set(element_of(draft, node), "instance_attributes", name, event.value, "nodes-" .. node.id)
-  end
+  slips().attribute(draft, name, event.value)
+  set_attribute(draft, node, name, event.value)
 end
 
 ---@param draft roost.Draft
@@ -43,29 +63,23 @@ end
 ---@param event { node: string, value?: string }
 function settings.capacity(draft, name, event)
   local node = draft:node(event.node)
+  slips().capacity(draft, name, event.value)
   draft:set(element_of(draft, node), "utilization", name, event.value, "nodes-" .. node.id .. "-utilization")
 end
 
-local LIKELY_SLIP = 3
+---@param draft roost.Draft
+---@param name string
+---@param value string?
+local function set_option(draft, name, value)
+  draft:set(draft:section("crm_config"), "cluster_property_set", name, value, "cib-bootstrap-options")
+end
 
---- Any name can be a cluster option, so only one that is nearly that of a known option is refused.
 ---@param draft roost.Draft
 ---@param name string
 ---@param event { value?: string }
 function settings.option(draft, name, event)
-  if not options[name] then
-    local known = list.sorted_keys(options)
-    if select(2, fault.nearest(name, known)) <= LIKELY_SLIP then
-      fault.raise("usage", fault.unknown("cluster option", name, known))
-    end
-  end
-  if not options[name] or options[name].is_inert then
-    draft:warn(
-      ('the cluster option "%s" has no bearing on what runs where'):format(name),
-      { kind = "unused-option", id = name }
-    )
-  end
-  draft:set(draft:section("crm_config"), "cluster_property_set", name, event.value, "cib-bootstrap-options")
+  slips().option(draft, name, event.value)
+  set_option(draft, name, event.value)
 end
 
 --- The positions that lead from an element down to a resource.
@@ -102,10 +116,11 @@ end
 
 --- For a cloned resource, it is set on the clone, unless the resource already has a value of its own.
 ---@param draft roost.Draft
+---@param id string
 ---@param name string
----@param event { resource: string, value?: string }
-function settings.meta(draft, name, event)
-  local resource, id = draft:section("resources"), event.resource
+---@param value string?
+local function set_meta(draft, id, name, value)
+  local resource = draft:section("resources")
   local path = path_to(resource, id)
   if not path then
     local implied = draft:survey():resource(id)
@@ -117,35 +132,46 @@ function settings.meta(draft, name, event)
       resource = draft:open_at(resource, position)
     end
   end
-  draft:set(resource, "meta_attributes", name, event.value, resource.id .. "-meta_attributes")
+  draft:set(resource, "meta_attributes", name, value, resource.id .. "-meta_attributes")
   remove_inside(draft, resource, name)
+end
+
+---@param draft roost.Draft
+---@param name string
+---@param event { resource: string, value?: string }
+function settings.meta(draft, name, event)
+  slips().meta(draft, name, event.value)
+  set_meta(draft, event.resource, name, event.value)
 end
 
 ---@param draft roost.Draft
 ---@param value string
 function settings.watchdog(draft, value)
-  settings.option(draft, "have-watchdog", { value = value })
+  if not draft.cluster.is_literal then -- crm_simulate takes any word
+    slips().option(draft, "have-watchdog", value)
+  end
+  set_option(draft, "have-watchdog", value)
 end
 
 ---@param draft roost.Draft
 ---@param node string
 function settings.standby(draft, node)
-  settings.attribute(draft, "standby", { node = node, value = "on" })
+  set_attribute(draft, draft:node(node), "standby", "on")
 end
 
 ---@param draft roost.Draft
 ---@param node string
 function settings.unstandby(draft, node)
-  settings.attribute(draft, "standby", { node = node })
+  set_attribute(draft, draft:node(node), "standby", nil)
 end
 
 ---@param draft roost.Draft
 ---@param name string  of a node, or else of a resource
 function settings.maintenance(draft, name)
   if draft:find_node(name) then
-    return settings.attribute(draft, "maintenance", { node = name, value = "true" })
+    return set_attribute(draft, draft:node(name), "maintenance", "true")
   elseif path_to(draft:section("resources"), name) then
-    return settings.meta(draft, "maintenance", { resource = name, value = "true" })
+    return set_meta(draft, name, "maintenance", "true")
   end
   local known = {}
   for _, node_or_resource in ipairs(list.join(draft:survey().nodes, draft:survey():primitives())) do
@@ -157,7 +183,7 @@ end
 ---@param draft roost.Draft
 ---@param id string
 function settings.disable(draft, id)
-  settings.meta(draft, "target-role", { resource = id, value = "Stopped" })
+  set_meta(draft, id, "target-role", "Stopped")
 end
 
 return settings

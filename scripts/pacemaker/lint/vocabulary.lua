@@ -56,6 +56,5 @@ local function vocabulary(settings)
   return { names = list.sorted_keys(kinds), kinds = kinds }
 end
 
---- By the tag of the set that holds them.
----@type table<string, roost.Vocabulary>
-return { cluster_property_set = vocabulary(options), meta_attributes = vocabulary(schema.meta) }
+--- The vocabularies, by the tag of the set that holds them.
+return { TYPES = TYPES, cluster_property_set = vocabulary(options), meta_attributes = vocabulary(schema.meta) }

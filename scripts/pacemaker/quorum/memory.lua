@@ -13,6 +13,7 @@ local memory = {}
 ---@field expected? integer  the expected votes, where they have moved from the configured ones
 ---@field last_quorate? roost.Names  the members when there last was quorum
 ---@field rivals roost.Names  the nodes that are cut off, but alive
+---@field crashed roost.Names  the nodes that events have crashed, and that will come back empty
 ---@field newcomers roost.Names  the nodes that events have added
 ---@field loss? roost.Count  the last count, if there was no quorum after it
 
@@ -20,7 +21,7 @@ local memory = {}
 ---@field quorum_memory? roost.QuorumMemory
 ---@field unscored? table<string, boolean>  see `agents.unscored`
 
-local BLANK = { rivals = {}, newcomers = {} }
+local BLANK = { rivals = {}, crashed = {}, newcomers = {} }
 
 ---@param cluster roost.Cluster
 ---@return roost.QuorumMemory

@@ -12,6 +12,7 @@ local recount = {}
 --- What has happened to the nodes, beyond what the draft's status shows.
 ---@class roost.MembershipChange
 ---@field rivals roost.Names  all that are now cut off
+---@field crashed roost.Names  all that are now down because an event has crashed them
 ---@field newcomers roost.Names  all that events have added
 ---@field left_cleanly roost.Names
 ---@field is_stated? boolean  an event says whether there is quorum
@@ -21,7 +22,12 @@ local recount = {}
 ---@return roost.MembershipChange
 local function no_change(cluster)
   local remembered = memory.of(cluster)
-  return { rivals = tree.with(remembered.rivals), newcomers = tree.with(remembered.newcomers), left_cleanly = {} }
+  return {
+    rivals = tree.with(remembered.rivals),
+    crashed = tree.with(remembered.crashed),
+    newcomers = tree.with(remembered.newcomers),
+    left_cleanly = {},
+  }
 end
 
 --- The voters that are among some nodes and not among others.
@@ -83,6 +89,7 @@ local function apply(draft, change)
     expected = has_moved and expected or nil,
     last_quorate = before.last_quorate,
     rivals = change.rivals,
+    crashed = change.crashed,
     newcomers = change.newcomers,
     loss = loss,
   }
@@ -99,6 +106,7 @@ function recount.after_events(draft, happening)
     elseif kind.changes_votes then
       local name = draft:node(event.subject).name
       change.rivals[name] = kind.name == "cut_off" or nil
+      change.crashed[name] = kind.name == "node_fail" or kind.name == "lose" or nil
       change.left_cleanly[name] = kind.name == "node_down" or nil
     end
   end
@@ -121,7 +129,7 @@ function recount.after_transition(draft, result)
   end
   for _, action in ipairs(result.graph.run) do
     if action.task == "do_shutdown" then
-      membership.node_down(draft, action.node.name)
+      membership.take_down(draft, action.node)
       change.left_cleanly[action.node.name] = true
     end
   end

@@ -34,7 +34,14 @@ local function of_cib(root)
   return found
 end
 
---- The names of the nodes that corosync sees. That includes one whose Pacemaker has not joined yet.
+--- Whether corosync sees a node. It also sees one whose Pacemaker has not joined yet.
+---@param state? roost.Element  a `node_state`
+---@return boolean
+function voters.is_member(state)
+  return state ~= nil and (values.is_true(state.in_ccm) or (values.integer(state.in_ccm) or 0) > 0)
+end
+
+--- The names of the members.
 ---@param root roost.Element
 ---@return table<string, true>
 function voters.members(root)
@@ -44,7 +51,7 @@ function voters.members(root)
   end
   for _, state in ipairs(tree.child(root, "status") or list.NONE) do
     local name = name_of[state.id] or state.uname
-    if name and (values.is_true(state.in_ccm) or (values.integer(state.in_ccm) or 0) > 0) then
+    if name and voters.is_member(state) then
       members[name] = true
     end
   end
