@@ -113,8 +113,7 @@
 ---@field present integer  votes
 ---@field expected integer
 ---@field needed integer
----@field reason string  a clause, such as "1 of 3 votes is present"
----@field assumption string  in sentences
+---@field text string  the count and the assumption, in sentences
 
 --- The part `repairs`: changes that might mend a counterexample of `check`, which then tries them. `before` is the
 --- cluster at rest before the failure, and `after` at rest after it, with the journal.
@@ -175,6 +174,7 @@
 ---@field unverified string[]  the resources whose masked values hide whether their parameters have changed
 ---@field restarts { resource: string, node: string, change: string, reason: string }[]
 ---@field outages roost.ShownOutage[]
+---@field quorum_loss? roost.QuorumLoss  the verb adds it
 
 ---@class roost.ShownOutage
 ---@field service string

@@ -14,6 +14,7 @@ return function(plan, id, node_name, is_brief)
     resource = resource.id,
     node = node_name,
     answer = require("roost.explain").answer(result, resource, node),
+    quorum_loss = require("roost.analysis.quorum_loss")(plan),
     unverified = result.unverified or {},
   }
   if not is_brief then

@@ -1,6 +1,7 @@
 --- A result as plain data, for `place`. There are reasons only if the plan has a journal.
 local clone_of = require("roost.analysis.services").clone_of
 local list = require("roost.list")
+local quorum_loss = require("roost.analysis.quorum_loss")
 
 local place = {}
 
@@ -102,6 +103,7 @@ function place.document(result)
     end),
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
+    quorum_loss = quorum_loss(result.plan),
     unverified = result.unverified and result.unverified[1] and result.unverified,
   }
 end
@@ -126,6 +128,7 @@ end
 ---@field fenced { node: string, action: string, why?: string }[]
 ---@field unfenced string[]
 ---@field stalls string[]
+---@field quorum_loss? roost.QuorumLoss
 ---@field unverified string[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
@@ -198,6 +201,7 @@ function place.summary(result)
     fenced = list.map(result.fenced, fenced),
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
+    quorum_loss = quorum_loss(result.plan),
     unverified = result.unverified or {},
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),

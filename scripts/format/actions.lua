@@ -257,6 +257,9 @@ end
 ---@return string
 function actions.text(document)
   local paragraphs = {}
+  if document.quorum_loss then
+    paragraphs[1] = words.printable(document.quorum_loss.text) .. "\n"
+  end
   for _, section in ipairs({ steps, restarts, troubles, outages }) do
     local lines = list.map(section(document), words.printable)
     if lines[1] then

@@ -12,6 +12,7 @@ local SIGNS = { from = "-", to = "+" }
 ---@field from string  what the first side is called
 ---@field to string
 ---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
+---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
 ---@field resources roost.Difference[]
 ---@field failures? roost.FailureDifference[]
 ---@field sweep? roost.SweepVerdict  of the second side
@@ -89,6 +90,9 @@ function diff.text(comparison)
   end
   if comparison.refusals[1] then
     list.append(out, { "", "If that were mended:" })
+  end
+  for _, loss in ipairs(comparison.quorum_losses) do
+    out[#out + 1] = ("%s %s"):format(SIGNS[loss.side], loss.text)
   end
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)

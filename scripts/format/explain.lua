@@ -8,6 +8,7 @@ local explain = {}
 ---@field resource string
 ---@field node? string
 ---@field answer string[]
+---@field quorum_loss? roost.QuorumLoss
 ---@field unverified string[]  as in the result
 ---@field tables? roost.ScoreTable[]
 ---@field goal? roost.Goal
@@ -205,6 +206,9 @@ end
 ---@return string
 function explain.text(explanation)
   local out = list.join(explanation.answer, {})
+  if explanation.quorum_loss then
+    table.insert(out, words.printable(explanation.quorum_loss.text))
+  end
   write_tables(out, explanation)
   if explanation.goal then
     write_suggestions(out, explanation.goal, explanation.suggestions)
@@ -233,6 +237,7 @@ function explain.document(explanation)
     resource = explanation.resource,
     node = explanation.node or json.null,
     answer = explanation.answer,
+    quorum_loss = explanation.quorum_loss,
     unverified = explanation.unverified[1] and explanation.unverified,
     tables = explanation.tables,
     goal = explanation.goal and aim(explanation.goal),

@@ -117,6 +117,9 @@ function place.text(summary, style)
   elseif summary.unverified[1] then
     sections[1] = "Nothing is known to change, but masked values may hide a restart.\n"
   end
+  if summary.quorum_loss then
+    table.insert(sections, 1, words.printable(summary.quorum_loss.text) .. "\n")
+  end
   if summary.stalls[1] then
     local rows = list.map(summary.stalls, function(stall)
       return { "stall", stall, colour = RED }

@@ -54,7 +54,10 @@ describe("an event is refused", function()
   end)
 
   it("for a value that Pacemaker would replace", function()
-    assert.equal('stonith-enabled is true or false, not "flase"', refusal({ option = "stonith-enabled", value = "flase" }))
+    assert.equal(
+      'stonith-enabled is true or false, not "flase"',
+      refusal({ option = "stonith-enabled", value = "flase" })
+    )
     assert.matches("true or false", refusal({ watchdog = "ture" }))
     assert.matches("only as", refusal({ option = "no-quorum-policy", value = "fence" }))
     assert.matches("true or false", refusal(attribute("standby", "onn")))

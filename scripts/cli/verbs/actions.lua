@@ -1,9 +1,11 @@
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local tree = require("roost.tree")
 
 ---@class roost.ActionsAnswer
 ---@field part roost.Actions
 ---@field graph any
+---@field quorum_loss? roost.QuorumLoss
 
 ---@param arguments roost.Arguments
 ---@return roost.ActionsAnswer
@@ -15,13 +17,13 @@ local function run(arguments)
   local graph = part.graph(plan, { as_simulated = as_simulated })
   output.say("warning", graph.warnings)
   output.say("warning", require("roost.result").caveats(part.unverified(graph)))
-  return { part = part, graph = graph }
+  return { part = part, graph = graph, quorum_loss = require("roost.analysis.quorum_loss")(plan) }
 end
 
 ---@param answer roost.ActionsAnswer
 ---@return roost.ActionsDocument
 local function document(answer)
-  return answer.part.document(answer.graph)
+  return tree.with(answer.part.document(answer.graph), { quorum_loss = answer.quorum_loss })
 end
 
 ---@type table<string, roost.Format>

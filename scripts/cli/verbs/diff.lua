@@ -2,6 +2,7 @@ local fault = require("roost.fault")
 local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local quorum_loss = require("roost.analysis.quorum_loss")
 local refusal = require("roost.analysis.refusal")
 local sweeping = require("roost.cli.sweeping")
 local tree = require("roost.tree")
@@ -71,6 +72,15 @@ local function refusals_of(plans)
   end)
 end
 
+---@param plans table<"from"|"to", roost.Plan>
+---@return table[]
+local function quorum_losses_of(plans)
+  return list.map({ "from", "to" }, function(side)
+    local loss = quorum_loss(plans[side])
+    return loss and tree.with(loss, { side = side })
+  end)
+end
+
 ---@param arguments roost.Arguments
 local function refuse_sweep_options(arguments)
   for _, option in ipairs(sweeping.OPTIONS) do
@@ -103,10 +113,12 @@ local function run(arguments)
   local from_plan, from_label = plan_side(from)
   local to_plan, to_label = plan_side(to)
   refuse_same_release(arguments, from_plan, to_plan)
+  planning.refuse_unread(arguments, to_plan.warnings)
   local comparison = {
     from = from_label,
     to = to_label,
     refusals = refusals_of({ from = from_plan, to = to_plan }),
+    quorum_losses = quorum_losses_of({ from = from_plan, to = to_plan }),
     resources = diff.plans(from_plan, to_plan),
   }
   local differences = #comparison.refusals + #comparison.resources

@@ -30,8 +30,7 @@ function votes.loss(plan)
     present = loss.present,
     expected = loss.expected,
     needed = loss.needed,
-    reason = phrases.shortfall(loss),
-    assumption = phrases.rules(rules, loss.expected),
+    text = ("No quorum after the events: %s. %s"):format(phrases.shortfall(loss), phrases.rules(rules, loss.expected)),
   }
 end
 
