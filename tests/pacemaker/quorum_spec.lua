@@ -55,7 +55,9 @@ describe("quorum", function()
   local TIE, LAST = "auto_tie_breaker: 1", "last_man_standing: 1"
   -- stylua: ignore
   local RULES = {
-    ["takes more than half of the votes"] = { { 2, "", "-2", false }, { 3, "", "-3", true }, { 4, "", "-3 -4", false } },
+    ["takes more than half of the votes"] = {
+      { 2, "", "-2", false }, { 3, "", "-3", true }, { 4, "", "-3 -4", false },
+    },
     ["comes back with the votes"] = { { 3, "", "-2 -3 then +3", true }, { 5, "", "-2 -3 -4 -5 then +5", false } },
     ["goes by expected_votes, which rise to the votes present"] = {
       { 3, "expected_votes: 5", "-3", false }, { 5, "expected_votes: 2", "-3 -4 -5", false },

@@ -73,6 +73,17 @@ function failures.fail(draft, id, event)
   fault.raise("usage", ("%s is not running on %s"):format(id, node.name))
 end
 
+--- Records that a primitive has stopped wherever it ran.
+---@param draft roost.Draft
+---@param primitive roost.pacemaker.Resource
+function failures.stop(draft, primitive)
+  for _, node in ipairs(primitive.active) do
+    local history = recorder.open(draft, node, primitive)
+    local time = recorder.moment(history, draft:survey().config.now.seconds)
+    recorder.add(history, node.name, { action = "stop", time = time })
+  end
+end
+
 --- Leaves a primitive as it is once it has failed to start on every cluster node.
 ---@param draft roost.Draft
 ---@param primitive roost.pacemaker.Resource

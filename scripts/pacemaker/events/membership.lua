@@ -103,11 +103,14 @@ function membership.node_down(draft, name)
   local node = draft:node(name)
   membership.take_down(draft, node)
   local connection = not draft.cluster.is_literal and connection_of(draft, node)
-  if connection and connection.active[1] then
-    break_connection(draft, connection)
-    if not connection.container then
-      draft:state(node).node_fenced = tostring(draft:survey().config.now.seconds)
+  if connection and connection.container then
+    if connection.active[1] then
+      break_connection(draft, connection)
     end
+  elseif connection then
+    local failures = require("roost.pacemaker.events.failures")
+    failures.stop(draft, connection)
+    failures.exhaust(draft, connection)
   end
 end
 

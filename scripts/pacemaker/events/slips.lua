@@ -108,14 +108,14 @@ local function fits_a_pattern(name, read)
   end)
 end
 
----@param primitive roost.pacemaker.Resource
+--- Whether a resource is a promotable clone, or inside one.
+---@param resource roost.pacemaker.Resource
 ---@return boolean
-function slips.is_promotable(primitive)
-  local ancestor = primitive ---@type roost.pacemaker.Resource?
-  while ancestor and not ancestor.definition.promotable do
-    ancestor = ancestor.parent
+function slips.is_promotable(resource)
+  if resource.parent and not resource.definition.promotable then
+    return slips.is_promotable(resource.parent)
   end
-  return ancestor ~= nil
+  return resource.definition.promotable == true
 end
 
 --- The attributes that nodes have, and those in which agents would leave promotion scores.
