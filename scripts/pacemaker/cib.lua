@@ -1,5 +1,6 @@
 --- The part `cib`: a cluster's tree, with what Pacemaker wants of a CIB and Roost does not.
 local implied_monitors = require("roost.pacemaker.implied_monitors")
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 local cib = {}
@@ -13,6 +14,27 @@ function cib.completed(cluster)
     return require("roost.pacemaker.events.described_status")(monitored)
   end
   return cluster.root
+end
+
+--- The primitives that run with other parameters than they now have, by their names in the configuration.
+---@param plan roost.pacemaker.Plan
+---@return table<string, true>
+function cib.outdated(plan)
+  local digests = require("roost.pacemaker.status.digests")
+  local histories = require("roost.pacemaker.status.histories")
+  local since_start = require("roost.pacemaker.status.history_facts").since_start
+  local outdated = {}
+  for _, primitive in ipairs(plan:primitives()) do
+    for _, node in ipairs(primitive.orphan and list.NONE or primitive.active) do
+      local entries = histories.entries(plan.config, node.status.state, primitive.status.history_name or primitive.id)
+      for i = since_start(entries), #entries do
+        if digests.differ(plan, primitive, node, entries[i]) then
+          outdated[primitive.name] = true
+        end
+      end
+    end
+  end
+  return outdated
 end
 
 local NEWER_WORDS = { "role", "rsc-role", "with-rsc-role", "influence" }

@@ -32,6 +32,41 @@ local function history(result)
     </lrm_resource>]]):format(result)
 end
 
+describe("convert, of a cluster that is about to restart a resource,", function()
+  local function cib(digest)
+    return ([[
+      <cib validate-with="pacemaker-3.5" have-quorum="1"><configuration><crm_config><cluster_property_set id="o">
+        <nvpair id="f" name="stonith-enabled" value="false"/></cluster_property_set></crm_config>
+        <nodes><node id="1" uname="n1"/></nodes><resources>%s</resources><constraints/>
+      </configuration><status>
+        <node_state id="1" uname="n1" in_ccm="true" crmd="online" join="member" expected="member">
+          <lrm id="1"><lrm_resources>%s</lrm_resources></lrm>
+        </node_state>
+      </status></cib>]]):format(primitive("a"), (history(0):gsub('call%-id="4"', "%0 " .. digest)))
+  end
+
+  it("keeps the digest that shows the change", function()
+    local answer = command.run({ "convert", "-", input = cib(('op-digest="%s"'):format(("0"):rep(32))) })
+    assert.equal("", answer.err)
+    assert.matches("restart +a ", output({ "place", files.write("changed.lua", answer.out) }))
+  end)
+
+  it("says so if there is no digest to keep", function()
+    assert.matches("note: the cluster is about to restart a,", command.run({ "convert", "-", input = cib("") }).err)
+  end)
+end)
+
+describe("convert --to xml", function()
+  it("records the monitor of an unpromoted instance", function()
+    local description = [[return { nodes = { "n1", "n2" }, resources = { {
+      id = "db", promotable = true, running = "n2", promoted = "n1", promotion = { n1 = 9 },
+      operations = { { "monitor", interval = "7s", role = "Unpromoted" } },
+    } } }]]
+    local cib = output({ "convert", "--to", "xml", files.write("pair.lua", description) })
+    assert.equal("The cluster has nothing to do.\n", output({ "actions", files.write("pair.xml", cib) }))
+  end)
+end)
+
 describe("convert", function()
   for _, path in ipairs({
     "tests/description/everything.lua",

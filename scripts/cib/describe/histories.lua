@@ -3,8 +3,10 @@ local Reader = require("roost.cib.describe.reader")
 local check = require("roost.description.check")
 local history = require("roost.cib.build.history")
 local keys = require("roost.cib.build.keys")
+local list = require("roost.list")
 local records = require("roost.cib.records")
 local tree = require("roost.tree")
+local without_number = require("roost.resource").without_number
 
 local histories = {}
 
@@ -21,15 +23,9 @@ local AFTER = { start = "running", stop = "stopped", promote = "promoted", demot
 local SEEN = { ["0"] = "found", ["7"] = "stopped", ["8"] = "promoted" }
 local NEEDED = { "id", "operation", "call-id", "rc-code", "op-status", "interval" }
 local DIGESTS = { "op-digest", "op-restart-digest", "op-force-restart" }
-local NOISE = {
-  "crm-debug-origin",
-  "crm_feature_set",
-  "exec-time",
-  "queue-time",
-  "last-run",
-  "op-secure-params",
-  "op-secure-digest",
-}
+local NOISE = { "crm-debug-origin", "exec-time", "queue-time", "last-run" }
+--- These tell a masked password from a change, so they matter only where the other digests differ.
+local PUBLIC_DIGEST = { "crm_feature_set", "op-secure-params", "op-secure-digest" }
 
 ---@param resource roost.Element  an `lrm_resource`
 ---@return roost.Element[]
@@ -162,10 +158,13 @@ end
 ---@param resource roost.Element
 ---@return table[]
 function histories.raw_entries(reader, resource)
-  local entries = {}
+  local entries, left_out = {}, NOISE
+  if not reader.outdated[without_number(resource.id)] then
+    left_out = list.join(NOISE, PUBLIC_DIGEST)
+  end
   for i, entry in ipairs(tree.children(resource, "lrm_rsc_op")) do
     entries[i] = reader:raw(entry)
-    for _, name in ipairs(NOISE) do
+    for _, name in ipairs(left_out) do
       entries[i][name] = nil
     end
   end

@@ -158,9 +158,10 @@ end
 
 ---@param root roost.Element
 ---@param add fun(reader: roost.cib.Reader, root: roost.Element, cluster: table)
+---@param outdated table<string, true>
 ---@return table
-local function whole(root, add)
-  local reader, now = Reader.new(root), math.tointeger(tonumber(root["execution-date"] or "")) or 0
+local function whole(root, add, outdated)
+  local reader, now = Reader.new(root, outdated), math.tointeger(tonumber(root["execution-date"] or "")) or 0
   local cluster = {
     schema = root["validate-with"] or false,
     feature_set = root.crm_feature_set or false,
@@ -203,14 +204,15 @@ end
 
 --- A description that is known to give a CIB again.
 ---@param root roost.Element
+---@param outdated table<string, true>  the resources whose digests show a change, and so are kept
 ---@return table
 ---@return boolean friendly  false if all of it is raw, as it is when an id or a name is missing or used twice
-function describe.cluster(root)
-  local is_described, cluster = pcall(whole, root, add_friendly)
+function describe.cluster(root, outdated)
+  local is_described, cluster = pcall(whole, root, add_friendly, outdated)
   if is_described and pcall(rebuild, cluster) then
     return cluster, true
   end
-  cluster = whole(root, add_raw)
+  cluster = whole(root, add_raw, outdated)
   rebuild(cluster)
   return cluster, false
 end

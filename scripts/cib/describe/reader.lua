@@ -9,13 +9,15 @@ local values = require("roost.cib.values")
 ---@class roost.cib.Reader
 ---@field scope roost.cib.Scope
 ---@field referenced table<string, true>  the ids that something refers to
+---@field outdated table<string, true>  the resources whose digests are kept
 local Reader = {}
 Reader.__index = Reader
 
 ---@param root roost.Element
+---@param outdated table<string, true>
 ---@return roost.cib.Reader
-function Reader.new(root)
-  local self = setmetatable({ scope = Scope.new(root["validate-with"]), referenced = {} }, Reader)
+function Reader.new(root, outdated)
+  local self = setmetatable({ scope = Scope.new(root["validate-with"]), referenced = {}, outdated = outdated }, Reader)
   tree.walk(root, function(element)
     self.referenced[element["id-ref"] or element.reference or ""] = true
   end)

@@ -39,15 +39,16 @@ end
 
 --- What happens on one node can undo what happened on another, so each resource is as plain as its worst history.
 ---@param hosts roost.cib.Host[]
+---@param outdated table<string, true>
 ---@return table<string, true> irregular
 ---@return table<string, true> eventful
-local function classify(hosts)
+local function classify(hosts, outdated)
   local irregular, eventful = {}, {}
   for _, host in ipairs(hosts) do
     local counted, seen = fail_counts_of(host.node), {}
     for _, resource in ipairs(host.histories) do
       local base = without_number(resource.id)
-      if not histories.is_regular(resource) then
+      if outdated[base] or not histories.is_regular(resource) then
         irregular[base] = true
         eventful[base] = true
       elseif not histories.ending(resource) or counted[base] or seen[resource.id] then
@@ -174,7 +175,7 @@ end
 ---@param hosts roost.cib.Host[]
 ---@param described table[]  the resources
 function state.describe(reader, hosts, described)
-  local irregular, eventful = classify(hosts)
+  local irregular, eventful = classify(hosts, reader.outdated)
   local endings, movable = {}, {}
   for i, host in ipairs(hosts) do
     endings[i] = {}

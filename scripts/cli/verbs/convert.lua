@@ -1,6 +1,8 @@
+local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 local tree = require("roost.tree")
+local words = require("roost.words")
 
 ---@param arguments roost.Arguments
 ---@return roost.Cluster
@@ -16,10 +18,38 @@ local function cib_of(cluster, for_pacemaker)
   return cluster:profile_for({}):part("cib").of(cluster, for_pacemaker)
 end
 
+--- The resources that a plan restarts or reloads.
+---@param plan roost.Plan
+---@return string[]
+local function restarted_in(plan)
+  return list.distinct(plan:outcome().resources, function(fate)
+    if fate.change == "restart" or fate.change == "reload" then
+      return fate.resource.name
+    end
+  end)
+end
+
+--- What runs by a description has its present parameters, unless a digest says otherwise. A CIB may have none.
+---@param plan roost.Plan
+---@param description table
+local function note_lost_restarts(plan, description)
+  local pending = restarted_in(plan)
+  local kept = pending[1] and restarted_in(require("roost").cluster(description):plan({}))
+  local lost = list.filter(pending, function(name)
+    return not list.find(kept, name)
+  end)
+  if lost[1] then
+    local text = "the cluster is about to restart %s, and the description does not say so (see roost actions)"
+    output.say("note", { text:format(words.list(lost)) })
+  end
+end
+
 ---@type roost.Format
 local function as_description(cluster, to)
   local describe = require("roost.cib.describe")
-  local description, is_friendly = describe.cluster(cib_of(cluster, false))
+  local plan = cluster:plan({})
+  local description, is_friendly = describe.cluster(cib_of(cluster, false), plan.profile:part("cib").outdated(plan))
+  note_lost_restarts(plan, description)
   if not is_friendly then
     output.say("note", { "the CIB lacks or repeats an id or a name, so all of it is written as raw elements" })
   end
