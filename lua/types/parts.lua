@@ -173,6 +173,7 @@
 ---@field blocked { resource: string, change: string, reason?: string }[]  what is intended, but cannot be done
 ---@field unverified string[]  the resources whose masked values hide whether their parameters have changed
 ---@field restarts { resource: string, node: string, change: string, reason: string }[]
+---@field not_restarted { resource: string, reason: string }[]  what has changed, but is migrated live
 ---@field outages roost.ShownOutage[]
 ---@field quorum_loss? roost.QuorumLoss  the verb adds it
 
@@ -182,7 +183,10 @@
 ---@field since "stop"|"loss"|"failure"|"before"
 ---@field returns boolean
 ---@field unfenceable? string
+---@field reason? string  why it does not return, if the plan has a journal
 ---@field bound_ms? integer
+---@field queue_ms? integer
+---@field queues? roost.QueueWait[]
 ---@field likely_ms? integer
 ---@field untimed_ms? integer
 ---@field path? integer[]  the numbers of the actions that decide the bound
@@ -191,6 +195,8 @@
 ---@class roost.ShownAction
 ---@field task string
 ---@field operation? string  of a fencing
+---@field notice? string  of a notification, such as "pre-stop"
+---@field fences? string[]  the guests that count as fenced once it is done
 ---@field resource? string
 ---@field node? string
 ---@field interval_ms? integer

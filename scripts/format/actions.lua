@@ -22,7 +22,7 @@ local SINCE = {
 }
 
 local NOT_COUNTED = {
-  "Not counted: the time to notice a failure, actions that fail or queue for their turn,",
+  "Not counted: the time to notice a failure, actions that fail or wait for a busy node,",
   "and what a service still needs once its start has returned.",
 }
 
@@ -103,7 +103,8 @@ local function steps(document)
     if action.step then
       local line = ("%d. %s"):format(action.step, words_for(action))
       line = words.join(", after ", line, ranges(action.after_steps))
-      table.insert(lines, words.join(": ", line, action.fencing and fencing_words(action.fencing)))
+      line = words.join(": ", line, action.fencing and fencing_words(action.fencing))
+      table.insert(lines, words.join("; this fences ", line, action.fences and words.list(action.fences)))
     else
       local noun = ROUTINE_NOUNS[action.task] or kind_of(action)
       counts[noun] = (counts[noun] or 0) + 1
@@ -156,6 +157,9 @@ local function troubles(document)
     local reason = blocked.reason and ", due to " .. blocked.reason or ""
     table.insert(lines, ("Blocked: %s %s%s"):format(blocked.change, blocked.resource, reason))
   end
+  for _, changed in ipairs(document.not_restarted) do
+    table.insert(lines, ("Not restarted: %s is migrated live, though %s"):format(changed.resource, changed.reason))
+  end
   if document.unverified[1] then
     local ids = words.list(document.unverified, math.maxinteger)
     table.insert(lines, ("Unknown: masked values hide whether the parameters of %s have changed"):format(ids))
@@ -168,19 +172,21 @@ end
 ---@return string
 local function path_words(document, outage)
   local path, terms = outage.path or list.NONE, {}
-  local is_long = outage.is_path_cut or #path > 2 * PATH_ENDS + 1
+  local is_long = outage.is_path_cut or #path > 3 * PATH_ENDS
   local head = outage.is_path_cut and 0 or PATH_ENDS
-  local rest = outage.bound_ms --[[@as integer]]
+  local rest = outage.bound_ms - (outage.queue_ms or 0)
   for i, number in ipairs(path) do
     if not is_long or i <= head or i > #path - PATH_ENDS then
       local action = document.actions[number]
       local name = action.resource and kind_of(action) .. " " .. action.resource or words_for(action)
-      table.insert(terms, name .. " " .. words.span(action.timeout_ms))
+      table.insert(terms, words.cited(name, action.notice) .. " " .. words.span(action.timeout_ms))
       rest = rest - action.timeout_ms
     end
   end
-  if is_long then
-    table.insert(terms, head + 1, "others " .. words.span(rest))
+  if outage.is_path_cut then
+    table.insert(terms, 1, "others " .. words.span(rest))
+  elseif is_long then
+    table.insert(terms, head + 1, ("%d others %s"):format(#path - #terms, words.span(rest)))
   end
   return table.concat(terms, " + ")
 end
@@ -200,11 +206,15 @@ local function time_words(outage)
   elseif outage.untimed_ms == 0 then
     return ("%s; likely %s"):format(text, words.span(outage.likely_ms))
   end
-  return ("%s; likely %s for what the history has timed, plus up to %s"):format(
-    text,
-    words.span(outage.likely_ms),
-    words.span(outage.untimed_ms)
-  )
+  local sum = words.span(outage.likely_ms + outage.untimed_ms)
+  return ("%s; likely within %s, as the actions on record took %s"):format(text, sum, words.span(outage.likely_ms))
+end
+
+---@param wait roost.QueueWait
+---@return string
+local function queue_words(wait)
+  local text = "    + %s of waiting under %s=%d (%s of other actions, %d at a time)"
+  return text:format(words.span(wait.wait_ms), wait.limit, wait.value, words.span(wait.others_ms), wait.value)
 end
 
 --- What does not come back is first, and then the longest outage. What was not up before is only summed up.
@@ -220,6 +230,7 @@ local function outages(document)
       table.insert(returning, outage)
     elseif outage.since ~= "before" then
       table.insert(lines, ("  %s: for good%s"):format(service_of(outage), SINCE[outage.since]))
+      list.append(lines, { outage.reason and "    " .. outage.reason })
     elseif outage.returns then
       table.insert(coming, service_of(outage))
       last_up = math.max(last_up, outage.bound_ms)
@@ -233,6 +244,7 @@ local function outages(document)
   for _, outage in ipairs(returning) do
     table.insert(lines, ("  %s: %s"):format(service_of(outage), time_words(outage)))
     table.insert(lines, "    " .. path_words(document, outage))
+    list.append(lines, list.map(outage.queues or list.NONE, queue_words))
   end
   if lines[1] then
     table.insert(lines, 1, "Down:")
@@ -242,10 +254,10 @@ local function outages(document)
     lines[1] = document.unverified[1] and "No service is known to go down." or "No service goes down."
   end
   if staying[1] then
-    table.insert(lines, "Down already, and not brought up: " .. words.list(staying, math.maxinteger))
+    table.insert(lines, "Not running now, and not brought up: " .. words.list(staying, math.maxinteger))
   end
   if coming[1] then
-    table.insert(lines, ("Down already, and up within %s: %s"):format(words.span(last_up), words.list(coming)))
+    table.insert(lines, ("Not running now, and up within %s: %s"):format(words.span(last_up), words.list(coming)))
   end
   if returning[1] or coming[1] then
     list.append(lines, NOT_COUNTED)

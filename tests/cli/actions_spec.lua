@@ -32,6 +32,10 @@ describe("a masked value that may hide a change", function()
     end)
   end
 
+  it("is a warning of sweep", function()
+    assert.matches("warning: masked values hide", run("sweep").err, 1, true)
+  end)
+
   it("keeps place from saying that nothing changes", function()
     assert.matches("^Nothing is known to change, but masked values may hide a restart", run("place").out)
   end)
@@ -47,6 +51,7 @@ describe("the text of roost actions", function()
   it("names a resource's only parameter, though another may have been removed", function()
     local text = output(CHANGED:gsub("f2317", "00000"):format("192.0.2.7"))
     assert.matches("the parameter ip of vip changed (or another was removed)\n", text, 1, true)
+    assert.matches("the parameter ip of vip changed, and web follows it\n", text, 1, true)
   end)
 
   it("shows no restart for a masked value", function()
@@ -67,7 +72,72 @@ describe("the text of roost actions", function()
   it("says that a service without a node is down for good", function()
     local text =
       output('return { nodes = { "n1" }, resources = { { id = "web", running = "n1" } } }', "--standby", "n1")
-    assert.equal("1. stop web on n1\n\nDown:\n  web: for good\n", text)
+    assert.equal("1. stop web on n1\n\nDown:\n  web: for good\n    n1 is in standby (standby=on)\n", text)
+  end)
+
+  local ORDERED = [[return {
+    nodes = { "n1", "n2" },
+    properties = { ["batch-limit"] = "%d" },
+    resources = { { id = "db", running = "n1", probed = true }, { id = "web", running = "n2", probed = true } },
+    constraints = { { order = "db", before = "web" }, { location = "web", node = "n2", score = 5 } },
+  }]]
+
+  it("says why the root of a restart moves", function()
+    local why = "Why web restarts on n2: it must start after db, which moves to n2, as n1 is in standby"
+    assert.matches(why, output(ORDERED:format(0), "--standby", "n1"), 1, true)
+  end)
+
+  it("follows what is down for good to its root", function()
+    assert.matches(
+      "web: for good\n    it must start after db .*it is disabled",
+      output(ORDERED:format(0), "--disable", "db")
+    )
+  end)
+
+  it("names a limit that adds to a bound", function()
+    local text = output(ORDERED:format(1), "--fail", "web", "--standby", "n1", "--standby", "n2", "--node-up", "n3")
+    assert.matches("of waiting under batch%-limit=1 %(.- of other actions, 1 at a time%)", text)
+  end)
+
+  it("counts from the loss of a node that is not fenced", function()
+    assert.matches("db: at most 20s from the loss of its node", output(ORDERED:format(0), "--node-fail", "n1"), 1, true)
+  end)
+
+  local GUEST = [[return {
+    nodes = { "n1", "n2" },
+    resources = {
+      { id = "fence", agent = "stonith:fence_xvm", running = "n2" },
+      { id = "vm", guest = "inner", running = "n1" },
+      { id = "web", running = "inner" },
+    },
+    constraints = { { location = "web", node = "inner" } },
+  }]]
+
+  it("blames the loss of a host, not what ran in its guest", function()
+    local text = output(GUEST, "--node-fail", "n1", "--option", "no-quorum-policy=ignore")
+    assert.matches("Why web restarts on inner: n1, which hosted inner, was lost", text, 1, true)
+    assert.matches("fence n1 (reboot): up to 1m; this fences inner\n", text, 1, true)
+  end)
+
+  it("gives one cause for all that a failed connection takes with it", function()
+    local text = output(GUEST, "--fail", "inner")
+    assert.equal(3, select(2, text:gsub("restarts on %w+: inner has failed", "")))
+    assert.matches("stop vm on n1[^\n]*; this fences inner\n", text)
+    local answer = command.run({ "explain", "web", "--brief", "--fail", "inner", files.write("site.lua", GUEST) }).out
+    assert.matches("inner has failed", answer, 1, true)
+  end)
+
+  it("says that a live migration does not apply a changed parameter", function()
+    local migrating = CHANGED:format("192.0.2.7"):gsub('id = "vip",', "%0 allow_migrate = true,")
+    local text = output(migrating, "--node-up", "n2", "--standby", "n1")
+    assert.matches("Not restarted: vip is migrated live, though the parameter ip of vip changed\n", text, 1, true)
+  end)
+
+  it("tells the notifications on a path apart", function()
+    local text = output([[return { nodes = { "n1", "n2" }, resources = {
+      { id = "db", promotable = true, notify = true, running = "n2", promoted = "n1", promotion = { n1 = 1, n2 = 9 } },
+    } }]])
+    assert.matches("notify db:%d %(post%-demote%) 20s %+ notify db:%d %(pre%-promote%) 20s", text)
   end)
 
   it("lets no name begin a line, or end a string of DOT", function()

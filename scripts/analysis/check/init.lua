@@ -42,7 +42,7 @@ local check = {}
 ---@class roost.Check
 ---@field release string
 ---@field assumptions string[]
----@field warnings roost.Fault[]
+---@field warnings (roost.Fault|string)[]
 ---@field results roost.Checked[]
 
 local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function" })
@@ -170,7 +170,7 @@ function check.run(cluster, expected, options)
   return {
     release = start.first.plan.profile.name,
     assumptions = { start.votes and start.votes.assumption(start.first.plan) },
-    warnings = start.first.plan.warnings,
+    warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
     results = list.map(found, function(verdict)
       return checked(cluster, options, verdict, held)
     end),

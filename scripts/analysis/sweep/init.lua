@@ -38,7 +38,7 @@ local sweep = {}
 ---@field disabled string[]  the services that are not meant to run
 ---@field quorum? string  what was assumed of the votes, if the profile counts any
 ---@field at_rest boolean  false if the cluster had to settle first
----@field warnings roost.Fault[]
+---@field warnings (roost.Fault|string)[]
 ---@field resources string[]  the services that run before any failure
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures that do harm, in groups of equal harm
@@ -175,7 +175,7 @@ local function before_any_failure(start)
     at_rest = start.result == start.first,
     settled = start.settled,
     stalls = follow.stalls(start),
-    warnings = plan.warnings,
+    warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
     idle = true,
     resources = {},
     stopped = {},

@@ -12,7 +12,8 @@ local tree = require("roost.tree")
 local function run(arguments)
   local as_simulated = arguments["as-simulated"]
   local cluster = planning.cluster(arguments, nil, as_simulated and { assume_online = false } or nil)
-  local plan = planning.plan(arguments, nil, cluster)
+  local gives_reasons = arguments.format ~= "summary" and arguments.format ~= "dot"
+  local plan = planning.plan(arguments, { journal = gives_reasons }, cluster)
   local part = plan.profile:part("actions")
   local graph = part.graph(plan, { as_simulated = as_simulated })
   output.say("warning", graph.warnings)

@@ -1,8 +1,13 @@
 --- The real actions of a graph as plain data. Pseudo-actions are left out, and what they wait for is passed on.
 local Action = require("roost.pacemaker.actions.action")
+local changes = require("roost.pacemaker.actions.changes")
 local explain = require("roost.pacemaker.explain.actions")
+local histories = require("roost.pacemaker.status.histories")
+local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
 local outages_of = require("roost.pacemaker.actions.outages")
+local roots = require("roost.pacemaker.explain.roots")
 local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
@@ -15,6 +20,7 @@ local ROUTINE = { monitor = true, notify = true, cancel = true }
 local function show(action, timeout)
   return {
     task = action.task,
+    notice = action.task == "notify" and action.name:gsub("_notify_", "-") or nil,
     operation = action.operation,
     resource = action.resource and action.resource.id,
     node = action.node and action.node.name,
@@ -32,6 +38,26 @@ local function numbers_of(actions, numbers)
   end)
   table.sort(found)
   return found
+end
+
+--- A guest has no fencing of its own. It is fenced by the stop of its container, or by the fencing of its host.
+---@param graph roost.ActionGraph
+---@return table<roost.pacemaker.Action, string[]>
+local function guests_fenced_by(graph)
+  local guests, fencing_of = {}, {}
+  for _, action in ipairs(graph.run) do
+    if action.task == "stonith" and action.operation ~= "on" then
+      local node = assert(action.node)
+      local container = nodes.container_of(node)
+      local host = container and container.active[1]
+      local means = host and (fencing_of[host] or Action.on_node(graph.states[container], "stop", host))
+      fencing_of[node] = action
+      if means then
+        guests[means] = list.join(guests[means] or list.NONE, { node.name })
+      end
+    end
+  end
+  return guests
 end
 
 ---@param graph roost.ActionGraph
@@ -52,8 +78,10 @@ local function show_run(graph, schedule)
   end
   local real_waits = schedule.precedence:among(graph.run, numbers)
   local step_waits = schedule.precedence:among(graph.run, steps)
+  local guests = guests_fenced_by(graph)
   local all = list.map(real, function(action)
     local shown = show(action, schedule.takes[action])
+    shown.fences = guests[action]
     shown.number = numbers[action]
     shown.after = numbers_of(real_waits[action], numbers)
     if steps[action] then
@@ -79,6 +107,8 @@ local function show_outage(outage, numbers)
     returns = outage.to ~= nil,
     unfenceable = outage.unfenceable and outage.unfenceable.name,
     bound_ms = outage.bound_ms,
+    queue_ms = outage.queue_ms,
+    queues = outage.queues,
     likely_ms = outage.likely_ms,
     untimed_ms = outage.untimed_ms,
     path = outage.path and numbers_of(outage.path, numbers),
@@ -105,7 +135,7 @@ local function restarts_of(graph)
   for _, action in ipairs(graph.run) do
     local change = not action.pseudo and change_in_place(action)
     if change then
-      local reason = explain.root_cause(graph, action)
+      local reason = roots.of_restart(graph, action)
       table.insert(
         restarts,
         { resource = action.resource.id, node = action.node.name, change = change, reason = reason }
@@ -113,6 +143,36 @@ local function restarts_of(graph)
     end
   end
   return restarts
+end
+
+--- What has changed about a resource since it was started on the node that it migrates from.
+---@param graph roost.ActionGraph
+---@param migration roost.pacemaker.Action
+---@return string?
+local function change_before(graph, migration)
+  local state, resource, node = assert(migration.state), assert(migration.resource), assert(migration.node)
+  local entries = histories.entries(graph.plan.config, node.status.state, resource.status.history_name or resource.id)
+  local entry = entries[history_facts.since_start(entries)]
+  if not (entry and entry.element["op-digest"]) then
+    return nil
+  end
+  local result, comparison = changes.compare(graph, state, node, entry)
+  if result ~= "same" and not changes.is_masked(graph, resource, node, entry, comparison) then
+    local names = changes.names(graph, entry, comparison)
+    return explain.change({ kind = "parameters-changed", resource = resource, detail = names, blocked = false })
+  end
+end
+
+--- A live migration takes the place of the restart that a changed parameter calls for.
+---@param graph roost.ActionGraph
+---@return table[]
+local function not_restarted(graph)
+  return list.map(graph.run, function(action)
+    local reason = action.task == "migrate_to" and not action.pseudo and change_before(graph, action)
+    if reason then
+      return { resource = action.resource.id, reason = reason }
+    end
+  end)
 end
 
 ---@param graph roost.ActionGraph
@@ -142,8 +202,13 @@ return function(graph)
   local document =
     { actions = run, restarts = restarts_of(graph), stalled = show_stalled(graph), blocked = {}, unverified = {} }
   document.outages = list.map(outages, function(outage)
-    return show_outage(outage, numbers)
+    local shown = show_outage(outage, numbers)
+    if not (outage.to or outage.since == "before") then
+      shown.reason = roots.of_outage(graph.plan, outage)
+    end
+    return shown
   end)
+  document.not_restarted = not_restarted(graph)
   for _, line in ipairs(graph.summary.lines) do
     if line.blocked then
       table.insert(

@@ -2,10 +2,13 @@
 --- A service is a primitive, or all its instances in an anonymous clone. To be promoted is a service of its own.
 local Action = require("roost.pacemaker.actions.action")
 local Precedence = require("roost.pacemaker.actions.precedence")
+local Queues = require("roost.pacemaker.actions.queues")
 local Schedule = require("roost.pacemaker.actions.schedule")
 local durations = require("roost.pacemaker.actions.durations")
+local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
+local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
 local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
@@ -25,6 +28,8 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@field rest_ms? integer  in place of a bound, if it is not back: the most that is left of this transition
 ---@field path? roost.pacemaker.Action[]  that decides the bound
 ---@field is_path_cut? boolean
+---@field queue_ms? integer  the part of the bound that is not on the path, but waiting under a limit
+---@field queues? roost.QueueWait[]  which add up to that
 ---@field likely_ms? integer  for the actions that the history has timed
 ---@field untimed_ms? integer  the most that the others can add to that
 
@@ -130,6 +135,27 @@ local function awaited_in_vain(service, task)
   end
 end
 
+--- Without fencing, the scheduler takes a lost node to run nothing. Its history still shows what ran there.
+---@param plan roost.pacemaker.Plan
+---@param service roost.pacemaker.Service
+---@param promoted boolean
+---@return boolean
+local function was_on_lost_node(plan, service, promoted)
+  if plan.config.options.fencing then
+    return false
+  end
+  return list.any(plan.nodes, function(node)
+    local entries = node.status.online and list.NONE or histories.entries(plan.config, node.status.state, service.name)
+    local last = entries[#entries]
+    if not last or last.action == "stop" or last.action == "migrate_to" then
+      return false
+    elseif last.result == records.RESULTS.ok then
+      return last.action == "promote" or not promoted
+    end
+    return last.result == records.RESULTS.promoted
+  end)
+end
+
 --- A service is down from when its last instance goes until its first is back.
 ---@param graph roost.ActionGraph
 ---@param schedule roost.Schedule
@@ -161,6 +187,9 @@ local function outage_of(graph, schedule, service, promoted)
   if not outage.to then
     outage.unfenceable = awaited_in_vain(service, promoted and "promote" or "start")
   end
+  if wanted and outage.since == "before" and was_on_lost_node(graph.plan, service, promoted) then
+    outage.since = "loss"
+  end
   if wanted or outage.to or outage.since ~= "before" then
     return outage
   end
@@ -188,8 +217,24 @@ local function add_likely_times(graph, slowest, outages)
     local likely = outage.to and timed.ends[outage.to] - (timed.begins[outage.from] or 0) or 0
     if likely > 0 then
       outage.likely_ms = likely
-      outage.untimed_ms = math.min(untimed:longest(outage.from, outage.to), outage.bound_ms - likely)
+      local rest = untimed:longest(outage.from, outage.to) + (outage.queue_ms or 0)
+      outage.untimed_ms = math.min(rest, outage.bound_ms - likely)
     end
+  end
+end
+
+---@param outage roost.Outage  that ends
+---@param slowest roost.Schedule
+---@param queues roost.Queues
+local function add_bound(outage, slowest, queues)
+  local path_ms
+  path_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
+  outage.bound_ms = path_ms
+  local queue_ms, waits = queues:before(outage.to, path_ms)
+  if path_ms > 0 and queue_ms > 0 then
+    outage.queue_ms = queue_ms
+    outage.queues = waits
+    outage.bound_ms = path_ms + queue_ms
   end
 end
 
@@ -200,15 +245,15 @@ return function(graph)
   local slowest = Schedule.new(graph.run, Precedence.new(graph.run), function(action)
     return timeout_of(graph, action)
   end)
-  local outages, length = {}, 0
+  local outages, queues, length = {}, Queues.new(graph, slowest), 0
   for _, action in ipairs(graph.run) do
     length = math.max(length, slowest.ends[action])
   end
   local function add(outage)
     if outage and outage.to then
-      outage.bound_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
+      add_bound(outage, slowest, queues)
     elseif outage then
-      outage.rest_ms = length - (slowest.begins[outage.from] or 0)
+      outage.rest_ms = length - (slowest.begins[outage.from] or 0) + queues:before(nil, length)
     end
     if outage and outage.bound_ms ~= 0 then -- else one instance is up before the last goes
       table.insert(outages, outage)

@@ -82,7 +82,7 @@ local INNER =
 --- What an action's resource cannot do, or has to.
 ---@param cause table
 ---@return string
-local function predicament(cause)
+function actions.predicament(cause)
   if cause.kind == "not-assigned" or actions.entry(cause).kind == "no-partner" then
     return cause.blocked and "is stopped" or "is to stop"
   elseif cause.kind == "not-promoted" then
@@ -106,7 +106,7 @@ local function link(cause, text, ids)
   local clause = { text = words.cited(text, ids) }
   if from then
     local which = other and other.kind == "group" and "whose member " .. from.resource.name or "which"
-    clause.text = ("%s, %s %s"):format(clause.text, which, predicament(from))
+    clause.text = ("%s, %s %s"):format(clause.text, which, actions.predicament(from))
     clause.next = { { "action", from } }
   end
   if element and element.tag:find("^rsc_") then
@@ -249,13 +249,17 @@ local CHANGES = {
 
 --- What has changed about a resource since it was started, if that is the cause. It never gives a parameter's value.
 ---@param cause roost.pacemaker.Cause
+---@param is_brief? boolean  the doubt about a removed parameter is told elsewhere
 ---@return string?
-function actions.change(cause)
+function actions.change(cause, is_brief)
   local names = cause.kind == "parameters-changed" and cause.detail or list.NONE
   if names[1] then
     local noun = names[2] and "parameters" or "parameter"
     local text = ("the %s %s of %s changed"):format(noun, table.concat(names, ", "), cause.resource.name)
-    return names.or_removed and text .. " (or another was removed)" or text
+    if names.or_removed and not is_brief then
+      return text .. " (or another was removed)"
+    end
+    return text
   end
   return CHANGES[cause.kind] and CHANGES[cause.kind]:format(cause.resource.name)
 end
@@ -380,7 +384,7 @@ function actions.clauses(scene, cause)
   local question, is_own = actions.handover(cause), subjects.contains(cause.resource, scene.speaker)
   local clauses
   if question then
-    clauses = { { text = "it " .. predicament(cause), next = { question } } }
+    clauses = { { text = "it " .. actions.predicament(cause), next = { question } } }
   else
     clauses = (say[cause.kind] or say.required)(scene, cause)
   end
@@ -392,39 +396,11 @@ function actions.clauses(scene, cause)
   return clauses
 end
 
-local ROOTS = {
-  ["failed"] = "has failed",
-  ["moving"] = "moves",
-  ["inactive"] = "comes up",
-  ["multiple-active"] = "is active on several nodes",
-  ["partial-migration"] = "was interrupted in a live migration",
-  ["unfencing"] = "needs its node to be unfenced",
-  ["fenced"] = "is on a node that is fenced",
-}
-
---- Why an action of a resource is required, by the root of its chain: "the parameter ip of vip changed, and web
---- follows it".
----@param graph roost.ActionGraph
----@param action roost.pacemaker.Action
----@return string
-function actions.root_cause(graph, action)
-  local cause = require("roost.pacemaker.result.causes").of(graph, action, false)
-  local root = cause.root or cause
-  local text = actions.change(root)
-  if not text then
-    text = ("%s %s"):format(root.resource.id, ROOTS[root.kind] or predicament(root))
-  end
-  if root.resource ~= cause.resource then
-    return ("%s, and %s follows it"):format(text, cause.resource.id)
-  end
-  return text
-end
-
 ---@param scene roost.pacemaker.Scene
 ---@param cause table
 ---@return roost.Finding
 function actions.finding(scene, cause)
-  return { claim = cause.resource.id .. " " .. predicament(cause), clauses = actions.clauses(scene, cause) }
+  return { claim = cause.resource.id .. " " .. actions.predicament(cause), clauses = actions.clauses(scene, cause) }
 end
 
 return actions

@@ -10,6 +10,7 @@ local placement = require("roost.pacemaker.explain.placement")
 local promotion = require("roost.pacemaker.explain.promotion")
 local resources = require("roost.pacemaker.resources")
 local roles = require("roost.pacemaker.roles")
+local roots = require("roost.pacemaker.explain.roots")
 local words = require("roost.words")
 
 local states = {}
@@ -190,6 +191,10 @@ local function reasons(scene, resource, asked)
   local clauses = competes and promotion.of_instance(scene, instance) or list.NONE
   if not competes or fate.change == "move" or fate.change == "recover" then
     clauses = list.join(clauses, states.assignment(scene, resource, asked))
+  end
+  local failure = fate.change == "recover" and not is_elsewhere and roots.shared_failure(resource)
+  if failure then
+    return list.join({ { text = failure } }, clauses)
   end
   return clauses
 end
