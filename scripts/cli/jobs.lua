@@ -45,17 +45,22 @@ local Team = {
   end,
 }
 
---- Shows how far a run has come, once it has taken a second or two.
----@return fun(done: integer, count: integer)
-local function progress()
+--- Shows how far some work has come, once it has taken a second or two. Nothing unless standard error is a terminal.
+--- The cursor stays at the start of the line, so that an error message takes its place.
+---@param what string  that is counted
+---@return roost.Progress?
+function jobs.progress(what)
+  if not system.isatty(io.stderr) then
+    return nil
+  end
   local began = os.time()
   local shown
   return function(done, count)
     local now = os.time()
     if done == count and shown then
-      io.stderr:write("\r\27[K")
+      io.stderr:write("\27[K")
     elseif done < count and now > began + 1 and now ~= shown then
-      io.stderr:write(("\r%d of %d"):format(done, count))
+      io.stderr:write(("%d of %d %s\27[K\r"):format(done, count, what))
       shown = now
     end
   end
@@ -68,7 +73,7 @@ end
 function jobs.mapper(wanted)
   return function(count, task)
     local shares = math.min(wanted or system.cpu_count(), count)
-    local report = system.isatty(io.stderr) and progress()
+    local report = jobs.progress("scenarios")
     local workers <close> = setmetatable({}, Team)
     for share = 1, shares - 1 do
       workers[share] = system.fork(function(file)

@@ -224,7 +224,7 @@ function on_each_side.together(claiming, side)
 end
 
 function on_each_side.holds(claiming, side)
-  local why = require("roost.analysis.check.own")(claiming.expectation, side.run)
+  local why = require("roost.analysis.check.own")(claiming.expectation, side)
   return why and breach("broken", { side }, nil, why)
 end
 
@@ -325,7 +325,7 @@ local function lateness_of(claiming, side, name)
   if not expectation.within_ms or side.run == claiming.start then
     return nil
   end
-  local down = require("roost.analysis.check.downtime")(side.run, name, expectation.claim ~= "runs")
+  local down = require("roost.analysis.check.downtime")(side, name, expectation.claim ~= "runs")
   if not down or down.bound_ms <= expectation.within_ms then
     return nil
   end

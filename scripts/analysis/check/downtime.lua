@@ -1,4 +1,4 @@
---- How long services can be down in a run, if every action takes its whole timeout.
+--- How long services can be down in a scenario, if every action takes its whole timeout.
 
 --- Each instance of a unique clone is down for itself, and so has a sum of its own.
 ---@class roost.Downtime
@@ -24,23 +24,23 @@ local function add_transition(result, sums)
   end
 end
 
----@type table<roost.Run, roost.Downtime[]>
+---@type table<roost.ClusterSide, roost.Downtime[]>
 local known = setmetatable({}, { __mode = "k" })
 
 --- The longest that a service is down, over all transitions. Nothing if it never is.
----@param run roost.Run
+---@param side roost.ClusterSide
 ---@param name string
 ---@param promoted? boolean  to be without a promoted instance counts too
 ---@return roost.Downtime?
-return function(run, name, promoted)
-  if not known[run] then
-    known[run] = {}
-    for _, result in ipairs(run.results) do
-      add_transition(result, known[run])
+return function(side, name, promoted)
+  if not known[side] then
+    known[side] = {}
+    for _, result in ipairs(side.transitions) do
+      add_transition(result, known[side])
     end
   end
   local longest
-  for _, sum in ipairs(known[run]) do
+  for _, sum in ipairs(known[side]) do
     local counts = (promoted or not sum.promoted) and sum.service == name
     if counts and (not longest or sum.bound_ms > longest.bound_ms) then
       longest = sum

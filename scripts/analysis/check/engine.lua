@@ -1,6 +1,8 @@
 --- The one loop over scenarios. Each is followed once, however many expectations name it.
 local follow = require("roost.analysis.check.follow")
+local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
+local tree = require("roost.tree")
 
 local engine = {}
 
@@ -11,6 +13,7 @@ local engine = {}
 ---@class roost.ClusterSide
 ---@field run roost.Run
 ---@field events roost.Event[]  that have set the run off
+---@field transitions roost.Result[]  the run's, after those that a "then" among the events has let pass
 ---@field nodes? string[]  of one side of a split
 ---@field beyond? table<string, true>  the cluster nodes that are not on this side
 
@@ -31,17 +34,34 @@ local function one_by_one(count, task)
   return answers
 end
 
+--- The transitions that pass between some events.
+---@param start roost.Start
+---@param events roost.Event[]
+---@return roost.Result[]
+local function transitions_among(start, events)
+  local cluster, results = start.result.plan.cluster, {}
+  for i, event in ipairs(events) do
+    if event == "then" then
+      local so_far = table.move(events, 1, i - 1, 1, {})
+      table.insert(results, cluster:plan(tree.with(start.options, { events = so_far })):outcome())
+    end
+  end
+  return results
+end
+
 --- Only a split has more than one ending.
 ---@param start roost.Start
 ---@param scenario roost.NamedScenario
 ---@return roost.Ending[]
 function engine.endings(start, scenario)
   if scenario.kind == "none" then
-    return { { { run = start, events = {} } } }
+    return { { { run = start, events = {}, transitions = start.results } } }
   elseif scenario.kind == "split" then
     return require("roost.analysis.check.splits")(start, scenario)
   end
-  return { { { run = follow.failure(start, scenario), events = scenario.events } } }
+  local run = follow.failure(start, scenario)
+  local transitions = list.join(transitions_among(start, scenario.events), run.results)
+  return { { { run = run, events = scenario.events, transitions = transitions } } }
 end
 
 --- For each trial, what it makes of each of its scenarios.

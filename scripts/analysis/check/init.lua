@@ -11,9 +11,13 @@ local verdicts = require("roost.analysis.check.verdicts")
 
 local check = {}
 
+--- Is told how far some work has come. At its end, however early that is, the two are equal.
+---@alias roost.Progress fun(done: integer, count: integer)
+
 ---@class roost.CheckOptions: roost.PlanOptions
 ---@field repairs? boolean  `false`: look for none
 ---@field map? roost.Map
+---@field progress? roost.Progress  of the search for repairs
 
 --- How to see what a counterexample does to the cluster, or to one side of a split.
 ---@class roost.Replay
@@ -45,7 +49,7 @@ local check = {}
 ---@field warnings (roost.Fault|string)[]
 ---@field results roost.Checked[]
 
-local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function" })
+local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function", progress = "function" })
 
 --- The lists that `check.read` has given.
 ---@type table<table, true>

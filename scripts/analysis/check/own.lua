@@ -31,12 +31,12 @@ local function public_result(result)
 end
 
 --- The plan at rest has nothing left to fence, so the function is shown all that was fenced on the way.
----@param run roost.Run
+---@param side roost.ClusterSide
 ---@return table
-local function at_rest(run)
-  local shown, plan, is_listed = public_result(run.result), run.result.plan, {}
+local function at_rest(side)
+  local shown, plan, is_listed = public_result(side.run.result), side.run.result.plan, {}
   shown.fenced = {}
-  for _, result in ipairs(run.results) do
+  for _, result in ipairs(side.transitions) do
     for _, fencing in ipairs(result.fenced) do
       local name = fencing.node.name
       if not is_listed[name] then
@@ -48,12 +48,12 @@ local function at_rest(run)
   return shown
 end
 
---- Why the function does not hold at the end of a run. Nothing if it does.
+--- Why the function does not hold once a side rests. Nothing if it does.
 ---@param expectation roost.Expectation
----@param run roost.Run
+---@param side roost.ClusterSide
 ---@return string?
-return function(expectation, run)
-  local answer, why = sandbox.call(expectation.holds, at_rest(run))
+return function(expectation, side)
+  local answer, why = sandbox.call(expectation.holds, at_rest(side))
   if type(answer) == "number" or type(answer) == "string" then -- 0 and "no" would pass
     local message = ("%s.holds must return true or false, not a %s"):format(expectation.path, type(answer))
     fault.raise("script", message, expectation.file)

@@ -14,11 +14,12 @@ local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 6000, 12, 30
 
 ---@class roost.RepairSearch
 ---@field cluster roost.Cluster
----@field options roost.SweepOptions
+---@field options roost.CheckOptions
 ---@field start roost.Start  without any change
 ---@field wanted roost.Expectation[]  the broken one, and those that held
 ---@field suspects { number: integer, key: string }[]  the scenarios that have broken one of them so far
----@field tries_left integer
+---@field tries integer
+---@field most_tries integer
 ---@field whole_checks_left integer
 
 --- Some changes, and what is still wrong after them.
@@ -76,7 +77,10 @@ end
 ---@param changes roost.Remedy[]
 ---@return roost.Attempt?
 local function try(search, changes)
-  search.tries_left = search.tries_left - 1
+  if search.options.progress then
+    search.options.progress(search.tries, search.most_tries)
+  end
+  search.tries = search.tries + 1
   local start = start_with(search, changes)
   if not start then
     return nil
@@ -164,7 +168,7 @@ local function search_from(search, first)
     local sets = extended(attempts)
     attempts = {}
     for _, changes in ipairs(sets) do
-      if #found == MOST_REPAIRS or search.tries_left == 0 or search.whole_checks_left == 0 then
+      if #found == MOST_REPAIRS or search.tries == search.most_tries or search.whole_checks_left == 0 then
         return found, false
       end
       local attempt = try(search, changes)
@@ -182,7 +186,7 @@ local function search_from(search, first)
 end
 
 ---@param cluster roost.Cluster
----@param options roost.SweepOptions
+---@param options roost.CheckOptions
 ---@param broken roost.Verdict
 ---@param breach roost.Breach  in its smallest counterexample
 ---@param held roost.Expectation[]
@@ -200,15 +204,18 @@ return function(cluster, options, broken, breach, held)
     start = claiming.start,
     wanted = list.join({ claiming.expectation }, held),
     suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
-    tries_left = math.max(FEWEST_TRIES, EFFORT // (#result.resources + #result.plan.nodes)),
+    tries = 0,
+    most_tries = math.max(FEWEST_TRIES, EFFORT // (#result.resources + #result.plan.nodes)),
     whole_checks_left = MOST_WHOLE_CHECKS,
   }
-  local tries = search.tries_left
   local found, is_complete = search_from(search, { changes = {}, case = broken.case, breach = breach })
+  if options.progress then
+    options.progress(search.tries, search.tries)
+  end
   if found[1] then
     return found
   elseif is_complete then
     return {}, ("none of the changes that Roost knows helps, alone or up to %d together"):format(MOST_CHANGES)
   end
-  return {}, ("the search was given up after %d sets of changes, so there may be one"):format(tries - search.tries_left)
+  return {}, ("the search was given up after %d sets of changes, so there may be one"):format(search.tries)
 end

@@ -7,7 +7,7 @@ local scenarios = {}
 
 local MOST = 100000
 local NODE_KINDS = { remote = "remote", guest = "guest", bundle = "guest" }
-local IS_DEADLY = { "lose", "node_fail", "node_down" }
+local IS_DETAIL = { node = true, resource = true, role = true, score = true, value = true }
 
 ---@class roost.After
 ---@field nodes? integer  how many fail together, at most
@@ -183,6 +183,37 @@ local function splits_of(result)
   return splits
 end
 
+--- Such as "standby=n1", with what happens first.
+---@param event roost.Event
+---@return string
+local function event_in_words(event)
+  if type(event) == "string" then
+    return event
+  end
+  local fields = {}
+  for _, key in ipairs(list.sorted_keys(event)) do
+    local position = IS_DETAIL[key] and #fields + 1 or 1
+    table.insert(fields, position, ("%s=%s"):format(key, event[key]))
+  end
+  return table.concat(fields, " ")
+end
+
+--- The nodes that some events take down, and do not bring back.
+---@param events roost.Event[]
+---@return string[]
+local function dead_after(events)
+  local dead = {}
+  for _, event in ipairs(events) do
+    if type(event) == "table" then
+      list.append(dead, { event.lose or event.node_fail or event.node_down })
+      dead = list.filter(dead, function(name)
+        return name ~= event.node_up
+      end)
+    end
+  end
+  return list.distinct(dead)
+end
+
 --- An event that the profile would only warn of is most likely misspelt, and then nothing would be tested.
 ---@param start roost.Start
 ---@param events roost.Event[]
@@ -194,20 +225,7 @@ local function given_events(start, events)
   if warnings[1] then
     fault.raise("usage", warnings[1].message)
   end
-  local phrases, dead = {}, {}
-  for i, event in ipairs(events) do
-    phrases[i] = "then"
-    if event ~= "then" then
-      local fields = list.map(list.sorted_keys(event), function(key)
-        return ("%s=%s"):format(key, event[key])
-      end)
-      phrases[i] = table.concat(fields, " ")
-      for _, key in ipairs(IS_DEADLY) do
-        list.append(dead, { event[key] })
-      end
-    end
-  end
-  local name = table.concat(phrases, ", ")
+  local name, dead = table.concat(list.map(events, event_in_words), ", "), dead_after(events)
   return { kind = "events", name = name, nodes = dead, dead = dead, events = events, size = #events }
 end
 

@@ -30,7 +30,7 @@ local function side_of(start, nodes, others, dead)
     table.insert(events, { lose = name })
   end
   local run = follow.failure(start, { events = events, dead = dead })
-  return { run = run, events = events, nodes = nodes, beyond = beyond }
+  return { run = run, events = events, transitions = run.results, nodes = nodes, beyond = beyond }
 end
 
 --- The nodes of the other side that one side fences.

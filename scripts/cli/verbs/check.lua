@@ -34,6 +34,7 @@ local function run(arguments)
   table.insert(arguments.inputs, arguments.expectations)
   local expectations = check.read(arguments.expectations, { trust = arguments.trust })
   local options = tree.with(planning.options(arguments), { map = jobs.mapper(arguments.jobs) })
+  options.progress = jobs.progress("changes tried for a repair")
   options.repairs = not arguments["no-repairs"]
 
   local answer = { holds = true, files = {}, results = {} }
