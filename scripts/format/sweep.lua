@@ -204,6 +204,28 @@ function sweep.text(result)
   return table.concat(lines, "\n") .. "\n"
 end
 
+--- A test for each failure, after one for all that must be right without any.
+---@param result roost.Sweep
+---@param name string
+---@param has_sound_start boolean
+---@return roost.TestSuite
+function sweep.suite(result, name, has_sound_start)
+  local cases = { { name = "before any failure" } } ---@type roost.TestCase[]
+  if not has_sound_start then
+    local verdict = sweep.verdict(result)
+    local kind = result.stopped[1] and "broken" or "untested"
+    cases[1].failure = { type = kind, message = verdict.conclusion, lines = verdict.troubles }
+  end
+  for _, failure in ipairs(result.failures) do
+    local case, lines = { name = "failure of " .. sweep.subject(failure) }, sweep.loss_lines(failure)
+    if lines[1] then
+      case.failure = { type = failure.losses[1] and "broken" or "untested", message = lines[1], lines = lines }
+    end
+    table.insert(cases, case)
+  end
+  return { name = name, cases = cases, remarks = sweep.notes(result) }
+end
+
 --- A finding lists its failures by their positions, from 0.
 ---@param result roost.Sweep
 ---@return table

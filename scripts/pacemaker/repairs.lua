@@ -1,10 +1,15 @@
 --- The part `repairs`: the changes that might mend a counterexample. None weakens fencing, quorum or monitoring.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
+local monitors = require("roost.pacemaker.monitors")
+local operations = require("roost.pacemaker.operations")
 local outermost = require("roost.resource").outermost
 local remedies = require("roost.pacemaker.explain.remedies")
 local story = require("roost.explain.story")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
+
+local USUAL_INTERVAL = 10
 
 --- The attributes by which a constraint names a resource.
 local NAMING = { "rsc", "with-rsc", "first", "then" }
@@ -144,6 +149,36 @@ local function admissions(after, resources)
   return wishes
 end
 
+--- Two monitors of one resource must not have the same interval.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return integer seconds
+local function free_interval(plan, primitive)
+  local is_taken, seconds = {}, USUAL_INTERVAL
+  for _, operation in ipairs(operations.all(plan.config, primitive.definition)) do
+    is_taken[values.duration(operation.interval)] = true
+  end
+  while is_taken[seconds * 1000] do
+    seconds = seconds + 1
+  end
+  return seconds
+end
+
+--- A monitor for each role in which a service runs without one.
+---@param before roost.Result
+---@param service string?
+---@return roost.Wish[]
+local function missing_monitors(before, service)
+  local plan = before.plan --[[@as roost.pacemaker.Plan]]
+  return list.map(before.resources, function(fate)
+    local primitive = fate.resource --[[@as roost.pacemaker.Resource]]
+    local is_blind = fate.service == service and fate.node and monitors.unnoticed(plan, primitive)
+    if is_blind and not monitors.intervals(plan, primitive)[1] then
+      return { "monitor", primitive, free_interval(plan, primitive), fate.role == "Promoted" }
+    end
+  end)
+end
+
 --- A colocation of any two subjects, either way round.
 ---@param plan roost.Plan
 ---@param need roost.Need
@@ -206,7 +241,7 @@ return function(before, after, need)
     wishes = safeguards(plan)
   else
     local resources = in_question(after, need)
-    wishes = obstacles(before, after, resources)
+    wishes = list.join(missing_monitors(before, need.service), obstacles(before, after, resources))
     if not plan.config.options.symmetric then
       list.append(wishes, admissions(after, resources))
     end

@@ -85,7 +85,11 @@ describe("runs", function()
   it("is broken by a failure that no monitor would notice", function()
     local after = { runs = "db", after = { resources = 1 } }
     is("holds", site({ DB }), after)
-    is("broken: db on n1", site({ tree.with(DB, { operations = { { "monitor", interval = 10, enabled = false } } }) }), after)
+    is(
+      "broken: db on n1",
+      site({ tree.with(DB, { operations = { { "monitor", interval = 10, enabled = false } } }) }),
+      after
+    )
   end)
 end)
 
@@ -168,6 +172,11 @@ describe("holds", function()
     is("broken: n1", site({ FENCE, DB }), { holds = spares_n1, after = { nodes = 1 } })
   end)
 
+  it("is no pass after a failure that the result does not show", function()
+    local cluster = site({ { id = "db", running = "n1", monitor = false } })
+    is("untested: db on n1", cluster, { holds = at_most_two, after = { resources = 1 } })
+  end)
+
   it("does not pass by returning nothing, or a count", function()
     is("broken: no failure", site({ DB }), { holds = function() end })
     local function zero()
@@ -192,6 +201,19 @@ describe("survives", function()
 
   it("is no pass if there is no service", function()
     is("untested: no failure", site({}), { survives = true, after = { nodes = 1 } })
+  end)
+end)
+
+describe("a rule on what the input cannot show", function()
+  it("leaves every kind of expectation untested", function()
+    local cluster = site({ "a", "b" }, { constraints = { { ban = "a", rule = "link lt 1 and defined link" } } })
+    local function always()
+      return true
+    end
+    for _, expectation in ipairs({ { runs = "a" }, { apart = { "a", "b" } }, { single = "a" }, { holds = always } }) do
+      assert.matches("reads the node attribute link", is("untested: no failure", cluster, expectation).reason)
+    end
+    is("holds", cluster, { runs = "b" })
   end)
 end)
 
@@ -374,6 +396,16 @@ describe("a repair", function()
     local worn = tree.with(DB, { fail_count = { n3 = 3 }, migration_threshold = 3 })
     local result = is("broken: n1", site({ worn }, bans("db", "n2")), ONE)
     assert.same({ "clear the failures of db on n3", "remove constraint ban-db-n2" }, repairs_of(result))
+  end)
+
+  it("adds the monitors that are missing, each with an interval of its own", function()
+    local after = { runs = "db", after = { resources = 1 } }
+    local result = is("broken: db on n1", site({ { id = "db", monitor = false } }), after)
+    assert.same({ "monitor db every 10s" }, repairs_of(result))
+    local half = site({
+      tree.with(PROMOTABLE, { promotion = { n1 = 10, n2 = 5 }, operations = { { "monitor", interval = 10 } } }),
+    })
+    assert.same({ "monitor db every 11s while it is promoted" }, repairs_of(is("broken: db on n1", half, after)))
   end)
 
   it("is several changes if it must be", function()

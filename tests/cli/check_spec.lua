@@ -93,6 +93,25 @@ describe("roost check", function()
     assert.matches(ODD, suites[1][1][1].message, 1, true)
   end)
 
+  it("lends that format to a sweep, which fails a test whenever it fails", function()
+    local function counts(...)
+      local suites = assert(roost_core.parse_xml(command.run({ "sweep", "--format", "junit", SITE, ... }).out))
+      return suites.failures .. " of " .. suites.tests
+    end
+    assert.equal("0 of 6", counts())
+    assert.equal("1 of 6", counts("--standby", "n3"))
+    assert.equal("1 of 4", counts("--ban", "db@n3", "--ban", "db@" .. ODD, "--only", "nodes"))
+  end)
+
+  it("reads the running cluster with --live", function()
+    local folder = files.folder()
+    local cib = files.write("cib.xml", command.output({ "convert", "--to", "xml", "examples/shop.lua" }), folder)
+    local mock = files.write("cibadmin", "#!/bin/sh\ncat " .. files.quote(cib) .. "\n", folder)
+    command.shell("chmod +x " .. files.quote(mock))
+    local result = command.run({ "check", "--live", ONE, env = { "PATH=" .. folder .. ":" .. os.getenv("PATH") } })
+    assert.matches("\n    roost place --live --lose n1\n", result.out, 1, true)
+  end)
+
   it("never replaces its expectations with its answer", function()
     assert.equal(2, command.run({ "check", "-o", ONE, ONE, SITE }).status)
   end)

@@ -1,9 +1,11 @@
 --- What each kind of expectation asks of a cluster that has come to rest.
 local expectations = require("roost.analysis.check.expectations")
 local fault = require("roost.fault")
+local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 local survival = require("roost.analysis.check.survival")
+local tree = require("roost.tree")
 local words = require("roost.words")
 
 local claims = {}
@@ -14,7 +16,7 @@ local claims = {}
 ---@field tell fun(): string  it may cost a plan, so only a counterexample is put into words
 ---@field sides roost.ClusterSide[]  where it shows
 ---@field service? string  the one to look at
----@field is_late? true  it comes back, but not in time
+---@field verb? "actions"|"sweep"  that shows it, if "place" does not
 
 --- A subject, with the services that it stands for in one cluster.
 ---@class roost.KnownSubject: roost.Subject
@@ -50,10 +52,12 @@ local function services_named(start, id)
   end)
 end
 
----@param fate roost.Fate
+---@param service roost.Service
 ---@return boolean
-local function has_rank(fate)
-  return fate.role == "Promoted" or fate.role == "Unpromoted"
+local function is_promotable(service)
+  return list.any(service.fates, function(fate)
+    return fate.promoted_max or fate.role == "Promoted" or fate.role == "Unpromoted"
+  end)
 end
 
 --- Of a promotable bundle, only what is inside can be promoted.
@@ -62,7 +66,7 @@ end
 ---@return string[]
 local function promotable_among(start, names)
   return list.filter(names, function(name)
-    return list.any(start.services[name].fates, has_rank)
+    return is_promotable(start.services[name])
   end)
 end
 
@@ -251,7 +255,7 @@ end
 local function single(claiming, ending)
   for _, subject in ipairs(claiming.subjects) do
     for _, name in ipairs(subject.services) do
-      local is_promoted = subject.promoted and promotable_among(claiming.start, { name })[1] ~= nil
+      local is_promoted = subject.promoted and is_promotable(claiming.start.services[name])
       local places = places_of(ending, name, is_promoted)
       if places[2] then
         local text = ("%s is %s on %s"):format(name, is_promoted and "promoted" or "active", words.list(places))
@@ -264,36 +268,51 @@ end
 
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
----@param verdict "broken"|"untested"
 ---@param loss roost.Loss
 ---@return roost.Breach
-local function loss_breach(claiming, side, verdict, loss)
-  local function tell()
-    local state = "does not run"
-    if loss.state == "unpromoted" then
-      state = "is not promoted"
-    elseif loss.after > 0 then
-      state = "is not whole"
-    end
-    if verdict == "untested" then
-      state = "could not be tested"
-    end
+local function loss_breach(claiming, side, loss)
+  local found = { verdict = "broken", sides = { side }, service = loss.resource }
+  local state = "does not run"
+  if loss.state == "untested" then
+    found.verdict = "untested"
+    state = "could not be tested"
+  elseif loss.state == "unpromoted" then
+    state = loss.after > 0 and "has fewer promoted instances" or "is not promoted"
+  elseif loss.after > 0 then
+    state = "has lost an instance"
+  end
+  if loss.state == "untested" or side.run.unnoticed[loss.resource] then
+    found.verb = "sweep" -- no plan shows what the cluster does not know
+  end
+  function found.tell()
     return ("%s %s: %s"):format(loss.resource, state, survival.reason(claiming.start, side.run, loss))
   end
-  return { verdict = verdict, sides = { side }, service = loss.resource, tell = tell }
+  return found
+end
+
+--- That a service's fate hangs on what the input cannot show. A loss in one scenario must not hide that.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@return roost.Breach?
+local function blind_spot(claiming, side, name)
+  local doubt = survival.doubt(claiming.start, name)
+  if doubt and doubt.state == "untested" then
+    return loss_breach(claiming, side, doubt)
+  end
 end
 
 --- A sweep counts it as a loss if a clone has fewer instances, or fewer promoted ones. But the clone still runs.
----@param claim roost.Claim
----@param service roost.Service
+---@param side roost.ClusterSide
 ---@param loss roost.Loss
 ---@return boolean
-local function is_bearable(claim, service, loss)
-  if claim == "survives" then
+local function is_still_running(side, loss)
+  if loss.state == "unpromoted" then
+    return true
+  elseif loss.state == "untested" or side.run.unnoticed[loss.resource] then
     return false
   end
-  return loss.state == "unpromoted"
-    or (loss.state == "stopped" and loss.after > 0 and service.fates[1].anonymous == true)
+  return loss.after > 0 and services.is_interchangeable(side.run.services[loss.resource].fates[1])
 end
 
 ---@param claiming roost.Claiming
@@ -301,19 +320,18 @@ end
 ---@param name string
 ---@return roost.Breach?
 local function loss_of(claiming, side, name)
-  local claim, run = claiming.expectation.claim, side.run
-  local service = run.services[name]
-  local verdict, loss = survival.of(claiming.start, run, name)
-  if loss and verdict == "untested" then
-    return loss_breach(claiming, side, "untested", loss)
-  elseif loss and not is_bearable(claim, service, loss) then
-    return loss_breach(claiming, side, "broken", loss)
+  local claim, service = claiming.expectation.claim, side.run.services[name]
+  local _, loss = survival.of(claiming.start, side.run, name)
+  if loss and (claim == "survives" or not is_still_running(side, loss)) then
+    return loss_breach(claiming, side, loss)
+  elseif claim == "promoted" and not is_promotable(service) then
+    return breach("broken", { side }, name, name .. " is not promotable")
   elseif claim == "promoted" and service.promoted == 0 then
-    if not list.any(service.fates, has_rank) then
-      return breach("broken", { side }, name, name .. " is not promotable")
-    end
-    return loss_breach(claiming, side, "broken", { resource = name, state = "unpromoted", before = 1, after = 0 })
+    return loss_breach(claiming, side, { resource = name, state = "unpromoted", before = 1, after = 0 })
+  elseif claim == "runs" and service.running == 0 then -- a sweep does not miss a fence device that nobody could use
+    return loss_breach(claiming, side, { resource = name, state = "stopped", before = 1, after = 0 })
   end
+  return blind_spot(claiming, side, name)
 end
 
 ---@param claiming roost.Claiming
@@ -332,7 +350,7 @@ local function lateness_of(claiming, side, name)
   local state = down.promoted and "without a promoted instance" or "down"
   local text = ("%s can be %s for %s"):format(down.name, state, words.span(down.bound_ms))
   local late = breach("broken", { side }, name, text)
-  late.is_late = true
+  late.verb = "actions"
   return late
 end
 
@@ -347,7 +365,7 @@ local function missing(claiming, ending, name)
     local found = loss_of(claiming, side, name) or lateness_of(claiming, side, name)
     if not found then
       return nil
-    elseif not nearest or found.is_late then
+    elseif not nearest or found.verb == "actions" then
       nearest = found
     end
   end
@@ -371,16 +389,31 @@ local function worst(items, breach_of)
   return doubt
 end
 
---- Where a service goes is not known if the service could not be tested.
+--- What keeps a side's result from being trusted, though it looks right.
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
 ---@return roost.Breach?
 local function doubt_of(claiming, side)
+  local claim, stall = claiming.expectation.claim, follow.stalls(side.run)[1]
+  if stall then
+    return breach("untested", { side }, nil, "the cluster is stuck: " .. stall)
+  elseif claim ~= "single" and not on_each_side[claim] then
+    return nil
+  end
   return worst(claiming.services, function(name)
-    local verdict, loss = survival.of(claiming.start, side.run, name)
-    if loss and verdict == "untested" then
-      return loss_breach(claiming, side, "untested", loss)
+    if side.run.unnoticed[name] and (claim == "together" or claim == "holds") then -- the result shows it running
+      local _, loss = survival.of(claiming.start, side.run, name)
+      return loss and tree.with(loss_breach(claiming, side, loss), { verdict = "untested" })
     end
+    return blind_spot(claiming, side, name)
+  end)
+end
+
+---@param claiming roost.Claiming
+---@return boolean
+local function has_a_service(claiming)
+  return list.any(claiming.services, function(name)
+    return not claiming.start.services[name].fates[1].resource.is_fence_device
   end)
 end
 
@@ -401,10 +434,10 @@ local function breach_in(claiming, ending)
     found = worst(ending, function(side)
       return on_each_side[claim](claiming, side)
     end)
-  elseif not claiming.services[1] then
-    return breach("untested", ending, nil, "the cluster has no service")
+  elseif claim == "survives" and not has_a_service(claiming) then
+    found = breach("untested", ending, nil, "the cluster has no service")
   else
-    return worst(claiming.services, function(name)
+    found = worst(claiming.services, function(name)
       return missing(claiming, ending, name)
     end)
   end

@@ -265,14 +265,15 @@ end
 ---@param path string  "-" is standard input
 ---@param trust? boolean
 ---@return any
+---@return string name  for messages
 function expectations.load(path, trust)
-  local text = require("roost.input").text(path)
-  if path:find("%.json$") or text:find("^%s*[%[{]") and not path:find("%.lua$") then
+  local text, name = require("roost.input").text(path)
+  if text:find("^%s*[%[{]") and not name:find("%.lua$") then
     local value, problem, line = require("roost.core").parse_json(text, false) -- a null is a slip, and must show
-    return value or fault.raise("input", "not valid JSON: " .. tostring(problem), path, line)
+    return value or fault.raise("input", "not valid JSON: " .. tostring(problem), name, line), name
   end
   local limits = trust and { trust = true } or require("roost.policy.reach").sandbox
-  return require("roost.sandbox").run(text, path, limits)
+  return require("roost.sandbox").run(text, name, limits), name
 end
 
 --- Calls a function, and lays a wrong name or call in it at the door of an expectation.

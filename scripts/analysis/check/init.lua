@@ -21,12 +21,12 @@ local check = {}
 
 --- How to see what a counterexample does to the cluster, or to one side of a split.
 ---@class roost.Replay
+---@field verb "place"|"actions"|"sweep"
 ---@field events roost.Event[]  to plan the cluster with. They begin with the caller's own
 ---@field nodes? string[]  of the side
 
 ---@class roost.Counterexample: roost.Candidate
 ---@field others? string[]  the other side of a split
----@field is_late? true  what fails comes back, but not in time
 ---@field replays roost.Replay[]
 
 ---@class roost.Repair
@@ -62,7 +62,7 @@ local is_read = setmetatable({}, { __mode = "k" })
 function check.read(path, options)
   expect.type(path, "string", "the path for check.read")
   expect.options(options, { trust = "boolean" }, "check.read")
-  local all = expectations.of(expectations.load(path, options and options.trust), path)
+  local all = expectations.of(expectations.load(path, options and options.trust))
   is_read[all] = true
   return all
 end
@@ -75,22 +75,23 @@ local function let_pass(events, transitions)
   end
 end
 
---- The last transition of a run at rest does nothing, so it is the one before that tells what happens.
+--- The last transition of a run at rest does nothing, so it is the one before that shows where things go. The time
+--- is spent in the first. A sweep makes its own failures.
 ---@param start roost.Start
 ---@param side roost.ClusterSide
 ---@param options roost.CheckOptions
----@param is_late? boolean  then it is the first that takes the time
+---@param verb "place"|"actions"|"sweep"
 ---@return roost.Replay
-local function replay_of(start, side, options, is_late)
+local function replay_of(start, side, options, verb)
   local events = list.join(options.events or list.NONE, list.NONE)
-  if side.run ~= start then
+  if side.run ~= start and verb ~= "sweep" then
     let_pass(events, math.max(#start.results - 1, events[1] and 1 or 0))
     list.append(events, side.events)
   end
-  if not is_late then
+  if verb == "place" then
     let_pass(events, #side.run.results - 2)
   end
-  return { events = events, nodes = side.nodes }
+  return { verb = verb, events = events, nodes = side.nodes }
 end
 
 ---@param changes roost.Remedy[]
@@ -136,9 +137,8 @@ local function checked(cluster, options, verdict, held)
   result.reason = breach.tell()
   result.counterexample = tree.with(scenarios.candidate(scenario), {
     others = scenario.others,
-    is_late = breach.is_late,
     replays = list.map(breach.sides, function(side)
-      return replay_of(case.claiming.start, side, options, breach.is_late)
+      return replay_of(case.claiming.start, side, options, breach.verb or "place")
     end),
   })
   if verdict.verdict == "broken" and options.repairs ~= false then
@@ -173,7 +173,7 @@ function check.run(cluster, expected, options)
   end)
   return {
     release = start.first.plan.profile.name,
-    assumptions = { start.votes and start.votes.assumption(start.first.plan) },
+    assumptions = list.join(start.assumptions, { start.votes and start.votes.assumption(start.first.plan) }),
     warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
     results = list.map(found, function(verdict)
       return checked(cluster, options, verdict, held)

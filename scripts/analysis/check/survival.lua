@@ -171,6 +171,17 @@ local function doubt_about(start, service)
   end
 end
 
+--- The same, worked out once.
+---@param start roost.Start
+---@param name string
+---@return roost.Loss?
+function survival.doubt(start, name)
+  if start.doubts[name] == nil then
+    start.doubts[name] = doubt_about(start, start.services[name]) or false
+  end
+  return start.doubts[name] or nil
+end
+
 --- Whether a service is meant to run. One that is disabled on purpose is no service to test.
 ---@param start roost.Start
 ---@param name string
@@ -196,11 +207,9 @@ function survival.of(start, run, name)
   if loss then
     return "lost", loss
   end
-  if start.doubts[name] == nil then
-    start.doubts[name] = doubt_about(start, start.services[name]) or false
-  end
-  if start.doubts[name] then
-    return "untested", start.doubts[name] --[[@as roost.Loss]]
+  local doubt = survival.doubt(start, name)
+  if doubt then
+    return "untested", doubt
   end
   return "survives"
 end

@@ -13,15 +13,14 @@ local tree = require("roost.tree")
 ---@field files { file: string, release: string, assumptions: string[] }[]
 ---@field results roost.CheckedInFile[]
 
---- Puts the commands that show a counterexample in the place of its events.
+--- A counterexample with the commands that show it.
 ---@param counterexample roost.Counterexample
 ---@param arguments roost.Arguments
 ---@param path string
 ---@return table
 local function with_commands(counterexample, arguments, path)
-  local verb = counterexample.is_late and "actions" or "place"
   local commands = list.map(counterexample.replays, function(replay)
-    return require("roost.cli.replay")(verb, arguments, replay.events, path)
+    return require("roost.cli.replay")(replay.verb, arguments, replay.events, path)
   end)
   return tree.with(counterexample, { commands = commands })
 end

@@ -19,6 +19,12 @@ local function text(sweep, to)
   to:write(format.text(sweep))
 end
 
+---@type roost.Format
+local function junit(sweep, to)
+  local has_sound_start = require("roost.analysis.sweep").has_sound_start(sweep)
+  to:write(require("roost.format.junit")({ format.suite(sweep, "sweep", has_sound_start) }))
+end
+
 ---@type roost.Verb
 return {
   summary = "find the failures that leave something stopped",
@@ -29,5 +35,5 @@ return {
   shared = { "release", "profile", "set-datetime", "live", "trust", "policy", "votes", "events" },
   run = run,
   document = format.document,
-  formats = { text = text },
+  formats = { text = text, junit = junit },
 }

@@ -4,6 +4,7 @@ local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local schema = require("roost.cib.schema")
+local values = require("roost.cib.values")
 
 local settings = {}
 
@@ -114,18 +115,49 @@ local function remove_inside(draft, resource, name)
   end
 end
 
+---@param draft roost.Draft
+---@param id string  of a resource that has an element
+---@return integer[]
+local function path_of(draft, id)
+  local path = path_to(draft:section("resources"), id)
+  if not path then
+    local implied = draft:survey():resource(id)
+    error(fault.new("usage", ("%s has no settings of its own: the configuration only implies it"):format(implied.id)))
+  end
+  return path
+end
+
+--- Adds a monitor, whose interval is the value.
+---@param draft roost.Draft
+---@param id string
+---@param event { value: string, role?: string }
+function settings.monitor(draft, id, event)
+  local resource = draft:section("resources")
+  for _, position in ipairs(path_of(draft, id)) do
+    resource = draft:open_at(resource, position)
+  end
+  local role = event.role and values.role(event.role)
+  if resource.tag ~= "primitive" then
+    fault.raise("usage", ("only a primitive has operations, and %s is none"):format(id))
+  elseif values.duration(event.value) == 0 then
+    fault.raise("usage", ('"%s" is not the interval of a monitor'):format(event.value))
+  elseif event.role and not role then
+    fault.raise("usage", ('"%s" is not a role'):format(event.role))
+  end
+  local monitor =
+    draft:open(draft:open(resource, "operations"), "op", ("%s-monitor-interval-%s"):format(id, event.value))
+  monitor.name = "monitor"
+  monitor.interval = event.value
+  monitor.role = values.OLD_ROLES[role] or role -- every release reads the old name
+end
+
 --- For a cloned resource, it is set on the clone, unless the resource already has a value of its own.
 ---@param draft roost.Draft
 ---@param id string
 ---@param name string
 ---@param value string?
 local function set_meta(draft, id, name, value)
-  local resource = draft:section("resources")
-  local path = path_to(resource, id)
-  if not path then
-    local implied = draft:survey():resource(id)
-    error(fault.new("usage", ("%s has no settings of its own: the configuration only implies it"):format(implied.id)))
-  end
+  local resource, path = draft:section("resources"), path_of(draft, id)
   for depth, position in ipairs(path) do
     local is_cloned = depth == #path and (resource.tag == "clone" or resource.tag == "master")
     if not is_cloned or Draft.value(resource[position], "meta_attributes", name) then

@@ -27,6 +27,12 @@ local function pcs_noun(resource)
   return resource.is_fence_device and "stonith" or "resource"
 end
 
+---@param plan roost.pacemaker.Plan
+---@return string
+local function promoted_role(plan)
+  return plan.switches.promoted_role_names and "Promoted" or "Master"
+end
+
 function make.remove(_, constraint)
   local id = constraint.id
   if not id then
@@ -208,7 +214,7 @@ local function preference(plan, goal, score)
   local text, role = "give %s a preference of at least %s for %s", nil
   if goal.promoted then
     text = "give %s a preference of at least %s for promotion on %s, over what its agent says"
-    role = plan.switches.promoted_role_names and "Promoted" or "Master"
+    role = promoted_role(plan)
     table.insert(pcs, 7, "role=" .. role)
     table.insert(crm, 6, "role=" .. role)
   end
@@ -226,6 +232,18 @@ local function preference(plan, goal, score)
   return made
 end
 
+function make.monitor(plan, primitive, seconds, is_promoted)
+  local name, interval = primitive.name, seconds .. "s"
+  local role = is_promoted and promoted_role(plan) or nil
+  return remedy(
+    2,
+    ("monitor %s every %s%s"):format(name, interval, is_promoted and " while it is promoted" or ""),
+    { monitor = name, value = interval, role = role },
+    { "pcs", "resource", "op", "add", name, "monitor", "interval=" .. interval, role and "role=" .. role },
+    { "crm", "configure", "monitor", words.join(":", name, role), interval }
+  )
+end
+
 --- In an opt-in cluster.
 function make.admit(plan, resource, node)
   local made = preference(plan, { id = resource.id, node = node.name }, 0)
@@ -240,7 +258,7 @@ function make.colocate(plan, dependent, primary, score, is_promoted)
   local crm = { "crm", "configure", "colocation", id, score < 0 and "-inf:" or "inf:", from, to }
   local text, role = score < 0 and "keep %s away from %s" or "keep %s with %s", nil
   if is_promoted then
-    role = plan.switches.promoted_role_names and "Promoted" or "Master"
+    role = promoted_role(plan)
     table.insert(pcs, 7, role)
     crm[#crm] = to .. ":" .. role
   end
