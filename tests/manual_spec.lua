@@ -7,7 +7,7 @@ local json = require("dkjson")
 local NOT_RUN = { "^make%f[%W]", "^sudo ", "^apt ", "^luarocks ", "^export " }
 
 local SAVED_INPUTS = "/var/lib/pacemaker/pengine"
-local TELLS_BAD_NEWS = { check = true, diff = true, lint = true, sweep = true }
+local TELLS_BAD_NEWS = { review = true, check = true, diff = true, lint = true, sweep = true }
 
 -- The programs of a real cluster. None is ever run: these come first on the PATH.
 local MOCKS = {

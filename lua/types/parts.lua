@@ -58,6 +58,24 @@
 ---@field score roost.Score
 ---@field role? string  if it is for a promotion
 
+--- The part `review`. Without it, the status of a description is what runs where, and the nodes' states.
+---@class roost.Reviewer
+---@field has_status fun(cluster: roost.Cluster): boolean
+---@field completed? fun(cluster: roost.Cluster): roost.Cluster  with all that a real cluster would have recorded
+---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
+---@field edited_parameters? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): string[]
+---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
+---@field outages? fun(result: roost.Result): roost.Outage[]
+
+--- Two clusters with one status.
+---@class roost.Sides
+---@field running roost.Cluster
+---@field edited roost.Cluster
+---@field notes string[]  what was assumed, in sentences
+---@field uncompared roost.Uncompared[]
+
+---@alias roost.Uncompared { id: string, parameter: string }  a parameter whose new value is masked
+
 --- The part `timeline`. `snapshot` keeps what is needed of one input, so that the input itself can be let go.
 ---@class roost.Timeline
 ---@field snapshot fun(plan: roost.Plan, resource?: string): roost.Snapshot

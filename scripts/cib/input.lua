@@ -5,6 +5,8 @@ local tree = require("roost.tree")
 
 local input = {}
 
+input.NO_STATUS = "the input has no status: all nodes are taken as online and empty, with quorum"
+
 local SECTIONS = { "crm_config", "nodes", "resources", "constraints" }
 
 --- A copy that has an empty child for each of the tags that it lacked.
@@ -81,7 +83,7 @@ function input.finish(root, name, notes, leave_offline)
   if leave_offline or tree.find(root, "status", "node_state") then
     return root
   end
-  table.insert(notes, "the input has no status: all nodes are taken as online and empty, with quorum")
+  table.insert(notes, input.NO_STATUS)
   return with_nodes_online(root)
 end
 

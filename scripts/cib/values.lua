@@ -150,4 +150,11 @@ function values.hash(text)
   return sum
 end
 
+--- Whether a shell or a support tool has put asterisks in place of a value.
+---@param text string
+---@return boolean
+function values.is_masked(text)
+  return text:find("^%*%*%*+$") ~= nil
+end
+
 return values

@@ -13,7 +13,7 @@ help.OUTPUT = "Every command but run takes --format, and -o FILE to write its an
   .. "All else goes to standard error."
 help.STATUSES = {
   { "0", "done" },
-  { "1", "the answer is bad news (check, sweep, diff, lint, timeline)" },
+  { "1", "the answer is bad news (check, sweep, diff, review, lint, timeline)" },
   { "2", "a wrong call" },
   { "3", "input that cannot be read, or output that cannot be written" },
   { "4", "a user's script failed" },

@@ -28,7 +28,7 @@ local cli = {}
 --- The verbs, by how many plans they make.
 cli.GROUPS = {
   { title = "One plan", "scores", "place", "actions", "explain", "lint" },
-  { title = "Two plans", "diff", "timeline", "export" },
+  { title = "Two plans", "diff", "review", "timeline", "export" },
   { title = "Many plans", "check", "sweep" },
   { title = "Tools", "report", "convert", "run", "simulate", "releases" },
 }

@@ -80,6 +80,7 @@ local PARTS = {
   remedies = module("explain.remedies"),
   repairs = module("repairs"),
   report = module("report"),
+  review = module("review"),
   simulate = module("simulate"),
   simulated = module("result.simulated"),
   timeline = module("timeline"),

@@ -18,6 +18,7 @@ local WORDS = {
   check = { files.write("expect.json", '[{ "runs": "db", "after": { "nodes": 2 } }]'), PATH },
   explain = { "db", PATH },
   diff = { "--standby", "n1", PATH },
+  review = { PATH, PATH },
   export = { "--policy", POLICY, PATH },
   simulate = { "-sU", PATH },
   releases = {},

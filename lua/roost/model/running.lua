@@ -31,6 +31,22 @@ function running.without_node(description, name)
   return tree.with(description, { resources = tree.map(description.resources, edit) })
 end
 
+--- A resource whose primitives run on these nodes, and on no others.
+---@param resource roost.DescribedResource
+---@param names table<string, string[]>  by the primitives' ids
+---@return roost.DescribedResource
+function running.on(resource, names)
+  return tree.with(resource, {
+    running = names[resource.id] or false,
+    promoted = false,
+    unpromoted = false,
+    numbered = false,
+    members = tree.map(resource.members, function(member)
+      return running.on(member, names)
+    end),
+  })
+end
+
 --- Each primitive of a plan runs where a function says.
 ---@param plan roost.Plan
 ---@param node_of fun(primitive: roost.Resource): roost.Node?
@@ -50,18 +66,9 @@ function running.at(plan, node_of)
     end
   end
 
-  local function rewrite(resource)
-    return tree.with(resource, {
-      running = names[resource.id] or false,
-      promoted = false,
-      unpromoted = false,
-      numbered = false,
-      members = tree.map(resource.members, rewrite),
-    })
-  end
   local description = plan.cluster.description
   local resources = tree.map(description.resources, function(top)
-    return has_changed[top.id] and rewrite(top) or top
+    return has_changed[top.id] and running.on(top, names) or top
   end)
   return tree.with(description, { resources = resources })
 end

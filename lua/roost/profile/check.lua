@@ -7,7 +7,7 @@ local check = {}
 
 local ADDITIONS = { name = "string", constraints = "table", formats = "table", parts = "table" }
 local FIELDS = { "assign", "constraints", "formats", "name", "parts", "place", "resource_steps", "steps", "title" }
-local VERBS = { "actions", "check", "diff", "explain", "lint", "place", "report", "scores", "sweep" }
+local VERBS = { "actions", "check", "diff", "explain", "lint", "place", "report", "review", "scores", "sweep" }
 
 ---@param kinds any
 local function check_kinds(kinds)

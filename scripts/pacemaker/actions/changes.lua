@@ -165,7 +165,7 @@ function changes.is_masked(graph, resource, node, entry, comparison)
     return matches
   end
   local function is_hidden(name)
-    return parameters[name]:find("^%*%*%*+$")
+    return values.is_masked(parameters[name])
   end
   local masked = list.filter(list.sorted_keys(parameters), is_hidden)
   if not masked[1] or entry.element["op-digest"] == digests.of(graph.plan, without(parameters, is_hidden)) then

@@ -83,14 +83,12 @@ local function why_it_leaves(plan, resource)
   end
 end
 
---- Why an action of a resource is required, by the root of its chain: "the parameter ip of vip changed, and web
---- follows it".
----@param graph roost.ActionGraph
----@param action roost.pacemaker.Action
+--- A cause by the root of its chain: "the parameter ip of vip changed, and web follows it".
+---@param plan roost.pacemaker.Plan
+---@param cause roost.pacemaker.Cause
+---@param root roost.pacemaker.Cause
 ---@return string
-function roots.of_restart(graph, action)
-  local cause = causes.of(graph, action, false)
-  local root = cause.root or cause
+function roots.of_cause(plan, cause, root)
   local origin, id = assert(root.resource), cause.resource.id
   local is_own = origin == cause.resource
   local failure = root.kind == "failed" and roots.shared_failure(origin)
@@ -98,11 +96,20 @@ function roots.of_restart(graph, action)
     return ("%s, and %s is recovered with it"):format(failure, id)
   elseif root.kind == "moving" and origin.node and not is_own then
     local text = ("it must start after %s, which moves to %s"):format(origin.id, origin.node.name)
-    return words.join(", as ", text, why_it_leaves(graph.plan, origin))
+    return words.join(", as ", text, why_it_leaves(plan, origin))
   end
   local text = actions.change(root, not is_own)
     or ("%s %s"):format(origin.id, PLAIN[root.kind] or actions.predicament(root))
   return is_own and text or ("%s, and %s follows it"):format(text, id)
+end
+
+--- Why an action of a resource is required.
+---@param graph roost.ActionGraph
+---@param action roost.pacemaker.Action
+---@return string
+function roots.of_restart(graph, action)
+  local cause = causes.of(graph, action, false)
+  return roots.of_cause(graph.plan, cause, cause.root or cause)
 end
 
 --- Why a service that goes down does not come back.

@@ -1,0 +1,59 @@
+--- The part `review` for a profile that plans descriptions. Their status is what runs where, and the nodes' states.
+local list = require("roost.list")
+local running = require("roost.model.running")
+local tree = require("roost.tree")
+
+local review = {}
+
+---@param resources roost.DescribedResource[]
+---@return boolean
+local function runs_any(resources)
+  return list.any(resources, function(resource)
+    return resource.running or resource.numbered or runs_any(resource.members)
+  end)
+end
+
+---@param cluster roost.Cluster
+---@return boolean
+function review.has_status(cluster)
+  return runs_any(cluster.description.resources)
+end
+
+--- A cluster in which everything is as a plan found it.
+---@param cluster roost.Cluster
+---@param plan roost.Plan
+---@return roost.Cluster
+local function with_status(cluster, plan)
+  local description, states, is_configured, names = cluster.description, {}, {}, {}
+  for _, node in ipairs(plan.cluster.description.nodes) do
+    states[node.name] = node.state
+  end
+  local nodes = tree.map(description.nodes, function(node)
+    is_configured[node.name] = true
+    return tree.with(node, { state = states[node.name] or false })
+  end)
+  for _, primitive in ipairs(plan:primitives()) do
+    for _, node in ipairs(primitive.active or list.NONE) do
+      if is_configured[node.name] then
+        names[primitive.name] = names[primitive.name] or {}
+        table.insert(names[primitive.name], node.name)
+      end
+    end
+  end
+  local resources = tree.map(description.resources, function(top)
+    return running.on(top, names)
+  end)
+  return cluster:redescribed(tree.with(description, { nodes = nodes, resources = resources }))
+end
+
+--- Both sides are written anew, so that their instances have the same numbers.
+---@param present roost.Cluster
+---@param changed roost.Cluster
+---@param options roost.PlanOptions
+---@return roost.Sides
+function review.sides(present, changed, options)
+  local plan = present:plan(options)
+  return { running = with_status(present, plan), edited = with_status(changed, plan), notes = {}, uncompared = {} }
+end
+
+return review

@@ -1,0 +1,237 @@
+--- What a running cluster would do because of an edit: two runs from one status, without the edit and with it.
+local changes = require("roost.analysis.review.changes")
+local fault = require("roost.fault")
+local follow = require("roost.analysis.check.follow")
+local list = require("roost.list")
+local services = require("roost.analysis.services")
+local tree = require("roost.tree")
+local troubles_of = require("roost.analysis.review.troubles")
+local words = require("roost.words")
+
+local review = {}
+
+--- These take no service away.
+local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
+
+---@class roost.Review
+---@field running string  the name of that input
+---@field changed string
+---@field profile string
+---@field passes boolean  nothing is interrupted, and there is no trouble
+---@field changes roost.Change[]  of resources, due to the edit, in the transition that it sets off
+---@field later roost.Change[]  the same, in the transitions after that
+---@field fenced roost.Change[]
+---@field outages roost.ReviewedOutage[]
+---@field troubles roost.Trouble[]
+---@field anyway roost.Change[]
+---@field averted roost.Change[]
+---@field uncompared roost.Uncompared[]
+---@field notes string[]
+
+---@class roost.ReviewedOutage
+---@field service string
+---@field promoted boolean  what is missing is a promoted instance
+---@field returns boolean
+---@field bound_ms? integer  of one that returns
+---@field likely_ms? integer  if the history has timed all its actions
+
+---@alias roost.ReviewedRun { results: roost.Result[], settled: boolean }
+
+---@param part roost.Reviewer
+---@param running roost.Cluster
+---@param changed roost.Cluster
+local function require_status(part, running, changed)
+  if part.has_status(running) then
+    return
+  end
+  local advice = "give the whole CIB, from cibadmin -Q or --live, or a description that says what is running"
+  if part.has_status(changed) then
+    advice = ("%s has one: are the two the wrong way round?"):format(changed.name)
+  end
+  fault.raise("input", "the running cluster needs a status, and this has none; " .. advice, running.name)
+end
+
+--- The events up to the last "then" are over when the edit comes. Else they would hide its first transition.
+---@param events roost.Event[]
+---@return roost.Event[] past
+---@return roost.Event[] present
+local function split(events)
+  local last = #events - (list.find(list.reversed(events), "then") or #events + 1) + 1
+  return table.move(events, 1, last, 1, {}), table.move(events, last + 1, #events, 1, {})
+end
+
+--- Every transition until the cluster rests, each with its journal.
+---@param cluster roost.Cluster
+---@param options roost.PlanOptions
+---@return roost.ReviewedRun
+local function run_of(cluster, options)
+  local run = follow.start(cluster, tree.with(options, { journal = true }) --[[@as any]])
+  local results = run.results
+  if not results[2] then -- it may still clear a failure, as a changed parameter does, which frees a node for the next
+    local first = results[1]
+    run = follow.start(first.plan.profile:part("next_status")(first), run.options --[[@as any]])
+    results = list.join(results, run.results)
+  end
+  local journalled = list.map(results, function(result)
+    return follow.with_journal(run, { result = result } --[[@as any]])
+  end)
+  return { results = journalled, settled = run.settled }
+end
+
+--- How long the services are down that the edit takes away, summed over the transitions.
+---@param part roost.Reviewer
+---@param results roost.Result[]
+---@param caused roost.Change[]
+---@return roost.ReviewedOutage[]
+local function outages_of(part, results, caused)
+  local is_touched, all, by_key = {}, {}, {}
+  for _, change in ipairs(caused) do
+    is_touched[change.service or ""] = true
+  end
+  local function add(outage)
+    local key = ("%s %s"):format(outage.service, outage.promoted)
+    local sum = by_key[key]
+    if sum and (outage.since ~= "before" or not sum.returns) then
+      sum.likely_ms = nil
+    elseif not sum and outage.since ~= "before" then
+      sum = { service = outage.service, promoted = outage.promoted, bound_ms = 0 }
+      if outage.untimed_ms == 0 then
+        sum.likely_ms = outage.likely_ms
+      end
+      by_key[key] = sum
+      table.insert(all, sum)
+    else
+      return
+    end
+    sum.returns = outage.to ~= nil
+    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.rest_ms)
+  end
+  for _, result in ipairs(results) do
+    for _, outage in ipairs(part.outages(result)) do
+      if is_touched[result.fates[outage.resources[1]].service] then
+        add(outage)
+      end
+    end
+  end
+  return list.map(all, function(sum)
+    return sum.returns and sum or tree.with(sum, { bound_ms = false })
+  end)
+end
+
+--- An edit of what is not managed looks calm now, and strikes when it is managed again.
+---@param part roost.Reviewer
+---@param before roost.Result
+---@param after roost.Result
+---@return string[]
+local function postponed(part, before, after)
+  return list.distinct(after.resources, function(fate)
+    if fate.unmanaged and not fate.change then
+      local names = part.edited_parameters(before.plan, after.plan, fate.resource)
+      local note = "%s is not managed now. Once it is, it restarts or reloads for the edit of %s."
+      return names[1] and note:format(services.label(fate), words.list(names))
+    end
+  end)
+end
+
+--- To manage less sets nothing off, and may be meant. But it may also be the side effect of an option.
+---@param before roost.Result
+---@param after roost.Result
+---@return string?
+local function let_go(before, after)
+  local was_managed = {}
+  for _, fate in ipairs(before.resources) do
+    was_managed[fate.resource.name] = not fate.unmanaged
+  end
+  local names = list.distinct(after.resources, function(fate)
+    if fate.unmanaged and was_managed[fate.resource.name] then
+      return fate.resource.name
+    end
+  end)
+  return names[1] and ("The cluster no longer manages %s, so it recovers no failure there."):format(words.list(names))
+end
+
+--- If both have a status, only what it fits can show that they were swapped.
+---@param answer roost.Review
+---@param caused roost.Change[]
+---@return string?
+local function swap_warning(answer, caused)
+  if answer.averted[1] and not (caused[1] or answer.anyway[1]) then
+    local note =
+      "%s fits the status, and %s does not. Unless the edit takes another back, they are the wrong way round."
+    return note:format(answer.changed, answer.running)
+  end
+end
+
+---@param answer roost.Review
+---@param caused roost.Change[]
+local function add_changes(answer, caused)
+  for _, change in ipairs(caused) do
+    if change.change == "fence" then
+      table.insert(answer.fenced, change)
+    elseif change.transition == 1 then
+      table.insert(answer.changes, change)
+    else
+      table.insert(answer.later, change)
+    end
+    answer.passes = answer.passes and HARMLESS[change.change] == true
+  end
+end
+
+---@param running roost.Cluster
+---@param changed roost.Cluster  its status is not read
+---@param options roost.PlanOptions  for both
+---@return roost.Review
+---@return (roost.Warning|string)[]  about the changed configuration
+function review.run(running, changed, options)
+  local profile, nearest = running:profile_for(options)
+  local part = profile:find("review") or require("roost.analysis.review.described") ---@type roost.Reviewer
+  running = profile:read(running)
+  changed = profile:read(changed)
+  require_status(part, running, changed)
+  if part.completed then
+    running = part.completed(running)
+  end
+
+  local past, present = split(options.events or list.NONE)
+  options = tree.with(options, { events = false })
+  if past[1] then
+    running = running:plan(tree.with(options, { events = past })).cluster
+  end
+  local sides = part.sides(running, changed, options)
+  options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
+  local before, after = run_of(sides.running, options), run_of(sides.edited, options)
+  local caused, anyway, averted = changes.compare(part, before.results, after.results)
+  local troubles = troubles_of(before, after, caused)
+
+  local answer = {
+    running = running.name,
+    changed = changed.name,
+    profile = profile.title or profile.name,
+    passes = not troubles[1],
+    changes = {},
+    later = {},
+    fenced = {},
+    outages = {},
+    troubles = troubles,
+    anyway = anyway,
+    averted = averted,
+    uncompared = sides.uncompared,
+    notes = sides.notes,
+  }
+  add_changes(answer, caused)
+  if part.outages and caused[1] then
+    answer.outages = outages_of(part, after.results, caused)
+  end
+
+  local earlier, first = before.results[1], after.results[1]
+  list.append(answer.notes, { let_go(earlier, first) })
+  if part.edited_parameters then
+    list.append(answer.notes, postponed(part, earlier, first))
+  end
+  if part.has_status(changed) then
+    list.append(answer.notes, { swap_warning(answer, caused) })
+  end
+  return answer, list.join({ nearest }, first.plan.warnings)
+end
+
+return review

@@ -1,0 +1,136 @@
+--- The harm of an edit that shows in no action, because the cluster does not act, or cannot.
+local explain = require("roost.explain")
+local list = require("roost.list")
+local refusal = require("roost.analysis.refusal")
+local services = require("roost.analysis.services")
+local words = require("roost.words")
+
+---@class roost.Trouble
+---@field kind "refused"|"abandoned"|"stalled"|"blocked"|"restless"
+---@field id? string
+---@field reason string
+
+--- What ran on a node that is no longer configured is not stopped. It is forgotten, and may be started a second time.
+---@param before roost.Result
+---@param after roost.Result
+---@return roost.Trouble[]
+local function abandoned(before, after)
+  local is_configured, left = {}, {}
+  for _, node in ipairs(after.plan.nodes) do
+    is_configured[node.name:lower()] = true
+  end
+  for _, fate in ipairs(before.resources) do
+    for _, copy in ipairs(fate.before) do
+      if not is_configured[copy.node.name:lower()] then
+        left[copy.node] = left[copy.node] or {}
+        table.insert(left[copy.node], fate.resource)
+      end
+    end
+  end
+  return list.map(before.plan.nodes, function(node)
+    if left[node] then
+      local reason = "the node is no longer configured, and nothing stops what it runs: " .. words.names(left[node])
+      return { kind = "abandoned", id = node.name, reason = reason }
+    end
+  end)
+end
+
+---@param run roost.ReviewedRun
+---@return string[]
+local function stalls_of(run)
+  local texts = {}
+  for _, result in ipairs(run.results) do
+    for _, stall in ipairs(result.stalls or list.NONE) do
+      table.insert(texts, result.plan.profile:part("outcome_words").stall(stall))
+    end
+  end
+  return list.distinct(texts, tostring)
+end
+
+---@param before roost.ReviewedRun
+---@param after roost.ReviewedRun
+---@return roost.Trouble[]
+local function stalled(before, after)
+  local known = stalls_of(before)
+  return list.map(stalls_of(after), function(text)
+    if not list.find(known, text) then
+      return { kind = "stalled", reason = text }
+    end
+  end)
+end
+
+---@param fate roost.Fate
+---@return boolean
+local function is_missing(fate)
+  return not (services.works(fate) or fate.disabled or fate.surplus)
+end
+
+---@param fate roost.Fate
+---@return boolean
+local function is_unpromoted(fate)
+  return services.works(fate) and fate.role ~= "Promoted"
+end
+
+---@param fate roost.Fate
+---@return boolean
+local function is_blocked(fate)
+  return fate.cause ~= nil
+end
+
+--- An instance that shows how a service falls short of what it would be without the edit.
+---@param service roost.Service
+---@param earlier? roost.Service
+---@return roost.Fate?
+local function shortfall(service, earlier)
+  if not earlier and service.running == 0 then
+    return list.first(service.fates, is_missing)
+  elseif not earlier then
+    return list.first(service.fates, is_blocked)
+  elseif service.running < earlier.running then
+    return list.first(service.fates, is_missing)
+  elseif service.promoted < earlier.promoted then
+    return list.first(service.fates, is_unpromoted)
+  elseif #list.filter(service.fates, is_blocked) > #list.filter(earlier.fates, is_blocked) then
+    return list.first(service.fates, is_blocked)
+  end
+end
+
+--- What does not get where it should, and is not among the stops and demotions already.
+---@param before roost.Result  at rest
+---@param after roost.Result
+---@param caused roost.Change[]
+---@return roost.Trouble[]
+local function blocked(before, after, caused)
+  local _, earlier = services.of(before)
+  local is_told = {}
+  for _, change in ipairs(caused) do
+    if change.service and (change.change == "stop" or change.change == "demote") then
+      is_told[change.service] = true
+    end
+  end
+  return list.map(services.of(after), function(service)
+    local fate = not is_told[service.name] and shortfall(service, earlier[service.name])
+    if fate then
+      return { kind = "blocked", id = services.label(fate), reason = explain.reason(after, fate.resource) }
+    end
+  end)
+end
+
+---@param before roost.ReviewedRun
+---@param after roost.ReviewedRun
+---@param caused roost.Change[]
+---@return roost.Trouble[]
+return function(before, after, caused)
+  local troubles, refused = {}, refusal(after.results[1].plan)
+  if refused then
+    table.insert(troubles, { kind = "refused", reason = refused })
+  end
+  list.append(troubles, abandoned(before.results[1], after.results[1]))
+  list.append(troubles, stalled(before, after))
+  list.append(troubles, blocked(before.results[#before.results], after.results[#after.results], caused))
+  if not after.settled and (before.settled or caused[1]) then
+    local reason = ("the cluster is still changing after %d transitions"):format(#after.results)
+    table.insert(troubles, { kind = "restless", reason = reason })
+  end
+  return troubles
+end

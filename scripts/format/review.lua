@@ -1,0 +1,115 @@
+--- A review, as text for someone who is about to push the edit.
+local columns = require("roost.format.columns")
+local list = require("roost.list")
+local words = require("roost.words")
+
+local review = {}
+
+local RED, GREEN, YELLOW = "31", "32", "33"
+local COLOURS =
+  { fence = RED, stop = RED, demote = RED, start = GREEN, promote = GREEN, reload = GREEN, migrate = GREEN }
+
+---@param change roost.Change
+---@return string
+local function places(change)
+  local from, to = table.concat(change.from, ", "), table.concat(change.to, ", ")
+  if to == "" then
+    return from ~= "" and "on " .. from or ""
+  elseif change.role == "Promoted" and change.change ~= "promote" then
+    return words.join(" -> ", from ~= to and from, to) .. " (promoted)"
+  elseif from == "" or from == to then
+    return "on " .. to
+  end
+  return from .. " -> " .. to
+end
+
+---@param change roost.Change
+---@return roost.TableRow
+local function change_row(change)
+  local text = words.join(": ", places(change), change.reason)
+  return { change.change, change.id, text, colour = COLOURS[change.change] or YELLOW }
+end
+
+---@param outage roost.ReviewedOutage
+---@return roost.TableRow
+local function outage_row(outage)
+  local name = outage.promoted and outage.service .. " (promoted)" or outage.service
+  if not outage.returns then
+    return { name, "for good", colour = RED }
+  end
+  local likely = outage.likely_ms and "likely " .. words.span(outage.likely_ms)
+  return { name, words.join("; ", "at most " .. words.span(outage.bound_ms), likely), colour = YELLOW }
+end
+
+---@param trouble roost.Trouble
+---@return roost.TableRow
+local function trouble_row(trouble)
+  return { trouble.kind, words.join(": ", trouble.id, trouble.reason), colour = RED }
+end
+
+---@param answer roost.Review
+---@return string[]
+local function notes_of(answer)
+  local masked = list.distinct(answer.uncompared, function(item)
+    return ("%s of %s"):format(item.parameter, item.id)
+  end)
+  if not masked[1] then
+    return answer.notes
+  end
+  local note = "Masked, so not compared, and taken as unchanged: %s. Do not push the asterisks."
+  return list.join(answer.notes, { note:format(words.list(masked, #masked)) })
+end
+
+---@param answer roost.Review
+---@param caused roost.Change[]
+---@return string
+local function verdict(answer, caused)
+  local counts = {}
+  for _, change in ipairs(caused) do
+    counts[change.change] = (counts[change.change] or 0) + 1
+  end
+  local counted = list.map(list.sorted_keys(counts), function(change)
+    return ("%d to %s"):format(counts[change], change)
+  end)
+  if answer.troubles[1] then
+    table.insert(counted, words.count(#answer.troubles, "trouble"))
+  end
+  if not counted[1] then
+    return "The edit starts, stops and moves nothing."
+  end
+  local ending = answer.passes and "Nothing is interrupted." or "The edit is not harmless."
+  return ("%s. %s"):format(table.concat(counted, ", "), ending)
+end
+
+---@param answer roost.Review
+---@param style roost.Style
+---@return string
+function review.text(answer, style)
+  local heading = ("%s -> %s, %s"):format(answer.running, answer.changed, answer.profile)
+  local sections = { words.printable(heading) .. "\n" }
+  local function add(title, items, row_of)
+    if items[1] then
+      table.insert(sections, columns.text(style, title, list.map(items, row_of)))
+    end
+  end
+
+  local caused, transitions = list.join(answer.fenced, list.join(answer.changes, answer.later)), {}
+  for _, change in ipairs(caused) do
+    transitions[change.transition] = transitions[change.transition] or {}
+    table.insert(transitions[change.transition], change)
+  end
+  for _, number in ipairs(list.sorted_keys(transitions)) do
+    local title = number == 1 and "Because of the edit" or ("Because of the edit, in transition %d"):format(number)
+    add(title, transitions[number], change_row)
+  end
+  add("Down", answer.outages, outage_row)
+  add("Trouble", answer.troubles, trouble_row)
+  add("Due without the edit too", answer.anyway, change_row)
+  add("No longer due", answer.averted, change_row)
+
+  local lines = list.join(notes_of(answer), { verdict(answer, caused) })
+  table.insert(sections, table.concat(list.map(lines, words.printable), "\n") .. "\n")
+  return table.concat(sections, "\n")
+end
+
+return review

@@ -1,0 +1,230 @@
+local clusters = require("tests.support.clusters")
+local command = require("tests.support.command")
+local files = require("tests.support.files")
+
+local function file(resources, constraints, nodes)
+  local text = "return { defaults = { stickiness = 10 }, nodes = { %s }, resources = { %s }, constraints = { %s } }"
+  return files.write("cluster.lua", text:format(nodes or '"n1", "n2"', resources, constraints or ""))
+end
+
+--- The JSON, with the exit status, and with each list of changes also as words such as "restart db".
+local function review(...)
+  local run = command.run({ "review", "--format=json", ... })
+  local answer = assert(require("dkjson").decode(run.out), run.err)
+  answer.status, answer.told = run.status, {}
+  for _, key in ipairs({ "changes", "later", "anyway", "averted", "fenced" }) do
+    for _, change in ipairs(answer[key]) do
+      answer.told[key] = (answer.told[key] and answer.told[key] .. ", " or "") .. change.change .. " " .. change.id
+    end
+  end
+  return answer
+end
+
+local function group(db)
+  return ('{ group = "g", { id = "db", %s }, { id = "web" }, running = "n1" }'):format(db)
+end
+
+local DB = '{ id = "db", running = "n1" }'
+
+describe("roost review", function()
+  it("passes an edit that changes nothing, whatever its own status says", function()
+    local answer = review(file(DB), file('{ id = "db", running = "n2" }'))
+    assert.same({ 0, {} }, { answer.status, answer.told })
+  end)
+
+  it("names the parameters behind a restart, and never their values", function()
+    local running = file(group('params = { port = "secret1", user = "u", old = "secret2" }'))
+    local changed = file(group('params = { port = "secret3", user = "u" }'))
+    local answer = review(running, changed)
+    assert.same({ 1, { changes = "restart db, restart web" } }, { answer.status, answer.told })
+    assert.equal("the parameters old, port of db changed, and web follows it", answer.changes[2].reason)
+    assert.not_matches("secret", command.run({ "review", running, changed }).out)
+  end)
+
+  it("says how long each service is down", function()
+    local answer = review(file(group("")), file(group("params = { port = 1 }")))
+    assert.same(
+      { "db", 40000, true },
+      { answer.outages[1].service, answer.outages[1].bound_ms, answer.outages[1].returns }
+    )
+    assert.equal(80000, answer.outages[2].bound_ms)
+  end)
+
+  it("passes a start", function()
+    local answer = review(file(DB), file(DB .. ', "web"'))
+    assert.same({ 0, { changes = "start web" } }, { answer.status, answer.told })
+  end)
+
+  it("gives the constraint behind a move", function()
+    local answer = review(file(DB), file(DB, '{ id = "keep-off", ban = "db", node = "n1" }'))
+    assert.same({ 1, { changes = "move db" } }, { answer.status, answer.told })
+    assert.matches("keep-off", answer.changes[1].reason, 1, true)
+  end)
+
+  it("does not blame the edit for what was due", function()
+    local ban = '{ ban = "db", node = "n1" }'
+    local answer = review(file(DB, ban), file(DB .. ', "web"', ban))
+    assert.same({ 0, { changes = "start web", anyway = "move db" } }, { answer.status, answer.told })
+  end)
+
+  it("stops what is renamed, for good, and starts the new name", function()
+    local answer = review(file(DB), file('"base"'))
+    assert.same({ 1, { changes = "start base, stop db" } }, { answer.status, answer.told })
+    assert.same({ { service = "db", promoted = false, returns = false } }, answer.outages)
+  end)
+
+  it("does not pass the removal of a node that runs something", function()
+    local answer = review(file(DB), file('"db"', "", '"n2"'))
+    assert.same({ 1, "abandoned", "n1" }, { answer.status, answer.troubles[1].kind, answer.troubles[1].id })
+    assert.equal(0, review(file(DB), file('"db"', "", '"n1"')).status)
+  end)
+
+  it("does not pass an edit that keeps something from starting", function()
+    local answer = review(file(DB .. ', "web"'), file(DB .. ', "web"', '{ ban = "web", rule = "#uname ne n9" }'))
+    assert.same({ 1, "blocked", "web" }, { answer.status, answer.troubles[1].kind, answer.troubles[1].id })
+  end)
+
+  it("does not pass an edit that stalls", function()
+    local loop = '{ order = "a", before = "b" }, { order = "b", before = "a" }'
+    local answer = review(file(DB), file(DB .. ', "a", "b"', loop))
+    assert.same({ 1, "stalled" }, { answer.status, answer.troubles[1].kind })
+  end)
+
+  it("follows the edit into later transitions", function()
+    local function cluster(port)
+      local ip = ('{ id = "ip", running = "n1", params = { port = %d } }'):format(port)
+      local db = '{ id = "db", promotable = true, instances = 1, promoted = "n1", promotion = { n1 = 10 } }'
+      return file(ip .. ", " .. db, '{ order = "ip", before = "db-clone" }')
+    end
+    local answer = review("--release", "2.0.5", cluster(1), cluster(2))
+    assert.same({ changes = "restart ip, restart db:0", later = "promote db:0" }, answer.told)
+    assert.same({ true, true }, { answer.outages[3].promoted, answer.outages[3].returns })
+  end)
+
+  it("names a changed agent", function()
+    local answer = review(
+      file('{ id = "db", instances = 1, running = "n1" }'),
+      file('{ id = "db", instances = 1, agent = "lsb:x" }')
+    )
+    assert.equal("the agent of db changed", answer.changes[1].reason)
+  end)
+
+  it("says what the edit leaves unmanaged", function()
+    local answer = review(file(DB), file('{ id = "db", managed = false }'))
+    assert.equal(0, answer.status)
+    assert.matches("no longer manages db", answer.notes[#answer.notes])
+  end)
+
+  it("warns of a restart that waits for the end of maintenance", function()
+    local answer = review(file(group("managed = false")), file(group("managed = false, params = { port = 1 }")))
+    assert.same({ 0, {} }, { answer.status, answer.told })
+    assert.matches("db is not managed now.* port", answer.notes[#answer.notes])
+  end)
+
+  it("does not pass a schema that the running release refuses", function()
+    local changed =
+      files.write("new.xml", clusters.cib({ schema = "pacemaker-4.0", nodes = { "n1" }, resources = { "db" } }))
+    assert.equal(0, review("--release", "3.0.0", file(DB), changed).status)
+    assert.equal("refused", review("--release", "2.1.5", file(DB), changed).troubles[1].kind)
+  end)
+
+  it("lets events happen to both sides, and those before --then before the edit", function()
+    local running, changed = file(group("")), file(group("params = { port = 1 }"))
+    assert.same({ anyway = "move db, move web" }, review("--standby", "n1", running, changed).told)
+    local answer = review("--standby", "n1", "--then", running, changed)
+    assert.same({ { changes = "restart db, restart web" }, { "n2" } }, { answer.told, answer.changes[1].to })
+  end)
+
+  it("refuses a running cluster without a status, and suspects a swap", function()
+    for _, bare in ipairs({ file('"db"'), files.write("c.crm", "node n1\nprimitive db Dummy\n") }) do
+      local run = command.run({ "review", bare, file(DB) })
+      assert.equal(3, run.status)
+      assert.matches("needs a status.*wrong way round", run.err)
+    end
+  end)
+
+  it("suspects a swap if only the changed file fits the status", function()
+    local answer = review(file(DB, '{ ban = "db", node = "n1" }'), file(DB))
+    assert.same({ averted = "move db" }, answer.told)
+    assert.matches("wrong way round", answer.notes[#answer.notes])
+  end)
+
+  it("asks cibadmin with --live", function()
+    local folder = files.folder()
+    local cib = files.write("cib.xml", command.output({ "convert", "--format=xml", file(DB) }))
+    os.execute("chmod +x " .. files.quote(files.write("cibadmin", "#!/bin/sh\ncat " .. files.quote(cib), folder)))
+    local run =
+      command.run({ "review", "--live", file('"web"'), env = { "PATH=" .. folder .. ":" .. os.getenv("PATH") } })
+    assert.matches("stop +db", run.out)
+  end)
+
+  it("works under simple, which forgets what is removed", function()
+    local running = file(DB .. ', { id = "old", running = "n2" }', "", '"n1", "n2", { name = "n3", state = "offline" }')
+    local changed =
+      file('"db"', '{ ban = "db", node = "n1" }, { location = "db", node = "n3", score = 5 }', '"n1", "n2", "n3"')
+    local answer = review("--profile", "simple", running, changed)
+    assert.same(
+      { 1, { changes = "stop old, move db" }, { "n2" } },
+      { answer.status, answer.told, answer.changes[2].to }
+    )
+  end)
+end)
+
+describe("roost review, of shell text,", function()
+  local NODES = '{ name = "n1", id = "1", attributes = { site = "a" } }, { name = "n2", id = "2" }'
+  local running = file(
+    '{ id = "db", running = "n1", params = { password = "secret", port = 1 } }',
+    '{ id = "at-a", ban = "db", rule = "site ne a" }',
+    NODES
+  )
+
+  local function crm(parameters)
+    local lines = {
+      "node n1 attributes site=a",
+      "node n2",
+      "primitive db ocf:pacemaker:Dummy params " .. parameters,
+      "property stonith-enabled=false",
+    }
+    return files.write("changed.crm", table.concat(lines, "\n") .. "\n")
+  end
+
+  it("shows no restart for a masked password, and says that it was not compared", function()
+    local answer = review(running, crm('password="******" port=1'))
+    assert.same({ 0, {} }, { answer.status, answer.told })
+    assert.same({ { id = "db", parameter = "password" } }, answer.uncompared)
+  end)
+
+  it("sees a change beside a masked password, and a new password", function()
+    assert.same({ "port" }, review(running, crm('password="******" port=2')).changes[1].parameters)
+    assert.same({ "password" }, review(running, crm("password=other port=1")).changes[1].parameters)
+  end)
+
+  it("sees such a change if the running CIB is masked too", function()
+    local xml = command.output({ "convert", "--format=xml", running })
+    local masked = files.write("masked.xml", (xml:gsub('"secret"', '"****"')))
+    assert.same({}, review(masked, crm('password="******" port=1')).told)
+    assert.same({ changes = "restart db" }, review(masked, crm('password="******" port=2')).told)
+    assert.same({}, review(masked, crm("password=secret port=1")).told)
+  end)
+
+  it("borrows the node attributes that pcs leaves out, and says so", function()
+    local pcs = table.concat({
+      "Cluster Name: c",
+      "Pacemaker Nodes:",
+      " n1 n2",
+      "Resources:",
+      " Resource: db (class=ocf provider=pacemaker type=Dummy)",
+      "  Attributes: password=secret port=1",
+      "Location Constraints:",
+      "  Resource: db",
+      "    Constraint: at-a",
+      "      Rule: score=-INFINITY (id:at-a-rule)",
+      "        Expression: site ne a (id:at-a-rule-expr)",
+      "Cluster Properties:",
+      " stonith-enabled: false",
+    }, "\n")
+    local answer = review(running, files.write("changed.pcs", pcs .. "\n"))
+    assert.same({ 0, {} }, { answer.status, answer.told })
+    assert.matches("the nodes' ids and the nodes' attributes", answer.notes[1], 1, true)
+  end)
+end)
