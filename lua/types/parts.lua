@@ -149,7 +149,7 @@
 
 --- The part `blind_spots`: what a verdict depends on, and the input cannot show.
 ---@class roost.BlindSpots
----@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  by id, why it is untestable
+---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  why each is untestable
 ---@field assumptions fun(plan: roost.Plan): string[]  in sentences
 
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.

@@ -20,9 +20,10 @@ end
 --- The intervals of the configured monitors that watch a primitive in its present role.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
+---@param role? integer  in place of that
 ---@return integer[]
-function monitors.intervals(plan, primitive)
-  local role = role_of(primitive)
+function monitors.intervals(plan, primitive, role)
+  role = role or role_of(primitive)
   return list.map(recurring.operations(plan, primitive.definition), function(operation)
     if operation.task == "monitor" and recurring.is_wanted(operation, role) then
       return operation.interval
@@ -44,15 +45,16 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
+---@param role integer
 ---@return string
-local function lack_of(plan, primitive)
+local function lack_of(plan, primitive, role)
   local has_any = list.any(operations.all(plan.config, primitive.definition), function(operation)
     return operation.name == "monitor"
   end)
   if not has_any then
     return "it has no monitor"
   elseif primitive.top.definition.promotable then
-    return "none of its monitors runs in the role " .. roles.names[role_of(primitive)]
+    return "none of its monitors runs in the role " .. roles.names[role]
   end
   return "none of its monitors runs while it is started"
 end
@@ -65,7 +67,7 @@ local function own_flaw(plan, primitive)
   if implied_monitors.has(plan, primitive) then
     intervals = { implied_monitors.INTERVAL }
   elseif not intervals[1] then
-    return lack_of(plan, primitive) .. ", so its failure goes unnoticed"
+    return lack_of(plan, primitive, role_of(primitive)) .. ", so its failure goes unnoticed"
   end
   for _, interval in ipairs(intervals) do
     if not ignores_failure(plan, primitive, interval) then
@@ -90,6 +92,30 @@ function monitors.unnoticed(plan, primitive)
     end
   end
   return own_flaw(plan, primitive)
+end
+
+--- What a primitive's monitors leave unwatched, in any role that it can run in. It need not run now.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string?
+function monitors.lack(plan, primitive)
+  if primitive.is_fence_device or implied_monitors.has(plan, primitive) then
+    return nil
+  end
+  for _, filler in ipairs(primitive.fillers or list.NONE) do
+    if not monitors.lack(plan, filler) then
+      return nil
+    end
+  end
+  local watched = { effects.running_role(primitive) }
+  if primitive.top.definition.promotable then
+    table.insert(watched, roles.PROMOTED)
+  end
+  for _, role in ipairs(watched) do
+    if not monitors.intervals(plan, primitive, role)[1] then
+      return lack_of(plan, primitive, role)
+    end
+  end
 end
 
 return monitors

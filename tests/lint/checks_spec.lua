@@ -82,6 +82,32 @@ describe("lint, on the schema,", function()
   end)
 end)
 
+describe("lint, on monitors,", function()
+  local function one(resource)
+    resource.id = "a"
+    return { resources = { resource } }
+  end
+
+  it("finds a resource with none that runs", function()
+    finds("warning no-monitor a", one({ monitor = false }))
+    finds("warning no-monitor a", one({ operations = { { "monitor", interval = 10, enabled = false } } }))
+    quiet(one({ monitor = 10 }))
+    quiet(one({}))
+  end)
+
+  it("finds a promotable one with none for the promoted role", function()
+    local unpromoted, promoted = { "monitor", interval = 10 }, { "monitor", interval = 11, role = "Promoted" }
+    local found = finds("warning no-monitor a", one({ promotable = true, operations = { unpromoted } }))
+    assert.matches("in the role Promoted", found.problem, 1, true)
+    quiet(one({ promotable = true, operations = { unpromoted, promoted } }))
+  end)
+
+  it("asks none of a fence device, or of what is disabled", function()
+    quiet({ resources = { fence(nil, { monitor = false }) } })
+    quiet(one({ monitor = false, target_role = "Stopped" }))
+  end)
+end)
+
 describe("lint, on fencing,", function()
   it("finds it on with no device, and accepts a watchdog", function()
     finds("error no-fence-device stonith-enabled", { options = { stonith_enabled = true } })
@@ -198,7 +224,7 @@ describe("lint, on names,", function()
     local cib = [[<cib have-quorum="1"><configuration><nodes><node id="a" uname="n1"/></nodes><resources>
       <primitive id="a" class="ocf" provider="x" type="y">
         <meta_attributes id="a"/></primitive></resources></configuration></cib>]]
-    local found = lint.findings(roost.parse(cib):plan(), { "no-fence-device" })
+    local found = lint.findings(roost.parse(cib):plan(), { "no-fence-device", "no-monitor" })
     assert.equal(1, #found)
     assert.same({ "duplicate-id", "a", 3 }, { found[1].check, found[1].id, found[1].line })
     assert.equal("this meta_attributes has the same id as the primitive on line 2", found[1].problem)

@@ -1,13 +1,15 @@
 local command = require("tests.support.command")
 local files = require("tests.support.files")
 
+local MONITOR = '<op id="m" name="monitor" interval="10s"/>'
+
 local function cib(constraints)
   return ([[<cib have-quorum="1"><configuration>
   <crm_config><cluster_property_set id="o"><nvpair id="f" name="stonith-enabled" value="false"/></cluster_property_set>
   </crm_config><nodes><node id="1" uname="n1"/><node id="2" uname="n2"/></nodes>
-  <resources><primitive id="it's" class="ocf" provider="x" type="y"/></resources><constraints>
+  <resources><primitive id="it's" class="lsb" type="y"><operations>%s</operations></primitive></resources><constraints>
   %s
-  </constraints></configuration></cib>]]):format(constraints)
+  </constraints></configuration></cib>]]):format(MONITOR, constraints)
 end
 
 local MOVED = cib([[<rsc_location id="cli-prefer-it" rsc="it's" node="n1" score="INFINITY"/>]])

@@ -1,7 +1,8 @@
---- What the status shows that will spoil the next failover.
+--- What will spoil the next failover: failures that the status shows, and those that nothing would find.
 local core = require("roost.core")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
+local monitors = require("roost.pacemaker.monitors")
 local promotability = require("roost.pacemaker.placement.promotability")
 local roles = require("roost.pacemaker.roles")
 
@@ -78,6 +79,21 @@ end
 
 ---@type roost.pacemaker.Check[]
 return {
+  {
+    name = "no-monitor",
+    level = "warning",
+    problem = "{resource} is not watched: {lack}",
+    consequence = "its failure goes unnoticed, and it is not recovered",
+    mend = "add a monitor with an interval; what is promotable needs one for each role, with different intervals",
+    find = function(survey, found)
+      for _, primitive in ipairs(survey.primitives) do
+        local lack = not survey.is_disabled(primitive) and monitors.lack(survey.plan, primitive)
+        if lack then
+          found(primitive.definition.element, { resource = primitive, lack = lack })
+        end
+      end
+    end,
+  },
   {
     name = "banned-by-failures",
     level = "warning",
