@@ -99,6 +99,13 @@ describe("the text of roost actions", function()
     assert.matches("of waiting under batch%-limit=1 %(.- of other actions, 1 at a time%)", text)
   end)
 
+  it("does not call an option idle that the outages depend on", function()
+    local path = files.write("site.lua", ORDERED:format(0))
+    for _, option in ipairs({ "stonith-timeout=300", "batch-limit=1", "node-action-limit=1", "migration-limit=1" }) do
+      assert.equal("", command.run({ "actions", "--option", option, path }).err)
+    end
+  end)
+
   it("counts from the loss of a node that is not fenced", function()
     assert.matches("db: at most 20s from the loss of its node", output(ORDERED:format(0), "--node-fail", "n1"), 1, true)
   end)

@@ -77,8 +77,11 @@ local function queues_under(graph, takes, limit, places_of)
   if value <= 0 then
     return queues
   end
-  for _, action in ipairs(graph.run) do
-    for _, place in ipairs(action.pseudo and list.NONE or places_of(action)) do
+  local real = list.filter(graph.run, function(action)
+    return not action.pseudo
+  end)
+  for _, action in ipairs(real) do
+    for _, place in ipairs(places_of(action)) do
       if not at[place] then
         at[place] = { limit = limit, value = value, members = {}, count = 0, total_ms = 0 }
         table.insert(queues, at[place])

@@ -207,6 +207,15 @@ end
 
 local LIKELY_SLIP = 3
 
+--- These have no say in placement either, but the outages are worked out from them.
+local TIMING = {
+  ["batch-limit"] = true,
+  ["concurrent-fencing"] = true,
+  ["migration-limit"] = true,
+  ["node-action-limit"] = true,
+  ["stonith-timeout"] = true,
+}
+
 --- Any name can be a cluster option, so only one that is nearly that of a known option is refused.
 ---@param draft roost.Draft
 ---@param name string
@@ -217,7 +226,7 @@ function slips.option(draft, name, value)
     fault.raise("usage", ("%s is a meta-attribute of resources, and no cluster option"):format(name))
   elseif not options[name] and select(2, fault.nearest(name, known.names)) <= LIKELY_SLIP then
     fault.raise("usage", fault.unknown("cluster option", name, known.names))
-  elseif not options[name] or options[name].is_inert then
+  elseif not TIMING[name] and (not options[name] or options[name].is_inert) then
     local warning = ('the cluster option "%s" has no bearing on what runs where'):format(name)
     draft:warn(warning, { kind = "unused-option", id = name })
   end
