@@ -69,7 +69,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param fencing roost.pacemaker.Action
 local function order_around(graph, fencing)
-  for _, state in ipairs(parts.primitives(graph.busy)) do
+  for _, state in ipairs(parts.busy_primitives(graph)) do
     if state.managed then
       hold_starts(graph, state, fencing)
       imply_stop(graph, state, fencing)

@@ -54,6 +54,7 @@ Graph.__index = Graph
 ---@field named table<string, roost.pacemaker.Action[]>  the same, by name
 ---@field changes integer  of an outermost resource: counts the changes of flags in it
 ---@field is_at_rest? boolean  it stays as it is, and has no start or stop, not even an optional one
+---@field is_undisturbed? boolean  of an outermost resource: no edge can make one of its optional actions required
 ---@field start_pending? boolean
 ---@field partial_source? roost.pacemaker.Node
 ---@field partial_target? roost.pacemaker.Node

@@ -75,6 +75,17 @@ local function order_load(graph, state)
   end
 end
 
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+local function leave_at_rest(graph, state)
+  if state.kind == "primitive" and takes_room(graph, state.resource) then
+    add_load_actions(graph, state.resource)
+  end
+  for _, part in ipairs(state.parts) do
+    leave_at_rest(graph, part)
+  end
+end
+
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function is_connection(resource)
@@ -260,6 +271,17 @@ local function order_instances(graph, earlier, later)
   graph:order(later, "stop", earlier, "stop", PLAIN, CLONE)
 end
 
+---@param graph roost.ActionGraph
+---@param clone roost.ResourceState
+---@param instance roost.ResourceState
+local function order_in_clone(graph, clone, instance)
+  order[instance.kind](graph, instance)
+  graph:order(clone, "start", instance, "start", GATES | SHOWS_FIRST, CLONE)
+  graph:order(instance, "start", clone, "running", SHOWS_AFTER, CLONE)
+  graph:order(clone, "stop", instance, "stop", SHOWS_FIRST, CLONE)
+  graph:order(instance, "stop", clone, "stopped", SHOWS_AFTER, CLONE)
+end
+
 function order.clone(graph, clone)
   local is_promotable, is_ordered = clone.resource.definition.promotable, values.is_true(clone.resource.meta.ordered)
   local instances = parts.by_number(clone)
@@ -271,11 +293,11 @@ function order.clone(graph, clone)
     graph:order(clone, "running", clone, "promote", GATES, CLONE)
   end
   for i, instance in ipairs(instances) do
-    order[instance.kind](graph, instance)
-    graph:order(clone, "start", instance, "start", GATES | SHOWS_FIRST, CLONE)
-    graph:order(instance, "start", clone, "running", SHOWS_AFTER, CLONE)
-    graph:order(clone, "stop", instance, "stop", SHOWS_FIRST, CLONE)
-    graph:order(instance, "stop", clone, "stopped", SHOWS_AFTER, CLONE)
+    if instance.is_at_rest then
+      leave_at_rest(graph, instance)
+    else
+      order_in_clone(graph, clone, instance)
+    end
     if is_ordered and graph.switches.orders_all_instances then
       for later = i + 1, #instances do
         order_instances(graph, instance, instances[later])
@@ -334,17 +356,6 @@ function order.bundle(graph, bundle)
     graph:order(inner, "demoted", bundle, "demoted", SHOWS_AFTER, BUNDLE)
     graph:order(bundle, "promote", inner, "promote", SHOWS_FIRST, BUNDLE)
     graph:order(inner, "promoted", bundle, "promoted", SHOWS_AFTER, BUNDLE)
-  end
-end
-
----@param graph roost.ActionGraph
----@param state roost.ResourceState
-local function leave_at_rest(graph, state)
-  if state.kind == "primitive" and takes_room(graph, state.resource) then
-    add_load_actions(graph, state.resource)
-  end
-  for _, part in ipairs(state.parts) do
-    leave_at_rest(graph, part)
   end
 end
 

@@ -1,4 +1,5 @@
 --- Questions about a resource's state that are answered from its parts.
+local list = require("roost.list")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
 
@@ -19,6 +20,21 @@ function parts.primitives(states, found)
     end
   end
   return found
+end
+
+---@param states roost.ResourceState[]
+---@return roost.ResourceState[]
+function parts.not_at_rest(states)
+  return list.filter(states, function(state)
+    return not state.is_at_rest
+  end)
+end
+
+--- The primitives of a graph that are not at rest.
+---@param graph roost.ActionGraph
+---@return roost.ResourceState[]
+function parts.busy_primitives(graph)
+  return parts.not_at_rest(parts.primitives(graph.busy))
 end
 
 --- A clone's instances in the order of their numbers.

@@ -26,14 +26,14 @@ end
 
 --- Adds to `pending` the actions that an action can make required, so that the newest edge is taken first.
 ---@param graph roost.ActionGraph
----@param probe roost.pacemaker.Action
+---@param probed roost.ResourceState
 ---@param action roost.pacemaker.Action
 ---@param pending roost.pacemaker.Action[]
-local function add_followers(graph, probe, action, pending)
+local function add_followers(graph, probed, action, pending)
   local state = action.state
-  local collective = state and state.kind ~= "primitive" and state.resource ~= probe.resource.parent and state
+  local collective = state and state.kind ~= "primitive" and state.resource ~= probed.resource.parent and state
   local interleaves = collective and collective.kind ~= "group" and values.is_true(collective.resource.meta.interleave)
-  local partner = collective and interleaves and partners.of(graph, probe.state, collective, false)
+  local partner = collective and interleaves and partners.of(graph, probed, collective, false)
   for _, edge in ipairs(action.outputs) do
     local part = edge.after.resource
     local is_inward = collective and part and part.parent == collective.resource and part.kind ~= "clone"
@@ -43,42 +43,85 @@ local function add_followers(graph, probe, action, pending)
   end
 end
 
---- Orders a probe before the stops of all that an action would restart.
----@param graph roost.ActionGraph
----@param probe roost.pacemaker.Action
----@param first roost.pacemaker.Action
----@param seen table<roost.pacemaker.Action, true>
-local function order_before_restarts(graph, probe, first, seen)
-  local pending = { first }
-  while pending[1] do
-    local action = table.remove(pending)
-    if not seen[action] then
-      seen[action] = true
-      local state = action.state
-      if UNDONE_BY[action.task] and state.kind == "primitive" and state ~= probe.state then
-        for _, undoing in ipairs(Action.all(state, UNDONE_BY[action.task])) do
-          if not undoing.pseudo then
-            graph:link(probe, undoing, flag.PLAIN, PROBE)
-          end
-        end
-      end
-      add_followers(graph, probe, action, pending)
-    end
+--- The stops that a primitive's start would undo, or the demotes for its promotion, unless they are sure not to be done.
+---@param action roost.pacemaker.Action
+---@return roost.pacemaker.Action[]
+local function undoings_of(action)
+  local state, task = action.state, UNDONE_BY[action.task]
+  if not (state and task and state.kind == "primitive" and state.named[task]) then
+    return list.NONE
   end
+  return list.filter(state.named[task], function(undoing)
+    return not undoing.pseudo and (undoing.required or not state.outermost.is_undisturbed)
+  end)
 end
 
+--- The actions from which `add_followers` may lead to one with undoings. No other is worth following, and in a cluster
+--- that is only starting, or only being probed, there is none.
 ---@param graph roost.ActionGraph
----@param probe roost.pacemaker.Action
-local function order_probe(graph, probe)
-  local seen, top = {}, probe.resource.top
-  for i = #probe.outputs, 1, -1 do
-    local edge = probe.outputs[i]
-    local starts_clone = edge.after.task == "start" and edge.after.resource == top and top.kind == "clone"
-    local is_held = not probe.runnable and edge.flags & flag.GATES == 0
-    if starts_clone and is_held and graph.switches.probes_hold_inactive_instances then
-      hold_inactive_instances(graph, probe, edge.after)
+---@return table<roost.pacemaker.Action, roost.pacemaker.Action[]>  with their own undoings
+local function find_restarting(graph)
+  local found, pending = {}, {}
+  for _, action in ipairs(graph.actions) do
+    local undoings = undoings_of(action)
+    if undoings[1] or graph.is_whole then
+      found[action] = undoings
+      pending[#pending + 1] = action
     end
-    order_before_restarts(graph, probe, edge.after, seen)
+  end
+  while pending[1] do
+    for _, edge in ipairs(table.remove(pending).inputs) do
+      local first = edge.first
+      if not found[first] and (edge.flags & flag.FORCES ~= 0 or (first.state and first.state.kind ~= "primitive")) then
+        found[first] = list.NONE
+        pending[#pending + 1] = first
+      end
+    end
+  end
+  return found
+end
+
+--- The stops and demotes of all else that an action would restart.
+---@param graph roost.ActionGraph
+---@param probed roost.ResourceState
+---@param first roost.pacemaker.Action
+---@param restarting table<roost.pacemaker.Action, roost.pacemaker.Action[]>
+---@return roost.pacemaker.Action[]
+local function undoings_after(graph, probed, first, restarting)
+  local undoings, seen, pending = {}, {}, { first }
+  while pending[1] do
+    local action = table.remove(pending)
+    if restarting[action] and not seen[action] then
+      seen[action] = true
+      if action.state ~= probed then
+        list.append(undoings, restarting[action])
+      end
+      add_followers(graph, probed, action, pending)
+    end
+  end
+  return undoings
+end
+
+--- The probes of a primitive on all nodes come before the same actions, so each of those is followed only once.
+---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+---@param restarting table<roost.pacemaker.Action, roost.pacemaker.Action[]>
+local function order_probes(graph, state, restarting)
+  local top, undoings = state.resource.top, {}
+  for _, probe in ipairs(state.named.monitor) do
+    for i = #probe.outputs, 1, -1 do
+      local edge = probe.outputs[i]
+      local after = edge.after
+      local starts_clone = after.task == "start" and after.resource == top and top.kind == "clone"
+      local is_held = not probe.runnable and edge.flags & flag.GATES == 0
+      if starts_clone and is_held and graph.switches.probes_hold_inactive_instances then
+        hold_inactive_instances(graph, probe, after)
+      end
+      undoings[after] = undoings[after] or undoings_after(graph, state, after, restarting)
+      for _, undoing in ipairs(undoings[after]) do
+        graph:link(probe, undoing, flag.PLAIN, PROBE)
+      end
+    end
   end
 end
 
@@ -123,9 +166,10 @@ return function(graph)
   if not graph.has_probes then
     return
   end
-  for _, state in ipairs(parts.primitives(graph.busy)) do
-    for _, probe in ipairs(state.named.monitor or list.NONE) do
-      order_probe(graph, probe)
+  local restarting = find_restarting(graph)
+  for _, state in ipairs(parts.busy_primitives(graph)) do
+    if state.named.monitor then
+      order_probes(graph, state, restarting)
     end
   end
   for _, ordering in ipairs(graph.orderings) do

@@ -135,7 +135,7 @@ end
 
 function add.clone(graph, clone)
   local notifications = parts.notifies(clone.resource) and require("roost.pacemaker.actions.notifications")
-  for _, instance in ipairs(clone.parts) do
+  for _, instance in ipairs(parts.not_at_rest(clone.parts)) do
     add[instance.kind](graph, instance)
   end
   add_start_and_stop(graph, clone)
@@ -177,7 +177,7 @@ end
 
 ---@param graph roost.ActionGraph
 function resources.leave_unplaced(graph)
-  for _, state in ipairs(parts.primitives(graph.busy)) do
+  for _, state in ipairs(parts.busy_primitives(graph)) do
     if state.resource.placement.put_nowhere then
       primitive.leave_without_node(state)
     end

@@ -2,105 +2,26 @@
 --- is nearly all, and the later stages make no actions for them. The test is cautious: to miss one only costs time.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
+local parts = require("roost.pacemaker.actions.parts")
 local probes = require("roost.pacemaker.actions.probes")
-local recurring = require("roost.pacemaker.actions.recurring")
 local review = require("roost.pacemaker.actions.review")
 local roles = require("roost.pacemaker.roles")
+local staying = require("roost.pacemaker.actions.staying")
 local values = require("roost.cib.values")
 
---- What is known of the outermost resources, and of the primitives in them.
----@class roost.RestSurvey
----@field graph roost.ActionGraph
----@field outdated table<roost.ResourceState, true>  the primitives whose histories do not match the configuration
+--- What is known of the outermost resources.
+---@class roost.RestSurvey: roost.StaySurvey
 ---@field in_doubt table<roost.ResourceState, true>  a constraint on it is too intricate to judge here
 ---@field awaited table<roost.ResourceState, integer>  how many of those that it waits for are not yet known to stay up
 ---@field followers table<roost.ResourceState, roost.ResourceState[]>
+---@field leaders table<roost.ResourceState, roost.ResourceState[]>  the reverse of `followers`
+---@field courses table<roost.ResourceState, "stays"|"shrinks">  of those that are undisturbed
+---@field needed table<roost.ResourceState, true>  it is undisturbed, but other actions depend on its optional ones
 
---- Whether all that could give a primitive an action is where it runs and where it was placed.
----@param survey roost.RestSurvey
 ---@param state roost.ResourceState
 ---@return boolean
-local function is_ordinary(survey, state)
-  local resource = state.resource
-  local status, placement, requires = resource.status, resource.placement, resource.definition.requires
-  if survey.outdated[state] or status.troubled or placement.failed or placement.blocked then
-    return false
-  elseif state.start_pending or state.partial_source or status.dangling or resource.active[2] then
-    return false
-  elseif resource.container or resource.fillers or resource.definition.is_connection then
-    return false
-  elseif requires == "unfencing" or (requires == "quorum" and survey.graph.plan.status.has_guests) then
-    return false -- its start can depend on a fencing
-  end
-  for _, action in ipairs(state.actions) do
-    if action.required or action.interval == 0 then
-      return false
-    end
-  end
-  return placement.managed
-end
-
----@param graph roost.ActionGraph
----@param node roost.pacemaker.Node
----@return boolean
-local function is_steady(graph, node)
-  local is_changing = node.status.pending or node.status.maintenance or node.placement.shutting_down
-  return graph:is_sound(node) and not (is_changing or node.definition.remote)
-end
-
---- An instance of an anonymous clone that runs nowhere, and is not to run.
----@param survey roost.RestSurvey
----@param state roost.ResourceState
----@return boolean
-local function is_spare(survey, state)
-  if state.kind ~= "primitive" or state.node or state.role ~= roles.STOPPED or state.resource.active[1] then
-    return false
-  end
-  return not (state.resource.unique or state.actions[1]) and is_ordinary(survey, state)
-end
-
---- Whether something runs of a resource, and all of that stays on its node in its role, with its monitors running.
----@param survey roost.RestSurvey
----@param state roost.ResourceState
----@return boolean
-local function stays(survey, state)
-  if state.kind ~= "primitive" then
-    local runs = false
-    for _, part in ipairs(state.parts) do
-      if stays(survey, part) then
-        runs = true
-      elseif not (state.kind == "clone" and is_spare(survey, part)) then
-        return false
-      end
-    end
-    return runs and state.kind ~= "bundle"
-  end
-  local node, next_role = state.node, state.next_role
-  if next_role == roles.UNKNOWN then
-    next_role = roles.STARTED
-  end
-  if not node or node ~= state.resource.active[1] or next_role ~= state.role or next_role == roles.STOPPED then
-    return false
-  end
-  return is_steady(survey.graph, node) and is_ordinary(survey, state) and recurring.are_running(survey.graph, state)
-end
-
---- A clone that loses instances, but gains none and keeps some, restarts nothing that follows it.
----@param survey roost.RestSurvey
----@param clone roost.ResourceState
----@return boolean
-local function only_shrinks(survey, clone)
-  local keeps_some = false
-  for _, instance in ipairs(clone.parts) do
-    if instance.kind ~= "primitive" then
-      return false
-    elseif stays(survey, instance) then
-      keeps_some = true
-    elseif instance.node or not is_ordinary(survey, instance) then
-      return false
-    end
-  end
-  return keeps_some
+local function is_collective(state)
+  return state.kind ~= "primitive"
 end
 
 ---@param state roost.ResourceState
@@ -112,17 +33,50 @@ local function keeps_promoted_instance(state)
     end)
 end
 
+---@param lists table<roost.ResourceState, roost.ResourceState[]>
+---@param owner roost.ResourceState
+---@param state roost.ResourceState
+local function add_to(lists, owner, state)
+  local states = lists[owner]
+  if states then
+    states[#states + 1] = state
+  else
+    lists[owner] = { state }
+  end
+end
+
 ---@param survey roost.RestSurvey
 ---@param first roost.ResourceState
 ---@param follower roost.ResourceState
 local function add_follower(survey, first, follower)
   survey.awaited[follower] = (survey.awaited[follower] or 0) + 1
-  local followers = survey.followers[first]
-  if followers then
-    followers[#followers + 1] = follower
-  else
-    survey.followers[first] = { follower }
+  add_to(survey.followers, first, follower)
+  add_to(survey.leaders, follower, first)
+end
+
+---@param first roost.ResourceState
+---@param after roost.ResourceState
+---@return boolean
+local function interleaves(first, after)
+  return first.instances[1] ~= nil and after.instances[1] ~= nil and values.is_true(after.resource.meta.interleave)
+end
+
+--- Whether each instance that is to run has one of the other clone on its node.
+---@param first roost.ResourceState
+---@param after roost.ResourceState
+---@return boolean
+local function has_partners(first, after)
+  local hosts = {}
+  for _, instance in ipairs(first.instances) do
+    local node = parts.chosen_node(instance)
+    if node then
+      hosts[node] = true
+    end
   end
+  return not list.any(after.instances, function(instance)
+    local is_to_run = instance.node or instance.kind ~= "primitive"
+    return is_to_run and not hosts[parts.chosen_node(instance)]
+  end)
 end
 
 --- Whether an ordering says no more than that one resource starts after another has started or been promoted.
@@ -135,10 +89,8 @@ local function is_simple(edge, first, after)
     return false
   elseif first.instances[1] and edge.first ~= first.resource or after.instances[1] and edge.after ~= after.resource then
     return false
-  elseif first.instances[1] and after.instances[1] then
-    if values.is_true(first.resource.meta.interleave) or values.is_true(after.resource.meta.interleave) then
-      return false
-    end
+  elseif interleaves(first, after) then
+    return edge.first_action == "start" and has_partners(first, after)
   end
   return edge.first_action == "start" or (edge.first_action == "promote" and keeps_promoted_instance(first))
 end
@@ -169,13 +121,82 @@ end
 local function read_colocations(survey)
   local states = survey.graph.states
   for _, colocation in ipairs(survey.graph.plan.constraints.colocations) do
-    if colocation.score == INFINITY then
-      local primary, dependent = states[colocation.primary].outermost, states[colocation.dependent].outermost
+    local primary, dependent = states[colocation.primary].outermost, states[colocation.dependent].outermost
+    if colocation.score == -INFINITY and (is_collective(primary) or is_collective(dependent)) then
+      survey.needed[primary] = true -- there are edges between the two; see `keep_surroundings`
+      survey.needed[dependent] = true
+    elseif colocation.score == INFINITY then
       if primary ~= dependent then -- a group's members are colocated with each other
         add_follower(survey, primary, dependent)
       end
       if colocation.primary_role == roles.PROMOTED and not keeps_promoted_instance(primary) then
         survey.in_doubt[primary] = true
+      end
+    end
+  end
+end
+
+--- Probes order the stops of all that follows, through its optional starts. One that cannot run may hold up a start.
+---@param survey roost.RestSurvey
+local function read_probes(survey)
+  local may_be_held = list.any(survey.graph.plan.nodes, function(node)
+    return node.status.pending or node.definition.remote
+  end)
+  for state in pairs(probes.unsettled(survey.graph)) do
+    survey.needed[state] = true
+    if may_be_held then
+      survey.in_doubt[state] = true
+    end
+  end
+end
+
+--- Goes from those that wait for nothing to their followers, so a circle of waiting is never reached.
+---@param survey roost.RestSurvey
+local function find_undisturbed(survey)
+  local awaited, needed = survey.awaited, survey.needed
+  local reached = list.filter(survey.graph.tops, function(state)
+    return not awaited[state]
+  end)
+  for _, state in ipairs(reached) do -- it grows meanwhile
+    local course = not survey.in_doubt[state] and staying.course_of(survey, state)
+    if course then
+      survey.courses[state] = course
+      state.is_undisturbed = true
+      for _, follower in ipairs(survey.followers[state] or list.NONE) do
+        needed[follower] = needed[follower] or needed[state]
+        awaited[follower] = awaited[follower] - 1
+        if awaited[follower] == 0 then
+          reached[#reached + 1] = follower
+        end
+      end
+    end
+  end
+end
+
+--- An edge of a group or clone leads to further visits even if it passes nothing on, and the order of the visits shows
+--- in what is disturbed (see spread.lua). So the groups and clones around that keep their actions.
+---@param survey roost.RestSurvey
+local function keep_surroundings(survey)
+  local leaders, is_kept = survey.leaders, {}
+  local reached = list.filter(survey.graph.tops, function(state)
+    return not state.is_undisturbed
+  end)
+  local function keep(state)
+    if state.is_undisturbed and not is_kept[state] then
+      is_kept[state] = true
+      survey.needed[state] = true
+      reached[#reached + 1] = state
+    end
+  end
+  for _, state in ipairs(reached) do -- it grows meanwhile
+    for _, leader in ipairs(leaders[state] or list.NONE) do
+      if is_collective(leader) or list.any(leaders[leader] or list.NONE, is_collective) then
+        keep(leader)
+      end
+    end
+    for _, follower in ipairs(survey.followers[state] or list.NONE) do
+      if is_collective(follower) then
+        keep(follower)
       end
     end
   end
@@ -192,27 +213,17 @@ local function put_to_rest(state)
   end
 end
 
---- Goes from those that wait for nothing to their followers, so a circle of waiting is never reached.
----@param survey roost.RestSurvey
-local function judge(survey)
-  local graph, awaited = survey.graph, survey.awaited
-  local unprobed = probes.unsettled(graph)
-  local undisturbed = list.filter(graph.tops, function(state)
-    return not awaited[state]
-  end)
-  for _, state in ipairs(undisturbed) do -- it grows meanwhile
-    local is_clear = not (survey.in_doubt[state] or unprobed[state])
-    if is_clear and stays(survey, state) then
-      put_to_rest(state)
-    end
-    if state.is_at_rest or (is_clear and state.kind == "clone" and only_shrinks(survey, state)) then
-      for _, follower in ipairs(survey.followers[state] or list.NONE) do
-        awaited[follower] = awaited[follower] - 1
-        if awaited[follower] == 0 then
-          undisturbed[#undisturbed + 1] = follower
-        end
-      end
-    end
+--- Of the instances that stay in a clone that shrinks, one keeps its actions, and so shows that the clone still runs.
+--- All keep them if they take turns, change roles or are notified.
+---@param clone roost.ResourceState
+local function rest_instances(clone)
+  local resource = clone.resource
+  if resource.definition.promotable or parts.notifies(resource) or values.is_true(resource.meta.ordered) then
+    return
+  end
+  local kept = list.filter(clone.parts, parts.chosen_node)
+  for i = 2, #kept do
+    put_to_rest(kept[i])
   end
 end
 
@@ -226,11 +237,29 @@ return function(graph)
   then
     return
   end
-  local survey = { graph = graph, outdated = review.outdated(graph), in_doubt = {}, awaited = {}, followers = {} }
+  ---@type roost.RestSurvey
+  local survey = {
+    graph = graph,
+    outdated = review.outdated(graph),
+    in_doubt = {},
+    awaited = {},
+    followers = {},
+    leaders = {},
+    courses = {},
+    needed = {},
+  }
   read_orderings(survey)
   read_colocations(survey)
-  judge(survey)
-  graph.busy = list.filter(graph.tops, function(state)
-    return not state.is_at_rest
-  end)
+  read_probes(survey)
+  find_undisturbed(survey)
+  keep_surroundings(survey)
+  for _, state in ipairs(graph.tops) do
+    local course = not survey.needed[state] and survey.courses[state]
+    if course == "stays" then
+      put_to_rest(state)
+    elseif course == "shrinks" then
+      rest_instances(state)
+    end
+  end
+  graph.busy = parts.not_at_rest(graph.tops)
 end

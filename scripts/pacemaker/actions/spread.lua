@@ -10,7 +10,8 @@ local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
 local rules = require("roost.pacemaker.actions.rules")
 
-local SAME_NODE, CANCELS, FIRST, AFTER = flag.SAME_NODE, flag.CANCELS, rules.FIRST, rules.AFTER
+local PLAIN, SAME_NODE, CANCELS = flag.PLAIN, flag.SAME_NODE, flag.CANCELS
+local FIRST, AFTER = rules.FIRST, rules.AFTER
 
 local spread = {}
 
@@ -67,6 +68,8 @@ local function take_input(graph, edge)
     if edge.applied_at == moment then
       return false
     end
+  elseif flags == PLAIN and state and other then -- between primitives it passes nothing on, and probes have many
+    return false
   end
   local last = state and state.kind ~= "primitive" and end_of(graph, first, after)
   if last then

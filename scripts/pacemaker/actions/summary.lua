@@ -165,7 +165,7 @@ return function(graph)
     elseif top.kind == "bundle" then
       describe_bundle(graph, top)
     else
-      for _, state in ipairs(parts.primitives(top.parts)) do
+      for _, state in ipairs(parts.not_at_rest(parts.primitives(top.parts))) do
         describe(graph, state)
       end
     end

@@ -114,16 +114,17 @@ function views.of(graph, action, node)
       view = view | MIGRATABLE
     end
     return view
-  elseif state.kind == "group" then
-    return view_group(action, node)
   end
   if action.viewed_at ~= state.outermost.changes then
     action.viewed_at = state.outermost.changes
     action.views = {}
   end
   local known = action.views --[[@as table]]
-  local view = known[node or false] or view_instances(graph, action, node)
-  known[node or false] = view
+  local view = known[node or false]
+  if not view then
+    view = state.kind == "group" and view_group(action, node) or view_instances(graph, action, node)
+    known[node or false] = view
+  end
   return view
 end
 
