@@ -13,12 +13,8 @@ local function run(arguments)
     local plan = planning.plan(arguments, nil, planning.cluster(arguments, nil, { assume_online = false }))
     return { simulated = place.as_simulated(plan) }
   end
-  -- A reason needs the journal, which costs time. So it is kept, in a second plan, only if something needs a reason.
-  local plan, cluster = planning.plan(arguments)
-  if place.held_back(plan:outcome())[1] then
-    plan = planning.plan(arguments, { journal = true }, cluster)
-  end
-  return { result = planning.outcome(plan) }
+  -- A reason needs the journal. To keep it always costs far less than to plan again whenever something is stopped.
+  return { result = planning.outcome(planning.plan(arguments, { journal = true })) }
 end
 
 ---@param answer roost.PlaceAnswer
