@@ -251,24 +251,32 @@ function probes.add_actions(graph)
   end
 end
 
---- Whether it is certain that nothing in a resource will be probed on a node.
+--- Whether it is certain that nothing in a resource will be probed on some nodes.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
----@param node roost.pacemaker.Node
+---@param hosts roost.pacemaker.Node[]
 ---@return boolean
-local function is_settled(graph, state, node)
-  local known, all = node.status.known, state.parts
-  if state.kind == "primitive" then
-    return known[state.resource] or not may_probe(graph, state.resource, node)
-  elseif state.kind == "clone" and not state.resource.unique and all[1] and all[1].kind == "primitive" then
-    for i = 1, #all do
-      if known[all[i].resource] then
-        return true
+local function is_settled(graph, state, hosts)
+  local resource, all = state.resource, state.parts
+  local needs_one_probe = state.kind == "clone" and not resource.unique and all[1] and all[1].kind == "primitive"
+  if state.kind == "primitive" or needs_one_probe then -- such a clone is known where any of its instances is
+    local unknown = {}
+    for i = 1, #hosts do
+      if not hosts[i].status.known[resource] then
+        unknown[#unknown + 1] = hosts[i]
       end
     end
+    hosts = unknown
+  end
+  if not hosts[1] then
+    return true
+  elseif state.kind == "primitive" then
+    return not list.any(hosts, function(node)
+      return may_probe(graph, resource, node)
+    end)
   end
   for i = 1, #all do
-    if not is_settled(graph, all[i], node) then
+    if not is_settled(graph, all[i], hosts) then
       return false
     end
   end
@@ -277,21 +285,17 @@ end
 
 --- The outermost resources in which something may have to be probed.
 ---@param graph roost.ActionGraph
----@return table<roost.ResourceState, true>
+---@return roost.ResourceState[]
 function probes.unsettled(graph)
-  local found, tops = {}, graph.tops
-  for _, node in ipairs(graph.plan.nodes) do
-    if node.placement.online and graph.plan.config.options.startup_probes then
-      local known = node.status.known
-      for i = 1, #tops do
-        local state = tops[i]
-        if not (known[state.resource] and state.kind == "primitive" or is_settled(graph, state, node)) then
-          found[state] = true
-        end
-      end
-    end
+  if not graph.plan.config.options.startup_probes then
+    return list.NONE
   end
-  return found
+  local online = list.filter(graph.plan.nodes, function(node)
+    return node.placement.online
+  end)
+  return list.filter(graph.tops, function(state)
+    return not is_settled(graph, state, online)
+  end)
 end
 
 return probes

@@ -142,7 +142,7 @@ local function read_probes(survey)
   local may_be_held = list.any(survey.graph.plan.nodes, function(node)
     return node.status.pending or node.definition.remote
   end)
-  for state in pairs(probes.unsettled(survey.graph)) do
+  for _, state in ipairs(probes.unsettled(survey.graph)) do
     survey.needed[state] = true
     if may_be_held then
       survey.in_doubt[state] = true

@@ -221,6 +221,17 @@ local function review_history(graph, state, node, history, has_new_agent)
   end
 end
 
+--- Definitions never change, and many plans share them.
+---@type table<roost.Definition, string>
+local agent_by_definition = setmetatable({}, { __mode = "k" })
+
+---@param definition roost.Definition
+---@return string
+local function agent_of(definition)
+  agent_by_definition[definition] = agent_by_definition[definition] or history_facts.agent_of(definition.element)
+  return agent_by_definition[definition]
+end
+
 --- The primitives that go by one name in the histories.
 ---@class roost.Namesakes
 ---@field [integer] roost.ResourceState  the last first
@@ -230,7 +241,7 @@ end
 ---@param name string
 ---@param state roost.ResourceState
 local function add_owner(owners, name, state)
-  local agent = not state.resource.orphan and history_facts.agent_of(state.resource.definition.element)
+  local agent = not state.resource.orphan and agent_of(state.resource.definition)
   local namesakes = owners[name]
   if not namesakes then
     owners[name] = { state, agent = agent }
@@ -258,6 +269,17 @@ local function add_owners(owners, state)
   end
 end
 
+---@param active table<string, roost.pacemaker.Resource|false>  by name: the active primitive, or false for several
+---@param name string
+---@param resource roost.pacemaker.Resource
+local function add_active(active, name, resource)
+  if active[name] == nil then
+    active[name] = resource
+  elseif active[name] ~= resource then
+    active[name] = false
+  end
+end
+
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@param owners table<string, roost.Namesakes>
@@ -265,24 +287,26 @@ local function find_on_node(graph, node, owners)
   local config = graph.plan.config
   local listing = histories.of(config, node.status.state)
   local names, agents = listing.names, history_facts.agents(listing)
-  local is_active, active_names = {}, {}
+  local is_active, active = {}, {}
   for _, resource in ipairs(node.status.active) do
     is_active[resource] = true
-    active_names[resource.id] = true
-    active_names[resource.status.history_name or resource.id] = true
+    add_active(active, resource.id, resource)
+    add_active(active, resource.status.history_name or resource.id, resource)
+  end
+  local function add(state, position, has_new_agent)
+    local history = histories.at(config, listing, position)
+    table.insert(graph.histories, { state = state, node = node, history = history, has_new_agent = has_new_agent })
   end
   for i = 1, #names do
-    local namesakes = owners[names[i]]
-    if namesakes and (namesakes.agent ~= agents[i] or active_names[names[i]]) then
+    local namesakes, only_active = owners[names[i]], active[names[i]]
+    if namesakes and only_active and not only_active.orphan and namesakes.agent == agents[i] then
+      add(graph.states[only_active], i, false) -- which saves looking at each instance on each node
+    elseif namesakes and (only_active ~= nil or namesakes.agent ~= agents[i]) then
       for _, state in ipairs(namesakes) do
         local resource = state.resource
-        local has_new_agent = agents[i] ~= (namesakes.agent or history_facts.agent_of(resource.definition.element))
+        local has_new_agent = agents[i] ~= (namesakes.agent or agent_of(resource.definition))
         if has_new_agent or resource.orphan or is_active[resource] then
-          local history = histories.at(config, listing, i)
-          table.insert(
-            graph.histories,
-            { state = state, node = node, history = history, has_new_agent = has_new_agent }
-          )
+          add(state, i, has_new_agent)
         end
       end
     end

@@ -8,7 +8,7 @@ local instance_order = {}
 --- What is compared of one instance, worked out once for a sort.
 ---@class roost.Standing
 ---@field instance roost.pacemaker.Resource
----@field parent roost.pacemaker.Resource
+---@field failed boolean
 ---@field barred boolean  it may not stay where it is
 ---@field node? roost.pacemaker.Node  where it is, unless it is barred
 ---@field attraction? roost.Score
@@ -22,7 +22,7 @@ local function standing_of(instance)
   if barred then
     node = nil
   end
-  return { instance = instance, parent = instance.parent, barred = barred, node = node }
+  return { instance = instance, barred = barred, failed = resources.any(instance, "failed"), node = node }
 end
 
 --- An order in favour of the one of which something is true. Nothing if it is true of both or of neither.
@@ -47,7 +47,7 @@ end
 ---@param is_second boolean  the oldest release counts colocations of score 0 for one side only
 ---@return roost.Score
 local function attraction(plan, standing, is_second)
-  local with_zero = is_second and standing.parent.constraints.with_zero ~= nil
+  local with_zero = is_second and standing.instance.parent.constraints.with_zero ~= nil
   local field = with_zero and "attraction_with_zero" or "attraction"
   standing[field] = standing[field] or influence.attraction(plan, standing.instance, standing.node, with_zero)
   return standing[field]
@@ -59,7 +59,7 @@ end
 ---@param b roost.Standing
 ---@return number
 local function compare_running(plan, a, b)
-  local parent, on = a.parent, plan.switches
+  local parent, on = a.instance.parent, plan.switches
   local counts = parent.placement.counts or list.NONE
   local is_allowed = parent.row:get(a.node)
   local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node)) or prefer(is_allowed, parent.row:get(b.node))
@@ -68,8 +68,7 @@ local function compare_running(plan, a, b)
   elseif not is_allowed then
     return 0
   end
-  order = prefer_lower(counts[a.node] or 0, counts[b.node] or 0)
-    or prefer(resources.any(b.instance, "failed"), resources.any(a.instance, "failed"))
+  order = prefer_lower(counts[a.node] or 0, counts[b.node] or 0) or prefer(b.failed, a.failed)
   if order then
     return order
   end
