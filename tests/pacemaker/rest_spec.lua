@@ -136,7 +136,6 @@ describe("the graph without the resources at rest", function()
         { order = "key", before = "lock" },
       },
     }
-    description.resources[2][1].running = { "n1", "n2", "n3" }
     local plan = roost.cluster(description):plan({ release = "2.1.9" })
     assert.same((told(plan, true)), (told(plan, false)))
   end)

@@ -65,10 +65,14 @@ return function(seed)
       table.insert(constraints, { ban = id, node = dice:pick(NODES) })
     end
   end
+  if dice:percent(50) then
+    table.insert(resources, { id = "fencer", agent = "stonith:fence_xvm", running = "n1", probed = true })
+  end
   local states = { "online", "lost", "offline", "pending" }
   local spare = dice:maybe(15, { { name = "spare", state = dice:pick(states) } })
+  local troubled = { name = "n4", state = dice:maybe(25, { "lost" }), standby = dice:percent(40) }
   return {
-    nodes = { "n1", "n2", "n3", { name = "n4", state = dice:maybe(25, { "lost" }), standby = dice:percent(40) }, spare },
+    nodes = { "n1", "n2", "n3", troubled, spare },
     defaults = { stickiness = 100 },
     resources = dice:shuffled(resources),
     constraints = dice:shuffled(constraints),

@@ -43,7 +43,7 @@ local function add_followers(graph, probed, action, pending)
   end
 end
 
---- The stops that a primitive's start would undo, or the demotes for its promotion, unless they are sure not to be done.
+--- For a primitive's start its stops, and for its promotion its demotes, unless they are sure not to be done.
 ---@param action roost.pacemaker.Action
 ---@return roost.pacemaker.Action[]
 local function undoings_of(action)

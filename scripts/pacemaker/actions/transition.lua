@@ -39,15 +39,16 @@ end
 ---@param action roost.pacemaker.Action
 ---@return roost.Wait[]
 function transition.merged_inputs(action)
-  local merged, from = {}, {}
+  local merged, positions = {}, {}
   for _, edge in ipairs(action.inputs) do
-    local wait = from[edge.first]
-    if wait and not edge.dead then
-      wait.flags = wait.flags | edge.flags
+    local position = positions[edge.first]
+    if position and not edge.dead then
+      local oldest = merged[position]
+      merged[position] =
+        { first = edge.first, after = action, flags = oldest.flags | edge.flags, origin = oldest.origin }
     elseif not edge.dead then
-      wait = { first = edge.first, after = action, flags = edge.flags, origin = edge.origin }
-      from[edge.first] = wait
-      merged[#merged + 1] = wait
+      merged[#merged + 1] = edge
+      positions[edge.first] = #merged
     end
   end
   return merged
