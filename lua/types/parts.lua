@@ -65,6 +65,7 @@
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
 ---@field edited_parameters? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): string[]
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
+---@field standstill? fun(plan: roost.Plan): string?  why the cluster manages nothing, though nobody has asked for that
 ---@field outages? fun(result: roost.Result): roost.Outage[]
 
 --- Two clusters with one status.

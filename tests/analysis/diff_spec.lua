@@ -46,6 +46,15 @@ describe("roost diff", function()
     assert.matches("\n%+ Pacemaker 3.0.0 refuses this CIB: .*cibadmin %-%-upgrade", run.out)
   end)
 
+  it("is not alone in that: a refused schema fails sweep and check too", function()
+    local text = 'return { schema = "pacemaker-1.1", nodes = { "n1", "n2" }, resources = { "db" } }'
+    local path, expectations = files.write("old.lua", text), files.write("e.lua", 'return { { runs = "db" } }')
+    for release, status in pairs({ ["2.1.5"] = 0, ["3.0.0"] = 1 }) do
+      assert.equal(status, command.run({ "sweep", "--only", "resources", "--release", release, path }).status)
+      assert.equal(status, command.run({ "check", "--release", release, expectations, path }).status)
+    end
+  end)
+
   it("shows what restarts on one side only", function()
     local before = file("a", '{ group = "g", ' .. DB .. " }")
     local after = file("b", '{ group = "g", "disk", ' .. DB .. " }")

@@ -115,6 +115,13 @@ describe("roost review", function()
     assert.matches("no longer manages db", answer.notes[#answer.notes])
   end)
 
+  it("does not pass fencing that is turned on with no device", function()
+    local text = 'return { options = { stonith_enabled = true }, nodes = { "n1", "n2" }, resources = { "db" } }'
+    local answer = review(file(DB), files.write("fenced.lua", text))
+    assert.equal(1, answer.status)
+    assert.matches("there is no fence device", answer.troubles[1].reason, 1, true)
+  end)
+
   it("warns of a restart that waits for the end of maintenance", function()
     local answer = review(file(group("managed = false")), file(group("managed = false, params = { port = 1 }")))
     assert.same({ 0, {} }, { answer.status, answer.told })

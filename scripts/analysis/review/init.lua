@@ -133,7 +133,7 @@ local function postponed(part, before, after)
   end)
 end
 
---- To manage less sets nothing off, and may be meant. But it may also be the side effect of an option.
+--- To manage less sets nothing off, and is harmless as long as nothing fails.
 ---@param before roost.Result
 ---@param after roost.Result
 ---@return string?
@@ -201,7 +201,7 @@ function review.run(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
   local before, after = run_of(sides.running, options), run_of(sides.edited, options)
   local caused, anyway, averted = changes.compare(part, before.results, after.results)
-  local troubles = troubles_of(before, after, caused)
+  local troubles = troubles_of(part, before, after, caused)
 
   local answer = {
     running = running.name,

@@ -116,14 +116,19 @@ local function blocked(before, after, caused)
   end)
 end
 
+---@param part roost.Reviewer
 ---@param before roost.ReviewedRun
 ---@param after roost.ReviewedRun
 ---@param caused roost.Change[]
 ---@return roost.Trouble[]
-return function(before, after, caused)
+return function(part, before, after, caused)
   local troubles, refused = {}, refusal(after.results[1].plan)
   if refused then
     table.insert(troubles, { kind = "refused", reason = refused })
+  end
+  local standstill = part.standstill and part.standstill(after.results[1].plan)
+  if standstill and not part.standstill(before.results[1].plan) then
+    table.insert(troubles, { kind = "blocked", reason = standstill })
   end
   list.append(troubles, abandoned(before.results[1], after.results[1]))
   list.append(troubles, stalled(before, after))

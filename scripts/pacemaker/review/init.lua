@@ -2,6 +2,7 @@
 local actions = require("roost.pacemaker.actions")
 local agent_of = require("roost.pacemaker.status.history_facts").agent_of
 local cib = require("roost.pacemaker.cib")
+local explain_nodes = require("roost.pacemaker.explain.nodes")
 local input = require("roost.cib.input")
 local list = require("roost.list")
 local masks = require("roost.pacemaker.review.masks")
@@ -138,6 +139,17 @@ end
 ---@return roost.Outage[]
 function review.outages(result)
   return actions.outages(result.graph)
+end
+
+--- With fencing on and no device, the cluster gives up on all resources, though nothing asks it to.
+---@param plan roost.pacemaker.Plan
+---@return string?
+function review.standstill(plan)
+  for _, primitive in ipairs(plan:primitives()) do
+    if primitive.placement.unmanaged_by == "stonith-enabled" then
+      return ("the cluster starts, stops and recovers nothing (%s)"):format(explain_nodes.no_fencing(plan))
+    end
+  end
 end
 
 return review
