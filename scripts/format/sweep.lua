@@ -248,6 +248,7 @@ function sweep.document(result)
     at_rest = result.at_rest,
     settled = result.settled,
     stalls = result.stalls,
+    unverified = result.unverified,
     idle = result.idle,
     resources = result.resources,
     disabled = result.disabled,

@@ -23,7 +23,7 @@ describe("a masked value that may hide a change", function()
     return command.run(arguments)
   end
 
-  for _, call in ipairs({ { "place" }, { "explain", "web" }, { "report", "--no-sweep" }, { "actions" } }) do
+  for _, call in ipairs({ { "place" }, { "explain", "web" }, { "report", "--no-sweep" }, { "actions" }, { "sweep" } }) do
     it("is a warning of " .. call[1] .. ", and is in its JSON", function()
       table.insert(call, "--format=json")
       local answer = run(table.unpack(call))
@@ -32,8 +32,9 @@ describe("a masked value that may hide a change", function()
     end)
   end
 
-  it("is a warning of sweep", function()
-    assert.matches("warning: masked values hide", run("sweep").err, 1, true)
+  it("is in the JSON of check", function()
+    local answer = run("check", "--format=json", files.write("expect.lua", 'return { { runs = "web" } }'))
+    assert.matches('"unverified":["vip"]', answer.out, 1, true)
   end)
 
   it("keeps place from saying that nothing changes", function()

@@ -47,6 +47,7 @@ local check = {}
 ---@field release string
 ---@field assumptions string[]
 ---@field warnings (roost.Fault|string)[]
+---@field unverified? string[]  as in the result before any failure
 ---@field results roost.Checked[]
 
 local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function", progress = "function" })
@@ -175,6 +176,7 @@ function check.run(cluster, expected, options)
     release = start.first.plan.profile.name,
     assumptions = list.join(start.assumptions, { start.votes and start.votes.assumption(start.first.plan) }),
     warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
+    unverified = start.first.unverified,
     results = list.map(found, function(verdict)
       return checked(cluster, options, verdict, held)
     end),

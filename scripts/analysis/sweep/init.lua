@@ -39,6 +39,7 @@ local sweep = {}
 ---@field quorum? string  what was assumed of the votes, if the profile counts any
 ---@field at_rest boolean  false if the cluster had to settle first
 ---@field warnings (roost.Fault|string)[]
+---@field unverified? string[]  as in the result before any failure
 ---@field resources string[]  the services that run before any failure
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures that do harm, in groups of equal harm
@@ -176,6 +177,7 @@ local function before_any_failure(start)
     settled = start.settled,
     stalls = follow.stalls(start),
     warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
+    unverified = start.first.unverified,
     idle = true,
     resources = {},
     stopped = {},

@@ -41,7 +41,15 @@ local function run(arguments)
     local cluster = planning.cluster(arguments, arguments.file and path)
     local checked = check.run(cluster, expectations, options)
     output.say("warning", checked.warnings)
-    table.insert(answer.files, { file = cluster.name, release = checked.release, assumptions = checked.assumptions })
+    table.insert(
+      answer.files,
+      {
+        file = cluster.name,
+        release = checked.release,
+        assumptions = checked.assumptions,
+        unverified = checked.unverified,
+      }
+    )
     for _, result in ipairs(checked.results) do
       local shown = result.counterexample and with_commands(result.counterexample, arguments, path)
       table.insert(answer.results, tree.with(result, { file = cluster.name, counterexample = shown }))
