@@ -9,7 +9,7 @@ local RED, GREEN, YELLOW = "31", "32", "33"
 local COLOURS =
   { fence = RED, stop = RED, demote = RED, start = GREEN, promote = GREEN, reload = GREEN, migrate = GREEN }
 
----@param change roost.Change
+---@param change roost.ReviewedChange
 ---@return string
 local function places(change)
   local from, to = table.concat(change.from, ", "), table.concat(change.to, ", ")
@@ -23,7 +23,7 @@ local function places(change)
   return from .. " -> " .. to
 end
 
----@param change roost.Change
+---@param change roost.ReviewedChange
 ---@return roost.TableRow
 local function change_row(change)
   local text = words.join(": ", places(change), change.reason)
@@ -61,7 +61,7 @@ local function notes_of(answer)
 end
 
 ---@param answer roost.Review
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 ---@return string
 local function verdict(answer, caused)
   local counts = {}

@@ -6,7 +6,7 @@ local tree = require("roost.tree")
 
 local changes = {}
 
----@class roost.Change
+---@class roost.ReviewedChange
 ---@field id string  of a primitive or an instance, or the name of a node that is fenced
 ---@field change string  a fate's change, or "fence"
 ---@field transition integer
@@ -19,7 +19,7 @@ local changes = {}
 
 --- A change, and where it was found.
 ---@class roost.FoundChange
----@field shown roost.Change
+---@field shown roost.ReviewedChange
 ---@field key string  equal for two that no user could tell apart
 ---@field subject string  the same for all instances of an anonymous clone
 ---@field result roost.Result
@@ -117,9 +117,9 @@ end
 ---@param part roost.Reviewer
 ---@param before roost.Result[]  the transitions without the edit
 ---@param after roost.Result[]
----@return roost.Change[] caused
----@return roost.Change[] anyway
----@return roost.Change[] averted
+---@return roost.ReviewedChange[] caused
+---@return roost.ReviewedChange[] anyway
+---@return roost.ReviewedChange[] averted
 function changes.compare(part, before, after)
   local pending, counts, was_configured = all_of(before), {}, {}
   for _, found in ipairs(pending) do

@@ -18,13 +18,13 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field changed string
 ---@field profile string
 ---@field passes boolean  nothing is interrupted, and there is no trouble
----@field changes roost.Change[]  of resources, due to the edit, in the transition that it sets off
----@field later roost.Change[]  the same, in the transitions after that
----@field fenced roost.Change[]
+---@field changes roost.ReviewedChange[]  of resources, due to the edit, in the transition that it sets off
+---@field later roost.ReviewedChange[]  the same, in the transitions after that
+---@field fenced roost.ReviewedChange[]
 ---@field outages roost.ReviewedOutage[]
 ---@field troubles roost.Trouble[]
----@field anyway roost.Change[]
----@field averted roost.Change[]
+---@field anyway roost.ReviewedChange[]
+---@field averted roost.ReviewedChange[]
 ---@field uncompared roost.Uncompared[]
 ---@field notes string[]
 
@@ -81,7 +81,7 @@ end
 --- How long the services are down that the edit takes away, summed over the transitions.
 ---@param part roost.Reviewer
 ---@param results roost.Result[]
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 ---@return roost.ReviewedOutage[]
 local function outages_of(part, results, caused)
   local is_touched, all, by_key = {}, {}, {}
@@ -152,7 +152,7 @@ end
 
 --- If both have a status, only what it fits can show that they were swapped.
 ---@param answer roost.Review
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 ---@return string?
 local function swap_warning(answer, caused)
   if answer.averted[1] and not (caused[1] or answer.anyway[1]) then
@@ -163,7 +163,7 @@ local function swap_warning(answer, caused)
 end
 
 ---@param answer roost.Review
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 local function add_changes(answer, caused)
   for _, change in ipairs(caused) do
     if change.change == "fence" then

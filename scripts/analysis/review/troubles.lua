@@ -98,7 +98,7 @@ end
 --- What does not get where it should, and is not among the stops and demotions already.
 ---@param before roost.Result  at rest
 ---@param after roost.Result
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 ---@return roost.Trouble[]
 local function blocked(before, after, caused)
   local _, earlier = services.of(before)
@@ -119,7 +119,7 @@ end
 ---@param part roost.Reviewer
 ---@param before roost.ReviewedRun
 ---@param after roost.ReviewedRun
----@param caused roost.Change[]
+---@param caused roost.ReviewedChange[]
 ---@return roost.Trouble[]
 return function(part, before, after, caused)
   local troubles, refused = {}, refusal(after.results[1].plan)
