@@ -48,22 +48,6 @@ function planning.options(arguments)
   return options
 end
 
---- For a verb whose exit status is a verdict, which must not pass for that of an event that did nothing. An attribute
---- that is new to the cluster may still be meant for what the other arguments bring in.
----@param arguments roost.Arguments
----@param warnings (roost.Warning|string)[]
-function planning.refuse_unread(arguments, warnings)
-  if arguments.policy[1] or arguments.chosen or arguments.other then
-    return
-  end
-  for _, warning in ipairs(warnings) do
-    local about = type(warning) == "table" and warning.about
-    if about and about.kind == "unused-attribute" and about.id ~= arguments.by then
-      roost.raise("usage", warning.message)
-    end
-  end
-end
-
 --- Plans as the arguments say, and prints the plan's warnings.
 ---@param arguments roost.Arguments
 ---@param more? roost.PlanOptions  further options for the plan

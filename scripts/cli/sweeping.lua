@@ -1,5 +1,6 @@
 --- The options of a sweep, which `sweep`, `diff` and `report` take.
 local jobs = require("roost.cli.jobs")
+local fault = require("roost.fault")
 local tree = require("roost.tree")
 
 local sweeping = {}
@@ -23,6 +24,22 @@ function sweeping.options(arguments, plan_options)
     by = arguments.by,
     map = jobs.mapper(arguments.jobs),
   }) --[[@as roost.SweepOptions]]
+end
+
+--- For a verb whose exit status is a verdict, which must not pass for that of an event that did nothing. An attribute
+--- that is new to the cluster may still be meant for what the other arguments bring in.
+---@param arguments roost.Arguments
+---@param warnings (roost.Warning|string)[]
+function sweeping.refuse_unread(arguments, warnings)
+  if arguments.policy[1] or arguments.chosen or arguments.other then
+    return
+  end
+  for _, warning in ipairs(warnings) do
+    local about = type(warning) == "table" and warning.about
+    if about and about.kind == "unused-attribute" and about.id ~= arguments.by then
+      fault.raise("usage", warning.message)
+    end
+  end
 end
 
 return sweeping

@@ -76,6 +76,15 @@ describe("an event is refused", function()
     assert.matches("node1 is down", refusal({ node_down = "node1" }, "then", { op_inject = "web_start_0@node1=1" }))
   end)
 
+  it("under the profile simple too", function()
+    local path = clusters.file({ nodes = { { name = "n1", rack = "a" } }, resources = { { id = "web" } } })
+    local function run(setting)
+      return command.run({ "place", "--profile", "simple", "--attribute", setting, path })
+    end
+    assert.same({ 0, 2, 2 }, { run("n1:rack=b").status, run("n1:rak=b").status, run("n1:standby=onn").status })
+    assert.matches('no node has the attribute "colour"', run("n1:colour=red").err)
+  end)
+
   it("by diff and sweep, if nothing could read its attribute", function()
     local path = clusters.file(SITE)
     assert.equal(2, command.run({ "diff", "--attribute", "node1:colour=red", path }).status)

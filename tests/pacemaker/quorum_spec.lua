@@ -197,6 +197,11 @@ describe("the text of pcs", function()
     assert.same({ true, false }, { keeps_quorum("n1 n2", section, "/1"), keeps_quorum("n1 n2", section, "/2") })
   end)
 
+  it("loses its Quorum section in a conversion, with a note", function()
+    local text = "Pacemaker Nodes:\n n1 n2\n" .. TIE
+    assert.matches("cannot hold the Quorum section", command.run({ "convert", "--to", "xml", "-", input = text }).err)
+  end)
+
   it("gives way to the options", function()
     assert.is_true(keeps_quorum("n1 n2", TIE, "-1", 1))
   end)

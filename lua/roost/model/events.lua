@@ -9,7 +9,7 @@ local model = require("roost.model")
 local running = require("roost.model.running")
 local tree = require("roost.tree")
 
----@type table<string, fun(cluster: roost.Cluster, event: table, warnings: table[], profile: table): roost.Description>
+---@type table<string, fun(cluster: roost.Cluster, event: table, warnings: table[], options: table): roost.Description>
 local edits = {}
 
 local MODEL = Profile.new({ steps = { { "read", model.fill } } })
@@ -99,7 +99,8 @@ local function with_attribute(cluster, node_name, name, value)
   return with_node(cluster.description, node, changes)
 end
 
-function edits.attribute(cluster, event)
+function edits.attribute(cluster, event, warnings, options)
+  heeding.check_attribute(cluster.description, event, options, warnings)
   return with_attribute(cluster, event.node, event.subject, event.value)
 end
 
@@ -276,9 +277,9 @@ local function ban_id(id, node)
   return ("cli-ban-%s-on-%s"):format(id, node)
 end
 
-function edits.without(cluster, event, _, profile)
+function edits.without(cluster, event, _, options)
   local edited = without(cluster.description, function(written)
-    return constraint_id(profile.constraints, written) == event.subject
+    return constraint_id(options.profile.constraints, written) == event.subject
   end)
   if edited == cluster.description then
     fault.raise("usage", ('unknown constraint "%s"'):format(event.subject))
@@ -291,9 +292,9 @@ function edits.ban(cluster, event)
   return with_location(cluster.description, { id = ban_id(id, node), ban = id, node = node })
 end
 
-function edits.move(cluster, event, warnings, profile)
+function edits.move(cluster, event, warnings, options)
   if not event.node then
-    return edits.ban(cluster, event, warnings, profile)
+    return edits.ban(cluster, event, warnings, options)
   end
   local id, node = event.subject, node_meant(survey(cluster), event).name
   local unbanned = without(cluster.description, function(constraint)
@@ -353,7 +354,7 @@ return {
     local warnings = {}
     for _, event in ipairs(events) do
       heeding.check_event(options.profile, event)
-      cluster = cluster:redescribed(edits[event.kind.name](cluster, event, warnings, options.profile))
+      cluster = cluster:redescribed(edits[event.kind.name](cluster, event, warnings, options))
     end
     return cluster, warnings
   end,

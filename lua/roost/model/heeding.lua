@@ -70,6 +70,45 @@ function heeding.check_event(profile, event)
   end
 end
 
+--- Whether a word stands anywhere in some constraints, whatever their kinds.
+---@param value any
+---@param word string
+---@return boolean
+local function mentions(value, word)
+  if type(value) == "table" then
+    for _, part in pairs(value) do
+      if mentions(part, word) then
+        return true
+      end
+    end
+    return false
+  end
+  return type(value) == "string" and (" " .. value:gsub("[()]", " ") .. " "):find(" " .. word .. " ", 1, true) ~= nil
+end
+
+--- Refuses a slip in the name or the value of a node attribute. A policy may read any name, so with one it only warns.
+---@param description roost.Description
+---@param event roost.CheckedEvent
+---@param options roost.PlanOptions
+---@param warnings table[]
+function heeding.check_attribute(description, event, options, warnings)
+  local name, known = event.subject, { "standby", "maintenance" }
+  if list.find(known, name) and event.value and core.parse_boolean(event.value) == nil then
+    fault.raise("usage", ('%s is true or false, not "%s"'):format(name, event.value))
+  end
+  for _, node in ipairs(description.nodes) do
+    list.append(known, list.join(list.sorted_keys(node.attributes or list.NONE), list.sorted_keys(node.labels)))
+  end
+  if list.find(known, name) or mentions(description.constraints, name) then
+    return
+  end
+  local meant = require("roost.events").meant(name, list.distinct(known))
+  if meant and not (options.policies and options.policies[1]) then
+    fault.raise("usage", fault.unknown("attribute", name, { meant }))
+  end
+  table.insert(warnings, { message = ('no node has the attribute "%s", and no constraint names it'):format(name) })
+end
+
 ---@param plan roost.Plan
 function heeding.check_plan(plan)
   if not plan.model then

@@ -8,7 +8,11 @@ local words = require("roost.words")
 ---@return roost.Cluster
 local function run(arguments)
   -- A CIB without a status has scores of its own, which the result is to keep.
-  return planning.cluster(arguments, nil, { assume_online = false })
+  local cluster = planning.cluster(arguments, nil, { assume_online = false })
+  if cluster.corosync and cluster.corosync.has_settings then
+    output.say("note", { "the result cannot hold the Quorum section: give --corosync when you plan it" })
+  end
+  return cluster
 end
 
 ---@param cluster roost.Cluster

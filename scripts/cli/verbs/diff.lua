@@ -113,7 +113,7 @@ local function run(arguments)
   local from_plan, from_label = plan_side(from)
   local to_plan, to_label = plan_side(to)
   refuse_same_release(arguments, from_plan, to_plan)
-  planning.refuse_unread(arguments, to_plan.warnings)
+  sweeping.refuse_unread(arguments, to_plan.warnings)
   local comparison = {
     from = from_label,
     to = to_label,

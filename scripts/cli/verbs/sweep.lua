@@ -9,7 +9,7 @@ local sweeping = require("roost.cli.sweeping")
 local function run(arguments)
   local options = sweeping.options(arguments, planning.options(arguments))
   local sweep = require("roost.analysis.sweep").run(planning.cluster(arguments), options)
-  planning.refuse_unread(arguments, sweep.warnings)
+  sweeping.refuse_unread(arguments, sweep.warnings)
   output.say("warning", sweep.warnings)
   return sweep, sweep.passed and 0 or 1
 end

@@ -8,7 +8,6 @@ local monitors = require("roost.pacemaker.monitors")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
-local values = require("roost.cib.values")
 
 local failures = {}
 

@@ -63,23 +63,8 @@ events.kinds = {
   { name = "colocate", file = "constraints", details = { resource = "needed", score = "needed", role = "optional" } },
 }
 
----@param cluster roost.Cluster
----@param happening roost.CheckedEvent[]
----@param options roost.PlanOptions
----@return roost.Cluster
----@return roost.EarlyWarning[] warnings
-function events.apply(cluster, happening, options)
-  local draft = require("roost.pacemaker.events.draft").new(cluster, options)
-  local changes_votes = false
-  for _, event in ipairs(happening) do
-    local kind = event.kind --[[@as roost.pacemaker.EventKind]]
-    require("roost.pacemaker.events." .. kind.file)[kind.name](draft, event.subject, event)
-    changes_votes = changes_votes or kind.changes_votes == true
-  end
-  if changes_votes and draft:counts_votes() then
-    require("roost.pacemaker.quorum.recount").after_events(draft, happening)
-  end
-  return draft:finish(), draft.warnings
+function events.apply(...)
+  return require("roost.pacemaker.events.apply")(...)
 end
 
 return events

@@ -38,7 +38,9 @@ local function options_of(rules)
   end)
   if rules.tie_breaker then
     local decider = count.decider(rules.tie_breaker, rules.voters)
-    table.insert(found, ("auto_tie_breaker for %s"):format(decider and decider.name or "no node"))
+    if decider then
+      table.insert(found, "auto_tie_breaker for " .. decider.name)
+    end
   end
   return found
 end

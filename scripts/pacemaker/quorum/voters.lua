@@ -85,8 +85,9 @@ local function match(all, corosync, stated)
   end
   for position, entry in ipairs(corosync.nodes) do
     local voter = named_by(entry, by_name, by_id)
-    if not voter and stated[entry.name or entry.address] then
-      voter = { name = entry.name or entry.address, id = position } -- it has yet to join for the first time
+    local name = entry.name or entry.address
+    if not voter and name and stated[name] then
+      voter = { name = name, id = position, votes = 1, is_listed = true } -- it has yet to join for the first time
       table.insert(all, voter)
     end
     if not voter then

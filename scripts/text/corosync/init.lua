@@ -2,6 +2,7 @@
 local element = require("roost.text.element")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
+local in_file = require("roost.description.check").in_file
 local input = require("roost.input")
 local lines = require("roost.text.lines")
 local settings = require("roost.text.corosync.settings")
@@ -53,13 +54,9 @@ function corosync.parse(text, name)
   expect.type(text, "string", "the text for corosync.parse")
   expect.type(name, "string|nil", "the name for corosync.parse")
   name = name or "corosync.conf"
-  local ok, result = pcall(parse, text, name)
-  if ok then
-    return result
-  elseif fault.is(result) then
-    result.file = name
-  end
-  error(result, 0)
+  return in_file(name, function()
+    return parse(text, name)
+  end, nil)
 end
 
 --- The same, from a file. "-" is standard input.

@@ -15,6 +15,7 @@ local settings = {}
 ---@field file string
 ---@field line integer  of the section `quorum`
 ---@field is_summary? boolean  it is what pcs shows, which leaves out what pcs decides by itself
+---@field has_settings boolean  the section `quorum` says anything
 ---@field nodes roost.CorosyncNode[]
 ---@field expected_votes? integer
 ---@field votes? integer  of each node, if there is no list of nodes
@@ -157,9 +158,11 @@ function settings.read(file, quorum, nodelist)
   quorum = quorum or settings.section("quorum", 1)
   choice(quorum, "provider", { "corosync_votequorum" })
   local device = settings.part(quorum, "device")
+  ---@type any
   local corosync = {
     file = file,
     line = quorum.line,
+    has_settings = device ~= nil or next(quorum.values) ~= nil,
     nodes = list.map(nodelist or list.NONE, node_of),
     expected_votes = number(quorum, "expected_votes"),
     votes = number(quorum, "votes"),
