@@ -52,7 +52,7 @@ local function role_name(draft, id, role)
       fault.raise("usage", ("%s is not promotable"):format(id))
     end
   end
-  return values.OLD_ROLES[name] or name
+  return values.OLD_ROLES[name] or "Started"
 end
 
 ---@param text string

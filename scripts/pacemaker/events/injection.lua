@@ -34,12 +34,12 @@ local ACTIONS = {
 ---@return roost.Injected
 ---@return string node
 local function parse(spec)
-  local key, interval, unit, node, result = spec:match("^([^@]+)_(%d+)([^_@]*)@([^=]+)=(%d+)$")
+  local key, digits, unit, node, code = spec:match("^([^@]+)_(%d+)([^_@]*)@([^=]+)=(%d+)$")
   local id, action = (key or ""):match("^(.+)_(migrate_%l+)$")
   if not (action == "migrate_to" or action == "migrate_from") then
     id, action = (key or ""):match("^(.+)_([^_]+)$")
   end
-  interval, result = values.integer(interval), values.integer(result)
+  local interval, result = values.integer(digits), values.integer(code)
   if not (id and interval and result) then
     local message = '"%s" is not RESOURCE_ACTION_MILLISECONDS@NODE=RESULT, such as db_monitor_10000@n1=7'
     fault.raise("usage", message:format(spec))
@@ -188,7 +188,7 @@ local function record(draft, node, candidates, operation)
   local primitive = active or candidates[1]
   if operation.unit ~= "" then
     operation.interval = values.timespan(operation.interval .. operation.unit)
-      or fault.raise("usage", ('"%s" is no unit of an interval'):format(operation.unit))
+      or error(fault.new("usage", ('"%s" is no unit of an interval'):format(operation.unit)))
   end
   check_action(plan, primitive, operation)
   check_result(operation.result)

@@ -148,7 +148,7 @@ function slips.attribute(draft, name, value)
   local counted = name:match("^fail%-count%-([^#]+)") or name:match("^last%-failure%-([^#]+)")
   if counted then
     plan:resource(counted)
-    return check_value(name, value, KINDS.count.accepts(value) and KINDS.count or KINDS.score)
+    return check_value(name, value, KINDS.score)
   end
 
   local read = attributes_read(assert(tree.child(draft.root, "configuration")))
