@@ -59,7 +59,8 @@ end
 ---@param b roost.Standing
 ---@return number
 local function compare_running(plan, a, b)
-  local parent, on = a.instance.parent, plan.switches
+  local parent = a.instance.parent --[[@as roost.pacemaker.Resource]]
+  local on = plan.switches
   local counts = parent.placement.counts or list.NONE
   local is_allowed = parent.row:get(a.node)
   local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node)) or prefer(is_allowed, parent.row:get(b.node))
