@@ -233,12 +233,41 @@ local function in_question(after, need)
   end)
 end
 
+--- Whether a service is down for want of any node, or of quorum. No edit to the resources can help then.
+---@param after roost.Result
+---@param service string?
+---@return boolean
+local function lacks_a_cluster(after, service)
+  local plan = after.plan --[[@as roost.pacemaker.Plan]]
+  local policy = plan.config.options.quorum_policy
+  local has_a_node = list.any(plan.nodes, function(node)
+    return not after.nodes[node].absent
+  end)
+  local needs_quorum = list.any(after.resources, function(fate)
+    local primitive = fate.resource --[[@as roost.pacemaker.Resource]]
+    return fate.service == service and not fate.after[1] and primitive.definition.requires ~= "nothing"
+  end)
+  return not has_a_node or (after.quorum == false and needs_quorum and (policy == "stop" or policy == "suicide"))
+end
+
+--- The cluster nodes that are down before the failure.
+---@param before roost.Result
+---@return roost.Wish[]
+local function reinforcements(before)
+  return list.map(before.plan.nodes, function(node)
+    local fate = before.nodes[node]
+    return fate.state == "offline" and not fate.kind and { "start", node }
+  end)
+end
+
 ---@type roost.Repairer
 return function(before, after, need)
   local plan = after.plan --[[@as roost.pacemaker.Plan]]
   local wishes
   if need.claim == "single" and need.is_split then
     wishes = safeguards(plan)
+  elseif lacks_a_cluster(after, need.service) then
+    wishes = reinforcements(before)
   else
     local resources = in_question(after, need)
     wishes = list.join(missing_monitors(before, need.service), obstacles(before, after, resources))

@@ -306,6 +306,7 @@ describe("after", function()
     local options = { policies = { { name = "restless", filter = flee } } }
     local result = is("untested: no failure", site({ DB }), { runs = "db" }, options)
     assert.matches("does not come to rest", result.reason)
+    assert.is_false(sweep.run(site({ DB }), options).passed)
   end)
 end)
 
@@ -433,6 +434,11 @@ describe("a repair", function()
       nodes = { { name = "n1", capacity = { cpu = 4 } }, { name = "n2", capacity = { cpu = 3 } } },
     })
     assert.same({ "give n2 the capacity cpu=4" }, repairs_of(is("broken: n1", full, ONE)))
+  end)
+
+  it("brings a node back if quorum is lost without it", function()
+    local short = site({ DB }, { nodes = { "n1", "n2", { name = "n3", state = "offline" } } })
+    assert.same({ "bring n3 back" }, repairs_of(is("broken: n1", short, ONE)))
   end)
 
   it("never turns off quorum or fencing, though that would work", function()

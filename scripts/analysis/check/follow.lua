@@ -127,7 +127,7 @@ function follow.start(cluster, options)
     start.assumptions = blind_spots.assumptions(plan)
   end
   start.refusal = refusal(plan)
-  start = tree.with(start, run_from(start, start.first, {}, {}))
+  start = tree.with(run_from(start, start.first, {}, {}), start) -- in this order, a `settled` that is false stays
   start.names = list.map(services.of(start.result), function(service)
     return service.name
   end)

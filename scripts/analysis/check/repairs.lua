@@ -9,8 +9,8 @@ local verdicts = require("roost.analysis.check.verdicts")
 
 local MOST_CHANGES, MOST_REPAIRS = 3, 3
 
---- A search may plan so many primitives for its first looks, but tries at least the fewest sets of changes.
-local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 6000, 12, 30
+--- The sets of changes that are tried are the effort, divided by the cluster's size and by the transitions to its rest.
+local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 
 ---@class roost.RepairSearch
 ---@field cluster roost.Cluster
@@ -198,6 +198,7 @@ return function(cluster, options, broken, breach, held)
   if not result.plan.profile:find("repairs") then
     return {}, ('the profile %s has no part "repairs" to offer any'):format(result.plan.profile.name)
   end
+  local size = (#result.resources + #result.plan.nodes) * #claiming.start.results
   local search = {
     cluster = cluster,
     options = options,
@@ -205,7 +206,7 @@ return function(cluster, options, broken, breach, held)
     wanted = list.join({ claiming.expectation }, held),
     suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
     tries = 0,
-    most_tries = math.max(FEWEST_TRIES, EFFORT // (#result.resources + #result.plan.nodes)),
+    most_tries = math.max(FEWEST_TRIES, EFFORT // size),
     whole_checks_left = MOST_WHOLE_CHECKS,
   }
   local found, is_complete = search_from(search, { changes = {}, case = broken.case, breach = breach })
