@@ -47,8 +47,10 @@ local function words_of_option(option, given)
   local name, words = "--" .. option.name, {}
   if given == true then
     return { name }
+  elseif not option.repeatable then
+    return { name, given }
   end
-  for _, value in ipairs(option.repeatable and given or { given }) do
+  for _, value in ipairs(given) do
     list.append(words, { name, value })
   end
   return words
@@ -57,7 +59,7 @@ end
 ---@param name string  of the verb
 ---@param arguments roost.Arguments  of this run
 ---@param events roost.Event[]
----@param path string
+---@param path? string  none with --live
 ---@return string?  nothing if an event has no option
 return function(name, arguments, events, path)
   local options = options_of(require("roost.cli").verb(name), arguments.chosen)
@@ -74,8 +76,9 @@ return function(name, arguments, events, path)
     end
     list.append(words, spelled)
   end
-  if not arguments.live then
-    list.append(words, path:find("^%-.") and { "--", path } or { path })
+  if path and path:find("^%-.") then
+    table.insert(words, "--")
   end
+  list.append(words, { path })
   return shell.line(words)
 end

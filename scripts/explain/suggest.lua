@@ -207,6 +207,15 @@ local function cost_of(changes)
   return cost
 end
 
+--- Sorts lists of changes, in place.
+---@param alternatives roost.Remedy[][]
+---@return roost.Remedy[][]
+function suggest.mildest_first(alternatives)
+  return list.sort(alternatives, function(a, b)
+    return cost_of(a) - cost_of(b)
+  end)
+end
+
 --- A few alternatives, the mildest first. Each is a list of changes that together meet the goal, and need each other.
 ---@param result roost.Result
 ---@param goal roost.Goal
@@ -222,10 +231,7 @@ function suggest.changes(result, goal)
   if series then
     found[#found + 1] = series
   end
-  list.sort(found, function(a, b)
-    return cost_of(a) - cost_of(b)
-  end)
-  return table.move(found, 1, MOST_SUGGESTIONS, 1, {})
+  return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {})
 end
 
 return suggest

@@ -52,13 +52,21 @@ local function repair_lines(repair, heading)
   return lines
 end
 
+---@param lines string[]
+---@return string[]
+local function indented(lines)
+  return list.map(lines, function(line)
+    return "  " .. line
+  end)
+end
+
 --- All that there is to say of an expectation that does not hold.
 ---@param result roost.Checked
 ---@return string[]
 local function details(result)
   local lines, example = { finding(result) }, result.counterexample --[[@as { commands: string[] }?]]
-  for _, command in ipairs(example and example.commands or list.NONE) do
-    table.insert(lines, "  " .. command)
+  if example then
+    list.append(lines, indented(example.commands))
   end
   for i, repair in ipairs(result.repairs) do
     list.append(lines, repair_lines(repair, i == 1 and "Repair" or "Or"))
@@ -114,8 +122,8 @@ function check.text(answer)
     end
     for _, result in ipairs(results_of(answer, position)) do
       table.insert(lines, headline(result))
-      for _, line in ipairs(result.holds and list.NONE or details(result)) do
-        table.insert(lines, "  " .. line)
+      if not result.holds then
+        list.append(lines, indented(details(result)))
       end
     end
     list.append(lines, file.assumptions)

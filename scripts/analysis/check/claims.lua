@@ -1,7 +1,7 @@
 --- What each kind of expectation asks of a cluster that has come to rest.
 local expectations = require("roost.analysis.check.expectations")
-local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
+local is_promotable = require("roost.analysis.check.subjects").is_promotable
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 local survival = require("roost.analysis.check.survival")
@@ -17,103 +17,6 @@ local claims = {}
 ---@field sides roost.ClusterSide[]  where it shows
 ---@field service? string  the one to look at
 ---@field verb? "actions"|"sweep"  that shows it, if "place" does not
-
---- A subject, with the services that it stands for in one cluster.
----@class roost.KnownSubject: roost.Subject
----@field services string[]
-
---- An expectation of one cluster.
----@class roost.Claiming
----@field expectation roost.Expectation
----@field start roost.Start
----@field subjects roost.KnownSubject[]
----@field services string[]  of all the subjects
-
--- Names
-
----@param start roost.Start
----@param id string
----@return string[]
-local function services_named(start, id)
-  local result = start.result
-  local plan, found = result.plan, {}
-  if not plan:find(id) and plan.tags[id] then
-    for _, member in ipairs(plan.tags[id]) do
-      list.append(found, services_named(start, member))
-    end
-    return found
-  end
-  local primitives = plan:primitives(plan:resource(id))
-  local namesakes = list.filter(primitives, function(primitive) -- a member of a cloned group is not the whole clone
-    return primitive.name == id
-  end)
-  return list.map(namesakes[1] and namesakes or primitives, function(primitive)
-    return result.fates[primitive].service
-  end)
-end
-
----@param service roost.Service
----@return boolean
-local function is_promotable(service)
-  return list.any(service.fates, function(fate)
-    return fate.promoted_max or fate.role == "Promoted" or fate.role == "Unpromoted"
-  end)
-end
-
---- Of a promotable bundle, only what is inside can be promoted.
----@param start roost.Start
----@param names string[]
----@return string[]
-local function promotable_among(start, names)
-  return list.filter(names, function(name)
-    return is_promotable(start.services[name])
-  end)
-end
-
----@param start roost.Start
----@param claim roost.Claim
----@param subject roost.Subject
----@return roost.KnownSubject
-local function known_subject(start, claim, subject)
-  local names = list.distinct(services_named(start, subject.id))
-  if not names[1] then
-    fault.raise("usage", ('"%s" stands for no service'):format(subject.id))
-  end
-  local promotable, is_promoted = promotable_among(start, names), subject.promoted
-  if claim == "promoted" or (claim == "single" and promotable[1]) then
-    is_promoted = true
-  end
-  if is_promoted and promotable[1] and not start.result.plan.tags[subject.id] then
-    names = promotable
-  end
-  return { id = subject.id, path = subject.path, promoted = is_promoted, services = names }
-end
-
---- Finds the names of an expectation in a cluster. One that is not there is an error.
----@param expectation roost.Expectation
----@param start roost.Start
----@return roost.Claiming
-function claims.of(expectation, start)
-  local claiming = { expectation = expectation, start = start, subjects = {}, services = {} }
-  local plan = start.result.plan
-  for i, subject in ipairs(expectation.subjects) do
-    claiming.subjects[i] = expectations.blaming(expectation, subject.path, plan.cluster, function()
-      return known_subject(start, expectation.claim, subject)
-    end)
-    list.append(claiming.services, claiming.subjects[i].services)
-  end
-  if not expectation.subjects[1] then
-    claiming.services = list.filter(start.names, function(name)
-      return survival.is_wanted(start, name)
-    end)
-  end
-  if expectation.within_ms then
-    expectations.blaming(expectation, expectation.path .. ".within", plan.cluster, function()
-      return plan.profile:part("actions")
-    end)
-  end
-  return claiming
-end
 
 -- Where things run
 
@@ -146,7 +49,8 @@ local function nodes_of(side, name, promoted, doubtful)
       local node = run.result.nodes[copy.node].host or copy.node
       local is_here = not (run.dead[node.name] or (side.beyond and side.beyond[node.name]))
       local is_sure = services.works(fate) and not copy.unknown
-      if is_here and (is_sure or doubtful) and (copy.role == "Promoted" or not promoted) then
+      local has_role = copy.role == "Promoted" or not promoted
+      if is_here and has_role and (is_sure or doubtful) then
         table.insert(found, node)
       end
     end
@@ -215,7 +119,10 @@ function on_each_side.together(claiming, side)
   local narrowest = list.sort(running, function(a, b)
     return #a.nodes - #b.nodes
   end)[1]
-  for _, node in ipairs(narrowest and narrowest.nodes or list.NONE) do
+  if not narrowest then
+    return idle_subject(claiming, side)
+  end
+  for _, node in ipairs(narrowest.nodes) do
     for _, member in ipairs(members) do
       if not list.find(member.nodes, node) then
         local where = member.nodes[1] and "on " .. words.names(member.nodes) or "nowhere"
@@ -224,7 +131,6 @@ function on_each_side.together(claiming, side)
       end
     end
   end
-  return idle_subject(claiming, side)
 end
 
 function on_each_side.holds(claiming, side)

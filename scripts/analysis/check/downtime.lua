@@ -2,7 +2,7 @@
 
 --- Each instance of a unique clone is down for itself, and so has a sum of its own.
 ---@class roost.Downtime
----@field service string
+---@field service? string
 ---@field name string  of the service or the instance
 ---@field promoted boolean
 ---@field bound_ms integer

@@ -99,7 +99,7 @@ end
 
 --- The cluster at rest before any failure.
 ---@param cluster roost.Cluster
----@param options roost.SweepOptions
+---@param options roost.PlanOptions
 ---@return roost.Start
 function follow.start(cluster, options)
   local plan_options = {}
@@ -127,7 +127,8 @@ function follow.start(cluster, options)
     start.assumptions = blind_spots.assumptions(plan)
   end
   start.refusal = refusal(plan)
-  start = tree.with(run_from(start, start.first, {}, {}), start) -- in this order, a `settled` that is false stays
+  -- In this order, a `settled` that is false stays.
+  start = tree.with(run_from(start, start.first, {}, {}), start) --[[@as roost.Start]]
   start.names = list.map(services.of(start.result), function(service)
     return service.name
   end)

@@ -43,7 +43,7 @@ local check = {}
 ---@field repairs? roost.Repair[]
 ---@field no_repair? string  why there is none
 
----@class roost.Check
+---@class roost.CheckReport
 ---@field release string
 ---@field assumptions string[]
 ---@field warnings (roost.Fault|string)[]
@@ -153,7 +153,7 @@ end
 ---@param cluster roost.Cluster
 ---@param expected table[]  as they stand in a file, or what `check.read` gives
 ---@param options? roost.CheckOptions
----@return roost.Check
+---@return roost.CheckReport
 function check.run(cluster, expected, options)
   if not Cluster.is(cluster) then
     expect.refuse("the first argument of check.run", "a cluster", cluster)

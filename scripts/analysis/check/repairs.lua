@@ -4,6 +4,7 @@ local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
+local suggest = require("roost.explain.suggest")
 local tree = require("roost.tree")
 local verdicts = require("roost.analysis.check.verdicts")
 
@@ -123,16 +124,6 @@ local function offered(attempt)
   return found
 end
 
----@param changes roost.Remedy[]
----@return integer
-local function cost_of(changes)
-  local cost = 0
-  for _, change in ipairs(changes) do
-    cost = cost + change.cost
-  end
-  return cost
-end
-
 --- Each way to add one change to one of some attempts, the mildest first.
 ---@param attempts roost.Attempt[]
 ---@return roost.Remedy[][]
@@ -152,9 +143,7 @@ local function extended(attempts)
       end
     end
   end
-  return list.sort(sets, function(a, b)
-    return cost_of(a) - cost_of(b)
-  end)
+  return suggest.mildest_first(sets)
 end
 
 --- All the sets of one change, then those of two, and so on.

@@ -4,6 +4,7 @@ local engine = require("roost.analysis.check.engine")
 local expectations = require("roost.analysis.check.expectations")
 local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
+local subjects = require("roost.analysis.check.subjects")
 
 local verdicts = {}
 
@@ -37,7 +38,7 @@ end
 ---@param start roost.Start
 ---@return roost.Case
 function verdicts.case(expectation, start)
-  local claiming = claims.of(expectation, start)
+  local claiming = subjects.claiming(expectation, start)
   local case = { claiming = claiming, scenarios = { scenarios.NONE } }
   local parts = parts_of(expectation.after)
   for _, key in ipairs(list.sorted_keys(parts)) do

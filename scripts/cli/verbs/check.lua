@@ -16,7 +16,7 @@ local tree = require("roost.tree")
 --- A counterexample with the commands that show it.
 ---@param counterexample roost.Counterexample
 ---@param arguments roost.Arguments
----@param path string
+---@param path? string
 ---@return table
 local function with_commands(counterexample, arguments, path)
   local commands = list.map(counterexample.replays, function(replay)
@@ -32,24 +32,24 @@ local function run(arguments)
   local check = require("roost.analysis.check")
   table.insert(arguments.inputs, arguments.expectations)
   local expectations = check.read(arguments.expectations, { trust = arguments.trust })
-  local options = tree.with(planning.options(arguments), { map = jobs.mapper(arguments.jobs) })
+  local options = planning.options(arguments) --[[@as roost.CheckOptions]]
+  options.map = jobs.mapper(arguments.jobs)
   options.progress = jobs.progress("changes tried for a repair")
   options.repairs = not arguments["no-repairs"]
 
   local answer = { holds = true, files = {}, results = {} }
-  for _, path in ipairs(arguments.file or { "" }) do
-    local cluster = planning.cluster(arguments, arguments.file and path)
+  local paths = arguments.file or list.NONE
+  for i = 1, math.max(#paths, 1) do -- with --live there is no path
+    local path = paths[i]
+    local cluster = planning.cluster(arguments, path)
     local checked = check.run(cluster, expectations, options)
     output.say("warning", checked.warnings)
-    table.insert(
-      answer.files,
-      {
-        file = cluster.name,
-        release = checked.release,
-        assumptions = checked.assumptions,
-        unverified = checked.unverified,
-      }
-    )
+    table.insert(answer.files, {
+      file = cluster.name,
+      release = checked.release,
+      assumptions = checked.assumptions,
+      unverified = checked.unverified,
+    })
     for _, result in ipairs(checked.results) do
       local shown = result.counterexample and with_commands(result.counterexample, arguments, path)
       table.insert(answer.results, tree.with(result, { file = cluster.name, counterexample = shown }))
