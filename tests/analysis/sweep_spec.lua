@@ -36,6 +36,7 @@ end
 
 local function passes(cluster, options)
   assert.same({}, (losses(cluster, options)))
+  assert.is_true(sweep.run(cluster, options).passed)
 end
 
 local DB = { id = "db", running = "n1", monitor = 10 }
@@ -113,6 +114,12 @@ describe("a sweep", function()
     assert.same({ "web", 2, 1 }, { loss.resource, loss.before, loss.after })
   end)
 
+  it("minds a unique instance that is lost with its node", function()
+    local shard = { id = "shard", unique = true, instances = 2, per_node = 1, running = { "n1", "n2" } }
+    assert.same({ "n1: shard stopped", "n2: shard stopped" }, (losses(site({ shard }, { nodes = { "n1", "n2" } }))))
+    passes(site({ shard }))
+  end)
+
   it("recovers a guest, and what runs in it", function()
     local guest = site({ { id = "vm", guest = "g1", running = "n1" }, { id = "db", running = "g1" } }, {
       constraints = { { ban = "db", rule = "#uname ne g1" } },
@@ -165,6 +172,170 @@ describe("a sweep", function()
     assert.equal(6, #result.failures)
     local first, second = table.unpack(result.findings)
     assert.same({ "n1 + n2", "n1 + n3", "n2 + n3" }, { first[1].name, first[2].name, second[1].name })
+  end)
+end)
+
+describe("before any failure, a sweep", function()
+  local function names(found)
+    local lines = {}
+    for i, loss in ipairs(found) do
+      lines[i] = loss.resource .. " " .. loss.state
+    end
+    return lines
+  end
+  local NOWHERE = { constraints = { { ban = "db", rule = "defined #uname" } } }
+  local WEB = { id = "web", running = "n2" }
+
+  it("counts what a pending change stops as lost", function()
+    local answer = sweep.run(site({ DB, WEB }, NOWHERE))
+    assert.same({ "db stopped" }, names(answer.stopped))
+    assert.is_false(answer.passed)
+  end)
+
+  it("counts what the given events stop, also before a then", function()
+    local pinned = site({ DB, WEB }, { constraints = { { ban = "db", rule = "#uname ne n1" } } })
+    assert.same({ "db stopped" }, names(sweep.run(pinned, { events = { { standby = "n1" }, "then" } }).stopped))
+  end)
+
+  it("counts a pending demotion, unless the target role asks for it", function()
+    local db = { id = "db", promotable = true, promoted = "n1", running = { "n2", "n3" } }
+    assert.same({ "db unpromoted" }, names(sweep.run(site({ db })).stopped))
+    db.target_role = "Unpromoted"
+    passes(site({ db }))
+  end)
+
+  it("lets an anonymous instance go with a node in standby, but not with a ban", function()
+    local web = site({ { id = "web", instances = 3, running = { "n1", "n2", "n3" } } })
+    passes(web, { events = { { standby = "n1" } } })
+    assert.same({ "web stopped" }, names(sweep.run(web, { events = { { ban = "web", node = "n1" } } }).stopped))
+  end)
+
+  it("cannot test what should run and does not, and says why", function()
+    local answer = sweep.run(site({ "db", WEB }, NOWHERE))
+    assert.same({ "db stopped" }, names(answer.untested))
+    assert.matches("banned", answer.untested[1].reason)
+    assert.is_false(answer.passed)
+  end)
+
+  it("cannot test what waits for a ticket, until that is granted", function()
+    local geo = site({ "db", WEB }, { constraints = { { ticket = "T", resource = "db" } } })
+    assert.same({ "db stopped" }, names(sweep.run(geo).untested))
+    passes(geo, { events = { { ticket_grant = "T" } } })
+  end)
+
+  it("cannot test a clone that is never promoted, nor a unique instance without a node", function()
+    local db = { id = "db", promotable = true, running = { "n1", "n2", "n3" } }
+    local shard = { id = "shard", unique = true, instances = 4, per_node = 1 }
+    assert.same({ "db unpromoted", "shard stopped" }, names(sweep.run(site({ db, shard })).untested))
+  end)
+
+  it("leaves out what is disabled on purpose", function()
+    passes(site({ DB, WEB }), { events = { { disable = "db" } } })
+  end)
+
+  it("does not pass a cluster where nothing runs, or only a fence device", function()
+    assert.is_false(sweep.run(site({})).passed)
+    assert.is_false(sweep.run(site({ { id = "fence", agent = "stonith:fence_x" } })).passed)
+  end)
+
+  it("does not pass what runs on an unseen node", function()
+    local unseen = roost.cluster({ nodes = { { name = "n1", state = "unseen" }, "n2", "n3" }, resources = { DB, WEB } })
+    local answer = sweep.run(unseen, { profile = require("roost.simple") })
+    assert.same({ "db unknown" }, names(answer.untested))
+  end)
+
+  it("does not pass a cluster that never settles", function()
+    local restless = { id = "db", running = "n1", stickiness = -1 }
+    local answer = sweep.run(site({ restless }))
+    assert.same({ false, false }, { answer.settled, answer.passed })
+  end)
+
+  it("does not pass a cluster whose actions wait for each other", function()
+    local loop = { constraints = { { order = "a", before = "b" }, { order = "b", before = "a" } } }
+    assert.matches("wait for each other", sweep.run(site({ "a", "b", WEB }, loop)).stalls[1])
+  end)
+end)
+
+describe("a sweep of a configuration without a status", function()
+  local function with_rule(score, nodes)
+    local constraints = { { id = "not-dmz", location = "db", rule = "zone eq dmz", score = score } }
+    table.insert(constraints, { colocate = "web", with = "db" })
+    return site({ "db", "web", "mail" }, { nodes = nodes, constraints = constraints })
+  end
+
+  it("cannot test what hangs on an attribute that no node has, nor its dependents", function()
+    local untested = sweep.run(with_rule("-INFINITY")).untested
+    assert.equal(2, #untested)
+    assert.matches("not%-dmz reads the node attribute zone", untested[1].reason)
+    assert.matches("depends on db", untested[2].reason)
+  end)
+
+  it("passes once the attribute is shown, or if the rule is a mere preference", function()
+    passes(with_rule("-INFINITY", { { name = "n1", zone = "lan" }, "n2", "n3" }))
+    passes(with_rule("-INFINITY"), { events = { { attribute = "zone", node = "n1", value = "lan" } } })
+    passes(with_rule(100))
+  end)
+
+  it("says that it takes agents to do their jobs", function()
+    local answer = sweep.run(site({ { id = "db", promotable = true } }))
+    assert.is_true(answer.passed)
+    assert.matches("promotion score is set for db", answer.assumptions[1])
+  end)
+
+  it("assumes no score where the input gives some", function()
+    local db = { id = "db", promotable = true, promotion = { n1 = 10 } }
+    assert.same({ "n1: db unpromoted" }, (losses(site({ db }))))
+  end)
+end)
+
+describe("a failure that goes unnoticed", function()
+  local BLIND = { id = "db", running = "n1", monitor = false }
+
+  it("is a loss under any profile", function()
+    finds({ "db on n1: db failed" }, "no monitor", site({ BLIND }))
+    local plain = roost.cluster({ nodes = { "n1", "n2" }, resources = { BLIND } })
+    finds({ "db on n1: db failed" }, "no monitor", plain, { profile = require("roost.simple") })
+  end)
+
+  it("may be ignored by the defaults of all operations", function()
+    local ignoring = site({ { id = "db", running = "n1" } }, { operation_defaults = { on_fail = "ignore" } })
+    finds({ "db on n1: db failed" }, "on%-fail=ignore", ignoring)
+  end)
+
+  it("takes along what runs on a remote node", function()
+    local resources = { { remote = "r1", running = "n1", monitor = false }, { id = "db", running = "r1" } }
+    assert.same({ "r1: db failed", "r1: r1 failed" }, (losses(site(resources), { only = "nodes" })))
+  end)
+
+  it("is not that of a machine whose guest's connection is watched", function()
+    passes(site({ { id = "vm", guest = "g1", running = "n1", monitor = false } }))
+  end)
+
+  it("is the same after a conversion in either direction", function()
+    local templates = { { template = "t", monitor = false }, { id = "mail", uses = "t", running = "n3" } }
+    local cib = clusters.cib(described({ BLIND, { id = "web", running = "n2" }, table.unpack(templates) }))
+    local lua = command.output({ "convert", "--to", "lua", files.write("blind.xml", cib) })
+    for _, text in ipairs({ cib, lua }) do
+      assert.same({ "db on n1: db failed", "mail on n3: mail failed" }, (losses(roost.parse(text, "converted"))))
+    end
+  end)
+end)
+
+describe("a sweep that does not pass", function()
+  local path = clusters.file(described({ "db", "web" }, { constraints = { { ban = "db", rule = "defined #uname" } } }))
+
+  it("exits with 1, though no failure loses anything", function()
+    local run = command.run({ "sweep", path })
+    assert.equal(1, run.status)
+    assert.matches("^Could not be tested:\n  db: stopped: .*\n1 service could not be tested", run.out)
+    assert.not_matches("Nothing is lost", run.out)
+  end)
+
+  it("is no pass in a diff or on the page either", function()
+    local run = command.run({ "diff", "--sweep", path, path })
+    assert.equal(1, run.status)
+    assert.matches("Could not be tested: db", run.out)
+    assert.matches('"passed":false', command.run({ "report", path }).out)
   end)
 end)
 
