@@ -8,6 +8,7 @@ local services = {}
 ---@field instances roost.Instance[]  those that work afterwards
 ---@field running integer  their number
 ---@field promoted integer
+---@field active integer  how many have a node, whether they work or have failed
 
 --- One that runs, as far as a later result is measured by it.
 ---@class roost.Instance
@@ -72,6 +73,9 @@ local function add(result, service, fate)
   if not fate.surplus then
     service.wanted = service.wanted + 1
   end
+  if fate.node then
+    service.active = service.active + 1
+  end
   if services.works(fate) then
     table.insert(service.instances, instance_of(result, fate, assert(fate.node), fate.role))
     service.running = service.running + 1
@@ -90,7 +94,7 @@ function services.of(result)
     local name = fate.service
     if name then
       if not named[name] then
-        named[name] = { name = name, fates = {}, wanted = 0, instances = {}, running = 0, promoted = 0 }
+        named[name] = { name = name, fates = {}, wanted = 0, active = 0, instances = {}, running = 0, promoted = 0 }
         all[#all + 1] = named[name]
       end
       add(result, named[name], fate)

@@ -194,7 +194,19 @@ local function all_work(names, works)
   return names[1] ~= nil
 end
 
---- Why a node cannot be fenced by the nodes that are sound now. Nothing if it can.
+--- Only a sound node fences another, except where the loss of quorum has all nodes fence each other and themselves.
+---@param plan roost.pacemaker.Plan
+---@param user roost.pacemaker.Node
+---@param target roost.pacemaker.Node
+---@return boolean
+local function can_act(plan, user, target)
+  if plan.status.quorum_policy == "suicide" and not plan.status.has_quorum then
+    return user.status.online
+  end
+  return user ~= target and nodes.is_sound(user)
+end
+
+--- Why a node cannot be fenced now. Nothing if it can.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node  no guest
 ---@return roost.Unfenceable?
@@ -202,7 +214,7 @@ function fencers.obstacle(plan, node)
   local covering, works = fencers.covering(plan, node), {}
   for _, device in ipairs(covering) do
     for _, user in ipairs(fencers.users(plan, device.resource)) do
-      if user ~= node and nodes.is_sound(user) then
+      if can_act(plan, user, node) then
         works[device.name] = true
       end
     end

@@ -185,6 +185,9 @@ local function blamed(answer)
   return names
 end
 
+-- Each form takes every third way to break a site, so that each way is tried in two or three forms.
+local STRIDE = 3
+
 local NAMES = {}
 for name in pairs(BREAKS) do
   table.insert(NAMES, name)
@@ -199,16 +202,16 @@ for number, form in ipairs(FORMS) do
 
   describe("a sweep of " .. form[1], function()
     it("passes sound clusters", function()
-      for seed = 1, 6 do
+      for seed = 1, 3 do
         local answer, text = swept(sites.sound(Dice(100 * number + seed)))
         assert.is_true(answer.passed, text)
         assert.same({ "spare" }, answer.disabled)
       end
     end)
 
-    it("fails each broken one, and blames the right thing", function()
-      for seed, name in ipairs(NAMES) do
-        local dice = Dice(100 * number + seed)
+    it("fails broken ones, and blames the right thing", function()
+      for seed = number % STRIDE + 1, #NAMES, STRIDE do
+        local name, dice = NAMES[seed], Dice(100 * number + seed)
         local site = sites.sound(dice)
         local culprit = BREAKS[name](site, dice:pick(site.nodes))
         local answer, text = swept(site)

@@ -231,6 +231,15 @@ describe("before any failure, a sweep", function()
 
   it("leaves out what is disabled on purpose", function()
     passes(site({ DB, WEB }), { events = { { disable = "db" } } })
+    passes(site({ { id = "vm", guest = "g1", target_role = "Stopped" }, WEB }))
+  end)
+
+  it("still tests what is left where it is, though it is disabled or has failed", function()
+    local disabled = { id = "db", running = "n1", target_role = "Stopped", managed = false }
+    assert.same({ "n1: db stopped" }, (losses(site({ disabled, WEB }), { only = "nodes" })))
+    local failed = { id = "db", failed = "n1", operations = { { "monitor", interval = 10, on_fail = "block" } } }
+    assert.same({ "db failed" }, names(sweep.run(site({ failed })).stopped))
+    assert.same({ "n1: db stopped" }, (losses(site({ failed, WEB }), { only = "nodes" })))
   end)
 
   it("does not pass a cluster where nothing runs, or only a fence device", function()
@@ -246,7 +255,7 @@ describe("before any failure, a sweep", function()
 
   it("does not pass a cluster that never settles", function()
     local restless = { id = "db", running = "n1", stickiness = -1 }
-    local answer = sweep.run(site({ restless }))
+    local answer = sweep.run(site({ restless }), { release = "2.0.5" })
     assert.same({ false, false }, { answer.settled, answer.passed })
   end)
 
@@ -304,7 +313,7 @@ describe("a failure that goes unnoticed", function()
 
   it("takes along what runs on a remote node", function()
     local resources = { { remote = "r1", running = "n1", monitor = false }, { id = "db", running = "r1" } }
-    assert.same({ "r1: db failed", "r1: r1 failed" }, (losses(site(resources), { only = "nodes" })))
+    assert.same({ "r1: r1 failed", "r1: db failed" }, (losses(site(resources), { only = "nodes" })))
   end)
 
   it("is not that of a machine whose guest's connection is watched", function()

@@ -100,6 +100,13 @@ describe("a lost node is fenced", function()
   end)
 end)
 
+describe("nodes that are to fence themselves without quorum", function()
+  it("need no sound node for that", function()
+    local more = { quorum = false, options = { no_quorum_policy = "suicide" }, xml = { ["no-quorum-panic"] = "1" } }
+    assert.equal(3, #roost.cluster(site({ device("f") }, more)):plan():outcome().fenced)
+  end)
+end)
+
 describe("a node that no device covers", function()
   local path = clusters.file(site({ device("f", { pcmk_host_list = "n2" }) }))
 

@@ -149,6 +149,22 @@ local function loss_in(run, service, had)
   end
 end
 
+---@param start roost.Start
+---@param run roost.Run
+---@param name string
+---@return roost.Loss?
+local function loss_of(start, run, name)
+  local was, is = start.services[name], run.services[name]
+  if run == start then
+    return loss_in(run, is, start.given[name] or list.NONE)
+  elseif not is then -- only the status knew it, and has forgotten it
+    return nil
+  elseif was.running == 0 and was.active > 0 and is.active == 0 then -- what was left failed may still have served
+    return outage(run, is, was.active, lost_instance(run, is))
+  end
+  return loss_in(run, is, was.instances)
+end
+
 --- Why no failure can show whether a service survives: it hangs on what the input cannot show, or there is nothing of
 --- it to lose.
 ---@param start roost.Start
@@ -182,13 +198,15 @@ function survival.doubt(start, name)
   return start.doubts[name] or nil
 end
 
---- Whether a service is meant to run. One that is disabled on purpose is no service to test.
+--- Whether a service is meant to run. One that is disabled on purpose is no service to test, unless the cluster
+--- leaves it running all the same.
 ---@param start roost.Start
 ---@param name string
 ---@return boolean
 function survival.is_wanted(start, name)
   local service = start.services[name]
-  return service.wanted > 0 and not (service.fates[1].disabled or service.fates[1].needless)
+  local is_off = service.active == 0 and (service.fates[1].disabled or service.fates[1].needless)
+  return service.wanted > 0 and not is_off
 end
 
 --- The verdict on one service at the end of a run. The start is a run too: what it loses is what the pending changes
@@ -199,11 +217,7 @@ end
 ---@return "survives"|"lost"|"untested"
 ---@return roost.Loss?  unless it survives. It may have no reason yet: `survival.reason` finds that
 function survival.of(start, run, name)
-  local had = start.services[name].instances
-  if run == start then
-    had = start.given[name] or list.NONE
-  end
-  local loss = run.services[name] and loss_in(run, run.services[name], had)
+  local loss = loss_of(start, run, name)
   if loss then
     return "lost", loss
   end

@@ -222,10 +222,13 @@ function sweep.run(cluster, options)
   check_call(cluster, options)
   local start = follow.start(cluster, options)
   local answer = before_any_failure(start)
+  local wanted = list.filter(start.names, function(name)
+    return survival.is_wanted(start, name)
+  end)
   local every_service_survives = {
     scenarios = scenarios.of(start, after_of(options)),
     judge = function(endings, scenario)
-      return failure_of(start, answer.resources, scenario, endings[1][1].run)
+      return failure_of(start, wanted, scenario, endings[1][1].run)
     end,
   }
   answer.failures = engine.run(start, { every_service_survives }, options.map)[1]

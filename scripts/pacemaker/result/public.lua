@@ -17,6 +17,17 @@ local function service_of(primitive)
   end
 end
 
+--- A guest's connection is disabled with its machine.
+---@param primitive roost.pacemaker.Resource
+---@return boolean
+local function is_disabled(primitive)
+  local machine = primitive.definition.is_connection and primitive.container
+  if machine and machine.definition.target_role == roles.STOPPED then
+    return true
+  end
+  return primitive.definition.target_role == roles.STOPPED
+end
+
 ---@param fate roost.pacemaker.Fate
 local function fill_fate(fate)
   local primitive = fate.resource
@@ -28,12 +39,12 @@ local function fill_fate(fate)
   if primitive.orphan then
     fate.surplus = true
   end
-  local target_role, clone = primitive.definition.target_role, primitive.top.definition
-  if target_role == roles.STOPPED then
+  local clone = primitive.top.definition
+  if is_disabled(primitive) then
     fate.disabled = true
   end
   if clone.promotable then
-    fate.promoted_max = target_role == roles.UNPROMOTED and 0 or clone.promoted_max
+    fate.promoted_max = primitive.definition.target_role == roles.UNPROMOTED and 0 or clone.promoted_max
   end
   if primitive.definition.is_connection then
     fate.connects = primitive.container and "guest" or "remote"
