@@ -237,9 +237,10 @@ describe("before any failure, a sweep", function()
   it("still tests what is left where it is, though it is disabled or has failed", function()
     local disabled = { id = "db", running = "n1", target_role = "Stopped", managed = false }
     assert.same({ "n1: db stopped" }, (losses(site({ disabled, WEB }), { only = "nodes" })))
-    local failed = { id = "db", failed = "n1", operations = { { "monitor", interval = 10, on_fail = "block" } } }
-    assert.same({ "db failed" }, names(sweep.run(site({ failed })).stopped))
-    assert.same({ "n1: db stopped" }, (losses(site({ failed, WEB }), { only = "nodes" })))
+    local failed = { id = "db", failed = { node = "n1", action = "stop" } }
+    local frozen = site({ failed }, { options = { maintenance_mode = true } })
+    assert.same({ "db failed" }, names(sweep.run(frozen).stopped))
+    assert.same({ "n1: db stopped" }, (losses(frozen, { only = "nodes" })))
   end)
 
   it("does not pass a cluster where nothing runs, or only a fence device", function()

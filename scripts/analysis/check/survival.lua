@@ -198,15 +198,18 @@ function survival.doubt(start, name)
   return start.doubts[name] or nil
 end
 
---- Whether a service is meant to run. One that is disabled on purpose is no service to test, unless the cluster
---- leaves it running all the same.
+--- Whether a service is meant to run. One that is disabled on purpose is no service to test, unless it is
+--- unmanaged, and so runs on.
 ---@param start roost.Start
 ---@param name string
 ---@return boolean
 function survival.is_wanted(start, name)
   local service = start.services[name]
-  local is_off = service.active == 0 and (service.fates[1].disabled or service.fates[1].needless)
-  return service.wanted > 0 and not is_off
+  local fate = service.fates[1]
+  if service.wanted == 0 or fate.needless then
+    return false
+  end
+  return not fate.disabled or (fate.unmanaged == true and service.active > 0)
 end
 
 --- The verdict on one service at the end of a run. The start is a run too: what it loses is what the pending changes
