@@ -37,7 +37,7 @@ local BY_TYPE = {
   db2ethmon = interface_monitor("db2ethmon-"),
   attribute = function(given, id)
     return {
-      name = given.name or "opa-" .. id,
+      name = given.name or ("opa-" .. id),
       running = given.active_value or "1",
       stopped = given.inactive_value or "0",
     }
