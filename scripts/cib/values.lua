@@ -150,11 +150,11 @@ function values.hash(text)
   return sum
 end
 
---- Whether a shell or a support tool has put asterisks in place of a value.
+--- Whether a shell or a support tool has put its marker in place of a value.
 ---@param text string
 ---@return boolean
 function values.is_masked(text)
-  return text:find("^%*%*%*+$") ~= nil
+  return text:find("^%*%*%*+$") ~= nil or text == "*REMOVED BY SUPPORTCONFIG*"
 end
 
 return values
