@@ -123,7 +123,7 @@ size_t roost_row_print_size(const RoostSpace *space, const RoostTemplate *line) 
     size_t size =
         (size_t)space->count * (line->before.size + line->between.size + ROOST_SCORE_TEXT_MAX + line->after.size);
     for (int i = 0; i < space->count; i++)
-        size += space->names[i].size;
+        size += space->labels[i].size;
     return size;
 }
 
@@ -135,7 +135,7 @@ char *roost_row_print(char *out, const RoostRow *row, const RoostTemplate *line)
     for (int i = 0; i < row->space->count; i++) {
         if (row->scores[i] == ROOST_ABSENT)
             continue;
-        out = append(append(append(out, line->before), row->space->names[i]), line->between);
+        out = append(append(append(out, line->before), row->space->labels[i]), line->between);
         out = append(roost_score_print(out, row->scores[i]), line->after);
     }
     return out;

@@ -9,7 +9,7 @@ static size_t most_slots(size_t count) {
 
 size_t roost_space_size(int count) {
     size_t n = (size_t)count;
-    return sizeof(RoostSpace) + n * (sizeof(RoostText) + sizeof(uint32_t) + 2 * sizeof(RoostNode)) +
+    return sizeof(RoostSpace) + n * (2 * sizeof(RoostText) + sizeof(uint32_t) + 2 * sizeof(RoostNode)) +
            3 * (n + 1) * sizeof(RoostScore) + most_slots(n) * (sizeof(RoostNode) + sizeof(bool));
 }
 
@@ -17,7 +17,8 @@ RoostSpace *roost_space_init(void *memory, int count) {
     RoostSpace *space = memset(memory, 0, roost_space_size(count));
     space->count = count;
     space->names = (RoostText *)(space + 1);
-    space->hashes = (uint32_t *)(space->names + count);
+    space->labels = space->names + count;
+    space->hashes = (uint32_t *)(space->labels + count);
     space->scratch[0] = (RoostScore *)(space->hashes + count);
     space->scratch[1] = space->scratch[0] + count + 1;
     space->scratch[2] = space->scratch[1] + count + 1;

@@ -26,6 +26,7 @@ typedef struct {
     bool hashed;           /* whether `hashes` is filled, and rows keep their slot order */
     RoostJournal *journal; /* NULL when changes are not recorded */
     RoostText *names;      /* owned by the caller */
+    RoostText *labels;     /* likewise: the names as they are printed */
     uint32_t *hashes;
 
     /* Working room, so that no operation leaves garbage. */

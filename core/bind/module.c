@@ -10,6 +10,7 @@ int luaopen_roost_core(lua_State *L) {
     roost_open_score(L);
     roost_open_space(L);
     roost_open_text(L);
+    roost_open_printable(L);
     roost_open_stream(L);
     roost_open_xml(L);
     roost_open_json(L);

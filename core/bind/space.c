@@ -30,6 +30,19 @@ static RoostText enter_node(lua_State *L, int index) {
     return name;
 }
 
+/* The name of node `index` without control characters. The directory keeps that alive too, if it is another. */
+static RoostText enter_label(lua_State *L, int index, RoostText name) {
+    int top = lua_gettop(L);
+    lua_rawgeti(L, DIRECTORY, -(ROOST_MOST_NODES + index));
+    roost_push_printable(L, -1);
+    RoostText label = {0};
+    label.text = lua_tolstring(L, -1, &label.size);
+    if (label.text != name.text)
+        lua_rawseti(L, DIRECTORY, -(2 * ROOST_MOST_NODES + index));
+    lua_settop(L, top);
+    return label;
+}
+
 static void read_options(lua_State *L, RoostSpace *space) {
     space->hashed = lua_getfield(L, OPTIONS, "hashes") != LUA_TNIL && lua_toboolean(L, -1);
     for (int i = 0; space->hashed && i < space->count; i++) {
@@ -61,8 +74,10 @@ static int space_new(lua_State *L) {
     lua_setiuservalue(L, SPACE, 1);
     lua_pushvalue(L, SPACE);
     lua_rawseti(L, DIRECTORY, ROOST_KEPT_SPACE);
-    for (int i = 0; i < space->count; i++)
+    for (int i = 0; i < space->count; i++) {
         space->names[i] = enter_node(L, i);
+        space->labels[i] = enter_label(L, i, space->names[i]);
+    }
     if (!lua_isnil(L, OPTIONS)) {
         luaL_checktype(L, OPTIONS, LUA_TTABLE);
         read_options(L, space);

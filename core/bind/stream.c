@@ -7,6 +7,7 @@
 
 #include "module.h"
 
+#define OPENED_FILES "roost.opened_files"
 #define STREAM_TYPE "roost.Stream"
 
 static int push_failure(lua_State *L, const char *message) {
@@ -53,11 +54,26 @@ RoostStream *roost_check_stream(lua_State *L, int index) {
     return check_open(L, index);
 }
 
+/* core.opened_files() -> paths */
+static int opened_files(lua_State *L) {
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, OPENED_FILES);
+    return 1;
+}
+
+static void note_opened(lua_State *L, const char *path) {
+    if (lua_getfield(L, LUA_REGISTRYINDEX, OPENED_FILES) == LUA_TTABLE) {
+        lua_pushstring(L, path != NULL ? path : "/dev/stdin");
+        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+    }
+    lua_pop(L, 1);
+}
+
 /* core.open_stream(path?, limit?, decompressed_limit?) -> stream | fail, message */
 static int open_stream(lua_State *L) {
     size_t size = 0, limit = opt_limit(L, 2), decompressed_limit = MIN(limit, opt_limit(L, 3));
     const char *path = luaL_optlstring(L, 1, NULL, &size);
     luaL_argcheck(L, path == NULL || strlen(path) == size, 1, "path with a zero byte");
+    note_opened(L, path);
     RoostStream **box = push_box(L);
     *box = roost_stream_open(path, limit);
     if (*box == NULL)
@@ -134,8 +150,11 @@ static int from_utf16(lua_State *L) {
 void roost_open_stream(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"peek", stream_peek}, {"read", stream_read}, {NULL, NULL}};
     static const luaL_Reg EVENTS[] = {{"__gc", stream_close}, {"__close", stream_close}, {NULL, NULL}};
-    static const luaL_Reg FUNCTIONS[] = {
-        {"open_stream", open_stream}, {"string_stream", string_stream}, {"from_utf16", from_utf16}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"open_stream", open_stream},
+                                         {"opened_files", opened_files},
+                                         {"string_stream", string_stream},
+                                         {"from_utf16", from_utf16},
+                                         {NULL, NULL}};
     luaL_newmetatable(L, STREAM_TYPE);
     luaL_setfuncs(L, EVENTS, 0);
     luaL_newlib(L, METHODS);

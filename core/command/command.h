@@ -9,6 +9,7 @@ int roost_open_system(lua_State *L);
 
 /* Two of that module's functions. */
 int roost_fork(lua_State *L);
+int roost_write_file(lua_State *L);
 int roost_getopt(lua_State *L);
 
 /* Adds the functions for files to the table on top of the stack. */

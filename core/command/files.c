@@ -2,9 +2,7 @@
 #include "command.h"
 
 #include <dirent.h>
-#include <glib.h>
 #include <lauxlib.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #define FOLDER_TYPE "roost.Folder"
@@ -49,46 +47,12 @@ static int system_list_directory(lua_State *L) {
     return 1;
 }
 
-static int write_in_place(lua_State *L, const char *path, const char *text, size_t size) {
-    FILE *file = fopen(path, "wb");
-    gboolean written = file != NULL && fwrite(text, 1, size, file) == size;
-    return luaL_fileresult(L, file != NULL && fclose(file) == 0 && written, NULL);
-}
-
-static int write_and_rename(lua_State *L, const char *path, const char *text, size_t size, int mode) {
-    GError *error = NULL;
-    if (g_file_set_contents_full(path, text, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, mode, &error))
-        return luaL_fileresult(L, 1, NULL);
-    char message[256];
-    const char *reason = g_strrstr(error->message, ": "); /* what comes before it names the temporary file */
-    g_strlcpy(message, reason ? reason + 2 : error->message, sizeof message);
-    g_error_free(error);
-    luaL_pushfail(L);
-    lua_pushstring(L, message);
-    return 2;
-}
-
-/* Only a plain file is ever replaced: never a link to it, a device or a pipe. */
-static int system_write_file(lua_State *L) {
-    size_t size;
-    const char *path = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &size);
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return write_and_rename(L, path, text, size, 0666);
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_in_place(L, path, text, size);
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved) == NULL)
-        return luaL_fileresult(L, 0, NULL);
-    return write_and_rename(L, resolved, text, size, (int)(status.st_mode & 0777));
-}
-
 void roost_open_files(lua_State *L) {
     static const luaL_Reg folder_methods[] = {{"__gc", folder_release}, {"__close", folder_release}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
         {"stat", system_stat},
         {"list_directory", system_list_directory},
-        {"write_file", system_write_file},
+        {"write_file", roost_write_file},
         {NULL, NULL},
     };
     luaL_newmetatable(L, FOLDER_TYPE);

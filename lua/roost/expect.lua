@@ -11,7 +11,7 @@ function expect.described(value)
   if value == nil then
     return "nothing"
   elseif type(value) == "string" then
-    return ('the string "%.60s"'):format((value:gsub("%c", " ")))
+    return ('the string "%.60s"'):format(require("roost.core").printable(value))
   end
   return "a " .. type(value)
 end

@@ -1,4 +1,6 @@
 --- Errors that are no defect of Roost's. Each is a value that says what kind of thing is wrong, and where.
+local core = require("roost.core")
+
 local fault = {}
 
 ---@alias roost.FaultKind
@@ -16,13 +18,13 @@ local Fault = {}
 
 ---@return string  one line, as `FILE:LINE: MESSAGE`
 function Fault:__tostring()
-  local message = self.message:gsub("%c", " ")
+  local place = ""
   if self.file and self.line then
-    return self.file .. ":" .. self.line .. ": " .. message
+    place = self.file .. ":" .. self.line .. ": "
   elseif self.file then
-    return self.file .. ": " .. message
+    place = self.file .. ": "
   end
-  return message
+  return core.printable(place .. self.message)
 end
 
 ---@param kind roost.FaultKind
@@ -56,7 +58,7 @@ local STATUS_DEFECT = 70
 ---@param problem any
 ---@return integer, string
 function fault.diagnose(problem)
-  local line = tostring(problem):gsub("%c", " ")
+  local line = core.printable(tostring(problem))
   if fault.is(problem) then
     return fault.STATUSES[problem.kind], line
   elseif problem == "not enough memory" then

@@ -1,4 +1,5 @@
 --- Altered copies of the bundled scripts, in a folder that is laid out like `scripts/`. They are trusted.
+local core = require("roost.core")
 local fault = require("roost.fault")
 local list = require("roost.list")
 
@@ -17,8 +18,8 @@ local ROOMS = { "analysis", "cib", "cli", "explain", "format", "lint", "pacemake
 ---@param path string
 ---@return string?
 local function text_of(path)
-  local file <close> = io.open(path, "rb")
-  return file and file:read("a")
+  local stream <close> = core.open_stream(path)
+  return stream and stream:read()
 end
 
 --- The file in a folder that stands for a module, and its text. A module such as page_css is the file page.css.

@@ -63,28 +63,8 @@ function words.span(milliseconds)
   return words.join(" ", hours > 0 and hours .. "h", minutes > 0 and minutes .. "m", seconds > 0 and seconds .. "s")
 end
 
---- A text in which the bytes that are not UTF-8 have become U+FFFD.
----@param text string
----@return string
-function words.as_utf8(text)
-  local pieces = {}
-  local from = 1
-  while true do
-    local _, bad = utf8.len(text, from)
-    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
-    if not bad then
-      return table.concat(pieces, "\u{FFFD}")
-    end
-    from = bad + 1
-  end
-end
-
 --- A text without control characters. A name from the input must not start a line, or steer the terminal.
----@param text string
----@return string
-function words.printable(text)
-  return (text:gsub("%c", " "))
-end
+words.printable = core.printable
 
 --- Joins the pieces that are there: any that is nil, false or empty is left out.
 ---@param separator string

@@ -55,6 +55,18 @@ function core.space(nodes, options) end
 ---@return string  in lower-case hex
 function core.md5(text) end
 
+--- The text with a space for each control character (C0, C1, and those that end a line or set the direction of
+--- writing), and U+FFFD for each byte that is not UTF-8.
+---@param text string
+---@return string
+function core.printable(text) end
+
+--- As `printable`, for a format that can spell such characters.
+---@param text string
+---@param escape fun(code_point: integer): string
+---@return string
+function core.escape_controls(text, escape) end
+
 --- Reads a complete ISO 8601 date and time. Without an offset it is local time.
 ---@param text string
 ---@return integer? seconds  since 1970

@@ -25,6 +25,10 @@ local core = {}
 ---@return string? message
 function core.open_stream(path, limit, decompressed_limit) end
 
+--- The paths that `open_stream` has been given since the first call of this. Before that, none is kept.
+---@return string[]
+function core.opened_files() end
+
 ---@param bytes string
 ---@param limit? integer
 ---@return roost.Stream

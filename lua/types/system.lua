@@ -27,11 +27,12 @@ function system.stat(path) end
 ---@return string[]?, string? reason
 function system.list_directory(path) end
 
---- Writes a file whole, or leaves it as it was.
+--- Writes a file whole, or leaves it as it was. One that exists keeps its mode and owner.
 ---@param path string
 ---@param text string
+---@param is_private? boolean  if it is new, only its owner may read it
 ---@return true?, string? reason
-function system.write_file(path, text) end
+function system.write_file(path, text, is_private) end
 
 --- Calls `work` in a copy of this process, which ends when it returns. What it writes and flushes can be read from the
 --- file that the caller gets, and closing that file ends the copy.

@@ -1,17 +1,16 @@
 --- A tree as XML text.
+local core = require("roost.core")
 local tree = require("roost.tree")
 
 local xml = {}
 
-local ESCAPES = {
-  ["&"] = "&amp;",
-  ["<"] = "&lt;",
-  [">"] = "&gt;",
-  ['"'] = "&quot;",
-  ["\t"] = "&#9;",
-  ["\n"] = "&#10;",
-  ["\r"] = "&#13;",
-}
+local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+
+---@param code_point integer
+---@return string
+local function reference(code_point)
+  return ("&#%d;"):format(code_point)
+end
 
 ---@param a string
 ---@param b string
@@ -34,7 +33,8 @@ local function write(element, indent, out)
   table.sort(names, id_first)
   out[#out + 1] = indent .. "<" .. element.tag
   for _, name in ipairs(names) do
-    out[#out + 1] = " " .. name .. '="' .. attributes[name]:gsub('[&<>"\t\n\r]', ESCAPES) .. '"'
+    local value = core.escape_controls(attributes[name]:gsub('[&<>"]', ESCAPES), reference)
+    out[#out + 1] = " " .. name .. '="' .. value .. '"'
   end
   local children = tree.expand(element)
   if not children[1] then

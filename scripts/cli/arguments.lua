@@ -14,7 +14,6 @@ local arguments = {}
 --- Each option is under its name, and each operand under its name in lower case.
 ---@class roost.Arguments
 ---@field events roost.Event[]  in the order of the command line
----@field inputs string[]  the files that have been read so far, which no output may replace
 ---@field chosen? roost.Profile  what --profile comes to
 ---@field [string] any
 
@@ -119,7 +118,7 @@ function arguments.parse(verb, words, chosen)
     error(fault.new("usage", complaint(stopped_at, options)))
   end
 
-  local parsed = { events = {}, inputs = {}, chosen = chosen }
+  local parsed = { events = {}, chosen = chosen }
   local by_name = {}
   for _, option in ipairs(options) do
     by_name[option.name] = option

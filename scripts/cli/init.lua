@@ -1,5 +1,6 @@
 --- The roost command: finds the verb, parses its arguments, runs it, writes its answer, and gives the exit status.
 local arguments = require("roost.cli.arguments")
+local core = require("roost.core")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local output = require("roost.cli.output")
@@ -24,6 +25,7 @@ local cli = {}
 ---@field default_format? string  of a verb that has no format "text". Without it, "json"
 ---@field format_alias? string  a second name for --format
 ---@field saves? table<string, roost.Format>  for each option that names a further file, what is written there
+---@field private? table<string, true>  the formats and the saves that hold agents' parameters
 
 --- The verbs, by how many plans they make.
 cli.GROUPS = {
@@ -69,16 +71,18 @@ local function format_of(verb, parsed)
   end
 end
 
---- Every file is checked before the first is written.
+--- Every file is checked before the first is written. A format may read more, so they are checked twice.
 ---@param verb roost.Verb
 ---@param parsed roost.Arguments
 ---@param answer any
 local function write_answer(verb, parsed, answer)
-  local jobs = { { format = format_of(verb, parsed), to = output.open(parsed.output, parsed.inputs) } }
+  local private = verb.private or list.NONE
+  local source = verb.formats[parsed.format] and parsed.format or "json" -- a user's own format is made from the JSON
+  local jobs = { { format = format_of(verb, parsed), to = output.open(parsed.output, private[source]) } }
   for _, option in ipairs(verb.options or {}) do
     local format = verb.saves and verb.saves[option.name]
     if format and parsed[option.name] then
-      local to = output.open(parsed[option.name], parsed.inputs)
+      local to = output.open(parsed[option.name], private[option.name])
       for _, job in ipairs(jobs) do
         if to.place and to.place == job.to.place then
           local message = ("--%s and --%s name the same file"):format(job.option or "output", option.name)
@@ -90,6 +94,11 @@ local function write_answer(verb, parsed, answer)
   end
   for _, job in ipairs(jobs) do
     job.format(answer, job.to)
+  end
+  for _, job in ipairs(jobs) do
+    job.to:check()
+  end
+  for _, job in ipairs(jobs) do
     job.to:finish()
   end
 end
@@ -102,7 +111,7 @@ local function show_help(name, chosen)
 end
 
 local function show_version()
-  io.stdout:write("roost ", require("roost.core").version, "\n")
+  io.stdout:write("roost ", core.version, "\n")
 end
 
 --- Whether a word may be --profile or --scripts, however shortened. Most runs have neither, and need not look closer.
@@ -115,13 +124,13 @@ end
 ---@param words string[]  from the verb's name on
 ---@return integer? status
 local function run_verb(words)
-  local verb, chosen, files = cli.verb(words[1]), nil, {}
+  local verb = cli.verb(words[1])
+  local chosen
   if list.find(verb.shared or list.NONE, "profile") and list.any(words, may_choose_rules) then
-    chosen, files = require("roost.cli.rules").choose(verb, words)
+    chosen = require("roost.cli.rules").choose(verb, words)
     verb = cli.verb(words[1]) -- --scripts may have another
   end
   local parsed = arguments.parse(verb, words, chosen)
-  list.append(parsed.inputs, files)
   if parsed.help then
     show_help(words[1], parsed.chosen)
   elseif parsed.version then
@@ -158,7 +167,7 @@ end
 ---@return any
 local function on_error(problem)
   if os.getenv("ROOST_TRACEBACK") then
-    io.stderr:write(debug.traceback(tostring(problem), 2), "\n")
+    io.stderr:write(debug.traceback(core.printable(tostring(problem)), 2), "\n")
   end
   local scripts = package.loaded["roost.scripts"]
   return scripts and scripts.blame(problem) or problem
@@ -177,6 +186,7 @@ end
 ---@param words string[]  the command line, from the verb on
 ---@return integer status
 function cli.main(words)
+  core.opened_files() -- from here on they are noted, so that no output replaces one
   local ok, result = xpcall(dispatch, on_error, words)
   name_scripts()
   if ok then

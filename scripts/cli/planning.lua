@@ -17,9 +17,7 @@ function planning.cluster(arguments, path, more)
   if arguments.live and not path then
     cluster = roost.live(options)
   else
-    path = path or arguments.file
-    table.insert(arguments.inputs, path)
-    cluster = roost.read(path, options)
+    cluster = roost.read(path or arguments.file, options)
   end
   output.say("note", cluster.notes)
   return profile.read(cluster, arguments.chosen)
@@ -38,12 +36,8 @@ function planning.options(arguments)
     require("roost.cli.votes").add(options, arguments)
   end
   for i, spec in ipairs(arguments.policy or {}) do
-    local policy = roost.policy(spec, { trust = arguments.trust })
     options.policies = options.policies or {}
-    options.policies[i] = policy
-    if policy.file then
-      table.insert(arguments.inputs, policy.file)
-    end
+    options.policies[i] = roost.policy(spec, { trust = arguments.trust })
   end
   return options
 end

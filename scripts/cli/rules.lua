@@ -32,7 +32,6 @@ end
 ---@param verb roost.Verb
 ---@param words string[]
 ---@return roost.Profile? chosen  nothing for the cluster's own release
----@return string[] files  the profile files that were read
 function rules.choose(verb, words)
   local specs, trust, folder = {}, false, nil
   for _, item in ipairs(first_look(words, options_of(verb))) do
@@ -49,14 +48,11 @@ function rules.choose(verb, words)
   if folder then
     require("roost.scripts").use(folder, "^roost%.cli%.?%l*$")
   end
-  local chosen, files = nil, {}
+  local chosen
   for _, spec in ipairs(specs) do
     chosen = roost.profile(spec, { base = chosen, trust = trust })
-    if chosen.file then
-      table.insert(files, chosen.file)
-    end
   end
-  return chosen, files
+  return chosen
 end
 
 --- Raises a fault if a word is an event of the default profile that the chosen one lacks.

@@ -33,7 +33,6 @@ function votes.add(options, arguments)
   end
   options.device_votes = arguments["quorum-device"]
   if arguments.corosync then
-    table.insert(arguments.inputs, arguments.corosync)
     options.corosync = require("roost.text.corosync").read(arguments.corosync)
   end
   if arguments["as-simulated"] and (options.votes or options.device_votes or options.corosync) then

@@ -5,6 +5,7 @@ local fault = require("roost.fault")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local story = require("roost.explain.story")
+local words = require("roost.words")
 
 local explain = {}
 
@@ -26,18 +27,12 @@ local function check_result(result, owner)
   check_journal(result.plan)
 end
 
----@param text string
----@return string
-local function on_one_line(text)
-  return (text:gsub("%c", " "))
-end
-
 ---@param finding roost.Finding
 ---@param most integer
 ---@return string[]
 local function texts_of(finding, most)
   local texts = list.distinct(finding.clauses, function(clause)
-    return on_one_line(clause.text)
+    return words.printable(clause.text)
   end)
   if #texts <= most then
     return texts
@@ -51,7 +46,7 @@ end
 ---@param most integer
 ---@return string
 local function sentence(finding, most)
-  return ("%s: %s"):format(on_one_line(finding.claim), table.concat(texts_of(finding, most), "; "))
+  return ("%s: %s"):format(words.printable(finding.claim), table.concat(texts_of(finding, most), "; "))
 end
 
 --- A chain that is too long keeps its beginning and its end, where the roots are.
@@ -83,7 +78,7 @@ function explain.answer(result, resource, node)
     local whole, texts = sentence(finding, MOST_CLAUSES), texts_of(finding, MOST_CLAUSES)
     if #texts > 1 and #whole > SHORT_LINE and #texts <= spare then
       spare = spare - #texts
-      lines[#lines + 1] = on_one_line(finding.claim) .. ":"
+      lines[#lines + 1] = words.printable(finding.claim) .. ":"
       for i, text in ipairs(texts) do
         local ending = i < #texts and ";" or "."
         lines[#lines + 1] = "  " .. text .. ending

@@ -1,4 +1,6 @@
 --- JSON, the same bytes for the same value: keys are sorted, and bytes that are not UTF-8 become U+FFFD.
+local core = require("roost.core")
+
 local json = {}
 
 --- Stands for null, which a table cannot hold as nil.
@@ -14,22 +16,19 @@ function json.object(fields)
   return setmetatable(fields, Object)
 end
 
-local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\t"] = "\\t", ["\r"] = "\\r" }
+local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["<"] = "\\u003c", ["\n"] = "\\n", ["\t"] = "\\t", ["\r"] = "\\r" }
 
----@param character string
+---@param code_point integer
 ---@return string
-local function escape(character)
-  return ESCAPES[character] or ("\\u%04x"):format(character:byte())
+local function escape(code_point)
+  return ("\\u%04x"):format(code_point)
 end
 
 --- "<" is escaped too, so that the result can stand inside an HTML script element.
 ---@param text string
 ---@return string
 local function quote(text)
-  if not utf8.len(text) then
-    text = require("roost.words").as_utf8(text)
-  end
-  return '"' .. text:gsub('[\0-\31"\\<\127]', escape) .. '"'
+  return '"' .. core.escape_controls(text:gsub('["\\<\n\t\r]', ESCAPES), escape) .. '"'
 end
 
 --- Keys, names and reasons come again and again. Only the collector's next round empties this.

@@ -16,7 +16,7 @@ local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quo
 ---@param text string  one line
 ---@return string
 local function escaped(text)
-  local legal = words.printable(words.as_utf8(text)):gsub("\xEF\xBF[\xBE\xBF]", "\u{FFFD}")
+  local legal = words.printable(text):gsub("\xEF\xBF[\xBE\xBF]", "\u{FFFD}")
   return (legal:gsub('[&<>"]', ESCAPES))
 end
 

@@ -1,4 +1,6 @@
 --- Strings, integers, booleans and tables of them as Lua source, laid out as a person would.
+local core = require("roost.core")
+
 local lua = {}
 
 local WIDTH = 120
@@ -11,14 +13,16 @@ do
   KEYWORDS[word] = true
 end
 
+---@param code_point integer
+---@return string
+local function escape(code_point)
+  return ("\\u{%X}"):format(code_point)
+end
+
 ---@param text string
 ---@return string
 local function quote(text)
-  return '"'
-    .. text:gsub('[%c"\\]', function(byte)
-      return ESCAPES[byte] or ("\\%03d"):format(byte:byte())
-    end)
-    .. '"'
+  return '"' .. core.escape_controls(text:gsub('[\n\r\t"\\]', ESCAPES), escape) .. '"'
 end
 
 --- What stands before a value in a table.

@@ -19,7 +19,8 @@ function dump.observer(to)
 
   ---@param plan roost.pacemaker.Plan
   function observer.scores(plan, stage, resource)
-    to:write_row(resource.row, dump.label(plan, stage) .. ": " .. resource.id .. " allocation score on ", ": ", "\n")
+    local id = core.printable(resource.id)
+    to:write_row(resource.row, dump.label(plan, stage) .. ": " .. id .. " allocation score on ", ": ", "\n")
   end
 
   ---@param plan roost.pacemaker.Plan
@@ -30,7 +31,7 @@ function dump.observer(to)
     elseif plan.switches.inactive_instances_last then
       where = "(inactive)"
     end
-    to:write(("%s promotion score %s: %s\n"):format(instance.id, where, core.format_score(score)))
+    to:write(core.printable(instance.id .. " promotion score " .. where) .. ": " .. core.format_score(score) .. "\n")
   end
 
   return observer

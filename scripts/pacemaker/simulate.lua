@@ -68,7 +68,7 @@ end
 local function write_capacities(to, plan, label)
   for _, node in ipairs(plan.nodes) do
     local amounts = amounts_text(capacity_left(plan, node), node.definition.element)
-    to:write(label, ": ", node.name, " capacity:", amounts, "\n")
+    to:write(label, ": ", core.printable(node.name .. " capacity:" .. amounts), "\n")
   end
 end
 
@@ -107,7 +107,8 @@ function simulate.write(plan_with, to, shown)
     ---@param resource roost.pacemaker.Resource
     function observer.assigned(plan, resource, node)
       local amounts = amounts_text(resource.needs, resource.definition.element)
-      to:write(dump.label(plan, "assigned"), ": ", resource.id, " utilization on ", node.name, ":", amounts, "\n")
+      local line = resource.id .. " utilization on " .. node.name .. ":" .. amounts
+      to:write(dump.label(plan, "assigned"), ": ", core.printable(line), "\n")
     end
   end
 

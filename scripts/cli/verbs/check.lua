@@ -30,7 +30,6 @@ end
 ---@return integer status
 local function run(arguments)
   local check = require("roost.analysis.check")
-  table.insert(arguments.inputs, arguments.expectations)
   local expectations = check.read(arguments.expectations, { trust = arguments.trust })
   local options = planning.options(arguments) --[[@as roost.CheckOptions]]
   options.map = jobs.mapper(arguments.jobs)

@@ -87,6 +87,7 @@ return {
     return { cib = as_data(cib_of(cluster, true)) }
   end,
   formats = { lua = as_description, xml = as_xml },
+  private = { lua = true, xml = true, json = true },
   default_format = "lua",
   format_alias = "to",
 }

@@ -50,6 +50,7 @@ return {
   run = run,
   document = document,
   formats = { xml = xml, pcs = commands("pcs"), crm = commands("crm") },
+  private = { xml = true },
   default_format = "xml",
   format_alias = "as",
 }

@@ -8,7 +8,6 @@ local roost = require("roost")
 ---@param arguments roost.Arguments
 ---@return roost.Cluster
 local function read_changed(arguments)
-  table.insert(arguments.inputs, arguments.changed)
   return profile.read(roost.read(arguments.changed, { trust = arguments.trust }), arguments.chosen)
 end
 

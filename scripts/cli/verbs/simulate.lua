@@ -160,4 +160,5 @@ return {
   document = document,
   formats = { text = text },
   saves = { ["save-output"] = saved_cib, ["save-dotfile"] = saved_graph },
+  private = { ["save-output"] = true },
 }
