@@ -163,6 +163,38 @@ describe("an outage after the loss of a node", function()
   end)
 end)
 
+describe("an outage that outlasts its transition", function()
+  -- The stop of db waits for that of web, which may take 100 s or no time. The start of disk waits for nothing.
+  local function remaining_for_db(disk_start)
+    local plan = roost
+      .cluster({
+        nodes = { "n1" },
+        options = { enable_startup_probes = false },
+        resources = {
+          timed("db", "n1", { stop = 3 }),
+          timed("web", "n1", { stop = 100 }),
+          timed("disk", nil, { start = disk_start }),
+        },
+        constraints = { { order = "db", before = "web" }, { ban = "db", node = "n1" } },
+      })
+      :plan()
+    local actions = plan.profile:part("actions")
+    for _, outage in ipairs(actions.outages(actions.graph(plan))) do
+      if outage.service == "db" then
+        return outage.remaining_ms // 1000
+      end
+    end
+  end
+
+  it("leaves out what is over before its stop", function()
+    assert.equal(3, remaining_for_db(1))
+  end)
+
+  it("allows for a stop that comes early, while something slow holds up the next transition", function()
+    assert.equal(50, remaining_for_db(50))
+  end)
+end)
+
 describe("what an action waits for", function()
   it("leaves out what its other waits imply", function()
     local document = document_of({ resources = { { group = "site", "ip", "web", running = "n1" } } }, STANDBY)

@@ -20,7 +20,7 @@ local function add_transition(result, sums)
       table.insert(sums, sums[key])
     end
     local sum = sums[key]
-    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.rest_ms)
+    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.remaining_ms)
   end
 end
 

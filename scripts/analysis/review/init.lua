@@ -104,7 +104,7 @@ local function outages_of(part, results, caused)
       return
     end
     sum.returns = outage.to ~= nil
-    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.rest_ms)
+    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.remaining_ms)
   end
   for _, result in ipairs(results) do
     for _, outage in ipairs(part.outages(result)) do

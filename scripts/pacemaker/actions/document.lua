@@ -6,7 +6,7 @@ local histories = require("roost.pacemaker.status.histories")
 local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
-local outages_of = require("roost.pacemaker.actions.outages")
+local outage_times = require("roost.pacemaker.actions.outage_times")
 local roots = require("roost.pacemaker.explain.roots")
 local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
@@ -197,7 +197,7 @@ end
 ---@param graph roost.ActionGraph
 ---@return roost.ActionsDocument
 return function(graph)
-  local outages, schedule = outages_of(graph)
+  local outages, schedule = outage_times.of(graph)
   local run, numbers = show_run(graph, schedule)
   local document =
     { actions = run, restarts = restarts_of(graph), stalled = show_stalled(graph), blocked = {}, unverified = {} }

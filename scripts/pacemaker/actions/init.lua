@@ -51,7 +51,7 @@ end
 ---@param graph roost.ActionGraph
 ---@return roost.Outage[]
 function actions.outages(graph)
-  return (require("roost.pacemaker.actions.outages")(graph))
+  return require("roost.pacemaker.actions.outage_times").with_remaining(graph)
 end
 
 ---@param graph roost.ActionGraph

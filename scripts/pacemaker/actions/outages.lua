@@ -1,20 +1,12 @@
---- How long each service is down: from the beginning of its stop, or from its loss, to the end of its start.
+--- Which services are down: from the beginning of its stop, or from its loss, to the end of its start.
 --- A service is a primitive, or all its instances in an anonymous clone. To be promoted is a service of its own.
 local Action = require("roost.pacemaker.actions.action")
-local Precedence = require("roost.pacemaker.actions.precedence")
-local Queues = require("roost.pacemaker.actions.queues")
-local Schedule = require("roost.pacemaker.actions.schedule")
-local durations = require("roost.pacemaker.actions.durations")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
 local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
 local stalls = require("roost.pacemaker.result.stalls")
-local timeout_of = require("roost.pacemaker.actions.timeout")
-
---- No agent runs for these, so they are likely to take no time.
-local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 
 ---@class roost.Outage
 ---@field service string
@@ -24,8 +16,9 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@field from? roost.pacemaker.Action  the stop or demote
 ---@field to? roost.pacemaker.Action  the start or promote. Without one, it is down for good
 ---@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which cannot succeed
+--- From outage_times.lua:
 ---@field bound_ms? integer
----@field rest_ms? integer  in place of a bound, if it is not back: the most that is left of this transition
+---@field remaining_ms? integer  in place of a bound, if it is not back: the most that this transition lasts after `from`
 ---@field path? roost.pacemaker.Action[]  that decides the bound
 ---@field is_path_cut? boolean
 ---@field queue_ms? integer  the part of the bound that is not on the path, but waiting under a limit
@@ -36,7 +29,7 @@ local BOOKKEEPING = { cancel = true, clear_failcount = true, lrm_delete = true }
 ---@class roost.pacemaker.Service
 ---@field name string
 ---@field states roost.ResourceState[]
----@field is_promotable boolean
+---@field is_promotable? boolean
 
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource?
@@ -56,8 +49,7 @@ local function services_of(graph)
     local clone = clone_of(state.resource)
     local name = clone and not clone.unique and state.resource.name or state.resource.id
     if not by_name[name] then
-      by_name[name] =
-        { name = name, states = {}, is_promotable = clone ~= nil and clone.definition.promotable or false }
+      by_name[name] = { name = name, states = {}, is_promotable = clone and clone.definition.promotable }
       table.insert(services, by_name[name])
     end
     table.insert(by_name[name].states, state)
@@ -145,7 +137,10 @@ local function was_on_lost_node(plan, service, promoted)
     return false
   end
   return list.any(plan.nodes, function(node)
-    local entries = node.status.online and list.NONE or histories.entries(plan.config, node.status.state, service.name)
+    if node.status.online then
+      return false
+    end
+    local entries = histories.entries(plan.config, node.status.state, service.name)
     local last = entries[#entries]
     if not last or last.action == "stop" or last.action == "migrate_to" then
       return false
@@ -164,7 +159,7 @@ end
 ---@return roost.Outage?
 local function outage_of(graph, schedule, service, promoted)
   local outage = { service = service.name, resources = {}, promoted = promoted, since = "before" }
-  local wanted = false
+  local wanted, task = false, promoted and "promote" or "start"
   for _, state in ipairs(service.states) do
     table.insert(outage.resources, state.resource)
     wanted = wanted or is_wanted(state, promoted)
@@ -179,13 +174,13 @@ local function outage_of(graph, schedule, service, promoted)
         end
       end
     end
-    local to = happening(state, promoted and "promote" or "start", state.node)
+    local to = happening(state, task, state.node)
     if to and (not outage.to or schedule.ends[to] < schedule.ends[outage.to]) then
       outage.to = to
     end
   end
   if not outage.to then
-    outage.unfenceable = awaited_in_vain(service, promoted and "promote" or "start")
+    outage.unfenceable = awaited_in_vain(service, task)
   end
   if wanted and outage.since == "before" and was_on_lost_node(graph.plan, service, promoted) then
     outage.since = "loss"
@@ -195,76 +190,21 @@ local function outage_of(graph, schedule, service, promoted)
   end
 end
 
---- Adds the likely times. They need two more schedules, which only a history with real durations pays for.
 ---@param graph roost.ActionGraph
----@param slowest roost.Schedule
----@param outages roost.Outage[]
-local function add_likely_times(graph, slowest, outages)
-  local took = durations(graph)
-  if not next(took) then
-    return
-  end
-  local timed = Schedule.new(graph.run, slowest.precedence, function(action)
-    return math.min(took[action] or 0, slowest.takes[action])
-  end)
-  local untimed = Schedule.new(graph.run, slowest.precedence, function(action)
-    if took[action] or BOOKKEEPING[action.task] then
-      return 0
-    end
-    return slowest.takes[action]
-  end)
-  for _, outage in ipairs(outages) do
-    local likely = outage.to and timed.ends[outage.to] - (timed.begins[outage.from] or 0) or 0
-    if likely > 0 then
-      outage.likely_ms = likely
-      local rest = untimed:longest(outage.from, outage.to) + (outage.queue_ms or 0)
-      outage.untimed_ms = math.min(rest, outage.bound_ms - likely)
-    end
-  end
-end
-
----@param outage roost.Outage  that ends
----@param slowest roost.Schedule
----@param queues roost.Queues
-local function add_bound(outage, slowest, queues)
-  local path_ms
-  path_ms, outage.path, outage.is_path_cut = slowest:longest(outage.from, outage.to)
-  outage.bound_ms = path_ms
-  local queue_ms, waits = queues:before(outage.to, path_ms)
-  if path_ms > 0 and queue_ms > 0 then
-    outage.queue_ms = queue_ms
-    outage.queues = waits
-    outage.bound_ms = path_ms + queue_ms
-  end
-end
-
----@param graph roost.ActionGraph
----@return roost.Outage[]  in the order of placing
----@return roost.Schedule  in which every action takes its whole timeout
-return function(graph)
-  local slowest = Schedule.new(graph.run, Precedence.new(graph.run), function(action)
-    return timeout_of(graph, action)
-  end)
-  local outages, queues, length = {}, Queues.new(graph, slowest), 0
-  for _, action in ipairs(graph.run) do
-    length = math.max(length, slowest.ends[action])
-  end
+---@param schedule roost.Schedule  tells which instance is the last to go, and which the first to come back
+---@return roost.Outage[]  in the order of placing, and without times
+return function(graph, schedule)
+  local outages = {}
   local function add(outage)
-    if outage and outage.to then
-      add_bound(outage, slowest, queues)
-    elseif outage then
-      outage.rest_ms = length - (slowest.begins[outage.from] or 0) + queues:before(nil, length)
-    end
-    if outage and outage.bound_ms ~= 0 then -- else one instance is up before the last goes
+    if outage then
       table.insert(outages, outage)
     end
   end
   for _, service in ipairs(services_of(graph)) do
-    add(outage_of(graph, slowest, service, false))
+    add(outage_of(graph, schedule, service, false))
     if service.is_promotable then
-      add(outage_of(graph, slowest, service, true))
+      add(outage_of(graph, schedule, service, true))
     end
   end
-  add_likely_times(graph, slowest, outages)
-  return outages, slowest
+  return outages
 end

@@ -4,12 +4,14 @@ local list = require("roost.list")
 local SEARCH_LIMIT, LONGEST_WALK = 300, 200
 
 ---@class roost.Schedule
+---@field run roost.pacemaker.Action[]
 ---@field precedence roost.Precedence
 ---@field takes table<roost.pacemaker.Action, integer>  in milliseconds, as are all times here
 ---@field begins table<roost.pacemaker.Action, integer>
 ---@field ends table<roost.pacemaker.Action, integer>
 ---@field waits table<roost.pacemaker.Action, roost.pacemaker.Action[]>  the last to end first
 ---@field heads table<roost.pacemaker.Action, roost.pacemaker.Action>  where the line of single waits before it begins
+---@field lasts? roost.pacemaker.Action[]  those that nothing waits for, the last to end first
 local Schedule = {}
 Schedule.__index = Schedule
 
@@ -37,7 +39,8 @@ function Schedule.new(run, precedence, time_of)
     begins[action] = ends[earlier[1]] or 0
     ends[action] = begins[action] + takes[action]
   end
-  local fields = { precedence = precedence, takes = takes, begins = begins, ends = ends, waits = waits, heads = heads }
+  local fields =
+    { run = run, precedence = precedence, takes = takes, begins = begins, ends = ends, waits = waits, heads = heads }
   return setmetatable(fields, Schedule)
 end
 
@@ -50,6 +53,14 @@ end
 ---@field turns table<roost.pacemaker.Action, roost.pacemaker.Action>  the wait that decides, where there is a choice
 ---@field steps_left integer
 
+---@param schedule roost.Schedule
+---@param from? roost.pacemaker.Action
+---@return roost.PathSearch
+local function new_search(schedule, from)
+  local past = from and schedule.precedence:before({ from }) or {}
+  return { schedule = schedule, from = from, past = past, lengths = {}, turns = {}, steps_left = SEARCH_LIMIT }
+end
+
 ---@param search roost.PathSearch
 ---@param action roost.pacemaker.Action
 ---@return boolean
@@ -57,10 +68,34 @@ local function is_past(search, action)
   return search.from ~= nil and (search.past[action] or search.schedule.precedence:is_above(action, search.from))
 end
 
+local length_to
+
+--- The longest of the paths to some actions, and the action that it leads to.
+---@param search roost.PathSearch
+---@param actions roost.pacemaker.Action[]  the last to end first
+---@return integer
+---@return roost.pacemaker.Action?
+local function longest_to_any(search, actions)
+  local longest, decisive = 0, nil
+  for _, action in ipairs(actions) do
+    if decisive and search.schedule.ends[action] <= longest then
+      break
+    end
+    search.steps_left = search.steps_left - 1
+    local length = length_to(search, action)
+    if length > longest or not decisive then
+      longest = length
+      decisive = action
+    end
+  end
+  return longest, decisive
+end
+
+--- Where the search gives up, it takes the action's end, which no path to it can exceed.
 ---@param search roost.PathSearch
 ---@param action roost.pacemaker.Action
 ---@return integer
-local function length_to(search, action)
+function length_to(search, action)
   local schedule, from = search.schedule, search.from
   local ends, head = schedule.ends, schedule.heads[action]
   if search.lengths[action] then
@@ -76,19 +111,9 @@ local function length_to(search, action)
   elseif head ~= action and not is_past(search, head) then
     return length_to(search, head) + ends[action] - ends[head]
   end
-  local longest = -1
-  for _, earlier in ipairs(schedule.waits[action]) do
-    if ends[earlier] <= longest then
-      break
-    end
-    search.steps_left = search.steps_left - 1
-    local length = length_to(search, earlier)
-    if length > longest then
-      longest = length
-      search.turns[action] = earlier
-    end
-  end
-  search.lengths[action] = math.max(longest, 0) + schedule.takes[action]
+  local longest, decisive = longest_to_any(search, schedule.waits[action])
+  search.turns[action] = decisive
+  search.lengths[action] = longest + schedule.takes[action]
   return search.lengths[action]
 end
 
@@ -100,8 +125,7 @@ end
 ---@return roost.pacemaker.Action[] path  the actions on it that take time
 ---@return boolean is_cut  the path is long, and this is only its end
 function Schedule:longest(from, to)
-  local past = from and self.precedence:before({ from }) or {}
-  local search = { schedule = self, from = from, past = past, lengths = {}, turns = {}, steps_left = SEARCH_LIMIT }
+  local search = new_search(self, from)
   local length, path, action = length_to(search, to), {}, to
   for _ = 1, LONGEST_WALK do
     if self.takes[action] > 0 then
@@ -113,6 +137,32 @@ function Schedule:longest(from, to)
     end
   end
   return length, list.reversed(path), true
+end
+
+---@param schedule roost.Schedule
+---@return roost.pacemaker.Action[]
+local function find_lasts(schedule)
+  local is_awaited = {}
+  for _, action in ipairs(schedule.run) do
+    for _, earlier in ipairs(schedule.waits[action]) do
+      is_awaited[earlier] = true
+    end
+  end
+  local lasts = list.filter(schedule.run, function(action)
+    return not is_awaited[action]
+  end)
+  list.sort(lasts, function(a, b)
+    return schedule.ends[b] - schedule.ends[a]
+  end)
+  return lasts
+end
+
+--- Like `longest`, but to the end of the transition.
+---@param from? roost.pacemaker.Action
+---@return integer
+function Schedule:remaining(from)
+  self.lasts = self.lasts or find_lasts(self)
+  return (longest_to_any(new_search(self, from), self.lasts))
 end
 
 return Schedule
