@@ -140,8 +140,11 @@ local function stalls(stalled)
       held[reason] = { steps = {}, routine = {} }
       table.insert(reasons, reason)
     end
-    local is_routine = action.task == "monitor" or ROUTINE_NOUNS[action.task]
-    table.insert(is_routine and held[reason].routine or held[reason].steps, words_for(action))
+    if action.task == "monitor" or ROUTINE_NOUNS[action.task] then
+      table.insert(held[reason].routine, words_for(action))
+    else
+      table.insert(held[reason].steps, words_for(action))
+    end
   end
   return list.map(reasons, function(reason)
     local named = held[reason].steps[1] and held[reason].steps or held[reason].routine
@@ -221,7 +224,7 @@ end
 ---@param document roost.ActionsDocument
 ---@return string[]
 local function outages(document)
-  local lines, returning, staying, coming, last_up = {}, {}, {}, {}, 0
+  local lines, returning, never_up, coming, last_up = {}, {}, {}, {}, 0
   for _, outage in ipairs(document.outages) do
     if outage.unfenceable then
       local line = "  %s: for good, as %s cannot be fenced"
@@ -230,12 +233,14 @@ local function outages(document)
       table.insert(returning, outage)
     elseif outage.since ~= "before" then
       table.insert(lines, ("  %s: for good%s"):format(service_of(outage), SINCE[outage.since]))
-      list.append(lines, { outage.reason and "    " .. outage.reason })
+      if outage.reason then
+        table.insert(lines, "    " .. outage.reason)
+      end
     elseif outage.returns then
       table.insert(coming, service_of(outage))
       last_up = math.max(last_up, outage.bound_ms)
     else
-      table.insert(staying, service_of(outage))
+      table.insert(never_up, service_of(outage))
     end
   end
   list.sort(returning, function(a, b)
@@ -246,15 +251,16 @@ local function outages(document)
     table.insert(lines, "    " .. path_words(document, outage))
     list.append(lines, list.map(outage.queues or list.NONE, queue_words))
   end
+  local has_steps = list.any(document.actions, function(action)
+    return action.step
+  end)
   if lines[1] then
     table.insert(lines, 1, "Down:")
-  elseif list.any(document.actions, function(action)
-    return action.step
-  end) then
+  elseif has_steps then
     lines[1] = document.unverified[1] and "No service is known to go down." or "No service goes down."
   end
-  if staying[1] then
-    table.insert(lines, "Not running now, and not brought up: " .. words.list(staying, math.maxinteger))
+  if never_up[1] then
+    table.insert(lines, "Not running now, and not brought up: " .. words.list(never_up, math.maxinteger))
   end
   if coming[1] then
     table.insert(lines, ("Not running now, and up within %s: %s"):format(words.span(last_up), words.list(coming)))

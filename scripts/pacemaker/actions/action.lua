@@ -53,11 +53,12 @@ local Action = {}
 Action.CLOSING = { start = "running", stop = "stopped", promote = "promoted", demote = "demoted" }
 Action.OPENING = { running = "start", stopped = "stop", promoted = "promote", demoted = "demote" }
 
+--- The count tells when a view, or what an edge has passed on, may be out of date.
 ---@param action roost.pacemaker.Action
-local function note_change(action)
+local function count_change(action)
   local state = action.state
   if state then
-    state.outermost.changes = state.outermost.changes + 1
+    state.outermost.flag_changes = state.outermost.flag_changes + 1
   end
 end
 
@@ -67,7 +68,7 @@ function Action.make_required(action, cause)
   if not action.required then
     action.required = true
     action.required_by = cause
-    note_change(action)
+    count_change(action)
   end
 end
 
@@ -76,7 +77,7 @@ function Action.make_optional(action)
   if action.required then
     action.required = false
     action.required_by = nil
-    note_change(action)
+    count_change(action)
   end
 end
 
@@ -86,14 +87,14 @@ function Action.make_unrunnable(action, cause)
   if action.runnable then
     action.runnable = false
     action.unrunnable_by = cause
-    note_change(action)
+    count_change(action)
   end
 end
 
 ---@param action roost.pacemaker.Action
 function Action.make_unmigratable(action)
   action.migratable = false
-  note_change(action)
+  count_change(action)
 end
 
 ---@param action roost.pacemaker.Action
@@ -155,7 +156,8 @@ function Action.newest(state, task, node)
   end
 end
 
---- A resource's oldest action of a name, on one node or anywhere. Those that have no node get this one.
+--- A resource's oldest action of a name, on one node or anywhere. As in Pacemaker, looking on a node gives
+--- that node to those that have none.
 ---@param state roost.ResourceState
 ---@param name string
 ---@param node? roost.pacemaker.Node
@@ -174,6 +176,19 @@ function Action.look_up(state, name, node)
     end
   end
   return found
+end
+
+--- Whether a device has to turn a node off. A guest's fencing is only a pseudo-action.
+---@param action roost.pacemaker.Action
+---@return boolean
+function Action.is_real_fencing(action)
+  return action.task == "stonith" and action.operation ~= "on" and not action.pseudo
+end
+
+---@param action roost.pacemaker.Action
+---@return boolean
+function Action.is_reload(action)
+  return action.task == "reload" or action.task == "reload-agent"
 end
 
 return Action

@@ -1,6 +1,6 @@
 --- The real actions of a graph as plain data. Pseudo-actions are left out, and what they wait for is passed on.
 local Action = require("roost.pacemaker.actions.action")
-local changes = require("roost.pacemaker.actions.changes")
+local comparisons = require("roost.pacemaker.actions.comparisons")
 local explain = require("roost.pacemaker.explain.actions")
 local histories = require("roost.pacemaker.status.histories")
 local history_facts = require("roost.pacemaker.status.history_facts")
@@ -120,7 +120,7 @@ end
 ---@param action roost.pacemaker.Action
 ---@return "restart"|"reload"|nil
 local function change_in_place(action)
-  if action.task == "reload" or action.task == "reload-agent" then
+  if Action.is_reload(action) then
     return "reload"
   elseif action.task == "start" then
     local stop = Action.on_node(action.state, "stop", action.node)
@@ -156,9 +156,9 @@ local function change_before(graph, migration)
   if not (entry and entry.element["op-digest"]) then
     return nil
   end
-  local result, comparison = changes.compare(graph, state, node, entry)
-  if result ~= "same" and not changes.is_masked(graph, resource, node, entry, comparison) then
-    local names = changes.names(graph, entry, comparison)
+  local result, comparison = comparisons.compare(graph, state, node, entry)
+  if result ~= "same" and not comparisons.is_masked(graph, resource, node, entry, comparison) then
+    local names = comparisons.names(graph, entry, comparison)
     return explain.change({ kind = "parameters-changed", resource = resource, detail = names, blocked = false })
   end
 end

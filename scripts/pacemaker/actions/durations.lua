@@ -30,7 +30,8 @@ return function(graph)
   for _, action in ipairs(graph.run) do
     local resource = action.resource
     if resource and TIMED[action.task] and not action.pseudo then
-      local name = resource.status.history_name or resource.unique and resource.id or resource.name
+      local own_name = resource.unique and resource.id or resource.name
+      local name = resource.status.history_name or own_name
       by_name[name] = by_name[name] or recorded(graph.plan, name)
       durations[action] = by_name[name][action.task]
     end

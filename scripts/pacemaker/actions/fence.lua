@@ -38,7 +38,7 @@ function fence.request(graph, node, operation, cause, reason)
     action.operation = operation
     fencings[operation] = action
     local has_digests = graph.plan.config.uses_unfencing and node.attributes["#digests-all"]
-    if has_digests and require("roost.pacemaker.actions.changes").has_stale_unfencing(graph, node) then
+    if has_digests and require("roost.pacemaker.actions.comparisons").has_stale_unfencing(graph, node) then
       cause = cause or DEVICE_CHANGED
     end
   end
@@ -47,6 +47,12 @@ function fence.request(graph, node, operation, cause, reason)
   end
   action.reason = action.reason or reason
   return action
+end
+
+---@param graph roost.ActionGraph
+---@return string
+function fence.reason_for_unrunnable_stop(graph)
+  return graph.switches.newer_wording and "stop is unrunnable" or "resource actions are unrunnable"
 end
 
 --- Makes a node unclean. Its fencing is required later, with that of all unclean nodes.

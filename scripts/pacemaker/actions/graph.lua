@@ -1,7 +1,8 @@
---- The record of the actions stage. The plan is only read: what this stage can change of it is copied here first.
+--- The graph that the stages build. The plan is only read: what a stage can change of it is copied here first.
 local NONE = require("roost.list").NONE
 local foremost = require("roost.pacemaker.resources").foremost
 local ordering = require("roost.pacemaker.constraints.ordering")
+local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 ---@class roost.ActionGraph
@@ -10,7 +11,7 @@ local values = require("roost.cib.values")
 ---@field as_simulated boolean  every input is taken to have masked passwords, as crm_simulate takes it
 ---@field is_whole boolean  the resources at rest have their optional actions too
 ---@field constraint_edges roost.Edge[]
----@field histories roost.ReviewedHistory[]
+---@field histories roost.RelevantHistory[]
 ---@field actions roost.pacemaker.Action[]  oldest first. Their age decides which reason Pacemaker gives
 ---@field orderings roost.Ordering[]
 ---@field states table<roost.pacemaker.Resource, roost.ResourceState>
@@ -23,8 +24,8 @@ local values = require("roost.cib.values")
 ---@field loaded roost.Set  the nodes that have an action for their load
 ---@field has_probes boolean
 ---@field has_migrations boolean
----@field lost_nodes integer  how many instances have lost their node for lack of a partner
----@field capacity? roost.Capacity  once one has, what the nodes have left
+---@field partnerless_count integer  how many instances have lost their node for lack of a partner
+---@field capacity? roost.Capacity  what the nodes have left, once an instance has lost its node
 ---@field chooser? roost.Chooser  which ranks by that
 ---@field warnings string[]
 ---@field summary roost.TransitionSummary
@@ -52,7 +53,7 @@ Graph.__index = Graph
 ---@field managed boolean
 ---@field actions roost.pacemaker.Action[]  oldest first
 ---@field named table<string, roost.pacemaker.Action[]>  the same, by name
----@field changes integer  of an outermost resource: counts the changes of flags in it
+---@field flag_changes integer  of an outermost resource: counts the changes of flags in it
 ---@field is_at_rest? boolean  it stays as it is, and has no start or stop, not even an optional one
 ---@field is_undisturbed? boolean  of an outermost resource: no edge can make one of its optional actions required
 ---@field start_pending? boolean
@@ -106,7 +107,7 @@ local function add_state(graph, resource, outermost)
     managed = placement.managed or placement.unmanaged_by == "stonith-enabled",
     actions = {},
     named = {},
-    changes = 0,
+    flag_changes = 0,
   }
   state.outermost = outermost or state
   graph.states[resource] = state
@@ -159,7 +160,7 @@ function Graph.new(plan, options)
     loaded = plan.space:set(),
     has_probes = false,
     has_migrations = false,
-    lost_nodes = 0,
+    partnerless_count = 0,
     warnings = {},
   }, Graph)
   for _, node in ipairs(plan.space_nodes) do
@@ -177,6 +178,7 @@ function Graph.new(plan, options)
   return graph
 end
 
+--- From here on, what is online and what is managed is as placement has left it.
 function Graph:follow_placement()
   for node, state in pairs(self.nodes) do
     state.online = node.placement.online
@@ -248,7 +250,7 @@ function Graph:link(first, after, flags, origin)
     return nil
   end
   local outputs, inputs = first.outputs, after.inputs
-  local fewer = #outputs < #inputs and outputs or inputs
+  local fewer = #outputs < #inputs and outputs or inputs -- an edge between the two would be in both
   for i = 1, #fewer do
     local edge = fewer[i]
     if edge.first == first and edge.after == after and edge.flags & flags ~= 0 then
@@ -269,6 +271,7 @@ function Graph:link(first, after, flags, origin)
   return edge
 end
 
+--- Notes an ordering, which becomes edges once all actions exist.
 ---@param first roost.ResourceState|roost.pacemaker.Action
 ---@param first_task? string
 ---@param after roost.ResourceState|roost.pacemaker.Action
@@ -281,6 +284,7 @@ function Graph:order(first, first_task, after, after_task, flags, origin)
     { first = first, first_task = first_task, after = after, after_task = after_task, flags = flags, origin = origin }
 end
 
+--- Whether a node is online, and is not to be fenced.
 ---@param node roost.pacemaker.Node
 ---@return boolean
 function Graph:is_sound(node)
@@ -288,7 +292,8 @@ function Graph:is_sound(node)
   return state.online and not state.unclean or false
 end
 
---- The node that counts as the one where a primitive runs now. This stage can fence nodes and give up migrations.
+--- The node that counts as the one where a primitive runs now. It can differ from the plan's, as a stage can fence
+--- a node or give up a migration.
 ---@param state roost.ResourceState
 ---@return roost.pacemaker.Node?
 function Graph:current_node(state)
@@ -299,6 +304,32 @@ function Graph:current_node(state)
     end)
   end
   return active[1]
+end
+
+---@param resource roost.pacemaker.Resource
+---@return boolean
+function Graph:is_in_maintenance(resource)
+  if self.switches.maintenance_follows_node then
+    for _, node in ipairs(resource.active) do
+      if node.status.maintenance then
+        return true
+      end
+    end
+  end
+  local setting = resource.definition.unmanaged_by
+  return setting == "maintenance" or setting == "maintenance-mode"
+end
+
+--- Whether a resource has a fail count on a node that has not expired.
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return boolean
+function Graph:has_fail_count(resource, node)
+  if not node.status.failures then
+    return false
+  end
+  local lasting = tree.with(self.plan.placement.lasting_failures)
+  return require("roost.pacemaker.status.failcounts").effective(self.plan, resource, node, lasting) ~= 0
 end
 
 --- A cluster option that is true or false.

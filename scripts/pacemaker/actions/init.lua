@@ -1,4 +1,5 @@
 --- The part `actions`: all that the cluster will do to carry out a plan. Start with stages.lua.
+local Action = require("roost.pacemaker.actions.action")
 local Graph = require("roost.pacemaker.actions.graph")
 local stages = require("roost.pacemaker.actions.stages")
 
@@ -59,7 +60,7 @@ end
 function actions.fence_delays(graph)
   local delays = {}
   for _, action in ipairs(graph.run) do
-    if action.task == "stonith" and not action.pseudo and action.operation ~= "on" then
+    if Action.is_real_fencing(action) then
       delays[action.node.name] = select(2, require("roost.pacemaker.actions.fencing_time")(graph, action))
     end
   end

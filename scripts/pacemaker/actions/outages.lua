@@ -18,7 +18,7 @@ local stalls = require("roost.pacemaker.result.stalls")
 ---@field unfenceable? roost.pacemaker.Node  it waits for the fencing of this node, which cannot succeed
 --- From outage_times.lua:
 ---@field bound_ms? integer
----@field remaining_ms? integer  in place of a bound, if it is not back: the most that this transition lasts after `from`
+---@field remaining_ms? integer  in place of a bound, if it is not back: the most that the transition lasts after `from`
 ---@field path? roost.pacemaker.Action[]  that decides the bound
 ---@field is_path_cut? boolean
 ---@field queue_ms? integer  the part of the bound that is not on the path, but waiting under a limit

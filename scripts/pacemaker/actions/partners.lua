@@ -8,7 +8,7 @@ local partners = {}
 
 ---@class roost.Partners
 ---@field at table<roost.pacemaker.Node, roost.ResourceState>  the first instance on each node that is not blocked
----@field lost_nodes integer  the graph's count when this was worked out
+---@field partnerless_count integer  the graph's count when this was worked out
 
 ---@param state roost.ResourceState
 ---@param by_active boolean
@@ -27,8 +27,8 @@ end
 local function by_node(graph, collective, by_active)
   collective.partners = collective.partners or {}
   local known = collective.partners[by_active]
-  if not known or known.lost_nodes ~= graph.lost_nodes then
-    known = { at = {}, lost_nodes = graph.lost_nodes }
+  if not known or known.partnerless_count ~= graph.partnerless_count then
+    known = { at = {}, partnerless_count = graph.partnerless_count }
     for _, instance in ipairs(collective.instances) do
       local node = place_of(instance, by_active)
       if node and not known.at[node] and not resources.any(instance.resource, "blocked") then
@@ -58,7 +58,7 @@ function partners.of(graph, state, collective, by_active)
   end
 end
 
---- What the nodes have left after placement, as a copy that this stage may change.
+--- What the nodes have left after placement, as a copy that the graph may change.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.Capacity
 local function copy_capacity(plan)
@@ -81,7 +81,7 @@ function partners.release_node(graph, state)
     graph.chooser = choice.chooser(graph.plan, graph.capacity)
   end
   graph.capacity:give(state.node, state.resource.needs)
-  graph.lost_nodes = graph.lost_nodes + 1
+  graph.partnerless_count = graph.partnerless_count + 1
 end
 
 return partners

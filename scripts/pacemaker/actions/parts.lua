@@ -125,19 +125,4 @@ function parts.notifies(resource)
   return resource.meta.notify ~= nil and values.is_true(resource.meta.notify)
 end
 
----@param graph roost.ActionGraph
----@param resource roost.pacemaker.Resource
----@return boolean
-function parts.is_in_maintenance(graph, resource)
-  if graph.switches.maintenance_follows_node then
-    for _, node in ipairs(resource.active) do
-      if node.status.maintenance then
-        return true
-      end
-    end
-  end
-  local setting = resource.definition.unmanaged_by
-  return setting == "maintenance" or setting == "maintenance-mode"
-end
-
 return parts

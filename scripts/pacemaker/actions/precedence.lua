@@ -60,7 +60,7 @@ function Precedence:is_above(earlier, later)
   return distance > 0 and distance < self.size[earlier]
 end
 
---- The nearer of the actions that come before any of some.
+--- The actions that come before any of these. If there are too many, it gives only the nearest.
 ---@param actions roost.pacemaker.Action[]
 ---@param least_depth? integer  nothing shallower is wanted
 ---@return table<roost.pacemaker.Action, true>
@@ -82,7 +82,7 @@ function Precedence:before(actions, least_depth)
   return found
 end
 
---- Those of some actions that come before none of the others.
+--- Leaves out of a list each action that comes before another in it.
 ---@param actions roost.pacemaker.Action[]  they are sorted here
 ---@return roost.pacemaker.Action[]
 function Precedence:latest(actions)

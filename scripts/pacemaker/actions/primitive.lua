@@ -233,7 +233,10 @@ end
 ---@param cause? roost.FlagCause
 local function go_down_and_up(graph, state, cause)
   local placement = state.resource.placement
-  local spared = state.stops_unexpected and state.next_role ~= STOPPED and state.node or nil
+  local spared
+  if state.stops_unexpected and state.next_role ~= STOPPED then
+    spared = state.node
+  end
   if state.role == PROMOTED then
     demote(graph, state, cause, spared)
   end
@@ -241,7 +244,10 @@ local function go_down_and_up(graph, state, cause)
   if state.next_role >= state.role and not placement.blocked then
     start(graph, state, cause, spared)
     if state.role == PROMOTED and state.next_role == PROMOTED then
-      promote(graph, state, cause or placement.failed and failure_of(state) or nil, spared)
+      if placement.failed and not cause then
+        cause = failure_of(state)
+      end
+      promote(graph, state, cause, spared)
     end
   end
 end

@@ -7,7 +7,6 @@ local nodes = require("roost.pacemaker.nodes")
 local parts = require("roost.pacemaker.actions.parts")
 local remote = require("roost.pacemaker.actions.remote")
 local request = require("roost.pacemaker.actions.request")
-local review = require("roost.pacemaker.actions.review")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
 
@@ -207,7 +206,7 @@ end
 local function probe_node(graph, node)
   local host, is_complete = graph.nodes[node], node.attributes.probe_complete
   if not host.online then
-    if node.connection and not node.connection.container and remote.link_of(graph, node) == "lost" then
+    if node.connection and not node.connection.container and remote.prospect_of(graph, node) == "lost" then
       fence.schedule(graph, node, "the connection is unrecoverable")
     end
   elseif host.unclean or has_opted_out(graph, node) then
@@ -229,7 +228,7 @@ end
 ---@param state roost.ResourceState
 local function clear_orphan(graph, state)
   for _, node in ipairs(graph.plan.nodes) do
-    if graph.nodes[node].online and review.has_fail_count(graph, state.resource, node) then
+    if graph.nodes[node].online and graph:has_fail_count(state.resource, node) then
       local clearing = request.action(graph, state, "clear_failcount", node, ORPHAN)
       graph:order(clearing, nil, state, "stop", flag.PLAIN, ORPHAN)
     end

@@ -170,7 +170,7 @@ local function add_up(waits)
   return sum
 end
 
---- The most that the limits add to the longest path to an action. It is the less of two bounds: each limit with its
+--- The most that the limits add to the longest path to an action. It is the lesser of two bounds: each limit with its
 --- own actions, or the lowest limit with all that are off the path.
 ---@param to? roost.pacemaker.Action  by default, the end of the transition
 ---@param path_ms integer

@@ -2,7 +2,6 @@
 local Action = require("roost.pacemaker.actions.action")
 local flag = require("roost.pacemaker.actions.flags")
 local operations = require("roost.pacemaker.operations")
-local parts = require("roost.pacemaker.actions.parts")
 local request = require("roost.pacemaker.actions.request")
 local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
@@ -26,16 +25,16 @@ local NO_LONGER_RECUR = { ["reload-agent"] = true, migrate_to = true, migrate_fr
 --- Definitions never change, and each belongs to one release.
 local by_definition = setmetatable({}, { __mode = "k" })
 
----@param graph { plan: roost.pacemaker.Plan, switches: table<string, boolean> }
+---@param plan roost.pacemaker.Plan
 ---@param definition roost.Definition
 ---@return roost.RecurringOperation[]
-local function read_operations(graph, definition)
-  local all, uses, found = operations.all(graph.plan.config, definition), {}, {}
+function recurring.operations(plan, definition)
+  local all, uses, found = operations.all(plan.config, definition), {}, {}
   for _, element in ipairs(all) do
     local task, interval = element.name, values.duration(element.interval)
     if task and interval > 0 then
-      local name, role = Action.name_of(task, interval), roles.parse(graph.switches, element.role)
-      local recurs = not (NEVER_RECUR[task] or (NO_LONGER_RECUR[task] and graph.switches.monitors_need_a_node))
+      local name, role = Action.name_of(task, interval), roles.parse(plan.switches, element.role)
+      local recurs = not (NEVER_RECUR[task] or (NO_LONGER_RECUR[task] and plan.switches.monitors_need_a_node))
       uses[name] = (uses[name] or 0) + 1
       if recurs and (role or not element.role) and values.boolean(element.enabled) ~= false then
         found[#found + 1] = { task = task, interval = interval, name = name, role = role }
@@ -54,7 +53,7 @@ end
 ---@param definition roost.Definition
 ---@return roost.RecurringOperation[]
 local function operations_of(graph, definition)
-  by_definition[definition] = by_definition[definition] or read_operations(graph, definition)
+  by_definition[definition] = by_definition[definition] or recurring.operations(graph.plan, definition)
   return by_definition[definition]
 end
 
@@ -73,20 +72,14 @@ function recurring.are_running(graph, state)
   local is_presumed = graph.plan.cluster.is_described and not graph.as_simulated
   for _, operation in ipairs(operations_of(graph, state.resource.definition)) do
     local is_recorded = Action.on_node(state, operation.name, state.node) ~= nil
-    if operation.role == roles.STOPPED then
-      return false
-    elseif recurring.is_wanted(operation, state.role) ~= is_recorded and (is_recorded or not is_presumed) then
+    local is_wanted = recurring.is_wanted(operation, state.role)
+    local is_to_begin = is_wanted and not (is_recorded or is_presumed)
+    local is_to_cancel = is_recorded and not is_wanted
+    if is_to_begin or is_to_cancel or operation.role == roles.STOPPED then
       return false
     end
   end
   return true
-end
-
----@param plan roost.pacemaker.Plan
----@param definition roost.Definition
----@return roost.RecurringOperation[]
-function recurring.operations(plan, definition)
-  return read_operations({ plan = plan, switches = plan.switches }, definition)
 end
 
 --- A description says where a resource runs, and means that its monitors run there too.
@@ -214,7 +207,7 @@ end
 local function add_older_actions(graph, state, all, is_to_run)
   local start = is_to_run and request.action(graph, state, "start", state.node)
   local node = start and state.node or nil
-  if parts.is_in_maintenance(graph, state.resource) or (node and node.status.maintenance) then
+  if graph:is_in_maintenance(state.resource) or (node and node.status.maintenance) then
     return
   end
   for _, operation in ipairs(all) do
@@ -240,7 +233,7 @@ function recurring.add_actions(graph, state)
   local is_to_run = state.next_role ~= roles.STOPPED or not state.managed
   if not graph.switches.monitors_need_a_node then
     add_older_actions(graph, state, all, is_to_run)
-  elseif not parts.is_in_maintenance(graph, resource) then
+  elseif not graph:is_in_maintenance(resource) then
     local start = is_to_run and node and not node.status.maintenance and request.action(graph, state, "start", node)
     for _, operation in ipairs(all) do
       if operation.role == roles.STOPPED then

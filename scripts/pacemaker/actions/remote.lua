@@ -10,11 +10,11 @@ local remote = {}
 local CONNECTION, CONTAINER = { kind = "connection" }, { kind = "container" }
 local STOPS = { stop = true, migrate_to = true, migrate_from = true }
 
---- What is to become of the link to a remote node.
+--- What becomes of a remote node's connection in this transition.
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return "up"|"awaited"|"closing"|"lost"
-function remote.link_of(graph, node)
+function remote.prospect_of(graph, node)
   local connection = graph.states[node.connection]
   local resource, host = connection.resource, graph:current_node(connection)
   if connection.node and connection.next_role ~= roles.STOPPED then
@@ -71,13 +71,13 @@ end
 ---@param graph roost.ActionGraph
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
----@param link string
-local function order_stop_on_remote(graph, connection, action, link)
-  if link == "lost" then
+---@param prospect string
+local function order_stop_on_remote(graph, connection, action, prospect)
+  if prospect == "lost" then
     local reason = graph.switches.newer_wording and "resources are active but connection is unrecoverable"
       or "resources are active and the connection is unrecoverable"
     fence.schedule(graph, action.node, reason)
-  elseif link == "awaited" and connection.next_role ~= roles.STOPPED then
+  elseif prospect == "awaited" and connection.next_role ~= roles.STOPPED then
     after_start(graph, connection, action)
   else
     before_stop(graph, connection, action, flag.BACKWARD)
@@ -88,21 +88,21 @@ end
 ---@param connection roost.ResourceState
 ---@param action roost.pacemaker.Action
 local function order_on_remote(graph, connection, action)
-  local link, task = remote.link_of(graph, action.node), action.task
+  local prospect, task = remote.prospect_of(graph, action.node), action.task
   if task == "start" or task == "promote" then
-    after_start(graph, connection, action, link == "lost" and flag.FORCES or nil)
+    after_start(graph, connection, action, prospect == "lost" and flag.FORCES or nil)
   elseif STOPS[task] then
-    order_stop_on_remote(graph, connection, action, link)
+    order_stop_on_remote(graph, connection, action, prospect)
   elseif task == "demote" then
-    if link == "awaited" then
+    if prospect == "awaited" then
       after_start(graph, connection, action)
     end
   elseif action.interval > 0 then
     after_start(graph, connection, action, flag.FORCES)
-  elseif link == "closing" and graph:current_node(connection) then
+  elseif prospect == "closing" and graph:current_node(connection) then
     before_stop(graph, connection, action, flag.GATES)
   else
-    if link == "lost" and task == "monitor" then
+    if prospect == "lost" and task == "monitor" then
       local reason = graph.switches.newer_wording and "resources are in unknown state and connection is unrecoverable"
         or "resources are in an unknown state and the connection is unrecoverable"
       fence.schedule(graph, action.node, reason)

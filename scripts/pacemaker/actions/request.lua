@@ -64,8 +64,7 @@ local function check(graph, state, action)
   if needs_node and not host.online and (not is_guest or host.needs_reset) then
     Action.make_unrunnable(action, NODE_OFFLINE)
     if task == "stop" and state.managed and not host.unclean then
-      local reason = graph.switches.newer_wording and "stop is unrunnable" or "resource actions are unrunnable"
-      fence.schedule(graph, node, reason)
+      fence.schedule(graph, node, fence.reason_for_unrunnable_stop(graph))
     end
   elseif needs_node and node.status.pending then
     Action.make_unrunnable(action, NODE_PENDING)

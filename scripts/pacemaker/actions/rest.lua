@@ -4,7 +4,7 @@ local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
 local probes = require("roost.pacemaker.actions.probes")
-local review = require("roost.pacemaker.actions.review")
+local reconfiguration = require("roost.pacemaker.actions.reconfiguration")
 local roles = require("roost.pacemaker.roles")
 local staying = require("roost.pacemaker.actions.staying")
 local values = require("roost.cib.values")
@@ -15,7 +15,7 @@ local values = require("roost.cib.values")
 ---@field awaited table<roost.ResourceState, integer>  how many of those that it waits for are not yet known to stay up
 ---@field followers table<roost.ResourceState, roost.ResourceState[]>
 ---@field leaders table<roost.ResourceState, roost.ResourceState[]>  the reverse of `followers`
----@field courses table<roost.ResourceState, "stays"|"shrinks">  of those that are undisturbed
+---@field outlooks table<roost.ResourceState, "stays"|"shrinks">  of those that are undisturbed
 ---@field needed table<roost.ResourceState, true>  it is undisturbed, but other actions depend on its optional ones
 
 ---@param state roost.ResourceState
@@ -136,7 +136,8 @@ local function read_colocations(survey)
   end
 end
 
---- Probes order the stops of all that follows, through its optional starts. One that cannot run may hold up a start.
+--- A probe comes before the stops of all that follows its resource, which are found along the optional starts. So those
+--- starts are needed. A probe that cannot run may also hold up a start.
 ---@param survey roost.RestSurvey
 local function read_probes(survey)
   local may_be_held = list.any(survey.graph.plan.nodes, function(node)
@@ -158,9 +159,9 @@ local function find_undisturbed(survey)
     return not awaited[state]
   end)
   for _, state in ipairs(reached) do -- it grows meanwhile
-    local course = not survey.in_doubt[state] and staying.course_of(survey, state)
-    if course then
-      survey.courses[state] = course
+    local outlook = not survey.in_doubt[state] and staying.outlook_of(survey, state)
+    if outlook then
+      survey.outlooks[state] = outlook
       state.is_undisturbed = true
       for _, follower in ipairs(survey.followers[state] or list.NONE) do
         needed[follower] = needed[follower] or needed[state]
@@ -173,8 +174,8 @@ local function find_undisturbed(survey)
   end
 end
 
---- An edge of a group or clone leads to further visits even if it passes nothing on, and the order of the visits shows
---- in what is disturbed (see spread.lua). So the groups and clones around that keep their actions.
+--- The groups and clones next to what is disturbed keep their actions. Their edges lead to further visits even if they
+--- pass nothing on, and the order of the visits can change the outcome (see propagation.lua).
 ---@param survey roost.RestSurvey
 local function keep_surroundings(survey)
   local leaders, is_kept = survey.leaders, {}
@@ -230,22 +231,19 @@ end
 ---@param graph roost.ActionGraph
 return function(graph)
   local status = graph.plan.status
-  if
-    graph.is_whole
-    or graph.plan.config.uses_unfencing
-    or not (status.has_quorum or status.quorum_policy == "ignore")
-  then
-    return
+  local lacks_quorum = not (status.has_quorum or status.quorum_policy == "ignore")
+  if graph.is_whole or lacks_quorum or graph.plan.config.uses_unfencing then
+    return -- lost quorum or an unfencing can reach any resource
   end
   ---@type roost.RestSurvey
   local survey = {
     graph = graph,
-    outdated = review.outdated(graph),
+    outdated = reconfiguration.outdated(graph),
     in_doubt = {},
     awaited = {},
     followers = {},
     leaders = {},
-    courses = {},
+    outlooks = {},
     needed = {},
   }
   read_orderings(survey)
@@ -254,11 +252,12 @@ return function(graph)
   find_undisturbed(survey)
   keep_surroundings(survey)
   for _, state in ipairs(graph.tops) do
-    local course = not survey.needed[state] and survey.courses[state]
-    if course == "stays" then
-      put_to_rest(state)
-    elseif course == "shrinks" then
-      rest_instances(state)
+    if not survey.needed[state] then
+      if survey.outlooks[state] == "stays" then
+        put_to_rest(state)
+      elseif survey.outlooks[state] == "shrinks" then
+        rest_instances(state)
+      end
     end
   end
   graph.busy = parts.not_at_rest(graph.tops)

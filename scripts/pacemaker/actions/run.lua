@@ -1,6 +1,7 @@
 --- Runs the transition. An action happens once all that it waits for has, so nothing in a loop happens, nor anything
 --- behind a loop, behind an action that is not in the transition, or behind a fencing that no device can do.
 --- Pacemaker does not check that beforehand.
+local Action = require("roost.pacemaker.actions.action")
 local list = require("roost.list")
 
 --- Whether an action succeeds once its turn has come. In `crm_simulate` even a fencing without a device does.
@@ -8,8 +9,7 @@ local list = require("roost.list")
 ---@param action roost.pacemaker.Action
 ---@return boolean
 local function can_succeed(graph, action)
-  local is_fencing = action.task == "stonith" and action.operation ~= "on" and not action.pseudo
-  if is_fencing and not (graph.as_simulated or graph.plan.cluster.is_literal) then
+  if Action.is_real_fencing(action) and not (graph.as_simulated or graph.plan.cluster.is_literal) then
     action.obstacle = require("roost.pacemaker.fencers").obstacle(graph.plan, assert(action.node))
   end
   return not action.obstacle

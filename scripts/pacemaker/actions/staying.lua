@@ -8,7 +8,7 @@ local staying = {}
 ---@field graph roost.ActionGraph
 ---@field outdated table<roost.ResourceState, true>  the primitives whose histories do not match the configuration
 
---- Whether all that could give a primitive an action is where it runs and where it was placed.
+--- Whether only a change of its node or role could give a primitive an action.
 ---@param survey roost.StaySurvey
 ---@param state roost.ResourceState
 ---@return boolean
@@ -63,31 +63,31 @@ local function keeps_place(survey, state)
 end
 
 --- A resource "stays" if something of it runs, and nothing changes. A clone "shrinks" if it loses instances, but gains
---- none and keeps some, which restarts nothing that follows it. Anything else has no course that is known here.
+--- none and keeps some, which restarts nothing that follows it. Anything else gets no answer here.
 ---@param survey roost.StaySurvey
 ---@param state roost.ResourceState
 ---@return "stays"|"shrinks"|nil
-function staying.course_of(survey, state)
+function staying.outlook_of(survey, state)
   if state.kind == "primitive" then
     return keeps_place(survey, state) and "stays" or nil
   elseif state.kind == "bundle" then
     return nil
   end
-  local runs, course = false, "stays"
+  local runs, outlook = false, "stays"
   for _, part in ipairs(state.parts) do
     if state.kind == "clone" and part.kind == "primitive" and not part.node then
       if not is_ordinary(survey, part) then
         return nil
       elseif not is_spare(part) then
-        course = "shrinks"
+        outlook = "shrinks"
       end
-    elseif staying.course_of(survey, part) then
+    elseif staying.outlook_of(survey, part) then
       runs = true
     else
       return nil
     end
   end
-  return runs and course or nil
+  return runs and outlook or nil
 end
 
 return staying

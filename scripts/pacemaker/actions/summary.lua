@@ -112,7 +112,7 @@ local function describe_new_role(graph, state, current, main)
   end
 end
 
---- To look an action up gives a placeholder a node, which the graph then shows.
+--- Looking a placeholder up on a node gives it that node. The DOT shows it, so these look-ups cannot be skipped.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 local function describe(graph, state)

@@ -25,7 +25,10 @@ end
 ---@param role integer
 ---@return string
 local function name_of(graph, role)
-  return not graph.switches.newer_wording and OLDER_ROLE_NAMES[role] or roles.names[role]
+  if graph.switches.newer_wording then
+    return roles.names[role]
+  end
+  return OLDER_ROLE_NAMES[role] or roles.names[role]
 end
 
 ---@param graph roost.ActionGraph
@@ -36,7 +39,8 @@ local function details_of(graph, line)
   local role, next_role = name_of(graph, state.role), name_of(graph, state.next_role)
   local names_roles = state.role >= roles.UNPROMOTED or state.next_role == roles.PROMOTED
   if not from then
-    return names_roles and ("%s -> %s %s"):format(role, next_role, to or "") or to or ""
+    to = to or ""
+    return names_roles and ("%s -> %s %s"):format(role, next_role, to) or to
   elseif not to or (from == to and role == next_role) then
     return names_roles and role .. " " .. from or from
   elseif role == next_role then

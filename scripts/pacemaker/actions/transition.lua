@@ -18,9 +18,9 @@ function transition.fate_of(edge)
   local first, after, flags = edge.first, edge.after, edge.flags
   if not first.runnable and (flags & ~ONLY_ORDERS == 0 or flags & (flag.COUNTS | flag.RELAY) ~= 0) then
     return "dropped"
-  elseif
-    first.migratable and (flags & flag.UNLESS_MIGRATING ~= 0 or (first.task == "stop" and flags == flag.PLAIN))
-  then
+  elseif first.migratable and flags & flag.UNLESS_MIGRATING ~= 0 then
+    return "dropped"
+  elseif first.migratable and first.task == "stop" and flags == flag.PLAIN then
     return "dropped"
   elseif flags == flag.APART then
     local is_elsewhere = first.node and after.node and first.node ~= after.node
@@ -86,7 +86,9 @@ function transition.break_loops(graph)
         local first = edge.first
         if first.resource then
           local is_from_inside = first.node and nodes.container_of(first.node) == action.resource
-          edge.dead = edge.dead or (is_from_inside and edge.flags & flag.GUEST == 0)
+          if is_from_inside and edge.flags & flag.GUEST == 0 then
+            edge.dead = true
+          end
         elseif action.task == "migrate_to" and edge.flags == flag.LOAD then
           edge.dead = edge.dead or closes_loop(edge)
         end
@@ -95,13 +97,14 @@ function transition.break_loops(graph)
   end
 end
 
+--- Only now is it certain what the instances of each clone do, and so of what they are notified.
 ---@param graph roost.ActionGraph
 function transition.finish_clones(graph)
   for _, top in ipairs(graph.busy) do
     local clone = top.kind == "clone" and top or graph.states[top.resource.inner]
     if clone then
       for i = #clone.actions, 1, -1 do
-        views.of(graph, clone.actions[i]) -- for what that changes
+        views.of(graph, clone.actions[i]) -- which brings the action up to date with those of the instances
       end
       if clone.rounds then
         require("roost.pacemaker.actions.notifications").add_notices(graph, clone)

@@ -1,5 +1,5 @@
---- What an edge sees of an action. For a group, clone or bundle that follows from the actions of its parts, and to take
---- the view can change the action itself.
+--- An action's view is what an edge sees of it: whether it is required, runnable and migratable. For a group, clone or
+--- bundle that follows from the actions of its parts, and working it out also updates the action itself.
 local Action = require("roost.pacemaker.actions.action")
 local NONE = require("roost.list").NONE
 
@@ -37,7 +37,7 @@ local function view_group(action, node)
   return view
 end
 
---- The instances that can have a task on a node. By now no action is added on a node, or given one.
+--- The instances that can have a task on a node. They are kept, as by now no action is added on a node.
 ---@param state roost.ResourceState
 ---@param task string
 ---@param node roost.pacemaker.Node
@@ -74,7 +74,11 @@ local function view_instances(graph, action, node)
     state = graph.states[state.resource.inner]
   end
   local view, unrunnable = 0, nil
-  for _, instance in ipairs(node and instances_with(state, opening, node) or state.instances) do
+  local instances = state.instances
+  if node then
+    instances = instances_with(state, opening, node)
+  end
+  for _, instance in ipairs(instances) do
     local own
     if instance.kind == "primitive" then
       own = newest(instance, opening, node)
@@ -115,14 +119,18 @@ function views.of(graph, action, node)
     end
     return view
   end
-  if action.viewed_at ~= state.outermost.changes then
-    action.viewed_at = state.outermost.changes
+  if action.viewed_at ~= state.outermost.flag_changes then
+    action.viewed_at = state.outermost.flag_changes
     action.views = {}
   end
   local known = action.views --[[@as table]]
   local view = known[node or false]
   if not view then
-    view = state.kind == "group" and view_group(action, node) or view_instances(graph, action, node)
+    if state.kind == "group" then
+      view = view_group(action, node)
+    else
+      view = view_instances(graph, action, node)
+    end
     known[node or false] = view
   end
   return view

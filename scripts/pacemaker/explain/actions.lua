@@ -1,5 +1,5 @@
---- The words for the causes of the outcome: why an action that placement calls for is unrunnable, or why one that it
---- does not call for is required.
+--- Puts into words why an action that placement calls for is unrunnable, or why one that it does not call for is
+--- required.
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.explain.nodes")

@@ -25,7 +25,7 @@ local nodes = require("roost.pacemaker.nodes")
 local function fence_of(graph, fencing)
   local node = fencing.node --[[@as roost.pacemaker.Node]]
   local lost = nodes.container_of(node)
-  if not lost and node.connection and require("roost.pacemaker.actions.remote").link_of(graph, node) == "lost" then
+  if not lost and node.connection and require("roost.pacemaker.actions.remote").prospect_of(graph, node) == "lost" then
     lost = node.connection
   end
   local cause = { kind = "fenced", blocked = false, node = node, other = lost, detail = node.placement.unclean_by }

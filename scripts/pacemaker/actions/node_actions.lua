@@ -103,6 +103,13 @@ local function recover_guest(graph, node)
 end
 
 ---@param graph roost.ActionGraph
+---@param state roost.ResourceState
+---@return boolean
+local function stops_for_shutdown(graph, state)
+  return (state.managed or state.resource.placement.blocked) and not graph:is_in_maintenance(state.resource)
+end
+
+---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Action
 local function shut_down(graph, node)
@@ -112,12 +119,7 @@ local function shut_down(graph, node)
   end
   for i = #graph.actions, 1, -1 do
     local action = graph.actions[i]
-    local state = action.node == node and action.task == "stop" and action.state
-    if
-      state
-      and (state.managed or state.resource.placement.blocked)
-      and not parts.is_in_maintenance(graph, state.resource)
-    then
+    if action.node == node and action.task == "stop" and stops_for_shutdown(graph, action.state) then
       Action.make_required(action, SHUTDOWN)
       graph:order(action, nil, shutdown, nil, flag.PLAIN | flag.GATES, SHUTDOWN)
     end
@@ -136,7 +138,7 @@ local function manages_anything(graph)
   return false
 end
 
---- The node that directs the transition is the last to go.
+--- The DC directs the transition, so it is the last to go.
 ---@param graph roost.ActionGraph
 ---@param last roost.pacemaker.Action
 ---@param shutdowns roost.pacemaker.Action[]
@@ -170,7 +172,7 @@ return function(graph)
         last = fencing
       elseif is_concurrent or not fencings[1] then
         table.insert(fencings, fencing)
-      else
+      else -- they take turns, and only the last so far is kept
         graph:link(fencings[1], fencing, flag.PLAIN, FENCING)
         fencings[1] = fencing
       end

@@ -1,19 +1,20 @@
---- Spreads the flags along the edges. Every action is visited once, and a change leads to further visits at once.
---- That is not quite a fixed point, and the first cause to arrive gives the reason, so the order here shows.
+--- Passes "required" and "unrunnable" along the edges. Every action is visited, and a change leads to further visits at
+--- once. That stops short of a fixed point, and the first cause to arrive gives the reason. So the order of the visits
+--- shows in the answer, and must stay as it is.
 local Action = require("roost.pacemaker.actions.action")
 local INFINITY = require("roost.core").INFINITY
-local apply = require("roost.pacemaker.actions.apply")
+local apply_edge = require("roost.pacemaker.actions.apply_edge")
 local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local flag = require("roost.pacemaker.actions.flags")
+local flag_effects = require("roost.pacemaker.actions.flag_effects")
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
-local rules = require("roost.pacemaker.actions.rules")
 
 local PLAIN, SAME_NODE, CANCELS = flag.PLAIN, flag.SAME_NODE, flag.CANCELS
-local FIRST, AFTER = rules.FIRST, rules.AFTER
+local FIRST, AFTER = flag_effects.FIRST, flag_effects.AFTER
 
-local spread = {}
+local propagation = {}
 
 local visit, block_dependents
 
@@ -22,7 +23,7 @@ local visit, block_dependents
 ---@param first roost.pacemaker.Action
 ---@param after roost.pacemaker.Action
 ---@return roost.pacemaker.Action?
-local function end_of(graph, first, after)
+local function closing_of(graph, first, after)
   local state = first.state --[[@as roost.ResourceState]]
   local resource = state.resource
   if not after.resource or first.about or parts.is_within(after.resource, resource) then
@@ -64,28 +65,28 @@ local function take_input(graph, edge)
   local state, other = first.state, after.state
   local moment -- the edges of a collective are taken often, and do nothing new until something at an end has changed
   if state and other and (state.kind ~= "primitive" or other.kind ~= "primitive") then
-    moment = state.outermost.changes + other.outermost.changes + graph.lost_nodes
+    moment = state.outermost.flag_changes + other.outermost.flag_changes + graph.partnerless_count
     if edge.applied_at == moment then
       return false
     end
   elseif flags == PLAIN and state and other then -- between primitives it passes nothing on, and probes have many
     return false
   end
-  local last = state and state.kind ~= "primitive" and end_of(graph, first, after)
-  if last then
-    edge.dead = graph:link(last, after, flags, edge.origin) ~= nil
+  local closing = state and state.kind ~= "primitive" and closing_of(graph, first, after)
+  if closing then
+    edge.dead = graph:link(closing, after, flags, edge.origin) ~= nil
     return edge.dead
   end
   if flags & CANCELS ~= 0 and after.required then
     Action.make_optional(first)
-    if first.task == "reload" or first.task == "reload-agent" then
+    if Action.is_reload(first) then
       state.reloading = false
     end
   end
   if moment then
     edge.applied_at = moment
   end
-  local changed = apply(graph, edge, visitor)
+  local changed = apply_edge(graph, edge, visitor)
   if changed & FIRST ~= 0 then
     visit_followers(graph, first)
     visit(graph, first)
@@ -163,9 +164,8 @@ function block_dependents(graph, action)
     return
   end
   local primary = action.state.outermost
-  if
-    (primary.kind == "group" and not graph.switches.group_blocks_dependents) or not is_blocked_throughout(primary, task)
-  then
+  local may_block = primary.kind ~= "group" or graph.switches.group_blocks_dependents
+  if not (may_block and is_blocked_throughout(primary, task)) then
     return
   end
   for _, colocation in ipairs(colocation_lists.of(graph.plan, primary.resource, "dependents")) do
@@ -178,7 +178,7 @@ function block_dependents(graph, action)
 end
 
 ---@param graph roost.ActionGraph
-function spread.along_colocations(graph)
+function propagation.along_colocations(graph)
   local actions = graph.actions
   for i = #actions, 1, -1 do
     if not actions[i].runnable then
@@ -188,11 +188,11 @@ function spread.along_colocations(graph)
 end
 
 ---@param graph roost.ActionGraph
-function spread.along_edges(graph)
+function propagation.along_edges(graph)
   local actions = graph.actions
   for i = #actions, 1, -1 do
     visit(graph, actions[i])
   end
 end
 
-return spread
+return propagation

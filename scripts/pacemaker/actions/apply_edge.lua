@@ -1,19 +1,19 @@
 --- Applies one edge: passes each of its flags on to the later action, and into the parts of its resource.
 local Action = require("roost.pacemaker.actions.action")
 local flag = require("roost.pacemaker.actions.flags")
+local flag_effects = require("roost.pacemaker.actions.flag_effects")
 local partners = require("roost.pacemaker.actions.partners")
 local parts = require("roost.pacemaker.actions.parts")
 local primitive = require("roost.pacemaker.actions.primitive")
 local roles = require("roost.pacemaker.roles")
-local rules = require("roost.pacemaker.actions.rules")
 local values = require("roost.cib.values")
 local views = require("roost.pacemaker.actions.views")
 
 local PLAIN, FORCES, GATES, BACKWARD, RESTART = flag.PLAIN, flag.FORCES, flag.GATES, flag.BACKWARD, flag.RESTART
-local FIRST, AFTER, RULES = rules.FIRST, rules.AFTER, rules.BY_FLAG
+local FIRST, AFTER, EFFECTS = flag_effects.FIRST, flag_effects.AFTER, flag_effects.BY_FLAG
 local REQUIRED, RUNNABLE, view_of = views.REQUIRED, views.RUNNABLE, views.of
 
---- A change inside a group or clone is followed up before the edge is done with.
+--- The way back into propagation.lua: a change inside a group or clone is followed up before the edge is done with.
 ---@class roost.Visitor
 ---@field visit? fun(graph: roost.ActionGraph, action: roost.pacemaker.Action)
 ---@field visit_followers fun(graph: roost.ActionGraph, action: roost.pacemaker.Action)
@@ -36,8 +36,8 @@ local pass_on
 ---@param after roost.pacemaker.Action
 ---@param seen integer
 ---@return integer
-local function use_rule(graph, visitor, edge, bit, first, after, seen)
-  local changed = RULES[bit == flag.UNFENCES and FORCES or bit](graph, edge, first, after, seen)
+local function take_effect(graph, visitor, edge, bit, first, after, seen)
+  local changed = EFFECTS[bit](graph, edge, first, after, seen)
   if changed & AFTER ~= 0 and after.resource and after.resource.parent then
     local required, runnable, migratable, shown = first.required, first.runnable, first.migratable, first.shown
     visitor.visit(graph, after)
@@ -148,13 +148,14 @@ end
 function pass_on(graph, visitor, edge, bit, first, after, seen)
   local state = after.state --[[@as roost.ResourceState]]
   if state.kind == "primitive" then
-    return use_rule(graph, visitor, edge, bit, first, after, seen)
+    return take_effect(graph, visitor, edge, bit, first, after, seen)
   elseif interleaves(first, after) then
     return interleave(graph, visitor, edge, bit, first, after)
   end
-  local changed = use_rule(graph, visitor, edge, bit, first, after, seen)
+  local changed = take_effect(graph, visitor, edge, bit, first, after, seen)
   local is_group = state.kind == "group"
-  for _, part in ipairs(is_group and state.parts or state.instances) do
+  local reached = is_group and state.parts or state.instances
+  for _, part in ipairs(reached) do
     local own = Action.newest(part, after.task)
     if own and (is_group or view_of(graph, own) & RUNNABLE ~= 0) then
       local own_change = pass_on(graph, visitor, edge, bit, first, own, seen)
@@ -201,7 +202,7 @@ local function apply_to_resource(graph, visitor, edge, seen)
   for i = 1, #IN_TURN do
     local bit = IN_TURN[i]
     if bit == BACKWARD and flags & bit ~= 0 and not is_interleaved then
-      changed = changed | use_rule(graph, visitor, edge, bit, first, after, seen)
+      changed = changed | take_effect(graph, visitor, edge, bit, first, after, seen)
     elseif flags & bit ~= 0 then
       changed = changed | pass_on(graph, visitor, edge, bit, first, after, seen)
     end
@@ -223,7 +224,7 @@ local function apply_to_node_or_gate(graph, visitor, edge, seen)
     changed = AFTER
   end
   if flags & BACKWARD ~= 0 then
-    changed = changed | use_rule(graph, visitor, edge, BACKWARD, first, after, seen)
+    changed = changed | take_effect(graph, visitor, edge, BACKWARD, first, after, seen)
   end
   if flags & flag.COUNTS ~= 0 and seen & RUNNABLE ~= 0 then
     after.count = after.count + 1
@@ -238,7 +239,7 @@ local function apply_to_node_or_gate(graph, visitor, edge, seen)
   return changed
 end
 
---- A clone is seen for the node of what follows it, so an instance that restarts elsewhere restarts nothing here.
+--- What follows a clone sees only the instances on its own node, so a restart elsewhere does not restart it.
 ---@param graph roost.ActionGraph
 ---@param first roost.pacemaker.Action
 ---@param after roost.pacemaker.Action
@@ -274,7 +275,12 @@ return function(graph, edge, visitor)
   if is_idle and flags & NEVER_IDLE == 0 and after.state and after.state.kind == "primitive" then
     return 0
   end
-  local changed = (after.state and apply_to_resource or apply_to_node_or_gate)(graph, visitor, edge, seen)
+  local changed
+  if after.state then
+    changed = apply_to_resource(graph, visitor, edge, seen)
+  else
+    changed = apply_to_node_or_gate(graph, visitor, edge, seen)
+  end
   if flags & flag.SHOWS_AFTER ~= 0 and seen & REQUIRED ~= 0 and first.runnable then
     after.shown = true
   end

@@ -5,12 +5,12 @@ local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
 local views = require("roost.pacemaker.actions.views")
 
---- Which side a rule has changed, as bits.
+--- Which side an effect has changed, as bits.
 local FIRST, AFTER = 1, 2
-local rules = { FIRST = FIRST, AFTER = AFTER }
+local flag_effects = { FIRST = FIRST, AFTER = AFTER }
 
---- It gets two actions, and the view of the first.
----@alias roost.FlagRule fun(graph: roost.ActionGraph, edge: roost.ActionEdge, ...): integer
+--- After the edge come the first action, the other, and the view of the first. It gives the sides that have changed.
+---@alias roost.FlagEffect fun(graph: roost.ActionGraph, edge: roost.ActionEdge, ...): integer
 
 ---@param action roost.pacemaker.Action
 ---@param word string
@@ -83,8 +83,8 @@ local function is_done_already(graph, action)
   return false
 end
 
----@type table<integer, roost.FlagRule>
-rules.BY_FLAG = {
+---@type table<integer, roost.FlagEffect>
+flag_effects.BY_FLAG = {
   [flag.PLAIN] = function()
     return 0
   end,
@@ -163,5 +163,6 @@ rules.BY_FLAG = {
     return 0
   end,
 }
+flag_effects.BY_FLAG[flag.UNFENCES] = flag_effects.BY_FLAG[flag.FORCES]
 
-return rules
+return flag_effects

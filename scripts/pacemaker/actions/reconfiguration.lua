@@ -1,17 +1,14 @@
 --- Compares the histories with the configuration, and asks for the restarts, reloads and cleanups that follow.
-local changes = require("roost.pacemaker.actions.changes")
+local comparisons = require("roost.pacemaker.actions.comparisons")
 local fence = require("roost.pacemaker.actions.fence")
 local flag = require("roost.pacemaker.actions.flags")
-local histories = require("roost.pacemaker.status.histories")
 local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
-local parts = require("roost.pacemaker.actions.parts")
 local request = require("roost.pacemaker.actions.request")
-local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
-local review = {}
+local reconfiguration = {}
 
 --- An entry of a bundle's connection, which cannot be compared before its container has a node.
 ---@class roost.LateEntry
@@ -20,13 +17,6 @@ local review = {}
 ---@field entry roost.Entry
 ---@field only_clears? boolean  it is a failure record, whose change clears the fail count and no more
 
---- A history that may call for something: its primitive is active there, is an orphan, or has another agent now.
----@class roost.ReviewedHistory
----@field state roost.ResourceState
----@field node roost.pacemaker.Node
----@field history roost.History
----@field has_new_agent boolean
-
 local RELOAD, CANCELLATION = { kind = "reload" }, { kind = "cancellation" }
 local ORPHAN, MAINTENANCE = { kind = "orphan" }, { kind = "maintenance" }
 local AGENT_CHANGED, OPERATION_REMOVED = { kind = "agent-changed" }, { kind = "operation-removed" }
@@ -34,6 +24,13 @@ local FAILURE_CHANGED = { kind = "failure-changed" }
 
 local EXAMINED = { start = true, monitor = true, promote = true, migrate_from = true }
 
+---@param entry roost.Entry
+---@return boolean
+local function is_examined(entry)
+  return entry.interval > 0 or EXAMINED[entry.action] == true
+end
+
+--- A fence device that has changed unfences again: this node if it can, and otherwise all that it may run on.
 ---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
@@ -120,11 +117,11 @@ local function act_on_change(graph, state, node, entry)
     end
     return true
   end
-  local result, comparison = changes.compare(graph, state, node, entry)
-  if result == "same" or changes.is_masked(graph, resource, node, entry, comparison) then
+  local result, comparison = comparisons.compare(graph, state, node, entry)
+  if result == "same" or comparisons.is_masked(graph, resource, node, entry, comparison) then
     return false
   end
-  local cause = { kind = "parameters-changed", detail = changes.names(graph, entry, comparison) }
+  local cause = { kind = "parameters-changed", detail = comparisons.names(graph, entry, comparison) }
   if result == "unknown" then
     cause = { kind = "no-digest" }
   elseif graph.plan.status.expired[entry] then
@@ -147,25 +144,12 @@ local function act_on_change(graph, state, node, entry)
   return true
 end
 
---- Whether a resource has a fail count on a node that has not expired.
----@param graph roost.ActionGraph
----@param resource roost.pacemaker.Resource
----@param node roost.pacemaker.Node
----@return boolean
-function review.has_fail_count(graph, resource, node)
-  if not node.status.failures then
-    return false
-  end
-  local lasting = tree.with(graph.plan.placement.lasting_failures)
-  return require("roost.pacemaker.status.failcounts").effective(graph.plan, resource, node, lasting) ~= 0
-end
-
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 local function examine(graph, state, node, entry)
-  if act_on_change(graph, state, node, entry) and review.has_fail_count(graph, state.resource, node) then
+  if act_on_change(graph, state, node, entry) and graph:has_fail_count(state.resource, node) then
     request.action(graph, state, "clear_failcount", node, FAILURE_CHANGED)
   end
 end
@@ -174,18 +158,18 @@ end
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entries roost.Entry[]
-local function review_entries(graph, state, node, entries)
+local function examine_entries(graph, state, node, entries)
   local first, last_stop = history_facts.since_start(entries)
   if last_stop >= first then
     return
   end
-  local is_in_maintenance = node.status.maintenance or parts.is_in_maintenance(graph, state.resource)
+  local is_in_maintenance = node.status.maintenance or graph:is_in_maintenance(state.resource)
   for i = first, #entries do
     local entry = entries[i]
     if entry.interval > 0 and is_in_maintenance then
       cancel(graph, state, node, entry, MAINTENANCE)
-    elseif entry.interval > 0 or EXAMINED[entry.action] then
-      if changes.is_late(graph, state.resource) then
+    elseif is_examined(entry) then
+      if comparisons.is_late(graph, state.resource) then
         table.insert(graph.late_entries, { state = state, node = node, entry = entry })
       else
         examine(graph, state, node, entry)
@@ -199,7 +183,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@param history roost.History
 ---@param has_new_agent boolean
-local function review_history(graph, state, node, history, has_new_agent)
+local function examine_history(graph, state, node, history, has_new_agent)
   local resource = state.resource
   if not history.element[1] then
     return
@@ -217,136 +201,12 @@ local function review_history(graph, state, node, history, has_new_agent)
     request.deletion(graph, state, node, AGENT_CHANGED, flag.PLAIN)
   end
   if is_active then
-    review_entries(graph, state, node, history.entries)
-  end
-end
-
---- Definitions never change, and many plans share them.
----@type table<roost.Definition, string>
-local agent_by_definition = setmetatable({}, { __mode = "k" })
-
----@param definition roost.Definition
----@return string
-local function agent_of(definition)
-  agent_by_definition[definition] = agent_by_definition[definition] or history_facts.agent_of(definition.element)
-  return agent_by_definition[definition]
-end
-
---- The primitives that go by one name in the histories.
----@class roost.Namesakes
----@field [integer] roost.ResourceState  the last first
----@field agent string|false  theirs, unless one is an orphan or they differ
-
----@param owners table<string, roost.Namesakes>
----@param name string
----@param state roost.ResourceState
-local function add_owner(owners, name, state)
-  local agent = not state.resource.orphan and agent_of(state.resource.definition)
-  local namesakes = owners[name]
-  if not namesakes then
-    owners[name] = { state, agent = agent }
-  else
-    namesakes[#namesakes + 1] = state
-    namesakes.agent = namesakes.agent == agent and agent
-  end
-end
-
----@param owners table<string, roost.Namesakes>
----@param state roost.ResourceState
-local function add_owners(owners, state)
-  local resource = state.resource
-  if resource.orphan and resource.top.kind == "clone" and not resource.top.unique then
-    return -- its history is that of the other instances too, and stays
-  elseif state.kind == "primitive" then
-    add_owner(owners, resource.id, state)
-    if resource.status.history_name and resource.status.history_name ~= resource.id then
-      add_owner(owners, resource.status.history_name, state)
-    end
-  end
-  local children = state.kind == "clone" and parts.by_number(state) or state.parts
-  for i = #children, 1, -1 do
-    add_owners(owners, children[i])
-  end
-end
-
----@param active table<string, roost.pacemaker.Resource|false>  by name: the active primitive, or false for several
----@param name string
----@param resource roost.pacemaker.Resource
-local function add_active(active, name, resource)
-  if active[name] == nil then
-    active[name] = resource
-  elseif active[name] ~= resource then
-    active[name] = false
+    examine_entries(graph, state, node, history.entries)
   end
 end
 
 ---@param graph roost.ActionGraph
----@param node roost.pacemaker.Node
----@param owners table<string, roost.Namesakes>
-local function find_on_node(graph, node, owners)
-  local config = graph.plan.config
-  local listing = histories.of(config, node.status.state)
-  local names, agents = listing.names, history_facts.agents(listing)
-  local is_active, active = {}, {}
-  for _, resource in ipairs(node.status.active) do
-    is_active[resource] = true
-    add_active(active, resource.id, resource)
-    add_active(active, resource.status.history_name or resource.id, resource)
-  end
-  local function add(state, position, has_new_agent)
-    local history = histories.at(config, listing, position)
-    table.insert(graph.histories, { state = state, node = node, history = history, has_new_agent = has_new_agent })
-  end
-  for i = 1, #names do
-    local namesakes, only_active = owners[names[i]], active[names[i]]
-    if namesakes and only_active and not only_active.orphan and namesakes.agent == agents[i] then
-      add(graph.states[only_active], i, false) -- which saves looking at each instance on each node
-    elseif namesakes and (only_active ~= nil or namesakes.agent ~= agents[i]) then
-      for _, state in ipairs(namesakes) do
-        local resource = state.resource
-        local has_new_agent = agents[i] ~= (namesakes.agent or agent_of(resource.definition))
-        if has_new_agent or resource.orphan or is_active[resource] then
-          add(state, i, has_new_agent)
-        end
-      end
-    end
-  end
-end
-
----@param graph roost.ActionGraph
----@return roost.pacemaker.Node[]
-local function nodes_in_order(graph)
-  local plan = graph.plan
-  if graph.switches.plainer_digests then
-    return plan.nodes
-  end
-  local found = {}
-  for _, element in ipairs(tree.children(tree.child(plan.cluster.root, "status"), "node_state")) do
-    local node = plan.status.nodes_by_id[(element.id or ""):lower()]
-    if node and node.status.state == element then
-      table.insert(found, node)
-    end
-  end
-  return found
-end
-
----@param graph roost.ActionGraph
-function review.find_histories(graph)
-  local owners, tops = {}, graph.plan.placement.unsorted or graph.plan.resources
-  for i = #tops, 1, -1 do
-    add_owners(owners, graph.states[tops[i]])
-  end
-  for _, node in ipairs(nodes_in_order(graph)) do
-    local status = node.status
-    local is_working = graph:is_sound(node) and not (status.unclean or status.standby or status.shutting_down)
-    if status.state and (status.maintenance or is_working) then
-      find_on_node(graph, node, owners)
-    end
-  end
-end
-
----@param graph roost.ActionGraph
----@param found roost.ReviewedHistory
+---@param found roost.RelevantHistory
 ---@return boolean
 local function is_up_to_date(graph, found)
   local resource, entries = found.state.resource, found.history.entries
@@ -359,19 +219,17 @@ local function is_up_to_date(graph, found)
       return false -- it may be compared by the other entry's names
     elseif entry.interval > 0 and not is_configured(graph, resource, entry) then
       return false
-    elseif
-      (entry.interval > 0 or EXAMINED[entry.action]) and not changes.is_same(graph, resource, found.node, entry)
-    then
+    elseif is_examined(entry) and not comparisons.is_same(graph, resource, found.node, entry) then
       return false
     end
   end
   return not (found.has_new_agent or resource.orphan)
 end
 
---- The primitives for which the review may ask for something.
+--- The primitives for which `add_actions` may ask for something.
 ---@param graph roost.ActionGraph
 ---@return table<roost.ResourceState, true>
-function review.outdated(graph)
+function reconfiguration.outdated(graph)
   local outdated = {}
   for _, found in ipairs(graph.histories) do
     if not is_up_to_date(graph, found) then
@@ -382,19 +240,19 @@ function review.outdated(graph)
 end
 
 ---@param graph roost.ActionGraph
-function review.histories(graph)
+function reconfiguration.add_actions(graph)
   for _, found in ipairs(graph.histories) do
     if not found.state.is_at_rest then
-      review_history(graph, found.state, found.node, found.history, found.has_new_agent)
+      examine_history(graph, found.state, found.node, found.history, found.has_new_agent)
     end
   end
 end
 
 ---@param graph roost.ActionGraph
-function review.late_entries(graph)
+function reconfiguration.add_late_actions(graph)
   for _, late in ipairs(list.reversed(graph.late_entries)) do
     if late.only_clears then
-      local result = changes.compare(graph, late.state, late.node, late.entry)
+      local result = comparisons.compare(graph, late.state, late.node, late.entry)
       if result == "restart" or result == "changed" then
         request.action(graph, late.state, "clear_failcount", late.node, FAILURE_CHANGED)
       end
@@ -404,4 +262,4 @@ function review.late_entries(graph)
   end
 end
 
-return review
+return reconfiguration

@@ -6,7 +6,7 @@ local parts = require("roost.pacemaker.actions.parts")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
-local changes = {}
+local comparisons = {}
 
 --- The digests of one operation on one node. They are worked out for the first entry that is compared, and kept.
 ---@class roost.Comparison
@@ -25,7 +25,7 @@ local FENCER_SUFFIXES = { action = true, timeout = true, retries = true }
 ---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
-function changes.is_late(graph, resource)
+function comparisons.is_late(graph, resource)
   local definition = resource.definition
   return definition.is_connection
     and resource.container ~= nil
@@ -40,7 +40,7 @@ end
 local function work_out(graph, state, node, entry)
   local plan, resource = graph.plan, state.resource
   local parameters, operation = digests.parameters(plan, resource, node, entry)
-  if changes.is_late(graph, resource) then
+  if comparisons.is_late(graph, resource) then
     local container = graph.states[resource.container]
     local host = container.node or graph:current_node(container)
     parameters.addr = host and host.name or parameters.addr
@@ -63,7 +63,7 @@ end
 ---@param entry roost.Entry
 ---@return "same"|"unknown"|"changed"|"restart"
 ---@return roost.Comparison
-function changes.compare(graph, state, node, entry)
+function comparisons.compare(graph, state, node, entry)
   local key = state.resource.id .. " " .. node.name .. " " .. entry.action .. " " .. entry.interval
   local comparison = graph.comparisons[key] or work_out(graph, state, node, entry)
   graph.comparisons[key] = comparison
@@ -93,7 +93,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return boolean
-function changes.is_same(graph, resource, node, entry)
+function comparisons.is_same(graph, resource, node, entry)
   local plan = graph.plan
   if not (entry.element["op-digest"] or plan.cluster.is_described) then
     return false
@@ -157,7 +157,7 @@ end
 ---@param entry roost.Entry
 ---@param comparison roost.Comparison
 ---@return boolean
-function changes.is_masked(graph, resource, node, entry, comparison)
+function comparisons.is_masked(graph, resource, node, entry, comparison)
   local first, parameters = comparison.entry.element, comparison.parameters
   local recorded, private = entry.element["op-secure-digest"], first["op-secure-params"] or ""
   local matches = recorded == public_digest(graph, resource, node, parameters, private, first.crm_feature_set)
@@ -189,7 +189,7 @@ end
 ---@param entry roost.Entry
 ---@param comparison roost.Comparison
 ---@return { [integer]: string, or_removed?: boolean }
-function changes.names(graph, entry, comparison)
+function comparisons.names(graph, entry, comparison)
   local recorded, parameters = entry.element, comparison.parameters
   local names = list.sorted_keys(parameters)
   if recorded["op-digest"] == digests.of(graph.plan, {}) then
@@ -218,7 +218,7 @@ local UNFENCING = { action = "on", interval = 0 }
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 ---@return boolean
-function changes.has_stale_unfencing(graph, node)
+function comparisons.has_stale_unfencing(graph, node)
   local on, attributes = graph.switches, node.attributes
   if not (node.definition.remote or on.cluster_nodes_go_stale) then
     return false
@@ -238,4 +238,4 @@ function changes.has_stale_unfencing(graph, node)
   end)
 end
 
-return changes
+return comparisons

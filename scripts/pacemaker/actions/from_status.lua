@@ -1,6 +1,6 @@
 --- The actions that reading the status has called for: fencing, stops, the operations that recur now, and cleanups.
 local Action = require("roost.pacemaker.actions.action")
-local changes = require("roost.pacemaker.actions.changes")
+local comparisons = require("roost.pacemaker.actions.comparisons")
 local digests = require("roost.pacemaker.status.digests")
 local expiry = require("roost.pacemaker.status.expiry")
 local fence = require("roost.pacemaker.actions.fence")
@@ -22,11 +22,6 @@ local FENCING_REASONS = {
   ["no-controller"] = "peer process is no longer available",
   ["unknown-state"] = "peer was in an unknown state",
   ["no-quorum"] = "cluster does not have quorum",
-  ["stop-required"] = "stop is unrunnable",
-}
-local OLDER_REASONS = {
-  ["refused"] = "peer failed the pacemaker membership criteria",
-  ["stop-required"] = "resource actions are unrunnable",
 }
 local REVOCABLE = " is active there (fencing will be revoked if remote connection can be re-established elsewhere)"
 
@@ -59,8 +54,12 @@ local function fencing_reason(graph, note)
     return resource.id .. " failed there"
   elseif why == "requested" and not graph.switches.membership_times then
     return older_requested_reason(note.node)
+  elseif why == "refused" and not graph.switches.newer_wording then
+    return "peer failed the pacemaker membership criteria"
+  elseif why == "stop-required" then
+    return fence.reason_for_unrunnable_stop(graph)
   end
-  return not graph.switches.newer_wording and OLDER_REASONS[why] or FENCING_REASONS[why]
+  return FENCING_REASONS[why]
 end
 
 ---@type table<string, fun(graph: roost.ActionGraph, note: roost.Note, state: roost.ResourceState)>
@@ -95,10 +94,10 @@ function ACT_ON.history(graph, note, state)
 end
 
 function ACT_ON.comparison(graph, note, state)
-  if changes.is_late(graph, note.resource) then
+  if comparisons.is_late(graph, note.resource) then
     table.insert(graph.late_entries, { state = state, node = note.node, entry = note.detail, only_clears = true })
   else
-    changes.compare(graph, state, note.node, note.detail) -- later entries are compared with this one's digests
+    comparisons.compare(graph, state, note.node, note.detail) -- later entries are compared with this one's digests
   end
 end
 
@@ -114,7 +113,8 @@ function ACT_ON.lock(graph, note, state)
   request.action(graph, state, "lrm_delete", note.node, LOCK_ENDED)
 end
 
---- Without fail counts, reading passes over a failure record that says only "not running". It can be cleared.
+--- On a node without fail counts, reading the status skips a failure record that says only "not running". Such a record
+--- is still cleared if the parameters have changed since.
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
 local function clear_quiet_failures(graph, node)

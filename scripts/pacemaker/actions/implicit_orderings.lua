@@ -135,17 +135,17 @@ end
 ---@param member roost.ResourceState
 ---@param is_head boolean
 local function order_in_group(graph, group, member, is_head)
-  local down = is_head and SHOWS_FIRST | PLAIN or SHOWS_FIRST
-  local is_down = is_head and FORCES or SHOWS_AFTER
+  local down_opening = is_head and SHOWS_FIRST | PLAIN or SHOWS_FIRST
+  local down_closing = is_head and FORCES or SHOWS_AFTER
   local is_promotable = group.resource.top.definition.promotable
   if is_promotable then
-    graph:order(group, "demote", member, "demote", down, GROUP)
-    graph:order(member, "demote", group, "demoted", is_down, GROUP)
+    graph:order(group, "demote", member, "demote", down_opening, GROUP)
+    graph:order(member, "demote", group, "demoted", down_closing, GROUP)
     graph:order(member, "promote", group, "promoted", FORCES | GATES | SHOWS_AFTER, GROUP)
     graph:order(group, "promote", member, "promote", SHOWS_FIRST, GROUP)
   end
-  graph:order(group, "stop", member, "stop", down, GROUP)
-  graph:order(member, "stop", group, "stopped", is_down, GROUP)
+  graph:order(group, "stop", member, "stop", down_opening, GROUP)
+  graph:order(member, "stop", group, "stopped", down_closing, GROUP)
   graph:order(group, "start", member, "start", SHOWS_FIRST, GROUP)
   graph:order(member, "start", group, "running", FORCES | GATES | SHOWS_AFTER, GROUP)
   if not group.resource.definition.ordered then
@@ -228,7 +228,7 @@ local PROMOTION = { task = "promote", closing = "promoted", opening_flags = PLAI
 local DEMOTION = { task = "demote", closing = "demoted", opening_flags = SHOWS_FIRST, closing_flags = SHOWS_AFTER }
 
 --- Puts an instance's task between the clone's opening and closing actions.
---- Where the closing action comes first, the stand-in for a missing action is there in time for the opening one too.
+--- The order of the two matters: ordering a missing action before another adds a placeholder, which later ones find.
 ---@param graph roost.ActionGraph
 ---@param clone roost.ResourceState
 ---@param instance roost.ResourceState
