@@ -16,6 +16,22 @@ local CHANGED = [[return {
 
 local MASKED = CHANGED:gsub("f2317", "00000"):format("****")
 
+describe("roost actions", function()
+  local WEB = 'return { nodes = { "n1" }, resources = { "web" } }'
+
+  it("lists the steps, and only counts the probes", function()
+    assert.matches("^1. start web on n1\nAlso 1 probe.\n", output(WEB))
+  end)
+
+  it("prints the summary as crm_simulate does", function()
+    assert.equal("Transition Summary:\n  * Start      web     (    n1 )\n", output(WEB, "--format", "summary"))
+  end)
+
+  it("writes the graph for Graphviz", function()
+    assert.matches('"web_monitor_0 n1" -> "web_start_0 n1" [ style = bold]', output(WEB, "--format", "dot"), 1, true)
+  end)
+end)
+
 describe("a masked value that may hide a change", function()
   local function run(...)
     local arguments = { ... }
@@ -23,7 +39,8 @@ describe("a masked value that may hide a change", function()
     return command.run(arguments)
   end
 
-  for _, call in ipairs({ { "place" }, { "explain", "web" }, { "report", "--no-sweep" }, { "actions" }, { "sweep" } }) do
+  local CALLS = { { "place" }, { "explain", "web" }, { "report", "--no-sweep" }, { "actions" }, { "sweep" } }
+  for _, call in ipairs(CALLS) do
     it("is a warning of " .. call[1] .. ", and is in its JSON", function()
       table.insert(call, "--format=json")
       local answer = run(table.unpack(call))

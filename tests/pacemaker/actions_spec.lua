@@ -1,5 +1,4 @@
 -- The graph of actions, on clusters small enough to work out by hand.
-local command = require("tests.support.command")
 local roost = require("roost")
 
 local FENCE = { id = "fence", agent = "stonith:fence_xvm", running = "n1" }
@@ -82,6 +81,27 @@ describe("the actions", function()
       constraints = { { ban = "vm", node = "n1" } },
     })
     assert.same({ "migrate_to vm n1", "migrate_from vm n2", "stop vm n1" }, run)
+  end)
+
+  it("leave what has migrated on its new node, even if the start that stands for that waits for ever", function()
+    local cluster = roost.cluster({
+      nodes = { { name = "n1", transient = { ["#node-unfenced"] = 1 } }, "n2" },
+      options = { enable_startup_probes = false },
+      resources = {
+        { id = "vm", allow_migrate = true, running = "n1" },
+        { id = "web", running = "n2" },
+        { id = "fence", agent = "stonith:fence_scsi", provides = "unfencing", running = "n2" },
+      },
+      constraints = { -- a loop: the start of vm, the stop of web, the unfencing of n2
+        { ban = "vm", node = "n1" },
+        { order = "vm", before = "web", then_action = "stop", kind = "Optional", symmetrical = false },
+      },
+    })
+    local plan = cluster:plan()
+    local result = plan:outcome()
+    local vm = result.fates[plan.by_id.vm]
+    assert.same({ 1, "migrate", "n2" }, { #result.stalls, vm.change, vm.node.name })
+    assert.equal("n2", cluster:plan({ events = { "then" } }).by_id.vm.active[1].name)
   end)
 
   it("fence a lost node in place of the stops there, and before the starts elsewhere", function()
@@ -289,30 +309,5 @@ describe("a bundle's node", function()
 
   it("holds up the addresses up to its own, to probe them, if it is listed among the nodes", function()
     assert.same({ "b-ip-192.0.2.1" }, held_addresses({ "n1", { name = "b-0", attributes = { rack = "a" } } }))
-  end)
-end)
-
-describe("roost actions", function()
-  local function output(...)
-    local path = os.tmpname()
-    local file = assert(io.open(path, "w"))
-    file:write('return { nodes = { "n1" }, resources = { "web" } }')
-    file:close()
-    os.rename(path, path .. ".lua")
-    local out = command.run({ "actions", path .. ".lua", ... }).out
-    os.remove(path .. ".lua")
-    return out
-  end
-
-  it("lists the steps, and only counts the probes", function()
-    assert.matches("^1. start web on n1\nAlso 1 probe.\n", output())
-  end)
-
-  it("prints the summary as crm_simulate does", function()
-    assert.equal("Transition Summary:\n  * Start      web     (    n1 )\n", output("--format", "summary"))
-  end)
-
-  it("writes the graph for Graphviz", function()
-    assert.matches('"web_monitor_0 n1" -> "web_start_0 n1" [ style = bold]', output("--format", "dot"), 1, true)
   end)
 end)

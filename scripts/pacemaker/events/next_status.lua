@@ -1,4 +1,5 @@
 --- The status that a transition leaves, if every action that happens succeeds.
+local Action = require("roost.pacemaker.actions.action")
 local Draft = require("roost.pacemaker.events.draft")
 local agents = require("roost.pacemaker.agents")
 local failcounts = require("roost.pacemaker.status.failcounts")
@@ -163,6 +164,14 @@ function BEGINNINGS.start(draft, result, action)
   record(draft, result, action)
   if primitive.remote_node and primitive.remote_node.status.was_fenced then
     draft:state(primitive.remote_node).node_fenced = "0"
+  end
+end
+
+--- A migration is recorded as its start. That is a pseudo-action, and may wait for ever though the migration is done.
+function BEGINNINGS.migrate_from(draft, result, action)
+  local start = Action.on_node(action.state, "start", action.node)
+  if start and not start.happens then
+    BEGINNINGS.start(draft, result, start)
   end
 end
 

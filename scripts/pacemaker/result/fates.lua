@@ -36,6 +36,14 @@ local function done(state, task, node)
 end
 fates.done = done
 
+--- The action that brings a primitive up. After a live migration the start is only a pseudo-action, and the primitive
+--- runs on its new node even if that waits for ever.
+---@param state roost.ResourceState
+---@return roost.pacemaker.Action?
+local function arrival_of(state)
+  return done(state, "start") or done(state, "migrate_from")
+end
+
 --- Whether a node has to be fenced before anything is known of it, or is a guest on such a node.
 ---@param graph roost.ActionGraph
 ---@param node roost.pacemaker.Node
@@ -56,7 +64,7 @@ end
 ---@param state roost.ResourceState
 ---@return roost.pacemaker.Copy[]
 local function copies_after(result, state)
-  local primitive, copies, start = state.resource, {}, done(state, "start")
+  local primitive, copies, start = state.resource, {}, arrival_of(state)
   for _, node in ipairs(primitive.active) do
     if not (result.fence_of[node] or done(state, "stop", node)) then
       local role = done(state, "demote", node) and roles.UNPROMOTED or primitive.placement.current_role
@@ -83,7 +91,7 @@ end
 ---@param fate roost.pacemaker.Fate
 ---@return string?
 local function change_of(graph, state, fate)
-  local primitive, start = state.resource, done(state, "start")
+  local primitive, start = state.resource, arrival_of(state)
   if start and not primitive.active[1] then
     return "start"
   elseif start and done(state, "migrate_from") then
