@@ -263,4 +263,25 @@ describe("the bound of an outage", function()
     end
     assert.is_true(checked > 200)
   end)
+
+  it("is the longest path to any action if the service does not come back, on random clusters", function()
+    math.randomseed(15)
+    local checked = 0
+    for _ = 1, 25 do
+      local plan = random_cluster():plan({ events = { { standby = "n1" }, { disable = "r2" }, { disable = "r5" } } })
+      local actions = plan.profile:part("actions")
+      local graph = actions.graph(plan)
+      for _, outage in ipairs(actions.outages(graph)) do
+        if not outage.to then
+          local expected = 0
+          for _, last in ipairs(graph.run) do
+            expected = math.max(expected, by_brute_force(actions, graph, outage.from, last))
+          end
+          assert.equal(expected, outage.remaining_ms)
+          checked = checked + 1
+        end
+      end
+    end
+    assert.is_true(checked > 50)
+  end)
 end)

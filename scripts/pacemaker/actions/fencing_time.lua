@@ -53,10 +53,13 @@ local function priority_delay(plan, node)
         return 0
       end
       outranks = outranks or priority < own
-      lead = lead + (member.status.online and 1 or -1)
+      lead = lead + (member.status.online and 1 or -1) -- of the online nodes over the others
     end
   end
-  return outranks and lead <= 0 and delay or 0
+  if outranks and lead <= 0 then
+    return delay
+  end
+  return 0
 end
 
 ---@param graph roost.ActionGraph

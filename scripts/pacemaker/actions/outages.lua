@@ -41,11 +41,28 @@ local function clone_of(resource)
   return outer or nil
 end
 
+--- The instances of a clone come by number: their present order depends on which stages have looked at the clone.
+---@param states roost.ResourceState[]
+---@param found roost.ResourceState[]
+---@return roost.ResourceState[]
+local function primitives_in(states, found)
+  for _, state in ipairs(states) do
+    if state.kind == "primitive" then
+      table.insert(found, state)
+    elseif state.kind == "clone" then
+      primitives_in(parts.by_number(state), found)
+    else
+      primitives_in(state.parts, found)
+    end
+  end
+  return found
+end
+
 ---@param graph roost.ActionGraph
 ---@return roost.pacemaker.Service[]
 local function services_of(graph)
   local services, by_name = {}, {}
-  for _, state in ipairs(parts.primitives(graph.tops)) do
+  for _, state in ipairs(primitives_in(graph.tops, {})) do
     local clone = clone_of(state.resource)
     local name = clone and not clone.unique and state.resource.name or state.resource.id
     if not by_name[name] then
