@@ -104,7 +104,7 @@ end
 
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
----@return boolean
+---@return boolean?
 local function stops_for_shutdown(graph, state)
   return (state.managed or state.resource.placement.blocked) and not graph:is_in_maintenance(state.resource)
 end
