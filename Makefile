@@ -9,7 +9,7 @@ CFLAGS ?= -O3
 # Asked when they are used, so that `make setup all` finds what it has just installed.
 PACKAGES := libxml-2.0 glib-2.0 zlib liblzma jansson
 INCLUDES = -Icore -Icore/host $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LUA_PACKAGE) $(PACKAGES)))
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lbz2 -lm
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -larchive -lbz2 -lm
 LUA_LIBS = $(shell pkg-config --libs $(LUA_PACKAGE))
 
 # Scores are exact only if the compiler keeps each floating-point operation as it is written.
@@ -67,8 +67,8 @@ STATIC_LUA_LINKS = $(shell echo 'void *luaL_newstate(void); int main(void) { ret
 COMMAND_LUA ?= $(if $(STATIC_LUA_LINKS),$(STATIC_LUA),$(LUA_LIBS))
 
 # Each shared library adds to the start of every run, so the command takes the static ones of these that are there.
-# libxml2 stays shared, as it needs ICU, and so do zlib and liblzma, which it loads anyway.
-COMMAND_STATIC ?= libjansson.a libglib-2.0.a libbz2.a
+# Of libarchive that is only the reader of tar, which needs no other library. For libxml2, see core/command/no_icu.c.
+COMMAND_STATIC ?= libarchive.a libxml2.a libjansson.a libglib-2.0.a libbz2.a liblzma.a libz.a
 STATIC_FOUND = $(wildcard $(foreach archive,$(COMMAND_STATIC),$(shell $(CC) -print-file-name=$(archive))))
 STATIC_LIBS = $(foreach path,$(STATIC_FOUND),$(path) -Xlinker --exclude-libs=$(notdir $(path))) \
 	$(shell pkg-config --static --libs glib-2.0)

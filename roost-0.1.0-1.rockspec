@@ -5,7 +5,7 @@ version = "0.1.0-1"
 source = { url = "roost-0.1.0.tar.gz" }
 description = {
   summary = "An embeddable placement engine for high-availability clusters",
-  detailed = "The roost modules and command. Needs libxml2, GLib, Jansson, zlib, liblzma and libbz2, with their headers.",
+  detailed = "The roost modules and command. Needs libxml2, GLib, Jansson, libarchive, zlib, liblzma and libbz2.",
   license = "MIT",
 }
 dependencies = { "lua >= 5.4, < 5.5" }

@@ -171,6 +171,12 @@ static void decode_some(RoostStream *stream, Span *out) {
         g_snprintf(stream->error, sizeof stream->error, "the %s data is cut short", codec->name);
 }
 
+/* Tapes and block devices fill a file up with zeros, and no compressed member starts with one. */
+static void skip_padding(Span *raw) {
+    while (raw->size > 0 && *raw->next == '\0')
+        leave(raw, raw->size - 1);
+}
+
 static Span decode_block(RoostStream *stream) {
     Span out = {stream->block, BLOCK_SIZE};
     while (out.size > 0 && roost_stream_error(stream) == NULL) {
@@ -178,7 +184,10 @@ static Span decode_block(RoostStream *stream) {
             read_raw(stream);
         if (roost_stream_error(stream) != NULL || (stream->raw.size == 0 && !stream->decoding))
             break;
-        decode_some(stream, &out);
+        if (!stream->decoding && *stream->raw.next == '\0')
+            skip_padding(&stream->raw);
+        else
+            decode_some(stream, &out);
     }
     count(stream, &stream->bytes_out, BLOCK_SIZE - out.size);
     return (Span){stream->block, BLOCK_SIZE - out.size};
@@ -208,7 +217,7 @@ static RoostStream *stream_of(FILE *file, size_t limit) {
         return NULL;
     }
     stream->file = file;
-    stream->limit = stream->decompressed_limit = limit;
+    roost_stream_limit(stream, limit);
     stream->unread.next = stream->block;
     return stream;
 }
@@ -219,6 +228,10 @@ RoostStream *roost_stream_open(const char *path, size_t limit) {
 
 RoostStream *roost_stream_over(const char *bytes, size_t size, size_t limit) {
     return stream_of(fmemopen((void *)bytes, size, "rb"), limit);
+}
+
+void roost_stream_limit(RoostStream *stream, size_t limit) {
+    stream->limit = stream->decompressed_limit = limit;
 }
 
 void roost_stream_limit_decompressed(RoostStream *stream, size_t limit) {

@@ -11,6 +11,9 @@ RoostStream *roost_stream_open(const char *path, size_t limit);               /*
 RoostStream *roost_stream_over(const char *bytes, size_t size, size_t limit); /* borrows the bytes */
 void roost_stream_free(RoostStream *stream);
 
+/* A new limit, whether or not the data is compressed. */
+void roost_stream_limit(RoostStream *stream, size_t limit);
+
 /* Another limit, which holds instead if the data turns out to be compressed. */
 void roost_stream_limit_decompressed(RoostStream *stream, size_t limit);
 

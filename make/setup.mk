@@ -11,7 +11,7 @@ export PATH := $(PATH):$(TOOLS)/node_modules/.bin:$(TOOLS)/lua-language-server/b
 
 setup: ## install the packages that building and testing need
 	@make/apt-install gcc libc6-dev pkgconf lua5.4 liblua5.4-dev libxml2-dev libglib2.0-dev libbz2-dev zlib1g-dev \
-		liblzma-dev libjansson-dev lua-busted python3 bzip2 xz-utils
+		liblzma-dev libjansson-dev libarchive-dev lua-busted python3 bzip2 xz-utils
 
 setup-dev: setup ## install the tools that all the other checks need
 	@make/apt-install lua-check shellcheck clang clang-format clang-tidy libclang-rt-dev luarocks dpkg-dev git zip \

@@ -120,15 +120,16 @@ describe("the format", function()
 end)
 
 describe("input that cannot be read", function()
-  it("is named when it is missing or a directory", function()
+  it("is named when it is missing, or a folder without a CIB", function()
     local folder = files.folder()
     assert.equal(folder .. "/absent: No such file or directory", refusal(roost.read, folder .. "/absent"))
-    assert.equal(folder .. ": Is a directory", refusal(roost.read, folder))
+    assert.matches(folder .. ": holds no CIB", refusal(roost.read, folder), 1, true)
   end)
 
   for _, case in ipairs({
     { "empty", " \n", "^f: the input is empty" },
-    { "binary", "PK\3\4\0\0", "^f: binary data" },
+    { "binary", "\127ELF\0\0", "^f: binary data" },
+    { "a zip file", "PK\3\4\0\0", "^f: this is packed with zip" },
     { "prose", "\nDear all,\nplease help\n", "^f:2: not a CIB, a description" },
     { "broken XML", '$ cat f\n<cib>\n<a x="1"y="2"/></cib>', "^f:3: broken XML: a space is missing" },
     { "other XML", "\n<crm_mon/>", "^f:2: not a CIB: the root element is <crm_mon>" },

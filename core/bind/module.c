@@ -12,6 +12,7 @@ int luaopen_roost_core(lua_State *L) {
     roost_open_text(L);
     roost_open_printable(L);
     roost_open_stream(L);
+    roost_open_members(L);
     roost_open_xml(L);
     roost_open_json(L);
     roost_open_sandbox(L);

@@ -9,6 +9,7 @@ void roost_open_space(lua_State *L);
 void roost_open_text(lua_State *L);
 void roost_open_printable(lua_State *L);
 void roost_open_stream(lua_State *L);
+void roost_open_members(lua_State *L);
 void roost_open_xml(lua_State *L);
 void roost_open_json(lua_State *L);
 void roost_open_sandbox(lua_State *L);

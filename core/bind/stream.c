@@ -40,10 +40,14 @@ static void push_stream_over(lua_State *L, int index, size_t limit) {
         luaL_error(L, "not enough memory");
 }
 
-static RoostStream *check_open(lua_State *L, int index) {
+RoostStream **roost_check_stream_box(lua_State *L, int index) {
     RoostStream **box = luaL_checkudata(L, index, STREAM_TYPE);
     luaL_argcheck(L, *box != NULL, index, "closed stream");
-    return *box;
+    return box;
+}
+
+static RoostStream *check_open(lua_State *L, int index) {
+    return *roost_check_stream_box(L, index);
 }
 
 RoostStream *roost_check_stream(lua_State *L, int index) {
@@ -88,14 +92,14 @@ static int string_stream(lua_State *L) {
     return 1;
 }
 
-/* stream:peek() -> bytes | fail, message */
+/* stream:peek(size?) -> bytes | fail, message */
 static int stream_peek(lua_State *L) {
     RoostStream *stream = check_open(L, 1);
-    size_t size = 0;
+    size_t wanted = opt_limit(L, 2), size = 0;
     const char *bytes = roost_stream_peek(stream, &size);
     if (roost_stream_error(stream) != NULL)
         return push_failure(L, roost_stream_error(stream));
-    lua_pushlstring(L, bytes, size);
+    lua_pushlstring(L, bytes, MIN(size, wanted));
     return 1;
 }
 

@@ -84,6 +84,15 @@ function calls.read(path, options)
   expect.options(options, require("roost.input").OPTIONS, "roost.read")
 end
 
+---@param path any
+---@param visit any
+---@param options any
+function calls.read_each(path, visit, options)
+  expect.type(path, "string", "the path for roost.read_each")
+  expect.type(visit, "function", "the visitor for roost.read_each")
+  expect.options(options, require("roost.input").OPTIONS, "roost.read_each")
+end
+
 ---@param text any
 ---@param name any
 ---@param options any

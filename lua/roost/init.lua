@@ -21,6 +21,16 @@ local READERS = {
   shell_of = function(head)
     return require("roost.text").kind(head)
   end,
+  archive = function(packed)
+    return require("roost.cib.archive").read(packed, function(text, name, root)
+      local corosync = require("roost.text.corosync").parse(text, name)
+      require("roost.pacemaker").check_votes(root, corosync)
+      return corosync
+    end)
+  end,
+  history = function(...)
+    require("roost.cib.archive.history")(...)
+  end,
 }
 
 ---@type roost.ClusterScripts
@@ -60,7 +70,8 @@ local function check(name, ...)
   require("roost.calls")[name](...)
 end
 
---- Reads a CIB, the text of `crm` or `pcs`, or a Lua description. "-" is standard input.
+--- Reads a CIB, the text of `crm` or `pcs`, a description, or the best CIB of a support archive.
+--- "-" is standard input.
 ---@param path string
 ---@param options? table
 ---@return roost.Cluster
@@ -80,6 +91,17 @@ end
 function roost.parse(text, name, options)
   check("parse", text, name, options)
   return Cluster.new(require("roost.input").parse(text, name or "input", options, READERS), SCRIPTS)
+end
+
+--- Reads the scheduler inputs of a folder or a support archive, one at a time. Any other file stands for itself.
+---@param path string
+---@param visit fun(name: string, cluster: roost.Cluster?, problem: roost.Fault?)
+---@param options? table
+function roost.read_each(path, visit, options)
+  check("read_each", path, visit, options)
+  require("roost.input").each(path, options or {}, READERS, function(name, input, problem)
+    visit(name, input and Cluster.new(input, SCRIPTS), problem)
+  end)
 end
 
 --- Reads the running cluster, through `cibadmin`.

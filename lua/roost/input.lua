@@ -28,12 +28,15 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field xml fun(source: string|roost.Stream, name: string, line: integer, literal: boolean): roost.Element, string[]
 ---@field shell fun(format: string, text: string, name: string): roost.Element, string[], roost.Corosync?
 ---@field shell_of fun(head: string): roost.InputFormat?  which shell has printed some text, if any
+---@field archive fun(packed: roost.Packed): roost.Input
+---@field history fun(packed: roost.Packed, visit: roost.InputVisitor, visit_file: fun(path: string, name: string))
 
 local MIB = 1024 * 1024
 local MAX_PLAIN_FILE_SIZE = 1024 * MIB
 local MAX_SIZE = 256 * MIB -- lower, so that a bomb is refused quickly
 local MAX_UTF16_SIZE = 64 * MIB
 local MAX_TEXT_SIZE = 16 * MIB
+local HEAD_SIZE = 512
 local UTF8_MARK = "\xef\xbb\xbf"
 local UTF16_MARKS = { ["\xff\xfe"] = true, ["\xfe\xff"] = true }
 
@@ -66,12 +69,12 @@ end
 ---@param name string
 ---@return roost.Stream
 local function decoded(stream, name)
-  local head = check(name, stream:peek())
+  local head = check(name, stream:peek(#UTF8_MARK))
   if UTF16_MARKS[head:sub(1, 2)] then
     local text = check(name, core.from_utf16(read_whole(stream, name, MAX_UTF16_SIZE, "UTF-16")), "not valid UTF-16")
     return core.string_stream((text:gsub("(<%?xml%s+version%s*=%s*.1%.%d.)%s+encoding%s*=%s*.[%w_.-]*.", "%1", 1)))
   end
-  if head:sub(1, #UTF8_MARK) == UTF8_MARK then
+  if head == UTF8_MARK then
     stream:read(#UTF8_MARK)
   end
   return stream
@@ -81,10 +84,14 @@ end
 ---@param name string
 ---@param options roost.InputOptions
 ---@param readers roost.Readers
+---@param is_member? boolean  it comes from an archive, where nothing may be run
 ---@return roost.Input
-local function read_stream(source, name, options, readers)
+local function read_stream(source, name, options, readers, is_member)
   local stream = decoded(source, name)
   local format, start = recognize(check(name, stream:peek()), name, readers.shell_of)
+  if is_member and (format == "lua" or format == "json") then
+    fault.raise("input", "this is neither a CIB nor the text of crm or pcs", name)
+  end
   local result, text = { name = name, format = format, notes = {} }, nil
   result.is_literal = options.assume_online == false
   if format == "xml" then
@@ -111,15 +118,52 @@ local function read_stream(source, name, options, readers)
   return result
 end
 
+--- What a stream holds, if that is several files.
+---@param stream roost.Stream
+---@param name string
+---@param path string?  if it is on disk
+---@param options roost.InputOptions
+---@param readers roost.Readers
+---@return roost.Packed?
+local function packed_in(stream, name, path, options, readers)
+  local head = stream:peek(HEAD_SIZE)
+  local is_xml = head and head:find("^<")
+  local packing = not is_xml and require("roost.input.packed").packing(head, path, name)
+  if not packing then
+    return nil
+  end
+  local function parse(text, member_name)
+    local member <close> = core.string_stream(text, MAX_SIZE)
+    return read_stream(member, member_name, options, readers, true)
+  end
+  return { packing = packing, name = name, stream = stream, parse = parse }
+end
+
+---@param stream roost.Stream
+---@param name string
+---@param path string?  if it is on disk
+---@param options roost.InputOptions
+---@param readers roost.Readers
+---@return roost.Input
+local function read_one(stream, name, path, options, readers)
+  local packed = packed_in(stream, name, path, options, readers)
+  if packed then
+    return readers.archive(packed)
+  end
+  return read_stream(stream, name, options, readers)
+end
+
 ---@param path string  "-" is standard input
+---@param shown? string  what messages call the file, if not its path
 ---@return roost.Stream
 ---@return string name
-local function open(path)
-  local name, file = path, path ---@type string, string?
+---@return string? path  if it is on disk
+local function open(path, shown)
+  local name, file = shown or path, path ---@type string, string?
   if path == "-" then
     name, file = "(standard input)", nil
   end
-  return check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE)), name
+  return check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE)), name, file
 end
 
 ---@param path string
@@ -127,8 +171,46 @@ end
 ---@param readers roost.Readers
 ---@return roost.Input
 function input.read(path, options, readers)
-  local stream <close>, name = open(path)
-  return read_stream(stream, name, options or {}, readers)
+  local stream <close>, name, file = open(path)
+  return read_one(stream, name, file, options or {}, readers)
+end
+
+--- Gives what a function gives, or else hands its fault to a visitor.
+---@param visit roost.InputVisitor
+---@param name string
+---@param read function
+---@return any ...
+local function attempt(visit, name, read, ...)
+  local results = table.pack(pcall(read, ...))
+  if results[1] then
+    return table.unpack(results, 2, results.n)
+  elseif not fault.is(results[2]) then
+    error(results[2], 0)
+  end
+  visit(name, nil, results[2])
+end
+
+--- Visits each scheduler input of a folder or an archive. Any other file stands for itself.
+---@param path string
+---@param options roost.InputOptions
+---@param readers roost.Readers
+---@param visit roost.InputVisitor
+---@param shown? string  what messages call the file, if not its path
+function input.each(path, options, readers, visit, shown)
+  local stream <close>, name, file = attempt(visit, shown or path, open, path, shown)
+  if not stream then
+    return
+  end
+  local found = attempt(visit, name, function()
+    return packed_in(stream, name, file, options, readers) or read_stream(stream, name, options, readers)
+  end)
+  if found and found.packing then
+    readers.history(found, visit, function(inner, inner_name)
+      input.each(inner, options, readers, visit, inner_name)
+    end)
+  elseif found then
+    visit(name, found)
+  end
 end
 
 --- The text of a file that goes with a cluster.
@@ -147,7 +229,7 @@ end
 ---@return roost.Input
 function input.parse(text, name, options, readers)
   local stream <close> = core.string_stream(text, MAX_SIZE)
-  return read_stream(stream, name, options or {}, readers)
+  return read_one(stream, name, nil, options or {}, readers)
 end
 
 return input

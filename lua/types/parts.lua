@@ -78,8 +78,9 @@
 ---@alias roost.Uncompared { id: string, parameter: string }  a parameter whose new value is masked
 
 --- The part `timeline`. `snapshot` keeps what is needed of one input, so that the input itself can be let go.
+--- It may share that with another snapshot of the run.
 ---@class roost.Timeline
----@field snapshot fun(plan: roost.Plan, resource?: string): roost.Snapshot
+---@field snapshot fun(plan: roost.Plan, resource?: string, other?: roost.Snapshot): roost.Snapshot
 ---@field moments fun(snapshots: roost.Snapshot[], narrowed?: boolean): roost.Moment[]
 ---@field gaps fun(damaged: roost.Damage[], snapshots: roost.Snapshot[], moments: roost.Moment[]): roost.Gap[]
 

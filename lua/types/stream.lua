@@ -5,9 +5,10 @@
 local Stream = {}
 
 --- What comes next, left unread: at the start, the first 64 KiB. Empty at the end.
+---@param size? integer  no more than this
 ---@return string? bytes
 ---@return string? message
-function Stream:peek() end
+function Stream:peek(size) end
 
 --- The next `size` bytes, or as many as are left.
 ---@param size? integer  all, if absent

@@ -54,29 +54,49 @@ local function phrases_for(reactions)
   return phrases
 end
 
+--- Each node numbers its own inputs, so in a support archive an input's name includes the node's folder.
 ---@param file string
----@return string
-local function base_name(file)
-  return (file:match("[^/]*$"))
+---@return string? node
+---@return string name
+local function node_and_name(file)
+  return file:match("([^/]+)/pengine/[^/]*$"), file:match("[^/]*$")
+end
+
+--- What the lines call a file: its name, after its node's if there are several.
+---@param items { file: string }[]
+---@return fun(file: string): string
+local function namer(items)
+  local nodes = list.distinct(items, function(item)
+    return (node_and_name(item.file))
+  end)
+  return function(file)
+    local node, name = node_and_name(file)
+    if node and nodes[2] then
+      return node .. "/" .. name
+    end
+    return name
+  end
 end
 
 ---@param moment roost.Moment
+---@param name string
 ---@return string
-local function moment_line(moment)
+local function moment_line(moment, name)
   local time = moment.time and os.date("!%Y-%m-%d %H:%M:%SZ", moment.time) or "(no time)"
   local happened = moment.happened[1] and joined(moment.happened) .. " " or ""
   local done = moment.reactions[1] and joined(phrases_for(moment.reactions)) or "nothing to do"
-  return ("%s  %s  %s=> %s"):format(time, base_name(moment.file), happened, done)
+  return ("%s  %s  %s=> %s"):format(time, name, happened, done)
 end
 
 ---@param lines string[]
 ---@param gaps roost.Gap[]
+---@param name_of fun(file: string): string
 ---@param position? integer
-local function add_gaps(lines, gaps, position)
+local function add_gaps(lines, gaps, name_of, position)
   local where = position and "here" or "at a time that is not known"
   for _, gap in ipairs(gaps) do
     if gap.position == position then
-      table.insert(lines, ("(gap)  %s  cannot be read, so something is missing %s"):format(base_name(gap.file), where))
+      table.insert(lines, ("(gap)  %s  cannot be read, so something is missing %s"):format(name_of(gap.file), where))
     end
   end
 end
@@ -85,13 +105,13 @@ end
 ---@param gaps roost.Gap[]
 ---@return string
 function timeline.text(moments, gaps)
-  local lines = {}
-  add_gaps(lines, gaps, 0)
+  local lines, name_of = {}, namer(list.join(moments, gaps))
+  add_gaps(lines, gaps, name_of, 0)
   for i, moment in ipairs(moments) do
-    table.insert(lines, moment_line(moment))
-    add_gaps(lines, gaps, i)
+    table.insert(lines, moment_line(moment, name_of(moment.file)))
+    add_gaps(lines, gaps, name_of, i)
   end
-  add_gaps(lines, gaps, nil)
+  add_gaps(lines, gaps, name_of, nil)
   if not lines[1] then
     return "Nothing changes.\n"
   end

@@ -128,6 +128,13 @@ function pacemaker.own_release()
   return Profile.altered(pacemaker.profile(), { for_cluster = pacemaker.profile_for })
 end
 
+--- Raises a fault if corosync's settings do not fit a CIB.
+---@param root roost.Element
+---@param corosync roost.Corosync
+function pacemaker.check_votes(root, corosync)
+  require("roost.pacemaker.quorum.rules").of(root, corosync, {}, {})
+end
+
 --- The part `events`, which all releases share, for a caller that has not chosen one yet.
 pacemaker.events = PARTS.events
 

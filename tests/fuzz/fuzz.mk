@@ -1,7 +1,7 @@
 # libFuzzer targets, under ASan and UBSan. `make fuzz-cib` runs one. A finding is left in $(BUILD)/fuzz/findings/;
 # once it is mended, keep it in tests/fuzz/seeds/, where each run starts by replaying it.
 
-FUZZ_TARGETS := cib crm pcs bindings updates
+FUZZ_TARGETS := cib crm pcs archives bindings updates
 FUZZ_SECONDS ?= 600
 FUZZ_SMOKE_RUNS ?= 1000
 FUZZ_BUILD := $(abspath $(BUILD))/fuzz

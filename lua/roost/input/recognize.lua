@@ -57,7 +57,7 @@ return function(head, name, shell_of)
     fault.raise("input", "the input is empty, or starts with nothing but blanks", name)
   end
   if head:find("\0", 1, true) and not head:find("^<[^\0]", first) then
-    fault.raise("input", "binary data: unpack an archive first, and save UTF-16 with a byte order mark", name)
+    fault.raise("input", "binary data: an archive must be a tar file, and UTF-16 needs a byte order mark", name)
   end
   if not name:find("%.lua$") and (head:find('^{%s*["}]', first) or name:find("%.json$")) then
     return "json", 1

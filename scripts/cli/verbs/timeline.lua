@@ -1,52 +1,37 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local output = require("roost.cli.output")
-local planning = require("roost.cli.planning")
 local profile = require("roost.cli.profile")
-local system = require("roost.cli.system")
-
---- The files in a directory, less the scheduler's counters (`*.last`). Anything else stands for itself.
----@param operand string
----@return string[]
-local function files_in(operand)
-  local names = system.list_directory(operand)
-  if not names then
-    return { operand }
-  end
-  table.sort(names)
-  local paths = {}
-  for _, name in ipairs(names) do
-    local path = operand:gsub("/*$", "/", 1) .. name
-    local status = system.stat(path)
-    if (not status or status.kind == "file") and not name:find("%.last$") then
-      table.insert(paths, path)
-    end
-  end
-  return paths
-end
+local roost = require("roost")
 
 --- A file that cannot be read does not keep the others from being told.
 ---@param arguments roost.Arguments
----@param paths string[]
 ---@return roost.Snapshot[]
 ---@return roost.Damage[]
 ---@return roost.Plan? latest
-local function read_all(arguments, paths)
+local function read_all(arguments)
   local snapshots, damaged = {}, {}
   local latest
-  local function read(path)
-    latest = planning.cluster(arguments, path):plan(profile.choice(arguments))
-    table.insert(snapshots, latest.profile:part("timeline").snapshot(latest, arguments.resource))
+
+  local function take(cluster)
+    output.say("note", cluster.notes)
+    latest = profile.read(cluster, arguments.chosen):plan(profile.choice(arguments))
+    table.insert(snapshots, latest.profile:part("timeline").snapshot(latest, arguments.resource, snapshots[1]))
   end
-  for _, path in ipairs(paths) do
-    local ok, problem = pcall(read, path)
-    if not ok then
-      ---@cast problem roost.Fault
-      if not fault.is(problem) or problem.kind == "usage" then
-        error(problem, 0)
-      end
-      table.insert(damaged, { file = path, problem = tostring(problem) })
+
+  local function visit(name, cluster, problem)
+    if cluster then
+      problem = select(2, pcall(take, cluster))
     end
+    if fault.is(problem) and problem.kind ~= "usage" then
+      table.insert(damaged, { file = name, problem = tostring(problem) })
+    elseif problem then
+      error(problem, 0)
+    end
+  end
+
+  for _, operand in ipairs(arguments.file) do
+    roost.read_each(operand, visit, { trust = arguments.trust })
   end
   return snapshots, damaged, latest
 end
@@ -61,11 +46,7 @@ end
 ---@return { moments: roost.Moment[], gaps: roost.Gap[], skipped: string[] }
 ---@return integer status
 local function run(arguments)
-  local paths = {}
-  for _, operand in ipairs(arguments.file) do
-    list.append(paths, files_in(operand))
-  end
-  local snapshots, damaged, latest = read_all(arguments, paths)
+  local snapshots, damaged, latest = read_all(arguments)
   local skipped = list.map(damaged, function(damage)
     return damage.problem
   end)
@@ -89,8 +70,8 @@ end
 ---@type roost.Verb
 return {
   summary = "tell what happened in a run of pe-inputs, and what the cluster did about it",
-  description = "Each FILE is a scheduler input, or a directory of them. Each that changes something gets a line. "
-    .. "The exit status is 1 if one cannot be read.",
+  description = "Each FILE is a scheduler input, a directory of them, or a support archive. "
+    .. "Each input that changes something gets a line. The exit status is 1 if one cannot be read.",
   operands = { "FILE..." },
   options = { { name = "resource", short = "r", value = "RESOURCE", help = "only what concerns this resource" } },
   shared = { "release", "profile", "trust" },

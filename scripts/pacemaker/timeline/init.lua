@@ -1,19 +1,20 @@
 --- The part `timeline`. A run of scheduler inputs as a story: what happened before each, and what the
 --- cluster did about it.
-local core = require("roost.core")
+local Store = require("roost.pacemaker.timeline.store")
+local age = require("roost.cib.age")
 local facts = require("roost.pacemaker.timeline.facts")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
-local values = require("roost.cib.values")
 
 local timeline = {}
 
 ---@class roost.pacemaker.Snapshot: roost.Snapshot
 ---@field file string
 ---@field time? integer
----@field order (integer|string)[]
----@field facts roost.Fact[]
----@field reactions roost.Reaction[]
+---@field order roost.Age
+---@field stores { facts: roost.Store, reactions: roost.Store }  which all the snapshots of a run share
+---@field facts integer[]  in their store
+---@field reactions integer[]  likewise
 ---@field family? table<string, true>  the ids that belong to the resource asked for, if this input has it
 
 ---@param copies roost.pacemaker.Copy[]
@@ -48,24 +49,6 @@ local function reactions_of(result)
   return reactions
 end
 
-local MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
-local LATEST_TIME = 1 << 37
-
---- When it was scheduled, or else last written.
----@param root roost.Element
----@return integer?
-local function time_of(root)
-  local scheduled = values.integer(root["execution-date"]) or 0
-  if scheduled > 0 and scheduled < LATEST_TIME then
-    return scheduled
-  end
-  local month, day, clock, year = (root["cib-last-written"] or ""):match("^%a+ (%a%a%a) +(%d+) ([%d:]+) (%d+)$")
-  local position = month and MONTHS:find(month)
-  if position then
-    return (core.parse_time(("%s-%02d-%sT%sZ"):format(year, position // 3 + 1, ("0" .. day):sub(-2), clock)))
-  end
-end
-
 --- The ids of the resources that are, hold or are part of the one with an id.
 ---@param plan roost.pacemaker.Plan
 ---@param id string
@@ -89,57 +72,51 @@ local function family_of(plan, id)
   return family
 end
 
---- The two parts of a name like pe-input-9.bz2.
----@param file string
----@return string? series
----@return integer? number
-local function numbering_of(file)
-  local series, number = file:gsub("%.bz2$", ""):match("^(.-)(%d+)[^%d/]*$")
-  return series, values.integer(number)
+---@param reaction roost.Reaction
+---@return string
+local function key_of(reaction)
+  local nodes = table.concat(list.join(reaction.from, reaction.to), " ")
+  return ("%s %s %s"):format(reaction.action, reaction.resource or "", nodes)
 end
 
---- What puts inputs in order: the time, the CIB's counters, the number in the name, and the name.
----@param cluster roost.Cluster
----@param time integer?
----@return (integer|string)[]
-local function order_of(cluster, time)
-  local order = { time or 0 }
-  for _, counter in ipairs({ "admin_epoch", "epoch", "num_updates" }) do
-    table.insert(order, values.integer(cluster.root[counter]) or 0)
-  end
-  local _, number = numbering_of(cluster.name)
-  table.insert(order, number or 0)
-  table.insert(order, cluster.name)
-  return order
+---@param fact roost.Fact
+---@return string
+local function key_and_value_of(fact)
+  return fact.key .. " " .. tostring(fact.value)
 end
 
+--- Inputs come in any order, so all their snapshots are kept. But what these have in common is kept only once.
 ---@param plan roost.pacemaker.Plan
 ---@param resource? string  the one that the timeline is to be about
+---@param other? roost.pacemaker.Snapshot  of the same run
 ---@return roost.pacemaker.Snapshot
-function timeline.snapshot(plan, resource)
-  local time = time_of(plan.cluster.root)
-  local family = resource and family_of(plan, resource)
+function timeline.snapshot(plan, resource, other)
+  local cluster, family = plan.cluster, resource and family_of(plan, resource)
+  local stores = other and other.stores or { facts = Store.new(key_and_value_of), reactions = Store.new(key_of) }
   return {
-    file = plan.cluster.name,
-    time = time,
-    order = order_of(plan.cluster, time),
-    facts = facts.of(plan),
-    reactions = reactions_of(plan:outcome()),
+    file = cluster.name,
+    time = age.time(cluster.root),
+    order = age.of_input(cluster.root, cluster.name),
+    stores = stores,
+    facts = stores.facts:put(facts.of(plan)),
+    reactions = stores.reactions:put(reactions_of(plan:outcome())),
     family = family,
     has_resource = family ~= nil,
   }
+end
+
+---@param snapshot roost.pacemaker.Snapshot
+---@param part "facts"|"reactions"
+---@return table[]
+local function stored(snapshot, part)
+  return snapshot.stores[part]:get(snapshot[part])
 end
 
 ---@param a roost.pacemaker.Snapshot
 ---@param b roost.pacemaker.Snapshot
 ---@return integer
 local function by_time(a, b)
-  for i, key in ipairs(a.order) do
-    if key ~= b.order[i] then
-      return key > b.order[i] and 1 or -1
-    end
-  end
-  return 0
+  return age.compare(a.order, b.order)
 end
 
 ---@param all roost.Fact[]
@@ -195,13 +172,6 @@ local function news(before, now)
   return told
 end
 
----@param reaction roost.Reaction
----@return string
-local function key_of(reaction)
-  local nodes = table.concat(list.join(reaction.from, reaction.to), " ")
-  return ("%s %s %s"):format(reaction.action, reaction.resource or "", nodes)
-end
-
 ---@param about table<string, true>?
 ---@param family table<string, true>
 ---@return boolean
@@ -222,17 +192,18 @@ end
 local function moment_of(previous, snapshot, family)
   local begun = {}
   if previous then
-    for _, reaction in ipairs(previous.reactions) do
+    for _, reaction in ipairs(stored(previous, "reactions")) do
       begun[key_of(reaction)] = true
     end
   end
-  local reactions = list.filter(snapshot.reactions, function(reaction)
+  local reactions = list.filter(stored(snapshot, "reactions"), function(reaction)
     return not family or family[reaction.resource]
   end)
   local is_new = list.any(reactions, function(reaction)
     return not begun[key_of(reaction)]
   end)
-  local happened = list.distinct(news(previous and previous.facts, snapshot.facts), function(item)
+  local before = previous and stored(previous, "facts")
+  local happened = list.distinct(news(before, stored(snapshot, "facts")), function(item)
     if not family or is_new or concerns(item.about, family) then
       return item.phrase
     end
@@ -267,10 +238,10 @@ end
 ---@param snapshots roost.pacemaker.Snapshot[]
 ---@return roost.pacemaker.Snapshot?
 local function predecessor_of(file, snapshots)
-  local series, number = numbering_of(file)
+  local series, number = age.numbering(file)
   local nearest, highest = nil, -1
   for _, snapshot in ipairs(snapshots) do
-    local other_series, other = numbering_of(snapshot.file)
+    local other_series, other = age.numbering(snapshot.file)
     if number and other and other_series == series and other < number and other > highest then
       nearest, highest = snapshot, other
     end

@@ -1,0 +1,150 @@
+--- Which of an archive's CIBs is the best. It looks at a few tags of each, and parses none of them whole.
+local age = require("roost.cib.age")
+local core = require("roost.core")
+local fault = require("roost.fault")
+local layout = require("roost.cib.archive.layout")
+local list = require("roost.list")
+
+local choice = {}
+
+---@class roost.Candidate
+---@field member roost.Member
+---@field what string  in words
+---@field rank roost.Age
+---@field is_running? boolean
+---@field is_dc? boolean
+
+local HEAD_SIZE = 4096
+
+--- The first element with a tag, without its children.
+---@param text string
+---@param tag string
+---@param from? integer
+---@return roost.Element?
+---@return integer? stop
+local function element_in(text, tag, from)
+  local start = text:find("<" .. tag .. "[%s>]", from)
+  local stop = start and text:find(">", start, true)
+  if start and stop then
+    return core.parse_xml(text:sub(start, stop - 1):gsub("/$", "") .. "/>"), stop
+  end
+end
+
+--- Whether a CIB names as its DC the node whose folder it is in.
+---@param text string
+---@param root roost.Element
+---@param folder string
+---@return boolean
+local function is_from_dc(text, root, folder)
+  local node, stop = element_in(text, "node")
+  while node and node.id ~= root["dc-uuid"] do
+    node, stop = element_in(text, "node", stop)
+  end
+  return node ~= nil and node.uname ~= nil and ("/" .. folder):sub(-#node.uname - 2) == "/" .. node.uname .. "/"
+end
+
+--- Whether a CIB has a status, or may have lost it by being cut short.
+---@param text string
+---@param member roost.Member
+---@return boolean
+local function is_running(text, member)
+  if text:find("<node_state", 1, true) then
+    return true
+  end
+  return member.kind == "live" and not text:find("</cib>", 1, true)
+end
+
+---@param source roost.ArchiveSource
+---@param member roost.Member
+---@param dc_folders table<string, true>
+---@return roost.Candidate
+local function candidate_of(source, member, dc_folders)
+  local text, folder = source:text(member), layout.split(member.path)
+  local root = element_in(text, "cib")
+  if not root then
+    error(fault.new("input", "this is no CIB", member.name))
+  elseif not is_running(text, member) then
+    return { member = member, what = "the CIB on disk", rank = age.counters(root) }
+  end
+  local weight, is_dc = 0, true
+  if member.is_section then
+    weight, is_dc = 3, false -- a report that supportconfig has taken along can be a month older
+  elseif dc_folders[folder] then
+    weight = 2
+  elseif is_from_dc(text, root, folder) then
+    weight = 1
+  else
+    is_dc = false
+  end
+  return {
+    member = member,
+    what = is_dc and "the running CIB of the DC" or "the running CIB",
+    rank = list.join({ weight }, age.counters(root)),
+    is_running = true,
+    is_dc = is_dc,
+  }
+end
+
+---@param a roost.Candidate
+---@param b roost.Candidate
+---@return integer
+local function best_first(a, b)
+  local order = age.compare(b.rank, a.rank)
+  if order == 0 then
+    return age.compare({ a.member.path }, { b.member.path })
+  end
+  return order
+end
+
+--- The CIBs with a status and those without, each with the best first.
+---@param source roost.ArchiveSource
+---@param members roost.Member[]
+---@param dc_folders table<string, true>
+---@param problems roost.Fault[]  is added to
+---@return roost.Candidate[] running
+---@return roost.Candidate[] on_disk
+function choice.cibs(source, members, dc_folders, problems)
+  local running, on_disk = {}, {}
+  for _, member in ipairs(members) do
+    local candidate, problem = source:attempt(candidate_of, source, member, dc_folders)
+    if not candidate then
+      table.insert(problems, problem)
+    elseif candidate.is_running then
+      table.insert(running, candidate)
+    else
+      table.insert(on_disk, candidate)
+    end
+  end
+  return list.sort(running, best_first), list.sort(on_disk, best_first)
+end
+
+---@param source roost.ArchiveSource
+---@param member roost.Member
+---@return roost.Candidate
+local function input_candidate_of(source, member)
+  local root = element_in(source:text(member, HEAD_SIZE), "cib")
+  if not root then
+    error(fault.new("input", "this is no CIB", member.name))
+  end
+  return { member = member, what = "the newest scheduler input", rank = age.of_input(root, member.path) }
+end
+
+--- The scheduler inputs, the newest first.
+---@param source roost.ArchiveSource
+---@param members roost.Member[]
+---@param problems roost.Fault[]  is added to
+---@return roost.Candidate[]
+function choice.inputs(source, members, problems)
+  local candidates = {}
+  for _, member in ipairs(members) do
+    local candidate, problem = source:attempt(input_candidate_of, source, member)
+    if candidate then
+      table.insert(candidates, candidate)
+    else
+      table.insert(problems, problem)
+    end
+  end
+  return list.sort(candidates, best_first)
+end
+
+return choice
