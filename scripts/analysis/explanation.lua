@@ -21,7 +21,7 @@ return function(plan, id, node_name, is_brief)
     local suggest = require("roost.explain.suggest")
     explanation.tables = require("roost.explain.story").findings(plan).tables(plan, resource, node)
     explanation.goal = suggest.goal(result, resource, node)
-    explanation.suggestions = explanation.goal and suggest.changes(result, explanation.goal)
+    explanation.suggestions = explanation.goal and suggest.proposals(result, explanation.goal)
   end
   return explanation
 end

@@ -28,7 +28,8 @@ local parts = {}
 ---@field goal fun(result: roost.Result, resource: roost.Resource, node: roost.Node?): roost.Goal?  nothing if it is met
 ---@field is_met fun(result: roost.Result, goal: roost.Goal): boolean
 ---@field remedy fun(plan: roost.Plan, wish: any): roost.Remedy?  for one of the `wishes` of a clause
----@field preference fun(plan: roost.Plan, goal: roost.Goal, score: roost.Score): roost.Remedy  for the goal's node
+---@field preference fun(plan: roost.Plan, goal: roost.Goal, score: roost.Score): roost.Remedy?  for the goal's node
+---@field commands? fun(plan: roost.Plan, changes: roost.Remedy[]): roost.Command[]  for each tool, one for all changes
 
 local function nothing() end
 

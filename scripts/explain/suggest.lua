@@ -4,11 +4,13 @@ local fault = require("roost.fault")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local parts = require("roost.explain.parts")
+local side_effects = require("roost.explain.side_effects")
 local story = require("roost.explain.story")
 
 local suggest = {}
 
 local MOST_SUGGESTIONS, MOST_SINGLES, MOST_OBSTACLES = 3, 6, 6
+local HIGHEST_COST = 3
 
 --- What is wanted. It goes by names, since each plan has objects of its own.
 ---@class roost.Goal
@@ -19,8 +21,21 @@ local MOST_SUGGESTIONS, MOST_SINGLES, MOST_OBSTACLES = 3, 6, 6
 ---@class roost.Remedy
 ---@field text string
 ---@field event roost.Event  to plan with
----@field commands { tool: string, line: string }[]  each makes the change in earnest
+---@field commands? roost.Command[]  under a profile whose remedies have no function `commands`
 ---@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
+
+--- Makes a change in earnest, with one tool.
+---@class roost.Command
+---@field tool string
+---@field line string
+---@field lines? string[]  the same, with a line for each step
+
+--- Some changes that belong together, as they are shown.
+---@class roost.Proposal
+---@field changes { text: string, event: roost.Event, commands: roost.Command[] }[]
+---@field commands roost.Command[]  each makes all the changes at once
+---@field side_effects roost.SideEffect[]
+---@field also? string  the side effects in words
 
 ---@param plan roost.Plan
 ---@return roost.Remedies
@@ -125,7 +140,7 @@ local function with_preference(plan, made, goal, guess)
   local function changes(score)
     return list.join(made, { remedies_of(plan).preference(plan, goal, score) })
   end
-  if not works(plan, changes(INFINITY), goal) then
+  if not (remedies_of(plan).preference(plan, goal, INFINITY) and works(plan, changes(INFINITY), goal)) then
     return nil
   end
   local fails, suffices, guesses = -1, INFINITY, { guess - 1, guess + 1, guess }
@@ -173,11 +188,12 @@ local function pruned_with_preference(plan, changes, goal)
   return kept
 end
 
---- Lifts the mildest obstacle, and then the mildest that is left, until the goal is met or a preference meets it.
+--- Lifts one obstacle after another, until the goal is met or a preference meets it.
 ---@param first roost.Result
 ---@param goal roost.Goal
+---@param least_cost integer  milder remedies are taken only where there is no other
 ---@return roost.Remedy[]?
-local function one_by_one(first, goal)
+local function one_by_one(first, goal, least_cost)
   local plan, made = first.plan, {}
   local result = first ---@type roost.Result?
   while result do
@@ -188,12 +204,27 @@ local function one_by_one(first, goal)
     if preferring then
       return pruned_with_preference(plan, preferring, goal)
     end
-    local remedy = #made < MOST_OBSTACLES and offered(result, goal, made)[1]
-    if not remedy then
+    local remedies = #made < MOST_OBSTACLES and offered(result, goal, made) or list.NONE
+    if not remedies[1] then
       return nil
     end
-    made[#made + 1] = remedy
+    made[#made + 1] = list.first(remedies, function(remedy)
+      return remedy.cost >= least_cost
+    end) or remedies[1]
     result = try(plan, made, true)
+  end
+end
+
+--- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
+---@param result roost.Result
+---@param goal roost.Goal
+---@return roost.Remedy[]?
+local function mildest_series(result, goal)
+  for least_cost = 1, HIGHEST_COST do
+    local series = one_by_one(result, goal, least_cost)
+    if series then
+      return series
+    end
   end
 end
 
@@ -221,7 +252,7 @@ end
 ---@param goal roost.Goal
 ---@return roost.Remedy[][]
 function suggest.changes(result, goal)
-  local found, series, singles = {}, one_by_one(result, goal), offered(result, goal, list.NONE)
+  local found, series, singles = {}, mildest_series(result, goal), offered(result, goal, list.NONE)
   for i = 1, math.min(#singles, MOST_SINGLES) do
     local is_the_series = series and #series == 1 and series[1].text == singles[i].text
     if not is_the_series and works(result.plan, { singles[i] }, goal) then
@@ -232,6 +263,73 @@ function suggest.changes(result, goal)
     found[#found + 1] = series
   end
   return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {})
+end
+
+---@param plan roost.Plan
+---@param changes roost.Remedy[]
+---@return roost.Command[]
+local function commands_for(plan, changes)
+  local remedies = parts.remedies(plan)
+  if remedies and remedies.commands then
+    return remedies.commands(plan, changes)
+  end
+  local commands = {}
+  for _, change in ipairs(changes) do
+    list.append(commands, change.commands or list.NONE)
+  end
+  return commands
+end
+
+---@param plan roost.Plan  that the changes are to be made to
+---@param changes roost.Remedy[]
+---@param effects roost.SideEffect[]
+---@return roost.Proposal
+function suggest.proposal(plan, changes, effects)
+  return {
+    changes = list.map(changes, function(change)
+      local commands = list.map(commands_for(plan, { change }), function(command)
+        return { tool = command.tool, line = command.line }
+      end)
+      return { text = change.text, event = change.event, commands = commands }
+    end),
+    commands = commands_for(plan, changes),
+    side_effects = effects,
+    also = side_effects.in_words(effects),
+  }
+end
+
+--- Whether an effect is the very thing that is wanted. That a clone leaves another node for it is not.
+---@param result roost.Result
+---@param goal roost.Goal
+---@return fun(effect: roost.SideEffect): boolean
+local function aim_test(result, goal)
+  local fates = {}
+  for _, primitive in ipairs(result.plan:primitives(result.plan:resource(goal.id))) do
+    fates[result.fates[primitive].service or primitive] = result.fates[primitive]
+  end
+  return function(effect)
+    local fate = fates[effect.resource]
+    if not fate or (goal.node and effect.node ~= goal.node) then
+      return false
+    elseif effect.change == "move" then
+      return not fate.anonymous
+    end
+    return effect.change == "start" or (effect.change == "promote" and goal.promoted == true)
+  end
+end
+
+--- The alternatives that meet a goal, each with its commands and with what else it does.
+---@param result roost.Result
+---@param goal roost.Goal
+---@return roost.Proposal[]
+function suggest.proposals(result, goal)
+  local is_aim = aim_test(result, goal)
+  return list.map(suggest.changes(result, goal), function(changes)
+    local effects = list.filter(side_effects.between({ result }, { try(result.plan, changes) }), function(effect)
+      return not is_aim(effect)
+    end)
+    return suggest.proposal(result.plan, changes, effects)
+  end)
 end
 
 return suggest

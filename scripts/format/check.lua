@@ -30,24 +30,19 @@ local function finding(result)
   return ("%s, %s."):format(OCCASIONS[example.kind]:format(example.name), result.reason)
 end
 
----@param repair roost.Repair
+---@param repair roost.Proposal
 ---@param heading string
 ---@return string[]
 local function repair_lines(repair, heading)
-  local texts, tools, commands = {}, {}, {}
-  for i, change in ipairs(repair.changes) do
-    texts[i] = change.text
-    for _, command in ipairs(change.commands) do
-      if not commands[command.tool] then
-        commands[command.tool] = {}
-        table.insert(tools, command.tool)
-      end
-      table.insert(commands[command.tool], command.line)
-    end
-  end
+  local texts = list.map(repair.changes, function(change)
+    return change.text
+  end)
   local lines = { ("%s: %s."):format(heading, words.list(texts)) }
-  for _, tool in ipairs(tools) do
-    table.insert(lines, ("  %s: %s"):format(tool, table.concat(commands[tool], " && ")))
+  if repair.also then
+    table.insert(lines, ("  At once, this %s."):format(repair.also))
+  end
+  for _, command in ipairs(repair.commands) do
+    table.insert(lines, ("  %s: %s"):format(command.tool, command.line))
   end
   return lines
 end

@@ -12,7 +12,7 @@ local explain = {}
 ---@field unverified string[]  as in the result
 ---@field tables? roost.ScoreTable[]
 ---@field goal? roost.Goal
----@field suggestions? roost.Remedy[][]
+---@field suggestions? roost.Proposal[]
 
 local WIDTH, MOST_TABLES, FEW_NODES = 120, 8, 6
 
@@ -178,7 +178,7 @@ end
 
 ---@param out string[]
 ---@param goal roost.Goal
----@param suggestions roost.Remedy[][]
+---@param suggestions roost.Proposal[]
 local function write_suggestions(out, goal, suggestions)
   out[#out + 1] = ""
   if not suggestions[1] then
@@ -186,18 +186,27 @@ local function write_suggestions(out, goal, suggestions)
     return
   end
   out[#out + 1] = ("To %s (checked by planning again):"):format(aim(goal))
-  for i, changes in ipairs(suggestions) do
+  for i, suggestion in ipairs(suggestions) do
     local lead = "  "
     if i > 1 then
       out[#out + 1] = ""
       lead = "  or "
     end
-    for _, change in ipairs(changes) do
-      out[#out + 1] = lead .. change.text
-      for _, command in ipairs(change.commands) do
-        out[#out + 1] = "      " .. command.line
-      end
+    for _, change in ipairs(suggestion.changes) do
+      out[#out + 1] = lead .. words.printable(change.text)
       lead = "  and "
+    end
+    if suggestion.also then
+      out[#out + 1] = words.printable(("  This also %s."):format(suggestion.also))
+    end
+    for _, command in ipairs(suggestion.commands) do
+      local lines = command.lines or { command.line }
+      if lines[2] then
+        out[#out + 1] = ("    with %s:"):format(command.tool)
+      end
+      for _, line in ipairs(lines) do
+        out[#out + 1] = "      " .. line
+      end
     end
   end
 end
@@ -216,14 +225,29 @@ function explain.text(explanation)
   return table.concat(out, "\n") .. "\n"
 end
 
----@param change roost.Remedy
----@return table<string, string>
-local function change_document(change)
-  local document = { change = change.text }
-  for _, command in ipairs(change.commands) do
+--- Adds each command under the name of its tool.
+---@param document table
+---@param commands roost.Command[]
+---@return table
+local function with_commands(document, commands)
+  for _, command in ipairs(commands) do
     document[command.tool] = command.line
   end
   return document
+end
+
+---@param suggestion roost.Proposal
+---@return table[]
+local function changes_document(suggestion)
+  return list.map(suggestion.changes, function(change)
+    return with_commands({ change = change.text }, change.commands)
+  end)
+end
+
+---@param suggestion roost.Proposal
+---@return table
+local function whole_document(suggestion)
+  return with_commands({ side_effects = suggestion.side_effects }, suggestion.commands)
 end
 
 ---@param explanation roost.Explanation
@@ -241,9 +265,8 @@ function explain.document(explanation)
     unverified = explanation.unverified[1] and explanation.unverified,
     tables = explanation.tables,
     goal = explanation.goal and aim(explanation.goal),
-    suggestions = explanation.suggestions and list.map(explanation.suggestions, function(changes)
-      return list.map(changes, change_document)
-    end),
+    suggestions = explanation.suggestions and list.map(explanation.suggestions, changes_document),
+    alternatives = explanation.suggestions and list.map(explanation.suggestions, whole_document),
   }
 end
 

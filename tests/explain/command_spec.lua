@@ -41,11 +41,12 @@ To put site on n2 (checked by planning again):
     )
   end)
 
-  it("combines changes that need each other, and quotes them for the shell", function()
+  it("combines changes that need each other, and pushes them as one", function()
     local out = explain("site", "--node", "n3").out
-    assert.matches("  take n3 out of standby\n      pcs node unstandby n3\n      crm node online n3\n", out, 1, true)
-    assert.matches("and remove constraint it's-odd\n      pcs constraint remove 'it'\\''s-odd'\n", out, 1, true)
-    assert.matches("and give site a preference of at least 101 for n3", out, 1, true)
+    local changes =
+      "  take n3 out of standby\n  and remove constraint it's-odd\n  and give site a preference of at least 101"
+    assert.matches(changes, out, 1, true)
+    assert.equal(1, select(2, out:gsub("cib%-push", "")))
   end)
 
   it("prints only the answer with --brief", function()

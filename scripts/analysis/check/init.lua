@@ -29,9 +29,6 @@ local check = {}
 ---@field others? string[]  the other side of a split
 ---@field replays roost.Replay[]
 
----@class roost.Repair
----@field changes { text: string, event: roost.Event, commands: { tool: string, line: string }[] }[]
-
 ---@class roost.Checked
 ---@field name string
 ---@field holds boolean
@@ -40,7 +37,7 @@ local check = {}
 ---@field failing integer
 ---@field reason? string
 ---@field counterexample? roost.Counterexample
----@field repairs? roost.Repair[]
+---@field repairs? roost.Proposal[]
 ---@field no_repair? string  why there is none
 
 ---@class roost.CheckReport
@@ -95,16 +92,6 @@ local function replay_of(start, side, options, verb)
   return { verb = verb, events = events, nodes = side.nodes }
 end
 
----@param changes roost.Remedy[]
----@return roost.Repair
-local function repair_of(changes)
-  return {
-    changes = list.map(changes, function(change)
-      return { text = change.text, event = change.event, commands = change.commands }
-    end),
-  }
-end
-
 ---@param cluster roost.Cluster
 ---@param options roost.CheckOptions
 ---@param verdict roost.Verdict
@@ -143,9 +130,7 @@ local function checked(cluster, options, verdict, held)
     end),
   })
   if verdict.verdict == "broken" and options.repairs ~= false then
-    local repairs, why = require("roost.analysis.check.repairs")(cluster, options, verdict, breach, held)
-    result.repairs = list.map(repairs, repair_of)
-    result.no_repair = why
+    result.repairs, result.no_repair = require("roost.analysis.check.repairs")(cluster, options, verdict, breach, held)
   end
   return result
 end

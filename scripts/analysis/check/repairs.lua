@@ -4,6 +4,7 @@ local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
+local side_effects = require("roost.explain.side_effects")
 local suggest = require("roost.explain.suggest")
 local tree = require("roost.tree")
 local verdicts = require("roost.analysis.check.verdicts")
@@ -179,7 +180,7 @@ end
 ---@param broken roost.Verdict
 ---@param breach roost.Breach  in its smallest counterexample
 ---@param held roost.Expectation[]
----@return roost.Remedy[][] repairs
+---@return roost.Proposal[] repairs
 ---@return string? why  there is none
 return function(cluster, options, broken, breach, held)
   local claiming = broken.case.claiming
@@ -203,7 +204,10 @@ return function(cluster, options, broken, breach, held)
     options.progress(search.tries, search.tries)
   end
   if found[1] then
-    return found
+    return list.map(found, function(changes)
+      local effects = side_effects.between(search.start.results, assert(start_with(search, changes)).results)
+      return suggest.proposal(search.start.first.plan, changes, effects)
+    end)
   elseif is_complete then
     return {}, ("none of the changes that Roost knows helps, alone or up to %d together"):format(MOST_CHANGES)
   end

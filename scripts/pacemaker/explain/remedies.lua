@@ -1,41 +1,27 @@
---- The profile's part `remedies`. Each change, as an event to plan with, in words, and as commands.
+--- The profile's part `remedies`. Each change in words, as an event to plan with, and as the edits that do the same.
+local commands = require("roost.pacemaker.commands")
 local goals = require("roost.pacemaker.explain.goals")
-local shell = require("roost.text.shell")
+local list = require("roost.list")
+local promotion_scores = require("roost.pacemaker.promotion_scores")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
 --- The name of a remedy, and its arguments. Clauses are made by the thousand, so they hold no more than this.
 ---@alias roost.Wish { [1]: string, [integer]: any }
 
----@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.Remedy?>
+---@class roost.pacemaker.Remedy: roost.Remedy
+---@field edits roost.Edit[]
+
+---@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.pacemaker.Remedy?>
 local make = {}
 
----@param cost integer
----@param text string
----@param event table
----@param pcs (string|integer)[]
----@param crm (string|integer)[]
----@return roost.Remedy
-local function remedy(cost, text, event, pcs, crm)
-  local commands = { { tool = "pcs", line = shell.line(pcs) }, { tool = "crm", line = shell.line(crm) } }
-  return { cost = cost, text = text, event = event, commands = commands }
-end
-
----@param resource roost.pacemaker.Resource
----@return string
-local function pcs_noun(resource)
-  return resource.is_fence_device and "stonith" or "resource"
-end
-
----@param plan roost.pacemaker.Plan
----@return string
-local function promoted_role(plan)
-  return plan.switches.promoted_role_names and "Promoted" or "Master"
-end
+--- DRBD's fence handler writes such a constraint to keep outdated data from being promoted, and removes it itself.
+local DRBD_FENCE = "^drbd%-fence"
 
 function make.remove(_, constraint)
   local id = constraint.id
-  if not id then
+  if not id or id:find(DRBD_FENCE) then
     return nil
   end
   local cost = 3
@@ -44,76 +30,127 @@ function make.remove(_, constraint)
   elseif constraint.tag == "rsc_location" then
     cost = 2
   end
-  return remedy(
-    cost,
-    "remove constraint " .. id,
-    { without = id },
-    { "pcs", "constraint", "remove", id },
-    { "crm", "configure", "delete", id }
-  )
+  local edit = { kind = "remove", id = id }
+  return { cost = cost, text = "remove constraint " .. id, event = { without = id }, edits = { edit } }
 end
 
 --- A constraint of a user's kind is in no CIB, so no command removes it.
 function make.withdraw(_, id)
-  return { cost = 3, text = "remove constraint " .. id, event = { without = id }, commands = {} }
+  return { cost = 3, text = "remove constraint " .. id, event = { without = id }, edits = {} }
 end
 
 function make.cleanup(_, resource, node)
   local name, where = resource.name, node and node.name
-  return remedy(
-    1,
-    words.join(" on ", "clear the failures of " .. name, where),
-    { cleanup = name, node = where },
-    { "pcs", pcs_noun(resource), "cleanup", name, where and "node=" .. where },
-    { "crm", "resource", "cleanup", name, where }
-  )
+  return {
+    cost = 1,
+    text = words.join(" on ", "clear the failures of " .. name, where),
+    event = { cleanup = name, node = where },
+    edits = { { kind = "cleanup", resource = name, node = where } },
+  }
 end
 
 function make.start(_, node)
-  local name = node.name
-  return remedy(
-    2,
-    "bring " .. name .. " back",
-    { node_up = name },
-    { "pcs", "cluster", "start", name },
-    { "crm", "cluster", "start", name }
-  )
+  return {
+    cost = 2,
+    text = "bring " .. node.name .. " back",
+    event = { node_up = node.name },
+    edits = { { kind = "start", node = node.name } },
+  }
 end
 
-function make.unstandby(_, node)
-  local name = node.name
-  return remedy(
-    1,
-    ("take %s out of standby"):format(name),
-    { unstandby = name },
-    { "pcs", "node", "unstandby", name },
-    { "crm", "node", "online", name }
-  )
+--- Whether a setting stands in one of an element's sets.
+---@param holder roost.Element?
+---@param tag string
+---@param name string
+---@return boolean
+local function has_setting(holder, tag, name)
+  return list.any(tree.children(holder, tag), function(set)
+    return list.any(set, function(nvpair)
+      return nvpair.name == name
+    end)
+  end)
 end
 
-function make.ready(_, node)
-  local name = node.name
-  return remedy(
-    1,
-    ("take %s out of maintenance"):format(name),
-    { attribute = "maintenance", node = name },
-    { "pcs", "node", "unmaintenance", name },
-    { "crm", "node", "ready", name }
-  )
+--- A node can have an attribute twice: for good, and until its next boot.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@param name string
+---@return roost.Edit[]
+local function removals(plan, node, name)
+  local is_transient = has_setting(tree.child(node.status.state, "transient_attributes"), "instance_attributes", name)
+  local is_permanent = list.any(tree.child(plan.config.element, "nodes") or list.NONE, function(element)
+    return element.uname == node.name and has_setting(element, "instance_attributes", name)
+  end)
+  local edits = {}
+  if is_permanent or not is_transient then
+    table.insert(edits, { kind = "attribute", node = node.name, name = name })
+  end
+  if is_transient then
+    table.insert(edits, { kind = "attribute", node = node.name, name = name, transient = true })
+  end
+  return edits
+end
+
+function make.unstandby(plan, node)
+  return {
+    cost = 1,
+    text = ("take %s out of standby"):format(node.name),
+    event = { unstandby = node.name },
+    edits = removals(plan, node, "standby"),
+  }
+end
+
+function make.ready(plan, node)
+  return {
+    cost = 1,
+    text = ("take %s out of maintenance"):format(node.name),
+    event = { attribute = "maintenance", node = node.name },
+    edits = removals(plan, node, "maintenance"),
+  }
+end
+
+function make.heal(plan, node, name)
+  return {
+    cost = 2,
+    text = ("mend what %s reports on %s, and clear it"):format(name, node.name),
+    event = { attribute = name, node = node.name },
+    edits = removals(plan, node, name),
+  }
+end
+
+--- The edits that do what the event `meta` does. What is cloned gets the value on its clone, unless it has one of its
+--- own, and members lose theirs, which would hide it.
+---@param resource roost.pacemaker.Resource
+---@param name string
+---@param value string|integer
+---@return roost.Edit[]
+local function meta_edits(resource, name, value)
+  local holder = resource
+  local is_cloned = resource.parent and resource.parent.kind == "clone" and not resource.parent.parent
+  if is_cloned and not has_setting(resource.definition.element, "meta_attributes", name) then
+    holder = resource.top
+  end
+  local edits, element =
+    { { kind = "meta", resource = holder.name, name = name, value = value } }, holder.definition.element
+  tree.walk(element or list.NONE, function(member)
+    if member ~= element and schema.RESOURCES[member.tag] and has_setting(member, "meta_attributes", name) then
+      table.insert(edits, { kind = "meta", resource = member.id, name = name })
+    end
+  end)
+  return edits
 end
 
 ---@param resource roost.pacemaker.Resource
 ---@param name string
 ---@param value string|integer
----@return roost.Remedy
+---@return roost.pacemaker.Remedy
 local function set_meta(resource, name, value)
-  return remedy(
-    1,
-    ("set %s=%s on %s"):format(name, value, resource.name),
-    { meta = name, resource = resource.name, value = value },
-    { "pcs", pcs_noun(resource), "meta", resource.name, name .. "=" .. value },
-    { "crm", "resource", "meta", resource.name, "set", name, value }
-  )
+  return {
+    cost = 1,
+    text = ("set %s=%s on %s"):format(name, value, resource.name),
+    event = { meta = name, resource = resource.name, value = value },
+    edits = meta_edits(resource, name, value),
+  }
 end
 
 local RELEASING =
@@ -132,138 +169,140 @@ end
 --- Without a value, it is turned off.
 function make.option(_, name, value)
   value = value or "false"
-  local setting = name .. "=" .. value
-  return remedy(
-    1,
-    "set " .. setting,
-    { option = name, value = value },
-    { "pcs", "property", "set", setting },
-    { "crm", "configure", "property", setting }
-  )
+  return {
+    cost = 1,
+    text = ("set %s=%s"):format(name, value),
+    event = { option = name, value = value },
+    edits = { { kind = "option", name = name, value = value } },
+  }
 end
 
 function make.grant(_, ticket)
-  return remedy(
-    2,
-    "grant ticket " .. ticket,
-    { ticket_grant = ticket },
-    { "pcs", "booth", "ticket", "grant", ticket },
-    { "crm", "site", "ticket", "grant", ticket }
-  )
+  local edit = { kind = "grant", ticket = ticket }
+  return { cost = 2, text = "grant ticket " .. ticket, event = { ticket_grant = ticket }, edits = { edit } }
 end
 
 function make.activate(_, ticket)
-  return remedy(
-    1,
-    "activate ticket " .. ticket,
-    { ticket_activate = ticket },
-    { "crm_ticket", "--ticket", ticket, "--activate" },
-    { "crm", "site", "ticket", "activate", ticket }
-  )
-end
-
---- `pcs` cannot change a transient attribute.
-function make.heal(_, node, name)
-  local is_transient = false
-  tree.walk(tree.child(node.status.state, "transient_attributes") or {}, function(element)
-    is_transient = is_transient or element.name == name
-  end)
-  local pcs = { "pcs", "node", "attribute", node.name, name .. "=" }
-  local crm = { "crm", "node", "attribute", node.name, "delete", name }
-  if is_transient then
-    pcs = { "attrd_updater", "--node", node.name, "--name", name, "--delete" }
-    crm = { "crm", "node", "status-attr", node.name, "delete", name }
-  end
-  local text = ("mend what %s reports on %s, and clear it"):format(name, node.name)
-  return remedy(2, text, { attribute = name, node = node.name }, pcs, crm)
+  local edit = { kind = "activate", ticket = ticket }
+  return { cost = 1, text = "activate ticket " .. ticket, event = { ticket_activate = ticket }, edits = { edit } }
 end
 
 function make.enlarge(_, node, name, amount)
-  return remedy(
-    2,
-    ("give %s the capacity %s=%d"):format(node.name, name, amount),
-    { capacity = name, node = node.name, value = amount },
-    { "pcs", "node", "utilization", node.name, name .. "=" .. amount },
-    { "crm", "node", "utilization", node.name, "set", name, amount }
-  )
+  return {
+    cost = 2,
+    text = ("give %s the capacity %s=%d"):format(node.name, name, amount),
+    event = { capacity = name, node = node.name, value = amount },
+    edits = { { kind = "capacity", node = node.name, name = name, value = amount } },
+  }
 end
 
---- For `pcs` it is a rule: a plain location would replace one that the resource has for the node already.
+---@param plan roost.pacemaker.Plan
+---@return string
+local function promoted_role(plan)
+  return plan.switches.promoted_role_names and "Promoted" or "Master"
+end
+
+--- The edits that add a constraint. As in the events, it replaces one with its id: that of an earlier suggestion.
+---@param plan roost.pacemaker.Plan
+---@param addition roost.Edit
+---@return roost.Edit[]
+local function putting(plan, addition)
+  local function is_taken(id)
+    return list.any(tree.child(plan.config.element, "constraints") or list.NONE, function(constraint)
+      return constraint.id == id
+    end)
+  end
+  if is_taken(addition.id) then
+    return { { kind = "remove", id = addition.id }, addition }
+  end
+  local id = addition.id:gsub("[^%w_.-]", "_") -- a node's name may hold what an id may not
+  while is_taken(id) do
+    id = id .. "-1"
+  end
+  return { tree.with(addition, { id = id }) }
+end
+
+--- The resource whose locations choose the node of another. A guest's connection goes where its container goes.
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
+local function located(resource)
+  local top = (resource.definition.is_connection and resource.container or resource).top
+  return top.parent or top
+end
+
+--- Nothing if it would promote a replica that its agent has not found fit.
 ---@param plan roost.pacemaker.Plan
 ---@param goal roost.Goal
 ---@param score roost.Score
----@return roost.Remedy
+---@return roost.pacemaker.Remedy?
 local function preference(plan, goal, score)
-  local top, node = plan:resource(goal.id).top, plan:node(goal.node)
-  local name, written = (top.parent or top).name, words.score(score)
-  local id = ("prefer-%s-on-%s"):format(name, node.name)
-  local pcs = {
-    "pcs",
-    "constraint",
-    "location",
-    name,
-    "rule",
-    "constraint-id=" .. id,
-    "score=" .. written,
-    "#uname",
-    "eq",
-    node.name,
+  local resource, node = located(plan:resource(goal.id)), plan:node(goal.node)
+  local name = resource.name
+  local location = {
+    kind = "location",
+    id = ("prefer-%s-on-%s"):format(name, node.name),
+    resource = name,
+    node = node.name,
+    score = score,
   }
-  local crm =
-    { "crm", "configure", "location", id, name, (written == "INFINITY" and "inf" or written) .. ":", node.name }
-  local text, role = "give %s a preference of at least %s for %s", nil
+  local event = { prefer = name, node = node.name, score = score }
+  local text = "give %s a preference of at least %s for %s"
   if goal.promoted then
-    text = "give %s a preference of at least %s for promotion on %s, over what its agent says"
-    role = promoted_role(plan)
-    table.insert(pcs, 7, "role=" .. role)
-    table.insert(crm, 6, "role=" .. role)
-  end
-  local event = { prefer = name, node = node.name, score = score, role = role }
-  local made = remedy(2, text:format(name, written, node.name), event, pcs, crm)
-  local constraints = tree.child(plan.config.element, "constraints") or {}
-  for _, constraint in ipairs(constraints) do
-    if constraint.id == id then -- an earlier suggestion was taken, and this one replaces it
-      local removal = make.remove(plan, constraint) --[[@as roost.Remedy]]
-      for i, command in ipairs(made.commands) do
-        command.line = removal.commands[i].line .. " && " .. command.line
-      end
+    local replica = list.first(resource.inner and plan:primitives(resource) or list.NONE, function(primitive)
+      return primitive.replica and primitive.node == node
+    end)
+    if not promotion_scores.is_fit(plan, resource.inner or resource, replica and replica.replica.node or node) then
+      return nil
     end
+    text = "give %s a preference of at least %s for promotion on %s, over what its agent says"
+    location.role = "Promoted"
+    event.role = promoted_role(plan)
   end
-  return made
+  return {
+    cost = 2,
+    text = text:format(name, words.score(score), node.name),
+    event = event,
+    edits = putting(plan, location),
+  }
 end
 
 function make.monitor(plan, primitive, seconds, is_promoted)
   local name, interval = primitive.name, seconds .. "s"
-  local role = is_promoted and promoted_role(plan) or nil
-  return remedy(
-    2,
-    ("monitor %s every %s%s"):format(name, interval, is_promoted and " while it is promoted" or ""),
-    { monitor = name, value = interval, role = role },
-    { "pcs", "resource", "op", "add", name, "monitor", "interval=" .. interval, role and "role=" .. role },
-    { "crm", "configure", "monitor", words.join(":", name, role), interval }
-  )
+  local edit = { kind = "monitor", resource = name, interval = interval }
+  local event = { monitor = name, value = interval }
+  local text = ("monitor %s every %s"):format(name, interval)
+  if is_promoted then
+    text = text .. " while it is promoted"
+    edit.role = "Promoted"
+    event.role = promoted_role(plan)
+  end
+  return { cost = 2, text = text, event = event, edits = { edit } }
 end
 
 --- In an opt-in cluster.
 function make.admit(plan, resource, node)
-  local made = preference(plan, { id = resource.id, node = node.name }, 0)
+  local made = assert(preference(plan, { id = resource.id, node = node.name }, 0))
   made.text = ("let %s run on %s"):format(resource.name, node.name)
   return made
 end
 
 function make.colocate(plan, dependent, primary, score, is_promoted)
-  local from, to, written = dependent.name, primary.name, words.score(score)
+  local from, to = dependent.name, primary.name
   local id = ("%s-%s-%s"):format(from, score < 0 and "apart-from" or "with", to)
-  local pcs = { "pcs", "constraint", "colocation", "add", from, "with", to, "score=" .. written, "id=" .. id }
-  local crm = { "crm", "configure", "colocation", id, score < 0 and "-inf:" or "inf:", from, to }
-  local text, role = score < 0 and "keep %s away from %s" or "keep %s with %s", nil
+  local colocation = { kind = "colocation", id = id, resource = from, with = to, score = score }
+  local event = { colocate = from, resource = to, score = score }
   if is_promoted then
-    role = promoted_role(plan)
-    table.insert(pcs, 7, role)
-    crm[#crm] = to .. ":" .. role
+    colocation.with_role = "Promoted"
+    event.role = promoted_role(plan)
+    to = "the promoted " .. to
   end
-  text = text:format(from, is_promoted and "the promoted " .. to or to) .. ", by a colocation of " .. written
-  return remedy(3, text, { colocate = from, resource = to, score = score, role = role }, pcs, crm)
+  local text = ("keep %s %s %s, by a colocation of %s"):format(
+    from,
+    score < 0 and "away from" or "with",
+    to,
+    words.score(score)
+  )
+  return { cost = 3, text = text, event = event, edits = putting(plan, colocation) }
 end
 
 ---@param plan roost.pacemaker.Plan
@@ -273,5 +312,16 @@ local function remedy_for(plan, wish)
   return make[wish[1]](plan, table.unpack(wish, 2, 5))
 end
 
+---@param plan roost.pacemaker.Plan
+---@param changes roost.pacemaker.Remedy[]
+---@return roost.Command[]
+local function commands_for(plan, changes)
+  local edits = {}
+  for _, change in ipairs(changes) do
+    list.append(edits, change.edits)
+  end
+  return edits[1] and commands.lines(plan, edits) or {}
+end
+
 ---@type roost.Remedies
-return { goal = goals.of, is_met = goals.is_met, remedy = remedy_for, preference = preference }
+return { goal = goals.of, is_met = goals.is_met, remedy = remedy_for, preference = preference, commands = commands_for }

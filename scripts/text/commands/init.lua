@@ -71,13 +71,14 @@ function commands.scripts(edits, cluster)
   return { pcs = lines_for("pcs", edits, cluster), crm = lines_for("crm", edits, cluster) }
 end
 
---- The same, each on one line.
+--- The same, and each on one line as well.
 ---@param edits roost.Edit[]
 ---@param cluster roost.CommandCluster
----@return { tool: string, line: string }[]
+---@return { tool: string, line: string, lines: string[] }[]
 function commands.lines(edits, cluster)
   return list.map({ "pcs", "crm" }, function(tool)
-    return { tool = tool, line = script.joined(lines_for(tool, edits, cluster)) }
+    local lines = lines_for(tool, edits, cluster)
+    return { tool = tool, line = script.joined(lines), lines = lines }
   end)
 end
 

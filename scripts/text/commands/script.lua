@@ -21,15 +21,6 @@ local PUSH = {
   },
 }
 
----@param words roost.Words
----@return string
-local function on_the_copy(words)
-  if words[1] == "pcs" then
-    return [[pcs -f "$dir/new.xml" ]] .. shell.line(table.move(words, 2, #words, 1, {}))
-  end
-  return [[CIB_file="$dir/new.xml" ]] .. shell.line(words)
-end
-
 --- Each step runs only if the one before it has worked.
 ---@param steps string[]
 ---@param indent string
@@ -43,6 +34,26 @@ local function chained(steps, indent)
 end
 
 ---@param tool "pcs"|"crm"
+---@param staged roost.Words[]
+---@return string[]
+local function on_the_copy(tool, staged)
+  if tool == "pcs" then
+    return list.map(staged, function(words)
+      if words[1] == "pcs" then
+        return [[pcs -f "$dir/new.xml" ]] .. shell.line(table.move(words, 2, #words, 1, {}))
+      end
+      return [[CIB_file="$dir/new.xml" ]] .. shell.line(words)
+    end)
+  end
+  local steps = { [[( export CIB_file="$dir/new.xml"]] }
+  for _, words in ipairs(staged) do
+    table.insert(steps, "  " .. shell.line(words))
+  end
+  steps[#steps] = steps[#steps] .. " )"
+  return steps
+end
+
+---@param tool "pcs"|"crm"
 ---@param before roost.Words[]
 ---@param staged roost.Words[]  the commands that edit the configuration
 ---@param after roost.Words[]
@@ -53,7 +64,7 @@ function script.lines(tool, before, staged, after)
   end
   local steps = list.map(before, shell.line)
   list.append(steps, { PRIVATE_FOLDER, FETCH[tool] .. " && " .. COPY })
-  list.append(steps, list.map(staged, on_the_copy))
+  list.append(steps, on_the_copy(tool, staged))
   list.append(steps, PUSH[tool])
   list.append(steps, list.map(after, shell.line))
   local lines = list.join({ "(" }, chained(steps, "  "))

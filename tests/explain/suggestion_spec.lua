@@ -1,0 +1,69 @@
+local clusters = require("tests.support.clusters")
+local command = require("tests.support.command")
+
+local function database(promotion, more)
+  local db = { id = "db", promotable = true, instances = 2, promoted = "n1", running = "n2", promotion = promotion }
+  return {
+    defaults = { stickiness = 100 },
+    nodes = { "n1", "n2", "n3", "n4", "n5", "n6", "n7", "n8", "n9" },
+    resources = { db, { id = "app", running = "n1" } },
+    constraints = { { id = "together", colocate = "app", with = "db", with_role = "Promoted" }, more },
+  }
+end
+
+local function explain(description, resource, ...)
+  return (command.json({ "explain", resource, clusters.file(description), ... }))
+end
+
+describe("a suggestion", function()
+  it("says that it takes a promotion along", function()
+    local description = database({ n1 = 10, n2 = 5 })
+    assert.same(
+      { { change = "demote", resource = "db", node = "n1" }, { change = "promote", resource = "db", node = "n2" } },
+      explain(description, "app", "--node", "n2").alternatives[1].side_effects
+    )
+    local text = command.output({ "explain", "app", clusters.file(description), "--node", "n2" })
+    assert.matches("This also demotes db on n1; promotes db on n2.", text, 1, true)
+  end)
+
+  it("says what follows, and what loses its place, but not what was asked for", function()
+    local description = {
+      nodes = { "n1", "n2" },
+      defaults = { stickiness = 100 },
+      resources = { { id = "a", running = "n1" }, { id = "b", running = "n1" }, { id = "c", running = "n2" } },
+      constraints = {
+        { colocate = "b", with = "a" },
+        { colocate = "c", with = "a", score = "-INFINITY" },
+      },
+    }
+    assert.same({
+      { change = "move", resource = "b", from = "n1", node = "n2" },
+      { change = "move", resource = "c", from = "n2", node = "n1" },
+    }, explain(description, "a", "--node", "n2").alternatives[1].side_effects)
+  end)
+
+  it("is found for the last of many like nodes", function()
+    local hosts = { ban = "db", rule = { "#uname ne n1", "#uname ne n2" } }
+    local changes = explain(database({ n1 = 1000, n2 = 100 }, hosts), "app", "--node", "n9").suggestions[1]
+    assert.equal("remove constraint together", changes[1].change)
+  end)
+
+  it("moves a guest node by its container", function()
+    local description = { nodes = { "n1", "n2" }, resources = { { id = "vm", guest = "g", running = "n1" } } }
+    assert.matches("^crm configure location %S+ vm ", explain(description, "g", "--node", "n2").suggestions[1][1].crm)
+  end)
+
+  it("promotes a replica only if its agent has given it a score", function()
+    assert.equal(1, #explain(database({ n1 = 10, n2 = 5 }), "db", "--node", "n2").suggestions)
+    assert.same({}, explain(database({ n1 = 10 }), "db", "--node", "n2").suggestions)
+  end)
+
+  it("never lifts the fence that DRBD has put on outdated data", function()
+    local function suggestions(id)
+      local fence = { id = id, ban = "db", role = "Promoted", rule = "#uname ne n1" }
+      return explain(database({ n1 = 10, n2 = 10 }, fence), "db", "--node", "n2").suggestions
+    end
+    assert.equal("remove constraint mine", suggestions("mine")[1][1].change)
+    assert.same({}, suggestions("drbd-fence-by-handler-r0-db"))
+  end)
+end)
