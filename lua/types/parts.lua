@@ -93,6 +93,7 @@
 ---@field position? integer  how many moments are known to come before it. None if nothing tells its place
 
 ---@class roost.Snapshot
+---@field unverified? string[]  as in its result
 ---@field has_resource boolean  the input has the resource that was asked for
 
 --- An input that changes something.

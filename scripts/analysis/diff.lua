@@ -1,7 +1,9 @@
---- What differs between two plans: of two files, two releases, or two sets of policies.
+--- What differs between two clusters once they rest: of two files, two releases, or two sets of policies.
+local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 local tree = require("roost.tree")
+local words = require("roost.words")
 
 local diff = {}
 
@@ -26,12 +28,13 @@ local IN_PLACE = { restart = true, reload = true, recover = true }
 ---@field reason_side? "from"|"to"
 
 --- Where a service ends up, by node name. The numbers of its instances make no difference.
----@param service roost.Service
+---@param service? roost.Service
+---@param moment? "before"  where it is as the transition begins
 ---@return roost.Spot[]
-local function spots_of(service)
+local function spots_of(service, moment)
   local spots = {}
-  for _, fate in ipairs(service.fates) do
-    for _, copy in ipairs(fate.after) do
+  for _, fate in ipairs(service and service.fates or list.NONE) do
+    for _, copy in ipairs(fate[moment or "after"]) do
       local role = copy.unknown and "Unknown" or copy.role
       table.insert(spots, { node = copy.node.name, role = role })
     end
@@ -72,38 +75,66 @@ local function disputes(from, to)
   end)
 end
 
---- One of the two plans.
----@class roost.DiffSide
----@field name "from"|"to"
+--- One transition of one side.
+---@class roost.DiffStage
 ---@field result roost.Result
 ---@field services roost.Service[]
 ---@field named table<string, roost.Service>
 ---@field nodes table<string, roost.Node>  by their names in lower case
 
----@param name "from"|"to"
----@param plan roost.Plan
----@return roost.DiffSide
-local function side_of(name, plan)
-  local side = { name = name, result = plan:outcome(), nodes = {} }
-  side.services, side.named = services.of(side.result)
-  for _, node in ipairs(list.reversed(plan.nodes)) do -- of two with the same name, the first counts
-    side.nodes[node.name:lower()] = node
+---@class roost.DiffSide
+---@field name "from"|"to"
+---@field run roost.Start
+---@field stages roost.DiffStage[]
+---@field last roost.DiffStage
+
+---@param result roost.Result
+---@return roost.DiffStage
+local function stage_of(result)
+  local stage = { result = result, nodes = {} }
+  stage.services, stage.named = services.of(result)
+  for _, node in ipairs(list.reversed(result.plan.nodes)) do -- of two with the same name, the first counts
+    stage.nodes[node.name:lower()] = node
   end
-  return side
+  return stage
+end
+
+--- Of a cluster that never rests, no later transition says more than the first.
+---@param name "from"|"to"
+---@param run roost.Start
+---@return roost.DiffSide
+local function side_of(name, run)
+  local stages = list.map(run.settled and run.results or { run.first }, stage_of)
+  return { name = name, run = run, stages = stages, last = stages[#stages] }
+end
+
+--- The number of the transition that gives a service its final place.
+---@param side roost.DiffSide
+---@param service string
+---@return integer
+local function arrival_of(side, service)
+  local final = spots_of(side.last.named[service])
+  for number = #side.stages - 1, 1, -1 do
+    local earlier = side.stages[number].named[service]
+    if not earlier or disputes(spots_of(earlier), final)[1] then
+      return number + 1
+    end
+  end
+  return 1
 end
 
 --- The best score that any instance has on a node.
----@param side roost.DiffSide
+---@param stage roost.DiffStage
 ---@param service string
 ---@param node_name string
 ---@return roost.Score?
-local function allocation_score(side, service, node_name)
-  local node = side.nodes[node_name:lower()]
+local function allocation_score(stage, service, node_name)
+  local node = stage.nodes[node_name:lower()]
   if not node then
     return nil
   end
   local best
-  for _, fate in ipairs(side.named[service].fates) do
+  for _, fate in ipairs(stage.named[service].fates) do
     local score = (fate.leader or fate.resource).row:get(node)
     if score and (not best or score > best) then
       best = score
@@ -112,12 +143,12 @@ local function allocation_score(side, service, node_name)
   return best
 end
 
----@param side roost.DiffSide
+---@param stage roost.DiffStage
 ---@param service string
 ---@param node_name string
 ---@return roost.Score?
-local function promotion_score(side, service, node_name)
-  for _, fate in ipairs(side.named[service].fates) do
+local function promotion_score(stage, service, node_name)
+  for _, fate in ipairs(stage.named[service].fates) do
     if fate.promotion_score and fate.node and fate.node.name == node_name then
       return fate.promotion_score
     end
@@ -146,22 +177,79 @@ end
 ---@param side roost.DiffSide
 ---@param other roost.DiffSide
 local function add_reason(difference, side, other)
-  local fate = shortfall(side.named[difference.resource], other.named[difference.resource])
-  if fate and side.result.plan.journal and not difference.reason then
-    difference.reason = require("roost.explain").reason(side.result, fate.resource)
+  local name = difference.resource
+  local fate = shortfall(side.last.named[name], other.last.named[name])
+  if fate and not difference.reason then
+    local result = follow.with_journal(side.run, { result = side.last.result } --[[@as any]])
+    difference.reason = require("roost.explain").reason(result, result.plan.by_id[fate.resource.id])
     difference.reason_side = side.name
   end
+end
+
+--- The scores are those that decide. At rest, stickiness would have been added to them.
+---@param difference roost.Difference
+---@param from roost.DiffSide
+---@param to roost.DiffSide
+local function add_scores(difference, from, to)
+  local name = difference.resource
+  local number = math.max(arrival_of(from, name), arrival_of(to, name))
+  local before, after = from.stages[number] or from.last, to.stages[number] or to.last
+  for i, dispute in ipairs(disputes(assert(difference.from), assert(difference.to))) do
+    local score, node = SCORES[dispute.kind], dispute.node
+    difference.scores[i] =
+      { node = node, kind = dispute.kind, from = score(before, name, node), to = score(after, name, node) }
+  end
+end
+
+--- The nodes that a service leaves in one transition, and comes back to in a later one.
+---@param side roost.DiffSide
+---@param service string
+---@return string[]
+local function returns_of(side, service)
+  local final = roles_by_node(spots_of(side.last.named[service]))
+  return list.distinct(spots_of(side.stages[1].named[service], "before"), function(spot)
+    local has_left = list.any(side.stages, function(stage)
+      return not roles_by_node(spots_of(stage.named[service]))[spot.node]
+    end)
+    return has_left and final[spot.node] and spot.node
+  end)
 end
 
 ---@param side roost.DiffSide
 ---@param service string
 ---@return roost.Restart[]
 local function restarts_of(side, service)
-  local fates = side.named[service] and side.named[service].fates or list.NONE
-  return list.map(fates, function(fate)
-    if IN_PLACE[fate.change] and fate.node then
-      local reason = fate.trigger and side.result.plan.profile:part("outcome_words").restart(fate.trigger)
-      return { side = side.name, node = fate.node.name, change = fate.change, reason = reason }
+  local restarts = list.map(returns_of(side, service), function(node)
+    return { side = side.name, node = node, change = "restart", reason = "over several transitions" }
+  end)
+  for _, stage in ipairs(side.stages) do
+    local profile = stage.result.plan.profile
+    for _, fate in ipairs(stage.named[service] and stage.named[service].fates or list.NONE) do
+      if IN_PLACE[fate.change] and fate.node then
+        local reason = fate.trigger and profile:part("outcome_words").restart(fate.trigger)
+        table.insert(restarts, { side = side.name, node = fate.node.name, change = fate.change, reason = reason })
+      end
+    end
+  end
+  return restarts
+end
+
+--- A masked value keeps a status from showing that another parameter has changed. The two configurations show it.
+---@param from roost.DiffSide
+---@param to roost.DiffSide
+---@param service string
+---@return roost.Restart[]
+local function hidden_restarts(from, to, service)
+  local result, is = to.run.first, to.stages[1].named[service]
+  local part = result.plan.profile:find("review") ---@type roost.Reviewer?
+  if not (is and part and part.edited_parameters and from.run.first.plan.profile:find("review") == part) then
+    return list.NONE
+  end
+  return list.map(is.fates, function(fate)
+    if fate.node and not fate.change and list.find(result.unverified or list.NONE, fate.resource.id) then
+      local names = part.edited_parameters(from.run.first.plan, result.plan, fate.resource)
+      local reason = "if it still runs with the first side's " .. words.list(names)
+      return names[1] and { side = to.name, node = fate.node.name, change = "restart", reason = reason }
     end
   end)
 end
@@ -182,20 +270,17 @@ end
 ---@param service string
 ---@return roost.Difference?
 local function compare(from, to, service)
-  local was, is = from.named[service], to.named[service]
+  local was, is = from.last.named[service], to.last.named[service]
   local difference = { resource = service, from = was and spots_of(was), to = is and spots_of(is), scores = {} }
   local disputed = disputes(difference.from or list.NONE, difference.to or list.NONE)
   local earlier, later = restarts_of(from, service), restarts_of(to, service)
   difference.restarts = list.join(unmatched(earlier, later), unmatched(later, earlier))
+  list.append(difference.restarts, hidden_restarts(from, to, service))
   if not (disputed[1] or difference.restarts[1]) then
     return nil
   end
   if was and is then
-    for i, dispute in ipairs(disputed) do
-      local score, node = SCORES[dispute.kind], dispute.node
-      difference.scores[i] =
-        { node = node, kind = dispute.kind, from = score(from, service, node), to = score(to, service, node) }
-    end
+    add_scores(difference, from, to)
     add_reason(difference, to, from)
     add_reason(difference, from, to)
   end
@@ -203,13 +288,12 @@ local function compare(from, to, service)
 end
 
 --- The resources that end up elsewhere or in another role, or that restart on one side only.
---- There are reasons for a placement only if the plans have a journal.
----@param from roost.Plan
----@param to roost.Plan
+---@param from roost.Start
+---@param to roost.Start
 ---@return roost.Difference[]
-function diff.plans(from, to)
+function diff.runs(from, to)
   local before, after = side_of("from", from), side_of("to", to)
-  local names = list.distinct(list.join(before.services, after.services), function(service)
+  local names = list.distinct(list.join(before.last.services, after.last.services), function(service)
     return service.name
   end)
   return list.map(names, function(name)

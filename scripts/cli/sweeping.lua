@@ -1,6 +1,7 @@
 --- The options of a sweep, which `sweep`, `diff` and `report` take.
 local jobs = require("roost.cli.jobs")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 local sweeping = {}
@@ -30,13 +31,15 @@ end
 --- that is new to the cluster may still be meant for what the other arguments bring in.
 ---@param arguments roost.Arguments
 ---@param warnings (roost.Warning|string)[]
-function sweeping.refuse_unread(arguments, warnings)
+---@param read? string[]  the attributes that the verb itself reads; by default, that of --by
+function sweeping.refuse_unread(arguments, warnings, read)
+  read = read or { arguments.by }
   if arguments.policy[1] or arguments.chosen or arguments.other then
     return
   end
   for _, warning in ipairs(warnings) do
     local about = type(warning) == "table" and warning.about
-    if about and about.kind == "unused-attribute" and about.id ~= arguments.by then
+    if about and about.kind == "unused-attribute" and not list.find(read, about.id) then
       fault.raise("usage", warning.message)
     end
   end

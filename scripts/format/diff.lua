@@ -14,6 +14,8 @@ local SIGNS = { from = "-", to = "+" }
 ---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
 ---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
 ---@field resources roost.Difference[]
+---@field restless ("from"|"to")[]  the sides that do not come to rest
+---@field unverified string[]  as in the results of both sides
 ---@field failures? roost.FailureDifference[]
 ---@field sweep? roost.SweepVerdict  of the second side
 
@@ -94,11 +96,17 @@ function diff.text(comparison)
   for _, loss in ipairs(comparison.quorum_losses) do
     out[#out + 1] = ("%s %s"):format(SIGNS[loss.side], loss.text)
   end
+  for _, side in ipairs(comparison.restless) do
+    out[#out + 1] = SIGNS[side] .. " The cluster never settles, so only its first transition is compared."
+  end
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)
   end
   if not comparison.resources[1] then
     out[#out + 1] = "Every resource ends up in the same place."
+  end
+  if comparison.unverified[1] then
+    out[#out + 1] = ("Masked values may hide a restart of %s."):format(words.list(comparison.unverified))
   end
   if comparison.failures then
     out[#out + 1] = ""

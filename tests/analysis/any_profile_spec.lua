@@ -59,7 +59,10 @@ end)
 
 describe("a diff, under simple,", function()
   it("has what moves with its scores, and what stops with its reason", function()
-    local db, web = table.unpack(answers.diff.plans(plan(), plan({ standby = "n1" })))
+    local function run(...)
+      return answers.follow.start(CLUSTER, { profile = simple, events = { ... } })
+    end
+    local db, web = table.unpack(answers.diff.runs(run(), run({ standby = "n1" })))
     assert.same({ "db", { { node = "n2", role = "Started" } } }, { db.resource, db.to })
     assert.same({ node = "n1", kind = "allocation", from = 0, to = -roost.INFINITY }, db.scores[1])
     assert.same({ "web", {}, "to" }, { web.resource, web.to, web.reason_side })

@@ -110,3 +110,45 @@ describe("the differences between plans", function()
     assert.same({}, command.json({ "diff", from, to }).resources)
   end)
 end)
+
+describe("roost diff at rest", function()
+  local STACK = [[
+node 1: n1
+node 2: n2
+primitive store ocf:linbit:drbd
+primitive app Dummy
+ms stores store
+colocation beside inf: app stores:Master
+order later Mandatory: stores:promote app:start
+property stonith-enabled=false
+]]
+
+  it("sees what waits for a promotion in files without a status", function()
+    local plain = files.write("plain.crm", STACK)
+    local banned = files.write("banned.crm", STACK .. "location a app -inf: n1\nlocation b app -inf: n2\n")
+    local run = command.run({ "diff", plain, banned })
+    assert.equal(1, run.status)
+    assert.matches("app: n1 -> stopped", run.out, 1, true)
+    assert.equal(0, command.run({ "diff", plain, plain }).status)
+  end)
+
+  it("exits with 1 if only one side loses quorum", function()
+    local run = command.run({ "diff", "--node-fail", "n2", "--node-fail", "n3", file("a", "") })
+    assert.equal(1, run.status)
+    assert.matches("+ No quorum", run.out, 1, true)
+  end)
+
+  it("sees an edit beside a masked value, and says what the mask may hide", function()
+    local described = file("a", '{ id = "db", running = "n1", params = { key = "secret", port = "p1" } }')
+    local text = command.output({ "convert", "--to", "xml", described }):gsub('"secret"', '"****"')
+    local masked = files.write("masked.xml", text)
+    local same = command.run({ "diff", masked, masked })
+    assert.equal(0, same.status)
+    assert.matches("Masked values may hide a restart of db.", same.out, 1, true)
+    assert.matches("masked values hide", command.run({ "timeline", masked }).err, 1, true)
+
+    local edited = command.run({ "diff", masked, files.write("edited.xml", (text:gsub('"p1"', '"p2"'))) })
+    assert.equal(1, edited.status)
+    assert.matches("+ db restarts on n1, if it still runs with the first side's port", edited.out, 1, true)
+  end)
+end)

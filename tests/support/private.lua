@@ -67,6 +67,7 @@ function private.answers()
   local place = require("roost.analysis.place")
   return {
     diff = require("roost.analysis.diff"),
+    follow = require("roost.analysis.check.follow"),
     place = place,
     report = require("roost.analysis.report"),
     place_text = function(result)

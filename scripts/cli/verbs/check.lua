@@ -3,6 +3,7 @@ local jobs = require("roost.cli.jobs")
 local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local sweeping = require("roost.cli.sweeping")
 local tree = require("roost.tree")
 
 ---@class roost.CheckedInFile: roost.Checked
@@ -25,6 +26,21 @@ local function with_commands(counterexample, arguments, path)
   return tree.with(counterexample, { commands = commands })
 end
 
+---@param expectation roost.Expectation
+---@return boolean
+local function has_function(expectation)
+  return expectation.claim == "holds"
+end
+
+--- The attributes by which nodes fail together.
+---@param expectations roost.Expectation[]
+---@return string[]
+local function attributes_read(expectations)
+  return list.map(expectations, function(expectation)
+    return expectation.after.by
+  end)
+end
+
 ---@param arguments roost.Arguments
 ---@return roost.CheckAnswer
 ---@return integer status
@@ -42,6 +58,9 @@ local function run(arguments)
     local path = paths[i]
     local cluster = planning.cluster(arguments, path)
     local checked = check.run(cluster, expectations, options)
+    if not list.any(expectations, has_function) then -- which may read any attribute
+      sweeping.refuse_unread(arguments, checked.warnings, attributes_read(expectations))
+    end
     output.say("warning", checked.warnings)
     table.insert(answer.files, {
       file = cluster.name,

@@ -34,16 +34,17 @@ local function sides_of(arguments)
 end
 
 ---@param side roost.Compared
----@return roost.Plan
+---@return roost.Start
 ---@return string label
-local function plan_side(side)
-  local plan = side.cluster:plan(tree.with(side.options, { journal = true }))
+local function follow_side(side)
+  local run = require("roost.analysis.check.follow").start(side.cluster, side.options --[[@as any]])
+  local plan = run.first.plan
   output.say("warning", plan.warnings)
   local words = list.join({ side.cluster.name, plan.profile.title or plan.profile.name }, side.policies)
   if side.options.events then
     table.insert(words, "after the events")
   end
-  return plan, table.concat(words, ", ")
+  return run, table.concat(words, ", ")
 end
 
 --- A release that is compared with itself shows no difference, which would read as a safe upgrade.
@@ -81,6 +82,14 @@ local function quorum_losses_of(plans)
   end)
 end
 
+---@param runs table<"from"|"to", roost.Start>
+---@return string[]
+local function restless_of(runs)
+  return list.filter({ "from", "to" }, function(side)
+    return not runs[side].settled
+  end)
+end
+
 ---@param arguments roost.Arguments
 local function refuse_sweep_options(arguments)
   for _, option in ipairs(sweeping.OPTIONS) do
@@ -110,8 +119,11 @@ local function run(arguments)
   end
   local diff = require("roost.analysis.diff")
   local from, to = sides_of(arguments)
-  local from_plan, from_label = plan_side(from)
-  local to_plan, to_label = plan_side(to)
+  local from_run, from_label = follow_side(from)
+  local to_run, to_label = follow_side(to)
+  local from_plan, to_plan = from_run.first.plan, to_run.first.plan
+  local unverified = list.distinct(list.join(from_run.first.unverified or {}, to_run.first.unverified or {}))
+  output.say("warning", require("roost.result").caveats(unverified))
   refuse_same_release(arguments, from_plan, to_plan)
   sweeping.refuse_unread(arguments, to_plan.warnings)
   local comparison = {
@@ -119,9 +131,14 @@ local function run(arguments)
     to = to_label,
     refusals = refusals_of({ from = from_plan, to = to_plan }),
     quorum_losses = quorum_losses_of({ from = from_plan, to = to_plan }),
-    resources = diff.plans(from_plan, to_plan),
+    resources = diff.runs(from_run, to_run),
+    restless = restless_of({ from = from_run, to = to_run }),
+    unverified = unverified,
   }
-  local differences = #comparison.refusals + #comparison.resources
+  local differences = #comparison.refusals + #comparison.resources + #comparison.restless
+  if #comparison.quorum_losses == 1 then
+    differences = differences + 1
+  end
   if arguments.sweep then
     local from_sweep, to_sweep = swept(arguments, from), swept(arguments, to)
     comparison.failures = diff.sweeps(from_sweep, to_sweep)
@@ -143,7 +160,7 @@ end
 return {
   summary = "compare two files, two releases or two sets of policies",
   description = "It shows the resources that end up elsewhere or restart, and why. --policy applies to the "
-    .. "second side. The exit status is 1 if the sides differ, or if a release refuses its file.",
+    .. "second side. The exit status is 1 if the sides differ, or if they cannot be compared.",
   operands = { "FILE", "[OTHER]" },
   options = list.join({
     { name = "to-release", value = "VERSION", help = "the release of the second side" },

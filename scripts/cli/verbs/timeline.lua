@@ -43,7 +43,7 @@ local function has_resource(snapshot)
 end
 
 ---@param arguments roost.Arguments
----@return { moments: roost.Moment[], gaps: roost.Gap[], skipped: string[] }
+---@return { moments: roost.Moment[], gaps: roost.Gap[], skipped: string[], unverified: string[] }
 ---@return integer status
 local function run(arguments)
   local snapshots, damaged, latest = read_all(arguments)
@@ -59,7 +59,12 @@ local function run(arguments)
   local timeline = latest.profile:part("timeline") ---@type roost.Timeline
   local moments = timeline.moments(snapshots, arguments.resource ~= nil)
   local gaps = timeline.gaps(damaged, snapshots, moments)
-  return { moments = moments, gaps = gaps, skipped = skipped }, gaps[1] and 1 or 0
+  local unverified = {}
+  for _, snapshot in ipairs(snapshots) do
+    unverified = list.distinct(list.join(unverified, snapshot.unverified or list.NONE))
+  end
+  output.say("warning", require("roost.result").caveats(unverified))
+  return { moments = moments, gaps = gaps, skipped = skipped, unverified = unverified }, gaps[1] and 1 or 0
 end
 
 ---@type roost.Format

@@ -92,6 +92,7 @@ end
 ---@return roost.pacemaker.Snapshot
 function timeline.snapshot(plan, resource, other)
   local cluster, family = plan.cluster, resource and family_of(plan, resource)
+  local result = plan:outcome()
   local stores = other and other.stores or { facts = Store.new(key_and_value_of), reactions = Store.new(key_of) }
   return {
     file = cluster.name,
@@ -99,7 +100,8 @@ function timeline.snapshot(plan, resource, other)
     order = age.of_input(cluster.root, cluster.name),
     stores = stores,
     facts = stores.facts:put(facts.of(plan)),
-    reactions = stores.reactions:put(reactions_of(plan:outcome())),
+    reactions = stores.reactions:put(reactions_of(result)),
+    unverified = result.unverified,
     family = family,
     has_resource = family ~= nil,
   }
