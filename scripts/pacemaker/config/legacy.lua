@@ -144,10 +144,13 @@ end
 ---@return roost.Element
 local function with_default(configuration, nvpair)
   local tag, name = table.unpack(MOVED_OPTIONS[nvpair.name:gsub("_", "-")])
+  local section_before = tree.child(configuration, tag)
   if name == "migration-threshold" and nvpair.value ~= "-INFINITY" then
     return configuration
-  elseif not tree.child(configuration, tag) then
+  elseif not section_before then
     configuration = tree.with(configuration, { [#configuration + 1] = { tag = tag } })
+  elseif not tree.child(section_before, "meta_attributes") then
+    return configuration -- Pacemaker's upgrade loses the option
   end
   local value = name == "migration-threshold" and "1" or nvpair.value
   return tree.map(configuration, function(section)
