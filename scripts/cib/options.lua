@@ -3,16 +3,23 @@
 ---@class roost.cib.Option: roost.cib.Setting
 ---@field default? boolean|string  if planning reads it
 ---@field is_inert? boolean  it has no bearing on what runs where
+---@field replaces? string  the older name, by which Roost knows it
 
 local ON, OFF = { type = "boolean", default = true }, { type = "boolean", default = false }
 local SCORE, DURATION = { type = "score" }, { type = "duration" }
 
 ---@type table<string, roost.cib.Option>
 return {
+  ["cancel-removed-actions"] = { type = "boolean", replaces = "stop-orphan-actions" },
   ["cluster-name"] = { type = "text" },
   ["cluster-recheck-interval"] = { type = "duration", is_inert = true },
   ["concurrent-fencing"] = { type = "boolean", is_inert = true },
   ["enable-startup-probes"] = ON,
+  ["fence-remote-without-quorum"] = { type = "boolean" },
+  ["fencing-action"] = { replaces = "stonith-action", "reboot", "off" },
+  ["fencing-enabled"] = { type = "boolean", replaces = "stonith-enabled" },
+  ["fencing-timeout"] = { type = "duration", is_inert = true, replaces = "stonith-timeout" },
+  ["fencing-watchdog-timeout"] = { type = "text", replaces = "stonith-watchdog-timeout" },
   ["have-watchdog"] = OFF,
   ["maintenance-mode"] = OFF,
   ["no-quorum-policy"] = { default = "stop", "stop", "freeze", "ignore", "demote", "suicide", "fence" },
@@ -35,5 +42,6 @@ return {
   ["stop-all-resources"] = OFF,
   ["stop-orphan-actions"] = ON,
   ["stop-orphan-resources"] = ON,
+  ["stop-removed-resources"] = { type = "boolean", replaces = "stop-orphan-resources" },
   ["symmetric-cluster"] = ON,
 }

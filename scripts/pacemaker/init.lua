@@ -88,7 +88,7 @@ local PARTS = {
   votes = module("quorum"),
 }
 
----@type table<roost.Release, roost.Profile>
+---@type table<string, roost.Profile>
 local profiles = {}
 
 --- The profile for any version, and a note if it is only the nearest one.
@@ -97,11 +97,16 @@ local profiles = {}
 ---@return string? note
 function pacemaker.profile(version)
   local release, note = releases.nearest(version)
-  if not profiles[release] then
+  local later = releases.later_switches(version)
+  local key = release.version .. table.concat(later)
+  if not profiles[key] then
     local switches, labels = releases.behaviour_of(release)
+    for _, switch in ipairs(later) do
+      switches[switch] = true
+    end
     local steps = require("roost.pacemaker.steps")
     local step_for_one = require("roost.pacemaker.placement.dispatch").step
-    profiles[release] = Profile.new({
+    profiles[key] = Profile.new({
       name = release.version,
       title = "Pacemaker " .. release.version,
       steps = steps,
@@ -113,13 +118,17 @@ function pacemaker.profile(version)
       labels = labels,
     })
   end
-  return profiles[release], note
+  return profiles[key], note
 end
 
 --- The profile for the release that the options name, or else for the one that wrote the CIB.
 ---@type roost.ProfileChooser
 function pacemaker.profile_for(cluster, options)
-  return pacemaker.profile(options.release or releases.writer_of(pacemaker.read(cluster, options.profile).root))
+  if options.release then
+    return pacemaker.profile(options.release)
+  end
+  local root = pacemaker.read(cluster, options.profile).root
+  return pacemaker.profile(releases.writer_of(root) or releases.needed_by(root))
 end
 
 --- The profile `pacemaker`, which stands for each cluster's own release.

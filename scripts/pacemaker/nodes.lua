@@ -93,6 +93,20 @@ function nodes.is_sound(node)
   return state.online and not state.unclean
 end
 
+--- Whether a remote node is spared because a node of the other partition could take over its connection.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return boolean
+local function is_spared(plan, node)
+  local row = plan.config.options.spares_remote_nodes and node.connection and node.connection.row
+  if not row then
+    return false
+  end
+  return list.any(plan.nodes, function(host)
+    return row:get(host) and not latest(host).online
+  end)
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
 ---@param asked? table<roost.pacemaker.Node, true>  guards against a guest that hosts its own container
@@ -100,7 +114,8 @@ end
 function nodes.can_fence(plan, node, asked)
   local container = nodes.container_of(node)
   if not container then
-    local may_act = plan.status.has_quorum or plan.status.quorum_policy == "ignore" or latest(node).online
+    local may_act = plan.status.has_quorum or plan.status.quorum_policy == "ignore"
+    may_act = may_act or (latest(node).online and not is_spared(plan, node))
     return plan.config.options.fencing and plan.status.has_fence_device and may_act
   end
   asked = asked or {}

@@ -1,5 +1,6 @@
 --- The releases of Pacemaker that Roost imitates. No other file knows a version number.
 local fault = require("roost.fault")
+local options = require("roost.cib.options")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
@@ -296,6 +297,31 @@ releases.all = {
   },
 }
 
+--- The known changes of versions that share an older profile. Each is on from `from`, but not in `except`.
+---@type { [1]: string, from: string, except: string? }[]
+local LATER_SWITCHES = {
+  { "remote_fencing_option", from = "2.1.10", except = "3.0.0" }, -- fence-remote-without-quorum is understood
+  { "spares_remote_nodes", from = "3.0.1" }, -- and is false by default
+  { "fencing_names", from = "3.0.2" }, -- fencing-enabled and its like are understood
+}
+
+--- The switches that a version has on beyond those of its profile.
+---@param version? string
+---@return string[]
+function releases.later_switches(version)
+  local numbers, found = version and releases.numbers_of(tostring(version)), {}
+  if not numbers then
+    return found
+  end
+  for _, switch in ipairs(LATER_SWITCHES) do
+    local is_excepted = switch.except and values.compare_versions(numbers, switch.except) == 0
+    if values.compare_versions(numbers, switch.from) >= 0 and not is_excepted then
+      table.insert(found, switch[1])
+    end
+  end
+  return found
+end
+
 --- The switches that are on in a release, and the labels of its dump.
 ---@param release roost.Release
 ---@return table<string, boolean> switches
@@ -335,6 +361,23 @@ function releases.writer_of(root)
       end
     end
   end
+end
+
+--- The oldest version that knows all the options of a CIB, if the newest profile does not.
+---@param root roost.Element
+---@return string?
+function releases.needed_by(root)
+  local needed
+  for _, set in ipairs(tree.find(root, "configuration", "crm_config") or {}) do
+    for _, nvpair in ipairs(set) do
+      if options[nvpair.name] and options[nvpair.name].replaces then
+        return "3.0.2"
+      elseif nvpair.name == "fence-remote-without-quorum" then
+        needed = "3.0.1"
+      end
+    end
+  end
+  return needed
 end
 
 --- The release that stands for any version, and a note if that is not known to fit it.

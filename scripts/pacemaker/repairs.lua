@@ -210,7 +210,7 @@ local function safeguards(plan)
     return primitive.is_fence_device
   end)
   if not options.fencing and (has_device or options.watchdog) then
-    table.insert(wishes, { "option", "stonith-enabled", "true" })
+    table.insert(wishes, { "option", options.new_names["stonith-enabled"] or "stonith-enabled", "true" })
   end
   return wishes
 end

@@ -5,6 +5,7 @@
 --   simulated true if the events must be those of crm_simulate
 --   before    the answer of the release before `since`
 --   since     the release that turns the switch on
+--   sharing   for a version that has no profile of its own, the version before it
 --   after     the answer of that release
 --
 -- and one question, which names a resource:
@@ -22,7 +23,7 @@ local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local roost = require("roost")
 
-local TOPICS = { "rules", "resources", "status", "colocations", "clones", "outcome", "actions" }
+local TOPICS = { "rules", "resources", "status", "colocations", "clones", "outcome", "actions", "later" }
 
 local function answer(case, profile)
   local description = { nodes = { "n1", "n2" } }
@@ -110,7 +111,11 @@ describe("the switch", function()
     local case = cases[switch]
     it(("%s alone changes its cluster's answer, in %s"):format(switch, case.since), function()
       assert.are_not.same(case.before, case.after)
-      assert.same(case.before, answer(case, roost.release(previous[case.since])), "in the release before")
+      assert.same(
+        case.before,
+        answer(case, roost.release(case.sharing or previous[case.since])),
+        "in the release before"
+      )
       assert.same(case.after, answer(case, roost.release(case.since)), "in its own release")
       assert.same(case.before, answer(case, without(switch, case.since)), "with only this switch off")
     end)
@@ -121,7 +126,9 @@ describe("there is a case", function()
   it("for each change that `roost releases` lists", function()
     local counted = {}
     for _, case in pairs(cases) do
-      counted[case.since] = (counted[case.since] or 0) + 1
+      if not case.sharing then
+        counted[case.since] = (counted[case.since] or 0) + 1
+      end
     end
     assert.same(changes, counted)
   end)

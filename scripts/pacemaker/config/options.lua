@@ -11,11 +11,13 @@ local INFINITY = core.INFINITY
 local options = {}
 
 ---@class roost.Options
----@field written table<string, string>  all of them, by their own names
+---@field written table<string, string>  all of them, by their own names, and by the older ones
+---@field new_names table<string, string>  by the older name, that of each option which is written under its new one
 ---@field origins? roost.Origins  of those, with the journal
 ---@field symmetric boolean
 ---@field fencing boolean
 ---@field startup_fencing boolean
+---@field spares_remote_nodes boolean  from being fenced without quorum
 ---@field watchdog boolean
 ---@field quorum_policy "stop"|"freeze"|"ignore"|"demote"|"suicide"
 ---@field maintenance boolean
@@ -31,6 +33,24 @@ local options = {}
 ---@field health_base roost.Score
 ---@field colours table<string, roost.Score>  as configured
 
+--- Gives the value of each option that has its new name to the older name, whatever that had.
+---@param written table<string, string>
+---@param origins? roost.Origins
+---@return table<string, string> new_names
+local function take_new_names(written, origins)
+  local new_names = {}
+  for name, option in pairs(known) do
+    if option.replaces and written[name] then
+      new_names[option.replaces] = name
+      written[option.replaces] = written[name]
+      if origins then
+        origins.given[option.replaces] = origins.given[name]
+      end
+    end
+  end
+  return new_names
+end
+
 ---@param config roost.Config
 ---@return roost.Options
 function options.read(config)
@@ -38,6 +58,7 @@ function options.read(config)
   local origins = config.journal and require("roost.pacemaker.config.origins").new() or nil
   local section = tree.child(config.element, "crm_config")
   local written = settings.fill(config, {}, section, "cluster_property_set", nil, origins)
+  local new_names = on.fencing_names and take_new_names(written, origins) or {}
 
   local function flag(name)
     local value = values.boolean(written[name])
@@ -65,8 +86,14 @@ function options.read(config)
   if not on.custom_health and (written["node-health-base"] or ""):find("INFINITY") then
     health_base = -1
   end
+  local spares_remote_nodes = on.spares_remote_nodes or false
+  if on.remote_fencing_option and flag("fence-remote-without-quorum") ~= nil then
+    spares_remote_nodes = not flag("fence-remote-without-quorum")
+  end
   return {
     written = written,
+    new_names = new_names,
+    spares_remote_nodes = spares_remote_nodes,
     origins = origins,
     symmetric = flag("symmetric-cluster"),
     fencing = flag("stonith-enabled"),

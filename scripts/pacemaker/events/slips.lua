@@ -211,10 +211,24 @@ local LIKELY_SLIP = 3
 local TIMING = {
   ["batch-limit"] = true,
   ["concurrent-fencing"] = true,
+  ["fencing-timeout"] = true,
   ["migration-limit"] = true,
   ["node-action-limit"] = true,
   ["stonith-timeout"] = true,
 }
+
+--- Refuses a name of an option that would change nothing: a new one too early, or an old one beside the new.
+---@param draft roost.Draft
+---@param name string
+local function check_generation(draft, name)
+  local plan, old_name = draft:survey(), options[name].replaces
+  if old_name and not plan.switches.fencing_names then
+    fault.raise("usage", ("this cluster's Pacemaker knows the option %s only as %s"):format(name, old_name))
+  elseif plan.config.options.new_names[name] then
+    local new_name = plan.config.options.new_names[name]
+    fault.raise("usage", ("this cluster sets %s, which overrides %s: set that"):format(new_name, name))
+  end
+end
 
 --- Any name can be a cluster option, so only one that is nearly that of a known option is refused.
 ---@param draft roost.Draft
@@ -231,6 +245,9 @@ function slips.option(draft, name, value)
     draft:warn(warning, { kind = "unused-option", id = name })
   end
   check_value(name, value, known.kinds[name])
+  if value and options[name] and (options[name].replaces or name:find("^stonith%-") or name:find("^stop%-orphan")) then
+    check_generation(draft, name)
+  end
   if name == "no-quorum-policy" and (value or ""):lower() == "fence" then
     local plan = draft:survey()
     if not plan.switches.fence_quorum_policy then

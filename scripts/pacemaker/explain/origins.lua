@@ -76,6 +76,7 @@ end
 ---@return string
 function origins.option(plan, name, default)
   local options = plan.config.options
+  name = options.new_names[name] or name
   if options.written[name] then
     return words.join(", ", name .. "=" .. options.written[name], ruled(options.origins.given[name].set, "holds"))
   elseif not default then

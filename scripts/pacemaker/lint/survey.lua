@@ -96,6 +96,7 @@ end
 ---@param name string
 ---@return { id: string, line: integer? }
 function Survey:option(name)
+  name = self.plan.config.options.new_names[name] or name
   local section = tree.child(self.configuration, "crm_config")
   for _, set in ipairs(section or list.NONE) do
     for _, nvpair in ipairs(set) do
