@@ -59,7 +59,7 @@ describe("a CIB as people save it", function()
   end
 
   it("gets the sections that it lacks", function()
-    local root = roost.parse("<cib><configuration><resources/></configuration></cib>").root
+    local root = roost.parse('<cib epoch="1"><configuration><resources/></configuration></cib>').root
     for _, tag in ipairs({ "crm_config", "nodes", "resources", "constraints" }) do
       assert.equal(1, #tree.children(root[1], tag))
     end

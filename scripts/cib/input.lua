@@ -23,6 +23,21 @@ local function with_children(element, tags)
   return copy
 end
 
+--- The first part of the configuration that a `cib` lacks.
+---@param root roost.Element
+---@return string?
+local function missing_section(root)
+  local configuration = tree.child(root, "configuration")
+  if not configuration then
+    return "configuration"
+  end
+  for _, tag in ipairs(SECTIONS) do
+    if not tree.child(configuration, tag) then
+      return tag
+    end
+  end
+end
+
 --- Whether the document has all the parts without which Pacemaker refuses it.
 ---@param root roost.Element
 ---@return boolean
@@ -31,7 +46,7 @@ local function is_whole(root)
   if not configuration then
     return false
   end
-  return (root["validate-with"] or "none") == "none" or #with_children(configuration, SECTIONS) == #configuration
+  return (root["validate-with"] or "none") == "none" or not missing_section(root)
 end
 
 --- A `cib` with a `status`, and a `configuration` that has all its sections.
@@ -98,6 +113,10 @@ function input.xml(source, name, line, as_pacemaker)
   local root, message, at = core.parse_xml(source, "lrm_resources", line)
   if not root then
     error(fault.new("input", tostring(message), name, at))
+  end
+  local missing = missing_section(root)
+  if root.tag == "cib" and (missing or not root["validate-with"]) then
+    require("roost.cib.filtered")(root, name, missing)
   end
   local notes = {}
   return input.finish(root, name, notes, as_pacemaker and is_whole(root)), notes
