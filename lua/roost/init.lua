@@ -18,8 +18,8 @@ local READERS = {
     local root, notes, corosync = require("roost.text." .. format).parse(text, name)
     return require("roost.cib.input").finish(root, name, notes), notes, corosync
   end,
-  shell_of = function(head)
-    return require("roost.text").kind(head)
+  shell_of = function(head, or_script)
+    return require("roost.text").kind(head, or_script)
   end,
   archive = function(packed)
     return require("roost.cib.archive").read(packed, function(text, name, root)

@@ -27,7 +27,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@class roost.Readers
 ---@field xml fun(source: string|roost.Stream, name: string, line: integer, literal: boolean): roost.Element, string[]
 ---@field shell fun(format: string, text: string, name: string): roost.Element, string[], roost.Corosync?
----@field shell_of fun(head: string): roost.InputFormat?  which shell has printed some text, if any
+---@field shell_of fun(head: string, or_script: boolean): roost.InputFormat?  which shell has printed some text, if any
 ---@field archive fun(packed: roost.Packed): roost.Input
 ---@field history fun(packed: roost.Packed, visit: roost.InputVisitor, visit_file: fun(path: string, name: string))
 
@@ -35,6 +35,7 @@ local MIB = 1024 * 1024
 local MAX_PLAIN_FILE_SIZE = 1024 * MIB
 local MAX_SIZE = 256 * MIB -- lower, so that a bomb is refused quickly
 local MAX_UTF16_SIZE = 64 * MIB
+local MAX_CAPTURE_SIZE = 32 * MIB
 local MAX_TEXT_SIZE = 16 * MIB
 local HEAD_SIZE = 512
 local UTF8_MARK = "\xef\xbb\xbf"
@@ -89,6 +90,12 @@ end
 local function read_stream(source, name, options, readers, is_member)
   local stream = decoded(source, name)
   local format, start = recognize(check(name, stream:peek()), name, readers.shell_of)
+  local is_capture = format == "capture"
+  if is_capture then
+    local captured = read_whole(stream, name, MAX_CAPTURE_SIZE, "a capture from a terminal or a mail")
+    stream = core.string_stream(require("roost.input.capture").whole_code(captured, name))
+    format, start = recognize(check(name, stream:peek()), name, readers.shell_of, true)
+  end
   if is_member and (format == "lua" or format == "json") then
     fault.raise("input", "this is neither a CIB nor the text of crm or pcs", name)
   end
@@ -99,7 +106,7 @@ local function read_stream(source, name, options, readers, is_member)
     if options.keep_text then
       text = check(name, stream:read())
     end
-    local literal = result.is_literal and start == 1
+    local literal = result.is_literal and start == 1 and not is_capture
     result.root, result.notes = readers.xml(text or stream, name, skipped_lines + 1, literal)
   else
     text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")

@@ -2,7 +2,7 @@
 local Ids = require("roost.cib.ids")
 local element = require("roost.text.element")
 local fault = require("roost.fault")
-local lines = require("roost.text.lines")
+local listing = require("roost.text.listing")
 local tree = require("roost.tree")
 
 local document = {}
@@ -134,16 +134,20 @@ local function schema_of(configuration)
 end
 
 ---@param text string
+---@param syntax roost.text.Syntax
 ---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
 ---@return roost.Element, string[]
-local function build(text, fill)
+local function build(text, syntax, fill)
   local root = { tag = "cib", line = 1, admin_epoch = "0", epoch = "0", num_updates = "0" }
   local configuration = element.add(root, "configuration", 1)
   for _, tag in ipairs({ "crm_config", "nodes", "resources", "constraints" }) do
     element.add(configuration, tag, 1)
   end
   local cib = setmetatable({ configuration = configuration, notes = {}, noted = {} }, Document)
-  fill(cib, lines.split(text))
+  local lines = listing.find(text, syntax, function(note)
+    cib:note(note)
+  end)
+  fill(cib, lines)
   resolve_references(configuration, identify(configuration))
   root["validate-with"] = schema_of(configuration)
 
@@ -161,11 +165,12 @@ end
 --- Has a parser fill a new CIB from the lines of a text.
 ---@param text string
 ---@param name string  for faults
+---@param syntax roost.text.Syntax
 ---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
 ---@return roost.Element root
 ---@return string[] notes
-function document.read(text, name, fill)
-  local ok, result, notes = pcall(build, text, fill)
+function document.read(text, name, syntax, fill)
+  local ok, result, notes = pcall(build, text, syntax, fill)
   if ok then
     return result, notes
   elseif fault.is(result) then

@@ -1,65 +1,30 @@
---- The lines of a listing, without what the terminal and the clipboard added to them.
+--- The lines of a text, without what the terminal and the clipboard added to them.
+local capture = require("roost.input.capture")
+local terminal = require("roost.input.terminal")
+
 local lines = {}
 
 ---@class roost.text.Line
 ---@field number integer
 ---@field indent integer  in columns
+---@field printed_at? integer  the indent that it had in the text, if that was another
 ---@field text string  never empty, and without blanks at either end
 
 local TAB_WIDTH = 8
-local LONGEST_PROMPT = 300
 
 --- Patterns, and what replaces them.
 local REPAIRS = {
-  { "\r\r?\n", "\n" },
-  { "\r", "\n" },
-  { "\27%[[%d;?]*%a", "" }, -- colours
-  { "\27%(B", "" }, -- the other half of terminfo's "plain text"
-  { "\27%][^\a\27\n]*\a", "" }, -- a prompt's window title
   { "\u{FEFF}", "" },
   { "\u{200B}", "" },
   { "\u{A0}", " " },
   { "\u{202F}", " " },
+  { "\xE2\x80[\x90\x91]", "-" }, -- the hyphens of typesetting
 }
 
 local QUOTES = {
   { straight = '"', curled = "\xE2\x80[\x9C\x9D]" },
   { straight = "'", curled = "\xE2\x80[\x98\x99]" },
 }
-
---- A Markdown fence, and what the shells say beside the listing.
-local NOISE = {
-  "^```%w*$",
-  "^INFO: ",
-  "^WARNING: ",
-  "^ERROR: ",
-  "^Warning: ",
-  "^Deprecation Warning: ",
-  "^CIB has been upgraded ",
-}
-
---- Each captures the command after the prompt.
-local PROMPTS = {
-  "^%[[^%]]*%]%s?[#$%%]%s*(.*)",
-  "^crm%([^)]*%)%a*#%s*(.*)",
-  "^[^%s=]*[@:][^%s=]*%s?[#$%%]%s+(.*)",
-  "^[%w.-]*%s?[#$%%]%s+(.*)",
-}
-
---- Commands that only print. Any other might change the cluster, and so cannot be passed over.
-local LISTINGS = {
-  "^crm conf%a* sh",
-  "^pcs config $",
-  "^pcs config show $",
-  "^pcs constraints? %a* ?$",
-  "^pcs property %a* ?$",
-  "^pcs node attribute $",
-  "^pcs node utilization $",
-}
-
---- More commands that only print. They count only after a prompt, since they could be names of nodes or resources.
-local AFTER_A_PROMPT =
-  { "^$", "^cat ", "^crm %a* ?$", "^configure $", "^configure show ", "^show ", "^exit $", "^quit $" }
 
 ---@param text string
 ---@param patterns string[]
@@ -71,31 +36,6 @@ function lines.matches(text, patterns)
       return found
     end
   end
-end
-
---- A command as the patterns above expect it: no pipe, `sudo`, path or options, and one blank after each word.
----@param command string
----@return string
-local function bare_command(command)
-  command = command:gsub("[|>].*", " ")
-  command = command:gsub("^sudo%s+", ""):gsub("^CIB_%a+=%S+%s+", ""):gsub("^/%S*bin/", "")
-  command = command:gsub("%s%-f%s+%S+", ""):gsub("%s%-%S+", "")
-  return (command:gsub("%s+", " "))
-end
-
---- Whether this is a prompt, the command that printed the listing, or both.
----@param text string
----@return boolean
-local function is_command(text)
-  if #text > LONGEST_PROMPT or not (text:find("[#$%%]") or text:find("crm") or text:find("pcs")) then
-    return false
-  end
-  local after_prompt = lines.matches(text .. " ", PROMPTS)
-  local command = bare_command(after_prompt or text .. " ")
-  if after_prompt and lines.matches(command, AFTER_A_PROMPT) then
-    return true
-  end
-  return lines.matches(command, LISTINGS) ~= nil
 end
 
 ---@param margin string
@@ -127,20 +67,22 @@ local function repair(text)
   return text
 end
 
---- The lines that belong to the listing. A margin may hold the `>` of a quoted mail.
+--- The lines that are not empty. A margin may hold the `>` of a quoted mail.
 ---@param text string
 ---@return roost.text.Line[]
+---@return roost.Flaw?  why the text may not be what was printed
 function lines.split(text)
+  local plain, flaw = terminal.plain(text)
   local found = {}
   local number = 0
-  for margin, rest in (repair(text) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
+  for margin, rest in (repair(plain) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
     local content = rest:match("^.*%S")
     number = number + 1
-    if content and not lines.matches(content, NOISE) and not is_command(content) then
+    if content then
       found[#found + 1] = { number = number, indent = width(margin), text = content }
     end
   end
-  return found
+  return found, flaw or capture.encoding_flaw(plain)
 end
 
 return lines

@@ -57,6 +57,17 @@ local PASTES = {
   ["prompts before and after"] = { ".+", "[root@a ~]# COMMAND\n%0[root@a ~]# " },
   ["prompts with a blank in them"] = { ".+", "a:~ # COMMAND\n%0a:~ #" },
   ["a saved file being shown"] = { "^", "ann@a:/tmp$ cat saved\n" },
+  ["a Jira block in prose"] = { ".+", "Hello,\nthis is ours:\n{code:none}\n%0{code}\nwhy (a=b)?" },
+  ["a block of HTML"] = { ".+", "<pre>\n%0</pre>" },
+  ["a mail around it"] = { ".+", "From: ann\nDear all,\nhere it is.\n\n%0\nThanks,\nAnn\n-- \nExample Ltd" },
+  ["a banner, and ssh's farewell"] = { ".+", "-----\nAuthorized (only) use\n-----\n%0Connection to a closed.\r\n" },
+  ["a login and sudo"] = { "^", "$ ssh a\nload=0.1\nann@a:~> sudo -i COMMAND\n[sudo] password for ann: \n" },
+  ["the command given to ssh"] = { "^", "ann@pc:~$ ssh -t a 'sudo COMMAND'\n" },
+  ["a change before the listing"] = { "^", "a:~ # pcs resource enable db\na:~ # COMMAND\n" },
+  ["the status on both sides"] = { ".+", "a:~ # crm_mon -1\nNode Attributes:\na:~ # COMMAND\n%0a:~ # pcs status\nx=y" },
+  ["the codes of bash"] = { "^", "\27[?2004h\27]0;a\aa:~ # lx\b\b\27[KCOMMAND\r\n\27[?2004l\r" },
+  ["a pager that was read to its end"] = { "(.-\n.-\n)(.*)", "%1:\27[K\r\27[K%2\27[7m(END)\27[27m\r\27[K" },
+  ["the prompt of more"] = { "^(.-\n.-\n)", "%1--More--(40%%)\r     \r" },
   ["a warning of the shell"] = { "^", "WARNING: no cluster is running\n" },
 }
 
@@ -78,6 +89,37 @@ for _, shell in ipairs({ "crm", "pcs" }) do
       end)
     end
 
+    local start = text:match("^.-\n.-\n.-\n") .. (shell == "crm" and " params a=hunter2\n" or "\n")
+    for cause, rest in pairs({
+      ["a pager has cut"] = "--More--(40%)\r   \ra:~ # ",
+      ["has been left out"] = "[...]\n",
+      ["may have changed the cluster"] = "a:~ # crm_resource -r db --move\n",
+    }) do
+      it("is refused on the user's own line, with the words: " .. cause, function()
+        check.refuses("a:~ # " .. COMMANDS[shell] .. "\r\n\27[?2004l\r" .. start .. rest, 6, cause)
+      end)
+    end
+
+    it("is refused if head has cut it, or if a part stands outside the fence", function()
+      check.refuses("$ " .. COMMANDS[shell] .. " | head -20\n" .. text, 1, "head has cut")
+      check.refuses("```\n```\n" .. text, 3, "outside the code fence")
+    end)
+
+    it("is refused as the source of a mail", function()
+      assert.error_matches(function()
+        roost.parse((text:gsub("=", "=3D")))
+      end, "quoted%-printable")
+    end)
+
+    it("says what it has taken for prose", function()
+      assert.matches("up to line 2 is taken as no part", check.notes("Hello,\nlook:\n" .. text))
+    end)
+
+    it("is the same as sos masks it, but for the password", function()
+      local masked = text:gsub('motd="good day"', 'password=******** good day"')
+      assert.same(check.parse((text:gsub('motd="good day"', "password=********"))), (check.parse(masked)))
+    end)
+
     it("gives a tree or an input fault, whatever is cut out of it", function()
       math.randomseed(1)
       for _ = 1, 500 do
@@ -89,6 +131,38 @@ for _, shell in ipairs({ "crm", "pcs" }) do
     end)
   end)
 end
+
+describe("a batch for crm configure", function()
+  local check = require("tests.text.check")("crm")
+
+  it("is read without the commands that frame it", function()
+    local clean = check.outline(roost.parse(TEXTS.crm).root)
+    for _, first in ipairs({ "", "configure\n", "crm(live/a)configure# show\n" }) do
+      assert.same(clean, check.outline(roost.parse(first .. TEXTS.crm .. "verify\ncommit\nquit\n").root))
+    end
+  end)
+
+  it("is refused if it edits what is there", function()
+    check.refuses("node a\n\ndelete db\ncommit", 3, "CIB_file=FILE crm")
+  end)
+
+  it("keeps a misspelt first statement from passing for prose", function()
+    check.refuses("Primitve db Dummy\nnode a", 1, "not understood")
+  end)
+end)
+
+describe("a script of commands", function()
+  for script, advice in pairs({
+    ["#!/bin/sh\nIP=1\npcs resource create ip IPaddr2 \\\n ip=$IP\npcs config\n"] = "^f:3: .*`pcs %-f FILE",
+    ["$ sudo pcs property set a=b\n"] = "^f:1: .*`pcs %-f FILE",
+    ["crm configure primitive db Dummy\n"] = "^f:1: .*`CIB_file=FILE crm",
+    ["crm configure <<END\nprimitive db Dummy\nEND\n"] = "^f:1: .*`CIB_file=FILE crm",
+  }) do
+    it("is refused with the way to a CIB: " .. script:match("%C*"), function()
+      assert.matches(advice, tostring(select(2, pcall(roost.parse, script, "f"))))
+    end)
+  end
+end)
 
 describe("the kind of a text", function()
   it("is none for XML, Lua and prose", function()

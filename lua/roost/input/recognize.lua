@@ -3,16 +3,6 @@ local fault = require("roost.fault")
 
 ---@alias roost.InputFormat "xml"|"lua"|"json"|"crm"|"pcs"
 
----@param line string  without its indentation
----@return boolean
-local function is_lua(line)
-  local word, next_character = line:match("^([%a_][%w_.]*)%s*(.?)")
-  if not word then
-    return line:find("^%-%-%[=*%[") ~= nil
-  end
-  return word == "return" or word == "local" or next_character:find("[=({]") ~= nil
-end
-
 --- XML allows nothing before its declaration, but people put licences and notes there.
 ---@param head string
 ---@param start integer
@@ -29,29 +19,47 @@ local function declaration_after_comments(head, start)
   return start
 end
 
---- The first line that looks like XML or Lua. Shell text can hold such lines too.
+--- The first line that can only be XML or Lua. Shell text can hold such lines too.
 ---@param head string
----@param name string
 ---@return roost.InputFormat? format
 ---@return integer position
-local function first_code(head, name)
+---@return boolean is_first  only comments of Lua precede it
+local function first_code(head)
+  local is_first = true
   for position, line in head:gmatch("()(%S[^\r\n]*)") do
     ---@cast position -string, +integer
-    if line:find("^<[%a?!]") then
-      return "xml", position
-    elseif name:find("%.lua$") or is_lua(line) then
-      return "lua", position
+    if line:find("^<[%a?!]") and not line:find("^<pre>") and not line:find("^<[%w.+-]+@") then
+      return "xml", position, is_first
+    elseif line:find("^return%f[^%w_]") or line:find("^local%s") or line:find("^%-%-%[=*%[") then
+      return "lua", position, is_first
     end
+    is_first = is_first and line:find("^%-%-") ~= nil
   end
-  return nil, #head + 1
+  return nil, #head + 1, false
 end
 
+--- Whether a terminal has left its codes in the text, or a web page has laid it out with non-breaking spaces.
+---@param head string
+---@param from integer
+---@return boolean
+local function is_marked(head, from)
+  if head:find("\27", from, true) then
+    return true
+  elseif not head:find("\u{A0}", from, true) then
+    return false
+  end
+  local in_layout = head:find("\n *\u{A0}", from) or head:find("<[%w_]+\u{A0}", from)
+  return in_layout ~= nil or not head:find(" ", from, true)
+end
+
+--- The format "capture" is XML, Lua or JSON that `roost.input.capture` has to take out of the text first.
 ---@param head string  the first bytes of the input
 ---@param name string
----@param shell_of fun(head: string): roost.InputFormat?
----@return roost.InputFormat format
+---@param shell_of fun(head: string, or_script: boolean): roost.InputFormat?
+---@param is_clean? boolean  it has been taken out
+---@return roost.InputFormat|"capture" format
 ---@return integer start  where XML starts; 1 if nothing but what XML allows precedes it
-return function(head, name, shell_of)
+return function(head, name, shell_of, is_clean)
   local first = head:find("%S")
   if not first then
     fault.raise("input", "the input is empty, or starts with nothing but blanks", name)
@@ -59,17 +67,21 @@ return function(head, name, shell_of)
   if head:find("\0", 1, true) and not head:find("^<[^\0]", first) then
     fault.raise("input", "binary data: an archive must be a tar file, and UTF-16 needs a byte order mark", name)
   end
-  if not name:find("%.lua$") and (head:find('^{%s*["}]', first) or name:find("%.json$")) then
-    return "json", 1
+  local named = name:match("%.(lua)$") or name:match("%.(json)$")
+  local format, position, is_first = "json", first, true ---@type any, any, boolean
+  if not head:find('^{%s*["}]', first) then
+    format, position, is_first = first_code(head)
   end
-  local format, position = first_code(head, name)
-  local starts_as_code = position == first or head:find("^%-%-", first)
-  local shell = not starts_as_code and shell_of(head:sub(1, position - 1))
-  if shell then
-    return shell, 1
-  elseif not format then
-    local message = 'not a CIB, a description in Lua or JSON, or the text of "crm configure show" or "pcs config"'
-    error(fault.new("input", message, name, select(2, head:sub(1, first):gsub("\n", "")) + 1))
+  if is_first then
+    format = named or format
+  else
+    local found = { format = format, position = position, named = named, is_clean = is_clean }
+    format = require("roost.input.preamble")(head, name, shell_of, found)
+  end
+  if not is_clean and format ~= "crm" and format ~= "pcs" and is_marked(head, position) then
+    return "capture", 1
+  elseif format ~= "xml" then
+    return format, 1
   end
   local start = declaration_after_comments(head, position)
   if start == first and not head:find("^<%?xml%s", start) then

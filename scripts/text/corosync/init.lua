@@ -4,17 +4,28 @@ local expect = require("roost.expect")
 local fault = require("roost.fault")
 local in_file = require("roost.description.check").in_file
 local input = require("roost.input")
-local lines = require("roost.text.lines")
+local listing = require("roost.text.listing")
 local settings = require("roost.text.corosync.settings")
 
 local corosync = {}
+
+---@type roost.text.Syntax
+local SYNTAX = {
+  has_comments = true,
+  begins = function(text)
+    return text:find("^[%w_.-]+%s*{$") ~= nil
+  end,
+  resembles = function(text)
+    return text:find("[{}]") ~= nil or text:find("^[%l%d_./-]+%s*[:=]") ~= nil
+  end,
+}
 
 --- As for corosync, a line is a comment, the start of a section, a setting, or the end of a section.
 ---@param text string
 ---@return roost.text.Section
 local function sections_of(text)
   local open = { settings.section("", 1) }
-  for _, line in ipairs(lines.split(text)) do
+  for _, line in ipairs(listing.find(text, SYNTAX, function() end)) do
     local current = open[#open]
     local name = line.text:match("^([%w_.-]+)%s*{$")
     local key, value = line.text:match("^([%w_./-]+)%s*:%s*(.*)$")

@@ -3,12 +3,14 @@ local Words = require("roost.text.crm.words")
 local constraints = require("roost.text.crm.constraints")
 local document = require("roost.text.document")
 local element = require("roost.text.element")
+local fault = require("roost.fault")
+local list = require("roost.list")
 local resources = require("roost.text.crm.resources")
 local services = require("roost.text.crm.services")
 local sets = require("roost.text.crm.sets")
 local tree = require("roost.tree")
 
-local crm = {}
+local crm = { has_comments = true }
 
 ---@alias roost.text.Statement fun(words: roost.text.Words, cib: roost.text.Document)
 
@@ -129,16 +131,42 @@ local STATEMENTS = {
   user = services.access("acl_target"),
 }
 
+--- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
+---@param source string
+---@return string
+local function without_masked_tails(source)
+  return (
+    source:gsub('(=%*%*%*%*%*%*%*%*) ([^"\n]*)"%f[%s\0]', function(mask, tail)
+      if not tail:find("=$") then -- that quote would open the next value
+        return mask
+      end
+    end)
+  )
+end
+
+--- The commands of a batch that leave its statements as they are.
+local FRAME = { "configure", "verify", "commit", "commit force", "show", "end", "up", "cd", "quit", "exit", "bye" }
+
+--- Those whose result depends on what the cluster had before, or on another file.
+local EDITS = { "delete", "rename", "erase", "edit", "load", "modgroup", "set", "filter", "cib", "resource" }
+
 ---@param source string
 ---@param line integer
 ---@param cib roost.text.Document
 local function read_statement(source, line, cib)
+  if list.find(FRAME, source) then
+    return
+  end
+  source = source:gsub("^configure%s+", "")
   local markup = source:match("^xml(%s.*)$")
   if markup then
     return require("roost.text.crm.xml")(markup, line, cib)
   end
-  local words = Words.split(source, line)
+  local words = Words.split(without_masked_tails(source), line)
   local keyword = words:expect("a statement")
+  if list.find(EDITS, keyword) then
+    element.refuse(line, "this command edits a configuration: run the batch with `CIB_file=FILE crm`, and give FILE")
+  end
   local statement = STATEMENTS[keyword] or element.refuse_word(line, "a statement of crmsh", keyword, STATEMENTS)
   statement(words, cib)
 end
@@ -186,7 +214,20 @@ end
 ---@param line string
 ---@return boolean
 function crm.begins(line)
+  line = line:gsub("^configure%s+", "")
   return STATEMENTS[line:match("^([%l_]+)%s+[%w_$\\]")] ~= nil or line:find("^xml%s+<") ~= nil
+end
+
+--- Whether a line may be a piece of a statement, or one with a misspelt keyword.
+---@param line string
+---@return boolean
+function crm.resembles(line)
+  local word = (line:match("^([%a_]+)%s") or line:match("^%l+$") or ""):lower()
+  if line:find("[%w_]=") or line:find("\\$") or list.find(EDITS, word) or word == "configure" then
+    return true
+  end
+  local _, edits = fault.nearest(word, list.sorted_keys(STATEMENTS))
+  return edits <= 2 and edits < #word / 2
 end
 
 ---@param text string
@@ -194,7 +235,7 @@ end
 ---@return roost.Element root  a `cib` without a status
 ---@return string[] notes  what the text has lost
 function crm.parse(text, name)
-  return document.read(text, name, read)
+  return document.read(text, name, crm, read)
 end
 
 return crm

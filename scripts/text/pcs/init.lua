@@ -2,12 +2,14 @@
 local constraints = require("roost.text.pcs.constraints")
 local document = require("roost.text.document")
 local element = require("roost.text.element")
+local matches = require("roost.text.lines").matches
 local nodes = require("roost.text.pcs.nodes")
 local outline = require("roost.text.pcs.outline")
 local quorum = require("roost.text.pcs.quorum")
 local resources = require("roost.text.pcs.resources")
 local sets = require("roost.text.pcs.sets")
 local tree = require("roost.tree")
+local unwrap = require("roost.text.pcs.unwrap")
 
 local pcs = {}
 
@@ -65,6 +67,7 @@ local HEADINGS = {
   ["Node Attributes"] = {},
   ["Node Utilization"] = {},
   Quorum = {},
+  ["UID/GID"] = {},
   Resources = { section = "resources", read = resources.list },
   ["Stonith Devices"] = { section = "resources", read = resources.fence_devices },
   ["Fencing Levels"] = {
@@ -138,6 +141,9 @@ local function read_section(heading, cib, seen)
   if heading[1] and NOTHING[heading[1].text] and #heading[1] == 0 then
     table.remove(heading, 1)
   end
+  if label == "UID/GID" then -- who may talk to corosync
+    outline.children(heading)
+  end
   local is_empty = #heading == 0 and heading.rest == ""
   if known.read and not is_empty then
     -- A listing pasted twice would count each score twice.
@@ -154,7 +160,7 @@ end
 ---@param name string
 ---@return roost.Corosync?
 local function read(cib, lines, name)
-  local root = outline.build(lines, is_heading)
+  local root = outline.build(unwrap(lines, cib), is_heading)
   local seen = {}
   for _, heading in outline.children(root) do
     read_section(heading, cib, seen)
@@ -173,6 +179,14 @@ function pcs.begins(line)
   return is_heading(outline.entry({ number = 1, indent = 0, text = line }))
 end
 
+--- Whether a line may stand under a heading, or be one that Roost does not know.
+---@param line string
+---@return boolean
+function pcs.resembles(line)
+  local signs = { "[%w_]=", "%(%l+:", "resource '", "^Resource: ", "^Level %d", "^%u%a+:$", "^%u%a+ %u%a+:$" }
+  return matches(line, signs) ~= nil
+end
+
 ---@param text string
 ---@param name string  for faults
 ---@return roost.Element root  a `cib` without a status
@@ -180,7 +194,7 @@ end
 ---@return roost.Corosync? corosync  what it shows of the votes
 function pcs.parse(text, name)
   local corosync
-  local root, notes = document.read(text, name, function(cib, lines)
+  local root, notes = document.read(text, name, pcs, function(cib, lines)
     corosync = read(cib, lines, name)
   end)
   return root, notes, corosync

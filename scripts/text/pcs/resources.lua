@@ -181,11 +181,28 @@ function resources.fence_devices(entry, section)
   table.move(added, 1, #added, 1, section)
 end
 
+local EVENTS = { nodes = true, fencing = true, resources = true, attributes = true }
+
+--- What an alert is sent for: `nodes`, `fencing`, `resources`, or `attributes[: 'NAME', ...]`.
+local receives = outline.list({}, function(entry, alert)
+  local kind = entry.label or entry.text
+  if not EVENTS[kind] then
+    element.refuse_word(entry.line, "something that an alert receives", kind, EVENTS)
+  end
+  local selected = element.add(element.part(alert, "select", entry.line), "select_" .. kind, entry.line)
+  if entry.label then
+    for name in entry.rest:gmatch("[^%s,']+") do
+      element.add(selected, "attribute", entry.line, { name = name })
+    end
+  end
+end)
+
 local RECIPIENT = with_sets({ Options = parameters, ["Meta options"] = meta, Value = option("value") })
 local ALERT = with_sets({
   Options = parameters,
   ["Meta options"] = meta,
   Path = option("path"),
+  Receives = receives,
   Recipients = outline.list({ Recipient = definition("recipient", RECIPIENT) }),
 })
 

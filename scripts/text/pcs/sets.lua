@@ -47,6 +47,11 @@ function sets.pairs(text, line)
     end
     local last = end_of_value(text, start)
     at = last + 1
+    if text:find("^" .. ("%*"):rep(8) .. " ", start) then
+      -- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
+      at = text:match('^[^"]*[^"=]"%f[%s\0]()', start) or at
+      return name, ("*"):rep(8)
+    end
     return name, unquote(outline.trim(text:sub(start, last)))
   end
 end
@@ -191,6 +196,12 @@ function sets.nvpair(entry, set)
   end
 end
 
+--- The names of the parameters that cibsecret keeps. The CIB has a placeholder for each.
+local secrets = outline.list({}, function(entry, set)
+  local name = entry.text:match("^[^%s=]+$") or element.refuse(entry.line, "expected the name of a parameter")
+  element.add(set, "nvpair", entry.line, { id = entry.id, name = name, value = "lrm://" })
+end)
+
 --- The reader of a set: `LABEL: NAME=VALUE...` in old text, and `LABEL: [ID] [score=SCORE]` over nvpairs in new.
 ---@param tag string
 ---@param usual_id? string
@@ -206,7 +217,7 @@ function sets.reader(tag, usual_id)
     else
       sets.add_nvpairs(set, entry.rest, entry)
     end
-    outline.read(entry, { Rule = sets.rule }, set, sets.nvpair)
+    outline.read(entry, { Rule = sets.rule, ["Secret Attributes"] = secrets }, set, sets.nvpair)
   end
 end
 

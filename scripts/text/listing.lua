@@ -1,0 +1,195 @@
+--- Finds a listing among the prompts, banners and prose of a capture. What may belong to it is never passed over.
+local capture = require("roost.input.capture")
+local element = require("roost.text.element")
+local lines = require("roost.text.lines")
+local list = require("roost.list")
+local terminal = require("roost.input.terminal")
+local typed = require("roost.text.typed")
+
+local listing = {}
+
+--- How the lines of one kind of listing look.
+---@class roost.text.Syntax
+---@field begins fun(text: string): boolean  a listing can start with this line
+---@field resembles fun(text: string): boolean  it may be a line of one, even if misspelt
+---@field has_comments? boolean
+
+--- What the shells say beside the listing.
+local REMARKS = {
+  "^INFO: ",
+  "^WARNING: ",
+  "^ERROR: ",
+  "^Warning: ",
+  "^Deprecation Warning: ",
+  "^CIB has been upgraded ",
+}
+local OMISSIONS = { "^[[(<]?%.%.%.+[])>]?$", "^[[(<]?\u{2026}[])>]?$", "^[[(<-]+ ?snip%a* ?[])>-]+$" }
+
+local SCRIPTS = {
+  pcs = "this is a script of pcs commands, not a configuration: run them as `pcs -f FILE ...`, and give FILE",
+  crm = "this is a script of crm commands, not a configuration: run them as `CIB_file=FILE crm ...`, and give FILE",
+}
+local MAY_CHANGE = "this command is not understood, and may have changed the cluster: list it anew, or take this out"
+
+--- Leaves out what the terminal's other programs have said, and the output of commands that list no configuration.
+---@param all roost.text.Line[]
+---@param syntax roost.text.Syntax
+---@return roost.text.Line[]
+---@return table<roost.text.Line, roost.text.Typed> commands  those among the lines
+local function without_other_output(all, syntax)
+  local kept, commands, is_other = {}, {}, false
+  for i, line in ipairs(all) do
+    local is_continued = i > 1 and all[i - 1].text:sub(-1) == "\\"
+    local command = not is_continued and typed.read(line.text) or nil
+    if command and syntax.has_comments and command.effect == "unknown" and line.text:find("^#") then
+      command = nil
+    end
+    if command then
+      commands[line] = command
+      is_other = command.has_prompt and command.effect == "shows"
+    elseif capture.is_fence(line.text) then
+      is_other = false
+    end
+    if command or not (is_other or terminal.is_chatter(line.text) or lines.matches(line.text, REMARKS)) then
+      table.insert(kept, line)
+    end
+  end
+  return kept, commands
+end
+
+--- Keeps what stands between fences, if there are any.
+---@param all roost.text.Line[]
+---@param syntax roost.text.Syntax
+---@return roost.text.Line[]
+local function fenced(all, syntax)
+  local inside, outside, fences = {}, {}, 0
+  for _, line in ipairs(all) do
+    if capture.is_fence(line.text) then
+      fences = fences + 1
+    else
+      table.insert(fences % 2 == 1 and inside or outside, line)
+    end
+  end
+  if fences % 2 == 1 or fences == 0 then
+    return list.filter(all, function(line)
+      return not capture.is_fence(line.text)
+    end)
+  end
+  for _, line in ipairs(outside) do
+    if syntax.begins(line.text) then
+      element.refuse(line.number, "this stands outside the code fence, but reads like a part of the listing")
+    end
+  end
+  return inside
+end
+
+--- Where the listing starts: at its command, or else at the first line that is neither a banner nor a greeting.
+---@param all roost.text.Line[]
+---@param commands table<roost.text.Line, roost.text.Typed>
+---@param syntax roost.text.Syntax
+---@return integer position
+---@return boolean is_sure  a command shows it
+local function start_of(all, commands, syntax)
+  local listed, doubtful
+  for i, line in ipairs(all) do
+    local command = commands[line]
+    if not command then
+      if syntax.begins(line.text) then
+        return listed or doubtful or i, listed ~= nil
+      elseif not line.text:find("^Content%-") and not line.text:find("^#") and syntax.resembles(line.text) then
+        doubtful = doubtful or i
+      end
+    elseif command.effect == "lists" then
+      listed = listed or i
+    elseif command.shell and command.effect == "unknown" then
+      doubtful = doubtful or i
+    end
+  end
+  return 1, false
+end
+
+--- The last line before the close of a mail: prose after an empty line, or a signature.
+---@param all roost.text.Line[]
+---@param syntax roost.text.Syntax
+---@return integer
+local function end_of(all, syntax)
+  local last, margin = #all, math.huge
+  for _, line in ipairs(all) do
+    margin = math.min(margin, line.indent)
+  end
+  for i = #all, 2, -1 do
+    local line, before = all[i], all[i - 1]
+    if line.indent > margin or syntax.resembles(line.text) or syntax.begins(line.text) then
+      break
+    end
+    local is_greeting = line.number > before.number + 1 and line.text:find("^%u")
+    if (is_greeting or line.text == "--") and before.text:sub(-1) ~= "\\" then
+      last = i - 1
+    end
+  end
+  return last
+end
+
+---@param line roost.text.Line
+---@param command roost.text.Typed
+---@param is_first boolean  nothing has been listed before it
+---@param note fun(note: string)
+local function check_command(line, command, is_first, note)
+  if command.effect == "unknown" then
+    element.refuse(line.number, is_first and SCRIPTS[command.shell] or MAY_CHANGE)
+  elseif command.effect ~= "lists" then
+    return
+  elseif command.filter == "head" or command.filter == "tail" then
+    element.refuse(line.number, "%s has cut this listing short: give all of it", command.filter)
+  elseif command.filter then
+    note(("the listing of line %d has gone through grep, and may lack a part of the cluster"):format(line.number))
+  end
+end
+
+--- The lines of the listing in a text.
+---@param text string
+---@param syntax roost.text.Syntax
+---@param note fun(note: string)  is told of prose that was passed over
+---@return roost.text.Line[]
+function listing.find(text, syntax, note)
+  local all, flaw = lines.split(text)
+  if flaw then
+    element.refuse(flaw.line, "%s", flaw.message)
+  end
+  local kept, commands = without_other_output(all, syntax)
+  kept = fenced(kept, syntax)
+  local first, is_sure = start_of(kept, commands, syntax)
+  local found, prose, has_begun = {}, nil, false
+  for i, line in ipairs(kept) do
+    if lines.matches(line.text, OMISSIONS) and (i >= first or not is_sure) then
+      element.refuse(line.number, "a part of the listing has been left out here: give all of it")
+    elseif commands[line] then
+      if i >= first then
+        check_command(line, commands[line], not has_begun, note)
+      end
+    elseif i >= first then
+      has_begun = has_begun or syntax.begins(line.text)
+      table.insert(found, line)
+    elseif not is_sure and not line.text:find("^#") then
+      prose = line
+    end
+  end
+  if prose then
+    note(("the text up to line %d is taken as no part of the listing"):format(prose.number))
+  end
+  local last = end_of(found, syntax)
+  if last < #found then
+    note(("the text from line %d on is taken as no part of the listing"):format(found[last + 1].number))
+  end
+  return table.move(found, 1, last, 1, {})
+end
+
+--- The same lines without any of the checks, to tell whose listing it is.
+---@param text string
+---@return roost.text.Line[]
+---@return table<roost.text.Line, roost.text.Typed> commands
+function listing.glance(text)
+  return without_other_output(lines.split(text), {} --[[@as roost.text.Syntax]])
+end
+
+return listing

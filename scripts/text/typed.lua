@@ -1,0 +1,83 @@
+--- What a command that stands in a text does.
+local lines = require("roost.text.lines")
+local terminal = require("roost.input.terminal")
+
+local typed = {}
+
+---@class roost.text.Typed
+---@field effect "lists"|"shows"|"nothing"|"unknown"  it prints the configuration, or something else, or nothing
+---@field shell? "crm"|"pcs"  whose command it is
+---@field has_prompt boolean  one that cannot be the start of a comment
+---@field filter? string  the program that has kept only a part of its output
+
+local LONGEST = 300
+
+local LISTINGS = {
+  "^crm conf%a* sh",
+  "^pcs config $",
+  "^pcs config show $",
+  "^pcs constraints? %a* ?$",
+  "^pcs property %a* ?$",
+  "^pcs node attribute $",
+  "^pcs node utilization $",
+  "^pcs resource config $",
+  "^pcs stonith config $",
+}
+local REPORTS = { "^crm st[atus]* ", "^pcs status ", "^crm_mon ", "^pcs quorum status ", "^corosync%-quorumtool $" }
+
+--- These count only after a prompt, since they could be names of nodes or resources.
+local AFTER_A_PROMPT = {
+  lists = { "^cat ", "^less ", "^more ", "^configure show ", "^show " },
+  shows = { "^status ", "^ls ", "^date $", "^hostname $", "^uname $", "^uptime $", "^whoami $", "^pwd $" },
+  nothing = { "^%s*$", "^crm %a* ?$", "^configure $", "^exit $", "^quit $", "^bye $", "^logout $", "^cd ", "^clear $" },
+}
+
+--- A command as the patterns above expect it: no pipe, `ssh`, `sudo`, path or options, and one blank after each word.
+---@param command string
+---@return string
+local function bare(command)
+  command = command:match("^ssh%s.-[%s'\"]([cp][rc][ms]%s[^'\"]*)") or command
+  command = (command .. " "):gsub("[|>].*", " "):gsub("%s%-f%s+%S+", ""):gsub("%s%-%S+", "")
+  command = command:gsub("^sudo%s+", ""):gsub("^[%u_]+%a*=%S+%s+", ""):gsub("^/%S*bin/", "")
+  return (command:gsub("%s+", " "))
+end
+
+---@param command string  bare
+---@param after_prompt boolean
+---@return string
+local function effect_of(command, after_prompt)
+  if lines.matches(command, LISTINGS) then
+    return "lists"
+  elseif lines.matches(command, REPORTS) then
+    return "shows"
+  end
+  if after_prompt then
+    for _, effect in ipairs({ "lists", "shows", "nothing" }) do
+      if lines.matches(command, AFTER_A_PROMPT[effect]) then
+        return effect
+      end
+    end
+  end
+  return "unknown"
+end
+
+--- Nothing, unless the line is a prompt, a command, or both.
+---@param text string
+---@return roost.text.Typed?
+function typed.read(text)
+  text = text:sub(1, LONGEST)
+  local after_prompt, has_prompt = terminal.command(text)
+  if not (after_prompt or text:find("crm", 1, true) or text:find("pcs", 1, true)) then
+    return nil
+  end
+  local command = bare(after_prompt or text)
+  local effect = effect_of(command, after_prompt ~= nil)
+  local shell = command:match("^(pcs) %l") or command:match("^(crm) [%l<]")
+  if effect == "unknown" and not (has_prompt or shell) then
+    return nil
+  end
+  local filter = lines.matches(text, { "|%s*(head)%f[%A]", "|%s*(tail)%f[%A]", "|%s*(e?grep)%f[%A]" })
+  return { effect = effect, shell = shell, has_prompt = has_prompt or false, filter = filter }
+end
+
+return typed

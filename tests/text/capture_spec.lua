@@ -1,0 +1,58 @@
+local roost = require("roost")
+
+local TEXTS = {
+  xml = '<configuration>\n  <nodes><node id="1"\n    uname="n1"/></nodes>\n</configuration>\n',
+  lua = 'return {\n  nodes = { "n1" },\n}\n',
+  json = '{\n  "nodes": ["n1"]\n}\n',
+}
+
+local CAPTURES = {
+  ["a quoted mail"] = { "[^\n]*\n", "> %0" },
+  ["a ticket"] = { ".+", "Ours (new):\n{code}\n%0{code}\nIs 1 < 2?" },
+  ["a session"] = { ".+", "ann@a:~> sudo cat f\n[sudo] password for ann: \n%0ann@a:~> " },
+  ["colours"] = { "%w+", "\27[32m%0\27[m" },
+  ["non-breaking spaces"] = { "\n  ", "\n\u{A0} " },
+}
+
+local function refusal(text)
+  return tostring(select(2, pcall(roost.parse, text, "f")))
+end
+
+describe("a capture", function()
+  for format, text in pairs(TEXTS) do
+    for name, change in pairs(CAPTURES) do
+      it(("of %s is read with %s"):format(format, name), function()
+        local cluster = roost.parse((text:gsub(change[1], change[2])))
+        assert.same({ format, "n1" }, { cluster.format, cluster:plan().nodes[1].name })
+      end)
+    end
+  end
+
+  it("keeps the lines of the user's file", function()
+    assert.matches("^f:4: broken XML", refusal("Ann wrote:\n> > <cib>\n> >\n> > <a b/></cib>"))
+  end)
+
+  it("keeps a non-breaking space in a value", function()
+    local cluster = roost.parse('{\n\u{A0} "nodes": ["n\u{A0}1"] }')
+    assert.equal("n\u{A0}1", cluster:plan().nodes[1].name)
+  end)
+
+  it("is refused with the limit if its format shows too late", function()
+    assert.matches("limit of 64 KiB", refusal(("a line of a log\n"):rep(5000) .. TEXTS.xml))
+  end)
+end)
+
+describe("a CIB that ACLs have filtered", function()
+  local ACLS =
+    '<crm_config><cluster_property_set><nvpair name="enable-acl" value="on"/></cluster_property_set></crm_config>'
+
+  it("is known by a root without attributes", function()
+    assert.matches("^f:1: .*no attributes.*ACLs", refusal("<cib><configuration><resources/></configuration></cib>"))
+  end)
+
+  it("is known by a missing section, where ACLs are on", function()
+    local text = '<cib validate-with="pacemaker-3.5"><configuration>%s<nodes/><resources/>%s</configuration></cib>'
+    assert.matches("no <constraints>.*ACLs", refusal(text:format(ACLS, "")))
+    assert.equal("cib", roost.parse(text:format(ACLS, "<constraints/>")).root.tag)
+  end)
+end)
