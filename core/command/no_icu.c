@@ -23,7 +23,7 @@ static void never(void) {
     abort();
 }
 
-#define NEVER_CALLED(name) extern __typeof__(name) name __attribute__((alias("never")))
+#define NEVER_CALLED(name) extern __typeof__(name)(name) __attribute__((alias("never")))
 
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"

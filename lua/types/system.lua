@@ -22,11 +22,6 @@ function system.cpu_count() end
 ---@return roost.FileStatus?, string? reason
 function system.stat(path) end
 
---- The names in a directory, in no order, less those that start with a dot.
----@param path string
----@return string[]?, string? reason
-function system.list_directory(path) end
-
 --- Writes a file whole, or leaves it as it was. One that exists keeps its mode and owner.
 ---@param path string
 ---@param text string
