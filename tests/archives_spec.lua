@@ -209,6 +209,11 @@ describe("a support archive", function()
     assert.is_nil(result.err:find("\27"))
   end)
 
+  it("says which file was taken when it is the change under review", function()
+    local result = command.run({ "review", files.write("cib.xml", cib("live")), folder(KINDS.crm_report) })
+    assert.matches("took the running CIB of the DC: .*n2/cib.xml.live", result.err)
+  end)
+
   it("keeps -o from replacing a file that was read from it", function()
     local top = folder(KINDS.crm_report)
     for _, case in ipairs({ { "place", "/n2/corosync.conf" }, { "timeline", "/n2/pengine/pe-input-1.bz2" } }) do
@@ -279,6 +284,16 @@ describe("the timeline of a support archive", function()
       assert.equal(1, result.status)
       assert.matches("%(gap%)  %S*pe%-input%-8.*%(gap%)  %S*pe%-input%-9", result.out)
     end
+  end)
+end)
+
+describe("roost.read_each", function()
+  it("visits each input of a folder with its cluster, or with its fault", function()
+    local top, visited = folder({ a = cib("a"), b = "<cib>", ["pe-input.last"] = "2" }), {}
+    roost.read_each(top, function(name, cluster, problem)
+      table.insert(visited, { name, cluster and cluster.format or problem.kind })
+    end)
+    assert.same({ { top .. "/a", "xml" }, { top .. "/b", "input" } }, visited)
   end)
 end)
 

@@ -15,6 +15,7 @@ local tree = require("roost.tree")
 ---@field is_literal? boolean  it was read with `assume_online = false`, so events too do just what its own tools do
 ---@field name string  what messages call it
 ---@field notes string[]  what had to be assumed in order to read it
+---@field choice_notes? string[]  those of the notes that say which file of an archive was taken
 ---@field format? string  the kind of input
 ---@field text? string  the input itself, if that was asked for
 ---@field own_constraints? roost.OwnConstraint[]  beside a tree: those of a description that the tree cannot say
@@ -47,6 +48,7 @@ function Cluster.new(input, scripts)
     root = input.root,
     name = input.name,
     notes = input.notes or {},
+    choice_notes = input.choice_notes,
     format = input.format,
     text = input.text,
     is_literal = input.is_literal,

@@ -18,6 +18,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field name string
 ---@field format roost.InputFormat
 ---@field notes string[]  what was assumed
+---@field choice_notes? string[]  those of the notes that say which file of an archive was taken
 ---@field corosync? roost.Corosync
 ---@field is_literal? boolean
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML

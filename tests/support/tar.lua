@@ -6,8 +6,8 @@ function tar.header(path, size, target)
   local before = string.pack("c100c8c8c8c12c12", path:sub(1, 100), "644", "0", "0", ("%012o"):format(size), "0")
   local after = string.pack("c1c100c255", target and "2" or "0", (target or ""):sub(1, 100), "ustar\00000")
   local sum = 0
-  for _, byte in ipairs({ (before .. "        " .. after):byte(1, -1) }) do
-    sum = sum + byte
+  for character in (before .. "        " .. after):gmatch("[^\0]") do
+    sum = sum + character:byte()
   end
   return before .. ("%06o\0 "):format(sum) .. after
 end

@@ -14,7 +14,8 @@ local choice = {}
 ---@field is_running? boolean
 ---@field is_dc? boolean
 
-local HEAD_SIZE = 4096
+local HEAD_SIZE = 64 * 1024 -- in which the root element must start, as in any input
+local MOST_NODES = 1000 -- among which the DC is looked for
 
 --- The first element with a tag, without its children.
 ---@param text string
@@ -30,17 +31,29 @@ local function element_in(text, tag, from)
   end
 end
 
+---@param text string
+---@param member roost.Member
+---@return roost.Element
+local function root_of(text, member)
+  return element_in(text:sub(1, HEAD_SIZE), "cib") or error(fault.new("input", "this is no CIB", member.name))
+end
+
 --- Whether a CIB names as its DC the node whose folder it is in.
 ---@param text string
 ---@param root roost.Element
 ---@param folder string
 ---@return boolean
 local function is_from_dc(text, root, folder)
-  local node, stop = element_in(text, "node")
-  while node and node.id ~= root["dc-uuid"] do
+  local node, stop
+  for _ = 1, MOST_NODES do
     node, stop = element_in(text, "node", stop)
+    if not node then
+      break
+    elseif node.uname and node.id == root["dc-uuid"] then
+      return node.uname == folder:match("([^/]+)/$")
+    end
   end
-  return node ~= nil and node.uname ~= nil and ("/" .. folder):sub(-#node.uname - 2) == "/" .. node.uname .. "/"
+  return false
 end
 
 --- Whether a CIB has a status, or may have lost it by being cut short.
@@ -60,10 +73,8 @@ end
 ---@return roost.Candidate
 local function candidate_of(source, member, dc_folders)
   local text, folder = source:text(member), layout.split(member.path)
-  local root = element_in(text, "cib")
-  if not root then
-    error(fault.new("input", "this is no CIB", member.name))
-  elseif not is_running(text, member) then
+  local root = root_of(text, member)
+  if not is_running(text, member) then
     return { member = member, what = "the CIB on disk", rank = age.counters(root) }
   end
   local weight, is_dc = 0, true
@@ -122,10 +133,7 @@ end
 ---@param member roost.Member
 ---@return roost.Candidate
 local function input_candidate_of(source, member)
-  local root = element_in(source:text(member, HEAD_SIZE), "cib")
-  if not root then
-    error(fault.new("input", "this is no CIB", member.name))
-  end
+  local root = root_of(source:text(member, HEAD_SIZE), member)
   return { member = member, what = "the newest scheduler input", rank = age.of_input(root, member.path) }
 end
 

@@ -117,8 +117,8 @@ function archive.read(packed, votes_of)
   note_other_dc(notes, running, member)
   local corosync, about_votes = nearest_votes(source, found.corosyncs, member, input, votes_of)
   input.corosync = corosync
-  list.append(notes, about_votes)
-  input.notes = list.join(notes, input.notes)
+  input.choice_notes = notes
+  input.notes = list.join(list.join(notes, about_votes), input.notes)
   return input
 end
 

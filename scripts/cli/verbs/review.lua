@@ -5,10 +5,13 @@ local profile = require("roost.cli.profile")
 local roost = require("roost")
 
 --- The reader's notes are left out. They say what it assumed of a status, and here that is not read.
+--- But of an archive, the user must know which file was taken.
 ---@param arguments roost.Arguments
 ---@return roost.Cluster
 local function read_changed(arguments)
-  return profile.read(roost.read(arguments.changed, { trust = arguments.trust }), arguments.chosen)
+  local cluster = roost.read(arguments.changed, { trust = arguments.trust })
+  output.say("note", cluster.choice_notes or {})
+  return profile.read(cluster, arguments.chosen)
 end
 
 ---@param arguments roost.Arguments

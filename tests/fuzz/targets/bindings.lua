@@ -14,6 +14,7 @@ local FUNCTIONS = {
   "regex",
   "parse_xml",
   "string_stream",
+  "open_tarball",
   "from_utf16",
 }
 local MOST_ARGUMENTS, MOST_CALLS, MOST_RETRIES = 10, 64, 128
