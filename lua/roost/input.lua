@@ -112,7 +112,7 @@ local function read_stream(source, name, options, readers, is_member)
   else
     text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
     if format == "lua" then
-      local given = require("roost.sandbox").run(text, name, { trust = options.trust })
+      local given = require("roost.sandbox").run(text, name, { trust = options.trust, has_secrets = true })
       result.description = require("roost.description").new(given, name)
     elseif format == "json" then
       result.description = require("roost.description").adopt(require("roost.description.json").parse(text, name), name)

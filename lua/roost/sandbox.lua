@@ -16,6 +16,7 @@ local DEFAULT_BYTES = 256 << 20
 ---@field may_call? fun(object: any, name: string): boolean  which methods of the engine's objects it may call
 ---@field stand_in? fun(object: any, key: any): any  what it gets in place of a field, if anything
 ---@field is_step? fun(work: function): boolean?  which of the engine's functions run free of the script's limits
+---@field has_secrets? boolean  errors name no variable, since one may be a password that lacks its quotes
 ---@field seconds? number  for each call into the script
 ---@field bytes? integer  for all that the script holds
 
@@ -80,6 +81,7 @@ end
 ---@return roost.Fault
 function sandbox.fault_in(name, message, reached)
   local text, line = without_position(message, name)
+  text = text:gsub(" %(constant '.*'%)$", "") -- a string of the script's, which may be a password
   return fault.new("script", text, name, line or reached)
 end
 
@@ -215,6 +217,17 @@ local function new_gate(name, seconds, bytes)
   return { enter = enter, leave = leave }
 end
 
+--- Lua's message about a mistake of syntax, less the piece of text that it quotes. That may be a password.
+---@param message string
+---@return string
+function sandbox.unquoted(message)
+  local mistake, piece = message:match("^(.-) near '(.*)'$")
+  if piece and not piece:find("^[=,;(){}%[%]]$") then
+    return mistake
+  end
+  return message
+end
+
 ---@param text string
 ---@param name string
 ---@param environment table
@@ -223,7 +236,7 @@ function sandbox.compile(text, name, environment)
   local source = text:gsub("^\u{FEFF}", ""):gsub("^#!", "--")
   local chunk, problem = load(source, "@" .. name, "t", environment)
   if not chunk then
-    error(sandbox.fault_in(name, problem or ""))
+    error(sandbox.fault_in(name, sandbox.unquoted(problem or "")))
   end
   return chunk
 end
@@ -243,13 +256,11 @@ local function trusted_environment(options)
   return setmetatable(environment, { __index = _G })
 end
 
---- Runs a script, and gives a copy of what it returns. Its functions stay in the sandbox whenever they are called.
 ---@param text string
----@param name string  of its file
----@param options? roost.SandboxOptions
+---@param name string
+---@param options roost.SandboxOptions
 ---@return any
-function sandbox.run(text, name, options)
-  options = options or {}
+local function run(text, name, options)
   if options.trust then
     return (sandbox.call(sandbox.compile(text, name, trusted_environment(options))))
   end
@@ -258,6 +269,22 @@ function sandbox.run(text, name, options)
   local environment = require("roost.sandbox.library").environment(border, options.globals, options.modules)
   local script = border.take(sandbox.compile(text, name, environment))
   return (script())
+end
+
+--- Runs a script, and gives a copy of what it returns. Its functions stay in the sandbox whenever they are called.
+---@param text string
+---@param name string  of its file
+---@param options? roost.SandboxOptions
+---@return any
+function sandbox.run(text, name, options)
+  if not (options and options.has_secrets) then
+    return run(text, name, options or {})
+  end
+  local ok, result = pcall(run, text, name, options)
+  if not ok and fault.is(result) then
+    result.message = result.message:gsub(" %((%l+) '.*'%)$", { global = "", field = "", method = "" })
+  end
+  return results_or_error(ok, result)
 end
 
 return sandbox

@@ -7,6 +7,12 @@ local words = require("roost.words")
 
 local masked = {}
 
+---@param element roost.Element
+---@return boolean
+local function is_masked(element)
+  return element.tag == "nvpair" and values.is_masked(element.value or "")
+end
+
 --- Each masked value under an element, such as "passwd of fence1".
 ---@param element roost.Element
 ---@param owner string
@@ -14,10 +20,8 @@ local masked = {}
 ---@return string[] found
 local function gather(element, owner, found)
   for _, set in ipairs(element) do
-    for _, pair in ipairs(tree.children(set, "nvpair")) do
-      if pair.value and values.is_masked(pair.value) then
-        table.insert(found, ("%s of %s"):format(pair.name, owner))
-      end
+    for _, pair in ipairs(list.filter(set, is_masked)) do
+      table.insert(found, ("%s of %s"):format(pair.name, owner))
     end
     gather(set, set.uname or set.id or set.tag, found)
   end
@@ -32,6 +36,18 @@ function masked.problem(root)
   if found[1] then
     return ("a mask stands for %s, and would replace the real value in a cluster"):format(words.list(found))
   end
+end
+
+--- A copy that Roost reads as before, but that no cluster takes: each masked pair has an attribute that no schema has.
+---@param element roost.Element
+---@return roost.Element
+function masked.unloadable(element)
+  if is_masked(element) then
+    return tree.with(element, { masked = "write the real value, and remove this attribute" })
+  elseif element.tag == "status" then
+    return element
+  end
+  return tree.map(element, masked.unloadable)
 end
 
 --- For whoever is about to write a CIB to load: raises a fault if it has masked values.

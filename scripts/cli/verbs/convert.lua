@@ -1,4 +1,5 @@
 local list = require("roost.list")
+local masked = require("roost.cib.masked")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 local tree = require("roost.tree")
@@ -62,7 +63,13 @@ end
 
 ---@type roost.Format
 local function as_xml(cluster, to)
-  to:write(require("roost.cib.xml").encode(cib_of(cluster, true)))
+  local cib = cib_of(cluster, true)
+  local problem = masked.problem(cib)
+  if problem then
+    output.say("warning", { problem .. ": the result is marked so that Pacemaker refuses it, and only Roost reads it" })
+    cib = masked.unloadable(cib)
+  end
+  to:write(require("roost.cib.xml").encode(cib))
 end
 
 ---@param element roost.Element

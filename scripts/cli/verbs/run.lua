@@ -21,7 +21,7 @@ local function run(arguments)
   local path, words = arguments.script, arguments.argument
   local script, problem = load_script(path)
   if not script then
-    error(fault.new("script", problem or ""))
+    error(fault.new("script", require("roost.sandbox").unquoted(problem or "")))
   end
   _G.arg = table.move(words, 1, #words, 1, { [0] = path })
   local ok, result = pcall(script, table.unpack(words))

@@ -121,9 +121,14 @@ local function document(answer)
   return fields
 end
 
+--- It is for the next simulation, and a support archive's inputs are masked. So Pacemaker must still read it.
 ---@param answer roost.SimulateAnswer
 ---@param to roost.Output
 local function saved_cib(answer, to)
+  local problem = require("roost.cib.masked").problem(answer.plan.cluster.root)
+  if problem then
+    require("roost.cli.output").say("warning", { problem .. ": the saved CIB is only for simulating" })
+  end
   if answer.runs_transition then
     to:write(answer.simulator.next_status(result_of(answer)))
   else

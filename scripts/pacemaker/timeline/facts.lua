@@ -3,6 +3,7 @@ local core = require("roost.core")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local schema = require("roost.cib.schema")
+local secrets = require("roost.cib.secrets")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 local xml = require("roost.cib.xml")
@@ -20,13 +21,18 @@ local facts = {}
 ---@field lasting? boolean  it is told even of the first input
 ---@field within? string  the key of the fact that it is part of. It is not told when that one comes or goes
 
---- A setting that is told with its value.
 ---@param key string
 ---@param value string
+---@param is_hidden boolean  only that it changes is told, and only a digest is kept
 ---@return roost.Fact
-local function setting(key, value)
+local function setting(key, value, is_hidden)
+  local gone = key .. " was removed"
+  if is_hidden then
+    local digest = core.md5(value)
+    return { key = key, value = digest, appeared = key .. " was set", changed = key .. " was changed", gone = gone }
+  end
   local phrase = ("%s became %s"):format(key, value)
-  return { key = key, value = value, appeared = phrase, changed = phrase, gone = key .. " was removed" }
+  return { key = key, value = value, appeared = phrase, changed = phrase, gone = gone }
 end
 
 ---@param node roost.pacemaker.Node
@@ -55,7 +61,7 @@ local function attribute_fact(node, attribute)
     local gone = ("the fail count of %s on %s was cleared"):format(failed, node.name)
     return { key = key, value = value, gone = gone, about = { [failed] = true } }
   end
-  local fact = setting(key, value)
+  local fact = setting(key, value, secrets.is_secret(attribute, value))
   local promotable = attribute:match("^master%-([^:]+)")
   if promotable then
     fact.about = { [promotable] = true }
@@ -160,6 +166,17 @@ local function definition(what, element, own)
   }
 end
 
+--- A word that Pacemaker does not know among a resource's settings is often a parameter in the wrong place.
+---@param set roost.Element
+---@param nvpair roost.Element
+---@return boolean
+local function is_hidden(set, nvpair)
+  local name, value = nvpair.name, nvpair.value
+  local is_known = set.tag == "cluster_property_set" or schema.meta[name] or schema.attributes[name]
+  local is_plain = tonumber(value) or core.parse_boolean(value) ~= nil
+  return secrets.is_secret(name, value) or not (is_known or is_plain)
+end
+
 ---@param found roost.Fact[]
 ---@param sets roost.Element[]
 ---@param subject string  a format for the name
@@ -168,7 +185,7 @@ local function add_settings(found, sets, subject, owner)
   for _, set in ipairs(sets) do
     for _, nvpair in ipairs(set) do
       if nvpair.name and nvpair.value and nvpair.name ~= "last-lrm-refresh" then
-        local fact = setting(subject:format(nvpair.name), nvpair.value)
+        local fact = setting(subject:format(nvpair.name), nvpair.value, is_hidden(set, nvpair))
         if owner then
           fact.within, fact.about = owner.key, owner.about
         end
