@@ -281,8 +281,8 @@ function sandbox.run(text, name, options)
     return run(text, name, options or {})
   end
   local ok, result = pcall(run, text, name, options)
-  if not ok and fault.is(result) then
-    result.message = result.message:gsub(" %((%l+) '.*'%)$", { global = "", field = "", method = "" })
+  if not ok and fault.is(result) and not result.message:find("^attempt to call") then -- that names a function
+    result.message = result.message:gsub(" %(%l+ '.*'%)$", "")
   end
   return results_or_error(ok, result)
 end

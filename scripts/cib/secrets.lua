@@ -1,14 +1,15 @@
 --- Which values may be printed. An agent's parameters never are. But a password also ends up among other settings, by
 --- a slip or because an agent reads it there, and then it can only be told by its looks.
+local core = require("roost.core")
 local list = require("roost.list")
 
 local secrets = {}
 
-secrets.HIDDEN = "(hidden)"
+local HIDDEN = "(hidden)"
 
 --- These tell of a secret anywhere in a name, and the short ones only as a word of it.
 local PARTS = { "passw", "passphrase", "pwd", "secret", "token", "credential", "apikey", "authkey", "accesskey" }
-local WORDS = { "pass", "pw", "key", "auth", "psk", "pin", "community" }
+local WORDS = { "pass", "pw", "key", "auth", "psk", "community" }
 
 ---@param name string
 ---@return boolean
@@ -34,8 +35,10 @@ function secrets.is_secret(name, value)
       return true
     end
   end
-  local is_about_resource = name:find("^master%-") or name:find("^fail%-count%-") -- which may be called anything
-  return not is_about_resource and names_secret(name)
+  if name:find("^master%-") or name:find("^fail%-count%-") or name:find("^last%-failure%-") then
+    return names_secret(name) and not (tonumber(value) or value:find("INFINITY$")) -- a resource may be called anything
+  end
+  return names_secret(name) and core.parse_boolean(value) == nil
 end
 
 --- A setting's value, as it may be printed.
@@ -43,7 +46,7 @@ end
 ---@param value string
 ---@return string
 function secrets.shown(name, value)
-  return secrets.is_secret(name, value) and secrets.HIDDEN or value
+  return secrets.is_secret(name, value) and HIDDEN or value
 end
 
 return secrets

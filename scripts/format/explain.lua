@@ -63,7 +63,7 @@ end
 ---@return string[][]
 local function rows_of(score_table)
   local title = (score_table.kind == "promotion" and "Promotion of " or "Scores of ") .. score_table.resource
-  local rows, total = { list.join({ title }, score_table.nodes) }, { "score" }
+  local rows, total = { list.map(list.join({ title }, score_table.nodes), words.printable) }, { "score" }
   add_rows(rows, score_table.lines, score_table.nodes, 0)
   for i, node in ipairs(score_table.nodes) do
     local score = score_table.scores[node]
@@ -182,10 +182,10 @@ end
 local function write_suggestions(out, goal, suggestions)
   out[#out + 1] = ""
   if not suggestions[1] then
-    out[#out + 1] = ("No small change was found that would %s."):format(aim(goal))
+    out[#out + 1] = ("No small change was found that would %s."):format(words.printable(aim(goal)))
     return
   end
-  out[#out + 1] = ("To %s (checked by planning again):"):format(aim(goal))
+  out[#out + 1] = ("To %s (checked by planning again):"):format(words.printable(aim(goal)))
   for i, suggestion in ipairs(suggestions) do
     local lead = "  "
     if i > 1 then
@@ -214,7 +214,7 @@ end
 ---@param explanation roost.Explanation
 ---@return string
 function explain.text(explanation)
-  local out = list.join(explanation.answer, {})
+  local out = list.map(explanation.answer, words.printable)
   if explanation.quorum_loss then
     table.insert(out, words.printable(explanation.quorum_loss.text))
   end

@@ -1,4 +1,6 @@
 --- Command lines that a POSIX shell reads back as the same words.
+local core = require("roost.core")
+
 local shell = {}
 
 --- A word with control characters, written without any. Pasted as they are, they would act on the terminal.
@@ -18,7 +20,7 @@ function shell.quote(word)
   local text = tostring(word)
   if text:find("^[%w_@%%+:,./-][%w_@%%+:,./=-]*$") then
     return text
-  elseif text:find("%c") or text:find("\194[\128-\159]") then
+  elseif core.printable(text) ~= text then
     return spelled_out(text)
   end
   return "'" .. text:gsub("'", [['\'']]) .. "'"

@@ -41,6 +41,8 @@ INPUTS.xml = [[
   <rsc_location id="s" rsc="db"><rule id="s1" score="7" boolean-op="or">
     <expression id="s2" attribute="site" operation="ne" value="home" value-source="param"/>
     <expression id="s3" attribute="url" operation="gt" value="1" type="integer"/></rule></rsc_location>
+  <rsc_location id="w" rsc="w~"><rule id="w1" score="-INFINITY">
+    <expression id="w2" attribute="ipmi_password" operation="eq" value="$"/></rule></rsc_location>
   <rsc_location id="t" rsc="fence"><rule id="t1" score-attribute="ipmi_password">
     <expression id="t2" attribute="ipmi_password" operation="defined"/></rule></rsc_location>
   <rsc_colocation id="v" rsc="b" with-rsc="fence" score="INFINITY" node-attribute="ipmi_password"/>
@@ -186,6 +188,14 @@ for seed, kind in ipairs({ "xml", "lua", "json", "crm", "pcs" }) do
       end)
     end
 
+    it("leaks nothing in the explanation of any resource, on any node", function()
+      for _, row in ipairs(command.json({ "scores", path }).allocations) do
+        for node in pairs(row.scores) do
+          assert_clean({ "explain", row.resource, "--node", node, path })
+        end
+      end
+    end)
+
     it("leaks nothing when it is damaged", function()
       for _ = 1, 40 do
         local broken = files.write("broken." .. kind, damaged(text, dice))
@@ -222,6 +232,13 @@ describe("a name with control characters", function()
 
   it("has spaces for them in the scores", function()
     assert.matches("db allocation score on a  b: 0\n", command.output({ "scores", path }))
+  end)
+
+  it("is spelt out in a command, which the shell reads back the same", function()
+    local cluster = files.write("d.json", json.encode({ nodes = { "a", name }, resources = { "db" } }))
+    local policy = files.write("p.lua", "return { score = function(plan, _, scores) scores:add(plan.nodes[2], 5) end }")
+    local line = assert_clean({ "export", "--as", "crm", "--policy", policy, cluster }).out
+    assert.matches(name, command.shell('crm() { echo "$@"; cat; }; ' .. line).out, 1, true)
   end)
 
   it("is escaped in data, and so reads back the same", function()

@@ -145,6 +145,33 @@ describe("an output file", function()
     assert_refused(command.run({ "place", "--policy", policy, PATH, "-o", policy }), policy, PREFER_N2)
   end)
 
+  it("never replaces anything else that a verb has read, by any link to it", function()
+    local scripts = files.folder()
+    command.shell("mkdir " .. files.quote(scripts .. "/format"))
+    local altered = files.write("format/place.lua", files.read("scripts/format/place.lua"), scripts)
+    local profile = files.write("own.lua", "return function(base) return base end")
+    local corosync = files.write("corosync.conf", "quorum {\n  provider: corosync_votequorum\n}\n")
+    local changed = files.write("changed.xml", CIB)
+    local calls = {
+      { altered, "place", "--scripts", scripts, PATH },
+      { profile, "place", "--profile", profile, PATH },
+      { corosync, "place", "--corosync", corosync, PATH },
+      { POLICY, "scores", "--policy", POLICY, PATH },
+      { POLICY, "simulate", "--policy", POLICY, PATH },
+      { WORDS.check[1], "check", WORDS.check[1], PATH },
+      { changed, "review", PATH, changed },
+    }
+    for _, words in ipairs(calls) do
+      local read = table.remove(words, 1)
+      local text = files.read(read)
+      for _, linker in ipairs({ "ln", "ln -s" }) do
+        local link = files.folder() .. "/link"
+        command.shell(("%s %s %s"):format(linker, files.quote(read), files.quote(link)))
+        assert_refused(command.run({ words[1], "-o", link, table.unpack(words, 2) }), link, text)
+      end
+    end
+  end)
+
   it("never replaces the file behind standard input", function()
     local input = files.write("in.xml", CIB)
     local quoted = files.quote(input)
@@ -177,5 +204,28 @@ describe("an output file", function()
     assert.matches("\27", command.on_terminal(line).out)
     command.on_terminal(line .. " -o " .. files.quote(path))
     assert.equal(command.shell(line).out, files.read(path))
+  end)
+end)
+
+describe("a masked password", function()
+  local function crm_with(mask)
+    return files.write("show.crm", ('node 1: n1\nprimitive fence stonith:fence_x params passwd="%s"\n'):format(mask))
+  end
+
+  it("is named by convert, and marked so that no schema takes the CIB", function()
+    for _, mask in ipairs({ "****", "******", "********", "*REMOVED BY SUPPORTCONFIG*" }) do
+      local path = crm_with(mask)
+      local result = command.run({ "convert", "--to", "xml", path })
+      assert.matches("warning: a mask stands for passwd of fence", result.err)
+      assert.matches('<nvpair [^>]* masked="[^>]* name="passwd"', result.out)
+      assert.equal(command.output({ "scores", path }), command.output({ "scores", "-", input = result.out }))
+    end
+    assert.not_matches("masked", command.output({ "convert", "--to", "xml", crm_with("real") }))
+  end)
+
+  it("is named by simulate, whose saved CIB is for Pacemaker's own simulation too", function()
+    local result = command.run({ "simulate", "-Qx", crm_with("****"), "-O", "-" })
+    assert.matches("passwd of fence.*only for simulating", result.err)
+    assert.not_matches("masked", result.out)
   end)
 end)

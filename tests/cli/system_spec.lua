@@ -19,6 +19,43 @@ describe("an output file", function()
     assert.equal("600\n", command.shell("stat -c %a " .. files.quote(path)).out)
   end)
 
+  it("is private if it is new and holds parameters", function()
+    local modes = {
+      ["convert -o"] = "600\n",
+      ["convert --to xml -o"] = "600\n",
+      ["convert --to json -o"] = "600\n",
+      ["export -o"] = "600\n",
+      ["simulate -Q -O"] = "600\n",
+      ["simulate -Q -D"] = "644\n",
+      ["place -o"] = "644\n",
+    }
+    for words, mode in pairs(modes) do
+      local line = 'F=%s/new; umask 022; "$ROOST" %s "$F" %s; stat -c %%a "$F"'
+      assert.equal(mode, command.shell(line:format(files.quote(files.folder()), words, EXAMPLE)).out, words)
+    end
+  end)
+
+  it("keeps its mode whatever the umask, and its owner", function()
+    local line = 'F=%s; umask 077; chmod 664 "$F"; chown 1:2 "$F"; stat -c %%a:%%u:%%g "$F"; ' -- only root can chown
+      .. '"$ROOST" convert %s -o "$F" && stat -c %%a:%%u:%%g "$F"'
+    local out = command.shell(line:format(files.quote(files.write("out", "old")), EXAMPLE)).out
+    assert.matches("^(664:%d+:%d+\n)%1$", out)
+  end)
+
+  it("may have as long a name as any file", function()
+    assert.equal(0, convert_to(files.folder() .. "/" .. ("x"):rep(255)).status)
+  end)
+
+  it("leaves nothing beside it when a signal ends the run", function()
+    local big = files.write("big.xml", (cib:gsub("\n", "\n" .. ("<!--" .. ("x"):rep(1e6) .. "-->\n"):rep(20), 1)))
+    local folder = files.folder()
+    files.write("out", "old", folder)
+    local line = 'D=%s; "$ROOST" export %s -o "$D/out" & ' -- the signal comes once it has a file open in the folder
+      .. 'while kill -0 $! && ! ls -l /proc/$!/fd | grep -qF "$D/" && [ $((tries += 1)) -lt 500 ]; do :; done; '
+      .. 'kill $!; wait; ls -A "$D"'
+    assert.equal("out\n", command.shell(line:format(files.quote(folder), files.quote(big))).out)
+  end)
+
   it("is written through a link into a pipe, and replaces neither", function()
     local line = 'D=%s; mkfifo "$D/pipe"; ln -s pipe "$D/link"; "$ROOST" convert --to xml %s -o "$D/link" & '
       .. 'timeout 10 cat "$D/pipe"; wait; test -L "$D/link" -a -p "$D/pipe"'

@@ -5,6 +5,7 @@ local list = require("roost.list")
 local origins = require("roost.pacemaker.explain.origins")
 local promotability = require("roost.pacemaker.placement.promotability")
 local references = require("roost.pacemaker.references")
+local secrets = require("roost.cib.secrets")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
@@ -19,7 +20,7 @@ cite.holder = origins.holder
 ---@return string
 function cite.attribute(node, name)
   if node.attributes[name] then
-    return name .. "=" .. node.attributes[name]
+    return name .. "=" .. secrets.shown(name, node.attributes[name])
   end
   return name .. " is not set"
 end
@@ -36,7 +37,8 @@ function cite.values(name, nodes)
     local alike = list.filter(nodes, function(node)
       return value_of(node) == value
     end)
-    return value .. " on " .. words.names(alike, 3)
+    local shown = alike[1].attributes[name] and secrets.shown(name, value) or value
+    return shown .. " on " .. words.names(alike, 3)
   end)
   return ("%s is %s"):format(name, words.list(parts, 3))
 end
@@ -195,7 +197,8 @@ local function condition(plan, element, tested, depth)
     if not element.value then
       return words.join(" ", element.operation, element.attribute)
     end
-    return words.join(" ", element.attribute, element.operation, source, element.value)
+    local value = source and element.value or secrets.shown(element.attribute or "", element.value)
+    return words.join(" ", element.attribute, element.operation, source, value)
   elseif element.tag == "date_expression" then
     tested.dated = true
     return date_test(element)

@@ -2,6 +2,7 @@
 local list = require("roost.list")
 local connectivity = require("roost.pacemaker.lint.connectivity")
 local range = require("roost.pacemaker.lint.range")
+local secrets = require("roost.cib.secrets")
 local spelling = require("roost.pacemaker.lint.spelling")
 
 --- The values that each attribute has on the nodes, in lower case.
@@ -108,7 +109,10 @@ return {
           and tests_for_string(test)
           and not list.find(held, test.value:lower())
         then
-          found(constraint, { name = name, value = test.value, values = held })
+          local shown = list.distinct(held, function(value)
+            return secrets.shown(name, value)
+          end)
+          found(constraint, { name = name, value = secrets.shown(name, test.value), values = shown })
         end
       end)
     end,
