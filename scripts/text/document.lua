@@ -133,6 +133,24 @@ local function schema_of(configuration)
   return schema
 end
 
+--- Has the parser fill the CIB. If it fails where a line seems to have been wrapped, the fault says so.
+---@param cib roost.text.Document
+---@param lines roost.text.Line[]
+---@param syntax roost.text.Syntax
+---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
+local function fill_or_blame(cib, lines, syntax, fill)
+  local ok, problem = pcall(fill, cib, lines)
+  if ok then
+    return
+  end
+  ---@cast problem any
+  local broken = fault.is(problem) and listing.broken_line(lines, problem.line, syntax)
+  if broken then
+    problem.message = ("%s; if a terminal or a mail has wrapped line %d, join it again"):format(problem.message, broken)
+  end
+  error(problem, 0)
+end
+
 ---@param text string
 ---@param syntax roost.text.Syntax
 ---@param fill fun(cib: roost.text.Document, lines: roost.text.Line[])
@@ -147,7 +165,7 @@ local function build(text, syntax, fill)
   local lines = listing.find(text, syntax, function(note)
     cib:note(note)
   end)
-  fill(cib, lines)
+  fill_or_blame(cib, lines, syntax, fill)
   resolve_references(configuration, identify(configuration))
   root["validate-with"] = schema_of(configuration)
 

@@ -75,7 +75,7 @@ function lines.split(text)
   local plain, flaw = terminal.plain(text)
   local found = {}
   local number = 0
-  for margin, rest in (repair(plain) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
+  for margin, rest in (repair(capture.without_inline_fences(plain)) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
     local content = rest:match("^.*%S")
     number = number + 1
     if content then

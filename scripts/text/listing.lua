@@ -25,6 +25,8 @@ local REMARKS = {
 }
 local OMISSIONS = { "^[[(<]?%.%.%.+[])>]?$", "^[[(<]?\u{2026}[])>]?$", "^[[(<-]+ ?snip%a* ?[])>-]+$" }
 
+local NARROWEST = 60 -- of the lines that a terminal or a mail program breaks
+
 local SCRIPTS = {
   pcs = "this is a script of pcs commands, not a configuration: run them as `pcs -f FILE ...`, and give FILE",
   crm = "this is a script of crm commands, not a configuration: run them as `CIB_file=FILE crm ...`, and give FILE",
@@ -40,9 +42,12 @@ local function without_other_output(all, syntax)
   local kept, commands, is_other = {}, {}, false
   for i, line in ipairs(all) do
     local is_continued = i > 1 and all[i - 1].text:sub(-1) == "\\"
-    local command = not is_continued and typed.read(line.text) or nil
-    if command and syntax.has_comments and command.effect == "unknown" and line.text:find("^#") then
-      command = nil
+    local command = typed.read(line.text)
+    if command and not command.has_prompt then
+      local is_comment = syntax.has_comments and command.effect == "unknown" and line.text:find("^#")
+      if is_continued or is_comment then
+        command = nil
+      end
     end
     if command then
       commands[line] = command
@@ -50,7 +55,8 @@ local function without_other_output(all, syntax)
     elseif capture.is_fence(line.text) then
       is_other = false
     end
-    if command or not (is_other or terminal.is_chatter(line.text) or lines.matches(line.text, REMARKS)) then
+    local is_chatter = line.indent <= all[1].indent and terminal.is_chatter(line.text)
+    if command or not (is_other or is_chatter or lines.matches(line.text, REMARKS)) then
       table.insert(kept, line)
     end
   end
@@ -182,6 +188,22 @@ function listing.find(text, syntax, note)
     note(("the text from line %d on is taken as no part of the listing"):format(found[last + 1].number))
   end
   return table.move(found, 1, last, 1, {})
+end
+
+--- The line that a terminal or a mail program seems to have broken in two, if a fault is on either half.
+---@param found roost.text.Line[]
+---@param number integer  of the line with the fault
+---@param syntax roost.text.Syntax
+---@return integer?
+function listing.broken_line(found, number, syntax)
+  for i = 2, #found do
+    local first, second = found[i - 1], found[i]
+    local is_near = second.number == first.number + 1 and (number == first.number or number == second.number)
+    local is_full = first.indent + #first.text >= NARROWEST and first.text:sub(-1) ~= "\\"
+    if is_near and is_full and second.indent <= found[1].indent and not syntax.begins(second.text) then
+      return first.number
+    end
+  end
 end
 
 --- The same lines without any of the checks, to tell whose listing it is.

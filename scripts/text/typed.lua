@@ -29,7 +29,20 @@ local REPORTS = { "^crm st[atus]* ", "^pcs status ", "^crm_mon ", "^pcs quorum s
 local AFTER_A_PROMPT = {
   lists = { "^cat ", "^less ", "^more ", "^configure show ", "^show " },
   shows = { "^status ", "^ls ", "^date $", "^hostname $", "^uname $", "^uptime $", "^whoami $", "^pwd $" },
-  nothing = { "^%s*$", "^crm %a* ?$", "^configure $", "^exit $", "^quit $", "^bye $", "^logout $", "^cd ", "^clear $" },
+  nothing = {
+    "^%s*$",
+    "^verify $",
+    "^commit $",
+    "^up $",
+    "^crm %a* ?$",
+    "^configure $",
+    "^exit $",
+    "^quit $",
+    "^bye $",
+    "^logout $",
+    "^cd ",
+    "^clear $",
+  },
 }
 
 --- A command as the patterns above expect it: no pipe, `ssh`, `sudo`, path or options, and one blank after each word.
@@ -72,7 +85,7 @@ function typed.read(text)
   end
   local command = bare(after_prompt or text)
   local effect = effect_of(command, after_prompt ~= nil)
-  local shell = command:match("^(pcs) %l") or command:match("^(crm) [%l<]")
+  local shell = command:match("^(pcs) %l") or command:match("^(crm) [%l<]") or text:match("^(crm)%(")
   if effect == "unknown" and not (has_prompt or shell) then
     return nil
   end

@@ -1,3 +1,5 @@
+local command = require("tests.support.command")
+local files = require("tests.support.files")
 local roost = require("roost")
 
 local TEXTS = {
@@ -35,6 +37,17 @@ describe("a capture", function()
   it("keeps a non-breaking space in a value", function()
     local cluster = roost.parse('{\n\u{A0} "nodes": ["n\u{A0}1"] }')
     assert.equal("n\u{A0}1", cluster:plan().nodes[1].name)
+  end)
+
+  it("keeps what a long string of Lua holds", function()
+    local cluster = roost.parse("--[[\n```\n```\n]]\nreturn {\u{A0}\nnodes = { [[n\u{A0}1]] } }")
+    assert.equal("n\u{A0}1", cluster:plan().nodes[1].name)
+  end)
+
+  it("of expectations is read", function()
+    local expectations = files.write("expected", '```json\n[{ "runs":\u{A0}"db" }]\n```')
+    local cluster = files.write("cluster", 'return { nodes = { "n1" }, resources = { { id = "db" } } }')
+    assert.equal(0, command.run({ "check", expectations, cluster }).status)
   end)
 
   it("is refused with the limit if its format shows too late", function()

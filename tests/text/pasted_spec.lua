@@ -58,6 +58,9 @@ local PASTES = {
   ["prompts with a blank in them"] = { ".+", "a:~ # COMMAND\n%0a:~ #" },
   ["a saved file being shown"] = { "^", "ann@a:/tmp$ cat saved\n" },
   ["a Jira block in prose"] = { ".+", "Hello,\nthis is ours:\n{code:none}\n%0{code}\nwhy (a=b)?" },
+  ["Jira's marks on its own lines"] = { "^(.+)\n$", "{code:java}%1{code}" },
+  ["sudo's question on its first line"] = { "^", "[sudo] password for ann: " },
+  ["the prompts of PowerShell"] = { ".+", "PS C:\\> ssh a COMMAND\n%0PS C:\\>" },
   ["a block of HTML"] = { ".+", "<pre>\n%0</pre>" },
   ["a mail around it"] = { ".+", "From: ann\nDear all,\nhere it is.\n\n%0\nThanks,\nAnn\n-- \nExample Ltd" },
   ["a banner, and ssh's farewell"] = { ".+", "-----\nAuthorized (only) use\n-----\n%0Connection to a closed.\r\n" },
@@ -144,6 +147,10 @@ describe("a batch for crm configure", function()
 
   it("is refused if it edits what is there", function()
     check.refuses("node a\n\ndelete db\ncommit", 3, "CIB_file=FILE crm")
+  end)
+
+  it("is refused with the cause where a terminal has wrapped a line", function()
+    check.refuses("node a\nprimitive db Dummy params a=" .. ("x"):rep(52) .. "\nhunter2", 3, "has wrapped line 2")
   end)
 
   it("keeps a misspelt first statement from passing for prose", function()

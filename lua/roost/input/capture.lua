@@ -28,6 +28,18 @@ function capture.is_fence(line)
   end)
 end
 
+--- Jira's marks may share a line with the text.
+---@param text string
+---@return string
+function capture.without_inline_fences(text)
+  for _, name in ipairs({ "{code", "{noformat" }) do
+    if text:find(name, 1, true) then
+      text = text:gsub("%f[^\n\0]" .. name .. "[^}\n]*}( *[^%s])", "%1"):gsub("([^%s>] ?)" .. name .. "}%f[\n\0]", "%1")
+    end
+  end
+  return text
+end
+
 ---@param text string
 ---@param position integer
 ---@return integer
@@ -51,14 +63,20 @@ function capture.encoding_flaw(text)
   end
 end
 
+---@param line string  without its indentation
+---@return boolean
+local function starts_code(line)
+  local start = line:find("^<[%a?!][^@]*$") or line:find("^<cib%s") or line:find("^{") or line:find("^return%s*{")
+  return (start or line:find("^local%s") or line:find("^%-%-%[=*%[")) ~= nil and not capture.is_fence(line)
+end
+
 --- The number of marks by which the first line of code is quoted.
 ---@param lines string[]
 ---@return integer
 local function depth_of_quote(lines)
   for _, line in ipairs(lines) do
     local margin, rest = line:match("^([%s>]*)(.*)$")
-    local is_code = rest:find("^<[%a?!][^@]*$") or rest:find("^<cib%s") or rest:find("^{") or rest:find("^return%s*{")
-    if is_code then
+    if starts_code(rest) then
       return select(2, margin:gsub(">", ""))
     end
   end
@@ -93,9 +111,15 @@ local function trim(line)
   return line:match("^.*%S", line:find("%S") or #line + 1) or ""
 end
 
---- Keeps only what stands between fences, if there are any.
+--- Keeps only what stands between fences. One after the start of the code is a part of a comment or a string.
 ---@param lines string[]
 local function unfence(lines)
+  local first = list.first(lines, function(line)
+    return capture.is_fence(trim(line)) or starts_code(trim(line))
+  end)
+  if not first or starts_code(trim(first)) then
+    return
+  end
   local fences = list.filter(lines, function(line)
     return capture.is_fence(trim(line))
   end)
@@ -148,7 +172,16 @@ local function without_hard_spaces(text)
   elseif not text:find(" ", 1, true) then -- an editor has replaced them all
     return (text:gsub(NO_BREAK_SPACE, " "))
   end
-  return (text:gsub("[^\n]+", with_plain_spaces))
+  local in_long_string = false
+  return (
+    text:gsub("[^\n]+", function(line)
+      in_long_string = in_long_string or line:find("%[=*%[") ~= nil
+      if not in_long_string then
+        return with_plain_spaces(line)
+      end
+      in_long_string = not line:find("%]=*%]")
+    end)
+  )
 end
 
 --- The code in a capture, with empty lines in place of all else.
@@ -157,8 +190,9 @@ end
 ---@return roost.Flaw?
 function capture.code(text)
   local plain, flaw = terminal.plain(text)
+  plain = capture.without_inline_fences(without_hard_spaces(plain))
   local lines = {}
-  for line in (without_hard_spaces(plain) .. "\n"):gmatch("([^\n]*)\n") do
+  for line in (plain .. "\n"):gmatch("([^\n]*)\n") do
     table.insert(lines, line)
   end
   unquote(lines)
@@ -178,6 +212,19 @@ function capture.whole_code(text, name)
     fault.raise("input", flaw.message, name, flaw.line)
   end
   return code
+end
+
+--- A text that is known to be Lua or JSON: as it is, unless it shows signs of a capture.
+---@param text string
+---@param name string
+---@return string
+function capture.code_if_any(text, name)
+  local first_line = trim(text:match("%S[^\r\n]*") or "")
+  local is_framed = capture.is_fence(first_line) or first_line:find("^>") or terminal.command(first_line)
+  if is_framed or text:find("\27", 1, true) or text:find(NO_BREAK_SPACE, 1, true) then
+    return capture.whole_code(text, name)
+  end
+  return text
 end
 
 return capture

@@ -28,7 +28,7 @@ end
 ---@return boolean
 local function is_passed_over(text)
   for line in text:gmatch("%S[^\r\n]*") do
-    if line:find("%[=*%[%s*$") or capture.is_fence(line) then
+    if line:find("%[=*%[%s*$") or line:find("^%[sudo.*<") or line:find("^{code") or capture.is_fence(line) then
       return false
     end
   end

@@ -41,14 +41,19 @@ end
 --- Whether a terminal has left its codes in the text, or a web page has laid it out with non-breaking spaces.
 ---@param head string
 ---@param from integer
+---@param is_xml boolean  which may be too large to be cleaned for the sake of a value
 ---@return boolean
-local function is_marked(head, from)
+local function is_marked(head, from, is_xml)
   if head:find("\27", from, true) then
     return true
   elseif not head:find("\u{A0}", from, true) then
     return false
+  elseif not is_xml then
+    return true
   end
-  local in_layout = head:find("\n *\u{A0}", from) or head:find("<[%w_]+\u{A0}", from)
+  local in_layout = head:find("\n *\u{A0}", from)
+    or head:find("<[%w_]+\u{A0}", from)
+    or head:find('"\u{A0}[%w_-]+="', from)
   return in_layout ~= nil or not head:find(" ", from, true)
 end
 
@@ -78,7 +83,7 @@ return function(head, name, shell_of, is_clean)
     local found = { format = format, position = position, named = named, is_clean = is_clean }
     format = require("roost.input.preamble")(head, name, shell_of, found)
   end
-  if not is_clean and format ~= "crm" and format ~= "pcs" and is_marked(head, position) then
+  if not is_clean and format ~= "crm" and format ~= "pcs" and is_marked(head, position, format == "xml") then
     return "capture", 1
   elseif format ~= "xml" then
     return format, 1

@@ -27,10 +27,13 @@ local CUT_SHORT = "a pager has cut the text short here: send the output to a fil
 --- Each captures the command after a prompt that names a user, a host or a program.
 local PROMPTS = {
   "^%[[^%]]*%]%s?[#$%%]%s*(.*)",
-  "^%a+%([^)]*%)[%a ]*#%s*(.*)",
+  "^%a+%([^)]*%)%a*#%s*(.*)",
   "^%([^)]*%) %[[^%]]*%]%s?[#$%%]%s*(.*)",
   "^[%w_.\\-]+[@:][^%s=]*%s?[#$%%>]%s+(.*)",
   "^[%w_.-]+@[%w_.-]+ [^%s=]+ ?[#$%%>]%s+(.*)",
+  "^PS [^>]*>%s+(.*)",
+  "^\u{279C}%s+%S+%s+(.*)",
+  "^\u{276F}%s+(.*)",
 }
 
 --- The command on a line that starts with a prompt, with a blank after it.
@@ -38,7 +41,7 @@ local PROMPTS = {
 ---@return string? command
 ---@return boolean? is_sure  false if the prompt is so short that the line may as well be a comment
 function terminal.command(line)
-  if not line:find("[#$%%>]") then
+  if not line:find("[#$%%>\xE2]") then
     return nil
   end
   line = line .. " "
@@ -53,7 +56,6 @@ end
 
 --- What sudo, ssh and script say for themselves.
 local CHATTER = {
-  "^%[sudo[%]:]",
   "^sudo: unable to resolve host ",
   "^Password:$",
   "^%S+'s password:$",
@@ -126,7 +128,8 @@ end
 ---@param text string
 ---@return boolean
 local function is_pagers_end(text)
-  return text:find("^%(END%)%s*$") ~= nil or text:find("^lines 1%-%d+/%d+ %(END%)%s*$") ~= nil or text == "~"
+  local is_end = text:find("^%S* ?%(END%)%s*$") or text:find("^lines 1%-%d+/%d+ %(END%)%s*$")
+  return is_end ~= nil or text == "~"
 end
 
 --- A carriage return starts a line anew. It ends one only if there was more on it than a pager's prompt.
@@ -184,6 +187,9 @@ function terminal.plain(text)
   if chopped then
     local _, line_breaks = text:sub(1, (text:find(">\r?\n"))):gsub("\n", "")
     return text, { line = line_breaks + 1, message = CUT_SHORT }
+  end
+  if text:find("[sudo", 1, true) then -- what the command prints may follow on the same line
+    text = text:gsub("%[sudo[%]:][^\r\n:]*: ?", "")
   end
   if text:find("\r", 1, true) then
     text = text:gsub(text:find("\n", 1, true) and "\r\r?\n" or "\r", "\n")

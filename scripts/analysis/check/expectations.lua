@@ -268,6 +268,7 @@ end
 ---@return string name  for messages
 function expectations.load(path, trust)
   local text, name = require("roost.input").text(path)
+  text = require("roost.input.capture").code_if_any(text, name)
   if text:find("^%s*[%[{]") and not name:find("%.lua$") then
     local value, problem, line = require("roost.core").parse_json(text, false) -- a null is a slip, and must show
     return value or fault.raise("input", "not valid JSON: " .. tostring(problem), name, line), name
