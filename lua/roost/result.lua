@@ -31,6 +31,7 @@ local result = {}
 ---@field needless? true  a fence device that does not run, while none of the nodes that may use it could run it
 ---@field promoted_max? integer  how many instances of its clone are to be promoted, if the profile knows
 ---@field connects? "remote"|"guest"  it is the connection to a node of that kind, which has its name
+---@field reconnects? true  it is a connection that, after a failure, is tried again only when some time has passed
 --- How it stands:
 ---@field failed? true  it has failed, and is left so
 ---@field stuck? true  an action that it needs cannot be taken

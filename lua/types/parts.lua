@@ -65,6 +65,7 @@
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
 ---@field edited_parameters? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): string[]
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
+---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  the safeguards that go, in sentences
 ---@field standstill? fun(plan: roost.Plan): string?  why the cluster manages nothing, though nobody has asked for that
 ---@field outages? fun(result: roost.Result): roost.Outage[]
 
@@ -124,6 +125,7 @@
 ---@field check fun(plan: roost.Plan)  raises an error if those options do not fit the cluster
 ---@field assumption fun(plan: roost.Plan): string  how quorum is counted, in sentences
 ---@field loss fun(plan: roost.Plan): roost.QuorumLoss?  if a count on the way to this plan has left it without quorum
+---@field is_halted? fun(plan: roost.Plan): boolean  it has no quorum, and does not ignore that
 ---@field partitions roost.SplitCount
 
 --- Whether each of two lists of nodes would have quorum if the network split between them. Both can, with `two_node`.
@@ -154,6 +156,12 @@
 ---@class roost.BlindSpots
 ---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  why each is untestable
 ---@field assumptions fun(plan: roost.Plan): string[]  in sentences
+---@field alternatives? fun(plan: roost.Plan): roost.Alternative[]
+
+--- Something that is as likely as what was assumed in its place.
+---@class roost.Alternative
+---@field condition string  a clause that can follow "if"
+---@field events roost.Event[]  that make it so
 
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.
 ---@class roost.Reporter
@@ -186,7 +194,10 @@
 ---@field fence_delays fun(graph: any): table<string, roost.FenceDelay>  by the name of each node that is fenced
 
 --- How long a fencing is held back on purpose.
----@alias roost.FenceDelay { least_ms: number, most_ms: number }
+---@alias roost.FenceDelay { least_ms: number, most_ms: number, means?: roost.FenceMeans }
+
+--- By "watchdog" a node is only waited for, and has to reset itself. Of two rivals for a "reservation", one loses.
+---@alias roost.FenceMeans "power"|"reservation"|"watchdog"
 
 ---@class roost.ActionsDocument
 ---@field actions roost.ShownAction[]  those that happen, in an order in which they can

@@ -34,6 +34,7 @@ function votes.add(options, arguments)
   options.device_votes = arguments["quorum-device"]
   if arguments.corosync then
     options.corosync = require("roost.text.corosync").read(arguments.corosync)
+    require("roost.cli.output").say("warning", options.corosync.warnings)
   end
   if arguments["as-simulated"] and (options.votes or options.device_votes or options.corosync) then
     fault.raise("usage", "--as-simulated counts no votes, as crm_simulate counts none: give --quorum instead")

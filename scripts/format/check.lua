@@ -77,7 +77,8 @@ end
 local function headline(result)
   local covered = words.count(result.scenarios, "scenario")
   if result.failing > 0 then
-    covered = ("fails in %d of %s"):format(result.failing, covered)
+    local verb = result.verdict == "broken" and "fails" or "in doubt"
+    covered = ("%s in %d of %s"):format(verb, result.failing, covered)
   end
   return ("%s  %s (%s)"):format(MARKS[result.verdict], result.name, covered)
 end

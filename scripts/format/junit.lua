@@ -4,6 +4,7 @@ local words = require("roost.words")
 ---@class roost.TestCase
 ---@field name string
 ---@field failure? { type: string, message: string, lines: string[] }
+---@field skipped? string  why it shows nothing
 
 ---@class roost.TestSuite
 ---@field name string
@@ -41,6 +42,11 @@ local function suite_text(suite)
       failures = failures + 1
       local element = '%s>\n      <failure type="%s" message="%s">%s</failure>\n    </testcase>\n'
       table.insert(lines, element:format(opening, failure.type, escaped(failure.message), paragraph(failure.lines)))
+    elseif case.skipped then
+      table.insert(
+        lines,
+        ('%s>\n      <skipped message="%s"/>\n    </testcase>\n'):format(opening, escaped(case.skipped))
+      )
     else
       table.insert(lines, opening .. "/>\n")
     end

@@ -1,10 +1,12 @@
 --- A review, as text for someone who is about to push the edit.
 local columns = require("roost.format.columns")
 local list = require("roost.list")
+local tree = require("roost.tree")
 local words = require("roost.words")
 
 local review = {}
 
+local LONGEST_REPEATED = 80
 local RED, GREEN, YELLOW = "31", "32", "33"
 local COLOURS =
   { fence = RED, stop = RED, demote = RED, start = GREEN, promote = GREEN, reload = GREEN, migrate = GREEN }
@@ -28,6 +30,30 @@ end
 local function change_row(change)
   local text = words.join(": ", places(change), change.reason)
   return { change.change, change.id, text, colour = COLOURS[change.change] or YELLOW }
+end
+
+--- A long reason is given once, though all the members of a group have it.
+---@param changes roost.ReviewedChange[]
+---@return roost.ReviewedChange[]
+local function abridged(changes)
+  local first_with = {}
+  return list.map(changes, function(change)
+    local reason = change.reason or ""
+    if #reason <= LONGEST_REPEATED then
+      return change
+    elseif first_with[reason] then
+      return tree.with(change, { reason = "as for " .. first_with[reason] })
+    end
+    first_with[reason] = change.id
+    return change
+  end)
+end
+
+---@param finding roost.LintFinding
+---@return roost.TableRow
+local function finding_row(finding)
+  local text = ("%s; %s [%s]"):format(finding.problem, finding.consequence, finding.check)
+  return { finding.level, text, colour = finding.level == "error" and RED or YELLOW }
 end
 
 ---@param outage roost.ReviewedOutage
@@ -74,11 +100,16 @@ local function verdict(answer, caused)
   if answer.troubles[1] then
     table.insert(counted, words.count(#answer.troubles, "trouble"))
   end
-  if not counted[1] then
-    return "The edit starts, stops and moves nothing."
+  if answer.findings[1] then
+    table.insert(counted, words.count(#answer.findings, "new finding"))
   end
-  local ending = answer.passes and "Nothing is interrupted." or "The edit is not harmless."
-  return ("%s. %s"):format(table.concat(counted, ", "), ending)
+  local ending = answer.uncompared[1] and ", unless a masked value has changed." or "."
+  if not counted[1] then
+    return "The edit starts, stops and moves nothing" .. ending
+  elseif answer.passes then
+    return ("%s. Nothing is interrupted%s"):format(table.concat(counted, ", "), ending)
+  end
+  return table.concat(counted, ", ") .. ". The edit is not harmless."
 end
 
 ---@param answer roost.Review
@@ -100,10 +131,11 @@ function review.text(answer, style)
   end
   for _, number in ipairs(list.sorted_keys(transitions)) do
     local title = number == 1 and "Because of the edit" or ("Because of the edit, in transition %d"):format(number)
-    add(title, transitions[number], change_row)
+    add(title, abridged(transitions[number]), change_row)
   end
   add("Down", answer.outages, outage_row)
   add("Trouble", answer.troubles, trouble_row)
+  add("New findings of lint", answer.findings, finding_row)
   add("Due without the edit too", answer.anyway, change_row)
   add("No longer due", answer.averted, change_row)
 

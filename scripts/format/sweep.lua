@@ -185,7 +185,7 @@ function sweep.notes(result)
     table.insert(notes, ("Disabled, and so not tested: %s."):format(some_of(result.disabled, ", ")))
   end
   if not result.at_rest then
-    table.insert(notes, "The cluster had changes pending, and made them before any failure.")
+    table.insert(notes, "The cluster first starts, stops or moves what is due, and the failures come after that.")
   end
   list.append(notes, result.assumptions)
   list.append(notes, { result.quorum })
@@ -220,6 +220,8 @@ function sweep.suite(result, name, has_sound_start)
     local case, lines = { name = "failure of " .. sweep.subject(failure) }, sweep.loss_lines(failure)
     if lines[1] then
       case.failure = { type = failure.losses[1] and "broken" or "untested", message = lines[1], lines = lines }
+    elseif result.idle then
+      case.skipped = "no service runs"
     end
     table.insert(cases, case)
   end

@@ -5,7 +5,7 @@ local values = require("roost.cib.values")
 
 local agents = {}
 
-local ASSUMED_SCORE = "100"
+agents.ASSUMED_SCORE = 100
 
 --- An attribute that an agent keeps on the node where it runs.
 ---@class roost.AgentAttribute
@@ -82,7 +82,7 @@ end
 local function score_of(draft, fate)
   local primitive = fate.resource
   if draft.unscored[primitive.name] then
-    return ASSUMED_SCORE
+    return tostring(agents.ASSUMED_SCORE)
   elseif primitive.status.history_name then
     return fate.node.attributes["master-" .. primitive.status.history_name]
   end

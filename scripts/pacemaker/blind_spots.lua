@@ -234,4 +234,31 @@ function blind_spots.assumptions(plan)
   end)
 end
 
+--- The promotion scores that are assumed are all equal, and a real agent's need not be. So for each clone and node,
+--- the least change that breaks the tie for that node.
+---@param plan roost.pacemaker.Plan
+---@return roost.Alternative[]
+function blind_spots.alternatives(plan)
+  local unscored, found = agents.unscored(plan), {}
+  local names = list.distinct(plan:primitives(), function(primitive)
+    local is_plain = not (primitive.unique or primitive.top.parent) -- the others' scores have other names or nodes
+    return unscored[primitive.name] and is_plain and primitive.name
+  end)
+  local hosts = list.filter(plan.nodes, function(node)
+    return not node.replica
+  end)
+  for _, name in ipairs(names) do
+    for _, favourite in ipairs(hosts) do
+      table.insert(found, {
+        condition = ("the agent of %s prefers %s for promotion"):format(name, favourite.name),
+        events = list.map(hosts, function(node)
+          local lead = node == favourite and 1 or 0
+          return { attribute = "master-" .. name, node = node.name, value = tostring(agents.ASSUMED_SCORE + lead) }
+        end),
+      })
+    end
+  end
+  return found
+end
+
 return blind_spots

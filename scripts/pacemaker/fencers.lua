@@ -13,17 +13,27 @@ local fencers = {}
 
 local USUAL_WATCHDOG_WAIT = 10000 -- twice SBD's default, for a negative option: the real figure is not in the CIB
 
+--- It only waits for the message of a node that is saving a crash dump, so it fails for one that is dead or cut off.
+local LISTENER = "fence_kdump"
+
+--- It only decides whether the other devices of its level may go on.
+local GATE = "fence_heuristics_ping"
+
+--- They take away a reservation on shared storage, which lets only one of two rivals through.
+local RESERVES = { fence_scsi = true, fence_mpath = true }
+
 ---@class roost.FenceDevice
 ---@field name string
 ---@field resource roost.pacemaker.Resource  of a clone, the first instance
+---@field agent string
 ---@field is_enabled boolean
 ---@field is_watchdog boolean  it only says which nodes have a watchdog
 ---@field parameters table<string, string>  they may hold passwords: never print one
 
 --- Why a node cannot be fenced.
 ---@class roost.Unfenceable
----@field kind "no-device"|"no-user"|"no-level"|"no-watchdog-timeout"
----@field devices? roost.FenceDevice[]  for "no-user", those that cover the node
+---@field kind "no-device"|"no-user"|"no-level"|"no-watchdog-timeout"|"disabled"|"powerless"|"two-node"
+---@field devices? roost.FenceDevice[]  those that cover the node, if the fault is theirs
 
 --- The nodes of the cluster that may use a device. It need not run there: only location constraints count.
 ---@param plan roost.pacemaker.Plan
@@ -70,6 +80,7 @@ function fencers.devices(plan)
       table.insert(devices, {
         name = primitive.name,
         resource = primitive,
+        agent = definition.element.type,
         is_enabled = definition.target_role ~= roles.STOPPED,
         is_watchdog = definition.element.type == "fence_watchdog",
         parameters = operations.parameters(plan.config, definition),
@@ -182,16 +193,27 @@ function fencers.covering(plan, node)
   end)
 end
 
+--- A level works if all its devices do, and one of them fences.
 ---@param names string[]
----@param works table<string, boolean>
+---@param working table<string, roost.FenceDevice>
+---@param has_watchdog boolean
 ---@return boolean
-local function all_work(names, works)
+local function level_works(names, working, has_watchdog)
+  local fences = false
   for _, name in ipairs(names) do
-    if not works[name] then
+    local device = working[name]
+    if not (device or (has_watchdog and name == "watchdog")) then
       return false
     end
+    fences = fences or not device or device.agent ~= GATE
   end
-  return names[1] ~= nil
+  return fences
+end
+
+---@param device roost.FenceDevice
+---@return boolean
+local function can_fence_alone(device)
+  return device.agent ~= LISTENER and device.agent ~= GATE
 end
 
 --- Only a sound node fences another, except where the loss of quorum has all nodes fence each other and themselves.
@@ -206,35 +228,86 @@ local function can_act(plan, user, target)
   return user ~= target and nodes.is_sound(user)
 end
 
+--- Whether some device or level can fence a node. If it has levels, no other device is tried.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@param has_watchdog boolean
+---@param all_up? boolean
+---@return boolean
+local function has_means(plan, node, has_watchdog, all_up)
+  local function can_use(user)
+    if all_up then
+      return user ~= node
+    end
+    return can_act(plan, user, node)
+  end
+  local working, is_any = {}, has_watchdog
+  for _, device in ipairs(fencers.covering(plan, node)) do
+    if device.agent ~= LISTENER and list.any(fencers.users(plan, device.resource), can_use) then
+      working[device.name] = device
+      is_any = is_any or can_fence_alone(device)
+    end
+  end
+  local levels = fencers.levels(plan, node)
+  if not levels[1] then
+    return is_any
+  end
+  return list.any(levels, function(names)
+    return level_works(names, working, has_watchdog)
+  end)
+end
+
+--- How a node that can be fenced is fenced.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return roost.FenceMeans
+function fencers.means(plan, node)
+  if not has_means(plan, node, false) then
+    return "watchdog"
+  end
+  local cuts_power = list.any(fencers.covering(plan, node), function(device)
+    return can_fence_alone(device) and not RESERVES[device.agent]
+  end)
+  return cuts_power and "power" or "reservation"
+end
+
+--- A watchdog resets a node that has lost quorum, and with `two_node` none ever does. Only corosync's own settings
+--- can show that.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return boolean
+local function never_loses_quorum(plan, node)
+  if node.definition.remote or not (plan.options.corosync or plan.cluster.corosync) then
+    return false
+  end
+  return require("roost.pacemaker.quorum.memory").rules(plan.cluster, plan.options).two_node == true
+end
+
 --- Why a node cannot be fenced now. Nothing if it can.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node  no guest
+---@param all_up? boolean  take all other nodes as up
 ---@return roost.Unfenceable?
-function fencers.obstacle(plan, node)
-  local covering, works = fencers.covering(plan, node), {}
-  for _, device in ipairs(covering) do
-    for _, user in ipairs(fencers.users(plan, device.resource)) do
-      if can_act(plan, user, node) then
-        works[device.name] = true
-      end
-    end
-  end
-  if fencers.watchdog_wait(plan, node) > 0 then
-    works.watchdog = true
+function fencers.obstacle(plan, node, all_up)
+  if has_means(plan, node, false, all_up) then
+    return nil
+  elseif fencers.watchdog_wait(plan, node) > 0 and has_means(plan, node, true, all_up) then
+    return never_loses_quorum(plan, node) and { kind = "two-node" } or nil
   end
 
-  local levels = fencers.levels(plan, node)
-  if levels[1] then -- then no other device is tried
-    for _, names in ipairs(levels) do
-      if all_work(names, works) then
-        return nil
-      end
-    end
+  local covering = fencers.covering(plan, node)
+  local able = list.filter(covering, can_fence_alone)
+  local disabled = list.filter(fencers.devices(plan), function(device)
+    return not (device.is_enabled or device.is_watchdog) and fencers.covers(device, node)
+  end)
+  if fencers.levels(plan, node)[1] then
     return { kind = "no-level" }
-  elseif next(works) then
-    return nil
+  elseif able[1] then
+    return { kind = "no-user", devices = able }
+  elseif disabled[1] then
+    return { kind = "disabled", devices = disabled }
   elseif covering[1] then
-    return { kind = "no-user", devices = covering }
+    return { kind = "powerless", devices = covering }
   elseif plan.config.options.watchdog and not fencers.devices(plan)[1] then
     return { kind = "no-watchdog-timeout" }
   end
@@ -242,19 +315,22 @@ function fencers.obstacle(plan, node)
 end
 
 local OBSTACLES = {
-  ["no-device"] = "no fence device covers %s",
-  ["no-level"] = "each fencing level of %s has a device that does not cover it, or that no other node can use",
-  ["no-watchdog-timeout"] = "no fence device covers %s, and a watchdog counts only with a stonith-watchdog-timeout",
+  ["no-device"] = "no fence device covers NODE",
+  ["no-user"] = "no other node that is up may use DEVICES to fence NODE",
+  ["no-level"] = "each fencing level of NODE has a device that does not cover it, that no other node can use, "
+    .. "or that cannot fence a dead node",
+  ["no-watchdog-timeout"] = "no fence device covers NODE, and a watchdog counts only with a stonith-watchdog-timeout",
+  disabled = "what could fence NODE is disabled (DEVICES)",
+  powerless = "NODE has only DEVICES, whose agent cannot fence a node that is dead or cut off",
+  ["two-node"] = "NODE has only a watchdog, which cannot fence with two_node: neither node ever loses quorum",
 }
 
 ---@param obstacle roost.Unfenceable
 ---@param node roost.pacemaker.Node
 ---@return string
 function fencers.text(obstacle, node)
-  if obstacle.devices then
-    return ("no other node that is up may use %s to fence %s"):format(words.names(obstacle.devices), node.name)
-  end
-  return OBSTACLES[obstacle.kind]:format(node.name)
+  local blanks = { NODE = node.name, DEVICES = obstacle.devices and words.names(obstacle.devices) }
+  return (OBSTACLES[obstacle.kind]:gsub("%u+", blanks))
 end
 
 return fencers

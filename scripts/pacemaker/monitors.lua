@@ -5,6 +5,7 @@ local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local recurring = require("roost.pacemaker.actions.recurring")
 local roles = require("roost.pacemaker.roles")
+local values = require("roost.cib.values")
 
 local monitors = {}
 
@@ -45,6 +46,17 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
+---@return boolean
+local function has_clash(plan, primitive)
+  local intervals = list.map(operations.all(plan.config, primitive.definition), function(operation)
+    local interval = values.duration(operation.interval)
+    return operation.name == "monitor" and interval > 0 and interval
+  end)
+  return #list.distinct(intervals) < #intervals
+end
+
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
 ---@param role integer
 ---@return string
 local function lack_of(plan, primitive, role)
@@ -53,6 +65,8 @@ local function lack_of(plan, primitive, role)
   end)
   if not has_any then
     return "it has no monitor"
+  elseif has_clash(plan, primitive) then
+    return "two of its monitors have the same interval, and Pacemaker runs neither"
   elseif primitive.top.definition.promotable then
     return "none of its monitors runs in the role " .. roles.names[role]
   end

@@ -5,11 +5,16 @@ local monitors = require("roost.pacemaker.monitors")
 local operations = require("roost.pacemaker.operations")
 local outermost = require("roost.resource").outermost
 local remedies = require("roost.pacemaker.explain.remedies")
+local roles = require("roost.pacemaker.roles")
+local services = require("roost.analysis.services")
 local story = require("roost.explain.story")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 local USUAL_INTERVAL = 10
+
+--- The values of `on-fail` that leave a failed resource down.
+local GIVES_UP = { stop = true, block = true, ignore = true }
 
 --- The attributes by which a constraint names a resource.
 local NAMING = { "rsc", "with-rsc", "first", "then" }
@@ -164,19 +169,82 @@ local function free_interval(plan, primitive)
   return seconds
 end
 
---- A monitor for each role in which a service runs without one.
+--- The monitors that are written for a primitive's role, whether or not they run.
+---@param plan roost.pacemaker.Plan
+---@param fate roost.Fate
+---@return roost.Element[]
+local function written_monitors(plan, fate)
+  local primitive = fate.resource --[[@as roost.pacemaker.Resource]]
+  return list.filter(operations.all(plan.config, primitive.definition), function(operation)
+    local role = roles.parse(plan.switches, operation.role)
+    local is_for_role = role ~= roles.STOPPED and (role == roles.PROMOTED) == (fate.role == "Promoted")
+    return operation.name == "monitor" and operation.id and is_for_role
+  end)
+end
+
+--- So that a failure is noticed, and then recovered. A monitor that is there is changed, as pcs refuses a second.
+---@param plan roost.pacemaker.Plan
+---@param fate roost.Fate  that runs
+---@return roost.Wish[]
+local function monitoring(plan, fate)
+  local primitive = fate.resource --[[@as roost.pacemaker.Resource]]
+  local written = written_monitors(plan, fate)
+  if monitors.intervals(plan, primitive)[1] then
+    return list.map(written, function(operation)
+      return GIVES_UP[operation["on-fail"]] and { "recover", primitive, operation }
+    end)
+  elseif not monitors.unnoticed(plan, primitive) then
+    return {}
+  elseif written[1] then
+    return { { "revive", primitive, written[1], free_interval(plan, primitive) } }
+  end
+  return { { "monitor", primitive, free_interval(plan, primitive), fate.role == "Promoted" } }
+end
+
+--- For the service in question, and for each whose failure the cluster has not recovered.
 ---@param before roost.Result
+---@param after roost.Result
 ---@param service string?
 ---@return roost.Wish[]
-local function missing_monitors(before, service)
-  local plan = before.plan --[[@as roost.pacemaker.Plan]]
-  return list.map(before.resources, function(fate)
-    local primitive = fate.resource --[[@as roost.pacemaker.Resource]]
-    local is_blind = fate.service == service and fate.node and monitors.unnoticed(plan, primitive)
-    if is_blind and not monitors.intervals(plan, primitive)[1] then
-      return { "monitor", primitive, free_interval(plan, primitive), fate.role == "Promoted" }
+local function better_monitors(before, after, service)
+  local wishes, names = {}, { service }
+  for _, fate in ipairs(after.resources) do
+    if fate.failed or not fate.node then
+      list.append(names, { fate.service })
     end
+  end
+  for _, fate in ipairs(before.resources) do
+    local is_concerned = fate.node and list.find(names, fate.service)
+    if is_concerned then
+      list.append(wishes, monitoring(before.plan --[[@as roost.pacemaker.Plan]], fate))
+    end
+  end
+  return wishes
+end
+
+--- The devices that would fence a node, if they were enabled or another node might use them.
+---@param after roost.pacemaker.Result
+---@return roost.Resource[]
+local function hindered_devices(after)
+  local devices = {}
+  for _, stall in ipairs(after.stalls) do
+    local obstacle = stall.awaited.obstacle
+    for _, device in ipairs(obstacle and obstacle.devices or list.NONE) do
+      table.insert(devices, device.resource)
+    end
+  end
+  return devices
+end
+
+--- Against a clone that promotes several instances.
+---@param after roost.Result
+---@param service string?
+---@return roost.Wish[]
+local function fewer_promotions(after, service)
+  local fate = list.first(after.resources, function(each)
+    return each.service == service and (each.promoted_max or 0) > 1
   end)
+  return { fate and { "promote_one", services.clone_of(fate.resource) } }
 end
 
 --- A colocation of any two subjects, either way round.
@@ -270,13 +338,18 @@ return function(before, after, need)
     wishes = reinforcements(before)
   else
     local resources = in_question(after, need)
-    wishes = list.join(missing_monitors(before, need.service), obstacles(before, after, resources))
+    local devices = hindered_devices(after --[[@as roost.pacemaker.Result]])
+    wishes = better_monitors(before, after, need.service)
+    list.append(wishes, obstacles(before, after, list.join(devices, resources)))
     if not plan.config.options.symmetric then
       list.append(wishes, admissions(after, resources))
     end
     if need.claim == "apart" or need.claim == "together" then
       list.append(wishes, colocations(plan, need))
     end
+  end
+  if need.claim == "single" then
+    list.append(wishes, fewer_promotions(after, need.service))
   end
   return list.map(wishes, function(wish)
     return remedies.remedy(plan, wish)

@@ -10,6 +10,8 @@ local words = require("roost.words")
 
 local claims = {}
 
+local NO_SIDE_LEFT = "no node is left if both sides fence each other at once, and no delay of fencing holds one back"
+
 --- Why an expectation does not hold in one ending.
 ---@class roost.Breach
 ---@field verdict "broken"|"untested"
@@ -155,10 +157,29 @@ local function places_of(ending, name, promoted)
   return places
 end
 
+--- A remote node takes one connection. What the side without it does instead is not planned.
+---@param ending roost.Ending
+---@param name string
+---@param promoted? boolean
+---@return roost.Breach?
+local function contested_remote(ending, name, promoted)
+  local is_claimed = {}
+  for _, side in ipairs(ending) do
+    for _, node in ipairs(list.distinct(nodes_of(side, name, promoted))) do
+      if is_claimed[node.name] then
+        local text = "both sides want %s on the remote node %s, and the one that does not get it may use another node"
+        return breach("untested", ending, name, text:format(name, node.name))
+      end
+      is_claimed[node.name] = true
+    end
+  end
+end
+
 ---@param claiming roost.Claiming
 ---@param ending roost.Ending
 ---@return roost.Breach?
 local function single(claiming, ending)
+  local doubt
   for _, subject in ipairs(claiming.subjects) do
     for _, name in ipairs(subject.services) do
       local is_promoted = subject.promoted and is_promotable(claiming.start.services[name])
@@ -167,9 +188,10 @@ local function single(claiming, ending)
         local text = ("%s is %s on %s"):format(name, is_promoted and "promoted" or "active", words.list(places))
         return breach("broken", ending, name, text)
       end
+      doubt = doubt or contested_remote(ending, name, is_promoted)
     end
   end
-  return ending[1] and idle_subject(claiming, ending[1])
+  return doubt or (ending[1] and idle_subject(claiming, ending[1]))
 end
 
 ---@param claiming roost.Claiming
@@ -275,7 +297,7 @@ local function missing(claiming, ending, name)
       nearest = found
     end
   end
-  return nearest or breach("broken", ending, name, "no node is left")
+  return nearest or breach("broken", ending, name, NO_SIDE_LEFT)
 end
 
 --- The first breach that is certain, or else the first doubt.
@@ -301,8 +323,12 @@ end
 ---@return roost.Breach?
 local function doubt_of(claiming, side)
   local claim, stall = claiming.expectation.claim, follow.stalls(side.run)[1]
-  if stall then
+  local is_meant_to_wait = side.run ~= claiming.start and follow.is_halted(side.run.result)
+  if stall and not is_meant_to_wait then
     return breach("untested", { side }, nil, "the cluster is stuck: " .. stall)
+  elseif side.ghosts and side.ghosts[1] then
+    local text = "only a watchdog fences %s, and that needs a loss of quorum that is not ignored"
+    return breach("untested", { side }, nil, text:format(words.list(side.ghosts)))
   elseif claim ~= "single" and not on_each_side[claim] then
     return nil
   end

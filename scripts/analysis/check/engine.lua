@@ -16,6 +16,9 @@ local engine = {}
 ---@field transitions roost.Result[]  the run's, after those that a "then" among the events has let pass
 ---@field nodes? string[]  of one side of a split
 ---@field beyond? table<string, true>  the cluster nodes that are not on this side
+---@field is_halted? boolean  it has no quorum, and does not ignore that
+---@field ghosts? string[]  the nodes beyond that it takes for dead, though they live
+---@field delays? table<string, roost.FenceDelay>  once they have been asked for
 
 --- One way in which a scenario can end: the whole cluster, or the sides of a split that are still alive.
 ---@alias roost.Ending roost.ClusterSide[]

@@ -152,6 +152,14 @@ function follow.failure(start, scenario)
   return run_from(start, result, dead, unnoticed)
 end
 
+--- Whether a cluster has no quorum in a transition, and does not ignore that.
+---@param result roost.Result
+---@return boolean
+function follow.is_halted(result)
+  local votes = result.plan.profile:find("votes") ---@type roost.Votes?
+  return votes ~= nil and votes.is_halted ~= nil and votes.is_halted(result.plan)
+end
+
 --- Why the cluster never finishes its last transition, if some actions wait for ever.
 ---@param run roost.Run
 ---@return string[]

@@ -136,6 +136,77 @@ local function checked(cluster, options, verdict, held)
 end
 
 ---@param cluster roost.Cluster
+---@param expected roost.Expectation[]
+---@param options roost.CheckOptions
+---@return roost.Start
+---@return roost.Verdict[]
+local function verdicts_on(cluster, expected, options)
+  local start = follow.start(cluster, options)
+  local cases = list.map(expected, function(expectation)
+    return verdicts.case(expectation, start)
+  end)
+  return start, verdicts.of(start, cases, options.map)
+end
+
+---@param verdict roost.Verdict
+---@return roost.Expectation?
+local function held_expectation(verdict)
+  if verdict.verdict == "holds" then
+    return verdict.case.claiming.expectation
+  end
+end
+
+--- These say where things run, and so can hold by a mere tie.
+local CAN_HOLD_BY_A_TIE = { apart = true, together = true, holds = true }
+
+--- Tries what holds under each alternative to the assumptions, and replaces the results that do not stand that.
+---@param cluster roost.Cluster
+---@param options roost.CheckOptions
+---@param start roost.Start
+---@param expected roost.Expectation[]
+---@param results roost.Checked[]  one for each
+local function try_alternatives(cluster, options, start, expected, results)
+  local plan = start.first.plan
+  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  if not (blind_spots and blind_spots.alternatives) then
+    return
+  end
+  for _, alternative in ipairs(blind_spots.alternatives(plan)) do
+    local held, doubtful = {}, {}
+    for number, expectation in ipairs(expected) do
+      if results[number].holds then
+        table.insert(CAN_HOLD_BY_A_TIE[expectation.claim] and doubtful or held, expectation)
+      end
+    end
+    if not doubtful[1] then
+      return
+    end
+    local altered = tree.with(options, { events = list.join(alternative.events, options.events or list.NONE) })
+    local _, found = verdicts_on(cluster, doubtful, altered)
+    list.append(held, list.map(found, held_expectation))
+    for i, verdict in ipairs(found) do
+      if verdict.verdict ~= "holds" then
+        local result = checked(cluster, altered, verdict, held)
+        result.reason = ("%s, if %s"):format(result.reason, alternative.condition)
+        results[list.find(expected, doubtful[i])] = result
+      end
+    end
+  end
+end
+
+---@param start roost.Start
+---@param expected roost.Expectation[]
+---@return string[]
+local function assumptions_of(start, expected)
+  local sentences = list.join(start.assumptions, list.NONE)
+  for _, expectation in ipairs(expected) do
+    list.append(sentences, scenarios.assumptions(start, expectation.after.by))
+  end
+  list.append(sentences, { start.votes and start.votes.assumption(start.first.plan) })
+  return list.distinct(sentences)
+end
+
+---@param cluster roost.Cluster
 ---@param expected table[]  as they stand in a file, or what `check.read` gives
 ---@param options? roost.CheckOptions
 ---@return roost.CheckReport
@@ -149,22 +220,18 @@ function check.run(cluster, expected, options)
     expected = expectations.of(expected)
   end
 
-  local start = follow.start(cluster, options)
-  local cases = list.map(expected, function(expectation)
-    return verdicts.case(expectation, start)
+  local start, found = verdicts_on(cluster, expected, options)
+  local held = list.map(found, held_expectation)
+  local results = list.map(found, function(verdict)
+    return checked(cluster, options, verdict, held)
   end)
-  local found = verdicts.of(start, cases, options.map)
-  local held = list.map(found, function(verdict)
-    return verdict.verdict == "holds" and verdict.case.claiming.expectation
-  end)
+  try_alternatives(cluster, options, start, expected, results)
   return {
     release = start.first.plan.profile.name,
-    assumptions = list.join(start.assumptions, { start.votes and start.votes.assumption(start.first.plan) }),
+    assumptions = assumptions_of(start, expected),
     warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
-    results = list.map(found, function(verdict)
-      return checked(cluster, options, verdict, held)
-    end),
+    results = results,
   }
 end
 

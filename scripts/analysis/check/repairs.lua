@@ -20,6 +20,7 @@ local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 ---@field start roost.Start  without any change
 ---@field wanted roost.Expectation[]  the broken one, and those that held
 ---@field suspects { number: integer, key: string }[]  the scenarios that have broken one of them so far
+---@field singles table<string, true>  the services of which no more than one instance is to be promoted
 ---@field tries integer
 ---@field most_tries integer
 ---@field whole_checks_left integer
@@ -49,7 +50,8 @@ local function start_with(search, changes)
   end
   for name, was in pairs(search.start.services) do
     local is = start.services[name]
-    if is and (is.running < was.running or is.promoted < was.promoted) then
+    local promoted = search.singles[name] and math.min(was.promoted, 1) or was.promoted
+    if is and (is.running < was.running or is.promoted < promoted) then
       return nil
     end
   end
@@ -189,12 +191,19 @@ return function(cluster, options, broken, breach, held)
     return {}, ('the profile %s has no part "repairs" to offer any'):format(result.plan.profile.name)
   end
   local size = (#result.resources + #result.plan.nodes) * #claiming.start.results
+  local singles = {}
+  if claiming.expectation.claim == "single" then
+    for _, name in ipairs(claiming.services) do
+      singles[name] = true
+    end
+  end
   local search = {
     cluster = cluster,
     options = options,
     start = claiming.start,
     wanted = list.join({ claiming.expectation }, held),
     suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
+    singles = singles,
     tries = 0,
     most_tries = math.max(FEWEST_TRIES, EFFORT // size),
     whole_checks_left = MOST_WHOLE_CHECKS,

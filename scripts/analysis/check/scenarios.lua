@@ -2,6 +2,7 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local words = require("roost.words")
 
 local scenarios = {}
 
@@ -101,6 +102,43 @@ local function check_attribute(plan, attribute)
   fault.raise("usage", fault.unknown("node attribute", attribute, known))
 end
 
+--- The cluster nodes that are up, and lack an attribute.
+---@param result roost.Result
+---@param attribute string
+---@return roost.Node[]
+local function lacking(result, attribute)
+  return list.filter(result.plan.nodes, function(node)
+    return result.nodes[node].up and not result.nodes[node].kind and not node.attributes[attribute]
+  end)
+end
+
+--- A node whose attribute is misspelt would fail alone, and so its site would never be lost.
+---@param result roost.Result
+---@param attribute string
+local function check_spelling(result, attribute)
+  for _, node in ipairs(lacking(result, attribute)) do
+    local nearest, edits = fault.nearest(attribute, list.sorted_keys(node.attributes))
+    local is_another = list.any(result.plan.nodes, function(other)
+      return other.attributes[attribute] and other.attributes[nearest]
+    end)
+    if edits <= 1 and not is_another then
+      fault.raise("usage", ('%s has the attribute "%s", where others have "%s"'):format(node.name, nearest, attribute))
+    end
+  end
+end
+
+--- What is assumed of the nodes that lack the attribute by which others fail together: one sentence, or none.
+---@param start roost.Start
+---@param attribute? string
+---@return string[]
+function scenarios.assumptions(start, attribute)
+  local loners = attribute and lacking(start.result, attribute) or list.NONE
+  if not loners[1] then
+    return {}
+  end
+  return { ('A node without the attribute "%s" fails alone: %s.'):format(attribute, words.names(loners)) }
+end
+
 --- What fails as one: each node that is up, or all of them that have the same value of an attribute.
 ---@param result roost.Result
 ---@param attribute string?
@@ -142,7 +180,8 @@ local function standbys_of(result)
   end)
 end
 
---- A guest's connection is left out, since to fail that is to fail the guest.
+--- A guest's connection is left out, since to fail that is to fail the guest. A remote node whose connection
+--- waits before it tries again is as good as lost until then.
 ---@param fate roost.Fate
 ---@return roost.NamedScenario?
 local function resource_failure(fate)
@@ -156,6 +195,7 @@ local function resource_failure(fate)
       nodes = { node.name },
       resource = primitive.id,
       events = { { fail = primitive.id, node = node.name } },
+      dead = fate.reconnects and { primitive.id },
       size = 1,
     }
   end
@@ -237,6 +277,7 @@ function scenarios.of(start, after)
   local result, found = start.result, {}
   if after.by then
     check_attribute(result.plan, after.by)
+    check_spelling(result, after.by)
   end
   if after.nodes or after.by then
     list.append(found, combined(domains_of(result, after.by), after.nodes or 1, "nodes"))

@@ -1,6 +1,7 @@
 --- How a split of the network can end. Each side plans for itself, and they race to fence each other.
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local tree = require("roost.tree")
 
 ---@param names string[]
 ---@param unwanted string[]
@@ -30,7 +31,32 @@ local function side_of(start, nodes, others, dead)
     table.insert(events, { lose = name })
   end
   local run = follow.failure(start, { events = events, dead = dead })
-  return { run = run, events = events, transitions = run.results, nodes = nodes, beyond = beyond }
+  local side = { run = run, events = events, transitions = run.results, nodes = nodes, beyond = beyond }
+  side.is_halted = follow.is_halted(run.results[1])
+  return side
+end
+
+--- By the name of each node that a side fences at once.
+---@param side roost.ClusterSide
+---@return table<string, roost.FenceDelay>
+local function delays_of(side)
+  if not side.delays then
+    local plan = side.run.results[1].plan
+    local actions = plan.profile:find("actions") ---@type roost.Actions?
+    side.delays = actions and actions.fence_delays(actions.graph(plan)) or {}
+  end
+  return side.delays
+end
+
+--- The nodes that a side leaves to their watchdogs and then takes for dead, though they have no reason to reset.
+---@param side roost.ClusterSide
+---@param other roost.ClusterSide
+---@return string[]
+local function ghosts_of(side, other)
+  return list.filter(other.nodes, function(name)
+    local delay = delays_of(side)[name]
+    return delay and delay.means == "watchdog" and not other.is_halted
+  end)
 end
 
 --- The nodes of the other side that one side fences.
@@ -46,7 +72,7 @@ local function victims_of(side, other)
       end
     end
   end
-  return list.distinct(victims)
+  return without(list.distinct(victims), ghosts_of(side, other))
 end
 
 --- The soonest that a side can fence one of its victims, and the latest that it may be done with all.
@@ -54,9 +80,7 @@ end
 ---@param victims string[]
 ---@return number, number
 local function time_to_fence(side, victims)
-  local plan = side.run.results[1].plan
-  local actions = plan.profile:find("actions") ---@type roost.Actions?
-  local delays = actions and actions.fence_delays(actions.graph(plan)) or {}
+  local delays = delays_of(side)
   local soonest, latest = math.huge, 0
   for _, name in ipairs(victims) do
     local delay = delays[name] or { least_ms = 0, most_ms = math.huge }
@@ -82,6 +106,28 @@ local function can_win(side, other)
   return soonest <= deadline
 end
 
+--- When a side switches off all of the other, if that is one fixed moment.
+---@param side roost.ClusterSide
+---@param other roost.ClusterSide
+---@return number?
+local function moment_to_strike(side, other)
+  for _, name in ipairs(other.nodes) do
+    local delay = delays_of(side)[name]
+    if not delay or delay.means ~= "power" then
+      return nil
+    end
+  end
+  local soonest, latest = time_to_fence(side, other.nodes)
+  return soonest == latest and soonest or nil
+end
+
+---@param side roost.ClusterSide
+---@param other roost.ClusterSide
+---@return roost.ClusterSide
+local function with_ghosts(side, other)
+  return tree.with(side, { ghosts = ghosts_of(side, other) }) --[[@as roost.ClusterSide]]
+end
+
 --- Those of a loser that could not be fenced plan again, and may strike back.
 ---@param start roost.Start
 ---@param sides roost.ClusterSide[]  that are alive
@@ -98,7 +144,12 @@ local function race(start, sides, dead)
       list.append(endings, race(start, { winner, rest }, all_dead))
     end
   end
-  return endings[1] and endings or { sides }
+  if endings[1] then
+    return endings
+  elseif sides[2] then
+    return { { with_ghosts(sides[1], sides[2]), with_ghosts(sides[2], sides[1]) } }
+  end
+  return { sides }
 end
 
 ---@param start roost.Start
@@ -106,5 +157,10 @@ end
 ---@return roost.Ending[]
 return function(start, split)
   local nodes, others = split.nodes, split.others --[[@as string[] ]]
-  return race(start, { side_of(start, others, nodes, {}), side_of(start, nodes, others, {}) }, {})
+  local one, other = assert(side_of(start, others, nodes, {})), assert(side_of(start, nodes, others, {}))
+  local endings, moment = race(start, { one, other }, {}), moment_to_strike(one, other)
+  if moment and moment == moment_to_strike(other, one) then
+    table.insert(endings, {}) -- both are dead
+  end
+  return endings
 end

@@ -17,12 +17,13 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field running string  the name of that input
 ---@field changed string
 ---@field profile string
----@field passes boolean  nothing is interrupted, and there is no trouble
+---@field passes boolean  nothing is interrupted, and there is no trouble and no new error
 ---@field changes roost.ReviewedChange[]  of resources, due to the edit, in the transition that it sets off
 ---@field later roost.ReviewedChange[]  the same, in the transitions after that
 ---@field fenced roost.ReviewedChange[]
 ---@field outages roost.ReviewedOutage[]
 ---@field troubles roost.Trouble[]
+---@field findings roost.LintFinding[]  those of lint that come with the edit
 ---@field anyway roost.ReviewedChange[]
 ---@field averted roost.ReviewedChange[]
 ---@field uncompared roost.Uncompared[]
@@ -150,6 +151,26 @@ local function let_go(before, after)
   return names[1] and ("The cluster no longer manages %s, so it recovers no failure there."):format(words.list(names))
 end
 
+--- An edit can switch off fencing or a monitor, or bring a constraint that does nothing, and set off no action.
+---@param before roost.Plan
+---@param after roost.Plan
+---@return roost.LintFinding[]
+local function new_findings(before, after)
+  if not after.profile:find("lint") then
+    return {}
+  end
+  local lint, is_known = require("roost.lint"), {}
+  local function key_of(finding)
+    return finding.check .. " " .. finding.problem:gsub("line %d+", "")
+  end
+  for _, finding in ipairs(lint.findings(before)) do
+    is_known[key_of(finding)] = true
+  end
+  return list.filter(lint.findings(after), function(finding)
+    return not is_known[key_of(finding)]
+  end)
+end
+
 --- If both have a status, only what it fits can show that they were swapped.
 ---@param answer roost.Review
 ---@param caused roost.ReviewedChange[]
@@ -224,7 +245,14 @@ function review.run(running, changed, options)
   end
 
   local earlier, first = before.results[1], after.results[1]
+  answer.findings = new_findings(earlier.plan, first.plan)
+  for _, finding in ipairs(answer.findings) do
+    answer.passes = answer.passes and finding.level ~= "error"
+  end
   list.append(answer.notes, { let_go(earlier, first) })
+  if part.weakenings then
+    list.append(answer.notes, part.weakenings(earlier.plan, first.plan))
+  end
   if part.edited_parameters then
     list.append(answer.notes, postponed(part, earlier, first))
   end

@@ -61,7 +61,10 @@ function actions.fence_delays(graph)
   local delays = {}
   for _, action in ipairs(graph.run) do
     if Action.is_real_fencing(action) then
-      delays[action.node.name] = select(2, require("roost.pacemaker.actions.fencing_time")(graph, action))
+      local node = action.node --[[@as roost.pacemaker.Node]]
+      local _, delay = require("roost.pacemaker.actions.fencing_time")(graph, action)
+      delay.means = require("roost.pacemaker.fencers").means(graph.plan, node)
+      delays[node.name] = delay
     end
   end
   return delays

@@ -51,6 +51,8 @@ events.kinds = {
     help = "set a cluster option" },
   { name = "meta", file = "settings", details = { resource = "needed", value = "optional" } },
   { name = "monitor", file = "settings", details = { value = "needed", role = "optional" } },
+  { name = "interval", file = "settings", details = { value = "needed" } },
+  { name = "on_fail", file = "settings", details = { value = "needed" } },
   { name = "disable", file = "settings", form = "RSC", help = "set the resource's target-role to Stopped" },
   { name = "without", file = "constraints", form = "CONSTRAINT", help = "remove the constraint with this id" },
   { name = "clear", file = "constraints", details = ANY_NODE, form = "RSC[@NODE]",

@@ -8,6 +8,8 @@ local values = require("roost.cib.values")
 
 local settings = {}
 
+local RESPONSES = { "ignore", "block", "demote", "stop", "restart", "standby", "fence", "restart-container" }
+
 --- Most events set a name and a value of Roost's own choice, and do not need these checks.
 local function slips()
   return (require("roost.pacemaker.events.slips"))
@@ -83,20 +85,19 @@ function settings.option(draft, name, event)
   set_option(draft, name, event.value)
 end
 
---- The positions that lead from an element down to a resource.
+--- The positions that lead from an element down to a resource, or to another element.
 ---@param parent roost.Element
 ---@param id string
+---@param tags? table<string, any>  that it may have, if it is no resource
 ---@return integer[]?
-local function path_to(parent, id)
+local function path_to(parent, id, tags)
   for i, child in ipairs(parent) do
-    if schema.RESOURCES[child.tag] then
-      if child.id == id then
-        return { i }
-      end
-      local rest = path_to(child, id)
-      if rest then
-        return list.join({ i }, rest)
-      end
+    if child.id == id and (tags or schema.RESOURCES)[child.tag] then
+      return { i }
+    end
+    local rest = (tags or schema.RESOURCES[child.tag]) and path_to(child, id, tags)
+    if rest then
+      return list.join({ i }, rest)
     end
   end
 end
@@ -149,6 +150,45 @@ function settings.monitor(draft, id, event)
   monitor.name = "monitor"
   monitor.interval = event.value
   monitor.role = values.OLD_ROLES[role] or role -- every release reads the old name
+end
+
+--- Opens the operation with an id, of a resource or a template.
+---@param draft roost.Draft
+---@param id string
+---@return roost.Element
+local function operation_of(draft, id)
+  local element = draft:section("resources")
+  local path = path_to(element, id, { op = true })
+  if not path then
+    error(fault.new("usage", ('no operation has the id "%s"'):format(id)))
+  end
+  for _, position in ipairs(path) do
+    element = draft:open_at(element, position)
+  end
+  return element
+end
+
+--- Makes an operation recur at the interval that is the value, even one that was disabled.
+---@param draft roost.Draft
+---@param id string
+---@param event { value: string }
+function settings.interval(draft, id, event)
+  if values.duration(event.value) == 0 then
+    fault.raise("usage", ('"%s" is not the interval of a monitor'):format(event.value))
+  end
+  local operation = operation_of(draft, id)
+  operation.interval = event.value
+  operation.enabled = nil
+end
+
+---@param draft roost.Draft
+---@param id string
+---@param event { value: string }
+function settings.on_fail(draft, id, event)
+  if not list.find(RESPONSES, event.value) then
+    fault.raise("usage", fault.unknown("on-fail", event.value, RESPONSES))
+  end
+  operation_of(draft, id)["on-fail"] = event.value
 end
 
 --- For a cloned resource, it is set on the clone, unless the resource already has a value of its own.

@@ -279,6 +279,31 @@ function make.monitor(plan, primitive, seconds, is_promoted)
   return { cost = 2, text = text, event = event, edits = { edit } }
 end
 
+--- For a monitor that is there, and does not run.
+function make.revive(_, primitive, operation, seconds)
+  local attributes = { interval = seconds .. "s", enabled = operation.enabled and "true" }
+  return {
+    cost = 2,
+    text = ("run the monitor %s of %s every %s"):format(operation.id, primitive.name, attributes.interval),
+    event = { interval = operation.id, value = attributes.interval },
+    edits = { { kind = "amend", id = operation.id, attributes = attributes } },
+  }
+end
+
+function make.recover(_, primitive, operation)
+  return {
+    cost = 2,
+    text = ("set on-fail=restart on the monitor %s of %s"):format(operation.id, primitive.name),
+    event = { on_fail = operation.id, value = "restart" },
+    edits = { { kind = "amend", id = operation.id, attributes = { ["on-fail"] = "restart" } } },
+  }
+end
+
+function make.promote_one(_, clone)
+  local is_old = has_setting(clone.definition.element, "meta_attributes", "master-max")
+  return set_meta(clone, is_old and "master-max" or "promoted-max", 1)
+end
+
 --- In an opt-in cluster.
 function make.admit(plan, resource, node)
   local made = assert(preference(plan, { id = resource.id, node = node.name }, 0))

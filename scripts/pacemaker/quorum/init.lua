@@ -34,6 +34,12 @@ function votes.loss(plan)
   }
 end
 
+---@param plan roost.pacemaker.Plan
+---@return boolean
+function votes.is_halted(plan)
+  return not plan.status.has_quorum and plan.status.quorum_policy ~= "ignore"
+end
+
 --- Those of some nodes that are members now.
 ---@param plan roost.Plan
 ---@param names string[]

@@ -45,6 +45,23 @@ local function options_of(rules)
   return found
 end
 
+--- How many votes make quorum, with the exceptions to a majority.
+---@param rules roost.QuorumRules
+---@param expected integer
+---@return string
+local function threshold_text(rules, expected)
+  local majority = ("%d of %s"):format(expected // 2 + 1, words.count(expected, "vote"))
+  local decider = rules.tie_breaker and count.decider(rules.tie_breaker, rules.voters)
+  if rules.two_node and rules.voters[3] then
+    return majority .. ", or 1 once at most two nodes are left"
+  elseif rules.two_node then
+    return "1 of " .. words.count(expected, "vote")
+  elseif decider then
+    return ("%s, or %d with %s"):format(majority, expected // 2, decider.name)
+  end
+  return majority
+end
+
 --- What it takes to have quorum, in sentences.
 ---@param rules roost.QuorumRules
 ---@param expected integer
@@ -53,8 +70,7 @@ function phrases.rules(rules, expected)
   if rules.two_node and not rules.source then
     return "Either of the two nodes keeps quorum alone, as with corosync's two_node."
   end
-  local needed = count.needed(rules, expected, {})
-  local text = ("Quorum takes %d of %s: %s."):format(needed, words.count(expected, "vote"), shares_text(rules))
+  local text = ("Quorum takes %s: %s."):format(threshold_text(rules, expected), shares_text(rules))
   local options = options_of(rules)
   if options[1] then
     return ("%s It is counted as in %s, with %s."):format(text, rules.source, words.list(options))
@@ -73,10 +89,14 @@ function phrases.assumption(rules, ballot)
     return voter.votes > 0 and not ballot.members[voter.name] and voter.name
   end)
   local text = phrases.rules(rules, ballot.expected)
-  if down[1] then
-    return ("%s Down already: %s."):format(text, table.concat(down, ", "))
+  if not down[1] then
+    return text
   end
-  return text
+  text = ("%s Down already: %s."):format(text, table.concat(down, ", "))
+  if rules.source then
+    return text
+  end
+  return ("%s If corosync no longer lists a node, say so, as with --votes %s=0."):format(text, down[1])
 end
 
 --- Why a count gives no quorum, as a clause.

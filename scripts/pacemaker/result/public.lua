@@ -49,6 +49,9 @@ local function fill_fate(fate)
   if primitive.definition.is_connection then
     fate.connects = primitive.container and "guest" or "remote"
   end
+  if primitive.definition.reconnect_interval then
+    fate.reconnects = true
+  end
   if placement.failed and not fate.change then
     fate.failed = true
   end

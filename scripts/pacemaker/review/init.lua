@@ -152,4 +152,19 @@ function review.standstill(plan)
   end
 end
 
+--- The safeguards that an edit switches off. That sets off no action, and shows only when something fails.
+---@param earlier roost.pacemaker.Plan
+---@param plan roost.pacemaker.Plan
+---@return string[]
+function review.weakenings(earlier, plan)
+  local was, is, notes = earlier.config.options, plan.config.options, {}
+  if was.fencing and not is.fencing then
+    table.insert(notes, "The edit switches off fencing, so what a lost node still runs can be started a second time.")
+  end
+  if is.quorum_policy == "ignore" and was.quorum_policy ~= "ignore" then
+    table.insert(notes, "The edit has the cluster ignore quorum, so each side of a split tries to run everything.")
+  end
+  return notes
+end
+
 return review

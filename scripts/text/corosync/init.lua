@@ -4,6 +4,7 @@ local expect = require("roost.expect")
 local fault = require("roost.fault")
 local in_file = require("roost.description.check").in_file
 local input = require("roost.input")
+local list = require("roost.list")
 local listing = require("roost.text.listing")
 local settings = require("roost.text.corosync.settings")
 
@@ -45,6 +46,35 @@ local function sections_of(text)
   return open[1]
 end
 
+--- What corosync takes without a word, though it was hardly meant so.
+---@param read roost.Corosync
+---@param quorum? roost.text.Section
+---@return roost.Fault[]
+local function warnings_of(read, quorum)
+  local values, found = quorum and quorum.values or {}, {}
+  local function warn(message, line)
+    table.insert(found, fault.new("input", message, read.file, line))
+  end
+  if not values.provider then
+    warn(
+      "no quorum provider is set, so corosync counts no votes; they are counted as with corosync_votequorum",
+      read.line
+    )
+  end
+  if read.two_node and read.nodes[3] then
+    local message =
+      "two_node is set for %d nodes; if that is a leftover, remove it: it can give quorum to both sides of a split"
+    warn(message:format(#read.nodes), values.two_node.line)
+  end
+  for _, key in ipairs(list.sorted_keys(values)) do
+    local nearest, edits = fault.nearest(key, settings.QUORUM_KEYS)
+    if key ~= nearest and edits <= 2 then
+      warn(('corosync passes over this key (did you mean "%s"?)'):format(nearest), values[key].line)
+    end
+  end
+  return found
+end
+
 ---@param text string
 ---@param name string
 ---@return roost.Corosync
@@ -54,7 +84,9 @@ local function parse(text, name)
   if not (quorum or nodelist) then
     fault.raise("input", "this is no corosync.conf: it has neither a quorum section nor a nodelist")
   end
-  return settings.read(name, quorum, nodelist)
+  local read = settings.read(name, quorum, nodelist)
+  read.warnings = warnings_of(read, quorum)
+  return read
 end
 
 --- The votes and the options of quorum in the text of a corosync.conf, for the option `corosync` of a plan.

@@ -26,6 +26,7 @@ local settings = {}
 ---@field last_man_standing? boolean
 ---@field allow_downscale? boolean
 ---@field device? roost.QuorumDevice
+---@field warnings? roost.Fault[]  of a corosync.conf
 
 ---@class roost.CorosyncNode
 ---@field line integer
@@ -45,6 +46,9 @@ local settings = {}
 local COROSYNC = { __name = "roost.Corosync" }
 local LARGEST = 0xFFFFFFFF
 local FLAGS = { "two_node", "wait_for_all", "auto_tie_breaker", "last_man_standing", "allow_downscale" }
+
+--- The keys of the section `quorum` that bear on a count.
+settings.QUORUM_KEYS = list.join(FLAGS, { "provider", "expected_votes", "votes", "auto_tie_breaker_node" })
 
 ---@param name string
 ---@param line integer

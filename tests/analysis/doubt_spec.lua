@@ -1,0 +1,204 @@
+-- Clusters that look better, or worse, than they are.
+local command = require("tests.support.command")
+local files = require("tests.support.files")
+
+local TWO = "node 1: a\nnode 2: b\n"
+local THREE = TWO .. "node 3: c\n"
+local APP = "primitive app Dummy op monitor interval=10\n"
+local POWER = "primitive power stonith:fence_ipmilan\n"
+local WATCHDOG = "property have-watchdog=true stonith-watchdog-timeout=10\n"
+local EDGE = "primitive edge ocf:pacemaker:remote params reconnect_interval=60 op monitor interval=30\n"
+local STORE = [[
+primitive store ocf:linbit:drbd op monitor interval=11 role=Master op monitor interval=12 role=Slave
+ms stores store
+]]
+
+local RUNS = '{ runs = "app", after = { splits = true } }'
+local SINGLE = '{ single = "app", after = { splits = true } }'
+local SURVIVES = "{ survives = true, after = { nodes = 1, resources = 1 } }"
+
+local function site(text)
+  return files.write("site.crm", text)
+end
+
+local function check(text, expectation)
+  local answer = command.json({ "check", files.write("expect.lua", "return { " .. expectation .. " }"), site(text) })
+  return answer.results[1], answer
+end
+
+local function verdict(text, expectation)
+  return check(text, expectation).verdict
+end
+
+local function first_repair(text, expectation)
+  return check(text, expectation).repairs[1].changes[1].text
+end
+
+local function sweep(text, ...)
+  return command.run({ "sweep", site(text), ... })
+end
+
+local function corosync(nodes, quorum)
+  local lines = { "quorum {", quorum, "}", "nodelist {" }
+  for _, name in ipairs(nodes) do
+    table.insert(lines, ("node {\nname: %s\n}"):format(name))
+  end
+  return files.write("corosync.conf", table.concat(lines, "\n") .. "\n}\n")
+end
+
+describe("a watchdog", function()
+  it("fences the side that loses quorum", function()
+    assert.equal("holds", verdict(THREE .. APP .. WATCHDOG, SINGLE))
+  end)
+
+  it("does not fence a side that keeps quorum, or ignores its loss", function()
+    assert.equal("broken", verdict(TWO .. APP .. WATCHDOG, SINGLE))
+    assert.equal("untested", verdict(TWO .. APP .. WATCHDOG, RUNS))
+    assert.equal("broken", verdict(THREE .. APP .. WATCHDOG .. "property no-quorum-policy=ignore\n", SINGLE))
+  end)
+
+  it("does not pass a sweep with corosync's two_node", function()
+    local run = sweep(TWO .. APP .. WATCHDOG, "--corosync", corosync({ "a", "b" }, "two_node: 1"))
+    assert.equal(1, run.status)
+    assert.matches("has only a watchdog", run.out)
+  end)
+end)
+
+describe("a split", function()
+  it("can kill both of two nodes, unless a delay or a reservation lets only one through", function()
+    assert.matches("fence each other at once", check(TWO .. APP .. POWER, RUNS).reason)
+    assert.equal("holds", verdict(TWO .. APP .. POWER:gsub("\n", " params pcmk_delay_max=9\n"), RUNS))
+    assert.equal("holds", verdict(TWO .. APP .. "primitive disk stonith:fence_scsi\n", RUNS))
+  end)
+
+  it("leaves single in doubt if both sides want the same remote node", function()
+    local rest = "location there app 50: edge\nproperty stonith-enabled=false no-quorum-policy=ignore\n"
+    assert.equal("untested", verdict(THREE .. APP .. EDGE .. rest, SINGLE))
+  end)
+
+  it("is tested though the sides wait for quorum", function()
+    local text = [[
+node 1: a utilization cpu=2
+node 2: b utilization cpu=2
+node 3: c utilization cpu=2
+node 4: d utilization cpu=2
+primitive app Dummy utilization cpu=1
+primitive vm VirtualDomain meta remote-node=inner utilization cpu=1
+primitive other Dummy utilization cpu=1
+property placement-strategy=balanced no-quorum-policy=freeze
+]]
+    assert.equal("holds", verdict(text .. POWER, SINGLE))
+  end)
+end)
+
+describe("a fence device", function()
+  local KDUMP = "primitive dump stonith:fence_kdump\n"
+  local PING = "primitive gate stonith:fence_heuristics_ping\n"
+
+  it("that cuts no power does not fence alone", function()
+    assert.equal(1, sweep(THREE .. APP .. KDUMP).status)
+    assert.equal(1, sweep(THREE .. APP .. PING).status)
+  end)
+
+  it("that cuts no power is harmless where it belongs in the levels", function()
+    assert.equal(0, sweep(THREE .. APP .. KDUMP .. POWER .. "fencing_topology dump power\n").status)
+    assert.equal(0, sweep(THREE .. APP .. PING .. POWER .. "fencing_topology gate,power\n").status)
+    assert.equal(1, sweep(THREE .. APP .. KDUMP .. POWER .. "fencing_topology dump,power\n").status)
+  end)
+
+  it("is named if it is disabled", function()
+    local text = THREE .. APP .. POWER:gsub("\n", " meta target-role=Stopped\n")
+    assert.matches("is disabled (power)", sweep(text).out, 1, true)
+  end)
+end)
+
+describe("a sweep", function()
+  it("does not miss a connection that waits to reconnect", function()
+    assert.equal(0, sweep(THREE .. APP .. POWER .. EDGE).status)
+  end)
+
+  it("loses what follows a resource that is disabled on purpose", function()
+    local text = 'return { nodes = { "a", "b" }, resources = { { group = "g", "ip", "app", running = "a" } } }'
+    local answer = command.json({ "sweep", "--disable", "ip", files.write("site.lua", text) })
+    assert.same({ { "ip" }, "app", false }, { answer.disabled, answer.stopped[1].resource, answer.passed })
+  end)
+
+  it("names the nodes without a site, and refuses a misspelt one", function()
+    local nodes = "node 1: a attributes site=x\nnode 2: b attributes site=y\nnode 3: c"
+    assert.matches('"site" fails alone: c.', sweep(nodes .. "\n" .. APP .. POWER, "--by", "site").out, 1, true)
+    assert.equal(2, sweep(nodes .. " attributes Site=x\n" .. APP .. POWER, "--by", "site").status)
+  end)
+
+  it("reports its failures as skipped if no service runs", function()
+    assert.matches("<skipped", sweep(THREE .. POWER, "--format", "junit").out)
+  end)
+
+  it("warns of slips in corosync.conf", function()
+    local run = sweep(THREE .. APP .. POWER, "--corosync", corosync({ "a", "b", "c" }, "two_node: 1\nwait_for_al: 1"))
+    assert.matches("no quorum provider", run.err)
+    assert.matches("two_node is set for 3 nodes", run.err)
+    assert.matches('did you mean "wait_for_all"', run.err)
+    assert.matches("2 of 3 votes, or 1 once at most two nodes are left", run.out)
+  end)
+end)
+
+describe("together, with assumed promotion scores,", function()
+  it("does not hold by a tie", function()
+    local text = TWO .. APP .. STORE .. "location here app 9: a\nproperty stonith-enabled=false\n"
+    local together = '{ together = { "app", { promoted = "stores" } } }'
+    assert.matches("if the agent of store prefers b", check(text, together).reason)
+    assert.equal("holds", verdict(text .. "colocation beside inf: app stores:Master\n", together))
+  end)
+end)
+
+describe("a repair", function()
+  it("changes the monitor that is there", function()
+    local text = THREE .. POWER .. "primitive app Dummy op monitor interval=0\n"
+    assert.equal("run the monitor app-monitor-0 of app every 10s", first_repair(text, SURVIVES))
+  end)
+
+  it("parts two monitors with one interval", function()
+    local result = check(THREE .. POWER .. STORE:gsub("=12", "=11"), SURVIVES)
+    assert.matches("the same interval", result.reason)
+    assert.matches("^run the monitor", result.repairs[1].changes[1].text)
+  end)
+
+  it("lets a failure be recovered", function()
+    assert.matches("^set on%-fail=restart", first_repair(THREE .. POWER .. APP:gsub("\n", " on-fail=stop\n"), SURVIVES))
+  end)
+
+  it("lets another node use a fence device", function()
+    local text = TWO .. APP .. POWER .. "location wrong power -inf: b\nlocation here app 9: a\n"
+    assert.equal("remove constraint wrong", first_repair(text, SURVIVES))
+  end)
+
+  it("promotes one instance only", function()
+    local text = TWO .. POWER .. STORE:gsub("ms stores store", "%0 meta master-max=2")
+    assert.equal("set master-max=1 on stores", first_repair(text, '{ single = "stores" }'))
+  end)
+end)
+
+describe("a review", function()
+  local RUNNING = [[return { nodes = { "a", "b", "c" }, options = { stonith_enabled = true }, resources = {
+    { id = "power", agent = "stonith:fence_ipmilan", running = "a" }, { id = "app", running = "b" } } }]]
+
+  local function review(changed)
+    return (command.json({ "review", files.write("running.lua", RUNNING), files.write("changed.lua", changed) }))
+  end
+
+  it("tells of fencing that the edit switches off", function()
+    assert.same({}, review(RUNNING).findings)
+    assert.matches("switches off fencing", table.concat(review((RUNNING:gsub("= true", "= false"))).notes))
+  end)
+
+  it("tells of a monitor that the edit takes away", function()
+    assert.equal("no-monitor", review((RUNNING:gsub('id = "app",', "%0 monitor = false,"))).findings[1].check)
+  end)
+
+  it("does not pass a constraint that the cluster would ignore", function()
+    local running = command.output({ "convert", "--to", "xml", files.write("running.lua", RUNNING) })
+    local slip = '<constraints><rsc_location id="l" rsc="ap" node="a" score="1"/></constraints>'
+    local changed = files.write("changed.xml", (running:gsub("<constraints/>", slip)))
+    assert.equal(1, command.run({ "review", files.write("running.xml", running), changed }).status)
+  end)
+end)
