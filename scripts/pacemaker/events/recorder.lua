@@ -130,12 +130,12 @@ function recorder.seems_active(history)
   return not (newest.interval == "0" and (has_stopped or was_not_found))
 end
 
---- Opens a primitive's history on a node. If it is active there under a number, that is the one.
+--- If a primitive is active on a node under a number, that history is its own.
 ---@param draft roost.Draft
 ---@param node roost.Place
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.Element
-function recorder.open(draft, node, primitive)
+local function open_own(draft, node, primitive)
   local section = recorder.section(draft, node)
   local active = list.filter(recorder.numbered(draft, section, primitive), recorder.seems_active)
   for _, history in ipairs(active) do
@@ -144,6 +144,24 @@ function recorder.open(draft, node, primitive)
     end
   end
   return active[1] or recorder.open_named(draft, section, primitive, recorder.name(primitive))
+end
+
+--- Opens a primitive's history on a node. Each entry gets the node's name, as it does when a controller reports it. Old
+--- clusters left that out, and newer releases cannot tell that such an entry is older than one with the name.
+---@param draft roost.Draft
+---@param node roost.Place
+---@param primitive roost.pacemaker.Resource
+---@return roost.Element
+function recorder.open(draft, node, primitive)
+  local history = open_own(draft, node, primitive)
+  if not draft.cluster.is_literal then
+    for i, entry in ipairs(history) do
+      if entry.on_node ~= node.name then
+        draft:open_at(history, i).on_node = node.name
+      end
+    end
+  end
+  return history
 end
 
 --- A time at which an operation is the newest in a history, for the releases that go by time.
