@@ -57,6 +57,7 @@ local assignment -- loaded when first needed, and then kept, since `seat` is cal
 ---@field scores? fun(plan: roost.Plan, stage: string, resource: roost.Resource)  `stage` is the kind being placed
 ---@field promotion? fun(plan: roost.Plan, instance: roost.Resource, node: roost.Node?, score: integer)
 ---@field assigned? fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node)
+---@field ranked? fun(plan: roost.Plan, resource: roost.Resource, best: roost.Node, among: roost.Set)  ties went by load
 
 ---@class roost.Plan
 ---@field cluster roost.Cluster

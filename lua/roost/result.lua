@@ -66,6 +66,7 @@ local result = {}
 ---@field unfenced roost.Node[]
 ---@field stalls? roost.Stall[]
 ---@field quorum? boolean  none under a profile that knows no quorum
+---@field has_chores? boolean  the transition acts on some primitive, if only to probe it or to start a monitor
 ---@field unverified? string[]  the ids of what is taken to be unchanged, though masked values hide whether it is
 
 --- What an answer must say if it stands on a result with such ids: one sentence, or none.

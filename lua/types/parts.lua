@@ -152,6 +152,12 @@
 ---@class roost.Monitors
 ---@field unnoticed fun(plan: roost.Plan, primitive: roost.Resource): string?  why its death would have no consequence
 
+--- The part `recovery`, a shortcut for a cluster at rest. It gives nothing if that cluster allows none.
+---@alias roost.Recovery fun(rest: roost.Result, options: roost.PlanOptions): roost.Recover?
+
+--- The primitives that some events restart, if it is sure that all ends as it was. Otherwise nothing.
+---@alias roost.Recover fun(events: roost.Event[]): roost.Fate[]?
+
 --- The part `blind_spots`: what a verdict depends on, and the input cannot show.
 ---@class roost.BlindSpots
 ---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  why each is untestable

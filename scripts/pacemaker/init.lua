@@ -75,6 +75,7 @@ local PARTS = {
   next_status = module("events.next_status"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),
+  recovery = module("recovery"),
   refusal = module("schemas"),
   releases = module("release_list"),
   remedies = module("explain.remedies"),

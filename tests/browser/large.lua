@@ -5,7 +5,7 @@ for i = 1, 32 do
 end
 for i = 1, 1000 do
   local id, previous = ("vm%04d"):format(i), ("vm%04d"):format(i - 1)
-  resources[i] = { id = id, running = nodes[i % 32 + 1], probed = true }
+  resources[i] = { id = id, running = nodes[i % 32 + 1] }
   constraints[#constraints + 1] = { location = id, node = nodes[i * 7 % 32 + 1], score = i % 90 }
   if i % 50 ~= 1 then
     constraints[#constraints + 1] = { order = previous, before = id }

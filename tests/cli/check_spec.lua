@@ -109,7 +109,7 @@ describe("roost check", function()
     local mock = files.write("cibadmin", "#!/bin/sh\ncat " .. files.quote(cib) .. "\n", folder)
     command.shell("chmod +x " .. files.quote(mock))
     local result = command.run({ "check", "--live", ONE, env = { "PATH=" .. folder .. ":" .. os.getenv("PATH") } })
-    assert.matches("\n    roost place --live --lose n1\n", result.out, 1, true)
+    assert.matches("\n    roost place --live --then --lose n1\n", result.out, 1, true)
   end)
 
   it("never replaces its expectations with its answer", function()

@@ -62,6 +62,19 @@ function private.suggestions(result, goal)
   return require("roost.explain.suggest").changes(result, goal)
 end
 
+--- How many failures of single resources are followed by a shortcut, and how many by plans of the whole cluster.
+function private.count_shortcuts(cluster, options)
+  local follow = require("roost.analysis.check.follow")
+  local start, taken = follow.start(cluster, options), 0
+  local failures = require("roost.analysis.check.scenarios").of(start, { resources = 1 })
+  for _, scenario in ipairs(failures) do
+    if follow.failure(start, scenario, true).restarted then
+      taken = taken + 1
+    end
+  end
+  return taken, #failures - taken
+end
+
 --- The answers of the verbs, for a profile that the command cannot be given.
 function private.answers()
   local place = require("roost.analysis.place")

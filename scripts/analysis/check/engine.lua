@@ -27,6 +27,7 @@ local engine = {}
 ---@class roost.Trial
 ---@field scenarios roost.NamedScenario[]
 ---@field judge fun(endings: roost.Ending[], scenario: roost.NamedScenario): any
+---@field end_suffices? boolean  it reads no transition, and of the last result only where things run
 
 ---@type roost.Map
 local function one_by_one(count, task)
@@ -55,14 +56,15 @@ end
 --- Only a split has more than one ending.
 ---@param start roost.Start
 ---@param scenario roost.NamedScenario
+---@param end_suffices? boolean  as of a trial
 ---@return roost.Ending[]
-function engine.endings(start, scenario)
+function engine.endings(start, scenario, end_suffices)
   if scenario.kind == "none" then
     return { { { run = start, events = {}, transitions = start.results } } }
   elseif scenario.kind == "split" then
     return require("roost.analysis.check.splits")(start, scenario)
   end
-  local run = follow.failure(start, scenario)
+  local run = follow.failure(start, scenario, end_suffices)
   local transitions = list.join(transitions_among(start, scenario.events), run.results)
   return { { { run = run, events = scenario.events, transitions = transitions } } }
 end
@@ -79,16 +81,17 @@ function engine.run(start, trials, map)
     for position, scenario in ipairs(trial.scenarios) do
       local key = scenarios.key(scenario)
       if not by_key[key] then
-        by_key[key] = { scenario = scenario }
+        by_key[key] = { scenario = scenario, end_suffices = true }
         table.insert(tasks, by_key[key])
       end
+      by_key[key].end_suffices = by_key[key].end_suffices and trial.end_suffices
       table.insert(by_key[key], { trial = number, position = position })
     end
   end
 
   local answers = (map or one_by_one)(#tasks, function(number)
     local task, answer = tasks[number], {}
-    local endings = engine.endings(start, task.scenario)
+    local endings = engine.endings(start, task.scenario, task.end_suffices)
     for i, asker in ipairs(task) do
       answer[i] = trials[asker.trial].judge(endings, task.scenario)
     end

@@ -23,10 +23,12 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field gone table<string, true>  the nodes that are out of the cluster at the end, or are to run nothing
 ---@field unnoticed roost.Unnoticed
 ---@field services table<string, roost.Service>  as they are at the end
+---@field restarted? roost.Fate[]  if all is known to end as it was. The transitions have then not been planned
 
 --- The run that brings a cluster to rest before any failure.
 ---@class roost.Start: roost.Run
 ---@field first roost.Result  of the cluster as it was given, with the caller's events
+---@field was_at_rest boolean  it had no changes pending
 ---@field names string[]  of all services, in the order of the resources
 ---@field given table<string, roost.Instance[]>  what each service has running in the input, before those events
 ---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
@@ -35,6 +37,8 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field doubts table<string, roost.Loss|false>  kept by `survival.of`
 ---@field options roost.PlanOptions  for every later plan
 ---@field votes? roost.Votes
+---@field takes_shortcuts boolean
+---@field recover? roost.Recover|false  once it has been asked for
 
 ---@param result roost.Result
 ---@return boolean
@@ -74,17 +78,35 @@ local function after(start, result)
   return cluster:plan(start.options):outcome()
 end
 
+--- Adds transitions until the last one changes nothing.
 ---@param start roost.Start
----@param result roost.Result  of the first transition
+---@param results roost.Result[]
+---@return roost.Result[] results
+local function until_rest(start, results)
+  while not is_at_rest(results[#results]) and #results < MOST_TRANSITIONS do
+    table.insert(results, after(start, results[#results]))
+  end
+  return results
+end
+
+--- Probes and monitors are seen to before any failure, or else every scenario would have them to do.
+---@param start roost.Start
+---@return roost.Result[]
+local function transitions_before_failures(start)
+  local results = until_rest(start, { start.first })
+  local last = results[#results]
+  if last.has_chores and is_at_rest(last) then
+    table.insert(results, after(start, last))
+  end
+  return until_rest(start, results)
+end
+
+---@param results roost.Result[]
 ---@param dead table<string, true>
 ---@param unnoticed roost.Unnoticed
 ---@return roost.Run
-local function run_from(start, result, dead, unnoticed)
-  local results = { result }
-  while not is_at_rest(result) and #results < MOST_TRANSITIONS do
-    result = after(start, result)
-    table.insert(results, result)
-  end
+local function run_of(results, dead, unnoticed)
+  local result = results[#results]
   local _, named = services.of(result)
   return {
     results = results,
@@ -99,7 +121,7 @@ end
 
 --- The cluster at rest before any failure.
 ---@param cluster roost.Cluster
----@param options roost.PlanOptions
+---@param options roost.SweepOptions|roost.CheckOptions
 ---@return roost.Start
 function follow.start(cluster, options)
   local plan_options = {}
@@ -115,6 +137,7 @@ function follow.start(cluster, options)
     blind = {},
     assumptions = {},
     doubts = {},
+    takes_shortcuts = options.shortcuts ~= false,
   } ---@type any
   local given = start.first
   if plan.before_events then
@@ -128,28 +151,63 @@ function follow.start(cluster, options)
   end
   start.refusal = refusal(plan)
   -- In this order, a `settled` that is false stays.
-  start = tree.with(run_from(start, start.first, {}, {}), start) --[[@as roost.Start]]
+  start = tree.with(run_of(transitions_before_failures(start), {}, {}), start) --[[@as roost.Start]]
+  start.was_at_rest = not list.any(start.results, function(result)
+    return not is_at_rest(result)
+  end)
   start.names = list.map(services.of(start.result), function(service)
     return service.name
   end)
   return start
 end
 
+--- What some events restart, if the profile can show cheaply that they do no more.
+---@param start roost.Start
+---@param events roost.Event[]
+---@return roost.Fate[]?
+local function restarted_by(start, events)
+  if not (start.takes_shortcuts and start.settled) or start.result.fenced[1] then
+    return nil
+  elseif not events[1] then
+    return {}
+  elseif not events[1].fail then
+    return nil
+  end
+  if start.recover == nil then
+    local recovery = start.result.plan.profile:find("recovery") ---@type roost.Recovery?
+    start.recover = recovery and recovery(start.result, start.options) or false
+  end
+  return start.recover and start.recover(events) or nil
+end
+
 --- All that a cluster at rest does after a scenario.
 ---@param start roost.Start
 ---@param scenario roost.Scenario
+---@param end_suffices? boolean  the caller reads no transition, and of the last result only where things run
 ---@return roost.Run
-function follow.failure(start, scenario)
+function follow.failure(start, scenario, end_suffices)
   local dead = {}
   for _, name in ipairs(scenario.dead or list.NONE) do
     dead[name] = true
   end
   local events, unnoticed = without_unnoticed(start, scenario.events)
   local result = start.result
-  if events[1] then
+  local restarted = end_suffices and restarted_by(start, events)
+  if restarted then
+    return {
+      results = {},
+      result = result,
+      settled = true,
+      dead = dead,
+      gone = start.gone,
+      unnoticed = unnoticed,
+      services = start.services,
+      restarted = restarted,
+    }
+  elseif events[1] then
     result = result.plan.cluster:plan(tree.with(start.options, { events = events })):outcome()
   end
-  return run_from(start, result, dead, unnoticed)
+  return run_of(until_rest(start, { result }), dead, unnoticed)
 end
 
 --- Whether a cluster has no quorum in a transition, and does not ignore that.

@@ -16,6 +16,7 @@ local check = {}
 
 ---@class roost.CheckOptions: roost.PlanOptions
 ---@field repairs? boolean  `false`: look for none
+---@field shortcuts? boolean  `false`: plan the whole cluster in every scenario
 ---@field map? roost.Map
 ---@field progress? roost.Progress  of the search for repairs
 
@@ -47,7 +48,8 @@ local check = {}
 ---@field unverified? string[]  as in the result before any failure
 ---@field results roost.Checked[]
 
-local OPTIONS = tree.with(PLAN_OPTIONS, { repairs = "boolean", map = "function", progress = "function" })
+local OPTIONS =
+  tree.with(PLAN_OPTIONS, { repairs = "boolean", shortcuts = "boolean", map = "function", progress = "function" })
 
 --- The lists that `check.read` has given.
 ---@type table<table, true>

@@ -40,6 +40,7 @@ end
 function verdicts.case(expectation, start)
   local claiming = subjects.claiming(expectation, start)
   local case = { claiming = claiming, scenarios = { scenarios.NONE } }
+  case.end_suffices = not (expectation.holds or expectation.within_ms)
   local parts = parts_of(expectation.after)
   for _, key in ipairs(list.sorted_keys(parts)) do
     local named = expectations.blaming(expectation, expectation.path .. ".after", start.result.plan.cluster, function()

@@ -16,6 +16,7 @@ local sweep = {}
 ---@field only? "nodes"|"resources"
 ---@field depth? integer  how many nodes fail together, at most
 ---@field by? string  a node attribute: the nodes with one value of it fail as one
+---@field shortcuts? boolean  `false`: plan the whole cluster for every failure
 ---@field map? roost.Map  by default, one failure after the other in this process
 
 ---@class roost.Failure: roost.Candidate
@@ -64,8 +65,28 @@ local function explained(start, run, loss)
   return tree.with(loss, { reason = survival.reason(start, run, loss) }) --[[@as roost.Loss]]
 end
 
+--- The services that are to survive, in order, and under each name its position.
+---@alias roost.Tested { [integer]: string, [string]: integer }
+
+--- If all ends as it was, a service can only be lost without the cluster's noticing.
+---@param tested roost.Tested
+---@param run roost.Run
+---@return string[]
+local function at_risk(tested, run)
+  if not run.restarted then
+    return tested
+  end
+  local names = list.filter(list.sorted_keys(run.unnoticed), function(name)
+    return tested[name]
+  end)
+  table.sort(names, function(a, b)
+    return tested[a] < tested[b]
+  end)
+  return names
+end
+
 ---@param start roost.Start
----@param tested string[]  the services
+---@param tested roost.Tested
 ---@param scenario roost.NamedScenario
 ---@param run roost.Run
 ---@return roost.Failure
@@ -75,7 +96,10 @@ local function failure_of(start, tested, scenario, run)
     list.append(disturbed, list.map(result.resources, disturbed_service))
     list.append(fenced, list.map(result.fenced, fenced_node))
   end
-  for _, name in ipairs(tested) do
+  if run.restarted then
+    disturbed = list.map(run.restarted, disturbed_service)
+  end
+  for _, name in ipairs(at_risk(tested, run)) do
     local verdict, loss = survival.of(start, run, name)
     if loss and verdict == "lost" then
       table.insert(losses, explained(start, run, loss))
@@ -126,7 +150,7 @@ local function grouped(failures)
 end
 
 --- The types of the options that a sweep has besides a plan's.
-local OPTIONS = { only = "string", depth = "number", by = "string", map = "function" }
+local OPTIONS = { only = "string", depth = "number", by = "string", shortcuts = "boolean", map = "function" }
 
 ---@param value any
 ---@param least integer
@@ -173,7 +197,7 @@ local function before_any_failure(start)
     release = plan.profile.name,
     quorum = start.votes and start.votes.assumption(plan),
     assumptions = start.assumptions,
-    at_rest = start.result == start.first,
+    at_rest = start.was_at_rest,
     settled = start.settled,
     stalls = follow.stalls(start),
     warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
@@ -226,8 +250,12 @@ function sweep.run(cluster, options)
   local wanted = list.filter(start.names, function(name)
     return survival.is_wanted(start, name)
   end)
+  for position, name in ipairs(wanted) do
+    wanted[name] = position
+  end
   local every_service_survives = {
     scenarios = scenarios.of(start, after_of(options)),
+    end_suffices = true,
     judge = function(endings, scenario)
       return failure_of(start, wanted, scenario, endings[1][1].run)
     end,

@@ -101,6 +101,8 @@ function choice.choose(plan, resource, preferred, roomiest)
     return favoured, preferred and "preferred" or "roomiest"
   elseif stays(plan, resource, current, top) then
     return current, "current"
+  elseif plan.observer.ranked then
+    plan.observer.ranked(plan, resource, best, usable)
   end
   return best, "best"
 end

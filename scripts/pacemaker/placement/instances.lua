@@ -91,7 +91,11 @@ end
 function instances.partner(plan, follower, collective, role)
   local hosts = instances.hosts(plan, collective, role)
   if not (collective.kind == "bundle" and plan.switches.host_values) then
-    return hosts.first[follower.node or plan.placement.chooser:best(follower.row, nil, hosts.nodes)]
+    local node = follower.node or plan.placement.chooser:best(follower.row, nil, hosts.nodes)
+    if plan.observer.ranked and node and not follower.node then
+      plan.observer.ranked(plan, follower, node, hosts.nodes)
+    end
+    return hosts.first[node]
   end
   local candidates = follower.node and { follower.node } or plan.placement.chooser:rank(follower.row)
   for _, node in ipairs(candidates) do

@@ -159,5 +159,8 @@ return function(result)
     fencing.repeated = node.status.was_fenced
     fencing.unsettling = node.placement.online or node.definition.remote
   end
+  result.has_chores = list.any(result.graph.run, function(action)
+    return action.node and action.state and action.state.kind == "primitive"
+  end)
   result.quorum = plan.status.has_quorum
 end
