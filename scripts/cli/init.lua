@@ -25,7 +25,7 @@ local cli = {}
 ---@field default_format? string  of a verb that has no format "text". Without it, "json"
 ---@field format_alias? string  a second name for --format
 ---@field saves? table<string, roost.Format>  for each option that names a further file, what is written there
----@field private? table<string, true>  the formats and the saves that hold agents' parameters
+---@field ["private"] table<string, true>?  the formats and the saves that hold agents' parameters
 
 --- The verbs, by how many plans they make.
 cli.GROUPS = {
