@@ -25,6 +25,7 @@ local REMARKS = {
 }
 local OMISSIONS = { "^[[(<]?%.%.%.+[])>]?$", "^[[(<]?\u{2026}[])>]?$", "^[[(<-]+ ?snip%a* ?[])>-]+$" }
 
+local LONGEST_CLOSE = 200 -- of a mail, in lines
 local NARROWEST = 60 -- of the lines that a terminal or a mail program breaks
 
 local SCRIPTS = {
@@ -32,6 +33,17 @@ local SCRIPTS = {
   crm = "this is a script of crm commands, not a configuration: run them as `CIB_file=FILE crm ...`, and give FILE",
 }
 local MAY_CHANGE = "this command is not understood, and may have changed the cluster: list it anew, or take this out"
+
+--- Whether a shell, ssh or sudo has said this beside the listing.
+---@param line roost.text.Line
+---@param margin integer
+---@return boolean
+local function is_aside(line, margin)
+  if line.text:find("^[%l_-]+[ =]") then -- as most lines of a listing start, and none of these
+    return false
+  end
+  return lines.matches(line.text, REMARKS) ~= nil or (line.indent <= margin and terminal.is_chatter(line.text))
+end
 
 --- Leaves out what the terminal's other programs have said, and the output of commands that list no configuration.
 ---@param all roost.text.Line[]
@@ -55,8 +67,7 @@ local function without_other_output(all, syntax)
     elseif capture.is_fence(line.text) then
       is_other = false
     end
-    local is_chatter = line.indent <= all[1].indent and terminal.is_chatter(line.text)
-    if command or not (is_other or is_chatter or lines.matches(line.text, REMARKS)) then
+    if command or not (is_other or is_aside(line, all[1].indent)) then
       table.insert(kept, line)
     end
   end
@@ -72,11 +83,15 @@ local function fenced(all, syntax)
   for _, line in ipairs(all) do
     if capture.is_fence(line.text) then
       fences = fences + 1
+    elseif fences % 2 == 1 then
+      table.insert(inside, line)
     else
-      table.insert(fences % 2 == 1 and inside or outside, line)
+      table.insert(outside, line)
     end
   end
-  if fences % 2 == 1 or fences == 0 then
+  if fences == 0 then
+    return all
+  elseif fences % 2 == 1 then
     return list.filter(all, function(line)
       return not capture.is_fence(line.text)
     end)
@@ -123,7 +138,7 @@ local function end_of(all, syntax)
   for _, line in ipairs(all) do
     margin = math.min(margin, line.indent)
   end
-  for i = #all, 2, -1 do
+  for i = #all, math.max(2, #all - LONGEST_CLOSE), -1 do
     local line, before = all[i], all[i - 1]
     if line.indent > margin or syntax.resembles(line.text) or syntax.begins(line.text) then
       break
@@ -167,7 +182,7 @@ function listing.find(text, syntax, note)
   local first, is_sure = start_of(kept, commands, syntax)
   local found, prose, has_begun = {}, nil, false
   for i, line in ipairs(kept) do
-    if lines.matches(line.text, OMISSIONS) and (i >= first or not is_sure) then
+    if not line.text:find("^%w") and lines.matches(line.text, OMISSIONS) and (i >= first or not is_sure) then
       element.refuse(line.number, "a part of the listing has been left out here: give all of it")
     elseif commands[line] then
       if i >= first then

@@ -153,6 +153,12 @@ describe("a batch for crm configure", function()
     check.refuses("node a\nprimitive db Dummy params a=" .. ("x"):rep(52) .. "\nhunter2", 3, "has wrapped line 2")
   end)
 
+  it("keeps a quoted value in which sos has masked a password", function()
+    local text = 'primitive a Dummy params opts="-u x password=******** -v" b="c d"'
+    local set = check.parse(text)[1][3][1][1]
+    assert.same({ "-u x password=******** -v", "c d" }, { set[1].value, set[2].value })
+  end)
+
   it("keeps a misspelt first statement from passing for prose", function()
     check.refuses("Primitve db Dummy\nnode a", 1, "not understood")
   end)

@@ -105,7 +105,9 @@ local function without_controls(text)
       text = text:gsub(control, "")
     end
   end
-  text = text:gsub("\a", "")
+  if text:find("\a", 1, true) then
+    text = text:gsub("\a", "")
+  end
   if text:find("\b", 1, true) then
     text = text:gsub("[^\r\n]+", without_backspaces)
   end
@@ -189,7 +191,7 @@ function terminal.plain(text)
     return text, { line = line_breaks + 1, message = CUT_SHORT }
   end
   if text:find("[sudo", 1, true) then -- what the command prints may follow on the same line
-    text = text:gsub("%[sudo[%]:][^\r\n:]*: ?", "")
+    text = text:gsub("%[sudo[%]:][^\r\n:[]*: ?", "")
   end
   if text:find("\r", 1, true) then
     text = text:gsub(text:find("\n", 1, true) and "\r\r?\n" or "\r", "\n")

@@ -131,17 +131,27 @@ local STATEMENTS = {
   user = services.access("acl_target"),
 }
 
+local KEYWORDS = list.sorted_keys(STATEMENTS)
+
 --- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
 ---@param source string
 ---@return string
 local function without_masked_tails(source)
-  return (
-    source:gsub('(=%*%*%*%*%*%*%*%*) ([^"\n]*)"%f[%s\0]', function(mask, tail)
-      if not tail:find("=$") then -- that quote would open the next value
-        return mask
-      end
-    end)
-  )
+  if not source:find("=******** ", 1, true) then
+    return source
+  end
+  local is_quoted = false
+  local function up_to_quote(run, quote)
+    if quote == "" or run:find("\\$") then
+      return nil
+    end
+    local masked = not is_quoted and not run:find("=$") and run:match("^(.*=%*%*%*%*%*%*%*%*) ")
+    if masked and not run:find("\n", #masked, true) then
+      return masked
+    end
+    is_quoted = not is_quoted
+  end
+  return (source:gsub('([^"]*)("?)', up_to_quote))
 end
 
 --- The commands of a batch that leave its statements as they are.
@@ -226,7 +236,7 @@ function crm.resembles(line)
   if line:find("[%w_]=") or line:find("\\$") or list.find(EDITS, word) or word == "configure" then
     return true
   end
-  local _, edits = fault.nearest(word, list.sorted_keys(STATEMENTS))
+  local _, edits = fault.nearest(word, KEYWORDS)
   return edits <= 2 and edits < #word / 2
 end
 

@@ -5,6 +5,9 @@ local values = require("roost.cib.values")
 
 local sets = {}
 
+local MASK = "********"
+local LONGEST_PASSWORD = 256
+
 local unless_empty = outline.unless_empty
 
 ---@param text string
@@ -47,10 +50,11 @@ function sets.pairs(text, line)
     end
     local last = end_of_value(text, start)
     at = last + 1
-    if text:find("^" .. ("%*"):rep(8) .. " ", start) then
+    if text:sub(start, start + #MASK) == MASK .. " " then
       -- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
-      at = text:match('^[^"]*[^"=]"%f[%s\0]()', start) or at
-      return name, ("*"):rep(8)
+      local _, tail = text:sub(start, start + LONGEST_PASSWORD):find('^[^"]*[^"=]"%f[%s\0]')
+      at = tail and start + tail or at
+      return name, MASK
     end
     return name, unquote(outline.trim(text:sub(start, last)))
   end
