@@ -55,6 +55,12 @@ function planning.plan(arguments, more, cluster)
   return plan, cluster
 end
 
+--- Warns if the scheduler that a plan imitates would not read its input at all.
+---@param plan roost.Plan
+function planning.warn_of_refusal(plan)
+  output.say("warning", { require("roost.analysis.refusal")(plan) })
+end
+
 --- The result of a plan. It prints what that cannot vouch for.
 ---@param plan roost.Plan
 ---@return roost.Result

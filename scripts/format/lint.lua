@@ -1,4 +1,5 @@
 --- Findings as text, each headed like a compiler's message so that an editor can jump to it.
+local list = require("roost.list")
 local words = require("roost.words")
 
 local lint = {}
@@ -31,19 +32,35 @@ local function summary(findings)
   return parts[1] and table.concat(parts, ", ") or "no findings"
 end
 
+--- A line for each tool, or one for all if they agree.
+---@param commands roost.LintCommand[]
+---@return string
+local function command_lines(commands)
+  local lines = list.distinct(commands, function(command)
+    return command.line
+  end)
+  if #lines == 1 then
+    commands = { { tool = "run", line = lines[1] } }
+  end
+  return table.concat(list.map(commands, function(command)
+    return ("    %-5s %s\n"):format(command.tool .. ":", words.printable(command.line))
+  end))
+end
+
 ---@param finding roost.LintFinding
 ---@param file string
 ---@param colour boolean?
 ---@return string
 local function paragraph(finding, file, colour)
   local level = colour and ("\27[%sm%s\27[0m"):format(COLOURS[finding.level], finding.level) or finding.level
-  return ("%s: %s: %s [%s]\n    so:   %s\n    mend: %s\n"):format(
+  return ("%s: %s: %s [%s]\n    so:   %s\n    mend: %s\n%s"):format(
     words.printable(finding.line and file .. ":" .. finding.line or file),
     level,
     words.printable(finding.id .. ": " .. finding.problem),
     finding.check,
     words.printable(finding.consequence),
-    words.printable(finding.mend)
+    words.printable(finding.mend),
+    command_lines(finding.commands)
   )
 end
 

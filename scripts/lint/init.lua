@@ -12,7 +12,8 @@ local lint = {}
 ---| "note"    # it may well be meant
 
 --- Reports a finding. It takes the element at fault, and the facts that fill the blanks in the check's texts.
---- A fact named `level` overrides the check's level, and one named `id` the element's id.
+--- A fact named `level` overrides the check's level, and one named `id` the element's id. One named `edits` has
+--- the changes that mend it, which the profile writes as commands.
 ---@alias roost.Found fun(element: table, facts?: table<string, any>)
 
 --- The three texts have blanks, as `wording.fill` takes them.
@@ -29,7 +30,11 @@ local lint = {}
 ---@class roost.Lint
 ---@field checks roost.Check[]  in the order in which their findings are shown
 ---@field survey fun(plan: roost.Plan): any  prepares what the checks look at
----@field quote fun(name: string): string  makes a name one word of a command
+---@field commands? fun(plan: roost.Plan, edits: any): roost.LintCommand[]
+
+---@class roost.LintCommand
+---@field tool string
+---@field line string
 
 ---@class roost.LintFinding
 ---@field check string
@@ -39,6 +44,7 @@ local lint = {}
 ---@field problem string
 ---@field consequence string
 ---@field mend string
+---@field commands roost.LintCommand[]  one for each tool, if the mend needs no choice
 
 local RANK = { error = 1, warning = 2, note = 3 }
 
@@ -73,14 +79,14 @@ end
 --- The findings of one check, each once, by line.
 ---@param check roost.Check
 ---@param survey any
----@param quote fun(name: string): string
+---@param commands_for fun(edits: any): roost.LintCommand[]
 ---@return roost.LintFinding[]
-local function run(check, survey, quote)
+local function run(check, survey, commands_for)
   local findings, seen = {}, {}
   check.find(survey, function(element, facts)
     facts = facts or list.NONE
     local id = facts.id or element.id or element.tag
-    local problem = wording.fill(check.problem, facts, quote)
+    local problem = wording.fill(check.problem, facts)
     local key = ("%s %s %s"):format(id, element.line, problem)
     if not seen[key] then
       seen[key] = true
@@ -90,8 +96,9 @@ local function run(check, survey, quote)
         id = id,
         line = element.line,
         problem = problem,
-        consequence = wording.fill(check.consequence, facts, quote),
-        mend = wording.fill(check.mend, facts, quote),
+        consequence = wording.fill(check.consequence, facts),
+        mend = wording.fill(check.mend, facts),
+        commands = facts.edits and commands_for(facts.edits) or {},
       })
     end
   end)
@@ -113,10 +120,13 @@ function lint.findings(plan, ignore)
   local part = plan.profile:part("lint") ---@type roost.Lint
   local ignored = ignored_set(ignore or list.NONE, part.checks)
   local survey = part.survey(plan)
+  local function commands_for(edits)
+    return part.commands(plan, edits)
+  end
   local findings = {}
   for _, check in ipairs(part.checks) do
     if not ignored[check.name] then
-      for _, finding in ipairs(run(check, survey, part.quote)) do
+      for _, finding in ipairs(run(check, survey, commands_for)) do
         if not ignored[check.name .. ":" .. finding.id] then
           table.insert(findings, finding)
         end

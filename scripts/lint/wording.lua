@@ -21,15 +21,13 @@ local function name_of(value)
   return words.list(list.distinct(value, name_of), MOST_LISTED)
 end
 
---- `{name}` stands for a fact, and `{$name}` for the same as one word of a command.
+--- `{name}` stands for a fact.
 ---@param text string
 ---@param facts table<string, any>
----@param quote fun(name: string): string
 ---@return string
-function wording.fill(text, facts, quote)
-  local filled = text:gsub("{(%$?)([%w_]+)}", function(dollar, blank)
-    local name = name_of(assert(facts[blank], blank))
-    return dollar == "" and name or quote(name)
+function wording.fill(text, facts)
+  local filled = text:gsub("{([%w_]+)}", function(blank)
+    return name_of(assert(facts[blank], blank))
   end)
   return filled
 end

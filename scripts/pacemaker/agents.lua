@@ -7,25 +7,29 @@ local agents = {}
 
 agents.ASSUMED_SCORE = 100
 
+agents.PING_ATTRIBUTE = "pingd"
+
 --- An attribute that an agent keeps on the node where it runs.
 ---@class roost.AgentAttribute
 ---@field name string  it may be the value of a parameter, so it is not for printing
 ---@field running string  its value while all is well
 ---@field stopped? string  its value after a stop, which otherwise removes it
+---@field is_connectivity? boolean  it is 0 on a node that has lost the network
 
 ---@param given table<string, string>
 ---@return roost.AgentAttribute
 local function ping(given)
   local _, hosts = (given.host_list or ""):gsub("%S+", "")
   local highest = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
-  return { name = given.name or "pingd", running = tostring(highest) }
+  return { name = given.name or agents.PING_ATTRIBUTE, running = tostring(highest), is_connectivity = true }
 end
 
 ---@param prefix string
 ---@return fun(given: table<string, string>): roost.AgentAttribute
 local function interface_monitor(prefix)
   return function(given)
-    return { name = given.name or prefix .. (given.interface or ""), running = given.multiplier or "1" }
+    local name = given.name or prefix .. (given.interface or "")
+    return { name = name, running = given.multiplier or "1", is_connectivity = true }
   end
 end
 
@@ -51,6 +55,46 @@ local BY_TYPE = {
 function agents.attribute(plan, primitive)
   local make = BY_TYPE[primitive.definition.element.type]
   return make and make(operations.parameters(plan.config, primitive.definition), primitive.name)
+end
+
+--- Attributes whose values cannot be foreseen, by agent. ID is the primitive's, SID and sid are its SAP system's, and
+--- a * at either end is any text.
+local UNFORESEEN = {
+  pgsql = { "ID-status", "ID-data-status", "ID-receiver-status", "ID-xlog-loc", "ID-master-baseline" },
+  galera = { "ID-bootstrap", "ID-no-grastate", "ID-last-committed", "ID-safe-to-bootstrap" },
+  mysql = { "readable" },
+  mariadb = { "readable" },
+  ["rabbitmq-cluster"] = { "rmq-node-attr-ID", "rmq-node-attr-last-known-ID" },
+  ifspeed = { "ifspeed" },
+  SysInfo = { "arch", "os", "free_swap", "cpu_*", "ram_*", "*_free" },
+  SAPInstance = { "runs_ers_SID" },
+  SAPHana = { "hana_sid_*", "lpa_sid_lpt" },
+  SAPHanaController = { "hana_sid_*", "lpa_sid_lpt" },
+  SAPHanaTopology = { "hana_sid_*" },
+}
+
+--- The names of all the attributes that a primitive's agent is known to set, as Lua patterns.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string[]
+function agents.name_patterns(plan, primitive)
+  local agent = primitive.definition.element.type
+  local attribute = agents.attribute(plan, primitive)
+  if attribute then
+    return { "^" .. attribute.name:gsub("%p", "%%%0") .. "$" }
+  elseif not UNFORESEEN[agent] then
+    return list.NONE
+  end
+  local given = operations.parameters(plan.config, primitive.definition)
+  if agent == "SAPInstance" and not values.is_true(given.IS_ERS) then
+    return list.NONE
+  end
+  local system = given.SID or (given.InstanceName or ""):match("^[^_]*")
+  local blanks = { ID = primitive.name, SID = system, sid = system:lower() }
+  return list.map(UNFORESEEN[agent], function(name)
+    local pattern = name:gsub("%a+", blanks):gsub("%p", "%%%0"):gsub("%%%*", ".*")
+    return "^" .. pattern .. "$"
+  end)
 end
 
 --- The promotable primitives whose scores are assumed, by name: in the input they run nowhere, and no node has a score

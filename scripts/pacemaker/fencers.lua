@@ -103,6 +103,19 @@ function fencers.mapped(map, node)
   end
 end
 
+--- How long Pacemaker holds back a device's fencing of a node, in milliseconds.
+---@param device roost.FenceDevice
+---@param node roost.pacemaker.Node
+---@return integer most
+---@return integer least  the rest is random
+function fencers.delay(device, node)
+  local base = device.parameters.pcmk_delay_base ---@type string?
+  if base and base:find(":") then
+    base = fencers.mapped(base, node)
+  end
+  return math.max(values.duration(device.parameters.pcmk_delay_max), values.duration(base)), values.duration(base)
+end
+
 --- A device that lists no hosts finds them out for itself, and so may cover any.
 ---@param device roost.FenceDevice
 ---@param node roost.pacemaker.Node
@@ -139,6 +152,17 @@ local function is_for_a_set_with(plan, level, node)
   return false
 end
 
+--- The names of a fencing level's devices.
+---@param level roost.Element
+---@return string[]
+function fencers.names_in(level)
+  local names = {}
+  for name in (level.devices or ""):gmatch("[^,%s]+") do
+    table.insert(names, name)
+  end
+  return names
+end
+
 --- The names of the devices of each fencing level for a node. Levels that name it hide those that only match it.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
@@ -153,13 +177,7 @@ function fencers.levels(plan, node)
       return is_for_a_set_with(plan, level, node)
     end)
   end
-  return list.map(levels, function(level)
-    local names = {}
-    for name in (level.devices or ""):gmatch("[^,%s]+") do
-      table.insert(names, name)
-    end
-    return names
-  end)
+  return list.map(levels, fencers.names_in)
 end
 
 --- How long the cluster waits until it takes a node to have fenced itself, in milliseconds. At 0 it never does.
@@ -212,7 +230,7 @@ end
 
 ---@param device roost.FenceDevice
 ---@return boolean
-local function can_fence_alone(device)
+function fencers.can_fence_alone(device)
   return device.agent ~= LISTENER and device.agent ~= GATE
 end
 
@@ -245,7 +263,7 @@ local function has_means(plan, node, has_watchdog, all_up)
   for _, device in ipairs(fencers.covering(plan, node)) do
     if device.agent ~= LISTENER and list.any(fencers.users(plan, device.resource), can_use) then
       working[device.name] = device
-      is_any = is_any or can_fence_alone(device)
+      is_any = is_any or fencers.can_fence_alone(device)
     end
   end
   local levels = fencers.levels(plan, node)
@@ -260,13 +278,14 @@ end
 --- How a node that can be fenced is fenced.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
+---@param all_up? boolean  take all other nodes as up
 ---@return roost.FenceMeans
-function fencers.means(plan, node)
-  if not has_means(plan, node, false) then
+function fencers.means(plan, node, all_up)
+  if not has_means(plan, node, false, all_up) then
     return "watchdog"
   end
   local cuts_power = list.any(fencers.covering(plan, node), function(device)
-    return can_fence_alone(device) and not RESERVES[device.agent]
+    return fencers.can_fence_alone(device) and not RESERVES[device.agent]
   end)
   return cuts_power and "power" or "reservation"
 end
@@ -296,7 +315,7 @@ function fencers.obstacle(plan, node, all_up)
   end
 
   local covering = fencers.covering(plan, node)
-  local able = list.filter(covering, can_fence_alone)
+  local able = list.filter(covering, fencers.can_fence_alone)
   local disabled = list.filter(fencers.devices(plan), function(device)
     return not (device.is_enabled or device.is_watchdog) and fencers.covers(device, node)
   end)

@@ -108,6 +108,20 @@ function monitors.unnoticed(plan, primitive)
   return own_flaw(plan, primitive)
 end
 
+--- The roles that a primitive can run in, and that none of its monitors watches.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return integer[]
+function monitors.unwatched_roles(plan, primitive)
+  local possible = { effects.running_role(primitive) }
+  if primitive.top.definition.promotable then
+    table.insert(possible, roles.PROMOTED)
+  end
+  return list.filter(possible, function(role)
+    return not monitors.intervals(plan, primitive, role)[1]
+  end)
+end
+
 --- What a primitive's monitors leave unwatched, in any role that it can run in. It need not run now.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
@@ -121,15 +135,8 @@ function monitors.lack(plan, primitive)
       return nil
     end
   end
-  local watched = { effects.running_role(primitive) }
-  if primitive.top.definition.promotable then
-    table.insert(watched, roles.PROMOTED)
-  end
-  for _, role in ipairs(watched) do
-    if not monitors.intervals(plan, primitive, role)[1] then
-      return lack_of(plan, primitive, role)
-    end
-  end
+  local role = monitors.unwatched_roles(plan, primitive)[1]
+  return role and lack_of(plan, primitive, role)
 end
 
 return monitors

@@ -1,7 +1,9 @@
---- The part `refusal`: whether a release reads a CIB at all, by the schema that its `validate-with` names.
+--- What a release makes of the schema that a CIB's `validate-with` names, and of the CIB under that schema.
 local list = require("roost.list")
 local releases = require("roost.pacemaker.releases")
 local values = require("roost.cib.values")
+
+local schemas = {}
 
 --- Of each major number of the schemas that have been closed, the last minor one.
 local LAST_MINOR = { 3, 10, 10 }
@@ -68,11 +70,19 @@ local function flaw_of(plan, release)
   end
 end
 
----@type roost.Refuser
-return function(plan)
-  ---@cast plan roost.pacemaker.Plan
-  if plan.cluster.format == "crm" or plan.cluster.format == "pcs" then
-    return nil -- no shell prints the schema
+--- No shell prints the schema.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function is_shell_text(plan)
+  return plan.cluster.format == "crm" or plan.cluster.format == "pcs"
+end
+
+--- Why the release refuses the CIB for the name of its schema.
+---@param plan roost.pacemaker.Plan
+---@return { problem: string, mend: string }?
+function schemas.refused_name(plan)
+  if is_shell_text(plan) then
+    return nil
   end
   local release = releases.nearest(plan.profile.origin.name)
   local flaw, mend = flaw_of(plan, release)
@@ -80,3 +90,43 @@ return function(plan)
     return { problem = ("Pacemaker %s refuses this CIB: %s"):format(release.version, flaw), mend = mend }
   end
 end
+
+--- The schemas whose content is known. The first also stands for all before it.
+local KNOWN = { "2.10", "3.0", "3.1", "3.2", "3.3", "3.4", "3.5", "3.6", "3.7", "3.8", "3.9", "3.10", "4.0" }
+
+--- The schemas, of which the CIB must meet one. A release that has to upgrade it takes any from the named one on.
+---@param plan roost.pacemaker.Plan
+---@return string[]
+local function tried(plan)
+  local number = number_of(plan.cluster.root["validate-with"] or "")
+  if not number or list.find(RETIRED, "pacemaker-" .. number) then
+    return list.NONE
+  end
+  local newest = releases.nearest(plan.profile.origin.name).schema
+  local is_upgraded = values.compare_versions(number, plan.switches.modern_schema and "4.0" or "3.0") < 0
+  return list.filter(KNOWN, function(other)
+    local is_later = values.compare_versions(other, number) > 0 and values.compare_versions(other, newest) <= 0
+    return other == number or (is_upgraded and is_later)
+  end)
+end
+
+--- What the release refuses in a CIB that was given as XML, under the schema that it comes nearest to.
+---@param plan roost.pacemaker.Plan
+---@return roost.cib.Flaw[]
+function schemas.refused_content(plan)
+  local root, fewest = plan.cluster.root, nil
+  if is_shell_text(plan) or not root.line then
+    return list.NONE
+  end
+  for _, number in ipairs(tried(plan)) do
+    local flaws = require("roost.cib.grammar").flaws(root, number)
+    if not flaws[1] then
+      return flaws
+    elseif not fewest or #flaws < #fewest then
+      fewest = flaws
+    end
+  end
+  return fewest or list.NONE
+end
+
+return schemas

@@ -30,7 +30,8 @@ end
 
 local function fence(params, more)
   local device = more or {}
-  device.id, device.agent, device.params = "fence", "stonith:fence_x", params
+  device.id, device.agent, device.params = "fence", "stonith:fence_x", params or {}
+  device.params.pcmk_delay_max = "5s"
   return device
 end
 
@@ -111,7 +112,7 @@ end)
 describe("lint, on fencing,", function()
   it("finds it on with no device, and accepts a watchdog", function()
     finds("error no-fence-device stonith-enabled", { options = { stonith_enabled = true } })
-    quiet({ options = { stonith_enabled = true, have_watchdog = true } })
+    quiet({ options = { stonith_enabled = true, have_watchdog = true, stonith_watchdog_timeout = "10s" } })
   end)
 
   it("finds all devices disabled", function()
@@ -130,7 +131,7 @@ describe("lint, on fencing,", function()
       local level = { tag = "fencing-level", id = "l", index = 1, target = target, devices = devices }
       return { resources = { fence() }, xml = { { tag = "fencing-topology", level } } }
     end
-    finds("error unknown-fence-device l", topology("fence,pdu", "n1"))
+    finds({ "error unknown-fence-device l", "warning unfenceable-node n1" }, topology("fence,pdu", "n1"))
     finds("warning unknown-node l", topology("fence", "n9"))
     quiet(topology("fence", "n1"))
   end)
@@ -170,10 +171,10 @@ end)
 describe("lint, on leftovers,", function()
   local three = { "n1", "n2", "n3" }
 
-  it("finds a forgotten ban, and gives the command that clears it", function()
+  it("finds a forgotten ban, and gives the command that removes just that", function()
     local ban = { id = "cli-ban-a-on-n1", ban = "a", node = "n1" }
     local found = finds("warning leftover-ban cli-ban-a-on-n1", { nodes = three, constraints = { ban } })
-    assert.equal("pcs resource clear a, or crm resource clear a", found.mend)
+    assert.equal("pcs constraint remove cli-ban-a-on-n1", found.commands[1].line)
     quiet({ nodes = three, constraints = { { ban = "a", node = "n1" } } })
   end)
 
@@ -456,7 +457,7 @@ describe("lint, on where a resource may run,", function()
 
   it("does not count a node that is down, or a fence device that avoids its target", function()
     quiet({ nodes = { "n1", { name = "n2", state = "offline" } } })
-    quiet({ resources = { fence() }, constraints = { { ban = "fence", node = "n1" } } })
+    finds("warning unfenceable-node n2", { resources = { fence() }, constraints = { { ban = "fence", node = "n1" } } })
   end)
 
   it("only notes one that is named for its node", function()

@@ -28,7 +28,9 @@ describe("roost lint", function()
       [[
 (standard input):5: warning: cli-prefer-it: a manual move has left it's tied to n1 [leftover-move]
     so:   after a failover it goes back as soon as that node returns, which is a second outage
-    mend: pcs resource clear 'it'\''s', or crm resource clear 'it'\''s'
+    mend: remove the constraint
+    pcs:  pcs constraint remove cli-prefer-it
+    crm:  crm configure delete cli-prefer-it
 
 1 warning
 ]],

@@ -14,6 +14,9 @@ local function run(arguments)
   local cluster = planning.cluster(arguments, nil, as_simulated and { assume_online = false } or nil)
   local gives_reasons = arguments.format ~= "summary" and arguments.format ~= "dot"
   local plan = planning.plan(arguments, { journal = gives_reasons }, cluster)
+  if not as_simulated then
+    planning.warn_of_refusal(plan)
+  end
   local part = plan.profile:part("actions")
   local graph = part.graph(plan, { as_simulated = as_simulated })
   output.say("warning", graph.warnings)

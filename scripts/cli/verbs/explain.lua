@@ -5,6 +5,7 @@ local planning = require("roost.cli.planning")
 ---@return roost.Explanation
 local function run(arguments)
   local plan = planning.plan(arguments, { journal = true })
+  planning.warn_of_refusal(plan)
   planning.outcome(plan)
   return require("roost.analysis.explanation")(plan, arguments.resource, arguments.node, arguments.brief)
 end

@@ -39,7 +39,7 @@ end
 ---@type roost.Verb
 return {
   summary = "find traps in the configuration",
-  description = "Each finding has its id, its line, the consequence and the mend. "
+  description = "Each finding has its id, its line, the consequence, the mend and, where one does it, the command. "
     .. "The exit status is 1 if there is an error or a warning; notes may well be meant, and do not count.",
   operands = { "FILE" },
   options = {

@@ -14,7 +14,9 @@ local function run(arguments)
     return { simulated = place.as_simulated(plan) }
   end
   -- A reason needs the journal. To keep it always costs far less than to plan again whenever something is stopped.
-  return { result = planning.outcome(planning.plan(arguments, { journal = true })) }
+  local plan = planning.plan(arguments, { journal = true })
+  planning.warn_of_refusal(plan)
+  return { result = planning.outcome(plan) }
 end
 
 ---@param answer roost.PlaceAnswer

@@ -10,18 +10,6 @@ local DEFAULT_TIMEOUT = 60000
 ---@field delay_ms integer
 ---@field watchdog_ms integer
 
----@param given table<string, string>
----@param node roost.pacemaker.Node
----@return integer most
----@return integer least  the rest is random
-local function delay_of(given, node)
-  local base = given.pcmk_delay_base ---@type string?
-  if base and base:find(":") then
-    base = fencers.mapped(base, node)
-  end
-  return math.max(values.duration(given.pcmk_delay_max), values.duration(base)), values.duration(base)
-end
-
 ---@param node roost.pacemaker.Node
 ---@return integer
 local function priority_of(node)
@@ -76,7 +64,7 @@ return function(graph, action)
     local given = device.parameters
     time.timeout_ms = time.timeout_ms + (values.timespan(given["pcmk_" .. operation .. "_timeout"]) or usual)
     if operation ~= "on" then
-      local most, least = delay_of(given, node)
+      local most, least = fencers.delay(device, node)
       local own = values.duration(given.delay)
       time.delay_ms = time.delay_ms + most
       held.least_ms = math.min(held.least_ms, least + own)

@@ -1,4 +1,4 @@
---- A directed graph whose links are labelled, for finding loops. Vertices are any values.
+--- A directed graph whose links are labelled, for finding loops and paths. Vertices are any values.
 ---@class roost.Graph
 ---@field private vertices any[]
 ---@field private links table<any, { to: any, label: any }[]>
@@ -19,6 +19,25 @@ function Graph:link(from, to, label)
     table.insert(self.vertices, from)
   end
   table.insert(self.links[from], { to = to, label = label })
+end
+
+--- Whether links lead from one vertex to another.
+---@param from any
+---@param to any
+---@return boolean
+function Graph:leads(from, to)
+  local queue, seen = { from }, { [from] = true }
+  for _, vertex in ipairs(queue) do
+    for _, link in ipairs(self.links[vertex] or {}) do
+      if link.to == to then
+        return true
+      elseif not seen[link.to] then
+        seen[link.to] = true
+        table.insert(queue, link.to)
+      end
+    end
+  end
+  return false
 end
 
 --- Some loops, each as the labels of its links: at least one if there is any, and no two that share a vertex.

@@ -2,15 +2,14 @@
 --- docs/lint.md.
 local Survey = require("roost.pacemaker.lint.survey")
 local list = require("roost.list")
-local shell = require("roost.text.shell")
 
 ---@class roost.pacemaker.Check: roost.Check
 ---@field find fun(survey: roost.Survey, found: roost.Found)
 
 -- stylua: ignore
 local TOPICS = {
-  "fencing", "cluster", "leftovers", "failures", "names", "settings", "dropped", "roles", "attributes", "ping",
-  "locations", "capacity", "loops", "dependents",
+  "schema", "fencing", "cluster", "leftovers", "failures", "names", "settings", "dropped", "roles", "promotion",
+  "attributes", "ping", "locations", "capacity", "loops", "dependents",
 }
 
 local checks = {}
@@ -18,5 +17,12 @@ for _, topic in ipairs(TOPICS) do
   list.append(checks, require("roost.pacemaker.lint.checks." .. topic))
 end
 
+---@param plan roost.Plan
+---@param edits roost.Edit[]
+---@return roost.LintCommand[]
+local function commands(plan, edits)
+  return require("roost.pacemaker.commands").lines(plan --[[@as roost.pacemaker.Plan]], edits)
+end
+
 ---@type roost.Lint
-return { checks = checks, survey = Survey.new, quote = shell.quote }
+return { checks = checks, survey = Survey.new, commands = commands }

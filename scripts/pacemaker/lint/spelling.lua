@@ -22,16 +22,19 @@ end
 --- Gives a function from an unknown name to the "did you mean" that follows it, or to "" if nothing is close.
 --- Names that differ only in a digit, such as n1 and n3, are not taken for misspellings.
 ---@param known string[]
----@return fun(name: string): string
+---@return fun(name: string): string, string?  the second result is the name that was meant
 function spelling.hints(known)
-  local hints = {}
+  local corrections = {}
   return function(name)
-    if not hints[name] then
+    if corrections[name] == nil then
       local meant = spelling.meant(name, known)
       local is_misspelt = meant and meant:gsub("%d", "0") ~= name:gsub("%d", "0")
-      hints[name] = is_misspelt and (' (did you mean "%s"?)'):format(meant) or ""
+      corrections[name] = is_misspelt and meant or false
     end
-    return hints[name]
+    if corrections[name] then
+      return (' (did you mean "%s"?)'):format(corrections[name]), corrections[name]
+    end
+    return ""
   end
 end
 

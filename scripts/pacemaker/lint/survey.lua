@@ -1,8 +1,9 @@
 --- What the checks look at: a plan, and the configuration as it is written, indexed once.
+local agents = require("roost.pacemaker.agents")
 local list = require("roost.list")
-local operations = require("roost.pacemaker.operations")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
+local schemas = require("roost.pacemaker.schemas")
 local tree = require("roost.tree")
 
 ---@class roost.Survey
@@ -108,13 +109,6 @@ function Survey:option(name)
   return { id = name, line = section and section.line }
 end
 
---- A primitive's parameters. They may hold passwords, so no finding may show one.
----@param primitive roost.pacemaker.Resource
----@return table<string, string>
-function Survey:parameters(primitive)
-  return operations.parameters(self.plan.config, primitive.definition)
-end
-
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 function Survey.is_disabled(resource)
@@ -126,6 +120,44 @@ end
 ---@return boolean
 function Survey.is_multiple(resource)
   return resource.definition.bundled or resource.top.kind == "clone" or resource.kind == "bundle"
+end
+
+---@param resource roost.pacemaker.Resource
+---@return boolean?
+function Survey.is_promotable(resource)
+  return (resource.inner or resource.top).definition.promotable
+end
+
+--- What the schema refuses.
+---@param survey roost.Survey
+---@return roost.cib.Flaw[]
+function Survey.flaws(survey)
+  return schemas.refused_content(survey.plan)
+end
+
+--- The kinds of the plan's warnings for what it could not read.
+Survey.IGNORED = { "ignored-resource", "ignored-constraint" }
+
+---@param survey roost.Survey
+---@return roost.Warning[]
+function Survey.ignored(survey)
+  return list.filter(survey.plan.warnings, function(warning)
+    return list.find(Survey.IGNORED, warning.about.kind)
+  end)
+end
+
+--- For each attribute that says whether a node reaches the network, its highest value, or 0 if no agent here sets it.
+---@param survey roost.Survey
+---@return table<string, roost.Score>
+function Survey.connectivity(survey)
+  local highest = { [agents.PING_ATTRIBUTE] = 0 }
+  for _, primitive in ipairs(survey.primitives) do
+    local attribute = agents.attribute(survey.plan, primitive)
+    if attribute and attribute.is_connectivity then
+      highest[attribute.name] = survey.plan.config:score(attribute.running)
+    end
+  end
+  return highest
 end
 
 --- The locations that come from a rule. Where a rule is for several resources, only that of the first.

@@ -1,6 +1,7 @@
 --- Constraints on node attributes that no node has.
+local agents = require("roost.pacemaker.agents")
+local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
-local connectivity = require("roost.pacemaker.lint.connectivity")
 local range = require("roost.pacemaker.lint.range")
 local secrets = require("roost.cib.secrets")
 local spelling = require("roost.pacemaker.lint.spelling")
@@ -32,17 +33,29 @@ local function parameter_values(survey)
   return given
 end
 
+---@param survey roost.Survey
+---@return string[]
+local function agents_patterns(survey)
+  local patterns = {}
+  for _, primitive in ipairs(survey.primitives) do
+    list.append(patterns, agents.name_patterns(survey.plan, primitive))
+  end
+  return patterns
+end
+
 --- Whether Pacemaker or an agent may yet set the attribute, or its name is made from an `rsc-pattern`.
 ---@param survey roost.Survey
 ---@param name string
 ---@return boolean
 local function may_appear(survey, name)
-  return (survey:once(connectivity)[name] or 0) > 0
-    or name:find("^#health") ~= nil
+  return name:find("^#health") ~= nil
     or name:find("^master%-") ~= nil
     or name:find("^opa%-") ~= nil
     or name:find("%%%d") ~= nil
     or survey:once(parameter_values)[name]
+    or list.any(survey:once(agents_patterns), function(pattern)
+      return name:find(pattern)
+    end)
 end
 
 --- Whether an expression tests with `eq` or `ne` for a string that it spells out.
@@ -83,10 +96,15 @@ return {
       local hint_for = spelling.hints(list.sorted_keys(attributes))
       each_attribute(survey, function(constraint, name, test)
         if name and survey.members[1] and not (attributes[name] or may_appear(survey, name)) then
-          local hint = hint_for(name)
+          local hint, meant = hint_for(name)
           -- `defined` may test for a flag that is set only now and then.
           local is_flag = test and test.operation == "defined" and hint == ""
-          found(constraint, { name = name, hint = hint, level = is_flag and "note" or nil })
+          found(constraint, {
+            name = name,
+            hint = hint,
+            level = is_flag and "note" or nil,
+            edits = meant and test and edits.amend(test, { attribute = meant }),
+          })
         end
       end)
     end,

@@ -1,4 +1,5 @@
 --- Utilization that no node can meet, or that nothing reads.
+local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
 local spelling = require("roost.pacemaker.lint.spelling")
 
@@ -77,7 +78,7 @@ return {
         return next(primitive.needs)
       end)
       if survey.options.strategy == "default" and has_needs and next(survey:once(offers)) then
-        found(survey:option("placement-strategy"))
+        found(survey:option("placement-strategy"), { edits = edits.option("placement-strategy", "utilization") })
       end
     end,
   },

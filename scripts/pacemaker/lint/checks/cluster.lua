@@ -1,21 +1,8 @@
 --- Cluster options that hold everything back, or that leave part of the configuration unused.
-local schemas = require("roost.pacemaker.schemas")
+local edits = require("roost.pacemaker.lint.edits")
 
 ---@type roost.pacemaker.Check[]
 return {
-  {
-    name = "refused-schema",
-    level = "error",
-    problem = "{problem}",
-    consequence = "it plans nothing, so nothing is started or recovered",
-    mend = "{mend}",
-    find = function(survey, found)
-      local refusal = schemas(survey.plan)
-      if refusal then
-        found({ id = "validate-with", line = survey.plan.cluster.root.line }, refusal)
-      end
-    end,
-  },
   {
     name = "no-quorum",
     level = "warning",
@@ -37,7 +24,9 @@ return {
     mend = "remove the option: with three nodes or more a majority can decide",
     find = function(survey, found)
       if survey.options.quorum_policy == "ignore" and #survey.members >= 3 then
-        found(survey:option("no-quorum-policy"), { count = #survey.members })
+        -- Without quorum, that change would stop everything.
+        local removal = survey.plan.status.has_quorum and edits.option("no-quorum-policy")
+        found(survey:option("no-quorum-policy"), { count = #survey.members, edits = removal })
       end
     end,
   },
@@ -50,7 +39,7 @@ return {
     find = function(survey, found)
       local function pause(is_on, option, effect)
         if is_on then
-          found(survey:option(option), { option = option, effect = effect })
+          found(survey:option(option), { option = option, effect = effect, edits = edits.option(option, "false") })
         end
       end
       pause(survey.options.maintenance, "maintenance-mode", "nothing is monitored or recovered")
@@ -70,7 +59,7 @@ return {
       for _, primitive in ipairs(survey.primitives) do
         local element = primitive.definition.element
         if element.provider == "pacemaker" and (element.type or ""):find("^Health") then
-          found(element, { resource = primitive })
+          found(element, { resource = primitive, edits = edits.option("node-health-strategy", "migrate-on-red") })
         end
       end
     end,

@@ -1,10 +1,12 @@
 --- Dependencies that reach further than they seem to.
 local INFINITY = require("roost.core").INFINITY
+local edits = require("roost.pacemaker.lint.edits")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local range = require("roost.pacemaker.lint.range")
 local tree = require("roost.tree")
+local upgrade = require("roost.pacemaker.config.upgrade")
 
 --- The mandatory colocations between different top-level resources.
 ---@param survey roost.Survey
@@ -76,6 +78,17 @@ local function can_move_primary(survey, colocation)
     return false
   end
   return #survey.plan:primitives(colocation.primary) > 0
+end
+
+---@param plan roost.pacemaker.Plan
+---@param constraint roost.Element
+---@return roost.Edit[]?
+local function without_influence(plan, constraint)
+  local changes = plan.switches.influence and edits.amend(constraint, { influence = "false" })
+  if changes and upgrade.is_before(plan.cluster.root["validate-with"], "3.6") then
+    table.insert(changes, 1, { kind = "upgrade" })
+  end
+  return changes or nil
 end
 
 --- The orderings of one start after another, by the first resource and then by the second.
@@ -153,6 +166,7 @@ return {
               reason = reason,
               instead = instead,
               level = level,
+              edits = without_influence(plan, colocation.element),
             })
           end
         end
@@ -175,6 +189,7 @@ return {
                 primary = colocation.primary,
                 action = operation.name or "operation",
                 response = operation["on-fail"],
+                edits = edits.amend(operation, { ["on-fail"] = "restart" }),
               })
             end
           end
@@ -214,7 +229,13 @@ return {
       local function need(element, resource, how, needed)
         local disabled = disabled_part(survey, needed)
         if disabled and is_enabled(survey, resource) then
-          found(element, { resource = resource, how = how, needed = needed, disabled = disabled })
+          found(element, {
+            resource = resource,
+            how = how,
+            needed = needed,
+            disabled = disabled,
+            edits = edits.unset(survey, survey.plan:primitives(disabled), "target-role"),
+          })
         end
       end
       for _, colocation in ipairs(survey:once(mandatory)) do
@@ -246,7 +267,10 @@ return {
       for _, edge in ipairs(survey:once(survey.orderings)) do
         local are_clones = edge.first.kind == "clone" and edge.after.kind == "clone" and edge.first_action == "start"
         if are_clones and not edge.after.meta.interleave then
-          found(edge.element, { first = edge.first, after = edge.after })
+          found(
+            edge.element,
+            { first = edge.first, after = edge.after, edits = edits.meta(edge.after, "interleave", "true") }
+          )
         end
       end
     end,

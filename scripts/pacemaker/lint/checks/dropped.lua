@@ -1,4 +1,5 @@
 --- Constraints, or parts of them, that Pacemaker drops without a word.
+local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
 local tree = require("roost.tree")
 local upgrade = require("roost.pacemaker.config.upgrade")
@@ -46,7 +47,7 @@ return {
         local relates = constraint.tag == "rsc_colocation"
           or (constraint.tag == "rsc_order" and (set.kind or constraint.kind) ~= "Serialize")
         if relates and values.boolean(set.sequential) == false and #tree.children(constraint, "resource_set") == 1 then
-          found(constraint)
+          found(constraint, { edits = edits.amend(set, { sequential = "true" }) })
         end
       end
     end,

@@ -1,35 +1,130 @@
---- Fencing that cannot happen.
+--- Fencing that cannot happen, or that takes both nodes.
+local edits = require("roost.pacemaker.lint.edits")
+local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local values = require("roost.cib.values")
+
+local STORAGE = { Filesystem = true, LVM = true, ["LVM-activate"] = true, drbd = true, controld = true }
 
 ---@param survey roost.Survey
----@return roost.pacemaker.Resource[]
-local function devices(survey)
-  return list.filter(survey.primitives, function(primitive)
-    return primitive.is_fence_device
+---@return boolean
+local function are_all_disabled(survey)
+  local devices = fencers.devices(survey.plan)
+  if not devices[1] or (survey.members[1] and fencers.watchdog_wait(survey.plan, survey.members[1]) > 0) then
+    return false
+  end
+  return not list.any(devices, function(device)
+    return device.is_enabled
   end)
 end
 
---- The nodes that the devices list, in lower case. Nothing if any device finds out for itself.
+--- Why each node could not be fenced with all the others up.
 ---@param survey roost.Survey
----@return table<string, true>?
-local function listed_targets(survey)
-  local targets = {}
-  for _, device in ipairs(survey:once(devices)) do
-    local given = survey:parameters(device)
-    local hosts, map = given.pcmk_host_list, given.pcmk_host_map
-    if not (hosts or map) or (given.pcmk_host_check or "static-list") ~= "static-list" then
-      return nil
-    end
-    local mapped = (map or ""):gsub("[:=][^;%s]*", "") -- without the ports
-    local listed = (hosts or "") .. " " .. mapped
-    for name in listed:gmatch("[^%s,;]+") do
-      targets[name:lower()] = true
+---@return table<roost.pacemaker.Node, roost.Unfenceable>
+local function obstacles(survey)
+  local plan, by_node = survey.plan, {}
+  if survey.options.fencing and plan.status.has_fence_device and not are_all_disabled(survey) then
+    for _, node in ipairs(plan.nodes) do
+      local has_peer = survey.members[node.definition.remote and 1 or 2]
+      if has_peer and not (nodes.container_of(node) or node.definition.ping) then
+        by_node[node] = fencers.obstacle(plan, node, true)
+      end
     end
   end
-  return targets
+  return by_node
 end
 
-local STORAGE = { Filesystem = true, LVM = true, ["LVM-activate"] = true, drbd = true, controld = true }
+--- Removes the plain bans that keep the other nodes from a device.
+---@param survey roost.Survey
+---@param device roost.FenceDevice
+---@param victim roost.pacemaker.Node
+---@return roost.Edit[]?
+local function lifting_bans(survey, device, victim)
+  if not survey.options.symmetric then
+    return nil
+  end
+  local removals = {}
+  for _, location in ipairs(device.resource.top.placement.locations) do
+    local element, node = location.element, location.nodes[1]
+    local is_plain = element and element.rsc and element.node and element.id
+    if is_plain and node ~= victim and (location.scores:get(node) or 0) < 0 then
+      list.append(removals, assert(edits.remove(element)))
+    end
+  end
+  return removals[1] and removals
+end
+
+local MENDS = {
+  ["no-device"] = "add it to the pcmk_host_list or pcmk_host_map of a device, under exactly this name",
+  ["no-user"] = "allow the device on the other nodes; ban it only from the node that it fences",
+  ["no-level"] = "give it a level whose devices all cover it, and are allowed on another node",
+  disabled = "enable the device",
+  powerless = "add a device that switches the node off, in a later fencing level",
+  ["two-node"] = "add a quorum device, or a shared disk for SBD",
+}
+
+---@param devices roost.FenceDevice[]
+---@return roost.pacemaker.Resource[]
+local function resources_of(devices)
+  return list.map(devices, function(device)
+    return device.resource
+  end)
+end
+
+---@param survey roost.Survey
+---@param obstacle roost.Unfenceable
+---@param node roost.pacemaker.Node
+---@return roost.Edit[]?
+local function clearing(survey, obstacle, node)
+  if obstacle.kind == "no-user" then
+    return lifting_bans(survey, obstacle.devices[1], node)
+  elseif obstacle.kind == "disabled" then
+    return edits.unset(survey, resources_of(obstacle.devices), "target-role")
+  end
+end
+
+--- Whether priority-fencing-delay can tell the nodes apart.
+---@param survey roost.Survey
+---@return boolean
+local function has_priority_delay(survey)
+  return values.duration(survey.options.written["priority-fencing-delay"]) > 0
+    and list.any(survey.primitives, function(primitive)
+      return (values.integer(primitive.meta.priority) or 0) ~= 0
+    end)
+end
+
+--- The devices that cover a node, and their delay in milliseconds. Nothing if part of that is random, or if they do
+--- not switch it off: then two nodes cannot take each other down.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return { devices: roost.FenceDevice[], delay: integer }?
+local function fixed_delay(plan, node)
+  if fencers.means(plan, node, true) ~= "power" then
+    return nil
+  end
+  local way = { devices = fencers.covering(plan, node), delay = 0 }
+  for _, device in ipairs(way.devices) do
+    local most, least = fencers.delay(device, node)
+    if most > least then
+      return nil
+    end
+    way.delay = math.max(way.delay, most + values.duration(device.parameters.delay))
+  end
+  return way
+end
+
+--- Whether both nodes go on when the network between them fails, and whether that is known or only usual.
+---@param survey roost.Survey
+---@return boolean? go_on
+---@return boolean is_known
+local function both_go_on(survey)
+  if survey.options.quorum_policy == "ignore" then
+    return true, true
+  end
+  local rules = require("roost.pacemaker.quorum.memory").rules(survey.plan.cluster, survey.plan.options)
+  return rules.two_node, rules.source ~= nil
+end
 
 ---@type roost.pacemaker.Check[]
 return {
@@ -46,36 +141,51 @@ return {
     end,
   },
   {
+    name = "watchdog-without-timeout",
+    level = "error",
+    problem = "there is no fence device, and the watchdog counts only with a stonith-watchdog-timeout",
+    consequence = "a node that is lost is never taken to have fenced itself, so what ran there is not recovered",
+    mend = "set it to twice SBD_WATCHDOG_TIMEOUT; -1 stands for that, if it is the same on all nodes",
+    find = function(survey, found)
+      local by_node = survey:once(obstacles)
+      local is_idle = list.any(survey.members, function(node)
+        return by_node[node] and by_node[node].kind == "no-watchdog-timeout"
+      end)
+      if is_idle then
+        found(survey:option("stonith-watchdog-timeout"), { edits = edits.option("stonith-watchdog-timeout", "-1") })
+      end
+    end,
+  },
+  {
     name = "fence-devices-disabled",
     level = "error",
     problem = "every fence device has target-role Stopped: {devices}",
     consequence = "a disabled device is not used, so nothing is recovered from a node that is lost",
     mend = "enable them",
     find = function(survey, found)
-      local all = survey:once(devices)
-      local disabled = list.filter(all, survey.is_disabled)
-      if survey.options.fencing and not survey.options.watchdog and all[1] and #disabled == #all then
-        found(all[1].definition.element, { devices = all })
+      if survey.options.fencing and are_all_disabled(survey) then
+        local devices = resources_of(fencers.devices(survey.plan))
+        found(devices[1].definition.element, { devices = devices, edits = edits.unset(survey, devices, "target-role") })
       end
     end,
   },
   {
     name = "unfenceable-node",
     level = "warning",
-    problem = "no fence device has {node} in its pcmk_host_list or pcmk_host_map",
+    problem = "{obstacle}",
     consequence = "if it is lost it cannot be fenced, and what ran there is not recovered",
-    mend = "add it to a device, under exactly this name",
+    mend = "{instead}",
     find = function(survey, found)
-      if not survey.options.fencing or survey.options.watchdog or #survey.members < 2 then
-        return
-      end
-      local targets = listed_targets(survey)
-      if not targets or #survey:once(devices) == 0 then
-        return
-      end
-      for _, node in ipairs(survey.members) do
-        if not targets[node.name:lower()] then
-          found(node.definition.element or survey.configuration, { id = node.name, node = node })
+      local by_node = survey:once(obstacles)
+      for _, node in ipairs(survey.plan.nodes) do
+        local obstacle = by_node[node]
+        if obstacle and MENDS[obstacle.kind] then
+          found(node.definition.element or survey.configuration, {
+            id = node.name,
+            obstacle = fencers.text(obstacle, node),
+            instead = MENDS[obstacle.kind],
+            edits = clearing(survey, obstacle, node),
+          })
         end
       end
     end,
@@ -88,15 +198,44 @@ return {
     mend = "correct the name, or delete the level",
     find = function(survey, found)
       local known = { watchdog = true }
-      for _, device in ipairs(survey:once(devices)) do
+      for _, device in ipairs(fencers.devices(survey.plan)) do
         known[device.name] = true
       end
       for _, level in ipairs(survey:all("fencing-level")) do
-        for device in (level.devices or ""):gmatch("[^,%s]+") do
+        for _, device in ipairs(fencers.names_in(level)) do
           if not known[device] then
             found(level, { device = device })
           end
         end
+      end
+    end,
+  },
+  {
+    name = "fence-race",
+    level = "warning",
+    problem = "no delay gives {one} or {other} a head start in fencing the other",
+    consequence = "if the network between them fails, they can switch each other off{unless}",
+    mend = "delay the fencing of one node with pcmk_delay_base, or of both at random with pcmk_delay_max",
+    find = function(survey, found)
+      local plan, one, other = survey.plan, survey.members[1], survey.members[2]
+      if not survey.options.fencing or #survey.members ~= 2 or has_priority_delay(survey) then
+        return
+      end
+      local first, second = fixed_delay(plan, one), fixed_delay(plan, other)
+      if next(survey:once(obstacles)) or not (first and second and first.delay == second.delay) then
+        return
+      end
+      local go_on, is_known = both_go_on(survey)
+      if go_on then
+        local device = assert(list.first(first.devices, fencers.can_fence_alone))
+        local name = list.find(second.devices, device) and "pcmk_delay_max" or "pcmk_delay_base"
+        found(device.resource.definition.element, {
+          one = one,
+          other = other,
+          unless = is_known and "" or ", unless corosync.conf has a quorum device",
+          level = not is_known and "note" or nil,
+          edits = first.delay == 0 and { { kind = "parameter", resource = device.name, name = name, value = "15s" } },
+        })
       end
     end,
   },

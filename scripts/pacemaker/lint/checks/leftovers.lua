@@ -1,6 +1,8 @@
 --- What a command or a handler put there for a while, and nobody took away.
 local dates = require("roost.pacemaker.dates")
+local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
+local tree = require("roost.tree")
 
 --- Calls `visit` on each location constraint whose id matches, with its facts and the time at which it ends, if any.
 ---@param survey roost.Survey
@@ -15,6 +17,9 @@ local function each_leftover(survey, id_pattern, visit)
       local role = (constraint.role or ""):lower()
       local what = (role == "master" or role == "promoted") and "be promoted" or "run"
       local facts = { id = constraint.id, resource = constraint.rsc, node = node or "a node", what = what }
+      if constraint.id:find("^cli%-") then -- by its id, since to clear the resource would remove its other bans too
+        facts.edits = edits.remove(constraint)
+      end
       visit(constraint, facts, limit and dates.parse(limit["end"]))
     end
   end
@@ -36,7 +41,27 @@ local function lasting(...)
   end
 end
 
-local CLEAR = "pcs resource clear {$resource}, or crm resource clear {$resource}"
+--- Removes a node's attribute, both from the configuration and from the status.
+---@param survey roost.Survey
+---@param node roost.pacemaker.Node
+---@param name string
+---@return roost.Edit[]?
+local function lifting(survey, node, name)
+  local removals = {}
+  if edits.written(node.definition.element, "instance_attributes", name) then
+    table.insert(removals, { kind = "attribute", node = node.name, name = name })
+  end
+  for _, state in ipairs(tree.children(tree.child(survey.plan.cluster.root, "status"), "node_state")) do
+    if
+      state.uname == node.name and edits.written(tree.child(state, "transient_attributes"), "instance_attributes", name)
+    then
+      table.insert(removals, { kind = "attribute", node = node.name, name = name, transient = true })
+    end
+  end
+  return removals[1] and removals
+end
+
+local CLEAR = "remove the constraint"
 
 ---@type roost.pacemaker.Check[]
 return {
@@ -88,7 +113,10 @@ return {
       for _, node in ipairs(survey.plan.nodes) do
         if node.definition.element and (node.status.standby or node.status.maintenance) then
           local mode = node.status.standby and "standby" or "maintenance"
-          found(node.definition.element, { id = node.name, node = node, mode = mode })
+          found(
+            node.definition.element,
+            { id = node.name, node = node, mode = mode, edits = lifting(survey, node, mode) }
+          )
         end
       end
     end,
@@ -105,7 +133,10 @@ return {
           return primitive.definition.unmanaged_by == setting
         end)
         if unmanaged[1] then
-          found(unmanaged[1].definition.element, { setting = setting, resources = unmanaged })
+          found(
+            unmanaged[1].definition.element,
+            { setting = setting, resources = unmanaged, edits = edits.unset(survey, unmanaged, setting) }
+          )
         end
       end
     end,

@@ -1,5 +1,6 @@
 --- What the locations of a resource add up to.
 local core = require("roost.core")
+local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
 local range = require("roost.pacemaker.lint.range")
 
@@ -99,7 +100,7 @@ return {
         local causes = causes_of(survey, resource, own)
         if causes then
           local facts = { resource = resource, causes = causes, hint = negative_hint(own) }
-          if resource.is_fence_device and not own.locations[1] then
+          if resource.is_fence_device and fencers.users(survey.plan, resource)[1] then
             facts.level = "note" -- a device is used even if it is started nowhere, unless it is banned
           end
           found(resource.definition.element, facts)

@@ -1,4 +1,5 @@
 --- Constraints that cannot all hold.
+local Classes = require("roost.pacemaker.lint.classes")
 local Graph = require("roost.pacemaker.lint.graph")
 local INFINITY = require("roost.core").INFINITY
 local range = require("roost.pacemaker.lint.range")
@@ -53,29 +54,15 @@ end
 ---@param survey roost.Survey
 ---@return fun(a: roost.pacemaker.Resource, b: roost.pacemaker.Resource): boolean
 local function node_sharing(survey)
-  local leaders = {} -- a union-find
-  local function leader_of(resource)
-    local start = placed_as(resource)
-    local leader = start
-    while leaders[leader] do
-      leader = leaders[leader]
-    end
-    if leader ~= start then
-      leaders[start] = leader
-    end
-    return leader
-  end
+  local classes = Classes.new()
   for _, colocation in ipairs(survey.plan.constraints.colocations) do
     local are_single = not (survey.is_multiple(colocation.dependent) or survey.is_multiple(colocation.primary))
     if are_single and range.binds(colocation) then
-      local own, other = leader_of(colocation.dependent), leader_of(colocation.primary)
-      if own ~= other then
-        leaders[own] = other
-      end
+      classes:join(placed_as(colocation.dependent), placed_as(colocation.primary))
     end
   end
   return function(a, b)
-    return leader_of(a) == leader_of(b)
+    return classes:are_joined(placed_as(a), placed_as(b))
   end
 end
 

@@ -1,4 +1,6 @@
 --- Names that stand for nothing, or for two things.
+local Survey = require("roost.pacemaker.lint.survey")
+local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local schema = require("roost.cib.schema")
@@ -8,10 +10,8 @@ local spelling = require("roost.pacemaker.lint.spelling")
 --- Elements whose id refers to something else, or is in a name space of its own.
 -- stylua: ignore
 local NOT_IDENTIFIED = {
-  resource_ref = true, obj_ref = true, role = true, role_ref = true, node = true, acl_target = true, acl_group = true,
+  resource_ref = true, obj_ref = true, role = true, role_ref = true, node = true, acl_target = true,
 }
-
-local IGNORED = { "ignored-resource", "ignored-constraint" }
 
 --- Calls `visit` on each name of a node in a location or a fencing level.
 ---@param survey roost.Survey
@@ -43,6 +43,18 @@ local function resource_names(element)
   end)
 end
 
+--- Nothing if the name is in a set, where it is the id of its element.
+---@param constraint roost.Element
+---@param old string
+---@param new string
+---@return roost.Edit[]?
+local function renaming(constraint, old, new)
+  local key = list.first(schema.RESOURCE_KEYS, function(key)
+    return constraint[key] == old
+  end)
+  return key and edits.amend(constraint, { [key] = new })
+end
+
 ---@type roost.pacemaker.Check[]
 return {
   {
@@ -69,15 +81,21 @@ return {
     name = "ignored",
     level = "error",
     problem = "{reason}",
-    consequence = "Pacemaker passes over it, and says so only in its log",
+    consequence = "Pacemaker {effect}",
     mend = "correct it, or delete it",
-    warnings = IGNORED,
+    warnings = Survey.IGNORED,
     find = function(survey, found)
-      for _, warning in ipairs(survey.plan.warnings) do
-        local about = warning.about
-        if list.find(IGNORED, about.kind) then
-          found({ id = about.id or about.kind, line = warning.line }, { reason = about.reason or warning.message })
+      local refused = {}
+      for _, flaw in ipairs(survey:once(survey.flaws)) do
+        refused[flaw.element.line] = true
+      end
+      for _, warning in ipairs(survey:once(survey.ignored)) do
+        local about, effect = warning.about, "passes over it, and says so only in its log"
+        if refused[warning.line] then
+          effect = "refuses the whole configuration"
         end
+        local place = { id = about.id or about.kind, line = warning.line }
+        found(place, { reason = about.reason or warning.message, effect = effect })
       end
     end,
   },
@@ -94,7 +112,10 @@ return {
           for _, name in ipairs(resource_names(part)) do
             local resource = plan:find(name) --[[@as roost.pacemaker.Resource?]]
             if resource and resource.id ~= name and plan.status.history_names[name] then
-              found(constraint, { name = name, clone = resource.top })
+              found(
+                constraint,
+                { name = name, clone = resource.top, edits = renaming(constraint, name, resource.top.id) }
+              )
             end
           end
         end)
@@ -115,7 +136,9 @@ return {
       local hint_for = spelling.hints(known)
       each_node_name(survey, function(element, name)
         if name and survey.members[1] and not nodes.find(survey.plan, name) then
-          found(element, { node = name, hint = hint_for(name) })
+          local hint, meant = hint_for(name)
+          local correction = meant and element.node and edits.amend(element, { node = meant })
+          found(element, { node = name, hint = hint, edits = correction })
         end
       end)
     end,
@@ -128,7 +151,7 @@ return {
     mend = "correct the pattern, or delete the constraint",
     find = function(survey, found)
       for _, constraint in ipairs(survey.plan.constraints.idle_patterns) do
-        found(constraint, { pattern = constraint["rsc-pattern"] })
+        found(constraint, { pattern = constraint["rsc-pattern"], edits = edits.remove(constraint) })
       end
     end,
   },

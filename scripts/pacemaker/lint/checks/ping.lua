@@ -1,6 +1,5 @@
 --- Rules that are meant to take a resource off a node that has lost the network, and do not.
 local core = require("roost.core")
-local connectivity = require("roost.pacemaker.lint.connectivity")
 local range = require("roost.pacemaker.lint.range")
 local rules = require("roost.pacemaker.rules")
 local tree = require("roost.tree")
@@ -14,7 +13,7 @@ local function attribute_of(survey, location)
   if not rule then
     return nil
   end
-  local known = survey:once(connectivity)
+  local known = survey:once(survey.connectivity)
   for _, test in ipairs(survey:within(rule, "expression")) do
     if known[test.attribute] then
       return test.attribute
@@ -68,7 +67,7 @@ end
 ---@param attribute string
 ---@return roost.Score
 local function reward(survey, rule, attribute)
-  local config, most = survey.plan.config, survey:once(connectivity)[attribute]
+  local config, most = survey.plan.config, survey:once(survey.connectivity)[attribute]
   for _, node in ipairs(survey.plan.nodes) do
     most = math.max(most, config:score(node.attributes[attribute]))
   end

@@ -1,14 +1,7 @@
---- Roles that are not read, that no instance can have, or that were left out.
-local INFINITY = require("roost.core").INFINITY
-local list = require("roost.list")
+--- Roles that are not read, or that no instance can have.
+local edits = require("roost.pacemaker.lint.edits")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
-
----@param resource roost.pacemaker.Resource
----@return boolean?
-local function is_promotable(resource)
-  return (resource.inner or resource.top).definition.promotable
-end
 
 ---@type roost.pacemaker.Check[]
 return {
@@ -26,6 +19,7 @@ return {
         if role == roles.PROMOTED and rule and not (rule.role or rule["id-ref"]) then
           facts.where = "is not read on a constraint that has a rule"
           facts.instead = "put the role on the rule"
+          facts.edits = edits.amend(rule, { role = "Promoted" })
         elseif role == roles.UNPROMOTED and survey.plan.config:score(constraint.score) < 0 then
           facts.where = "is the same as no role"
           facts.instead = "say where it may be promoted instead"
@@ -62,12 +56,18 @@ return {
     consequence = "it does not do what it says",
     mend = "{instead}",
     find = function(survey, found)
-      local function expect_promotable(resource, element, instead, why)
-        if not is_promotable(resource) then
-          found(element, { resource = resource, instead = instead, why = why or "" })
+      local function expect_promotable(resource, element, facts)
+        if not survey.is_promotable(resource) then
+          found(element, tree.with({ resource = resource, why = "" }, facts))
         end
       end
-      local remove_role = "name the promotable clone, or remove the role"
+      local function starting(element, key)
+        return {
+          instead = ("set %s=start"):format(key),
+          edits = element.first and edits.amend(element, { [key] = "start" }),
+        }
+      end
+      local remove_role = { instead = "name the promotable clone, or remove the role" }
       for _, location in ipairs(survey.plan.constraints.locations) do
         if location.role == roles.PROMOTED and not location.element["rsc-pattern"] then
           expect_promotable(location.resource, location.element, remove_role)
@@ -83,32 +83,14 @@ return {
       end
       for _, edge in ipairs(survey:once(survey.orderings)) do
         if edge.first_action == "promote" then
-          expect_promotable(edge.first, edge.element, "set first-action=start")
+          expect_promotable(edge.first, edge.element, starting(edge.element, "first-action"))
         end
         if edge.after_action == "promote" then
-          local is_default = edge.element.first and not edge.element["then-action"]
-          local why = is_default and " (then-action is first-action by default)" or ""
-          expect_promotable(edge.after, edge.element, "set then-action=start", why)
-        end
-      end
-    end,
-  },
-  {
-    name = "missing-role",
-    level = "warning",
-    problem = "{dependent} waits for the promotion of {clone} ({ordering}), but may run with any of its instances",
-    consequence = "it can be started beside a replica",
-    mend = "set with-rsc-role to Master (or Promoted)",
-    find = function(survey, found)
-      for _, edge in ipairs(survey:once(survey.orderings)) do
-        if edge.first_action == "promote" and is_promotable(edge.first) and not survey.is_multiple(edge.after) then
-          local colocations = list.filter(edge.after.placement.primaries, function(colocation)
-            return colocation.primary == edge.first
-          end)
-          local only = #colocations == 1 and colocations[1]
-          if only and only.score == INFINITY and not only.primary_role then
-            found(only.element, { dependent = edge.after, clone = edge.first, ordering = edge.element })
+          local facts = starting(edge.element, "then-action")
+          if edge.element.first and not edge.element["then-action"] then
+            facts.why = " (then-action is first-action by default)"
           end
+          expect_promotable(edge.after, edge.element, facts)
         end
       end
     end,

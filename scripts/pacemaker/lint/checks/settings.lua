@@ -1,8 +1,12 @@
 --- Settings that Pacemaker takes without a word, and does not use.
+local edits = require("roost.pacemaker.lint.edits")
+local releases = require("roost.pacemaker.releases")
 local schema = require("roost.cib.schema")
+local settings = require("roost.pacemaker.settings")
 local spelling = require("roost.pacemaker.lint.spelling")
 local tree = require("roost.tree")
 local upgrade = require("roost.pacemaker.config.upgrade")
+local values = require("roost.cib.values")
 local vocabulary = require("roost.pacemaker.lint.vocabulary")
 
 local HOLDS_RESOURCE_META = tree.with(schema.RESOURCES, { template = true, rsc_defaults = true })
@@ -67,6 +71,51 @@ local function setting_meant(survey, name, known)
   return SHORT_NAMES[name] or spelling.meant(name:gsub("_", "-"), known.names)
 end
 
+--- Gives a pair its right name. Nothing if that setting is there already, since one of the two has to go.
+---@param survey roost.Survey
+---@param nvpair roost.Element
+---@param name string
+---@return roost.Edit[]?
+local function renaming(survey, nvpair, name)
+  local set = survey.parents[nvpair]
+  if not edits.written(survey.parents[set], set.tag, name) then
+    return edits.amend(nvpair, { name = name })
+  end
+end
+
+--- Turns a cluster option into a resource default, unless there is one already.
+---@param survey roost.Survey
+---@param nvpair roost.Element
+---@return roost.Edit[]
+local function making_default(survey, nvpair)
+  local name = nvpair.name:gsub("^default%-", "")
+  local changes = edits.option(nvpair.name)
+  if nvpair.value and not edits.written(survey:all("rsc_defaults")[1], "meta_attributes", name) then
+    table.insert(changes, { kind = "default", name = name, value = nvpair.value })
+  end
+  return changes
+end
+
+--- Whether a clone may have several instances on a node, and leaves it to the release whether it is unique.
+---@param survey roost.Survey
+---@param clone roost.pacemaker.Resource
+---@return boolean
+local function leaves_uniqueness_open(survey, clone)
+  local config, written = survey.plan.config, {}
+  settings.fill(config, written, clone.definition.element, "meta_attributes")
+  settings.fill(config, written, survey:all("rsc_defaults")[1], "meta_attributes")
+  return (values.integer(written["clone-node-max"]) or 1) > 1
+    and not (written["globally-unique"] or clone.definition.made_anonymous)
+end
+
+--- Whether the CIB comes from a release in which such a clone is anonymous.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function is_being_upgraded(plan)
+  local writer = releases.writer_of(plan.cluster.root)
+  return writer ~= nil and not releases.behaviour_of((releases.nearest(writer))).unique_by_default
+end
+
 ---@type roost.pacemaker.Check[]
 return {
   {
@@ -85,7 +134,7 @@ return {
           meant[name] = setting_meant(survey, name, known) or false
         end
         if meant[name] then
-          found(nvpair, { name = name, meant = meant[name] })
+          found(nvpair, { name = name, meant = meant[name], edits = renaming(survey, nvpair, meant[name]) })
         end
       end)
     end,
@@ -118,12 +167,38 @@ return {
         local set = survey.parents[nvpair]
         local owner = survey.parents[set]
         if set.tag == "instance_attributes" and ONLY_META[name] and owner.tag ~= "node" then
-          local level = holds_anyway(survey.plan.by_id[owner.id], nvpair) and "note" or nil
-          found(nvpair, { name = name, place = "the parameters of " .. (owner.id or owner.tag), level = level })
+          local facts = { name = name, place = "the parameters of " .. (owner.id or owner.tag) }
+          if holds_anyway(survey.plan.by_id[owner.id], nvpair) then -- a command that moved it would show its value
+            facts.level = "note"
+            facts.edits = { { kind = "parameter", resource = owner.id, name = name } }
+          end
+          found(nvpair, facts)
         elseif set.tag == "cluster_property_set" then
           if ONLY_META[name] or (ONLY_META[name:match("^default%-(.*)")] and not reads_old_names(survey)) then
-            found(nvpair, { name = name, place = "the cluster's options" })
+            found(nvpair, { name = name, place = "the cluster's options", edits = making_default(survey, nvpair) })
           end
+        end
+      end
+    end,
+  },
+  {
+    name = "unique-by-default",
+    level = "note",
+    problem = "{clone} has clone-node-max above 1 and no globally-unique, so Pacemaker 3 makes it globally unique",
+    consequence = "the upgrade stops all its instances, and starts them under new names{promotion}",
+    mend = "set globally-unique=false to keep it as Pacemaker 2 has it, or true if its agent tells instances apart",
+    find = function(survey, found)
+      local plan = survey.plan
+      for _, clone in ipairs(plan.resources) do
+        if clone.kind == "clone" and leaves_uniqueness_open(survey, clone) then
+          local is_promotable = clone.definition.promotable
+          local bites = plan.switches.unique_by_default and is_being_upgraded(plan)
+          found(clone.definition.element, {
+            clone = clone,
+            promotion = is_promotable and ", for which there may be no promotion scores" or "",
+            level = bites and "warning" or nil,
+            edits = edits.meta(clone, "globally-unique", tostring(clone.definition.unique and not bites)),
+          })
         end
       end
     end,
