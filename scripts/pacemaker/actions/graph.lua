@@ -62,6 +62,7 @@ Graph.__index = Graph
 ---@field migrates? boolean
 ---@field stops_unexpected? boolean  it is multiply active, and stays only on its node
 ---@field reloading? boolean
+---@field dependents? roost.Colocation[]  those with it as the primary, once they have been looked up
 ---@field partnerless? roost.ActionEdge  the interleaved edge that has taken its node
 ---@field is_sorted? boolean  of a clone: its instances are in the order of their numbers
 ---@field rounds? table<string, roost.Round>  of a clone that notifies
@@ -257,6 +258,17 @@ function Graph:link(first, after, flags, origin)
       return nil
     end
   end
+  return Graph.add_edge(first, after, flags, origin)
+end
+
+--- Makes an edge that is known to be new.
+---@param first roost.pacemaker.Action
+---@param after roost.pacemaker.Action
+---@param flags integer
+---@param origin roost.EdgeOrigin
+---@return roost.ActionEdge
+function Graph.add_edge(first, after, flags, origin)
+  local outputs, inputs = first.outputs, after.inputs
   local edge = { first = first, after = after, flags = flags, origin = origin }
   if outputs == NONE then
     first.outputs = { edge }

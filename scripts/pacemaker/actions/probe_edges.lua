@@ -102,6 +102,18 @@ local function undoings_after(graph, probed, first, restarting)
   return undoings
 end
 
+---@param probe roost.pacemaker.Action
+---@return table<roost.pacemaker.Action, true>
+local function plainly_after(probe)
+  local found = {}
+  for _, edge in ipairs(probe.outputs) do
+    if edge.flags & flag.PLAIN ~= 0 then
+      found[edge.after] = true
+    end
+  end
+  return found
+end
+
 --- The probes of a primitive on all nodes come before the same actions, so each of those is followed only once.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
@@ -109,6 +121,7 @@ end
 local function order_probes(graph, state, restarting)
   local top, undoings = state.resource.top, {}
   for _, probe in ipairs(state.named.monitor) do
+    local is_linked = plainly_after(probe) -- in a long chain, `link` would search thousands of edges each time
     for i = #probe.outputs, 1, -1 do
       local edge = probe.outputs[i]
       local after = edge.after
@@ -119,7 +132,10 @@ local function order_probes(graph, state, restarting)
       end
       undoings[after] = undoings[after] or undoings_after(graph, state, after, restarting)
       for _, undoing in ipairs(undoings[after]) do
-        graph:link(probe, undoing, flag.PLAIN, PROBE)
+        if not is_linked[undoing] then
+          is_linked[undoing] = true
+          graph.add_edge(probe, undoing, flag.PLAIN, PROBE)
+        end
       end
     end
   end

@@ -165,10 +165,15 @@ function block_dependents(graph, action)
   end
   local primary = action.state.outermost
   local may_block = primary.kind ~= "group" or graph.switches.group_blocks_dependents
-  if not (may_block and is_blocked_throughout(primary, task)) then
+  if not may_block then
     return
   end
-  for _, colocation in ipairs(colocation_lists.of(graph.plan, primary.resource, "dependents")) do
+  -- Each member of a group comes here, and to find the group's dependents is to go through all the members.
+  primary.dependents = primary.dependents or colocation_lists.of(graph.plan, primary.resource, "dependents")
+  if not (primary.dependents[1] and is_blocked_throughout(primary, task)) then
+    return
+  end
+  for _, colocation in ipairs(primary.dependents) do
     if colocation.score == INFINITY and (task == "start" or colocation.primary_role == roles.PROMOTED) then
       local blocked_task = by_role and colocation.dependent_role == roles.PROMOTED and "promote" or "start"
       local cause = { kind = "colocation", other = action, detail = colocation }
