@@ -51,14 +51,15 @@ end
 
 --- A chain that is too long keeps its beginning and its end, where the roots are.
 ---@param lines string[]
+---@param skipped integer  how many steps are left out already
 ---@return string[]
-local function abridged(lines)
+local function abridged(lines, skipped)
   if #lines <= MOST_LINES then
     return lines
   end
   local head, tail = MOST_LINES // 2 - 1, MOST_LINES // 2
   local kept = table.move(lines, 1, head, 1, {})
-  kept[head + 1] = ("(%d more steps)"):format(#lines - head - tail)
+  kept[head + 1] = ("(%d more steps)"):format(#lines + skipped - head - tail)
   return table.move(lines, #lines - tail + 1, #lines, head + 2, kept)
 end
 
@@ -72,8 +73,9 @@ function explain.answer(result, resource, node)
   if node ~= nil then
     node = result.plan:node(node)
   end
-  local findings, lines = story.of(result, result.plan:resource(resource), node), {}
-  local spare = MOST_LINES - #findings
+  local questions = story.findings(result.plan).questions(result, result.plan:resource(resource), node)
+  local findings, skipped = story.outline(result, questions)
+  local lines, spare = {}, MOST_LINES - #findings
   for _, finding in ipairs(findings) do
     local whole, texts = sentence(finding, MOST_CLAUSES), texts_of(finding, MOST_CLAUSES)
     if #texts > 1 and #whole > SHORT_LINE and #texts <= spare then
@@ -87,7 +89,7 @@ function explain.answer(result, resource, node)
       lines[#lines + 1] = whole .. "."
     end
   end
-  return abridged(lines)
+  return abridged(lines, skipped)
 end
 
 --- One line that says why a primitive is stopped, stuck, not promoted, or where it is.
@@ -100,7 +102,7 @@ function explain.reason(result, resource)
   if resource.kind ~= "primitive" then
     fault.raise("usage", ("explain.reason takes a primitive, and %s is a %s"):format(resource.id, resource.kind))
   end
-  local findings = story.follow(result, { { "state", resource } })
+  local findings = story.outline(result, { { "state", resource } })
   local parts = { table.concat(texts_of(findings[1], 4), "; ") }
   for i = 2, math.min(#findings, 4) do
     parts[i] = sentence(findings[i], 4)

@@ -36,7 +36,10 @@ function words.restart(trigger)
   while not cause.other and cause.from do
     cause = cause.from --[[@as roost.pacemaker.Cause]]
   end
-  if cause.other and cause.kind == "order" then
+  if cause.uninterleaved then
+    local lack = require("roost.pacemaker.explain.cite").no_interleave(cause.uninterleaved)
+    return ("after %s (%s), as %s"):format(cause.other.id, cause.element.id, lack)
+  elseif cause.other and cause.kind == "order" then
     return ("after %s (%s)"):format(cause.other.id, cause.element.id)
   elseif cause.other then
     return "after " .. cause.other.id
@@ -50,7 +53,7 @@ end
 ---@param stall roost.pacemaker.Stall
 ---@return string
 function words.stall(stall)
-  return require("roost.pacemaker.explain.actions").stall(stall)
+  return require("roost.pacemaker.explain.stall")(stall)
 end
 
 ---@param cause roost.pacemaker.Cause

@@ -41,6 +41,12 @@ describe("an outage", function()
     assert.same({ ip = 3, web = 43 }, bounds({ resources = { { group = "site", ip, web } } }, STANDBY))
   end)
 
+  it("befalls what is unmanaged in a guest that moves, and nothing starts it again", function()
+    local resources = { { id = "vm", guest = "g", running = "n1" }, { id = "app", running = "g", managed = false } }
+    assert.is_nil(bounds({ resources = resources }).app)
+    assert.equal("for good", bounds({ resources = resources }, STANDBY).app)
+  end)
+
   it("shows the path that decides it", function()
     local document = document_of({ resources = { { group = "site", "ip", "web", running = "n1" } } }, STANDBY)
     assert.same({ { 2, 3 }, { 1, 2, 3, 4 } }, { document.outages[1].path, document.outages[2].path })

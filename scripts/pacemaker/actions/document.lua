@@ -8,6 +8,7 @@ local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local outage_times = require("roost.pacemaker.actions.outage_times")
 local roots = require("roost.pacemaker.explain.roots")
+local stall_text = require("roost.pacemaker.explain.stall")
 local stalls = require("roost.pacemaker.result.stalls")
 local timeout_of = require("roost.pacemaker.actions.timeout")
 
@@ -182,7 +183,7 @@ local function show_stalled(graph)
   for _, action in ipairs(graph.stalled) do
     if not action.pseudo then
       local shown, stall = show(action, timeout_of(graph, action)), stalls.of(action)
-      reasons[stall] = reasons[stall] or explain.stall(stall)
+      reasons[stall] = reasons[stall] or stall_text(stall)
       if action.stalled_by then
         local awaited = action.stalled_by.first
         shown.waits_for = show(awaited, timeout_of(graph, awaited))

@@ -1,10 +1,10 @@
 --- Which services are down: from the beginning of its stop, or from its loss, to the end of its start.
 --- A service is a primitive, or all its instances in an anonymous clone. To be promoted is a service of its own.
 local Action = require("roost.pacemaker.actions.action")
-local histories = require("roost.pacemaker.status.histories")
+local last_seen = require("roost.pacemaker.status.last_seen")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
 local parts = require("roost.pacemaker.actions.parts")
-local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
 local stalls = require("roost.pacemaker.result.stalls")
 
@@ -115,6 +115,13 @@ local function downfall(graph, state, node, promoted)
   if promoted then
     action = happening(state, "demote", node) or action
   end
+  local container = nodes.container_of(node)
+  if container and not (action or placement.managed) then -- nobody stops it, but it goes down with its guest
+    action = happening(graph.states[container], "stop", container.active[1])
+    if happening(graph.states[container], "migrate_from", container.node) then
+      return nil
+    end
+  end
   if action then
     return "stop", action
   end
@@ -142,30 +149,6 @@ local function awaited_in_vain(service, task)
       end
     end
   end
-end
-
---- Without fencing, the scheduler takes a lost node to run nothing. Its history still shows what ran there.
----@param plan roost.pacemaker.Plan
----@param service roost.pacemaker.Service
----@param promoted boolean
----@return boolean
-local function was_on_lost_node(plan, service, promoted)
-  if plan.config.options.fencing then
-    return false
-  end
-  return list.any(plan.nodes, function(node)
-    if node.status.online then
-      return false
-    end
-    local entries = histories.entries(plan.config, node.status.state, service.name)
-    local last = entries[#entries]
-    if not last or last.action == "stop" or last.action == "migrate_to" then
-      return false
-    elseif last.result == records.RESULTS.ok then
-      return last.action == "promote" or not promoted
-    end
-    return last.result == records.RESULTS.promoted
-  end)
 end
 
 --- A service is down from when its last instance goes until its first is back.
@@ -199,7 +182,7 @@ local function outage_of(graph, schedule, service, promoted)
   if not outage.to then
     outage.unfenceable = awaited_in_vain(service, task)
   end
-  if wanted and outage.since == "before" and was_on_lost_node(graph.plan, service, promoted) then
+  if wanted and outage.since == "before" and last_seen(graph.plan, service.name, promoted) then
     outage.since = "loss"
   end
   if wanted or outage.to or outage.since ~= "before" then

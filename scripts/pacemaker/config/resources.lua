@@ -40,6 +40,7 @@ local resources = {}
 ---@field needs_fencing boolean
 ---@field critical boolean
 ---@field unique boolean  as configured; a plan reads the resource's own `unique`
+---@field is_unique_by_default? boolean  of a clone that does not say so itself
 ---@field may_migrate boolean
 ---@field targets_host boolean  `container-attribute-target=host`
 ---@field ordered? boolean  of a group
@@ -138,7 +139,9 @@ function complete.clone(config, clone)
   clone.promoted_node_max = values.count(on, written["promoted-node-max"] or written["master-node-max"], 1)
   local by_default = on.unique_by_default and not written["globally-unique"] and clone.node_limit > 1
   clone.unique = clone.unique or by_default or false
-  if not clone.unique then
+  if by_default then
+    clone.is_unique_by_default = true
+  elseif not clone.unique then
     clone.node_limit = math.min(clone.node_limit, 1)
   end
   -- Only the instances see these two.

@@ -3,6 +3,7 @@
 local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.explain.nodes")
+local stall_text = require("roost.pacemaker.explain.stall")
 local stalls = require("roost.pacemaker.result.stalls")
 local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.words")
@@ -122,7 +123,11 @@ function say.order(_, cause)
   local first = cause.from and cause.from.action or cause.action
   local awaited = first ~= cause.action and AWAITED[first] or ""
   local text = ("it must %s after %s%s"):format(PASSIVE[cause.action], awaited, cause.other.name)
-  return link(cause, text, ("order %s"):format(cause.element.id))
+  local ids = ("order %s"):format(cause.element.id)
+  if cause.uninterleaved then
+    ids = ("%s, on every node, as %s"):format(ids, cite.no_interleave(cause.uninterleaved))
+  end
+  return link(cause, text, ids)
 end
 
 say["too-few"] = function(scene, cause)
@@ -157,9 +162,7 @@ function say.colocation(_, cause)
 end
 
 function say.group(_, cause)
-  while cause.from and cause.from.kind == "group" and cause.from.action == cause.action do
-    cause = cause.from
-  end
+  cause = cause.last_in_group or cause
   local verb = cause.action == "stop" and cause.blocked and "it must stop after " or "it must start after "
   return link(cause, verb .. cause.other.name, ("group %s"):format(cause.element.id))
 end
@@ -213,6 +216,15 @@ function say.unprobed(_, cause)
   return { { text = ("%s must first be probed on %s, which %s"):format(who, node.name, why) } }
 end
 
+function say.inactive(scene, cause)
+  local loss = nodes.loss(scene.plan, cause.resource, cause.action == "promote")
+  if loss then
+    return { { text = "it " .. loss } }
+  end
+  local state = cause.action == "promote" and "promoted" or "active"
+  return { { text = words.join(" on ", "it is not yet " .. state, cause.node and cause.node.name) } }
+end
+
 function say.failed(scene, cause)
   local entry = cause.detail
   return { { text = words.cited("it has failed", entry and cite.response(scene.plan, entry)) } }
@@ -228,7 +240,6 @@ for kind, text in pairs({
   ["partial-migration"] = "its live migration was interrupted",
   ["required"] = "a failure or an unfinished migration calls for it",
   ["unfencing"] = "its node has to be unfenced first",
-  ["inactive"] = "it was not active before",
   ["shutdown"] = "its node is shutting down",
   ["restart"] = "it has to restart",
   ["cannot-start"] = "it cannot start",
@@ -270,87 +281,18 @@ for kind in pairs(CHANGES) do
   end
 end
 
-local NOUNS = {
-  promote = "promotion",
-  demote = "demotion",
-  migrate_to = "migration",
-  migrate_from = "migration",
-  running = "start",
-  stopped = "stop",
-  promoted = "promotion",
-  demoted = "demotion",
-  notify = "notification",
-  notified = "notification",
-  ["reload-agent"] = "reload",
-  stonith = "fencing",
-  do_shutdown = "shutdown",
-}
-
---- Such as "the start of db on n1".
----@param action roost.pacemaker.Action
----@return string
-local function name_of(action)
-  local noun, node = NOUNS[action.task] or action.task, action.node
-  if action.task == "monitor" and action.interval == 0 then
-    noun = "probe"
-  elseif action.operation == "on" then
-    noun = "unfencing"
-  end
-  if action.resource then
-    return ("the %s of %s%s"):format(noun, action.resource.id, node and " on " .. node.name or "")
-  elseif action.minimum then
-    return "a set of an ordering"
-  elseif node and action.pseudo and not action.operation then
-    return "the freeing of room on " .. node.name
-  end
-  return node and ("the %s of %s"):format(noun, node.name) or "the " .. noun
-end
-
-local LONGEST_LOOP = 6
-
---- Which actions wait for ever, and for what.
----@param stall roost.pacemaker.Stall
----@return string
-function actions.stall(stall)
-  local awaited = stall.awaited
-  if awaited.obstacle then
-    return require("roost.pacemaker.fencers").text(awaited.obstacle, assert(awaited.node))
-  end
-  local ids = list.map(stalls.constraints(stall), function(element)
-    return ("%s %s"):format(element.tag:gsub("^rsc_", ""), element.id)
-  end)
-  local cited = ids[1] and table.concat(ids, ", ", 1, math.min(#ids, LONGEST_LOOP))
-  if stall.kind == "stalled" then
-    local wait = stall.waits[1]
-    local text = ("%s waits for %s, which never comes"):format(name_of(wait.after), name_of(wait.first))
-    if wait.first.state and not wait.first.state.managed then
-      text = ("%s, because %s is not managed"):format(text, wait.first.resource.id)
-    end
-    return words.cited(text, cited)
-  end
-  local names = list.distinct(stall.waits, function(wait)
-    return name_of(wait.after)
-  end)
-  local listed = table.concat(names, ", ", 1, math.min(#names - 1, LONGEST_LOOP - 1))
-  local last = names[LONGEST_LOOP + 1] and #names - LONGEST_LOOP + 1 .. " more" or names[#names]
-  return words.cited(
-    names[2] and ("%s and %s wait for each other"):format(listed, last) or last .. " waits for itself",
-    cited
-  )
-end
-
 function say.stalled(_, cause)
   local wishes = list.map(stalls.constraints(cause.detail), function(element)
     return { "remove", element }
   end)
-  local text = ("it waits for ever to %s: %s"):format(PASSIVE[cause.action], actions.stall(cause.detail))
+  local text = ("it waits for ever to %s: %s"):format(PASSIVE[cause.action], stall_text(cause.detail))
   return { { text = text, wishes = wishes, next = cause.from and { { "action", cause.from } } } }
 end
 say.loop = say.stalled
 
 function say.unfenceable(_, cause)
   local text = "it cannot %s until %s is fenced, and %s"
-  return { { text = text:format(PASSIVE[cause.action], cause.detail.awaited.node.name, actions.stall(cause.detail)) } }
+  return { { text = text:format(PASSIVE[cause.action], cause.detail.awaited.node.name, stall_text(cause.detail)) } }
 end
 
 --- The cause by which a flag reached a resource.

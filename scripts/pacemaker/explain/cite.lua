@@ -1,4 +1,5 @@
---- Names things as the CIB does, so that they can be searched for. No agent's parameter is ever read here.
+--- Names things as the CIB does, so that they can be searched for. No parameter's value is ever given.
+local exit_reason = require("roost.pacemaker.explain.exit_reason")
 local histories = require("roost.pacemaker.status.histories")
 local instances = require("roost.pacemaker.placement.instances")
 local list = require("roost.list")
@@ -118,7 +119,13 @@ end
 function cite.failure(plan, entry)
   local result = RESULTS[entry.result] and '"' .. RESULTS[entry.result] .. '"' or entry.result
   local operation = entry.key ~= entry.id and entry.key or entry.action
-  return ("%s: %s %s"):format(ids_of(plan, entry), operation, STATUSES[entry.status] or ("returned %s"):format(result))
+  local ending = STATUSES[entry.status] or ("returned %s"):format(result)
+  local reason = exit_reason(plan, entry, history_name(entry))
+  return words.join(
+    ", ",
+    ("%s: %s %s"):format(ids_of(plan, entry), operation, ending),
+    reason and ('saying "%s"'):format(reason)
+  )
 end
 
 --- A failure, and the setting that chose the response to it.
@@ -277,6 +284,29 @@ function cite.no_influence(plan, colocation)
     return "influence=" .. colocation.element.influence
   end
   return cite.setting(plan, colocation.dependent, "critical", "false")
+end
+
+---@param clone roost.pacemaker.Resource
+---@return string
+function cite.no_interleave(clone)
+  return clone.name .. " lacks interleave=true"
+end
+
+--- Why the instances of a clone are told apart: "pg-ha is globally unique (...)".
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return string
+function cite.uniqueness(plan, clone)
+  local why
+  if clone.definition.bundled then
+    why = "replicas-per-host is above 1"
+  elseif clone.definition.is_unique_by_default then
+    local text = "Pacemaker %s takes clone-node-max=%d to mean globally-unique=true"
+    why = text:format(plan.profile.name, clone.definition.node_limit)
+  else
+    why = cite.setting(plan, clone, "globally-unique")
+  end
+  return ("%s is globally unique: %s"):format((clone.parent or clone).name, why)
 end
 
 --- A colocation, or what implies one.

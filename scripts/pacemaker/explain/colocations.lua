@@ -18,6 +18,9 @@ local function is_within_group(colocation)
   return not colocation.element and parent and parent.kind == "group" and parent == colocation.dependent.parent
 end
 
+--- For each group, its first member without a node. Thousands of members may ask.
+local first_stopped = setmetatable({}, { __mode = "k" })
+
 --- Of the members that a member follows, the one of interest is the first, or the first that has no node.
 ---@param member roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource
@@ -26,9 +29,11 @@ local function leader_of(member)
   if member.node then
     return members[1]
   end
-  return list.first(members, function(other)
-    return not other.node
-  end) or member
+  first_stopped[members] = first_stopped[members]
+    or list.first(members, function(other)
+      return not other.node
+    end)
+  return first_stopped[members]
 end
 
 --- The nodes where a primary is what a colocation needs.
@@ -45,14 +50,31 @@ local function hosts_of(plan, primary, role)
   return instances.hosts(plan, primary, role).nodes:nodes()
 end
 
+--- A primary that was given a node may still be kept from starting.
+---@param scene roost.pacemaker.Scene
+---@param primary roost.pacemaker.Resource
+---@return boolean
+local function will_run(scene, primary)
+  if primary.kind == "primitive" then
+    return scene.result.fates[primary].node ~= nil
+  end
+  return list.any(primary.children, function(part)
+    return will_run(scene, part)
+  end)
+end
+
 --- "is promoted on n1", and the like.
----@param plan roost.pacemaker.Plan
+---@param scene roost.pacemaker.Scene
 ---@param colocation roost.Colocation
+---@param decider roost.pacemaker.Resource
 ---@param hosts roost.pacemaker.Node[]
 ---@return string
-local function state_of(plan, colocation, hosts)
+local function state_of(scene, colocation, decider, hosts)
+  local plan = scene.plan
   local where, state = hosts[1] and "on " .. words.names(hosts) or "nowhere", "is stopped"
-  if colocation.primary_role == roles.PROMOTED then
+  if hosts[1] and not will_run(scene, decider) then
+    return ("is meant for %s but cannot start there"):format(words.names(hosts))
+  elseif colocation.primary_role == roles.PROMOTED then
     state = "is promoted " .. where
   elseif colocation.primary_role == roles.UNPROMOTED then
     state = "is unpromoted " .. where
@@ -126,7 +148,7 @@ function colocations.phrase(scene, cause, _, mention)
   return {
     relation(colocation, named),
     ids,
-    after = which .. state_of(plan, colocation, hosts),
+    after = which .. state_of(scene, colocation, decider, hosts),
     next = { question },
     wishes = colocation.element and { { "remove", colocation.element } },
   }

@@ -38,7 +38,8 @@ say["fail-count"] = function(scene, cause, where, mention)
   local plan, resource, node = scene.plan, cause.resource, mention.term.node
   local entry, counted = cite.last_failure(plan, resource, node), counters(resource, node)
   local is_infinite = cause.detail >= INFINITY
-  local is_fatal = is_infinite and counted:find("#start_0=") and plan.config.options.start_failure_is_fatal
+  local is_of_start = counted:find("#start_0=") or (entry and entry.action == "start") -- old counts name no operation
+  local is_fatal = is_infinite and is_of_start and plan.config.options.start_failure_is_fatal
   local ids = words.join(
     ", ",
     counted,

@@ -3,6 +3,7 @@ local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
+local setters = require("roost.pacemaker.explain.setters")
 local subjects = require("roost.pacemaker.explain.subjects")
 local tree = require("roost.tree")
 local words = require("roost.words")
@@ -23,13 +24,14 @@ local function is_aimed_at(rule, node)
     end)
 end
 
----@param plan roost.pacemaker.Plan
+---@param scene roost.pacemaker.Scene
 ---@param entry roost.Location
 ---@param here roost.pacemaker.Node?
 ---@param there roost.pacemaker.Node
 ---@param margin integer
----@return string?
-local function missed_rule(plan, entry, here, there, margin)
+---@return roost.Clause?
+local function missed_rule(scene, entry, here, there, margin)
+  local plan = scene.plan
   local rule = entry.rule --[[@as roost.Element]]
   local score = rule.score and plan.config:score(rule.score)
   if entry.scores:get(there) or (here and entry.scores:get(here)) or (score and math.abs(score) < margin) then
@@ -39,13 +41,15 @@ local function missed_rule(plan, entry, here, there, margin)
   if (score or 1) > 0 then
     local is_idle = not entry.nodes[1] or not here
     if is_idle and is_aimed_at(rule, there) then
-      return ("a rule in its favour does not hold on %s (%s)"):format(there.name, ids)
+      local setter, questions = setters.behind(scene, tested.attributes, { there })
+      local text = ("a rule in its favour does not hold on %s (%s)%s"):format(there.name, ids, setter or "")
+      return { text = text, next = questions }
     end
     return nil
   end
   for _, name in ipairs(tested.attributes) do
     if here and there.attributes[name] and not here.attributes[name] then
-      return ("a rule against %s does not hold there (%s)"):format(here.name, ids)
+      return { text = ("a rule against %s does not hold there (%s)"):format(here.name, ids) }
     end
   end
 end
@@ -53,13 +57,13 @@ end
 --- The stopped dependents that a resource does not move for.
 ---@param plan roost.pacemaker.Plan
 ---@param top roost.pacemaker.Resource
----@return string[]
+---@return roost.Clause[]
 local function unheard(plan, top)
   return list.map(plan.constraints.colocations, function(colocation)
     local has_no_say = not colocation.has_influence and colocation.score > 0 and colocation.primary.top == top
     if has_no_say and not plan:nodes_of(colocation.dependent)[1] then
       local ids = words.join(", ", cite.colocation(colocation), cite.no_influence(plan, colocation))
-      return ("it does not move for %s, which is stopped (%s)"):format(colocation.dependent.name, ids)
+      return { text = ("it does not move for %s, which is stopped (%s)"):format(colocation.dependent.name, ids) }
     end
   end)
 end
@@ -73,10 +77,10 @@ end
 ---@return roost.Clause[]
 function misses.clauses(scene, resource, here, there, margin)
   local plan, top = scene.plan, resource.top.parent or resource.top
-  local texts = list.distinct(plan.constraints.locations, function(entry)
+  local clauses = list.map(plan.constraints.locations, function(entry)
     local fits = entry.rule and (entry.role == roles.PROMOTED) == (scene.promoting or false)
     if fits and subjects.contains(top, entry.resource) then
-      return missed_rule(plan, entry, here, there, margin)
+      return missed_rule(scene, entry, here, there, margin)
     end
   end)
   for _, constraint in ipairs(tree.children(tree.child(plan.config.element, "constraints"), "rsc_location")) do
@@ -88,15 +92,16 @@ function misses.clauses(scene, resource, here, there, margin)
       and subjects.contains(top, named)
       and not nodes.find(plan, constraint.node)
     then
-      texts[#texts + 1] = ("location %s names %s, which is no node"):format(constraint.id, constraint.node)
+      table.insert(
+        clauses,
+        { text = ("location %s names %s, which is no node"):format(constraint.id, constraint.node) }
+      )
     end
   end
   if here then
-    list.append(texts, unheard(plan, top))
+    list.append(clauses, unheard(plan, top))
   end
-  return list.map(texts, function(text)
-    return { text = text }
-  end)
+  return clauses
 end
 
 return misses

@@ -2,6 +2,7 @@
 local cite = require("roost.pacemaker.explain.cite")
 local fencers = require("roost.pacemaker.fencers")
 local fencing_reasons = require("roost.pacemaker.status.fencing_reasons")
+local last_seen = require("roost.pacemaker.status.last_seen")
 local list = require("roost.list")
 local words = require("roost.words")
 
@@ -18,7 +19,7 @@ function nodes.no_fencing(plan)
     return cite.option(plan, "stonith-enabled")
   elseif not plan.status.has_fence_device then
     return cite.option(plan, "stonith-enabled", "true") .. ", but there is no fence device"
-  elseif not plan.status.has_quorum then
+  elseif not plan.status.has_quorum and plan.status.quorum_policy ~= "ignore" then
     return "have-quorum is false, " .. cite.option(plan, "no-quorum-policy", "stop")
   end
 end
@@ -130,6 +131,23 @@ local function state_of(result, node)
     return { text = text, wishes = { { "ready", node } } }
   end
   return { text = node.placement.shutting_down and "shutting down" or "not up yet when it is placed" }
+end
+
+--- "ran on n1, which is lost and not fenced (...)", of a primitive that the scheduler takes to have been stopped.
+--- Of an anonymous clone there is no telling which instance that was.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param promoted? boolean  it is the promoted instance that is missed
+---@return string?
+function nodes.loss(plan, primitive, promoted)
+  if not promoted and (primitive.active[1] or not primitive.unique) then
+    return nil
+  end
+  local node = last_seen(plan, primitive.unique and primitive.id or primitive.name, promoted)
+  if node then
+    local text = "%s on %s, which is lost and not fenced (%s)"
+    return text:format(promoted and "was promoted" or "ran", node.name, nodes.no_fencing(plan))
+  end
 end
 
 --- One clause for each state that some nodes are in.

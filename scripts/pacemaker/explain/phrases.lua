@@ -7,6 +7,7 @@ local colocations = require("roost.pacemaker.explain.colocations")
 local list = require("roost.list")
 local plain = require("roost.explain.phrases")
 local roles = require("roost.pacemaker.roles")
+local setters = require("roost.pacemaker.explain.setters")
 local subjects = require("roost.pacemaker.explain.subjects")
 local words = require("roost.words")
 
@@ -40,8 +41,11 @@ local function leaning(scene, term, where)
 end
 
 function say.location(scene, entry, where, mention)
-  local ids = cite.location(scene.plan, entry, mention.seen or mention.nodes)
-  return { leaning(scene, mention.term, where), ids, wishes = { { "remove", entry.element } } }
+  local nodes = mention.seen or mention.nodes
+  local ids, tested = cite.location(scene.plan, entry, nodes)
+  local phrase = { leaning(scene, mention.term, where), ids, wishes = { { "remove", entry.element } } }
+  phrase.after, phrase.next = setters.behind(scene, tested.attributes, nodes)
+  return phrase
 end
 
 function say.base(scene, _, where, mention)
@@ -111,11 +115,26 @@ local function held_by_role(scene, resource, verb)
   return { verb, ids, owner = holder, wishes = { { "release", holder, "target-role" } } }
 end
 
+--- A history without an instance's number belongs to no instance of a unique clone, and so is taken for an orphan's.
+---@param plan roost.pacemaker.Plan
+---@param orphan roost.pacemaker.Resource
+---@return roost.Phrase
+local function orphaned(plan, orphan)
+  local instance = plan.by_id[orphan.id .. ":0"]
+  if instance and instance.top.kind == "clone" and instance.top.unique then
+    return {
+      "was started as an anonymous instance, and is now taken for an orphan",
+      cite.uniqueness(plan, instance.top),
+    }
+  end
+  return { "is no longer configured", cite.option(plan, "stop-orphan-resources", "true") }
+end
+
 function say.stopped(scene, cause)
   local resource = cause.resource
   local reason = cause.detail or resource.placement.stopped_by
   if resource.orphan then
-    return { "is no longer configured", cite.option(scene.plan, "stop-orphan-resources", "true") }
+    return orphaned(scene.plan, resource)
   elseif resource.definition.target_role == roles.STOPPED then
     return held_by_role(scene, resource, "is disabled")
   elseif resource.kind == "group" then
@@ -149,11 +168,28 @@ function say.unpromoted(scene, cause)
   return { "is kept unpromoted" }
 end
 
+--- An instance of a unique clone does not read the score that it set while it was anonymous.
+---@param plan roost.pacemaker.Plan
+---@param instance roost.pacemaker.Resource
+---@param nodes roost.pacemaker.Node[]
+---@return string?
+local function unread_score(plan, instance, nodes)
+  for _, primitive in ipairs(plan:primitives(instance)) do
+    local name = "master-" .. primitive.name
+    for _, node in ipairs(nodes) do
+      if primitive.unique and node.attributes[name] then
+        return ("%s does not count, as %s"):format(name, cite.uniqueness(plan, primitive.top))
+      end
+    end
+  end
+end
+
 say["promotion-score"] = function(scene, cause, where, mention)
   local ids, is_set = cite.promotion_scores(scene.plan, cause.resource, mention.seen or mention.nodes)
   local quality = "a"
   if not is_set then
     quality = "no"
+    ids = words.join("; ", ids, unread_score(scene.plan, cause.resource, mention.seen or mention.nodes))
   elseif mention.term.own < 0 then
     quality = "no usable"
   elseif mention.seen then

@@ -106,12 +106,15 @@ end
 --- "runs on n1 and n2, 2 of 3 instances", and the like.
 ---@param collective roost.pacemaker.Resource
 ---@param running roost.pacemaker.Node[]
+---@param stuck roost.pacemaker.Node[]  where an instance is in an unknown state
 ---@param asked? roost.pacemaker.Node
 ---@return string
-local function state_of(collective, running, asked)
+local function state_of(collective, running, stuck, asked)
   local total = collective.definition.total
   if asked and not asked.replica and not list.find(running, asked) then
     return "does not run on " .. asked.name
+  elseif stuck[1] and not running[1] then
+    return ("is stuck on %s, in an unknown state"):format(words.names(stuck))
   elseif not running[1] then
     return "is stopped"
   elseif #running < total then
@@ -125,7 +128,8 @@ end
 ---@param asked? roost.pacemaker.Node
 ---@return roost.pacemaker.Finding
 function presence.finding(scene, collective, asked)
-  local plan, leaders, placed, running = scene.plan, {}, {}, {}
+  local plan = scene.plan
+  local leaders, placed, running, stuck = {}, {}, {}, {}
   for _, instance in ipairs(instances.of(collective)) do
     local leader = plan:primitives(instance)[1]
     if leader then
@@ -137,6 +141,8 @@ function presence.finding(scene, collective, asked)
       end
       if fate.node then
         table.insert(running, fate.node)
+      elseif fate.after[1] then
+        table.insert(stuck, fate.after[1].node)
       end
     end
   end
@@ -154,7 +160,7 @@ function presence.finding(scene, collective, asked)
     clauses = { { text = "it has an instance on every node" } }
   end
   return {
-    claim = collective.name .. " " .. state_of(collective, running, asked),
+    claim = collective.name .. " " .. state_of(collective, running, stuck, asked),
     clauses = clauses,
     is_plain = is_plain,
   }

@@ -195,15 +195,24 @@ end
 ---@param scene roost.pacemaker.Scene
 ---@param collective roost.pacemaker.Resource
 ---@return roost.Clause[]
-local function departures(scene, collective)
+function promotion.departures(scene, collective)
   local clone = collective.inner or collective
-  return list.map(promoted_on(scene.result, clone, "before"), function(node)
+  local subject = scene.speaker == collective and "it" or collective.name
+  local before, first = promoted_on(scene.result, clone, "before"), scene.plan:primitives(clone)[1]
+  local loss = first and not before[1] and nodes.loss(scene.plan, first, true)
+  if loss then
+    return { { text = subject .. " " .. loss } }
+  end
+  return list.map(before, function(node)
     if not list.find(scene.plan:nodes_of(clone), node.name) then
       local question = { "presence", collective }
       if not node.replica then
         question[3] = node
       end
-      return { text = ("it no longer runs on %s, where it was promoted"):format(node.name), next = { question } }
+      return {
+        text = ("%s no longer runs on %s, where it was promoted"):format(subject, node.name),
+        next = { question },
+      }
     end
   end)
 end
@@ -241,7 +250,7 @@ function promotion.finding(scene, collective, asked)
     clauses = promotion.of_instance(scene, told[1])
   end
   if not there then
-    list.append(clauses, departures(scene, collective))
+    list.append(clauses, promotion.departures(scene, collective))
   end
   return { claim = claim, clauses = clauses }
 end

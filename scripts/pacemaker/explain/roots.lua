@@ -1,7 +1,9 @@
 --- In one line, the root cause of a restart or of a service's staying down. What lies with placement needs the journal.
 local actions = require("roost.pacemaker.explain.actions")
 local causes = require("roost.pacemaker.result.causes")
+local cite = require("roost.pacemaker.explain.cite")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.explain.nodes")
 local story = require("roost.explain.story")
 local words = require("roost.words")
 
@@ -67,7 +69,7 @@ local function to_the_end(result, clauses, shortcut)
     local is_managed = assert(shortcut.resource).placement.managed
     questions = { is_managed and { "action", shortcut } or { "state", shortcut.resource } }
   end
-  local findings = story.follow(result, questions)
+  local findings = story.outline(result, questions)
   local last = findings[#findings]
   return words.join("; ", joined(clauses), last and ("%s: %s"):format(last.claim, joined(last.clauses)))
 end
@@ -92,15 +94,24 @@ function roots.of_cause(plan, cause, root)
   local origin, id = assert(root.resource), cause.resource.id
   local is_own = origin == cause.resource
   local failure = root.kind == "failed" and roots.shared_failure(origin)
+  local loss = root.kind == "inactive" and nodes.loss(plan, origin, root.action == "promote")
   if failure then
     return ("%s, and %s is recovered with it"):format(failure, id)
+  elseif loss then
+    return words.join(", ", origin.name .. " " .. loss, not is_own and ("and %s follows it"):format(id))
   elseif root.kind == "moving" and origin.node and not is_own then
     local text = ("it must start after %s, which moves to %s"):format(origin.id, origin.node.name)
     return words.join(", as ", text, why_it_leaves(plan, origin))
   end
   local text = actions.change(root, not is_own)
     or ("%s %s"):format(origin.id, PLAIN[root.kind] or actions.predicament(root))
-  return is_own and text or ("%s, and %s follows it"):format(text, id)
+  if is_own then
+    return text
+  end
+  return words.cited(
+    ("%s, and %s follows it"):format(text, id),
+    cause.spread_by and cite.no_interleave(cause.spread_by)
+  )
 end
 
 --- Why an action of a resource is required.

@@ -161,6 +161,17 @@ local function left_alone(scene, resource)
   return list.join(nodes.clauses(scene.result, lost), states.assignment(scene, resource))
 end
 
+--- Whether a question about what runs in a bundle is one about its container.
+---@param fate roost.pacemaker.Fate
+---@param asked? roost.pacemaker.Node
+---@return boolean
+local function follows_container(fate, asked)
+  if asked then
+    return not asked.replica
+  end
+  return fate.change == "start" and not fate.resource.top.definition.promotable
+end
+
 ---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@param asked? roost.pacemaker.Node
@@ -179,7 +190,7 @@ local function reasons(scene, resource, asked)
     return list.join(actions.clauses(scene, fate.trigger), states.assignment(scene, resource, asked))
   elseif fate.trigger and not is_elsewhere then
     return actions.clauses(scene, fate.trigger)
-  elseif asked and is_elsewhere and is_inside_bundle(resource) and not asked.replica then
+  elseif is_inside_bundle(resource) and follows_container(fate, asked) then
     local container = placement.candidates(scene.plan, resource)[1].replica.container
     return { { text = "it runs inside " .. container.id, next = { { "state", container, asked } } } }
   end
@@ -189,7 +200,9 @@ local function reasons(scene, resource, asked)
     and scene.plan:node_of(instance)
     and not is_elsewhere
   local clauses = competes and promotion.of_instance(scene, instance) or list.NONE
-  if not competes or fate.change == "move" or fate.change == "recover" then
+  if competes and fate.change == "promote" then
+    clauses = list.join(promotion.departures(scene, resource.top.parent or resource.top), clauses)
+  elseif not competes or fate.change == "move" or fate.change == "recover" then
     clauses = list.join(clauses, states.assignment(scene, resource, asked))
   end
   local failure = fate.change == "recover" and not is_elsewhere and roots.shared_failure(resource)
@@ -199,13 +212,23 @@ local function reasons(scene, resource, asked)
   return clauses
 end
 
+--- Puts first that a primitive went down with a node, where the scheduler sees only one that is stopped.
+---@param scene roost.pacemaker.Scene
+---@param resource roost.pacemaker.Resource
+---@param clauses roost.Clause[]
+---@return roost.Clause[]
+local function with_loss(scene, resource, clauses)
+  local loss = nodes.loss(scene.plan, resource)
+  return loss and list.join({ { text = "it " .. loss } }, clauses) or clauses
+end
+
 ---@param scene roost.pacemaker.Scene
 ---@param resource roost.pacemaker.Resource
 ---@param asked? roost.pacemaker.Node
 ---@return roost.Finding
 function states.primitive(scene, resource, asked)
   local claim = resource.id .. " " .. headline(scene.result.fates[resource], asked)
-  return { claim = claim, clauses = reasons(scene, resource, asked) }
+  return { claim = claim, clauses = with_loss(scene, resource, reasons(scene, resource, asked)) }
 end
 
 --- The first member speaks for a group. Of the others, the first that does not go along is of interest.
@@ -233,7 +256,7 @@ function states.group(scene, group, asked)
   end
   local is_about_the_rest = apart[1] and is_collocated and lead.node and (not asked or asked == lead.node)
   if not is_about_the_rest then
-    clauses = reasons(scene, first, asked)
+    clauses = with_loss(scene, first, reasons(scene, first, asked))
   end
   for _, member in ipairs(apart) do
     local text = ("its member %s %s"):format(member.name, headline(fates[member]))

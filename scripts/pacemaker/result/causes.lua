@@ -3,9 +3,11 @@
 local Action = require("roost.pacemaker.actions.action")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
+local outermost = require("roost.resource").outermost
 local parts = require("roost.pacemaker.actions.parts")
 local roles = require("roost.pacemaker.roles")
 local stalls = require("roost.pacemaker.result.stalls")
+local values = require("roost.cib.values")
 
 local causes = {}
 
@@ -20,6 +22,9 @@ local causes = {}
 ---@field detail? any
 ---@field from? roost.pacemaker.Cause  what this one follows from
 ---@field root? roost.pacemaker.Cause  the last in that chain
+---@field last_in_group? roost.pacemaker.Cause  the last of those that pass the same action from member to member
+---@field uninterleaved? roost.pacemaker.Resource  the clone that passes it from node to node, for lack of `interleave`
+---@field spread_by? roost.pacemaker.Resource  the first such clone in the chain
 
 --- The tasks that change a primitive's state. A migration is told as the stop and the start that it stands for.
 local TOLD_AS = {
@@ -34,6 +39,7 @@ local TOLD_AS = {
 }
 
 local RENAMED = { blocked = "frozen", dangling = "required", ["migration-abandoned"] = "partial-migration" }
+local HAS_INSTANCES = { clone = true, bundle = true }
 local IS_ABSENCE = { ["not-assigned"] = true, ["not-promoted"] = true }
 
 --- For each action, its links by whether they are about a block.
@@ -303,6 +309,43 @@ local function follow(graph, link, action)
   end
 end
 
+--- The clone whose `interleave` would have kept an ordering between two clones within each node.
+---@param link roost.pacemaker.Cause
+---@param from roost.pacemaker.Cause
+---@return roost.pacemaker.Resource?
+local function uninterleaved(link, from)
+  local is_elsewhere = link.node and from.node and link.node ~= from.node
+  if link.kind ~= "order" or not is_elsewhere then
+    return nil
+  end
+  local own, other = outermost(assert(link.resource)), outermost(assert(from.resource))
+  if not (HAS_INSTANCES[own.kind] and HAS_INSTANCES[other.kind]) then
+    return nil
+  end
+  local dependent = own
+  if link.blocked and (link.action == "stop" or link.action == "demote") then
+    dependent = other
+  elseif link.blocked or from.blocked then -- no instance of the other can start, so none could be followed
+    return nil
+  end
+  if not values.is_true(dependent.meta.interleave) then
+    return dependent
+  end
+end
+
+--- Puts a link before the rest of its chain. What lies far down is noted, so that nobody has to walk there.
+---@param link roost.pacemaker.Cause
+---@param from roost.pacemaker.Cause
+local function attach(link, from)
+  link.from = from
+  link.root = from.root or from
+  link.uninterleaved = uninterleaved(link, from)
+  link.spread_by = link.uninterleaved or from.spread_by
+  if from.kind == "group" and from.action == link.action then
+    link.last_in_group = from.last_in_group or from
+  end
+end
+
 --- Why an action is unrunnable, if `blocked`, or else why it is required. A chain can be very long, so no recursion.
 ---@param graph roost.ActionGraph
 ---@param first roost.pacemaker.Action  of a resource
@@ -328,8 +371,9 @@ function causes.of(graph, first, is_blocked)
     rest = nil
   end
   for i = #fresh, 1, -1 do
-    fresh[i].from = rest
-    fresh[i].root = rest and (rest.root or rest)
+    if rest then
+      attach(fresh[i], rest)
+    end
     rest = fresh[i]
   end
   return known[first][is_blocked]
