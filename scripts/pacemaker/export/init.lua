@@ -191,6 +191,7 @@ return function(input, options)
   local removed = locations.exported(cluster)
 
   local function cib()
+    require("roost.cib.masked").refuse(cluster.root, cluster.name, "print commands with --as crm or --as pcs")
     local spliced = cluster.format == "xml"
       and require("roost.pacemaker.export.splice")(assert(cluster.text), round.added)
     return spliced or require("roost.cib.xml").encode(require("roost.pacemaker.cib").of(round.cluster, true))
