@@ -27,13 +27,19 @@ local IN_PLACE = { restart = true, reload = true, recover = true }
 ---@field reason? string  why it runs less on one side
 ---@field reason_side? "from"|"to"
 
+---@param service? roost.Service  none if a side does not have it
+---@return roost.Fate[]
+local function fates_of(service)
+  return service and service.fates or list.NONE
+end
+
 --- Where a service ends up, by node name. The numbers of its instances make no difference.
 ---@param service? roost.Service
 ---@param moment? "before"  where it is as the transition begins
 ---@return roost.Spot[]
 local function spots_of(service, moment)
   local spots = {}
-  for _, fate in ipairs(service and service.fates or list.NONE) do
+  for _, fate in ipairs(fates_of(service)) do
     for _, copy in ipairs(fate[moment or "after"]) do
       local role = copy.unknown and "Unknown" or copy.role
       table.insert(spots, { node = copy.node.name, role = role })
@@ -224,7 +230,7 @@ local function restarts_of(side, service)
   end)
   for _, stage in ipairs(side.stages) do
     local profile = stage.result.plan.profile
-    for _, fate in ipairs(stage.named[service] and stage.named[service].fates or list.NONE) do
+    for _, fate in ipairs(fates_of(stage.named[service])) do
       if IN_PLACE[fate.change] and fate.node then
         local reason = fate.trigger and profile:part("outcome_words").restart(fate.trigger)
         table.insert(restarts, { side = side.name, node = fate.node.name, change = fate.change, reason = reason })

@@ -141,12 +141,30 @@ local function dependents_of(plan)
   return dependents
 end
 
+--- Two primitives with one id share one history, so nothing can be said of either.
+---@param plan roost.pacemaker.Plan
+---@return table<string, string>  by id, the reason
+local function namesakes(plan)
+  local counts, reasons = {}, {}
+  tree.walk(tree.child(plan.config.element, "resources") or list.NONE, function(element)
+    if element.tag == "primitive" and element.id then
+      counts[element.id] = (counts[element.id] or 0) + 1
+    end
+  end)
+  for _, primitive in ipairs(plan:primitives()) do
+    if (counts[primitive.name] or 0) > 1 then
+      reasons[primitive.id] = "more than one resource has its id, and Pacemaker refuses such a configuration"
+    end
+  end
+  return reasons
+end
+
 --- The primitives whose fate hangs on an attribute that the input cannot show, each with the reason.
 ---@param given roost.pacemaker.Plan  of the input as it is
 ---@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
 ---@return table<string, string>  by id
 function blind_spots.primitives(given, plan)
-  local reasons, found = {}, {}
+  local reasons, found = namesakes(plan), {}
   if has_status(given) then
     return reasons
   end

@@ -229,8 +229,10 @@ local function hindered_devices(after)
   local devices = {}
   for _, stall in ipairs(after.stalls) do
     local obstacle = stall.awaited.obstacle
-    for _, device in ipairs(obstacle and obstacle.devices or list.NONE) do
-      table.insert(devices, device.resource)
+    if obstacle and obstacle.devices then
+      for _, device in ipairs(obstacle.devices) do
+        table.insert(devices, device.resource)
+      end
     end
   end
   return devices

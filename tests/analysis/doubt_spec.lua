@@ -129,6 +129,18 @@ describe("a sweep", function()
     assert.equal(2, sweep(nodes .. " attributes Site=x\n" .. APP .. POWER, "--by", "site").status)
   end)
 
+  it("names an id that two resources have", function()
+    local text = [[
+Pacemaker Nodes:
+ a b
+Resources:
+ Resource: app (class=ocf provider=heartbeat type=Dummy)
+ Resource: app (class=ocf provider=heartbeat type=apache)
+]]
+    local run = command.run({ "sweep", files.write("site.pcs", text) })
+    assert.matches("app: more than one resource has its id", run.out)
+  end)
+
   it("reports its failures as skipped if no service runs", function()
     assert.matches("<skipped", sweep(THREE .. POWER, "--format", "junit").out)
   end)

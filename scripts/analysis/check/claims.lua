@@ -356,7 +356,10 @@ local function breach_in(claiming, ending)
   local claim = claiming.expectation.claim
   for _, side in ipairs(ending) do
     if not side.run.settled then
-      return breach("untested", { side }, nil, "the cluster does not come to rest")
+      local cause = worst(claiming.services, function(name)
+        return blind_spot(claiming, side, name)
+      end)
+      return cause or breach("untested", { side }, nil, "the cluster does not come to rest")
     end
   end
   local found

@@ -176,8 +176,10 @@ local function try_alternatives(cluster, options, start, expected, results)
   for _, alternative in ipairs(blind_spots.alternatives(plan)) do
     local held, doubtful = {}, {}
     for number, expectation in ipairs(expected) do
-      if results[number].holds then
-        table.insert(CAN_HOLD_BY_A_TIE[expectation.claim] and doubtful or held, expectation)
+      if results[number].holds and CAN_HOLD_BY_A_TIE[expectation.claim] then
+        table.insert(doubtful, expectation)
+      elseif results[number].holds then
+        table.insert(held, expectation)
       end
     end
     if not doubtful[1] then
