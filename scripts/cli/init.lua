@@ -19,7 +19,7 @@ local cli = {}
 ---@field options? roost.Option[]
 ---@field shared? roost.SharedOption[]
 ---@field verbatim? boolean  all words from the first operand on are operands
----@field run fun(arguments: roost.Arguments): any, integer?  gives the answer, and the exit status if that is not 0
+---@field run fun(arguments: roost.Arguments): any, integer?  gives the answer, if any, and the exit status if that is not 0
 ---@field document? fun(answer: any): table  the answer as plain data, for JSON, unless it is that already
 ---@field formats? table<string, roost.Format>  by name. JSON needs no entry
 ---@field default_format? string  of a verb that has no format "text". Without it, "json"
@@ -137,7 +137,7 @@ local function run_verb(words)
     show_version()
   else
     local answer, status = verb.run(parsed)
-    if verb.formats then
+    if verb.formats and answer ~= nil then
       write_answer(verb, parsed, answer)
     end
     return status

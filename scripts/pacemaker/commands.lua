@@ -1,4 +1,5 @@
 --- The commands that make edits to the cluster of a plan.
+local tree = require("roost.tree")
 local upgrade = require("roost.pacemaker.config.upgrade")
 local writer = require("roost.text.commands")
 
@@ -32,9 +33,10 @@ end
 --- The same, with a line for each step.
 ---@param plan roost.pacemaker.Plan
 ---@param edits roost.Edit[]
+---@param root roost.Element  the CIB to edit, of which the plan may have left something out
 ---@return { pcs: string[], crm: string[] }
-function commands.scripts(plan, edits)
-  return writer.scripts(edits, cluster_of(plan))
+function commands.scripts(plan, edits, root)
+  return writer.scripts(edits, tree.with(cluster_of(plan), { root = root }))
 end
 
 return commands

@@ -3,17 +3,17 @@ local planning = require("roost.cli.planning")
 local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
----@return roost.Export
+---@return roost.Export?  of one that is refused, only JSON is written, to say why
+---@return integer? status
 local function run(arguments)
   local options = planning.options(arguments)
   local cluster = planning.cluster(arguments, nil, { keep_text = true })
   local export = cluster:profile_for(options):part("export")(cluster, options) ---@type roost.Export
   output.say("warning", export.warnings)
-  for _, miss in ipairs(export.misses) do
-    local warning = ("Pacemaker would not follow for %s: %s instead of %s"):format(miss.id, miss.found, miss.wanted)
-    output.say("warning", { warning })
-  end
-  if not (export.added[1] or export.misses[1]) then
+  if export.refusals[1] then
+    output.say("not exported", export.refusals)
+    return arguments.format == "json" and export or nil, 1
+  elseif not export.added[1] then
     local note = options.policies and "no constraint is needed" or "there is no --policy, so nothing is added"
     output.say("note", { note })
   end
@@ -44,7 +44,8 @@ end
 ---@type roost.Verb
 return {
   summary = "print the CIB with the constraints that make Pacemaker adopt a policy's placement",
-  description = "The constraints are preferences, so failover still works. They replace those of an earlier export.",
+  description = "The constraints are the least preferences that work, and replace those of an earlier export. "
+    .. "If they would weaken failover, or Pacemaker would not follow, nothing is written and the exit status is 1.",
   operands = { "FILE" },
   shared = { "release", "profile", "set-datetime", "live", "trust", "policy" },
   run = run,

@@ -1,0 +1,154 @@
+--- The node attributes by which agents tell the cluster to leave a node: connectivity, health and promotion scores.
+local agents = require("roost.pacemaker.agents")
+local list = require("roost.list")
+local promotion_scores = require("roost.pacemaker.promotion_scores")
+local services = require("roost.analysis.services")
+local tree = require("roost.tree")
+local values = require("roost.cib.values")
+
+local signals = {}
+
+---@class roost.Signal
+---@field attribute string
+---@field good string
+---@field bad string
+---@field nodes string[]  that have it, or would
+---@field readers? roost.Element[]  for connectivity, the locations that read it
+---@field clone? roost.pacemaker.Resource  for a promotion score
+
+local USUAL_NAMES = { "^pingd$", "^ethmonitor%-", "^db2ethmon%-", "^ifspeed$" }
+
+--- The locations, by each node attribute that they read.
+---@param plan roost.pacemaker.Plan
+---@return table<string, roost.Element[]>
+local function readers_of(plan)
+  local readers = {}
+  for _, location in ipairs(tree.children(tree.child(plan.config.element, "constraints"), "rsc_location")) do
+    tree.walk(location, function(element)
+      local name = element.attribute or element["score-attribute"]
+      if name then
+        readers[name] = readers[name] or {}
+        table.insert(readers[name], location)
+      end
+    end)
+  end
+  return readers
+end
+
+--- By name, the numbers that nodes have as transient attributes.
+---@param plan roost.pacemaker.Plan
+---@return table<string, integer[]>
+local function reported_numbers(plan)
+  local numbers = {}
+  for _, node in ipairs(plan.nodes) do
+    tree.walk(tree.child(node.status.state, "transient_attributes") or list.NONE, function(element)
+      if element.name and (element.value or ""):find("^%d+$") then
+        numbers[element.name] = numbers[element.name] or {}
+        table.insert(numbers[element.name], values.integer(element.value))
+      end
+    end)
+  end
+  return numbers
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string[]
+local function node_names(plan)
+  return list.map(plan.nodes, function(node)
+    return not node.replica and node.name
+  end)
+end
+
+--- What a location reads is connectivity if a known agent sets it, or if several nodes report it as a number.
+---@param plan roost.pacemaker.Plan
+---@return roost.Signal[]
+local function connectivity(plan)
+  local readers, numbers, when_well = readers_of(plan), reported_numbers(plan), {}
+  for _, primitive in ipairs(plan:primitives()) do
+    local attribute = agents.attribute(plan, primitive)
+    if attribute and not attribute.stopped then
+      when_well[attribute.name] = attribute.running
+    end
+  end
+  return list.map(list.sorted_keys(readers), function(name)
+    local reported = numbers[name] or list.NONE
+    local has_usual_name = list.any(USUAL_NAMES, function(pattern)
+      return name:find(pattern)
+    end)
+    if when_well[name] or has_usual_name or reported[2] then
+      local highest = math.max(0, table.unpack(reported))
+      local good = highest > 0 and tostring(highest) or when_well[name] or "1"
+      return { attribute = name, good = good, bad = "0", nodes = node_names(plan), readers = list.distinct(readers[name]) }
+    end
+  end)
+end
+
+--- Under the other strategies a sick node is banned, which no preference outweighs.
+---@param plan roost.pacemaker.Plan
+---@return roost.Signal[]
+local function health(plan)
+  local strategy, is_found = plan.config.options.health_strategy, {}
+  if strategy ~= "progressive" and strategy ~= "custom" then
+    return {}
+  end
+  for _, node in ipairs(plan.nodes) do
+    for name in pairs(node.attributes) do
+      is_found[name] = name:find("^#health")
+    end
+  end
+  return list.map(list.sorted_keys(is_found), function(name)
+    return { attribute = name, good = "green", bad = "red", nodes = node_names(plan) }
+  end)
+end
+
+--- An agent's scores are taken to stay in the range that they have now. If all are alike, it may give a tenth.
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return roost.Signal[]
+local function promotion(plan, clone)
+  local found = {}
+  for _, node in ipairs(plan.nodes) do
+    for _, each in ipairs(promotion_scores.on(plan, clone, node)) do
+      if each.score >= 0 then
+        found[each.attribute] = found[each.attribute] or { nodes = {}, scores = {} }
+        table.insert(found[each.attribute].nodes, each.node)
+        table.insert(found[each.attribute].scores, each.score)
+      end
+    end
+  end
+  return list.map(list.sorted_keys(found), function(name)
+    local high, low = math.max(table.unpack(found[name].scores)), math.min(table.unpack(found[name].scores))
+    if low == high then
+      low = high // 10
+    end
+    return { attribute = name, good = tostring(high), bad = tostring(low), nodes = found[name].nodes, clone = clone }
+  end)
+end
+
+---@param plan roost.pacemaker.Plan
+---@return roost.Signal[]
+function signals.of(plan)
+  local found = list.join(connectivity(plan), health(plan))
+  for _, clone in ipairs(list.distinct(plan:primitives(), services.clone_of)) do
+    if clone.definition.promotable then
+      list.append(found, promotion(plan, clone))
+    end
+  end
+  return found
+end
+
+--- The events after which a signal is bad on one node, and good on all the others.
+---@param plan roost.pacemaker.Plan
+---@param signal roost.Signal
+---@param troubled string
+---@return roost.Event[]
+function signals.trouble(plan, signal, troubled)
+  return list.map(list.distinct(list.join(signal.nodes, { troubled })), function(name)
+    local value = name == troubled and signal.bad or signal.good
+    if plan:node(name).attributes[signal.attribute] ~= value then
+      return { attribute = signal.attribute, node = name, value = value }
+    end
+  end)
+end
+
+return signals
