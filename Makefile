@@ -136,4 +136,5 @@ help: ## print this list
 
 include make/setup.mk packaging/install.mk make/lint.mk
 include tests/bench/bench.mk tests/browser/browser.mk tests/differential/differential.mk tests/fuzz/fuzz.mk
+include tests/shells/shells.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

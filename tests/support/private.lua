@@ -75,6 +75,11 @@ function private.count_shortcuts(cluster, options)
   return taken, #failures - taken
 end
 
+--- For `pcs` and for `crm`, the command that makes some edits. No verb can be brought to print every kind.
+function private.commands(plan, edits)
+  return require("roost.pacemaker.commands").lines(plan, edits)
+end
+
 --- The answers of the verbs, for a profile that the command cannot be given.
 function private.answers()
   local place = require("roost.analysis.place")

@@ -259,7 +259,11 @@ local function lost_with_a_node(with, without, state, service)
         return #nodes_in(after_loss(without, name), state, service) <= left
       end)
       if not (was_as_frail or is_crowded_out(with, without, node.name, service)) then
-        return ("%s would no longer be %s after the loss of %s, which it now survives"):format(service, state, node.name)
+        return ("%s would no longer be %s after the loss of %s, which it now survives"):format(
+          service,
+          state,
+          node.name
+        )
       end
     end
   end

@@ -105,7 +105,10 @@ function Pins:preferences(scores)
   for _, pin in ipairs(self.all) do
     if scores[pin] then
       for _, each in ipairs(pin.preferences) do
-        table.insert(added, { id = each.id, resource = each.resource, node = each.node, role = each.role, score = scores[pin] })
+        table.insert(
+          added,
+          { id = each.id, resource = each.resource, node = each.node, role = each.role, score = scores[pin] }
+        )
       end
     end
   end

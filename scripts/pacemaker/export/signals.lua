@@ -78,7 +78,13 @@ local function connectivity(plan)
     if when_well[name] or has_usual_name or reported[2] then
       local highest = math.max(0, table.unpack(reported))
       local good = highest > 0 and tostring(highest) or when_well[name] or "1"
-      return { attribute = name, good = good, bad = "0", nodes = node_names(plan), readers = list.distinct(readers[name]) }
+      return {
+        attribute = name,
+        good = good,
+        bad = "0",
+        nodes = node_names(plan),
+        readers = list.distinct(readers[name]),
+      }
     end
   end)
 end
