@@ -16,6 +16,7 @@ setup: ## install the packages that building and testing need
 setup-dev: setup ## install the tools that all the other checks need
 	@make/apt-install lua-check shellcheck clang clang-format clang-tidy libclang-rt-dev luarocks dpkg-dev git zip \
 		unzip zsh groff-base chromium time $$(command -v npm >/dev/null || echo npm)
+	@make/apt-install pcs crmsh pacemaker pacemaker-resource-agents
 	@command -v stylua >/dev/null || npm install --silent --prefix $(TOOLS) @johnnymorganz/stylua-bin@2.5.2
 	@command -v lua-language-server >/dev/null || \
 		micromamba create -q -y -p $(TOOLS)/lua-language-server -c conda-forge lua-language-server=3.17.1

@@ -18,7 +18,8 @@
         </instance_attributes>
       </node>
       <node id="2" uname="n2"/>
-      <node id="3" uname="it's $(odd)"/>
+      <node id="3" uname="a&amp;b $(odd)"/>
+      <node id="4" uname="n4"/>
     </nodes>
     <resources>
       <primitive id="fence" class="stonith" type="fence_xvm"/>
@@ -67,6 +68,8 @@
         <instance_attributes id="status-2"><nvpair id="status-2-standby" name="standby" value="on"/></instance_attributes>
       </transient_attributes>
     </node_state>
+    <node_state id="3" uname="a&amp;b $(odd)" in_ccm="true" crmd="online" join="member" expected="member"/>
+    <node_state id="4" uname="n4" in_ccm="true" crmd="online" join="member" expected="member"/>
     <tickets><ticket_state id="site-a" granted="true" standby="true"/></tickets>
   </status>
 </cib>

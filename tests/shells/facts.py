@@ -24,6 +24,8 @@ def facts(element, owner, place):
     if element.tag == "rsc_location":
         as_plain_location(element)
     given = dict(element.attrib)
+    if given.get("rsc-role") == "Started":  # pcs spells out the default
+        del given["rsc-role"]
     name = given.pop("id", owner)
     if element.tag == "cib":
         yield f"schema {given['validate-with']}"

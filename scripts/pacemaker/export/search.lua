@@ -4,10 +4,10 @@ local tree = require("roost.tree")
 
 --- Below INFINITY, so that it stays a preference.
 local HIGHEST = 900000
-local MOST_ROUNDS = 20
+local MOST_ROUNDS = 30
 
---- The plans that may be spent on lowering scores one by one, times the size of the cluster.
-local EFFORT = 200000
+--- The plans that may be spent on a pass that takes the pins one by one, times the size of the cluster.
+local EFFORT = 100000
 
 ---@param misses roost.Miss[]
 ---@return table<string, roost.Miss>
@@ -17,6 +17,24 @@ local function by_id(misses)
     found[miss.id] = miss
   end
   return found
+end
+
+--- The pins that can still rise, of the resources that go elsewhere. Those on which a policy had an opinion come
+--- first, since the others mostly follow them.
+---@param pins roost.Pins
+---@param scores roost.PinScores
+---@param misses roost.Miss[]
+---@return roost.Pin[]
+local function to_raise(pins, scores, misses)
+  local missed = by_id(misses)
+  local helpful = list.filter(pins.all, function(pin)
+    local miss = missed[pin.id]
+    return miss and scores[pin] ~= HIGHEST and (pin.preferences[1].role or not miss.is_promotion)
+  end)
+  local advised = list.filter(helpful, function(pin)
+    return pin.is_advised
+  end)
+  return advised[1] and advised or helpful
 end
 
 --- Whatever goes elsewhere gets ten times the score in the next round. The best round has the fewest misses.
@@ -31,13 +49,9 @@ local function raised(pins, scores)
     if not fewest or #misses < #fewest then
       best, fewest = scores, misses
     end
-    local missed, higher = by_id(misses), {}
-    for _, pin in ipairs(pins.all) do
-      local miss = missed[pin.id]
-      local can_help = miss and (pin.preferences[1].role or not miss.is_promotion)
-      if can_help and scores[pin] ~= HIGHEST then
-        higher[pin] = math.min(10 * (scores[pin] or 10), HIGHEST)
-      end
+    local higher = {}
+    for _, pin in ipairs(to_raise(pins, scores, misses)) do
+      higher[pin] = math.min(10 * (scores[pin] or 10), HIGHEST)
     end
     if not next(higher) then
       break
@@ -110,12 +124,39 @@ local function lowered(pins, scores, chosen, too_low)
   end
 end
 
+--- How many plans will have been tried when one more pass must end.
+---@param pins roost.Pins
+---@return integer
+local function limit_of(pins)
+  return pins.tries + EFFORT // (#pins.plan:primitives() + #pins.plan.nodes)
+end
+
+--- Takes out pins while the others are still high, so that resources which move together keep only one.
+---@param pins roost.Pins
+---@param scores roost.PinScores
+---@return roost.PinScores
+local function thinned(pins, scores)
+  local most_tries, higher = limit_of(pins), {}
+  for pin, score in pairs(scores) do
+    higher[pin] = math.min(10 * score, HIGHEST)
+  end
+  if next(higher) and not pins:misses(higher)[1] then
+    scores = higher
+  end
+  for _, pin in ipairs(list.reversed(pins.all)) do
+    if scores[pin] and pins.tries < most_tries and not pins:misses(with(scores, { [pin] = 0 }))[1] then
+      scores = with(scores, { [pin] = 0 })
+    end
+  end
+  return scores
+end
+
 --- Tries each pin by itself, without it and one lower, until none gives way or the effort is spent.
 ---@param pins roost.Pins
 ---@param scores roost.PinScores
 ---@return roost.PinScores
 local function tightened(pins, scores)
-  local most_tries = pins.tries + EFFORT // (#pins.plan:primitives() + #pins.plan.nodes)
+  local most_tries = limit_of(pins)
   local before
   while scores ~= before do
     before = scores
@@ -151,5 +192,5 @@ return function(pins)
   if misses[1] then
     return scores, misses
   end
-  return tightened(pins, lowered(pins, scores, pins.all, {})), misses
+  return tightened(pins, lowered(pins, thinned(pins, scores), pins.all, {})), misses
 end

@@ -43,6 +43,12 @@ function crm.meta(edit, target)
   end
 end
 
+function crm.default(edit, target)
+  if edit.value and can_set(edit, target) and not target:sets(edit)[1] then
+    return { "crm", "configure", "rsc_defaults", named(edit.name, edit.value) }
+  end
+end
+
 function crm.parameter(edit, target)
   local resource = target:element(edit.resource)
   if resource and resource.tag == "primitive" then
@@ -50,13 +56,11 @@ function crm.parameter(edit, target)
   end
 end
 
+--- `crm node online` leaves the attribute in place, and replaces the whole CIB.
 function crm.attribute(edit, target)
-  if edit.transient then
-    return nil
-  elseif edit.name == "standby" and not edit.value and can_set(edit, target) then
-    return { "crm", "node", "online", edit.node }
+  if not edit.transient then
+    return setting({ "crm", "node", "attribute", edit.node }, edit, target)
   end
-  return setting({ "crm", "node", "attribute", edit.node }, edit, target)
 end
 
 function crm.capacity(edit, target)

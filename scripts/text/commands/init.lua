@@ -49,7 +49,7 @@ local function lines_for(tool, edits, cluster)
   local target = Target.new(cluster)
   local before, staged, after = {}, {}, {}
   for _, edit in ipairs(edits) do
-    local native = SHELLS[tool][edit.kind]
+    local native = not target.index.has_quoted_node and SHELLS[tool][edit.kind]
     local words = native and native(edit, target) or tools[edit.kind](edit, target)
     if edit.kind == "upgrade" then -- a difference cannot carry it
       table.insert(before, words)

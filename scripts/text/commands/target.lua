@@ -19,6 +19,7 @@ Target.__index = Target
 ---@field parents table<roost.Element, roost.Element>
 ---@field is_referred_to table<string, true>  by id
 ---@field constraints table<string, roost.Element[]>  by the id of a resource that they name first
+---@field has_quoted_node? true  a node's name has a quotation mark, which breaks `crm configure` and others' searches
 
 local IS_REFERENCE = { resource_ref = true, obj_ref = true, role = true, node = true }
 
@@ -36,6 +37,9 @@ local function index_of(root)
     end
     if element["id-ref"] then
       index.is_referred_to[element["id-ref"]] = true
+    end
+    if (element.uname or ""):find("['\"]") then
+      index.has_quoted_node = true
     end
     local subject = element.rsc or element.first
     if subject then

@@ -1,4 +1,5 @@
 --- The commands of Pacemaker's own tools. They are on every node, take any text, and do no more than they are told.
+local join = require("roost.words").join
 local list = require("roost.list")
 local score = require("roost.words").score
 local tree = require("roost.tree")
@@ -43,23 +44,19 @@ end
 ---@param additions { parent: roost.Element, element: roost.Element }[]
 ---@return roost.Words
 local function merger(target, additions)
-  local outlines, section = {}, nil
+  local configuration = { tag = "configuration" }
+  local outlines = { [assert(tree.child(target.root, "configuration"))] = configuration }
   local function outline_of(element)
     if not outlines[element] then
-      local parent = target.index.parents[element]
       outlines[element] = { tag = element.tag, id = element.id }
-      if parent.tag == "configuration" then
-        section = outlines[element]
-      else
-        table.insert(outline_of(parent), outlines[element])
-      end
+      table.insert(outline_of(target.index.parents[element]), outlines[element])
     end
     return outlines[element]
   end
   for _, addition in ipairs(additions) do
     table.insert(outline_of(addition.parent), addition.element)
   end
-  return cibadmin({ "--modify", "--scope", assert(section).tag }, section)
+  return cibadmin({ "--modify", "--scope", "configuration" }, configuration)
 end
 
 --- A setting that stands in several sets, or in one that the tools would not pick, is changed wherever it stands.
@@ -93,18 +90,42 @@ local function free_id(target, stem)
   return id
 end
 
---- A new setting in a set of its own, for when the first set has a rule or is shared.
+local SET_TAGS = {
+  option = "cluster_property_set",
+  default = "meta_attributes",
+  meta = "meta_attributes",
+  parameter = "instance_attributes",
+  attribute = "instance_attributes",
+  capacity = "utilization",
+}
+
+--- A new setting in a set of its own. Nothing if the CIB has no element for its node.
 ---@param edit roost.Edit
 ---@param target roost.CommandTarget
----@param owner roost.Element
----@param tag string
----@return roost.Words
-local function in_new_set(edit, target, owner, tag)
-  local id =
-    free_id(target, ("%s-%s-set"):format(edit.resource or edit.node or edit.kind, edit.name):gsub("^%d", "_%0"))
-  local nvpair =
-    { tag = "nvpair", id = free_id(target, id .. "-value"), name = edit.name, value = tostring(edit.value) }
-  return merger(target, { { parent = owner, element = { tag = tag, id = id, nvpair } } })
+---@return roost.Words?
+local function in_new_set(edit, target)
+  local id = free_id(target, ("%s-%s"):format(edit.kind, join("-", edit.resource or edit.node, edit.name)))
+  local value = tostring(edit.value)
+  local set = { tag = SET_TAGS[edit.kind], id = id }
+  set[1] = { tag = "nvpair", id = free_id(target, id .. "-value"), name = edit.name, value = value }
+  local owner = tree.child(target.root, "configuration")
+  if edit.kind == "option" or edit.kind == "default" then
+    set = { tag = edit.kind == "option" and "crm_config" or "rsc_defaults", set }
+  else
+    owner = edit.node and target:node(edit.node) or target:element(edit.resource)
+  end
+  return owner and merger(target, { { parent = owner, element = set } })
+end
+
+--- Whether `crm_attribute` or `crm_resource` would change just this setting. They know no templates, take an empty
+--- value for none, and look for the local node even to set a default.
+---@param edit roost.Edit
+---@param target roost.CommandTarget
+---@return boolean
+local function is_usual(edit, target)
+  local is_template = (target:element(edit.resource) or list.NONE).tag == "template"
+  local has_quote = (edit.name .. (edit.node or "")):find("['\"]")
+  return target:is_in_usual_place(edit) and not (is_template or has_quote or edit.value == "" or edit.kind == "default")
 end
 
 --- Makes the writer for a kind of setting, from the command that changes it in its usual place.
@@ -112,20 +133,14 @@ end
 ---@return fun(edit: roost.Edit, target: roost.CommandTarget): roost.Words
 local function setter(usual)
   return function(edit, target)
-    local resource = target:element(edit.resource)
-    local is_template = resource and resource.tag == "template" -- crm_resource knows none
-    if edit.transient or (target:is_in_usual_place(edit) and edit.value ~= "" and not is_template) then
-      return usual(edit)
+    local command
+    if not (edit.transient or is_usual(edit, target)) then
+      command = by_ids(edit, target)
+      if edit.value and not command then
+        command = in_new_set(edit, target)
+      end
     end
-    local command, first = by_ids(edit, target), target:sets(edit)[1]
-    if command then
-      return command
-    elseif edit.value and first then
-      return in_new_set(edit, target, target.index.parents[first], first.tag)
-    elseif edit.value and resource then
-      return in_new_set(edit, target, resource, edit.kind == "meta" and "meta_attributes" or "instance_attributes")
-    end
-    return usual(edit)
+    return command or usual(edit)
   end
 end
 
