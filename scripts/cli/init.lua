@@ -19,7 +19,7 @@ local cli = {}
 ---@field options? roost.Option[]
 ---@field shared? roost.SharedOption[]
 ---@field verbatim? boolean  all words from the first operand on are operands
----@field run fun(arguments: roost.Arguments): any, integer?  gives the answer, if any, and the exit status if that is not 0
+---@field run fun(arguments: roost.Arguments): any, integer?  gives any answer, and the exit status if not 0
 ---@field document? fun(answer: any): table  the answer as plain data, for JSON, unless it is that already
 ---@field formats? table<string, roost.Format>  by name. JSON needs no entry
 ---@field default_format? string  of a verb that has no format "text". Without it, "json"

@@ -136,7 +136,8 @@ end
 function Pins:misses(scores)
   self.tries = self.tries + 1
   local options = { profile = self.plan.profile, now = self.plan.options.now }
-  local followed = locations.replace(self.cluster, self:preferences(scores)):plan(options) --[[@as roost.pacemaker.Plan]]
+  local exported = locations.replace(self.cluster, self:preferences(scores))
+  local followed = exported:plan(options) --[[@as roost.pacemaker.Plan]]
   local misses = self:differences(followed, self.wanted, true)
   if misses[1] then
     return misses
