@@ -49,7 +49,7 @@
         <meta_attributes id="db-meta"><nvpair id="db-promotable" name="promotable" value="true"/></meta_attributes>
         <primitive id="db" class="ocf" provider="pacemaker" type="Stateful"/>
       </clone>
-      <bundle id="box"><podman image="box"/></bundle>
+      <bundle id="box"><docker image="box"/></bundle>
     </resources>
     <constraints>
       <rsc_location id="cli-ban-web-on-n1" rsc="web" node="n1" role="Started" score="-INFINITY"/>

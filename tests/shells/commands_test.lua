@@ -18,16 +18,17 @@ exec %s "$@"
 ]]):format(PCS)
 
 --- Pastes a command, with a copy of the CIB for a cluster. `mocks` has the text of programs that replace real ones.
-local function paste(text, mocks)
+local function paste(text, mocks, original)
+  original = original or ORIGINAL
   local folder, temporary = files.folder(), files.folder()
   files.write("pcs", "#!/bin/sh\n" .. PCS_ON_THE_FILE, folder)
   for name, body in pairs(mocks or {}) do
     files.write(name, "#!/bin/sh\n" .. body, folder)
   end
-  local cib = files.write("cib.xml", files.read(ORIGINAL))
+  local cib = files.write("cib.xml", files.read(original))
   local setup = "chmod +x %s/*; export PATH=%s:$PATH HOME=%s TMPDIR=%s CIB_file=%s\n"
   local result = command.shell(setup:format(folder, folder, folder, temporary, cib) .. text)
-  local facts = command.shell(("python3 -B tests/shells/facts.py %s %s"):format(ORIGINAL, cib))
+  local facts = command.shell(("python3 -B tests/shells/facts.py %s %s"):format(original, cib))
   assert(facts.status == 0, facts.err)
   result.changes = {}
   for fact in facts.out:gmatch("[^\n]+") do
@@ -270,6 +271,14 @@ for position, tool in ipairs({ "pcs", "crm" }) do
       end)
     end
 
+    it("works on a CIB that crm configure cannot read", function()
+      for _, swap in ipairs({ { "<docker", "<podman" }, { '"n4"', [["it's"]] } }) do
+        local path = files.write("other.xml", (files.read(ORIGINAL):gsub(swap[1], swap[2])))
+        local text = private.commands(roost.read(path):plan({}), { UNBAN })[position].line
+        assert.same({ UNBANNED }, paste(text, nil, path).changes)
+      end
+    end)
+
     it("upgrades the schema", function()
       local changes = paste(line({ { kind = "upgrade" } })).changes
       assert.matches("^%- schema pacemaker%-3%.7\n%+ schema pacemaker%-[%d.]+$", table.concat(changes, "\n"))
@@ -315,7 +324,7 @@ for position, tool in ipairs({ "pcs", "crm" }) do
       )
       local exported = files.write("out.xml", command.output({ "export", "--policy", policy, input }))
       local wanted = command.shell(("python3 -B tests/shells/facts.py %s %s"):format(input, exported)).out
-      local result = paste(command.output({ "export", "--policy", policy, "--as", tool, input }))
+      local result = paste(command.output({ "export", "--policy", policy, "--as", tool, input }), nil, input)
       assert.matches("roost%-export", wanted)
       assert.equal(wanted, table.concat(result.changes, "\n") .. "\n")
     end)

@@ -42,6 +42,19 @@ local SHELLS = { pcs = require("roost.text.commands.pcs"), crm = require("roost.
 local IS_DIRECT = { cleanup = true, start = true, grant = true, activate = true }
 
 ---@param tool "pcs"|"crm"
+---@param edit roost.Edit
+---@param target roost.CommandTarget
+---@return roost.Words
+local function words_for(tool, edit, target)
+  local writer = SHELLS[tool][edit.kind]
+  local words = writer and not target.index.has_quoted_node and writer(edit, target)
+  if not words or (words[2] == "configure" and target.index.has_new_bundle) then
+    return tools[edit.kind](edit, target)
+  end
+  return words
+end
+
+---@param tool "pcs"|"crm"
 ---@param edits roost.Edit[]
 ---@param cluster roost.CommandCluster
 ---@return string[]
@@ -49,8 +62,7 @@ local function lines_for(tool, edits, cluster)
   local target = Target.new(cluster)
   local before, staged, after = {}, {}, {}
   for _, edit in ipairs(edits) do
-    local native = not target.index.has_quoted_node and SHELLS[tool][edit.kind]
-    local words = native and native(edit, target) or tools[edit.kind](edit, target)
+    local words = words_for(tool, edit, target)
     if edit.kind == "upgrade" then -- a difference cannot carry it
       table.insert(before, words)
     elseif IS_DIRECT[edit.kind] or edit.transient then

@@ -20,6 +20,7 @@ Target.__index = Target
 ---@field is_referred_to table<string, true>  by id
 ---@field constraints table<string, roost.Element[]>  by the id of a resource that they name first
 ---@field has_quoted_node? true  a node's name has a quotation mark, which breaks `crm configure` and others' searches
+---@field has_new_bundle? true  a bundle is not Docker's, which breaks `crm configure` in crmsh 4.4
 
 local IS_REFERENCE = { resource_ref = true, obj_ref = true, role = true, node = true }
 
@@ -40,6 +41,9 @@ local function index_of(root)
     end
     if (element.uname or ""):find("['\"]") then
       index.has_quoted_node = true
+    end
+    if element.tag == "podman" or element.tag == "rkt" then
+      index.has_new_bundle = true
     end
     local subject = element.rsc or element.first
     if subject then
