@@ -52,7 +52,7 @@ end
 ---@param from roost.Plan
 ---@param to roost.Plan
 local function refuse_same_release(arguments, from, to)
-  if not arguments["to-release"] or from.profile.origin ~= to.profile.origin then
+  if not arguments["to-release"] or from.profile.origin.name ~= to.profile.origin.name then
     return
   end
   local same = ("both sides would be planned as %s"):format(to.profile.origin.title or to.profile.name)
