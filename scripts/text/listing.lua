@@ -47,16 +47,16 @@ end
 
 --- Leaves out what the terminal's other programs have said, and the output of commands that list no configuration.
 ---@param all roost.text.Line[]
----@param syntax roost.text.Syntax
+---@param has_comments? boolean
 ---@return roost.text.Line[]
 ---@return table<roost.text.Line, roost.text.Typed> commands  those among the lines
-local function without_other_output(all, syntax)
+local function without_other_output(all, has_comments)
   local kept, commands, is_other = {}, {}, false
   for i, line in ipairs(all) do
     local is_continued = i > 1 and all[i - 1].text:sub(-1) == "\\"
     local command = typed.read(line.text)
     if command and not command.has_prompt then
-      local is_comment = syntax.has_comments and command.effect == "unknown" and line.text:find("^#")
+      local is_comment = has_comments and command.effect == "unknown" and line.text:find("^#")
       if is_continued or is_comment then
         command = nil
       end
@@ -177,7 +177,7 @@ function listing.find(text, syntax, note)
   if flaw then
     element.refuse(flaw.line, "%s", flaw.message)
   end
-  local kept, commands = without_other_output(all, syntax)
+  local kept, commands = without_other_output(all, syntax.has_comments)
   kept = fenced(kept, syntax)
   local first, is_sure = start_of(kept, commands, syntax)
   local found, prose, has_begun = {}, nil, false
@@ -226,7 +226,7 @@ end
 ---@return roost.text.Line[]
 ---@return table<roost.text.Line, roost.text.Typed> commands
 function listing.glance(text)
-  return without_other_output(lines.split(text), {} --[[@as roost.text.Syntax]])
+  return without_other_output(lines.split(text), false)
 end
 
 return listing
