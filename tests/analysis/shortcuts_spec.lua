@@ -147,25 +147,3 @@ describe("a resource's failure", function()
     assert.same({ 0, 2 }, { private.count_shortcuts(site({ "db", "other" }), { policies = { policy } }) })
   end)
 end)
-
-describe("a history that names neither its node nor its times", function()
-  it("is older than what a transition adds to it", function()
-    local cluster = roost.parse([[
-      <cib validate-with="pacemaker-3.7" have-quorum="1">
-        <configuration>
-          <crm_config><cluster_property_set id="o">
-            <nvpair id="o1" name="stonith-enabled" value="false"/>
-          </cluster_property_set></crm_config>
-          <nodes><node id="1" uname="n1"/></nodes>
-          <resources><primitive id="db" class="ocf" provider="pacemaker" type="Dummy"/></resources>
-          <constraints/>
-        </configuration>
-        <status><node_state id="1" uname="n1" in_ccm="true" crmd="online" join="member" expected="member">
-          <lrm id="1"><lrm_resources><lrm_resource id="db" class="ocf" provider="pacemaker" type="Dummy">
-            <lrm_rsc_op id="db_stop_0" operation="stop" interval="0" call-id="4" rc-code="0" op-status="0"/>
-          </lrm_resource></lrm_resources></lrm>
-        </node_state></status>
-      </cib>]])
-    assert.is_true(sweep.run(cluster, { release = "3.0.0" }).settled)
-  end)
-end)

@@ -156,12 +156,34 @@ function ENDINGS.clear_failcount(draft, _, action)
   end)
 end
 
+--- A controller keeps only the last operation that ran once, and the last failure. Old clusters kept every one, and a
+--- history for each instance's number. Their digests and migrations would have a new start done again for ever.
+---@param draft roost.Draft
+---@param action roost.pacemaker.Action  a start
+---@param own roost.Element  the history that records it
+local function forget_earlier_runs(draft, action, own)
+  local is_current = { [records.last_id(own.id)] = true, [records.last_failure_id(own.id)] = true }
+  Draft.remove(own, function(entry)
+    return (entry.interval or "0") == "0" and not is_current[entry.id]
+  end)
+  for _, history in ipairs(recorder.numbered(draft, recorder.section(draft, action.node), action.resource)) do
+    if history ~= own and not recorder.seems_active(history) then
+      Draft.remove(history, function(entry)
+        return entry.id ~= records.last_failure_id(history.id)
+      end)
+    end
+  end
+end
+
 function BEGINNINGS.start(draft, result, action)
   local primitive = action.resource --[[@as roost.pacemaker.Resource]]
   if action.pseudo and list.find(primitive.active, action.node) and not action.state.partial_target then
     return -- of several copies, this one is spared
   end
-  record(draft, result, action)
+  local history = record(draft, result, action)
+  if not draft.cluster.is_literal then
+    forget_earlier_runs(draft, action, history)
+  end
   if primitive.remote_node and primitive.remote_node.status.was_fenced then
     draft:state(primitive.remote_node).node_fenced = "0"
   end
