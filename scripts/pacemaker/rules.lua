@@ -111,6 +111,8 @@ function compilers.expression(config, element)
     return never
   end
   local empty_is_absent = literal == "" and on.value_source_everywhere and not on.strict_rules
+  local is_equality = (operation == "eq" or operation == "ne") and (not type or type == "string")
+  local lower_literal = is_equality and literal and literal:lower()
   return function(view)
     local attributes, reference = view.attributes, literal
     if not attributes and not on.nodeless_expressions then
@@ -125,6 +127,9 @@ function compilers.expression(config, element)
       name = rules.substitute(attribute, view.captures)
     end
     local value = attributes and attributes[name]
+    if lower_literal and value and reference == literal then -- by far the commonest case
+      return (value:lower() == lower_literal) == (operation == "eq")
+    end
     return satisfies(operation, type, value, reference)
   end
 end

@@ -37,6 +37,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field doubts table<string, roost.Loss|false>  kept by `survival.of`
 ---@field options roost.PlanOptions  for every later plan
 ---@field votes? roost.Votes
+---@field explains_losses? boolean  the caller will ask for the reason of every loss
 ---@field takes_shortcuts boolean
 ---@field recover? roost.Recover|false  once it has been asked for
 
@@ -69,13 +70,23 @@ local function gone_nodes(result)
   return gone
 end
 
---- The next transition.
+--- Whether a transition stops something for which no other instance can stand in.
+---@param result roost.Result
+---@return boolean
+local function stops_a_service(result)
+  return list.any(result.resources, function(fate)
+    return fate.change == "stop" and not fate.anonymous
+  end)
+end
+
+--- The next transition. If a loss will have to be explained, keeping the journal now saves planning it again.
 ---@param start roost.Start
 ---@param result roost.Result
 ---@return roost.Result
 local function after(start, result)
   local cluster = result.plan.profile:part("next_status")(result)
-  return cluster:plan(start.options):outcome()
+  local journal = start.explains_losses and stops_a_service(result)
+  return cluster:plan(tree.with(start.options, { journal = journal })):outcome()
 end
 
 --- Adds transitions until the last one changes nothing.

@@ -245,6 +245,7 @@ function sweep.run(cluster, options)
   end
   check_call(cluster, options)
   local start = follow.start(cluster, options)
+  start.explains_losses = start.takes_shortcuts
   local answer = before_any_failure(start)
   answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
   local wanted = list.filter(start.names, function(name)

@@ -128,7 +128,11 @@ local function read(plan)
   local config = memo[element][plan.switches]
   local is_current = config and config.now.seconds == now.seconds and config.now.offset == now.offset
   if not is_current or (plan.journal and not config.journal) then
+    local earlier = config
     config = understand(plan, element, now)
+    if earlier then -- the histories are read alike at any time
+      config.histories = earlier.histories
+    end
     memo[element][plan.switches] = config
   end
   for _, warning in ipairs(config.warnings) do

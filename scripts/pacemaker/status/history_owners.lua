@@ -35,12 +35,30 @@ local function give_history_name(plan, resource, name)
   end
 end
 
+---@param plan roost.pacemaker.Plan
+---@param model roost.pacemaker.Resource  any instance of the primitive
+---@param name string
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource
+local function anonymous_owner(plan, model, name, node)
+  anonymous_instances = anonymous_instances or require("roost.pacemaker.status.anonymous_instances")
+  local instance = anonymous_instances.choose(plan, model, node)
+  if instance.id ~= name and instance.status.history_name ~= name then
+    give_history_name(plan, instance, name)
+  end
+  return instance
+end
+
 --- The primitive that a history belongs to, or nothing if it is an orphan's.
 ---@param plan roost.pacemaker.Plan
 ---@param name string
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Resource?
 function history_owners.find(plan, name, node)
+  local model = plan.status.model_of[name]
+  if model then
+    return anonymous_owner(plan, model, name, node)
+  end
   local resource = plan.status.owner_of[name] or history_owners.named(plan, name) ---@type roost.pacemaker.Resource?
   if not resource then
     -- Not `plan:find`: an orphan that has the plain id must not hide the first instance.
@@ -57,8 +75,10 @@ function history_owners.find(plan, name, node)
     plan.status.owner_of[name] = resource
   elseif top.kind == "clone" and not top.unique then
     if not top.definition.bundled then
-      anonymous_instances = anonymous_instances or require("roost.pacemaker.status.anonymous_instances")
-      resource = anonymous_instances.choose(plan, resource, node)
+      if resource.name == name then
+        plan.status.model_of[name] = resource
+      end
+      return anonymous_owner(plan, resource, name, node)
     elseif node.replica and node.replica.instance.top == top then
       resource = node.replica.instance --[[@as roost.pacemaker.Resource]]
     else

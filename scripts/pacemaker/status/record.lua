@@ -31,6 +31,7 @@ local record = {}
 ---@field states table<string, roost.Element>  each `node_state`, by its `uname`
 ---@field history_names table<string, roost.pacemaker.Resource[]>  the instances that have had each `history_name`
 ---@field owner_of table<string, roost.pacemaker.Resource>  the owners of histories that are the same on every node
+---@field model_of table<string, roost.pacemaker.Resource>  for a history of an anonymous clone, one of its instances
 ---@field orphans integer  how many have been made
 ---@field containers_to_stop roost.pacemaker.Resource[]
 ---@field lasting_failures roost.LastingFailures
@@ -104,6 +105,7 @@ function record.for_plan(plan)
     states = {},
     history_names = {},
     owner_of = {},
+    model_of = {},
     orphans = 0,
     notes = {},
     expired = {},
