@@ -2,12 +2,13 @@
 ---@class roost.Graph
 ---@field private vertices any[]
 ---@field private links table<any, { to: any, label: any }[]>
+---@field private back_links table<any, { to: any }[]>
 local Graph = {}
 Graph.__index = Graph
 
 ---@return roost.Graph
 function Graph.new()
-  return setmetatable({ vertices = {}, links = {} }, Graph)
+  return setmetatable({ vertices = {}, links = {}, back_links = {} }, Graph)
 end
 
 ---@param from any
@@ -19,23 +20,29 @@ function Graph:link(from, to, label)
     table.insert(self.vertices, from)
   end
   table.insert(self.links[from], { to = to, label = label })
+  self.back_links[to] = self.back_links[to] or {}
+  table.insert(self.back_links[to], { to = from })
 end
 
---- Whether links lead from one vertex to another.
+--- Whether links lead from one vertex to another. It searches from both ends in turn, so that a long chain at one end
+--- costs nothing if the other end leads nowhere.
 ---@param from any
 ---@param to any
 ---@return boolean
 function Graph:leads(from, to)
-  local queue, seen = { from }, { [from] = true }
-  for _, vertex in ipairs(queue) do
-    for _, link in ipairs(self.links[vertex] or {}) do
-      if link.to == to then
+  local search = { links = self.links, queue = { from }, seen = { [from] = true }, done = 0 }
+  local opposite = { links = self.back_links, queue = { to }, seen = { [to] = true }, done = 0 }
+  while search.done < #search.queue do
+    search.done = search.done + 1
+    for _, link in ipairs(search.links[search.queue[search.done]] or {}) do
+      if opposite.seen[link.to] then
         return true
-      elseif not seen[link.to] then
-        seen[link.to] = true
-        table.insert(queue, link.to)
+      elseif not search.seen[link.to] then
+        search.seen[link.to] = true
+        table.insert(search.queue, link.to)
       end
     end
+    search, opposite = opposite, search
   end
   return false
 end
