@@ -1,6 +1,7 @@
 -- Runs each kind of command through sh and the real pcs and crm, on a file. `make test-shells` runs this.
 local command = require("tests.support.command")
 local files = require("tests.support.files")
+local on_file = require("tests.shells.on_file")
 local private = require("tests.support.private")
 local roost = require("roost")
 
@@ -8,26 +9,11 @@ local ORIGINAL = "tests/shells/cluster.xml"
 local PLAN = roost.read(ORIGINAL):plan({})
 local ODD_NODE, ODD_TEXT = "a&b $(odd)", [[-a 'b' "c" $HOME `d` \ <&> #e=f]]
 
-local PCS = command.shell("command -v pcs").out:match("[^\n]+") or error("pcs is missing: run make setup-dev")
-
---- Every call of pcs that names no file gets the one that stands for the cluster.
-local PCS_ON_THE_FILE = ([[
-[ "$1" = -f ] || set -- -f "$CIB_file" "$@"
-unset CIB_file
-exec %s "$@"
-]]):format(PCS)
-
 --- Pastes a command, with a copy of the CIB for a cluster. `mocks` has the text of programs that replace real ones.
 local function paste(text, mocks, original)
   original = original or ORIGINAL
-  local folder, temporary = files.folder(), files.folder()
-  files.write("pcs", "#!/bin/sh\n" .. PCS_ON_THE_FILE, folder)
-  for name, body in pairs(mocks or {}) do
-    files.write(name, "#!/bin/sh\n" .. body, folder)
-  end
   local cib = files.write("cib.xml", files.read(original))
-  local setup = "chmod +x %s/*; export PATH=%s:$PATH HOME=%s TMPDIR=%s CIB_file=%s\n"
-  local result = command.shell(setup:format(folder, folder, folder, temporary, cib) .. text)
+  local result, temporary = on_file(text, cib, mocks)
   local facts = command.shell(("python3 -B tests/shells/facts.py %s %s"):format(original, cib))
   assert(facts.status == 0, facts.err)
   result.changes = {}

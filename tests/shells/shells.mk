@@ -3,4 +3,4 @@
 .PHONY: test-shells
 
 test-shells: all ## run the commands that Roost prints through pcs and crm, on files
-	@$(WITH_ROOST) $(BUSTED) tests/shells/commands_test.lua
+	@$(WITH_ROOST) $(BUSTED) tests/shells/commands_test.lua tests/shells/mends_test.lua

@@ -19,7 +19,11 @@ local function setting(edit, target)
   end
 end
 
+--- pcs holds the watchdog's timeout against SBD's own settings, and takes no negative one.
 function pcs.option(edit, target)
+  if edit.name:find("%-watchdog%-timeout$") then
+    return nil
+  end
   local word = setting(edit, target)
   return word and { "pcs", "property", "set", word }
 end
