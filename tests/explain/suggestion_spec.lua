@@ -1,5 +1,6 @@
 local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
+local files = require("tests.support.files")
 
 local function database(promotion, more)
   local db = { id = "db", promotable = true, instances = 2, promoted = "n1", running = "n2", promotion = promotion }
@@ -65,5 +66,18 @@ describe("a suggestion", function()
     end
     assert.equal("remove constraint mine", suggestions("mine")[1][1].change)
     assert.same({}, suggestions("drbd-fence-by-handler-r0-db"))
+  end)
+end)
+
+describe("a repair", function()
+  it("says what it moves at once", function()
+    local path = clusters.file({
+      nodes = { "n1", "n2" },
+      resources = { { id = "a", running = "n1" }, { id = "b", running = "n2" } },
+    })
+    local expectations = files.write("expect.lua", 'return { { together = { "a", "b" } } }')
+    local repair = command.json({ "check", expectations, path }).results[1].repairs[1]
+    assert.same({ { change = "move", resource = "b", from = "n2", node = "n1" } }, repair.side_effects)
+    assert.matches("At once, this moves b from n2 to n1.", command.run({ "check", expectations, path }).out, 1, true)
   end)
 end)

@@ -7,7 +7,7 @@ local HIGHEST = 900000
 local MOST_ROUNDS = 30
 
 --- The plans that may be spent on a pass that takes the pins one by one, times the size of the cluster.
-local EFFORT = 100000
+local EFFORT = 15000
 
 ---@param misses roost.Miss[]
 ---@return table<string, roost.Miss>
