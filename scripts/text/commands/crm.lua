@@ -97,8 +97,9 @@ function crm.order(edit)
   end
 end
 
+--- `crm` refuses to edit a fence device on a node that lacks its agent.
 function crm.monitor(edit, target)
-  if words.are_plain(edit.resource) then
+  if words.are_plain(edit.resource) and not target:is_fence_device(edit.resource) then
     return { "crm", "configure", "monitor", join(":", edit.resource, target:role(edit.role)), edit.interval }
   end
 end
