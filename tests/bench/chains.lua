@@ -1,16 +1,16 @@
--- How the time of each verb grows with the length of a chain whose first resource is disabled.
+-- How the time of each verb grows with the length of a chain that runs, and whose first resource is then disabled.
 --
 --   chains.lua FOLDER
 local files = require("tests.support.files")
 
 local folder, roost = arg[1], files.quote(os.getenv("ROOST"))
-local SHORT, LONG = 250, 1000
+local SHORT, LONG = 200, 800
 
 local DESCRIPTION = [[
 local shape, length, role = %q, %d, %q
-local resources, constraints = { { id = "r1", target_role = role } }, {}
+local resources, constraints = { { id = "r1", running = "n1", target_role = role } }, {}
 for i = 2, length do
-  resources[i] = "r" .. i
+  resources[i] = { id = "r" .. i, running = "n1" }
   if shape == "orderings" then
     constraints[i - 1] = { order = "r" .. i - 1, before = "r" .. i }
   elseif shape == "colocations" then
@@ -21,7 +21,8 @@ if shape == "group" then
   resources.group = "all"
   resources = { resources }
 end
-return { release = "2.1.5", nodes = { "n1", "n2" }, resources = resources, constraints = constraints }
+local options = { enable_startup_probes = false }
+return { release = "2.1.5", options = options, nodes = { "n1", "n2" }, resources = resources, constraints = constraints }
 ]]
 
 local function chain(shape, length, role)

@@ -139,6 +139,7 @@ end
 ---@param primitive roost.pacemaker.Resource
 ---@param promoted? boolean  it is the promoted instance that is missed
 ---@return string?
+---@return roost.pacemaker.Node?
 function nodes.loss(plan, primitive, promoted)
   if not promoted and (primitive.active[1] or not primitive.unique) then
     return nil
@@ -146,7 +147,7 @@ function nodes.loss(plan, primitive, promoted)
   local node = last_seen(plan, primitive.unique and primitive.id or primitive.name, promoted)
   if node then
     local text = "%s on %s, which is lost and not fenced (%s)"
-    return text:format(promoted and "was promoted" or "ran", node.name, nodes.no_fencing(plan))
+    return text:format(promoted and "was promoted" or "ran", node.name, nodes.no_fencing(plan)), node
   end
 end
 

@@ -218,8 +218,16 @@ end
 ---@param clauses roost.Clause[]
 ---@return roost.Clause[]
 local function with_loss(scene, resource, clauses)
-  local loss = nodes.loss(scene.plan, resource)
-  return loss and list.join({ { text = "it " .. loss } }, clauses) or clauses
+  local loss, node = nodes.loss(scene.plan, resource)
+  if not node then
+    return clauses
+  end
+  local absence = nodes.clauses(scene.result, { node })[1]
+  local lost = { text = "it " .. loss, wishes = absence.wishes }
+  local others = list.filter(clauses, function(clause)
+    return clause.text ~= absence.text
+  end)
+  return list.join({ lost }, others)
 end
 
 ---@param scene roost.pacemaker.Scene
