@@ -22,7 +22,8 @@ if shape == "group" then
   resources = { resources }
 end
 local options = { enable_startup_probes = false }
-return { release = "2.1.5", options = options, nodes = { "n1", "n2" }, resources = resources, constraints = constraints }
+local nodes = { "n1", "n2" }
+return { release = "2.1.5", options = options, nodes = nodes, resources = resources, constraints = constraints }
 ]]
 
 local function chain(shape, length, role)

@@ -167,7 +167,7 @@ function cite.last_failure(plan, resource, node)
 end
 
 --- What a rule tests.
----@class roost.Tested
+---@class roost.RuleSubjects
 ---@field attributes string[]  of nodes
 ---@field dated boolean
 
@@ -194,7 +194,7 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@param element roost.Element
----@param tested roost.Tested
+---@param tested roost.RuleSubjects
 ---@param depth integer
 ---@return string?
 local function condition(plan, element, tested, depth)
@@ -245,7 +245,7 @@ end
 ---@param entry roost.Location
 ---@param nodes roost.pacemaker.Node[]
 ---@return string
----@return roost.Tested
+---@return roost.RuleSubjects
 function cite.location(plan, entry, nodes)
   local id, rule, tested = entry.element.id or "", entry.rule, { attributes = {}, dated = false }
   local text = words.join(

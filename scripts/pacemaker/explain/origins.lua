@@ -78,7 +78,8 @@ function origins.option(plan, name, default)
   local options = plan.config.options
   name = options.new_names[name] or name
   if options.written[name] then
-    return words.join(", ", name .. "=" .. options.written[name], ruled(options.origins.given[name].set, "holds"))
+    local origin = options.origins and options.origins.given[name] -- only a plan with the journal records them
+    return words.join(", ", name .. "=" .. options.written[name], ruled(origin and origin.set, "holds"))
   elseif not default then
     return name
   elseif default == "default" then

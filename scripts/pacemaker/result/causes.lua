@@ -329,7 +329,7 @@ local function uninterleaved(link, from)
     return nil
   end
   if not values.is_true(dependent.meta.interleave) then
-    return dependent
+    return dependent --[[@as roost.pacemaker.Resource]]
   end
 end
 
