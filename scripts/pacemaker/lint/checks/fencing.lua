@@ -46,10 +46,10 @@ local function lifting_bans(survey, device, victim)
   end
   local removals = {}
   for _, location in ipairs(device.resource.top.placement.locations) do
-    local element, node = location.element, location.nodes[1]
-    local is_plain = element and element.rsc and element.node and element.id
+    local element, node = location.element or list.NONE, location.nodes[1]
+    local is_plain = element.rsc and element.node and element.id
     if is_plain and node ~= victim and (location.scores:get(node) or 0) < 0 then
-      list.append(removals, assert(edits.remove(element)))
+      table.insert(removals, { kind = "remove", id = element.id })
     end
   end
   return removals[1] and removals

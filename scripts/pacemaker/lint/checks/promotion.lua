@@ -163,7 +163,7 @@ return {
           local is_suspect = (on_start or opens_disk) and not order.between[promotion .. " " .. start]
           if is_suspect and not (order.graph:leads(promotion, start) or order.graph:leads(start, promotion)) then
             local is_harmless = has_agent(survey, dependent, ADDRESSES) and not opens_disk
-            found(on_start and on_start.element or colocation.element, {
+            found(assert((on_start or colocation).element), {
               dependent = dependent,
               clone = clone,
               flaw = on_start and "waits only for its start" or "does not wait for it",
