@@ -14,10 +14,10 @@ local ORDER = { "fence", "stop", "demote", "promote", "move", "restart", "start"
 ---@field from? string  where it moves from
 
 --- For each service, the nodes on which it is active, is promoted and is restarted.
----@alias roost.Presence table<string, { active: string[], promoted: string[], restarted: string[] }>
+---@alias roost.NodesByService table<string, { active: string[], promoted: string[], restarted: string[] }>
 
 ---@param results roost.Result[]  one transition after another
----@return roost.Presence
+---@return roost.NodesByService
 ---@return string[] names  in the order of the resources
 local function presence_in(results)
   local presence, names = {}, {}

@@ -14,7 +14,7 @@ local words = require("roost.words")
 local STATES = { "running", "promoted" }
 
 --- Of a run, only this is kept, since there may be hundreds.
----@class roost.Ending
+---@class roost.export.Ending
 ---@field running table<string, string[]>  by service, its nodes
 ---@field promoted table<string, string[]>
 ---@field unfit { service: string, node: string }[]  promoted, though nobody has found it fit
@@ -23,13 +23,13 @@ local STATES = { "running", "promoted" }
 ---@class roost.Variant
 ---@field start roost.Start
 ---@field plan roost.pacemaker.Plan
----@field now roost.Ending
+---@field now roost.export.Ending
 ---@field signals roost.Signal[]
 ---@field assumed roost.Event[]  what happens before any failure
----@field endings table<string, roost.Ending>  of the failures that have been planned
+---@field endings table<string, roost.export.Ending>  of the failures that have been planned
 
 ---@param run roost.Run
----@return roost.Ending
+---@return roost.export.Ending
 local function ending_of(run)
   local ending, plan = { running = {}, promoted = {}, unfit = {} }, run.result.plan --[[@as roost.pacemaker.Plan]]
   for name, service in pairs(run.services) do
@@ -55,7 +55,7 @@ end
 ---@param options roost.PlanOptions
 ---@return roost.Variant
 local function variant_of(cluster, options)
-  local start = follow.start(cluster, options)
+  local start = follow.start(cluster, options --[[@as roost.SweepOptions]])
   local plan = start.result.plan --[[@as roost.pacemaker.Plan]]
   return { start = start, plan = plan, now = ending_of(start), signals = signals.of(plan), assumed = {}, endings = {} }
 end
@@ -68,8 +68,8 @@ local function let_replicas_catch_up(with, without)
     local primitives = signal.clone and with.plan:primitives(signal.clone) or list.NONE
     for _, primitive in ipairs(primitives) do
       local node, old_nodes = primitive.node, without.now.running[primitive.name] or list.NONE
-      local is_new = node and not node.replica and not list.find(old_nodes, node.name)
-      if is_new and not node.attributes[signal.attribute] and not list.find(signal.nodes, node.name) then
+      local has_no_score = node and not node.replica and not node.attributes[signal.attribute]
+      if node and has_no_score and not list.find(old_nodes, node.name) and not list.find(signal.nodes, node.name) then
         table.insert(signal.nodes, node.name)
         table.insert(with.assumed, { attribute = signal.attribute, node = node.name, value = signal.bad })
       end
@@ -79,7 +79,7 @@ end
 
 ---@param variant roost.Variant
 ---@param node string
----@return roost.Ending
+---@return roost.export.Ending
 local function after_loss(variant, node)
   if not variant.endings[node] then
     local scenario = { events = list.join(variant.assumed, { { lose = node } }), dead = { node } }
@@ -91,7 +91,7 @@ end
 ---@param variant roost.Variant
 ---@param signal roost.Signal
 ---@param node string
----@return roost.Ending
+---@return roost.export.Ending
 local function after_trouble(variant, signal, node)
   local key = node .. "\0" .. signal.attribute
   if not variant.endings[key] then
@@ -101,7 +101,7 @@ local function after_trouble(variant, signal, node)
   return variant.endings[key]
 end
 
----@param ending roost.Ending
+---@param ending roost.export.Ending
 ---@param state string
 ---@param service string
 ---@return string[]

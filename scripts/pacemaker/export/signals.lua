@@ -135,7 +135,8 @@ end
 ---@return roost.Signal[]
 function signals.of(plan)
   local found = list.join(connectivity(plan), health(plan))
-  for _, clone in ipairs(list.distinct(plan:primitives(), services.clone_of)) do
+  local clones = list.distinct(plan:primitives(), services.clone_of) --[[@as roost.pacemaker.Resource[] ]]
+  for _, clone in ipairs(clones) do
     if clone.definition.promotable then
       list.append(found, promotion(plan, clone))
     end

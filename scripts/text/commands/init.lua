@@ -49,7 +49,7 @@ local function words_for(tool, edit, target)
   local writer = SHELLS[tool][edit.kind]
   local words = writer and not target.index.has_quoted_node and writer(edit, target)
   if not words or (words[2] == "configure" and target.index.has_new_bundle) then
-    return tools[edit.kind](edit, target)
+    return assert(tools[edit.kind](edit, target))
   end
   return words
 end
