@@ -238,7 +238,7 @@ describe("a name with control characters", function()
     local cluster = files.write("d.json", json.encode({ nodes = { "a", name }, resources = { "db" } }))
     local policy = files.write("p.lua", "return { score = function(plan, _, scores) scores:add(plan.nodes[2], 5) end }")
     local line = assert_clean({ "export", "--as", "crm", "--policy", policy, cluster }).out
-    assert.matches(name, command.shell('crm() { echo "$@"; cat; }; ' .. line).out, 1, true)
+    assert.matches(name, command.shell('cibadmin() { echo "$@"; }; crm() { echo "$@"; }; ' .. line).out, 1, true)
   end)
 
   it("is escaped in data, and so reads back the same", function()
