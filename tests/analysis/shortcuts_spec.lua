@@ -136,6 +136,15 @@ describe("a resource's failure", function()
     assert.same({ 1, 1 }, { private.count_shortcuts(site({ { id = "db", migration_threshold = 1 }, "other" }), {}) })
   end)
 
+  it("is planned in full if the load of the nodes decides where a failed instance goes", function()
+    local function shortcuts_at(stickiness)
+      local web = { clone = "web", "httpd", instances = 1, stickiness = stickiness }
+      return { private.count_shortcuts(site({ web, "other" }), {}) }
+    end
+    assert.same({ 2, 0 }, shortcuts_at(100))
+    assert.same({ 1, 1 }, shortcuts_at(0))
+  end)
+
   it("is planned in full if a rule reads a fail count", function()
     local rule = { test = "defined fail-count-db#monitor_10000" }
     local cluster = site({ { id = "db", monitor = "10s" }, "other" }, { { ban = "other", rule = rule } })
