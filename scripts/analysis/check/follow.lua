@@ -132,7 +132,7 @@ end
 
 --- The cluster at rest before any failure.
 ---@param cluster roost.Cluster
----@param options roost.SweepOptions|roost.CheckOptions
+---@param options roost.PlanOptions|{ shortcuts?: boolean }
 ---@return roost.Start
 function follow.start(cluster, options)
   local plan_options = {}

@@ -65,28 +65,30 @@ local function explained(start, run, loss)
   return tree.with(loss, { reason = survival.reason(start, run, loss) }) --[[@as roost.Loss]]
 end
 
---- The services that are to survive, in order, and under each name its position.
----@alias roost.Tested { [integer]: string, [string]: integer }
+--- The services that are to survive.
+---@class roost.WantedServices
+---@field names string[]
+---@field positions table<string, integer>
 
 --- If all ends as it was, a service can only be lost without the cluster's noticing.
----@param tested roost.Tested
+---@param tested roost.WantedServices
 ---@param run roost.Run
 ---@return string[]
 local function at_risk(tested, run)
   if not run.restarted then
-    return tested
+    return tested.names
   end
   local names = list.filter(list.sorted_keys(run.unnoticed), function(name)
-    return tested[name]
+    return tested.positions[name]
   end)
   table.sort(names, function(a, b)
-    return tested[a] < tested[b]
+    return tested.positions[a] < tested.positions[b]
   end)
   return names
 end
 
 ---@param start roost.Start
----@param tested roost.Tested
+---@param tested roost.WantedServices
 ---@param scenario roost.NamedScenario
 ---@param run roost.Run
 ---@return roost.Failure
@@ -248,11 +250,12 @@ function sweep.run(cluster, options)
   start.explains_losses = start.takes_shortcuts
   local answer = before_any_failure(start)
   answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
-  local wanted = list.filter(start.names, function(name)
-    return survival.is_wanted(start, name)
-  end)
-  for position, name in ipairs(wanted) do
-    wanted[name] = position
+  local wanted = { names = {}, positions = {} }
+  for position, name in ipairs(start.names) do
+    if survival.is_wanted(start, name) then
+      table.insert(wanted.names, name)
+      wanted.positions[name] = position
+    end
   end
   local every_service_survives = {
     scenarios = scenarios.of(start, after_of(options)),
