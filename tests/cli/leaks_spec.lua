@@ -234,11 +234,12 @@ describe("a name with control characters", function()
     assert.matches("db allocation score on a  b: 0\n", command.output({ "scores", path }))
   end)
 
-  it("is spelt out in a command, which the shell reads back the same", function()
+  it("is spelt out in a command, so that the CIB gets the same", function()
     local cluster = files.write("d.json", json.encode({ nodes = { "a", name }, resources = { "db" } }))
     local policy = files.write("p.lua", "return { score = function(plan, _, scores) scores:add(plan.nodes[2], 5) end }")
     local line = assert_clean({ "export", "--as", "crm", "--policy", policy, cluster }).out
-    assert.matches(name, command.shell('cibadmin() { echo "$@"; }; crm() { echo "$@"; }; ' .. line).out, 1, true)
+    local given = command.shell('cibadmin() { echo "$@"; }; crm() { echo "$@"; }; ' .. line).out
+    assert.matches('node="a&#155;&#8238;b"', given, 1, true)
   end)
 
   it("is escaped in data, and so reads back the same", function()
