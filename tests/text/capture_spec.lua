@@ -56,11 +56,21 @@ describe("a capture", function()
 end)
 
 describe("a CIB that ACLs have filtered", function()
+  local PRINTED = '<cib>\n<configuration>\n<nodes>\n<node id="1" uname="n1"/>\n</nodes>\n</configuration>\n</cib>\n'
   local ACLS =
     '<crm_config><cluster_property_set><nvpair name="enable-acl" value="on"/></cluster_property_set></crm_config>'
 
   it("is known by a root without attributes", function()
-    assert.matches("^f:1: .*no attributes.*ACLs", refusal("<cib><configuration><resources/></configuration></cib>"))
+    assert.matches("^f:1: .*no attributes.*ACLs", refusal(PRINTED))
+  end)
+
+  it("is not one that cibadmin cannot have printed, by its layout or by a missing id", function()
+    assert.equal("cib", roost.parse((PRINTED:gsub("\n", "", 1))).root.tag)
+    assert.equal("cib", roost.parse((PRINTED:gsub(' id="1"', ""))).root.tag)
+  end)
+
+  it("is known in any layout, where ACLs are on", function()
+    assert.matches("no attributes.*ACLs", refusal("<cib><configuration>" .. ACLS .. "</configuration></cib>"))
   end)
 
   it("is known by a missing section, where ACLs are on", function()
