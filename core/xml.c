@@ -7,6 +7,7 @@ void roost_xml_clear(RoostXml *xml) {
     g_clear_pointer(&xml->elements, g_free);
     g_clear_pointer(&xml->attributes, g_free);
     g_clear_pointer(&xml->text, g_free);
+    g_clear_pointer(&xml->rest, g_free);
     xml->name_count = 0;
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     RoostXmlElement *elements; /* the root comes first */
     RoostXmlAttribute *attributes;
     char *text; /* names and values, each ended by a zero */
+    char *rest; /* the plain text after the root element, or its start; NULL if there is none */
+    int rest_line;
     uint32_t name_count;
     uint32_t names[ROOST_XML_MAX_NAMES]; /* offsets in `text` */
 } RoostXml;

@@ -9,6 +9,7 @@ enum {
     MAX_ELEMENTS = 4000000,
     MAX_ATTRIBUTES = 40000000,
     MAX_WARNINGS = 10000, /* each costs libxml2 a formatted message */
+    MAX_REST = 1 << 20,   /* of the text after the root element, that is kept */
     NAME_SLOTS = 4096,
     SAX_FIELDS = 5, /* of an attribute: name, prefix, namespace, value, end of the value */
 };
@@ -29,7 +30,7 @@ typedef struct {
     RoostStream *stream;
     RoostXmlError *error;
     xmlParserCtxt *context;
-    Fill elements, attributes, text;
+    Fill elements, attributes, text, rest;
     bool failed, text_follows;
     int warnings;
     uint32_t depth, open[ROOST_XML_MAX_DEPTH];
@@ -218,8 +219,34 @@ static void fail_unclosed(Parser *parser, const char *what) {
     fail(parser, "broken XML: %s <%.64s> of line %u", what, xml->text + xml->names[element->tag], element->line);
 }
 
-static bool has_markup(const void *text, size_t size) {
-    return memchr(text, '<', size) != NULL;
+static void fail_on_markup(Parser *parser) {
+    fail(parser, "broken XML: more XML follows the root element");
+}
+
+/* Keeps a piece of the text after the root element. Of what is too much to keep, any "<" counts as markup. */
+static void keep_rest(Parser *parser, const void *text, size_t size) {
+    RoostXml *xml = parser->xml;
+    if (parser->rest.used >= MAX_REST) {
+        if (memchr(text, '<', size) != NULL)
+            fail_on_markup(parser);
+        return;
+    }
+    xml->rest = reserve(parser, xml->rest, &parser->rest, size + 1, 1);
+    if (parser->failed)
+        return;
+    memcpy(xml->rest + parser->rest.used, text, size);
+    parser->rest.used += size;
+    xml->rest[parser->rest.used] = '\0';
+}
+
+/* Whether a "<" starts a tag, and not an address or a link, as in the signature of a mail. */
+static bool starts_markup(const char *bracket) {
+    const char *name = bracket + 1, *end = name;
+    if (!g_ascii_isalpha(*name) && *name != '_')
+        return *name == '/' || *name == '?' || *name == '!';
+    while (g_ascii_isalnum(*end) || *end == '_' || *end == '-')
+        end++;
+    return *end == '\0' || *end == '>' || *end == '/' || g_ascii_isspace(*end);
 }
 
 static void on_error(void *data, xmlError *error) {
@@ -234,8 +261,8 @@ static void on_error(void *data, xmlError *error) {
         fail(parser, "not enough memory");
     } else if (input != NULL && error->code == XML_ERR_DOCUMENT_END) {
         parser->text_follows = true;
-        if (has_markup(input->cur, (size_t)(input->end - input->cur)))
-            fail(parser, "broken XML: more XML follows the root element");
+        parser->xml->rest_line = input->line;
+        keep_rest(parser, input->cur, (size_t)(input->end - input->cur));
     } else if (input != NULL && parser->depth > 0 && input->cur >= input->end) {
         fail_unclosed(parser, "the input ends inside");
     } else if (parser->depth > 0 && error->code == XML_ERR_TAG_NAME_MISMATCH) {
@@ -247,11 +274,14 @@ static void on_error(void *data, xmlError *error) {
 }
 
 /* Also brings a compressed stream to its checksum. */
-static void pass_over_rest(Parser *parser) {
-    char rest[4096];
-    for (int size = 0; (size = on_read(parser, rest, sizeof rest)) > 0;)
-        if (has_markup(rest, (size_t)size))
-            fail(parser, "broken XML: more XML follows the root element");
+static void read_rest(Parser *parser) {
+    char piece[4096];
+    for (int size = 0; (size = on_read(parser, piece, sizeof piece)) > 0;)
+        keep_rest(parser, piece, (size_t)size);
+    const char *rest = parser->xml->rest;
+    for (size_t i = 0; i < parser->rest.used && !parser->failed; i++)
+        if (rest[i] == '<' && starts_markup(rest + i))
+            fail_on_markup(parser);
 }
 
 static void run(Parser *parser, int first_line) {
@@ -271,7 +301,7 @@ static void run(Parser *parser, int first_line) {
     xmlParseDocument(parser->context);
     if (parser->depth > 0 || parser->elements.used == 0 || !(parser->context->wellFormed || parser->text_follows))
         fail(parser, "broken XML: not well-formed");
-    pass_over_rest(parser);
+    read_rest(parser);
     xmlFreeDoc(parser->context->myDoc);
     xmlFreeParserCtxt(parser->context);
 }

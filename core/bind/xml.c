@@ -94,7 +94,7 @@ static size_t count_expanded(const RoostXml *xml, uint32_t compact_tag) {
     return count;
 }
 
-/* core.parse_xml(stream | text, compact_tag?, first_line?) -> root | fail, message, line? */
+/* core.parse_xml(stream | text, compact_tag?, first_line?) -> root, rest?, line? | fail, message, line? */
 static int parse_xml(lua_State *L) {
     const char *compact_tag = luaL_optstring(L, 2, "");
     lua_Integer first_line = luaL_optinteger(L, 3, 1);
@@ -125,7 +125,11 @@ static int parse_xml(lua_State *L) {
         return 2;
     }
     push_element(L, &builder, 0);
-    return 1;
+    if (xml->rest == NULL)
+        return 1;
+    lua_pushstring(L, xml->rest);
+    lua_pushinteger(L, xml->rest_line);
+    return 3;
 }
 
 static int xml_release(lua_State *L) {

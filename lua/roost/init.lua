@@ -14,6 +14,9 @@ local READERS = {
   xml = function(...)
     return require("roost.cib.input").xml(...)
   end,
+  session = function(before, after)
+    return require("roost.text.session").notes(before, after)
+  end,
   shell = function(format, text, name)
     local root, notes, corosync = require("roost.text." .. format).parse(text, name)
     return require("roost.cib.input").finish(root, name, notes), notes, corosync

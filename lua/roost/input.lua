@@ -23,10 +23,15 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field is_literal? boolean
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML
 
+---@class roost.Excerpt
+---@field text string
+---@field line integer  on which it starts
+
 --- The readers of the formats that the library does not know. Each gives a tree, and notes of what it has assumed.
 --- `literal` asks that nothing be assumed of a file which its own tools can read.
 ---@class roost.Readers
----@field xml fun(source: string|roost.Stream, name: string, line: integer, literal: boolean): roost.Element, string[]
+---@field xml fun(source: any, name: string, line: integer, literal: boolean): roost.Element, string[], roost.Excerpt?
+---@field session fun(before: string, after: roost.Excerpt?): string[]  notes on the commands that stand around XML
 ---@field shell fun(format: string, text: string, name: string): roost.Element, string[], roost.Corosync?
 ---@field shell_of fun(head: string, or_script: boolean): roost.InputFormat?  which shell has printed some text, if any
 ---@field archive fun(packed: roost.Packed): roost.Input
@@ -91,9 +96,9 @@ end
 local function read_stream(source, name, options, readers, is_member)
   local stream = decoded(source, name)
   local format, start = recognize(check(name, stream:peek()), name, readers.shell_of)
-  local is_capture = format == "capture"
-  if is_capture then
-    local captured = read_whole(stream, name, MAX_CAPTURE_SIZE, "a capture from a terminal or a mail")
+  local captured
+  if format == "capture" then
+    captured = read_whole(stream, name, MAX_CAPTURE_SIZE, "a capture from a terminal or a mail")
     stream = core.string_stream(require("roost.input.capture").whole_code(captured, name))
     format, start = recognize(check(name, stream:peek()), name, readers.shell_of, true)
   end
@@ -103,12 +108,19 @@ local function read_stream(source, name, options, readers, is_member)
   local result, text = { name = name, format = format, notes = {} }, nil
   result.is_literal = options.assume_online == false
   if format == "xml" then
-    local _, skipped_lines = check(name, stream:read(start - 1)):gsub("\n", "")
+    local before, after = check(name, stream:read(start - 1)), nil
+    local _, skipped_lines = before:gsub("\n", "")
     if options.keep_text then
       text = check(name, stream:read())
     end
-    local literal = result.is_literal and start == 1 and not is_capture
-    result.root, result.notes = readers.xml(text or stream, name, skipped_lines + 1, literal)
+    local literal = result.is_literal and start == 1 and not captured
+    result.root, result.notes, after = readers.xml(text or stream, name, skipped_lines + 1, literal)
+    if captured then
+      before, after = require("roost.input.capture").around_cib(captured)
+    end
+    if before ~= "" or after then
+      require("roost.list").append(result.notes, readers.session(before, after))
+    end
   else
     text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
     if format == "lua" then

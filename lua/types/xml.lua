@@ -29,11 +29,11 @@ function Compact:shapes(own_attributes, child_attributes) end
 ---@class (partial) roost.core
 local core = {}
 
---- Elements and attributes only: text and comments are dropped, and so is plain text after the root element.
+--- Elements and attributes only: text and comments are dropped.
 ---@param source roost.Stream|string
 ---@param compact_tag? string  elements with this tag get `compact` in place of their children
 ---@param first_line? integer  the number of the source's first line
 ---@return roost.Element? root
----@return string? message  never quotes a value
----@return integer? line
+---@return string? text  the plain text after the root element; without a root, a message that never quotes a value
+---@return integer? line  of either
 function core.parse_xml(source, compact_tag, first_line) end

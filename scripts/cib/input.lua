@@ -109,17 +109,18 @@ end
 ---@param as_pacemaker boolean  whether a CIB that Pacemaker reads is to stay without a status if it has none
 ---@return roost.Element
 ---@return string[] notes
+---@return roost.Excerpt? after  the text that follows the XML
 function input.xml(source, name, line, as_pacemaker)
-  local root, message, at = core.parse_xml(source, "lrm_resources", line)
+  local root, text, at = core.parse_xml(source, "lrm_resources", line)
   if not root then
-    error(fault.new("input", tostring(message), name, at))
+    error(fault.new("input", tostring(text), name, at))
   end
   local missing = missing_section(root)
   if root.tag == "cib" and (missing or not root["validate-with"]) then
     require("roost.cib.filtered")(root, name, missing)
   end
   local notes = {}
-  return input.finish(root, name, notes, as_pacemaker and is_whole(root)), notes
+  return input.finish(root, name, notes, as_pacemaker and is_whole(root)), notes, text and { text = text, line = at }
 end
 
 --- The CIB of the cluster that this machine belongs to, as text.

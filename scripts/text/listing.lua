@@ -39,7 +39,7 @@ local MAY_CHANGE = "this command is not understood, and may have changed the clu
 ---@param margin integer
 ---@return boolean
 local function is_aside(line, margin)
-  if line.text:find("^[%l_-]+[ =]") then -- as most lines of a listing start, and none of these
+  if line.text:find("^[%l_-]+[ =][^|]") then -- as most lines of a listing start, and none of these
     return false
   end
   return lines.matches(line.text, REMARKS) ~= nil or (line.indent <= margin and terminal.is_chatter(line.text))
@@ -160,10 +160,35 @@ local function check_command(line, command, is_first, note)
     element.refuse(line.number, is_first and SCRIPTS[command.shell] or MAY_CHANGE)
   elseif command.effect ~= "lists" then
     return
-  elseif command.filter == "head" or command.filter == "tail" then
-    element.refuse(line.number, "%s has cut this listing short: give all of it", command.filter)
-  elseif command.filter then
-    note(("the listing of line %d has gone through grep, and may lack a part of the cluster"):format(line.number))
+  end
+  local filter, loss = typed.filter(line.text), typed.loss(line.text)
+  if filter == "head" or filter == "tail" then
+    element.refuse(line.number, "%s has cut this listing short: give all of it", filter)
+  elseif loss then
+    note(("the listing of line %d %s, and may lack a part of the cluster"):format(line.number, loss))
+  end
+end
+
+--- Refuses a text in which one command has listed the configuration twice. Either listing may be the one that is meant.
+---@param all roost.text.Line[]
+---@param commands table<roost.text.Line, roost.text.Typed>
+---@param syntax roost.text.Syntax
+local function check_listed_once(all, commands, syntax)
+  local listed_on, latest = {}, nil
+  for _, line in ipairs(all) do
+    if commands[line] then
+      latest = line
+    elseif latest and syntax.begins(line.text) then
+      local command = commands[latest]
+      if command.effect == "lists" and not typed.filter(latest.text) then
+        local earlier = listed_on[command.words]
+        if earlier then
+          element.refuse(latest.number, "this repeats the listing of line %d: keep only one of the two", earlier)
+        end
+        listed_on[command.words] = latest.number
+      end
+      latest = nil
+    end
   end
 end
 
@@ -179,6 +204,7 @@ function listing.find(text, syntax, note)
   end
   local kept, commands = without_other_output(all, syntax.has_comments)
   kept = fenced(kept, syntax)
+  check_listed_once(kept, commands, syntax)
   local first, is_sure = start_of(kept, commands, syntax)
   local found, prose, has_begun = {}, nil, false
   for i, line in ipairs(kept) do

@@ -8,7 +8,7 @@ local typed = {}
 ---@field effect "lists"|"shows"|"nothing"|"unknown"  it prints the configuration, or something else, or nothing
 ---@field shell? "crm"|"pcs"  whose command it is
 ---@field has_prompt boolean  one that cannot be the start of a comment
----@field filter? string  the program that has kept only a part of its output
+---@field words string  without its prompt, options and pipe
 
 local LONGEST = 300
 
@@ -74,6 +74,46 @@ local function effect_of(command, after_prompt)
   return "unknown"
 end
 
+local FILTERS = { head = true, tail = true, grep = true, egrep = true, fgrep = true, sed = true, awk = true }
+
+--- The program that has kept only a part of a command's output.
+---@param text string
+---@return string?
+function typed.filter(text)
+  for program in text:gmatch("|%s*(%l+)") do
+    if FILTERS[program] then
+      return program
+    end
+  end
+end
+
+--- Whether `crm configure show` is given ids, types or tags, so that it prints only those.
+---@param text string
+---@return boolean
+local function selects(text)
+  local command = bare((terminal.command(text) or text):gsub("%d?[;&>#].*", ""))
+  local operands = lines.matches(command, { "^crm conf%a* sh%a* (.*)", "^configure show (.*)", "^show (.*)" })
+  for operand in (operands or ""):gmatch("%S+") do
+    if operand ~= "xml" and not operand:find("^['\"]?obscure:") then
+      return true
+    end
+  end
+  return false
+end
+
+--- How a command may have lost a part of the configuration that it prints, as a phrase.
+---@param text string
+---@return string?
+function typed.loss(text)
+  text = text:sub(1, LONGEST)
+  local filter = typed.filter(text)
+  if filter then
+    return "has gone through " .. filter
+  elseif selects(text) then
+    return "has only what its command selects"
+  end
+end
+
 --- Nothing, unless the line is a prompt, a command, or both.
 ---@param text string
 ---@return roost.text.Typed?
@@ -89,8 +129,7 @@ function typed.read(text)
   if effect == "unknown" and not (has_prompt or shell) then
     return nil
   end
-  local filter = lines.matches(text, { "|%s*(head)%f[%A]", "|%s*(tail)%f[%A]", "|%s*(e?grep)%f[%A]" })
-  return { effect = effect, shell = shell, has_prompt = has_prompt or false, filter = filter }
+  return { effect = effect, shell = shell, has_prompt = has_prompt or false, words = command }
 end
 
 return typed

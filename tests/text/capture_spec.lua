@@ -12,6 +12,7 @@ local CAPTURES = {
   ["a quoted mail"] = { "[^\n]*\n", "> %0" },
   ["a ticket"] = { ".+", "Ours (new):\n{code}\n%0{code}\nIs 1 < 2?" },
   ["a session"] = { ".+", "ann@a:~> sudo cat f\n[sudo] password for ann: \n%0ann@a:~> " },
+  ["the host before each line"] = { "[^\n]*\n", "a: %0" },
   ["colours"] = { "%w+", "\27[32m%0\27[m" },
   ["non-breaking spaces"] = { "\n  ", "\n\u{A0} " },
 }
@@ -53,6 +54,30 @@ describe("a capture", function()
   it("is refused with the limit if its format shows too late", function()
     assert.matches("limit of 64 KiB", refusal(("a line of a log\n"):rep(5000) .. TEXTS.xml))
   end)
+end)
+
+describe("a pasted CIB", function()
+  local function notes(text)
+    return table.concat(roost.parse(text).notes, "\n")
+  end
+
+  it("may be followed by a signature with an address and a link", function()
+    local mail = "Hello,\n\n" .. TEXTS.xml .. "\n-- \nAnn <ann.b@example.com> <https://example.com>\n"
+    assert.equal("n1", roost.parse(mail):plan().nodes[1].name)
+  end)
+
+  for name, colour in pairs({ plain = "", coloured = "\27[m" }) do
+    it("has a note if a later command may have changed the cluster: " .. name, function()
+      local session = "a:~ # cibadmin -Q\n" .. TEXTS.xml .. colour .. "a:~ # crm status\n"
+      assert.not_matches("changed", notes(session))
+      assert.matches("line 7 may have changed", notes(session .. "a:~ # crm resource stop db\n"))
+    end)
+
+    it("has a note if it has gone through a filter: " .. name, function()
+      assert.matches("line 1 has gone through grep", notes("# cibadmin -Q | grep -v x\n" .. TEXTS.xml .. colour))
+      assert.not_matches("grep", notes("# ps | grep x\n# cibadmin -Q\n" .. TEXTS.xml .. colour))
+    end)
+  end
 end)
 
 describe("a CIB that ACLs have filtered", function()

@@ -71,6 +71,9 @@ local PASTES = {
   ["the codes of bash"] = { "^", "\27[?2004h\27]0;a\aa:~ # lx\b\b\27[KCOMMAND\r\n\27[?2004l\r" },
   ["a pager that was read to its end"] = { "(.-\n.-\n)(.*)", "%1:\27[K\r\27[K%2\27[7m(END)\27[27m\r\27[K" },
   ["the prompt of more"] = { "^(.-\n.-\n)", "%1--More--(40%%)\r     \r" },
+  ["the header of Ansible"] = { "^", "a | CHANGED | rc=0 >>\n" },
+  ["the host before each line"] = { "[^\n]*\n", "node-a: %0" },
+  ["the time before each line"] = { "[^\n]*\n", "[2024-05-01 10:00:00] %0" },
   ["a warning of the shell"] = { "^", "WARNING: no cluster is running\n" },
 }
 
@@ -108,6 +111,12 @@ for _, shell in ipairs({ "crm", "pcs" }) do
       check.refuses("```\n```\n" .. text, 3, "outside the code fence")
     end)
 
+    it("is refused if it is listed twice, or by several hosts", function()
+      local prompt = "a:~ # " .. COMMANDS[shell] .. "\n"
+      check.refuses(prompt .. text:match("^.-\n") .. prompt .. text, 3, "repeats the listing of line 1")
+      check.refuses(text:gsub("[^\n]*\n", "a: %0b: %0"), 2, "several hosts")
+    end)
+
     it("is refused as the source of a mail", function()
       assert.error_matches(function()
         roost.parse((text:gsub("=", "=3D")))
@@ -134,6 +143,22 @@ for _, shell in ipairs({ "crm", "pcs" }) do
     end)
   end)
 end
+
+describe("a part of a listing", function()
+  local function notes(text)
+    return table.concat(roost.parse(text).notes, "\n")
+  end
+
+  it("is known by what the command of crm selects", function()
+    assert.matches("line 1 has only what", notes("a:~ # crm configure show type:node db\n" .. TEXTS.crm))
+    assert.not_matches("may lack", notes("a:~ # crm configure show obscure:passw* 2>&1 | tee f\n" .. TEXTS.crm))
+  end)
+
+  it("is known by the last section that pcs always prints", function()
+    assert.matches("seems cut short", notes(TEXTS.pcs:match("^(.*)Colocation")))
+    assert.not_matches("cut short", notes(TEXTS.pcs))
+  end)
+end)
 
 describe("a batch for crm configure", function()
   local check = require("tests.text.check")("crm")

@@ -214,6 +214,17 @@ function capture.whole_code(text, name)
   return code
 end
 
+--- What precedes and what follows the CIB in a capture.
+---@param text string
+---@return string before
+---@return roost.Excerpt? after
+function capture.around_cib(text)
+  local plain = terminal.plain(text)
+  local start = plain:find("<cib[%s>]") or plain:find("<configuration[%s>]") or 1
+  local stop = plain:match("^.*</cib>()") or plain:match("^.*</configuration>()")
+  return plain:sub(1, start - 1), stop and { text = plain:sub(stop), line = line_at(plain, stop - 1) }
+end
+
 --- A text that is known to be Lua or JSON: as it is, unless it shows signs of a capture.
 ---@param text string
 ---@param name string

@@ -1,4 +1,6 @@
 --- Undoes what a terminal and a pager add to a text. Each line keeps its number.
+local without_prefixes = require("roost.input.prefixes")
+
 local terminal = {}
 
 --- Why a text cannot be trusted to be whole.
@@ -54,7 +56,7 @@ function terminal.command(line)
   return line:match("^[%w.-]*%s?[#$%%]%s+(.*)"), false
 end
 
---- What sudo, ssh and script say for themselves.
+--- What sudo, ssh, script, Ansible and pssh say for themselves.
 local CHATTER = {
   "^sudo: unable to resolve host ",
   "^Password:$",
@@ -69,6 +71,8 @@ local CHATTER = {
   "^Script started",
   "^Script done",
   "^logout$",
+  "^%S+ | %u+ | rc=0 >>$",
+  "^%[%d+%] [%d:]+ %[SUCCESS%] %S+$",
 }
 
 ---@param line string  without blanks at either end
@@ -194,7 +198,13 @@ function terminal.plain(text)
     text = text:gsub("%[sudo[%]:][^\r\n:[]*: ?", "")
   end
   if text:find("\r", 1, true) then
-    text = text:gsub(text:find("\n", 1, true) and "\r\r?\n" or "\r", "\n")
+    local line_end = text:find("\n", 1, true) and "\r\r?\n" or "\r"
+    text = text:gsub(line_end, "\n")
+  end
+  local flaw
+  text, flaw = without_prefixes(text)
+  if flaw then
+    return text, flaw
   end
   for _, sign in ipairs(SIGNS_OF_A_PAGER) do
     if text:find(sign, 1, true) then

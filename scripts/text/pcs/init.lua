@@ -2,6 +2,7 @@
 local constraints = require("roost.text.pcs.constraints")
 local document = require("roost.text.document")
 local element = require("roost.text.element")
+local list = require("roost.list")
 local matches = require("roost.text.lines").matches
 local nodes = require("roost.text.pcs.nodes")
 local outline = require("roost.text.pcs.outline")
@@ -132,6 +133,21 @@ local function note_sorted_sets(cib)
   end
 end
 
+--- `pcs config` starts with the cluster's name. It prints the properties after the resources and the constraints, and a
+--- cluster that has ever run has some.
+---@param root roost.text.Entry
+---@param cib roost.text.Document
+local function note_missing_end(root, cib)
+  local function has(label)
+    return list.any(root, function(heading)
+      return heading.label == label
+    end)
+  end
+  if has("Cluster Name") and not has("Cluster Properties") then
+    cib:note('the listing has no "Cluster Properties", so it seems cut short, and may lack resources and constraints')
+  end
+end
+
 ---@param heading roost.text.Entry
 ---@param cib roost.text.Document
 ---@param seen table<string, integer>  the line of each heading so far
@@ -168,6 +184,7 @@ local function read(cib, lines, name)
   nodes.read(root, cib)
   local corosync = quorum.read(root, name)
   outline.check_all_read(root)
+  note_missing_end(root, cib)
   note_sorted_sets(cib)
   return corosync
 end
