@@ -1,5 +1,6 @@
 /* The members of a tar file, and those of a folder. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <lauxlib.h>
@@ -95,11 +96,13 @@ static int listing_close(lua_State *L) {
     return 0;
 }
 
-static void push_folder_member(lua_State *L, DIR *folder, const char *name) {
+/* False, with errno, if the member cannot be looked at. One that has gone since it was listed is "other". */
+static bool push_folder_member(lua_State *L, DIR *folder, const char *name) {
     RoostMember member = {name, "other", NULL, 0};
     char target[PATH_MAX] = "";
     struct stat status = {0};
-    (void)fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW); /* what has gone since stays "other" */
+    if (fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOENT)
+        return false;
     if (S_ISREG(status.st_mode)) {
         member.type = "file";
         member.size = status.st_size;
@@ -110,6 +113,13 @@ static void push_folder_member(lua_State *L, DIR *folder, const char *name) {
         member.target = target;
     }
     push_member(L, member);
+    return true;
+}
+
+/* NULL at the end, where errno is 0, or after an error. */
+static const struct dirent *next_entry(DIR *folder) {
+    errno = 0;
+    return readdir(folder);
 }
 
 /* core.list_folder(path) -> members, in no order and without the hidden ones | fail, message */
@@ -124,13 +134,14 @@ static int list_folder(lua_State *L) {
         return luaL_fileresult(L, 0, NULL);
     lua_newtable(L);
     lua_Integer count = 0;
-    for (const struct dirent *entry; (entry = readdir(*folder)) != NULL;) {
+    for (const struct dirent *entry; (entry = next_entry(*folder)) != NULL;) {
         if (entry->d_name[0] == '.')
             continue;
-        push_folder_member(L, *folder, entry->d_name);
+        if (!push_folder_member(L, *folder, entry->d_name))
+            break;
         lua_rawseti(L, -2, ++count);
     }
-    return 1;
+    return errno == 0 ? 1 : luaL_fileresult(L, 0, NULL);
 }
 
 static void push_metatable(lua_State *L, const char *type, lua_CFunction release) {

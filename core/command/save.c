@@ -36,8 +36,11 @@ static bool write_text(int file, const Output *output) {
 static bool keep_access(int file, const Output *output) {
     const struct stat *old = output->old;
     mode_t mode = old->st_mode & ACCESSPERMS;
-    if (fchown(file, old->st_uid, old->st_gid) != 0 && fchown(file, (uid_t)-1, old->st_gid) != 0)
-        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    bool keeps_group = fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
+    if (!keeps_group) {
+        mode_t denied_to_others = ~mode & S_IRWXO;
+        mode &= ~(denied_to_others << 3);
+    }
 
     char list[1 << 16];
     ssize_t size = getxattr(output->path, ACCESS_LIST, list, sizeof list);
