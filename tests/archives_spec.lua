@@ -150,6 +150,42 @@ describe("a support archive", function()
     assert.matches("n2/cib.xml is a DC's too", notes(top))
   end)
 
+  it("says when a CIB or a scheduler input has a later configuration than the one taken", function()
+    for _, path in ipairs({ "n2/cib.xml.live", "n2/cib.xml", "n2/pengine/pe-input-10" }) do
+      local tree =
+        { ["n1/DC"] = "", ["n1/cib.xml.live"] = cib("a", { epoch = 5 }), ["n2/pengine/pe-input-9"] = cib("b") }
+      assert.not_matches("later", notes(folder(tree)))
+      tree[path] = cib("c", { epoch = 7, on_disk = path == "n2/cib.xml" })
+      assert.matches(
+        path .. " has a later configuration: version 0.7, against 0.5",
+        notes(packed(folder(tree))),
+        1,
+        true
+      )
+    end
+  end)
+
+  it("says when it holds another cluster, and does not compare the versions of the two", function()
+    local other = cib("b", { epoch = 9 }):gsub('uname="n', 'uname="m')
+    local said = notes(folder({ ["a/n1/DC"] = "", ["a/n1/cib.xml"] = cib("a"), ["b/m1/cib.xml"] = other }))
+    assert.matches("b/m1/cib.xml is of another cluster", said)
+    assert.not_matches("later", said)
+  end)
+
+  it("says that a report is older than a supportconfig whose cluster did not answer", function()
+    local top = folder({
+      ["ha.txt"] = section("/usr/sbin/cibadmin -Q", "Signon to CIB failed"),
+      ["hb_report/n1/cib.xml"] = cib("older", { time = 86400 }),
+    })
+    assert.matches("ha.txt has no running CIB.*dated 1970%-01%-02", notes(top))
+  end)
+
+  it("keeps -o from replacing a file of its own that was not read, but not an earlier output", function()
+    local top = folder({ ["n1/cib.xml"] = cib("a"), ["n1/cib.txt"] = "node n1\n", ["answer.txt"] = "" })
+    assert.equal(2, command.run({ "place", top, "-o", top .. "/n1/cib.txt" }).status)
+    assert.equal(0, command.run({ "place", top, "-o", top .. "/answer.txt" }).status)
+  end)
+
   it("falls back on the newest scheduler input, then the CIB on disk, then text", function()
     local tree = { ["n1/cib.txt"] = "node 1: n1\nprimitive text Dummy\n" }
     assert.equal("text", taken(packed(folder(tree))))

@@ -72,6 +72,12 @@ static void note_opened(lua_State *L, const char *path) {
     lua_pop(L, 1);
 }
 
+/* core.count_as_opened(path) */
+static int count_as_opened(lua_State *L) {
+    note_opened(L, luaL_checkstring(L, 1));
+    return 0;
+}
+
 /* core.open_stream(path?, limit?, decompressed_limit?) -> stream | fail, message */
 static int open_stream(lua_State *L) {
     size_t size = 0, limit = opt_limit(L, 2), decompressed_limit = MIN(limit, opt_limit(L, 3));
@@ -154,11 +160,9 @@ static int from_utf16(lua_State *L) {
 void roost_open_stream(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"peek", stream_peek}, {"read", stream_read}, {NULL, NULL}};
     static const luaL_Reg EVENTS[] = {{"__gc", stream_close}, {"__close", stream_close}, {NULL, NULL}};
-    static const luaL_Reg FUNCTIONS[] = {{"open_stream", open_stream},
-                                         {"opened_files", opened_files},
-                                         {"string_stream", string_stream},
-                                         {"from_utf16", from_utf16},
-                                         {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"open_stream", open_stream},         {"opened_files", opened_files},
+                                         {"count_as_opened", count_as_opened}, {"string_stream", string_stream},
+                                         {"from_utf16", from_utf16},           {NULL, NULL}};
     luaL_newmetatable(L, STREAM_TYPE);
     luaL_setfuncs(L, EVENTS, 0);
     luaL_newlib(L, METHODS);

@@ -30,6 +30,10 @@ function core.open_stream(path, limit, decompressed_limit) end
 ---@return string[]
 function core.opened_files() end
 
+--- Adds a path to those, without opening it.
+---@param path string
+function core.count_as_opened(path) end
+
 ---@param bytes string
 ---@param limit? integer
 ---@return roost.Stream

@@ -11,11 +11,17 @@ local choice = {}
 ---@field member roost.Member
 ---@field what string  in words
 ---@field rank roost.Age
+---@field root? roost.Element  without its children. Text has none
+---@field nodes? table<string, string>  the id for each name. Only a CIB's are looked up
+---@field cluster_name? string
 ---@field is_running? boolean
 ---@field is_dc? boolean
 
 local HEAD_SIZE = 64 * 1024 -- in which the root element must start, as in any input
-local MOST_NODES = 1000 -- among which the DC is looked for
+local MOST_NODES = 1000 -- that are looked at
+
+--- How far a running CIB is believed. A report that supportconfig has taken along can be a month older than ha.txt.
+local WEIGHTS = { section = 3, marked_dc = 2, own_dc = 1, other = 0 }
 
 --- The first element with a tag, without its children.
 ---@param text string
@@ -38,22 +44,19 @@ local function root_of(text, member)
   return element_in(text:sub(1, HEAD_SIZE), "cib") or error(fault.new("input", "this is no CIB", member.name))
 end
 
---- Whether a CIB names as its DC the node whose folder it is in.
 ---@param text string
----@param root roost.Element
----@param folder string
----@return boolean
-local function is_from_dc(text, root, folder)
-  local node, stop
+---@return table<string, string>  the id for each name
+local function nodes_in(text)
+  local ids, node, stop = {}, nil, nil
   for _ = 1, MOST_NODES do
     node, stop = element_in(text, "node", stop)
     if not node then
       break
-    elseif node.uname and node.id == root["dc-uuid"] then
-      return node.uname == folder:match("([^/]+)/$")
+    elseif node.uname then
+      ids[node.uname] = node.id
     end
   end
-  return false
+  return ids
 end
 
 --- Whether a CIB has a status, or may have lost it by being cut short.
@@ -73,27 +76,26 @@ end
 ---@return roost.Candidate
 local function candidate_of(source, member, dc_folders)
   local text, folder = source:text(member), layout.split(member.path)
-  local root = root_of(text, member)
-  if not is_running(text, member) then
-    return { member = member, what = "the CIB on disk", rank = age.counters(root) }
+  local root, nodes = root_of(text, member), nodes_in(text)
+  local candidate = { member = member, root = root, nodes = nodes, is_running = is_running(text, member) }
+  candidate.cluster_name = text:sub(1, HEAD_SIZE):match(' name="cluster%-name" value="([^"]*)"')
+  if not candidate.is_running then
+    candidate.what = "the CIB on disk"
+    candidate.rank = age.counters(root)
+    return candidate
   end
-  local weight, is_dc = 0, true
+  local own_id, standing = nodes[folder:match("([^/]+)/$")], "other"
   if member.is_section then
-    weight, is_dc = 3, false -- a report that supportconfig has taken along can be a month older
+    standing = "section"
   elseif dc_folders[folder] then
-    weight = 2
-  elseif is_from_dc(text, root, folder) then
-    weight = 1
-  else
-    is_dc = false
+    standing = "marked_dc"
+  elseif own_id and own_id == root["dc-uuid"] then
+    standing = "own_dc"
   end
-  return {
-    member = member,
-    what = is_dc and "the running CIB of the DC" or "the running CIB",
-    rank = list.join({ weight }, age.counters(root)),
-    is_running = true,
-    is_dc = is_dc,
-  }
+  candidate.is_dc = standing == "marked_dc" or standing == "own_dc"
+  candidate.what = candidate.is_dc and "the running CIB of the DC" or "the running CIB"
+  candidate.rank = list.join({ WEIGHTS[standing] }, age.counters(root))
+  return candidate
 end
 
 ---@param a roost.Candidate
@@ -134,7 +136,7 @@ end
 ---@return roost.Candidate
 local function input_candidate_of(source, member)
   local root = root_of(source:text(member, HEAD_SIZE), member)
-  return { member = member, what = "the newest scheduler input", rank = age.of_input(root, member.path) }
+  return { member = member, root = root, what = "the newest scheduler input", rank = age.of_input(root, member.path) }
 end
 
 --- The scheduler inputs, the newest first.

@@ -2,6 +2,7 @@
 local Source = require("roost.cib.archive.source")
 local choice = require("roost.cib.archive.choice")
 local contents_of = require("roost.cib.archive.contents")
+local doubts_of = require("roost.cib.archive.doubts")
 local fault = require("roost.fault")
 local layout = require("roost.cib.archive.layout")
 local list = require("roost.list")
@@ -49,19 +50,6 @@ local function why_no_cib(found)
     return ("holds no CIB, but the archive %s: give that one"):format(found.archive.name)
   end
   return "holds no CIB: there is no cib.xml, pe-input, ha.txt with a CIB, or text of crm or pcs in it"
-end
-
---- After a split, or in a folder with several reports, more than one node has been the DC.
----@param notes string[]
----@param running roost.Candidate[]
----@param taken roost.Member
-local function note_other_dc(notes, running, taken)
-  local other = list.first(running, function(candidate)
-    return candidate.is_dc and layout.split(candidate.member.path) ~= layout.split(taken.path)
-  end)
-  if other and not taken.is_section then
-    table.insert(notes, ("%s is a DC's too, and may tell another story"):format(other.member.name))
-  end
 end
 
 --- The votes of the corosync.conf that lies nearest to the CIB, of those that fit it.
@@ -114,7 +102,7 @@ function archive.read(packed, votes_of)
     notes[i] = ("passed over %s"):format(problems[i])
   end
   table.insert(notes, ("took %s: %s"):format(taken.candidate.what, member.name))
-  note_other_dc(notes, running, member)
+  list.append(notes, doubts_of(source, found, list.join(running, on_disk), taken.candidate))
   local corosync, about_votes = nearest_votes(source, found.corosyncs, member, input, votes_of)
   input.corosync = corosync
   input.choice_notes = notes

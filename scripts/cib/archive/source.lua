@@ -109,6 +109,9 @@ function Source:member_of(entry, path)
   if entry.type == "file" then
     if self.packing == "folder" then
       member.file = place
+      if member.kind then
+        core.count_as_opened(place) -- so that no output replaces it, even if another file is taken
+      end
     end
     return member
   end
