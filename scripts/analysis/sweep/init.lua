@@ -22,6 +22,7 @@ local sweep = {}
 ---@class roost.Failure: roost.Candidate
 ---@field losses roost.Loss[]
 ---@field disturbed string[]  the services to which anything happens
+---@field reduced string[]  those of them that are not lost, though some instances went with their node
 ---@field fenced string[]
 ---@field quorum? boolean  afterwards, if the profile knows quorum
 ---@field settled boolean  false if the cluster was still changing when the sweep gave up on it
@@ -88,6 +89,24 @@ local function at_risk(tested, run)
 end
 
 ---@param start roost.Start
+---@param run roost.Run
+---@param failure roost.Failure
+---@return string[]
+local function reduced(start, run, failure)
+  if run.restarted then
+    return {}
+  end
+  local is_lost = {}
+  for _, loss in ipairs(failure.losses) do
+    is_lost[loss.resource] = true
+  end
+  return list.filter(failure.disturbed, function(name)
+    local was, is = start.services[name], run.services[name]
+    return was and is and is.running < was.running and not is_lost[name]
+  end)
+end
+
+---@param start roost.Start
 ---@param tested roost.WantedServices
 ---@param scenario roost.NamedScenario
 ---@param run roost.Run
@@ -111,6 +130,7 @@ local function failure_of(start, tested, scenario, run)
   local failure = scenarios.candidate(scenario) --[[@as roost.Failure]]
   failure.losses = losses
   failure.disturbed = list.distinct(disturbed)
+  failure.reduced = reduced(start, run, failure)
   failure.fenced = list.distinct(fenced)
   failure.quorum = run.result.quorum
   failure.settled = run.settled
