@@ -184,8 +184,8 @@
 
 ---@class roost.ShownConstraint
 ---@field id string
----@field kind "with"|"apart"|"after"
----@field needed roost.Resource
+---@field kind "with"|"apart"|"after"|"location"|"ticket"
+---@field needed? roost.Resource  none for a location or a ticket
 ---@field dependent roost.Resource
 ---@field mandatory? boolean
 ---@field text string
@@ -223,6 +223,8 @@
 ---@field returns boolean
 ---@field unfenceable? string
 ---@field reason? string  why it does not return, if the plan has a journal
+---@field begins_ms integer  if every action takes its whole timeout
+---@field ends_ms? integer  likewise
 ---@field bound_ms? integer
 ---@field queue_ms? integer
 ---@field queues? roost.QueueWait[]
@@ -241,6 +243,7 @@
 ---@field interval_ms? integer
 ---@field timeout_ms integer
 ---@field number? integer  of one that happens
+---@field begins_ms? integer  if all before it take their whole timeouts
 ---@field after? integer[]  the numbers of those that it waits for
 ---@field step? integer  its number among those that change something
 ---@field after_steps? integer[]

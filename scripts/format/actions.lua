@@ -95,16 +95,23 @@ local function idleness(document)
   return "The cluster has nothing to do."
 end
 
+---@param action roost.ShownAction  that is a step
+---@return string
+local function step_line(action)
+  local line = ("%d. %s"):format(action.step, words_for(action))
+  line = words.join(", after ", line, ranges(action.after_steps))
+  line = words.join(": ", line, action.fencing and fencing_words(action.fencing))
+  return words.join("; this fences ", line, action.fences and words.list(action.fences))
+end
+
+--- What there is to say besides the steps, if anything.
 ---@param document roost.ActionsDocument
----@return string[]
-local function steps(document)
-  local lines, counts = {}, {}
+---@return string?
+local function routine_line(document)
+  local counts, has_steps = {}, false
   for _, action in ipairs(document.actions) do
     if action.step then
-      local line = ("%d. %s"):format(action.step, words_for(action))
-      line = words.join(", after ", line, ranges(action.after_steps))
-      line = words.join(": ", line, action.fencing and fencing_words(action.fencing))
-      table.insert(lines, words.join("; this fences ", line, action.fences and words.list(action.fences)))
+      has_steps = true
     else
       local noun = ROUTINE_NOUNS[action.task] or kind_of(action)
       counts[noun] = (counts[noun] or 0) + 1
@@ -114,11 +121,19 @@ local function steps(document)
     return words.count(counts[noun], noun)
   end)
   if routine[1] then
-    table.insert(lines, (lines[1] and "Also %s." or "Only %s."):format(words.list(routine)))
-  elseif not lines[1] then
-    lines[1] = idleness(document)
+    return (has_steps and "Also %s." or "Only %s."):format(words.list(routine))
+  elseif not has_steps then
+    return idleness(document)
   end
-  return lines
+end
+
+---@param document roost.ActionsDocument
+---@return string[]
+local function steps(document)
+  local lines = list.map(document.actions, function(action)
+    return action.step and step_line(action)
+  end)
+  return list.join(lines, { routine_line(document) })
 end
 
 ---@param document roost.ActionsDocument
@@ -216,8 +231,27 @@ end
 ---@param wait roost.QueueWait
 ---@return string
 local function queue_words(wait)
-  local text = "    + %s of waiting under %s=%d (%s of other actions, %d at a time)"
+  local text = "+ %s of waiting under %s=%d (%s of other actions, %d at a time)"
   return text:format(words.span(wait.wait_ms), wait.limit, wait.value, words.span(wait.others_ms), wait.value)
+end
+
+--- How long a service is down, and the lines that say why.
+---@param document roost.ActionsDocument
+---@param outage roost.ShownOutage
+---@return string
+---@return string[]
+local function outage_words(document, outage)
+  if outage.unfenceable then
+    return ("for good, as %s cannot be fenced"):format(outage.unfenceable), {}
+  elseif outage.since == "before" and outage.returns then
+    return "not running now, and up within " .. words.span(outage.bound_ms), {}
+  elseif outage.since == "before" then
+    return "not running now, and not brought up", {}
+  elseif not outage.returns then
+    return "for good" .. SINCE[outage.since], { outage.reason }
+  end
+  return time_words(outage),
+    list.join({ path_words(document, outage) }, list.map(outage.queues or list.NONE, queue_words))
 end
 
 --- What does not come back is first, and then the longest outage. What was not up before is only summed up.
@@ -225,17 +259,20 @@ end
 ---@return string[]
 local function outages(document)
   local lines, returning, never_up, coming, last_up = {}, {}, {}, {}, 0
+  local function add(outage)
+    local text, details = outage_words(document, outage)
+    table.insert(lines, ("  %s: %s"):format(service_of(outage), text))
+    for _, detail in ipairs(details) do
+      table.insert(lines, "    " .. detail)
+    end
+  end
   for _, outage in ipairs(document.outages) do
     if outage.unfenceable then
-      local line = "  %s: for good, as %s cannot be fenced"
-      table.insert(lines, line:format(service_of(outage), outage.unfenceable))
+      add(outage)
     elseif outage.since ~= "before" and outage.returns then
       table.insert(returning, outage)
     elseif outage.since ~= "before" then
-      table.insert(lines, ("  %s: for good%s"):format(service_of(outage), SINCE[outage.since]))
-      if outage.reason then
-        table.insert(lines, "    " .. outage.reason)
-      end
+      add(outage)
     elseif outage.returns then
       table.insert(coming, service_of(outage))
       last_up = math.max(last_up, outage.bound_ms)
@@ -247,9 +284,7 @@ local function outages(document)
     return b.bound_ms - a.bound_ms
   end)
   for _, outage in ipairs(returning) do
-    table.insert(lines, ("  %s: %s"):format(service_of(outage), time_words(outage)))
-    table.insert(lines, "    " .. path_words(document, outage))
-    list.append(lines, list.map(outage.queues or list.NONE, queue_words))
+    add(outage)
   end
   local has_steps = list.any(document.actions, function(action)
     return action.step
@@ -286,5 +321,17 @@ function actions.text(document)
   end
   return table.concat(paragraphs, "\n")
 end
+
+--- The pieces of the text, for an output that lays them out in its own way.
+actions.phrases = {
+  action = words_for,
+  step = step_line,
+  routine = routine_line,
+  restarts = restarts,
+  troubles = troubles,
+  service = service_of,
+  outage = outage_words,
+  not_counted = table.concat(NOT_COUNTED, " "),
+}
 
 return actions

@@ -82,6 +82,7 @@ local function show_run(graph, schedule)
   local guests = guests_fenced_by(graph)
   local all = list.map(real, function(action)
     local shown = show(action, schedule.takes[action])
+    shown.begins_ms = schedule.begins[action]
     shown.fences = guests[action]
     shown.number = numbers[action]
     shown.after = numbers_of(real_waits[action], numbers)
@@ -99,14 +100,17 @@ end
 
 ---@param outage roost.Outage
 ---@param numbers table<roost.pacemaker.Action, integer>
+---@param schedule roost.Schedule
 ---@return roost.ShownOutage
-local function show_outage(outage, numbers)
+local function show_outage(outage, numbers, schedule)
   return {
     service = outage.service,
     promoted = outage.promoted,
     since = outage.since,
     returns = outage.to ~= nil,
     unfenceable = outage.unfenceable and outage.unfenceable.name,
+    begins_ms = schedule.begins[outage.from] or 0,
+    ends_ms = schedule.ends[outage.to],
     bound_ms = outage.bound_ms,
     queue_ms = outage.queue_ms,
     queues = outage.queues,
@@ -203,7 +207,7 @@ return function(graph)
   local document =
     { actions = run, restarts = restarts_of(graph), stalled = show_stalled(graph), blocked = {}, unverified = {} }
   document.outages = list.map(outages, function(outage)
-    local shown = show_outage(outage, numbers)
+    local shown = show_outage(outage, numbers, schedule)
     if not (outage.to or outage.since == "before") then
       shown.reason = roots.of_outage(graph.plan, outage)
     end
