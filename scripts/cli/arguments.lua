@@ -14,6 +14,7 @@ local arguments = {}
 --- Each option is under its name, and each operand under its name in lower case.
 ---@class roost.Arguments
 ---@field events roost.Event[]  in the order of the command line
+---@field event_options roost.Given[]  the same, as they were typed
 ---@field chosen? roost.Profile  what --profile comes to
 ---@field [string] any
 
@@ -63,6 +64,9 @@ end
 ---@param text? string
 local function take_option(parsed, option, text)
   local event, value = option.event, checked(option, text)
+  if event then
+    table.insert(parsed.event_options, { name = option.name, value = text })
+  end
   if event == "then" then
     table.insert(parsed.events, event)
   elseif event then
@@ -118,7 +122,7 @@ function arguments.parse(verb, words, chosen)
     error(fault.new("usage", complaint(stopped_at, options)))
   end
 
-  local parsed = { events = {}, chosen = chosen }
+  local parsed = { events = {}, event_options = {}, chosen = chosen }
   local by_name = {}
   for _, option in ipairs(options) do
     by_name[option.name] = option

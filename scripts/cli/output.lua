@@ -41,7 +41,7 @@ function output.open(path, is_private)
   return require("roost.cli.file").new(path, is_private)
 end
 
-local said = {}
+local said, remarks = {}, {}
 
 --- Prints lines to standard error, each only once in a run.
 ---@param label string  such as "warning"
@@ -51,9 +51,16 @@ function output.say(label, lines)
     local text = ("roost: %s: %s\n"):format(label, core.printable(tostring(line)))
     if not said[text] then
       said[text] = true
+      table.insert(remarks, { level = label, text = tostring(line) })
       io.stderr:write(text)
     end
   end
+end
+
+--- All that `say` has printed so far, for an answer that is read far from the terminal.
+---@return { level: string, text: string }[]
+function output.remarks()
+  return remarks
 end
 
 return output

@@ -1,8 +1,10 @@
 --- The part `report`: what the page shows of a CIB's configuration.
+local cite = require("roost.pacemaker.explain.cite")
 local core = require("roost.core")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local roles = require("roost.pacemaker.roles")
+local words = require("roost.words")
 
 local report = {}
 
@@ -79,6 +81,57 @@ local function shown_ordering(edge, first)
   }
 end
 
+--- Such as "100 on n1 and n2, -INFINITY on n3".
+---@param plan roost.pacemaker.Plan
+---@param location roost.Location
+---@return string
+local function scores_given(plan, location)
+  local scores, names = {}, {}
+  for _, node in ipairs(plan.nodes) do
+    local score = location.scores:get(node)
+    if score and not names[score] then
+      table.insert(scores, score)
+      names[score] = {}
+    end
+    if score then
+      table.insert(names[score], node.name)
+    end
+  end
+  local given = list.map(scores, function(score)
+    return ("%s on %s"):format(words.score(score), words.list(names[score]))
+  end)
+  return table.concat(given, ", ")
+end
+
+---@param plan roost.pacemaker.Plan
+---@param location roost.Location
+---@return roost.ShownConstraint
+local function shown_location(plan, location)
+  local subject, rule = with_role(location.resource, location.role), location.rule
+  local text = ("%s gets %s"):format(subject, scores_given(plan, location))
+  if rule then
+    if not location.nodes[1] then
+      text = ("%s would get %s, but no node meets the rule now"):format(subject, rule.score or "a score")
+    end
+    text = words.cited(text, (cite.location(plan, location, plan.nodes)))
+  end
+  return { id = location.element.id, kind = "location", dependent = location.resource, text = text }
+end
+
+--- Adds the tickets that a resource needs, and those of its parts.
+---@param shown roost.ShownConstraint[]
+---@param resource roost.pacemaker.Resource
+local function add_tickets(shown, resource)
+  for _, need in ipairs(resource.constraints.tickets or list.NONE) do
+    local text = "%s needs the ticket %s, loss-policy=%s"
+    text = text:format(with_role(resource, need.role), need.element.ticket, need.policy)
+    table.insert(shown, { id = need.element.id, kind = "ticket", dependent = resource, text = text })
+  end
+  for _, part in ipairs(resource.children) do
+    add_tickets(shown, part)
+  end
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@return roost.ShownConstraint[]
 function report.constraints(plan)
@@ -89,6 +142,14 @@ function report.constraints(plan)
         table.insert(shown, shown_ordering(edge, first))
       end
     end
+  end
+  for _, location in ipairs(plan.constraints.locations) do
+    if location.kind == "location" then
+      table.insert(shown, shown_location(plan, location))
+    end
+  end
+  for _, top in ipairs(plan.resources) do
+    add_tickets(shown, top)
   end
   return shown
 end

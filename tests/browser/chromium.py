@@ -10,7 +10,8 @@ import tempfile
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --remote-debugging-pipe""".split()
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageDown": 34, "End": 35, "ArrowRight": 39}
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36}
+MODIFIERS = {"Control": 2, "Shift": 8}
 PATIENCE = 120  # seconds
 
 
@@ -68,14 +69,18 @@ class Chromium:
 
     def open(self, path, scheme="light", width=1280, height=900):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
-        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.call("Emulation.setEmulatedMedia", media="", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.load("about:blank")  # the same address again would be a reload, which keeps the history's state
+        self.load(path.as_uri())
+
+    def load(self, url):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=url)
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
     def value(self, expression):
-        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         if "exceptionDetails" in reply:
             raise RuntimeError(reply["result"]["description"])
         return reply["result"].get("value")
@@ -94,12 +99,17 @@ class Chromium:
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
     def press(self, *keys):
-        """Each key is a character, or a name such as "Enter"."""
+        """Each key is a character, or a name such as "Enter" or "Control+End"."""
         for key in keys:
+            modifier, _, name = key.partition("+")
+            held = MODIFIERS.get(modifier, 0)
+            if held:
+                key = name
             text = {"text": "\r" if key == "Enter" else key} if key == "Enter" or len(key) == 1 else {}
             code = KEY_CODES.get(key, 0)
             for kind in ("keyDown", "keyUp"):
-                self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, **text)
+                event = {"type": kind, "key": key, "windowsVirtualKeyCode": code, "modifiers": held}
+                self.call("Input.dispatchKeyEvent", **event, **text)
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -64,6 +64,60 @@ describe("roost report", function()
     assert.is_nil(result.out:upper():find("SECRET"))
   end)
 
+  it("names the events as they were typed, but no secret in them", function()
+    local data = data_of("examples/shop.lua", "-f", "n1", "--then", "--attribute", "n2:password=SECRET")
+    assert.same({ "--node-fail n1", "--then" }, { data.what_if[1], data.what_if[2] })
+    assert.matches("^%-%-attribute n2:password=", data.what_if[3])
+    assert.not_matches("SECRET", json.encode(data))
+  end)
+
+  it("holds each warning that it prints", function()
+    local path = clusters.file({ release = "1.1.24", nodes = { "n1" }, resources = { "a" } })
+    local run = command.run({ "report", "--format", "json", path })
+    local remark = json.decode(run.out).remarks[1]
+    assert.matches("no profile for Pacemaker 1.1.24", remark.text)
+    assert.equal(("roost: %s: %s\n"):format(remark.level, remark.text), run.err)
+  end)
+
+  it("does not blame the file for a ban that an event makes", function()
+    local bans = {}
+    for _, finding in ipairs(data_of("examples/shop.lua", "--clear", "db", "--ban", "web@n2").findings) do
+      if finding.check == "leftover-ban" then
+        bans[finding.id] = { finding.only, #finding.commands }
+      end
+    end
+    assert.same({ ["cli-ban-db-on-n3"] = { "before", 2 }, ["cli-ban-web-on-n2"] = { "after", 0 } }, bans)
+  end)
+
+  it("tells an instance that goes with its node from a resource that recovers", function()
+    local path = clusters.file({
+      nodes = { "n1", "n2" },
+      resources = {
+        { id = "fence", agent = "stonith:fence_ipmilan", running = "n1" },
+        { id = "web", instances = 2, running = { "n1", "n2" } },
+      },
+    })
+    local failure = json.decode(command.output({ "report", "--format", "json", path })).sweep.failures[1]
+    assert.same({ "n1", { "fence", "web" }, { "web" } }, { failure.name, failure.disturbed, failure.reduced })
+  end)
+
+  it("puts the outages and the steps of a move on one time line", function()
+    local site = { group = "site", "ip", "web", running = "n1", probed = true }
+    local data = data_of(clusters.file({ nodes = { "n1", "n2" }, resources = { site } }), "--standby", "n1")
+    local lanes = {}
+    for i, lane in ipairs(data.transition.lanes) do
+      lanes[i] = ("%s: %d-%d"):format(lane.name, lane.begins // 1000, lane.ends // 1000)
+    end
+    assert.same({
+      "web: 0-80",
+      "ip: 20-60",
+      "1. stop web on n1: 0-20",
+      "2. stop ip on n1, after 1: 20-40",
+      "3. start ip on n2, after 2: 40-60",
+      "4. start web on n2, after 3: 60-80",
+    }, lanes)
+  end)
+
   it("leaves the sweep out when asked", function()
     assert.matches('"sweep":', command.run({ "report", "tests/browser/shop.lua" }).out)
     assert.not_matches('"sweep":', command.run({ "report", "--no-sweep", "tests/browser/shop.lua" }).out)
@@ -77,6 +131,27 @@ describe("the report's data", function()
     assert.equal(1, #data.rows)
     assert.same({ 0, 1 }, data.rows[1].shown)
     assert.same({ 7, 7 }, { (cell(data, 1, 1)), (cell(data, 1, 2)) })
+  end)
+
+  it("takes no score from an instance that only the status knows", function()
+    local web = { id = "web", instances = 1, running = { "n1", "n2" } }
+    local constraints = { { location = "web", node = "n1", score = 9 }, { location = "web", node = "n3", score = 4 } }
+    local data = document_of({ nodes = { "n1", "n2", "n3" }, resources = { web }, constraints = constraints })
+    assert.same({ 2, 4 }, { #data.rows[1].instances, (cell(data, 1, 3)) })
+  end)
+
+  it("has the printed score of a node that lacks room, and the ban after it", function()
+    local score, changes = cell(
+      document_of({
+        options = { placement_strategy = "utilization" },
+        nodes = { { name = "n1", capacity = { cpu = 1 } }, { name = "n2", capacity = { cpu = 4 } } },
+        resources = { { id = "a", needs = { cpu = 2 } } },
+        constraints = { { location = "a", node = "n1", score = 5 } },
+      }),
+      1,
+      1
+    )
+    assert.same({ 5, 5, -1000000, true }, { score, changes[1].total, changes[2].total, changes[2].later })
   end)
 
   it("abridges a long list of causes, and still ends at the score", function()
@@ -96,6 +171,9 @@ describe("the report's data", function()
       for row in ipairs(data.rows) do
         for node in ipairs(data.nodes) do
           local score, changes = cell(data, row, node)
+          while changes[1] and changes[#changes].later do
+            table.remove(changes)
+          end
           assert.equal(score or 0, changes[1] and changes[#changes].total or 0, "seed " .. seed)
         end
       end

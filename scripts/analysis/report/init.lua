@@ -4,9 +4,11 @@ local core = require("roost.core")
 local explain = require("roost.explain")
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost
+local place = require("roost.analysis.place")
 local services = require("roost.analysis.services")
+local story = require("roost.explain.story")
 
-local report = {}
+local report = { observer = Cells.observer }
 
 ---@generic T
 ---@param items T[]
@@ -44,13 +46,20 @@ end
 ---@param fate roost.Fate
 ---@param node_at table<roost.Node, integer>
 ---@return table
-local function copy_of(fate, node_at)
-  local copy = { id = fate.resource.id, node = node_at[fate.node], role = fate.role, change = fate.change }
-  local before = fate.before[1]
-  if before and before.node ~= fate.node then
-    copy.from = node_at[before.node]
+local function instance_of(fate, node_at)
+  local function placed(copy)
+    return { node = node_at[copy.node], role = copy.role, unknown = copy.unknown }
   end
-  return copy
+  return {
+    id = fate.resource.id,
+    before = list.map(fate.before, placed),
+    after = list.map(fate.after, placed),
+    change = fate.change,
+    works = services.works(fate),
+    failed = fate.failed,
+    unmanaged = fate.unmanaged,
+    surplus = fate.surplus,
+  }
 end
 
 ---@param plan roost.Plan
@@ -68,49 +77,71 @@ end
 local function row_of(result, fates, node_at)
   local first = fates[1]
   local details = details_of(result.plan, first.resource)
+  local subject = first.anonymous and services.clone_of(first.resource) or first.resource
   return {
     name = services.label(first),
+    service = first.service,
     agent = details.agent,
     line = details.line,
-    disabled = details.disabled,
-    copies = list.map(fates, function(fate)
-      return copy_of(fate, node_at)
+    disabled = details.disabled or first.disabled,
+    instances = list.map(fates, function(fate)
+      return instance_of(fate, node_at)
     end),
-    answer = explain.answer(result, first.anonymous and services.clone_of(first.resource) or first.resource),
+    subject = subject.id,
+    answer = explain.answer(result, subject),
   }
 end
 
---- The constraints as links between top-level resources, each from the one that is needed to the one that needs it.
+--- The table of promotion scores that `explain` has for a clone or a bundle.
+---@param result roost.Result
+---@param top roost.Resource
+---@return roost.ScoreTable?
+local function promotion_of(result, top)
+  local plan = result.plan
+  local has_roles = list.any(plan:primitives(top), function(primitive)
+    local fate = result.fates[primitive]
+    return fate and (fate.role == "Promoted" or fate.role == "Unpromoted")
+  end)
+  if has_roles then
+    return list.first(story.findings(plan).tables(plan, top), function(score_table)
+      return score_table.kind == "promotion" and score_table.nodes[1]
+    end)
+  end
+end
+
+--- Each constraint belongs `to` a top-level resource. A colocation or an ordering comes `from` the one that is needed.
 ---@param constraints roost.ShownConstraint[]
 ---@param top_at table<roost.Resource, integer>
 ---@return table[]
-local function links_of(constraints, top_at)
+local function constraints_of(constraints, top_at)
   return list.map(constraints, function(constraint)
     return {
       id = constraint.id,
       kind = constraint.kind,
       weak = not constraint.mandatory or nil,
       text = constraint.text,
-      from = top_at[outermost(constraint.needed)],
+      from = constraint.needed and top_at[outermost(constraint.needed)],
       to = top_at[outermost(constraint.dependent)],
     }
   end)
 end
 
 ---@param result roost.Result  of a plan with the journal on
+---@param printed? roost.PrintedRows  from `report.observer`. By default, the scores are the rows as they were left
 ---@return table
-function report.of(result)
+function report.of(result, printed)
   local plan = result.plan
   local node_at, top_at = positions_of(plan.nodes), positions_of(plan.resources)
   local fates_by_row, row_at = rows_of(result)
-  local scores = Cells.new(plan, row_at, node_at)
+  local scores = Cells.new(plan, printed or {}, row_at, node_at)
 
   local function node_entry(node)
     return { name = node.name, state = result.nodes[node].state, kind = result.nodes[node].kind }
   end
 
   local function top_entry(top)
-    return { name = top.id, kind = details_of(plan, top).promotable and "promotable clone" or top.kind }
+    local kind = details_of(plan, top).promotable and "promotable clone" or top.kind
+    return { name = top.id, kind = kind, promotion = promotion_of(result, top) }
   end
 
   local function row_entry(fates)
@@ -120,28 +151,32 @@ function report.of(result)
     return row
   end
 
+  local summary = place.summary(result)
   local document = {
     file = plan.cluster.name:match("[^/]*$"),
     release = plan.profile.name,
     profile = plan.profile.title or ("the profile " .. plan.profile.name),
     version = core.version,
     quorum = result.quorum,
-    notes = list.join(plan.cluster.notes, require("roost.result").caveats(result.unverified)),
+    quorum_loss = summary.quorum_loss,
+    fenced = summary.fenced,
+    stalls = summary.stalls,
+    held_back = summary.held_back,
+    notes = {},
     unverified = result.unverified and result.unverified[1] and result.unverified,
     nodes = list.map(plan.nodes, node_entry),
     tops = list.map(plan.resources, top_entry),
     rows = list.map(fates_by_row, row_entry),
     cells = scores.cells,
     changes = scores.changes,
-    links = {},
+    constraints = {},
   }
   local reporter = plan.profile:find("report") ---@type roost.Reporter?
   if reporter then
     document.cluster = reporter.cluster_name(plan)
-    document.links = links_of(reporter.constraints(plan), top_at)
+    document.constraints = constraints_of(reporter.constraints(plan), top_at)
   else
-    local note = ('the profile %s has no part "report", so no constraint is shown'):format(plan.profile.name)
-    document.notes = list.join(document.notes, { note })
+    document.notes[1] = ('the profile %s has no part "report", so no constraint is shown'):format(plan.profile.name)
   end
   return document
 end

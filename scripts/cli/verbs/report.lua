@@ -1,9 +1,11 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
+local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 local report = require("roost.format.report")
 local sweeping = require("roost.cli.sweeping")
 local system = require("roost.cli.system")
+local words = require("roost.words")
 
 --- Each resource that is made to fail costs several plans. With more resources than this, only nodes fail by default.
 local MOST_FAILED = 200
@@ -17,7 +19,40 @@ local function swept(arguments, cluster, result)
   if not options.only and #result.resources > MOST_FAILED then
     options.only = "nodes"
   end
-  return require("roost.format.report.sweep")(require("roost.analysis.sweep").run(cluster, options), options.only)
+  local sweep = require("roost.analysis.sweep").run(cluster, options)
+  output.say("warning", sweep.warnings)
+  return require("roost.format.report.sweep")(sweep, options.only)
+end
+
+---@param plan roost.Plan
+---@param actions roost.Actions
+---@return table
+local function transition(plan, actions)
+  local graph = actions.graph(plan)
+  output.say("warning", graph.warnings)
+  output.say("warning", require("roost.result").caveats(actions.unverified(graph)))
+  return require("roost.format.report.transition")(actions.document(graph))
+end
+
+--- The options, as they were typed, by which the plan is not that of the cluster as it is.
+---@param arguments roost.Arguments
+---@return string[]
+local function what_if(arguments)
+  local typed = list.map(arguments.event_options, function(option)
+    local value = option.value
+    local name, setting = (value or ""):match("^([^=]*)=(.*)$")
+    if name then
+      value = name .. "=" .. require("roost.cib.secrets").shown(name, setting)
+    end
+    return words.join(" ", "--" .. option.name, value)
+  end)
+  for _, policy in ipairs(arguments.policy) do
+    table.insert(typed, "--policy " .. policy)
+  end
+  if arguments["set-datetime"] then
+    table.insert(typed, "--set-datetime " .. arguments["set-datetime"])
+  end
+  return typed
 end
 
 ---@param arguments roost.Arguments
@@ -26,15 +61,24 @@ local function run(arguments)
   if arguments.format == "html" and not arguments.output and system.isatty(io.stdout) then
     fault.raise("usage", "the report is an HTML page: give -o FILE")
   end
-  local plan, cluster = planning.plan(arguments, { journal = true })
+  local analysis = require("roost.analysis.report")
+  local observer, printed = analysis.observer()
+  local plan, cluster = planning.plan(arguments, { journal = true, observer = observer })
+  planning.warn_of_refusal(plan)
   local result = planning.outcome(plan)
-  local document = require("roost.analysis.report").of(result)
+  local document = analysis.of(result, printed)
+  document.what_if = what_if(arguments)
+  local actions = plan.profile:find("actions") ---@type roost.Actions?
+  if actions then
+    document.transition = transition(plan, actions)
+  end
   if plan.profile.parts.lint then
-    document.findings = require("roost.lint").findings(plan)
+    document.findings = require("roost.analysis.report.findings")(plan)
   end
   if not arguments["no-sweep"] then
     document.sweep = swept(arguments, cluster, result)
   end
+  document.remarks = output.remarks()
   return document
 end
 
@@ -45,7 +89,7 @@ end
 
 ---@type roost.Verb
 return {
-  summary = "write one HTML page with placement, scores, constraints, failures and findings",
+  summary = "write one HTML page with placement, actions, scores, constraints, failures and findings",
   description = "The page works offline and holds no parameter of any agent, so it can be attached to a ticket.",
   operands = { "FILE" },
   options = list.join({ { name = "no-sweep", help = "do not try any failures" } }, sweeping.OPTIONS),

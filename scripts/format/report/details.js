@@ -1,96 +1,99 @@
-// The panel at the side, which says why.
-
-const panel = document.getElementById("details");
-let opener;
-
-/** The page gets narrower beside the panel, so it is scrolled to keep what was chosen under the pointer. */
-function setPanelHidden(isHidden) {
-  const offset = () => opener?.getBoundingClientRect().top ?? 0;
-  const before = offset();
-  panel.hidden = isHidden;
-  scrollBy(0, offset() - before);
-  opener?.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
-
-function closeDetails() {
-  setPanelHidden(true);
-  opener?.classList.remove("open");
-  opener?.focus();
-  opener = undefined;
-}
-
-/** Without `from`, it replaces what the panel shows, and closing still leads back to where that was opened. */
-function showDetails(title, content, from) {
-  if (from) {
-    opener?.classList.remove("open");
-    opener = from;
-    opener.classList.add("open");
-  }
-  const close = html("button", { type: "button", onclick: closeDetails }, "Close");
-  panel.replaceChildren();
-  fill(panel, {}, [close, html("h2", { id: "details-title" }, title), content]);
-  setPanelHidden(false);
-  panel.scrollTop = 0;
-  panel.focus();
-}
+// What the panel says of a resource, and of a score.
 
 const linkButton = (text, onclick) => html("button", { class: "link", type: "button", onclick }, text);
+const tableRow = (tag, ...contents) =>
+  html(
+    "tr",
+    {},
+    contents.map((content) => html(tag, {}, content)),
+  );
 
 function answerOf(row) {
   const lines = row.answer.map((line) => html("p", { class: line.startsWith(" ") && "clause" }, line));
-  return [html("h3", {}, "Why"), lines];
+  return [html("h3", {}, "Why"), html("div", { class: "answer" }, lines)];
 }
 
+const constraintLine = ({ id, text }) => html("p", {}, text, " ", html("code", { class: "quiet" }, id));
+
 function constraintsOf(top) {
-  if (!top.links.length) return [];
+  if (!top.constraints[0]) return [];
+  const holder = html("div", { class: "constraints" });
+  return [html("h3", {}, "Constraints"), holder, paged(holder, top.constraints, 20, constraintLine)];
+}
+
+function amountText({ amount, replaces }) {
+  if (amount === undefined) return "…";
+  if (replaces) return `= ${scoreText(amount)}`;
+  return amount >= 0 ? `+${scoreText(amount)}` : scoreText(amount);
+}
+
+/** The lines of a table of `explain` that bear on one node. The parts of a line are in it already. */
+function promotionLines(lines, name, depth) {
+  return lines
+    .filter((line) => Object.hasOwn(line.entries, name))
+    .map((line) => {
+      const amount = amountText(line.entries[name]);
+      const attributes = { class: depth > 0 && "part", style: `--depth: ${depth}` };
+      const row = fill(tableRow("td", line.cause, depth > 0 ? `(${amount})` : amount), attributes, []);
+      return [row, promotionLines(line.parts, name, depth + 1)];
+    });
+}
+
+/** The causes of the promotion scores, on the node with that name first. */
+function promotionOf({ promotion }, first) {
+  if (!promotion) return [];
+  const table = (name) =>
+    html(
+      "table",
+      { class: "promotion-causes" },
+      html("thead", {}, tableRow("th", `On ${name}`, "Change")),
+      html("tbody", {}, promotionLines(promotion.lines, name, 0)),
+      html("tfoot", {}, tableRow("td", "Promotion score", scoreText(promotion.scores[name] ?? 0))),
+    );
+  const names = [...promotion.nodes].sort((a, b) => (b === first) - (a === first));
   const holder = html("div");
-  const line = (link) => html("p", {}, link.text, " ", html("code", { class: "quiet" }, link.id));
-  return [html("h3", {}, "Constraints"), holder, paged(holder, top.links, 10, line)];
+  return [html("h3", {}, "Promotion"), holder, paged(holder, names, 6, table)];
 }
 
 function showRow(row, from) {
   const inside = row.top.name !== row.name && `in the ${row.top.kind} ${row.top.name}`;
   const facts = [row.agent, inside, row.line && `line ${row.line}`].filter(Boolean).join(" · ");
-  showDetails(row.name, [quiet(facts), answerOf(row), constraintsOf(row.top)], from);
+  showDetails(row.name, [quiet(facts), answerOf(row), promotionOf(row.top), constraintsOf(row.top)], from);
 }
 
 function changeLine(change, position) {
   const follow = () => showCell(data.rows[change.row], change.node ?? position);
-  const sign = change.replaces ? "= " : change.amount >= 0 ? "+" : "";
-  return html(
-    "tr",
-    {},
-    html("td", {}, change.row === undefined ? change.text : linkButton(change.text, follow)),
-    html("td", {}, change.amount === undefined ? "…" : sign + scoreText(change.amount)),
-    html("td", {}, scoreText(change.total)),
-  );
+  const text = change.later ? `then ${change.text}` : change.text;
+  const cause = change.row === undefined ? text : linkButton(text, follow);
+  return tableRow("td", cause, amountText(change), scoreText(change.total));
 }
 
 /** The causes of one score. `position` is the node's. */
 function showCell(row, position, from) {
   const node = data.nodes[position];
-  const [score, ...changes] = data.cells[row.cells[position]];
-  const cells = (tag, ...texts) =>
-    html(
-      "tr",
-      {},
-      texts.map((text) => html(tag, {}, text)),
-    );
+  const { score, changes } = cellOf(row, position);
+  const lines = (wanted) => changes.filter(wanted).map((change) => changeLine(change, position));
   const causes = html(
     "table",
-    {},
-    html("thead", {}, cells("th", "Cause", "Change", "Total")),
+    { class: "causes" },
+    html("thead", {}, tableRow("th", "Cause", "Change", "Total")),
     html(
       "tbody",
       {},
-      changes.map((change) => changeLine(data.changes[change], position)),
+      lines((change) => !change.later),
     ),
-    html("tfoot", {}, cells("td", "Score", "", scoreText(score))),
+    html(
+      "tfoot",
+      {},
+      tableRow("td", "Score", "", scoreText(score)),
+      lines((change) => change.later),
+    ),
   );
   const content = [
     node.state !== "online" && html("p", { class: "warning" }, `${node.name} is ${stateText(node)}.`),
     score === false ? quiet("Nothing allows it on this node, so it has no score here.") : causes,
     score === 0 && !changes.length && quiet("Nothing speaks for or against this node."),
   ];
-  showDetails(`${row.copies[row.shown?.[position] ?? 0].id} on ${node.name}`, [content, answerOf(row)], from);
+  const title = `${row.instances[row.shown?.[position] ?? 0].id} on ${node.name}`;
+  showDetails(title, [content, answerOf(row), promotionOf(row.top, node.name), constraintsOf(row.top)], from);
 }

@@ -1,19 +1,22 @@
 // What lint has found.
 
 const LEVEL_MARKS = { error: "✕ Error", warning: "▲ Warning", note: "Note" };
+const ONLY = { before: "The cluster has this now. It is not so after the events.", after: "Only after the events." };
 
 function findingCard(finding) {
   const place = [finding.id, finding.line && `line ${finding.line}`, finding.check].filter(Boolean).join(" · ");
   const entry = (term, text) => [html("dt", {}, term), html("dd", {}, text)];
   return html(
     "div",
-    { class: "card" },
+    { class: classes("card", finding.only) },
+    finding.only && html("p", { class: "note" }, ONLY[finding.only]),
     html("h3", {}, html("b", { class: finding.level }, LEVEL_MARKS[finding.level]), " ", finding.problem),
     html(
       "dl",
       {},
       entry("So", finding.consequence),
       entry("Mend", finding.mend),
+      finding.commands.map(({ tool, line }) => entry(tool, html("code", { class: "command" }, line))),
       entry("Where", html("code", {}, place)),
     ),
   );

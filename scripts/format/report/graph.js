@@ -1,18 +1,16 @@
-// Colocations and orderings: one drawing for each set of resources that they join.
+// The constraints in words, and a drawing for each set of resources that colocations and orderings join.
 
 const MOST_DRAWN = 30;
 const LINK_KINDS = { with: "B runs with A", apart: "B keeps away from A", after: "B comes after A" };
 
-const shortened = (text) => (text.length > BOX.longest ? `${text.slice(0, BOX.longest - 1)}…` : text);
-
 function captionOf(top) {
   const nodes = [...new Set(top.rows.flatMap((row) => row.running.map((copy) => data.nodes[copy.node].name)))];
   const where = nodes[1] ? plural(nodes.length, "node") : (nodes[0] ?? "not running");
-  return shortened(top.kind === "primitive" ? where : `${top.kind}, ${where}`);
+  return top.kind === "primitive" ? where : `${top.kind}, ${where}`;
 }
 
 const widthOf = (top) =>
-  2 * BOX.padding + BOX.letter * Math.max(shortened(top.name).length, (captionOf(top).length * 10) / 12);
+  2 * BOX.padding + BOX.letter * Math.max(top.name.length, (captionOf(top).length * 10) / 12);
 
 /** A line through `path` that ends at (x, y), heading right or left: in an arrow, or in a bar for "apart". */
 function edge(link, path, x, y, heading = 1) {
@@ -59,13 +57,14 @@ function vertex({ top, x, y, width }, view) {
     event.preventDefault();
     open(event);
   };
-  const classes = ["vertex", stopped && "stopped", view.narrowsRows && view.tops.has(top) && "match"];
+  const isMatch = view.query !== "" && top.rows.some((row) => view.found.has(row));
+  const style = classes("vertex", stopped && "stopped", isMatch && "match");
   return svg(
     "g",
-    { class: classes.filter(Boolean).join(" "), tabindex: 0, role: "button", onclick: open, onkeydown },
+    { class: style, tabindex: 0, role: "button", onclick: open, onkeydown },
     svg("title", {}, top.name),
     svg("rect", { x, y: y - BOX.height / 2, width, height: BOX.height, rx: 6 }),
-    svg("text", { x: x + BOX.padding, y: y - 3 }, shortened(top.name)),
+    svg("text", { x: x + BOX.padding, y: y - 3 }, top.name),
     svg("text", { x: x + BOX.padding, y: y + 11 }, captionOf(top)),
   );
 }
@@ -83,7 +82,7 @@ function drawing(joined, view) {
     joined.length > tops.length && quiet(part),
     svg(
       "svg",
-      { width, height },
+      { width, height, viewBox: `0 0 ${width} ${height}` },
       routes.map(routeEdges),
       boxes.map((box) => vertex(box, view)),
     ),
@@ -104,15 +103,26 @@ function legend() {
 }
 
 function graphSection(view) {
+  if (!data.constraints[0]) return quiet("No constraint is shown.");
+  const tops = new Set([...view.found].map((row) => row.top));
   const seen = new Set();
   const drawings = [];
-  for (const top of view.tops) {
+  for (const top of tops) {
     if (top.links[0] && !seen.has(top)) {
       drawings.push(reachFrom(top));
       drawings.at(-1).forEach((member) => seen.add(member));
     }
   }
-  if (!data.links[0]) return quiet("There is no colocation or ordering.");
-  const holder = html("div", { class: "drawings" });
-  return drawings[0] && [legend(), holder, paged(holder, drawings, 8, (joined) => drawing(joined, view))];
+  const constraints = data.constraints.filter(
+    ({ id, text, from, to }) => tops.has(from) || tops.has(to) || view.matches(id) || view.matches(text),
+  );
+  constraints.sort((a, b) => view.matches(b.id) - view.matches(a.id));
+  const [pictures, lines] = [html("div", { class: "drawings" }), html("div", { class: "constraints" })];
+  return (
+    constraints[0] && [
+      drawings[0] && [legend(), pictures, paged(pictures, drawings, 8, (joined) => drawing(joined, view))],
+      lines,
+      paged(lines, constraints, 10, constraintLine),
+    ]
+  );
 }

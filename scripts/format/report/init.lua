@@ -4,7 +4,21 @@ local json = require("roost.format.json")
 
 local report = {}
 
-local SCRIPTS = { "parts", "details", "nodes", "scores", "layout", "graph", "sweep", "findings", "main" }
+local SCRIPTS = {
+  "parts",
+  "grid",
+  "panel",
+  "details",
+  "nodes",
+  "transition",
+  "scores",
+  "layout",
+  "graph",
+  "sweep",
+  "findings",
+  "search",
+  "main",
+}
 
 ---@param name string
 ---@return string
@@ -12,7 +26,7 @@ local function asset(name)
   return (require("roost.format.report." .. name))
 end
 
----@param document table  from `roost.analysis.report`, with `findings` and perhaps `sweep`
+---@param document table  from `roost.analysis.report`, with what the verb adds
 ---@return string
 function report.page(document)
   local scripts = {}

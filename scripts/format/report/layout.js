@@ -1,6 +1,6 @@
 // Where the boxes of a drawing go: in columns, each to the right of what it needs.
 
-const BOX = { height: 38, letter: 7.3, padding: 10, longest: 30, across: 56, down: 14 };
+const BOX = { height: 38, letter: 7.3, padding: 10, across: 56, down: 14 };
 
 const neighboursOf = (top) => top.links.map((link) => (link.from === top ? link.to : link.from));
 

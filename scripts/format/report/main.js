@@ -1,78 +1,91 @@
-// The totals, the search, the theme and the keys. Each section is a function from a view to its content.
+// The head of the page, the theme, the keys and printing. Each section is a function from a view to its content.
 
 const SECTIONS = {
   nodes: nodesSection,
+  transition: transitionSection,
   scores: scoresSection,
   graph: graphSection,
   sweep: sweepSection,
   findings: findingsSection,
 };
 const byId = (id) => document.getElementById(id);
-
-/** What a search leaves: the resources whose name, agent or constraints match, and the nodes whose name does. */
-function viewOf(query) {
-  const matches = (text) => text !== undefined && text.toLowerCase().includes(query);
-  const changes = data.changes.map((change) => change.row === undefined && matches(change.text));
-  const cells = data.cells.map((cell) => cell.some((change, i) => i > 0 && changes[change]));
-  const tops = new Set(data.tops.filter((top) => matches(top.name)));
-  const named = data.rows.filter((row) => matches(row.name) || tops.has(row.top));
-  const everyNode = data.nodes.map((_, position) => position);
-  const nodes = everyNode.filter((position) => matches(data.nodes[position].name));
-  // A name comes first: the ids of constraints are mostly made of the names of other resources and of nodes.
-  const isAbout = (row) =>
-    matches(row.agent) || row.cells.some((cell) => cells[cell]) || row.top.links.some((link) => matches(link.id));
-  const found = named[0] || nodes.length ? named : data.rows.filter(isAbout);
-  const narrowsNodes = query !== "" && nodes.length > 0 && !found[0];
-  const rows = narrowsNodes ? data.rows : found;
-  return {
-    matches,
-    rows,
-    tops: new Set(rows.map((row) => row.top)),
-    nodes: narrowsNodes ? nodes : everyNode,
-    narrowsRows: query !== "" && !narrowsNodes,
-    narrowsNodes,
-  };
-}
+const isWhatIf = data.what_if.length > 0;
 
 function render() {
-  const query = byId("search").value.trim().toLowerCase();
-  const view = viewOf(query);
+  const view = viewOf(byId("search").value.trim().toLowerCase());
   for (const [id, section] of Object.entries(SECTIONS)) {
     const content = byId(id).querySelector(".content");
     content.replaceChildren();
-    fill(content, {}, [section(view) ?? quiet(query ? "Nothing matches." : "There is none.")]);
+    fill(content, {}, [section(view) ?? quiet(view.query ? "Nothing matches." : "There is none.")]);
   }
-  const count = view.narrowsNodes ? plural(view.nodes.length, "node") : plural(view.rows.length, "resource");
-  byId("matches").textContent = query && `The search leaves ${count}.`;
+  const counts = `${plural(view.found.size, "resource")} and ${plural(view.named.length, "node")}`;
+  byId("matches").textContent = view.query && `The search finds ${counts}.`;
+}
+
+const total = (section, figure, caption, tone) =>
+  html("a", { class: "card", href: `#${section}` }, html("b", { class: tone }, String(figure)), caption);
+
+function sweepTotal({ outcome, failures }) {
+  const losing = failures.filter((failure) => failure.losses[0]).length;
+  const figure = `${losing} of ${failures.length}`;
+  if (outcome === "untested") return total("sweep", "No pass", "failures not shown to be safe", "warning");
+  if (outcome === "lost" && losing === 0) return total("sweep", "No pass", "services lost before any failure", "error");
+  return total("sweep", figure, "failures lose a service", losing > 0 && "error");
 }
 
 function totals() {
-  const total = (section, figure, caption, tone) =>
-    html("a", { class: "card", href: `#${section}` }, html("b", { class: tone }, String(figure)), caption);
   const online = data.nodes.filter((node) => node.state === "online").length;
-  const running = data.rows.filter((row) => row.running[0]).length;
-  const isShort = data.rows.some((row) => !row.running[0] && !row.disabled);
-  const changes = data.rows.flatMap((row) => row.copies).filter((copy) => copy.change).length;
-  const traps = data.findings?.filter((finding) => finding.level !== "note").length;
-  const failures = data.sweep?.failures;
-  const harms = failures && harmful(failures).length;
-  const isInDoubt = harms === 0 && !data.sweep.verdict.passed;
+  const instances = data.rows.flatMap((row) => row.instances);
+  const wanted = instances.filter((instance) => instance.works || !instance.surplus);
+  const working = wanted.filter((instance) => instance.works).length;
+  const isShort = data.held_back.some(({ id }) => !rowOf(id).disabled) || wanted.some((instance) => instance.failed);
+  const changes = instances.filter((instance) => instance.change).length;
+  const traps = data.findings?.filter(({ level, only }) => level !== "note" && only !== "after").length;
+  const added = data.findings?.filter(({ level, only }) => level !== "note" && only === "after").length;
+  const nodesCaption = data.quorum === false ? "nodes online, no quorum" : "nodes online";
+  const trapsCaption = `errors and warnings in the file${added > 0 ? `, ${added} more after the events` : ""}`;
   return [
-    total(
-      "nodes",
-      `${online} of ${data.nodes.length}`,
-      data.quorum === false ? "nodes online, no quorum" : "nodes online",
-      data.quorum === false && "error",
-    ),
-    total("nodes", `${running} of ${data.rows.length}`, "resources running", isShort && "error"),
-    total("nodes", changes, changes === 1 ? "change to come" : "changes to come"),
+    total("nodes", `${online} of ${data.nodes.length}`, nodesCaption, data.quorum === false && "error"),
+    total("nodes", `${working} of ${wanted.length}`, "resources and instances run", isShort && "error"),
+    total("transition", changes, changes === 1 ? "change to come" : "changes to come"),
     data.unverified && total("nodes", data.unverified.length, "masked, and may restart", "warning"),
-    isInDoubt
-      ? total("sweep", "No pass", "in the sweep of failures", "warning")
-      : failures && total("sweep", `${harms} of ${failures.length}`, "failures do harm", harms > 0 && "warning"),
-    data.findings &&
-      total("findings", traps, traps === 1 ? "error or warning" : "errors, warnings", traps > 0 && "warning"),
+    data.sweep && sweepTotal(data.sweep),
+    data.findings && total("findings", traps, trapsCaption, traps + added > 0 && "warning"),
   ];
+}
+
+function whatIf() {
+  const options = data.what_if.map((option) => [html("code", {}, option), " "]);
+  const caution = "This is not the cluster as it is, but what would become of it.";
+  return html("p", { id: "what-if", class: "card" }, html("b", {}, "What if "), options, html("span", {}, caution));
+}
+
+/** All that the command said on standard error, and what the whole cluster suffers from. */
+function remarks() {
+  const all = [
+    ...[data.quorum_loss?.text].filter(Boolean).map((text) => ({ level: "error", text })),
+    ...data.stalls.map((stall) => ({ level: "error", text: `the cluster never finishes: ${stall}` })),
+    ...data.remarks.filter(({ level }) => level === "warning"),
+    ...data.remarks.filter(({ level }) => level !== "warning"),
+    ...data.notes.map((text) => ({ level: "note", text })),
+  ];
+  const holder = html("div", { id: "remarks" });
+  const line = ({ level, text }) =>
+    html("p", {}, html("b", { class: level }, LEVEL_MARKS[level]), " ", html("span", {}, text));
+  return [holder, paged(holder, all, 8, line)];
+}
+
+/** Paper has no panel to open. The instances of a cloned group share their answer. */
+function reasons() {
+  const answers = new Set(data.rows.map((row) => row.answer.join("\n")));
+  return [...answers].map((answer) => html("p", {}, answer));
+}
+
+/** A list that is shown in full may bring further lists with it. */
+function showEverything() {
+  let button;
+  while ((button = document.querySelector("main .more:not([hidden])"))) button.showAll();
+  for (const earlier of document.querySelectorAll(".earlier:not([hidden]) + .scroller + .more")) earlier.showAll();
 }
 
 function setDark(isDark) {
@@ -92,18 +105,25 @@ document.addEventListener("keydown", (event) => {
     closeDetails();
   } else if (event.key === "/" && event.target !== byId("search") && !(event.ctrlKey || event.metaKey)) {
     event.preventDefault();
+    if (coversPage.matches && !panel.hidden) closeDetails();
     byId("search").select();
     byId("search").focus();
   }
 });
 
-document.querySelector("h1").textContent = data.cluster ?? data.file;
-document.title = `${data.cluster ?? data.file}: Roost report`;
-byId("about").textContent = [
-  `${data.file}, as ${data.profile} places it`,
-  ...data.notes,
-  `Roost ${data.version}`,
-].join(" · ");
-if (!hasPromotion()) document.querySelectorAll(".promotion").forEach((legend) => legend.remove());
+// The header stays in place, and may wrap. What is scrolled into view must end up below it.
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--header", `${target.offsetHeight}px`);
+}).observe(document.querySelector("header"));
+addEventListener("beforeprint", showEverything);
+
+const title = (data.cluster ?? data.file) + (isWhatIf ? ": what if" : "");
+const hasPromotion = data.tops.some((top) => top.promotion);
+document.querySelector("h1").textContent = title;
+document.title = `${title} · Roost report`;
+byId("about").textContent = `${data.file}, as ${data.profile} places it · Roost ${data.version}`;
+if (!hasPromotion) document.querySelectorAll(".promotion").forEach((legend) => legend.remove());
+fill(byId("notices"), {}, [isWhatIf && whatIf(), remarks()]);
 fill(byId("totals"), {}, totals());
+fill(byId("reasons"), {}, reasons());
 render();

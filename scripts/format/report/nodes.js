@@ -1,4 +1,4 @@
-// A card for each node with what runs on it, and one for all that is stopped.
+// A card for each node with what runs on it, and the list of what is held back.
 
 const STATE_TEXTS = { fenced: "to be fenced", standby: "in standby", maintenance: "in maintenance" };
 const STATE_TONES = { online: "good", fenced: "error", unclean: "error", offline: "quiet" };
@@ -17,56 +17,79 @@ const CHANGES = {
 const stateText = (node) => STATE_TEXTS[node.state] ?? node.state;
 const toneOf = (node) => STATE_TONES[node.state] ?? "warning";
 
-/** Says something of a copy that is changing, or that is stopped in part or on purpose. */
-function remarkOn(row, copy) {
-  if (copy.role === "Unknown") return "state unknown";
-  if (copy.change) {
-    const source =
-      copy.from !== undefined && `${copy.node === undefined ? "on" : "from"} ${data.nodes[copy.from].name}`;
-    return [CHANGES[copy.change], source].filter(Boolean).join(" ");
-  }
-  if (copy.node !== undefined) return "";
-  if (row.disabled) return "disabled";
-  return row.copies[1] ? `${row.copies.length - row.running.length} of ${row.copies.length} instances` : "";
+const nodeNames = (copies) => copies.map((copy) => data.nodes[copy.node].name).join(", ");
+
+/** Says something of a copy that is changing, or is not as it should be. */
+function remarkOn({ instance, node, unknown }) {
+  const left = instance.before.filter((copy) => copy.node !== node);
+  const change = instance.change && CHANGES[instance.change] + (left[0] ? ` from ${nodeNames(left)}` : "");
+  const remarks = [change, unknown && "state unknown", instance.failed && "failed", instance.unmanaged && "unmanaged"];
+  return remarks.filter(Boolean).join(", ");
 }
 
 function chip({ row, copy }) {
-  const remark = remarkOn(row, copy);
+  const remark = remarkOn(copy);
+  const tone = classes(copy.instance.change && "changing", (copy.unknown || copy.instance.failed) && "error");
   return html(
     "button",
-    { type: "button", class: copy.change && "changing", onclick: (event) => showRow(row, event.currentTarget) },
+    { type: "button", class: tone, onclick: (event) => showRow(row, event.currentTarget) },
     copy.role === "Promoted" && html("span", { role: "img", "aria-label": "promoted" }, "★ "),
     row.name,
     remark !== "" && [" ", html("small", {}, remark)],
   );
 }
 
-function nodeCard(title, status, entries, kind) {
+function nodeCard({ node, entries }) {
+  const status = html("span", { class: toneOf(node) }, [node.kind, stateText(node)].filter(Boolean).join(", "));
   const chips = html("div", { class: "chips" });
-  const rank = ({ row, copy }) => (copy.change ? 0 : row.running[0] ? 2 : 1);
+  const rank = ({ copy }) => (remarkOn(copy) === "" ? 1 : 0);
   entries.sort((a, b) => rank(a) - rank(b));
-  const more = paged(chips, entries, data.nodes.length > 12 && kind !== "idle" ? 6 : 24, chip);
-  return html("div", { class: `card ${kind}` }, html("h3", {}, title, status), chips, more);
+  const more = paged(chips, entries, data.nodes.length > 12 ? 6 : 24, chip);
+  const fencing = data.fenced.find((fenced) => fenced.node === node.name);
+  return html(
+    "div",
+    { class: classes("card", node.state !== "online" && "down") },
+    html("h3", {}, node.name, status),
+    fencing?.why && quiet(fencing.why),
+    chips,
+    more,
+  );
+}
+
+function heldBackLine({ id, state, reason }) {
+  const row = rowOf(id);
+  const instance = row.instances.find((other) => other.id === id);
+  const stop = instance.change === "stop" && `stops on ${nodeNames(instance.before)}`;
+  return html(
+    "p",
+    {},
+    linkButton(id, (event) => showRow(row, event.currentTarget)),
+    " ",
+    html("b", { class: row.disabled ? "quiet" : "error" }, state),
+    stop && html("small", {}, ` (${stop})`),
+    reason && [": ", html("span", {}, reason)],
+  );
+}
+
+/** What is stopped, blocked or not promoted, as in `roost place`. What is disabled on purpose comes last. */
+function heldBackCard(view) {
+  const entries = data.held_back.filter(({ id }) => view.found.has(rowOf(id)));
+  entries.sort((a, b) => Boolean(rowOf(a.id).disabled) - Boolean(rowOf(b.id).disabled));
+  const holder = html("div");
+  const count = plural(entries.length, "resource or instance", "resources or instances");
+  const more = paged(holder, entries, 6, heldBackLine);
+  return entries[0] && html("div", { class: "card held-back" }, html("h3", {}, `Held back: ${count}`), holder, more);
 }
 
 function nodesSection(view) {
-  const entries = data.nodes.map(() => []);
-  const stopped = [];
-  for (const row of view.rows) {
-    for (const copy of row.running) entries[copy.node].push({ row, copy });
-    const idle = row.copies.filter((copy) => copy.node === undefined);
-    if (idle[0]) stopped.push({ row, copy: idle.find((copy) => copy.change) ?? idle[0] });
+  const cards = data.nodes.map((node, position) => ({ node, isNamed: view.named.includes(position), entries: [] }));
+  for (const row of data.rows) {
+    for (const copy of row.copies) {
+      if (cards[copy.node].isNamed || view.found.has(row)) cards[copy.node].entries.push({ row, copy });
+    }
   }
-  const cards = view.nodes
-    .filter((position) => !view.narrowsRows || entries[position][0])
-    .map((position) => () => {
-      const node = data.nodes[position];
-      const status = html("span", { class: toneOf(node) }, [node.kind, stateText(node)].filter(Boolean).join(", "));
-      return nodeCard(node.name, status, entries[position], node.state === "online" ? "live" : "down");
-    });
-  if (stopped[0] && !view.narrowsNodes) {
-    cards.unshift(() => nodeCard("Not running", html("span", { class: "quiet" }, stopped.length), stopped, "idle"));
-  }
+  const shown = cards.filter((card) => card.isNamed || card.entries[0]);
+  const heldBack = heldBackCard(view);
   const holder = html("div", { class: "cards" });
-  return cards[0] && [holder, paged(holder, cards, 40, (make) => make())];
+  return (shown[0] || heldBack) && [holder, paged(holder, shown, 40, nodeCard), heldBack];
 }

@@ -3,41 +3,71 @@
 /** From faint at 1 to strong at INFINITY, by the number of digits. */
 const heatOf = (score) => (0.12 + (0.4 * Math.log10(Math.abs(score))) / 6).toFixed(2);
 
-function scoreCell(row, { position }) {
-  const score = data.cells[row.cells[position]][0];
-  const copy = row.running.find((running) => running.node === position);
-  const mark = !copy ? "" : copy.role === "Promoted" ? "★ " : "● ";
-  const tone = score === -INFINITY ? "banned" : score > 0 ? "up" : score < 0 ? "low" : "zero";
+function heatCell(score, mark, remark) {
+  let tone = "zero";
+  if (score === -INFINITY) tone = "banned";
+  else if (score > 0) tone = "up";
+  else if (score < 0) tone = "low";
   return html(
     "td",
-    { class: copy ? `${tone} runs` : tone, style: (tone === "up" || tone === "low") && `--heat: ${heatOf(score)}` },
-    mark + (score === false ? "·" : scoreText(score)),
+    { class: classes(tone, mark && "runs"), style: (tone === "up" || tone === "low") && `--heat: ${heatOf(score)}` },
+    mark && `${mark} `,
+    score === false ? "·" : scoreText(score),
+    remark && html("small", {}, remark),
   );
 }
 
-function rowHeading(row) {
-  const notes = [row.top.kind === "group" && row.top.name, row.copies[1] && `×${row.copies.length}`];
-  return [
-    row.name,
-    notes.filter(Boolean).map((note) => html("small", {}, note)),
-    !row.running[0] && html("small", {}, "not running"),
-  ];
+const copiesOn = (row, position) => row.running.filter((copy) => copy.node === position);
+const isPromoted = (copy) => copy.role === "Promoted";
+
+function scoreCell(row, position) {
+  const { score, changes } = cellOf(row, position);
+  const copies = copiesOn(row, position);
+  const last = changes.at(-1);
+  const remark = last?.later && last.total !== score && `then ${scoreText(last.total)}`;
+  return heatCell(score, copies[0] && (copies.some(isPromoted) ? "★" : "●"), remark);
+}
+
+function promotionCell({ promotion, rows }, position) {
+  const { name } = data.nodes[position];
+  const score = Object.hasOwn(promotion.scores, name) && promotion.scores[name];
+  return heatCell(score, rows.some((row) => copiesOn(row, position).some(isPromoted)) && "★");
+}
+
+function lineHeading({ row, isPromotion }) {
+  if (isPromotion) return [row.top.name, html("small", {}, "promotion")];
+  const wanted = row.instances.filter((instance) => !instance.surplus).length;
+  const notes = [row.top.kind === "group" && row.top.name, wanted > 1 && `×${wanted}`, !row.copies[0] && "not running"];
+  return [row.name, notes.filter(Boolean).map((note) => html("small", {}, note))];
+}
+
+function openLine({ row, isPromotion }, { position }, cell) {
+  if (!isPromotion) return showCell(row, position, cell);
+  const promoted = row.top.rows.find((other) => other.running.some(isPromoted)) ?? row;
+  const causes = promotionOf(row.top, data.nodes[position].name);
+  showDetails(`Promotion of ${row.top.name}`, [causes, answerOf(promoted)], cell);
 }
 
 function scoresSection(view) {
-  const columns = view.nodes.map((position) => {
+  const columns = view.columns.map((position) => {
     const node = data.nodes[position];
     const state = node.state !== "online" && html("small", { class: toneOf(node) }, node.state);
     return { position, heading: [node.name, state] };
   });
   if (!view.rows[0] || !columns[0]) return undefined;
+  const lines = [];
+  for (const [i, row] of view.rows.entries()) {
+    lines.push({ row });
+    if (row.top.promotion && view.rows[i + 1]?.top !== row.top) lines.push({ row, isPromotion: true });
+  }
   return grid({
     label: "Scores",
     corner: "Resource",
-    rows: view.rows,
+    rows: lines,
     columns,
-    heading: rowHeading,
-    cell: scoreCell,
-    open: (row, column, cell) => showCell(row, column.position, cell),
+    heading: lineHeading,
+    cell: ({ row, isPromotion }, { position }) =>
+      isPromotion ? promotionCell(row.top, position) : scoreCell(row, position),
+    open: openLine,
   });
 }

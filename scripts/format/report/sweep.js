@@ -2,64 +2,93 @@
 
 const MOST_COLUMNS = 40;
 
-const lossIn = (failure, name) => failure.losses.find((loss) => loss.name === name);
-const hasPromotion = () =>
-  data.rows.some((row) => row.running.some((copy) => ["Promoted", "Unpromoted"].includes(copy.role))) ||
-  data.sweep?.failures.some((failure) => failure.losses.some((loss) => loss.state === "unpromoted"));
-const harmful = (failures) => failures.filter((failure) => failure.losses[0]);
+const OUTCOMES = {
+  passed: { word: "✓ Passed", tone: "good" },
+  lost: { word: "✕ Not passed", tone: "error" },
+  untested: { word: "? Not shown to be safe", tone: "warning" },
+};
+const doubts = new Map(data.sweep?.doubts.map((doubt) => [doubt.name, doubt]));
 
-function showLoss(failure, name, from) {
-  const own = lossIn(failure, name);
-  const others = failure.losses.filter((loss) => loss !== own);
-  const line = (loss) => html("p", {}, html("b", {}, loss.name), ` (${loss.text})`, loss.reason && `: ${loss.reason}`);
-  const disturbance = hasPromotion() ? "is moved, restarted or promoted" : "is moved or restarted";
-  const fate = failure.disturbed.includes(name) ? `${disturbance}, and recovers` : "carries on";
+const lossIn = (failure, name) => failure.losses.find((loss) => loss.name === name);
+const harmful = (failures) => failures.filter((failure) => failure.harm[0]);
+
+/** What becomes of a service. The sweep vouches for nothing that was stopped before, or that it could not test. */
+function fateIn(failure, name) {
+  const [loss, doubt] = [lossIn(failure, name), doubts.get(name)];
+  if (loss) return { mark: loss.state === "unpromoted" ? "▼" : "✕", tone: "lost", ...loss };
+  if (doubt) return { mark: "?", tone: "warning", text: "could not be tested", reason: doubt.reason };
+  if (failure.reduced.includes(name)) {
+    return { mark: "○", text: "gone with its node", reason: "it ends with fewer instances, which is no loss" };
+  }
+  if (failure.disturbed.includes(name)) {
+    return { mark: "↻", text: "recovers", reason: "it is moved or restarted, or changes its role" };
+  }
+  return { mark: "", text: "carries on" };
+}
+
+function showFailure(failure, name, from) {
+  const line = (fate) => html("p", {}, html("b", {}, fate.name), ` (${fate.text})`, fate.reason && `: ${fate.reason}`);
+  const others = failure.losses.filter((loss) => loss.name !== name);
   const holder = html("div");
+  const heading = html("h3", {}, lossIn(failure, name) ? "Also lost" : "Lost");
   const content = [
     failure.quorum === false && html("p", { class: "warning" }, "The cluster is left without quorum."),
-    own ? line(own) : html("p", {}, html("b", {}, name), ` ${fate}.`),
-    others[0] && [html("h3", {}, own ? "Also lost" : "Lost"), holder, paged(holder, others, 10, line)],
+    line({ name, ...fateIn(failure, name) }),
+    others[0] && [heading, holder, paged(holder, others, 10, line)],
   ];
   showDetails(`Failure of ${failure.name}`, content, from);
 }
 
 function failureCell(failure, { name }) {
-  const loss = lossIn(failure, name);
-  if (loss) return html("td", { class: "lost", "aria-label": loss.text }, loss.state === "unpromoted" ? "▼" : "✕");
-  const recovers = failure.disturbed.includes(name);
-  return html("td", { class: "quiet", "aria-label": recovers ? "recovers" : "carries on" }, recovers && "↻");
+  const { mark, tone, text } = fateIn(failure, name);
+  return html("td", { class: tone ?? "quiet", "aria-label": text }, mark);
+}
+
+function matrix(failures, names) {
+  return grid({
+    label: "Failures",
+    corner: "Failure of",
+    rows: failures,
+    columns: names.slice(0, MOST_COLUMNS).map((name) => ({ name, heading: name })),
+    heading: ({ name, losses }) => [name, losses[0] && html("small", {}, `${plural(losses.length, "service")} lost`)],
+    cell: failureCell,
+    open: (failure, { name }, cell) => showFailure(failure, name, cell),
+  });
+}
+
+function harmCard({ name, quorum, harm }) {
+  const lines = html("div");
+  const heading = html("h3", {}, `Failure of ${name}`, quorum === false && " (no quorum)");
+  const more = paged(lines, harm, 5, (line) => html("p", {}, line));
+  return html("div", { class: "card" }, heading, lines, more);
 }
 
 function sweepSection(view) {
   if (!data.sweep) return quiet("No failures were tried.");
-  const all = data.sweep.failures;
-  const tried = plural(all.length, "failure");
-  const { passed, conclusion, troubles } = data.sweep.verdict;
-  const harm = harmful(all)[0] ? `${harmful(all).length} of ${tried} would lose something.` : conclusion;
-  const verdict = passed ? html("p", { class: "good" }, `✓ Nothing is lost in ${tried}.`) : html("p", {}, harm);
-  const wanted = new Set(view.rows.map((row) => row.name));
-  const isWanted = (name) => !view.narrowsRows || wanted.has(name) || view.matches(name);
+  const { outcome, verdict, notes, failures: all } = data.sweep;
   const lost = (failure) => failure.losses.map((loss) => loss.name);
-  const failures = [...new Set([...harmful(all), ...all])].filter((failure) =>
-    view.narrowsRows ? [...lost(failure), ...failure.disturbed].some(isWanted) : view.matches(failure.name),
+  const isNamed = (failure) => view.matches(failure.name) || failure.nodes.some(view.hasNode);
+  const failures = [...new Set([...harmful(all), ...all])].filter(
+    (failure) => isNamed(failure) || [...lost(failure), ...failure.disturbed].some(view.hasResource),
   );
-  const touched = [...failures.flatMap(lost), ...failures.flatMap((failure) => failure.disturbed)];
-  const names = [...new Set(touched)].filter(isWanted);
-  const matrix = () =>
-    grid({
-      label: "Failures",
-      corner: "Failure of",
-      rows: failures,
-      columns: names.slice(0, MOST_COLUMNS).map((name) => ({ name, heading: name })),
-      heading: ({ name, losses }) => [name, losses[0] && html("small", {}, `${losses.length} lost`)],
-      cell: failureCell,
-      open: (failure, { name }, cell) => showLoss(failure, name, cell),
-    });
+  const wanted = (failure, names) => (isNamed(failure) ? names : names.filter(view.hasResource));
+  const names = [
+    ...new Set([
+      ...failures.flatMap((failure) => wanted(failure, lost(failure))),
+      ...failures.flatMap((failure) => wanted(failure, failure.disturbed)),
+    ]),
+  ];
+  const [troubles, harms] = [html("div", { class: "troubles" }), html("div", { class: "harms" })];
+  const { word, tone } = OUTCOMES[outcome];
+  const assumptions = notes.map((note) => html("li", {}, note));
   return [
-    verdict,
-    troubles.map((trouble) => html("p", { class: "warning" }, trouble)),
-    names.length > 0 && matrix(),
-    names.length > MOST_COLUMNS && quiet(`The first ${MOST_COLUMNS} of ${names.length} resources. Search for others.`),
-    data.sweep.notes.map(quiet),
+    html("p", { class: "verdict" }, html("b", { class: tone }, `${word}.`), " ", html("span", {}, verdict.conclusion)),
+    notes[0] && html("ul", { class: "assumptions quiet", "aria-label": "What the verdict rests on" }, assumptions),
+    troubles,
+    paged(troubles, verdict.troubles, 10, (trouble) => html("p", { class: "warning" }, trouble)),
+    names[0] && matrix(failures, names),
+    names.length > MOST_COLUMNS && quiet(`The first ${MOST_COLUMNS} of ${names.length} services. Search for others.`),
+    harms,
+    paged(harms, harmful(failures), 5, harmCard),
   ];
 }
