@@ -76,8 +76,9 @@
 ---@field edited roost.Cluster
 ---@field notes string[]  what was assumed, in sentences
 ---@field uncompared roost.Uncompared[]
+---@field revealed? roost.Uncompared[]  masked only in the running cluster, so that its history has to show a change
 
----@alias roost.Uncompared { id: string, parameter: string }  a parameter whose new value is masked
+---@alias roost.Uncompared { id: string, parameter: string }  a parameter whose value is masked
 
 --- The part `timeline`. `snapshot` keeps what is needed of one input, so that the input itself can be let go.
 --- It may share that with another snapshot of the run.

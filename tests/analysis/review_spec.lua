@@ -214,6 +214,16 @@ describe("roost review, of shell text,", function()
     assert.same({}, review(masked, crm("password=secret port=1")).told)
   end)
 
+  it("says that a masked password was not compared, if the history fits neither side", function()
+    local xml = command.output({ "convert", "--format=xml", running }):gsub('"secret"', '"****"')
+    local fitting = files.write("masked.xml", xml)
+    assert.same({}, review(fitting, crm("password=secret port=1")).uncompared)
+    local other_digest = 'op-secure-params=" password " op-secure-digest="0" %0'
+    local edited = files.write("masked.xml", (xml:gsub('op%-digest=', other_digest)))
+    local answer = review(edited, crm("password=other port=1"))
+    assert.same({ { id = "db", parameter = "password" } }, answer.uncompared)
+  end)
+
   it("borrows the node attributes that pcs leaves out, and says so", function()
     local pcs = table.concat({
       "Cluster Name: c",

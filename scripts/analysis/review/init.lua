@@ -198,6 +198,20 @@ local function add_changes(answer, caused)
   end
 end
 
+--- A history that fits neither side restarts its resource on both, and so cannot show whether a masked value was edited.
+---@param sides roost.Sides
+---@param anyway roost.ReviewedChange[]
+---@return roost.Uncompared[]
+local function uncompared_of(sides, anyway)
+  local undecided = list.filter(sides.revealed or list.NONE, function(item)
+    return list.any(anyway, function(change)
+      local is_renewed = change.change == "restart" or change.change == "reload"
+      return is_renewed and change.id:gsub(":%d+$", "") == item.id
+    end)
+  end)
+  return list.join(sides.uncompared, undecided)
+end
+
 ---@param running roost.Cluster
 ---@param changed roost.Cluster  its status is not read
 ---@param options roost.PlanOptions  for both
@@ -236,7 +250,7 @@ function review.run(running, changed, options)
     troubles = troubles,
     anyway = anyway,
     averted = averted,
-    uncompared = sides.uncompared,
+    uncompared = uncompared_of(sides, anyway),
     notes = sides.notes,
   }
   add_changes(answer, caused)

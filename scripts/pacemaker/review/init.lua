@@ -79,7 +79,13 @@ function review.sides(running, changed, options)
   local edited = running:edited(root)
   edited.name = changed.name
   edited.own_constraints = changed.own_constraints
-  return { running = running, edited = edited, notes = notes, uncompared = unmasked.uncompared }
+  return {
+    running = running,
+    edited = edited,
+    notes = notes,
+    uncompared = unmasked.uncompared,
+    revealed = unmasked.revealed,
+  }
 end
 
 --- A primitive as it was before the edit. That may have made an instance of it, or the reverse.

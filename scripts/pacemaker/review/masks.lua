@@ -33,17 +33,26 @@ local function map_pairs(configuration, edit)
   return visit(configuration)
 end
 
+---@class roost.pacemaker.Unmasked
+---@field present roost.Element
+---@field meant roost.Element
+---@field uncompared roost.Uncompared[]
+---@field revealed roost.Uncompared[]
+
 ---@param present roost.Element  the running configuration
 ---@param meant roost.Element  the changed one
----@return { present: roost.Element, meant: roost.Element, uncompared: roost.Uncompared[] }
+---@return roost.pacemaker.Unmasked
 function masks.resolve(present, meant)
-  local known, is_hidden, uncompared = {}, {}, {}
+  local known, is_hidden, uncompared, revealed = {}, {}, {}, {}
   map_pairs(present, function(pair, key)
     known[key] = pair.value
     return pair
   end)
   meant = map_pairs(meant, function(pair, key, owner)
     if not values.is_masked(pair.value) then
+      if known[key] and values.is_masked(known[key]) then
+        table.insert(revealed, { id = owner, parameter = pair.name })
+      end
       return pair
     end
     table.insert(uncompared, { id = owner, parameter = pair.name })
@@ -53,7 +62,7 @@ function masks.resolve(present, meant)
   present = map_pairs(present, function(pair, key)
     return is_hidden[key] and tree.with(pair, { value = STAND_IN }) or pair
   end)
-  return { present = present, meant = meant, uncompared = uncompared }
+  return { present = present, meant = meant, uncompared = uncompared, revealed = revealed }
 end
 
 ---@param plan roost.pacemaker.Plan
