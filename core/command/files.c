@@ -4,12 +4,18 @@
 #include <lauxlib.h>
 #include <sys/stat.h>
 
+static const char *kind_of(mode_t mode) {
+    if (S_ISREG(mode))
+        return "file";
+    return S_ISDIR(mode) ? "directory" : "other";
+}
+
 static int system_stat(lua_State *L) {
     struct stat status;
     if (stat(luaL_checkstring(L, 1), &status) != 0)
         return luaL_fileresult(L, 0, NULL);
     lua_createtable(L, 0, 2);
-    lua_pushstring(L, S_ISREG(status.st_mode) ? "file" : S_ISDIR(status.st_mode) ? "directory" : "other");
+    lua_pushstring(L, kind_of(status.st_mode));
     lua_setfield(L, -2, "kind");
     lua_pushfstring(L, "%I:%I", (lua_Integer)status.st_dev, (lua_Integer)status.st_ino);
     lua_setfield(L, -2, "identity");

@@ -91,8 +91,10 @@ static bool replace(const Output *output) {
 
 static bool write_in_place(const Output *output) {
     FILE *file = fopen(output->path, "wbe");
-    bool written = file != NULL && fwrite(output->text, 1, output->size, file) == output->size;
-    return file != NULL && fclose(file) == 0 && written;
+    if (file == NULL)
+        return false;
+    bool written = fwrite(output->text, 1, output->size, file) == output->size;
+    return fclose(file) == 0 && written;
 }
 
 /* Only a plain file is ever replaced: never a link to it, a device or a pipe. */

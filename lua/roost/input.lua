@@ -87,6 +87,26 @@ local function decoded(stream, name)
   return stream
 end
 
+--- Gives an input its tree and its notes.
+---@param result roost.Input
+---@param source string|roost.Stream  from the start of the XML
+---@param readers roost.Readers
+---@param before string  the text that precedes it
+---@param captured? string  the capture that it was taken out of
+local function read_xml(result, source, readers, before, captured)
+  local _, skipped_lines = before:gsub("\n", "")
+  local literal = result.is_literal == true and before == "" and not captured
+  local root, notes, after = readers.xml(source, result.name, skipped_lines + 1, literal)
+  if captured then
+    before, after = require("roost.input.capture").around_cib(captured)
+  end
+  if before ~= "" or after then
+    require("roost.list").append(notes, readers.session(before, after))
+  end
+  result.root = root
+  result.notes = notes
+end
+
 ---@param source roost.Stream
 ---@param name string
 ---@param options roost.InputOptions
@@ -108,19 +128,11 @@ local function read_stream(source, name, options, readers, is_member)
   local result, text = { name = name, format = format, notes = {} }, nil
   result.is_literal = options.assume_online == false
   if format == "xml" then
-    local before, after = check(name, stream:read(start - 1)), nil
-    local _, skipped_lines = before:gsub("\n", "")
+    local before = check(name, stream:read(start - 1))
     if options.keep_text then
       text = check(name, stream:read())
     end
-    local literal = result.is_literal and start == 1 and not captured
-    result.root, result.notes, after = readers.xml(text or stream, name, skipped_lines + 1, literal)
-    if captured then
-      before, after = require("roost.input.capture").around_cib(captured)
-    end
-    if before ~= "" or after then
-      require("roost.list").append(result.notes, readers.session(before, after))
-    end
+    read_xml(result, text or stream, readers, before, captured)
   else
     text = read_whole(stream, name, MAX_TEXT_SIZE, "input that is not XML")
     if format == "lua" then

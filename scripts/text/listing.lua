@@ -39,7 +39,7 @@ local MAY_CHANGE = "this command is not understood, and may have changed the clu
 ---@param margin integer
 ---@return boolean
 local function is_aside(line, margin)
-  if line.text:find("^[%l_-]+[ =][^|]") then -- as most lines of a listing start, and none of these
+  if line.text:find("^[%l_-]+[ =][^|]") then -- a short cut: most lines of a listing start so, and no aside does
     return false
   end
   return lines.matches(line.text, REMARKS) ~= nil or (line.indent <= margin and terminal.is_chatter(line.text))
@@ -157,7 +157,10 @@ end
 ---@param note fun(note: string)
 local function check_command(line, command, is_first, note)
   if command.effect == "unknown" then
-    element.refuse(line.number, is_first and SCRIPTS[command.shell] or MAY_CHANGE)
+    if is_first and command.shell then
+      element.refuse(line.number, SCRIPTS[command.shell])
+    end
+    element.refuse(line.number, MAY_CHANGE)
   elseif command.effect ~= "lists" then
     return
   end

@@ -1,7 +1,7 @@
 --- Takes off what a program has put before each line: the time in a terminal's log, or the host in the output of pdsh.
 
 local TIMES = {
-  "\n%[[%w /.:+-]*%d%d:%d%d:%d%d[%w .:+-]*%] ?",
+  "\n%[[%w /.-]*:%d%d:%d%d[%w .:+-]*%] ?",
   "\n%d%d%d%d%-%d%d%-%d%d[T ]%d%d:%d%d:%d%d[%d.:+Z-]* ?",
   "\n%u%l%l [ %d]%d %d%d:%d%d:%d%d[%d.]* ?",
 }

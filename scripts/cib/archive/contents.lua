@@ -52,7 +52,10 @@ function Gathering:keep_input(member)
   self.held_inputs = self.held_inputs + #(member.bytes or "")
   if self.held_inputs > MAX_HELD_INPUTS then
     local newest = choice.inputs(self.source, found.inputs, found.problems)[1]
-    found.inputs = { newest and newest.member }
+    found.inputs = {}
+    if newest then
+      table.insert(found.inputs, newest.member)
+    end
     self.held_inputs = 0
   end
 end

@@ -30,7 +30,10 @@ end
 local function first_readable(source, candidates, parse, problems)
   local function read(member)
     local text = source:text(member)
-    return parse(member.kind == "text" and mend_masks(text) or text, member.name)
+    if member.kind == "text" then
+      text = mend_masks(text)
+    end
+    return parse(text, member.name)
   end
   for _, candidate in ipairs(candidates) do
     local input, problem = source:attempt(read, candidate.member)
@@ -73,7 +76,9 @@ local function nearest_votes(source, members, cib, input, votes_of)
     if corosync then
       return corosync, list.join(notes, { "took the votes from " .. member.name })
     end
-    notes[1] = notes[1] or ("passed over %s"):format(problem)
+    if not notes[1] then -- the other nodes' copies are mostly the same
+      notes[1] = ("passed over %s"):format(problem)
+    end
   end
   if not input.corosync then
     table.insert(notes, "there is no corosync.conf to go by, so the votes are assumed unless you give --corosync")
