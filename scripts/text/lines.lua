@@ -1,5 +1,6 @@
 --- The lines of a text, without what the terminal and the clipboard added to them.
 local capture = require("roost.input.capture")
+local mend_masks = require("roost.text.masks")
 local terminal = require("roost.input.terminal")
 
 local lines = {}
@@ -75,7 +76,8 @@ function lines.split(text)
   local plain, flaw = terminal.plain(text)
   local found = {}
   local number = 0
-  for margin, rest in (repair(capture.without_inline_fences(plain)) .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
+  local mended = mend_masks(repair(capture.without_inline_fences(plain)))
+  for margin, rest in (mended .. "\n"):gmatch("([ \t>]*)([^\n]*)\n") do
     local content = rest:match("^.*%S")
     number = number + 1
     if content then

@@ -219,7 +219,7 @@ describe("roost review, of shell text,", function()
     local fitting = files.write("masked.xml", xml)
     assert.same({}, review(fitting, crm("password=secret port=1")).uncompared)
     local other_digest = 'op-secure-params=" password " op-secure-digest="0" %0'
-    local edited = files.write("masked.xml", (xml:gsub('op%-digest=', other_digest)))
+    local edited = files.write("masked.xml", (xml:gsub("op%-digest=", other_digest)))
     local answer = review(edited, crm("password=other port=1"))
     assert.same({ { id = "db", parameter = "password" } }, answer.uncompared)
   end)

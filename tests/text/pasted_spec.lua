@@ -132,6 +132,12 @@ for _, shell in ipairs({ "crm", "pcs" }) do
       assert.same(check.parse((text:gsub('motd="good day"', "password=********"))), (check.parse(masked)))
     end)
 
+    it("keeps the next value where sos has masked the quote that ends one", function()
+      local masked = text:gsub('motd="good day"', 'opts="-u x password=******** motd="good day"')
+      local whole = masked:gsub("%*+", '%0"')
+      assert.same(check.parse(whole), (check.parse(masked)))
+    end)
+
     it("gives a tree or an input fault, whatever is cut out of it", function()
       math.randomseed(1)
       for _ = 1, 500 do

@@ -6,7 +6,6 @@ local doubts_of = require("roost.cib.archive.doubts")
 local fault = require("roost.fault")
 local layout = require("roost.cib.archive.layout")
 local list = require("roost.list")
-local mend_masks = require("roost.cib.archive.masks")
 
 local archive = {}
 
@@ -29,11 +28,7 @@ end
 ---@return { candidate: roost.Candidate, input: roost.Input }?
 local function first_readable(source, candidates, parse, problems)
   local function read(member)
-    local text = source:text(member)
-    if member.kind == "text" then
-      text = mend_masks(text)
-    end
-    return parse(text, member.name)
+    return parse(source:text(member), member.name)
   end
   for _, candidate in ipairs(candidates) do
     local input, problem = source:attempt(read, candidate.member)

@@ -133,27 +133,6 @@ local STATEMENTS = {
 
 local KEYWORDS = list.sorted_keys(STATEMENTS)
 
---- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
----@param source string
----@return string
-local function without_masked_tails(source)
-  if not source:find("=******** ", 1, true) then
-    return source
-  end
-  local is_quoted = false
-  local function up_to_quote(run, quote)
-    if quote == "" or run:find("\\$") then
-      return nil
-    end
-    local masked = not is_quoted and not run:find("=$") and run:match("^(.*=%*%*%*%*%*%*%*%*) ")
-    if masked and not run:find("\n", #masked, true) then
-      return masked
-    end
-    is_quoted = not is_quoted
-  end
-  return (source:gsub('([^"]*)("?)', up_to_quote))
-end
-
 --- The commands of a batch that leave its statements as they are.
 local FRAME = { "configure", "verify", "commit", "commit force", "show", "end", "up", "cd", "quit", "exit", "bye" }
 
@@ -172,7 +151,7 @@ local function read_statement(source, line, cib)
   if markup then
     return require("roost.text.crm.xml")(markup, line, cib)
   end
-  local words = Words.split(without_masked_tails(source), line)
+  local words = Words.split(source, line)
   local keyword = words:expect("a statement")
   if list.find(EDITS, keyword) then
     element.refuse(line, "this command edits a configuration: run the batch with `CIB_file=FILE crm`, and give FILE")

@@ -6,7 +6,6 @@ local values = require("roost.cib.values")
 local sets = {}
 
 local MASK = "********"
-local LONGEST_PASSWORD = 256
 
 local unless_empty = outline.unless_empty
 
@@ -50,10 +49,7 @@ function sets.pairs(text, line)
     end
     local last = end_of_value(text, start)
     at = last + 1
-    if text:sub(start, start + #MASK) == MASK .. " " then
-      -- sos masks a password only up to its first blank, and so leaves the rest of a quoted one, with a lone quote.
-      local _, tail = text:sub(start, start + LONGEST_PASSWORD):find('^[^"]*[^"=]"%f[%s\0]')
-      at = tail and start + tail or at
+    if text:sub(start, start + #MASK) == MASK .. " " then -- the rest of a password that was unquoted, or wrapped
       return name, MASK
     end
     return name, unquote(outline.trim(text:sub(start, last)))
