@@ -198,7 +198,7 @@ local function add_changes(answer, caused)
   end
 end
 
---- A history that fits neither side restarts its resource on both, and so cannot show whether a masked value was edited.
+--- A history that fits neither side restarts its resource on both, and so cannot show that a masked value was edited.
 ---@param sides roost.Sides
 ---@param anyway roost.ReviewedChange[]
 ---@return roost.Uncompared[]

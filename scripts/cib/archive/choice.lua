@@ -47,9 +47,10 @@ end
 ---@param text string
 ---@return table<string, string>  the id for each name
 local function nodes_in(text)
-  local ids, node, stop = {}, nil, nil
+  local ids, from = {}, 1 ---@type table<string, string>, integer?
   for _ = 1, MOST_NODES do
-    node, stop = element_in(text, "node", stop)
+    local node, stop = element_in(text, "node", from)
+    from = stop
     if not node then
       break
     elseif node.uname then
