@@ -26,7 +26,7 @@ local check = {}
 ---@field events roost.Event[]  to plan the cluster with. They begin with the caller's own
 ---@field nodes? string[]  of the side
 
----@class roost.Counterexample: roost.Candidate
+---@class roost.Counterexample: roost.ScenarioLabel
 ---@field others? string[]  the other side of a split
 ---@field replays roost.Replay[]
 

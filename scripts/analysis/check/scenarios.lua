@@ -18,13 +18,13 @@ local IS_DETAIL = { node = true, resource = true, role = true, score = true, val
 ---@field splits? true
 ---@field events? roost.Event[]
 
----@class roost.Candidate
+---@class roost.ScenarioLabel
 ---@field kind "none"|"node"|"remote"|"guest"|"nodes"|"standby"|"resource"|"resources"|"split"|"events"
 ---@field name string  no other of its kind has it
 ---@field nodes string[]  those that fail or go into standby, those on which resources fail, or a split's smaller side
 ---@field resource? string
 
----@class roost.NamedScenario: roost.Candidate, roost.Scenario
+---@class roost.NamedScenario: roost.ScenarioLabel, roost.Scenario
 ---@field size integer  how much goes wrong in it
 ---@field others? string[]  the other side of a split
 
@@ -300,7 +300,7 @@ end
 
 --- What an answer says of a scenario, in a new table.
 ---@param scenario roost.NamedScenario
----@return roost.Candidate
+---@return roost.ScenarioLabel
 function scenarios.candidate(scenario)
   return { kind = scenario.kind, name = scenario.name, nodes = scenario.nodes, resource = scenario.resource }
 end

@@ -19,7 +19,7 @@ local sweep = {}
 ---@field shortcuts? boolean  `false`: plan the whole cluster for every failure
 ---@field map? roost.Map  by default, one failure after the other in this process
 
----@class roost.Failure: roost.Candidate
+---@class roost.Failure: roost.ScenarioLabel
 ---@field losses roost.Loss[]
 ---@field disturbed string[]  the services to which anything happens
 ---@field reduced string[]  those of them that are not lost, though some instances went with their node
