@@ -1,4 +1,5 @@
 --- Puts into words where an option or a meta-attribute got its value, as the reader of name/value sets has recorded it.
+--- Only a plan with the journal has that record. Of any other, the value is told without its place.
 local list = require("roost.list")
 local tree = require("roost.tree")
 local words = require("roost.words")
@@ -10,7 +11,8 @@ local origins = {}
 ---@param name string
 ---@return roost.pacemaker.Resource?
 local function owner_of(resource, name)
-  local origin = resource.definition.origins.given[name]
+  local recorded = resource.definition.origins
+  local origin = recorded and recorded.given[name]
   local owner = origin and resource ---@type roost.pacemaker.Resource?
   while owner and owner.definition.element ~= origin.element do
     owner = owner.parent
@@ -63,7 +65,10 @@ end
 ---@param default? string|integer
 ---@return string
 function origins.setting(plan, resource, name, default)
-  local recorded = resource.definition.origins --[[@as roost.Origins]]
+  local recorded = resource.definition.origins
+  if not recorded then
+    return ("%s=%s"):format(name, resource.meta[name] or default)
+  end
   local set = recorded.given[name] and recorded.given[name].set
   local text = ("%s=%s %s"):format(name, resource.meta[name] or default, place_of(plan, resource, name))
   return words.join(", ", text, ruled(set, "holds") or ruled(recorded.idle[name], "does not hold now"))
@@ -78,7 +83,7 @@ function origins.option(plan, name, default)
   local options = plan.config.options
   name = options.new_names[name] or name
   if options.written[name] then
-    local origin = options.origins and options.origins.given[name] -- only a plan with the journal records them
+    local origin = options.origins and options.origins.given[name]
     return words.join(", ", name .. "=" .. options.written[name], ruled(origin and origin.set, "holds"))
   elseif not default then
     return name
