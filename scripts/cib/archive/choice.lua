@@ -7,7 +7,7 @@ local list = require("roost.list")
 
 local choice = {}
 
----@class roost.Candidate
+---@class roost.ArchivedCib
 ---@field member roost.Member
 ---@field what string  in words
 ---@field rank roost.Age
@@ -74,7 +74,7 @@ end
 ---@param source roost.ArchiveSource
 ---@param member roost.Member
 ---@param dc_folders table<string, true>
----@return roost.Candidate
+---@return roost.ArchivedCib
 local function candidate_of(source, member, dc_folders)
   local text, folder = source:text(member), layout.split(member.path)
   local root, nodes = root_of(text, member), nodes_in(text)
@@ -99,8 +99,8 @@ local function candidate_of(source, member, dc_folders)
   return candidate
 end
 
----@param a roost.Candidate
----@param b roost.Candidate
+---@param a roost.ArchivedCib
+---@param b roost.ArchivedCib
 ---@return integer
 local function best_first(a, b)
   local order = age.compare(b.rank, a.rank)
@@ -115,8 +115,8 @@ end
 ---@param members roost.Member[]
 ---@param dc_folders table<string, true>
 ---@param problems roost.Fault[]  is added to
----@return roost.Candidate[] running
----@return roost.Candidate[] on_disk
+---@return roost.ArchivedCib[] running
+---@return roost.ArchivedCib[] on_disk
 function choice.cibs(source, members, dc_folders, problems)
   local running, on_disk = {}, {}
   for _, member in ipairs(members) do
@@ -134,7 +134,7 @@ end
 
 ---@param source roost.ArchiveSource
 ---@param member roost.Member
----@return roost.Candidate
+---@return roost.ArchivedCib
 local function input_candidate_of(source, member)
   local root = root_of(source:text(member, HEAD_SIZE), member)
   return { member = member, root = root, what = "the newest scheduler input", rank = age.of_input(root, member.path) }
@@ -144,7 +144,7 @@ end
 ---@param source roost.ArchiveSource
 ---@param members roost.Member[]
 ---@param problems roost.Fault[]  is added to
----@return roost.Candidate[]
+---@return roost.ArchivedCib[]
 function choice.inputs(source, members, problems)
   local candidates = {}
   for _, member in ipairs(members) do

@@ -5,8 +5,8 @@ local layout = require("roost.cib.archive.layout")
 local list = require("roost.list")
 
 --- Whether two CIBs give the cluster different names, or have no node in common.
----@param a roost.Candidate
----@param b roost.Candidate
+---@param a roost.ArchivedCib
+---@param b roost.ArchivedCib
 ---@return boolean
 local function are_strangers(a, b)
   if a.cluster_name and b.cluster_name and a.cluster_name ~= b.cluster_name then
@@ -37,14 +37,14 @@ local function last_of_each_series(inputs)
 end
 
 --- The counters that an edit of the configuration raises.
----@param candidate roost.Candidate
+---@param candidate roost.ArchivedCib
 ---@return roost.Age
 local function version_of(candidate)
   return table.move(age.counters(candidate.root), 1, 2, 1, {})
 end
 
----@param taken roost.Candidate
----@param others roost.Candidate[]
+---@param taken roost.ArchivedCib
+---@param others roost.ArchivedCib[]
 ---@return string?
 local function later_configuration(taken, others)
   local latest = taken
@@ -60,8 +60,8 @@ local function later_configuration(taken, others)
 end
 
 --- After a split, or in a folder with several reports, more than one node has been the DC.
----@param taken roost.Candidate
----@param cibs roost.Candidate[]
+---@param taken roost.ArchivedCib
+---@param cibs roost.ArchivedCib[]
 ---@return string?
 local function other_dc(taken, cibs)
   local other = list.first(cibs, function(candidate)
@@ -73,7 +73,7 @@ local function other_dc(taken, cibs)
 end
 
 --- supportconfig takes along the reports that it finds on the node, however old.
----@param taken roost.Candidate
+---@param taken roost.ArchivedCib
 ---@param members roost.Member[]
 ---@return string?
 local function earlier_report(taken, members)
@@ -93,8 +93,8 @@ end
 
 ---@param source roost.ArchiveSource
 ---@param found roost.ArchiveContents
----@param cibs roost.Candidate[]  the best first
----@param taken roost.Candidate
+---@param cibs roost.ArchivedCib[]  the best first
+---@param taken roost.ArchivedCib
 ---@return string[] notes
 return function(source, found, cibs, taken)
   if not taken.root then

@@ -15,17 +15,17 @@ local archive = {}
 local MOST_PROBLEMS_TOLD = 5
 
 ---@param member roost.Member
----@return roost.Candidate
+---@return roost.ArchivedCib
 local function text_candidate_of(member)
   return { member = member, what = "the configuration as text", rank = {} }
 end
 
 --- The first candidate that can be read.
 ---@param source roost.ArchiveSource
----@param candidates roost.Candidate[]
+---@param candidates roost.ArchivedCib[]
 ---@param parse roost.MemberParser
 ---@param problems roost.Fault[]  is added to
----@return { candidate: roost.Candidate, input: roost.Input }?
+---@return { candidate: roost.ArchivedCib, input: roost.Input }?
 local function first_readable(source, candidates, parse, problems)
   local function read(member)
     return parse(source:text(member), member.name)
