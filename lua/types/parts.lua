@@ -50,6 +50,7 @@
 ---@field commands { pcs: string[], crm: string[] }  the lines that make the change
 ---@field misses { id: string, wanted: string, found: string }[]  where the scheduler would not follow
 ---@field refusals string[]  why nothing is to be written: the misses, or how failover would be weakened
+---@field side_effects? roost.SideEffect[]  what the change does at once
 ---@field cib fun(): string  the whole input, with the change
 
 ---@class roost.Preference

@@ -21,7 +21,9 @@ return function(plan, id, node_name, is_brief)
     local suggest = require("roost.explain.suggest")
     explanation.tables = require("roost.explain.story").findings(plan).tables(plan, resource, node)
     explanation.goal = suggest.goal(result, resource, node)
-    explanation.suggestions = explanation.goal and suggest.proposals(result, explanation.goal)
+    if explanation.goal then
+      explanation.suggestions, explanation.withheld = suggest.proposals(result, explanation.goal)
+    end
   end
   return explanation
 end

@@ -30,6 +30,10 @@ local parts = {}
 ---@field remedy fun(plan: roost.Plan, wish: any): roost.Remedy?  for one of the `wishes` of a clause
 ---@field preference fun(plan: roost.Plan, goal: roost.Goal, score: roost.Score): roost.Remedy?  for the goal's node
 ---@field commands? fun(plan: roost.Plan, changes: roost.Remedy[]): roost.Command[]  for each tool, one for all changes
+---@field judge? fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Judge
+
+--- Says how some events would harm a cluster, if they would.
+---@alias roost.Judge fun(events: roost.Event[]): string?
 
 local function nothing() end
 

@@ -6,6 +6,7 @@ local list = require("roost.list")
 local parts = require("roost.explain.parts")
 local side_effects = require("roost.explain.side_effects")
 local story = require("roost.explain.story")
+local tree = require("roost.tree")
 
 local suggest = {}
 
@@ -23,6 +24,8 @@ local HIGHEST_COST = 3
 ---@field event roost.Event  to plan with
 ---@field commands? roost.Command[]  under a profile whose remedies have no function `commands`
 ---@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
+---@field harm? string  why it must not be offered
+---@field also? string  what else it does that no plan shows, such as "parts app from the promoted db"
 
 --- Makes a change in earnest, with one tool.
 ---@class roost.Command
@@ -35,7 +38,7 @@ local HIGHEST_COST = 3
 ---@field changes { text: string, event: roost.Event, commands: roost.Command[] }[]
 ---@field commands roost.Command[]  each makes all the changes at once
 ---@field side_effects roost.SideEffect[]
----@field also? string  the side effects in words
+---@field also? string  the side effects in words, and what else the changes say that they do
 
 ---@param plan roost.Plan
 ---@return roost.Remedies
@@ -53,24 +56,47 @@ function suggest.goal(result, resource, node)
   return remedies and remedies.goal(result, resource, node)
 end
 
---- The result with some changes, unless one of them cannot be made.
+--- The options to plan a plan's cluster again. Its events are in that cluster already.
 ---@param plan roost.Plan
----@param changes roost.Remedy[]
----@param with_journal? boolean
----@return roost.Result?
-local function try(plan, changes, with_journal)
-  local is_planned, outcome = pcall(plan.cluster.plan, plan.cluster, {
+---@return roost.PlanOptions
+local function options_of(plan)
+  return {
     profile = plan.profile,
     now = plan.options.now,
     policies = plan.options.policies,
     corosync = plan.options.corosync,
     votes = plan.options.votes,
     device_votes = plan.options.device_votes,
-    journal = with_journal,
-    events = list.map(changes, function(change)
-      return change.event
-    end),
-  })
+  }
+end
+
+---@param changes roost.Remedy[]
+---@return roost.Event[]
+function suggest.events(changes)
+  return list.map(changes, function(change)
+    return change.event
+  end)
+end
+
+--- Gives a function that says how some changes would harm the cluster of a plan, if they would.
+---@param plan roost.Plan
+---@return fun(changes: roost.Remedy[]): string?
+function suggest.judge(plan)
+  local remedies = parts.remedies(plan)
+  local judge = remedies and remedies.judge and remedies.judge(plan.cluster, options_of(plan))
+  return function(changes)
+    return judge and judge(suggest.events(changes))
+  end
+end
+
+--- The result with some changes, unless one of them cannot be made.
+---@param plan roost.Plan
+---@param changes roost.Remedy[]
+---@param with_journal? boolean
+---@return roost.Result?
+local function try(plan, changes, with_journal)
+  local options = tree.with(options_of(plan), { journal = with_journal, events = suggest.events(changes) })
+  local is_planned, outcome = pcall(plan.cluster.plan, plan.cluster, options)
   if is_planned then
     return outcome:outcome()
   end
@@ -93,8 +119,9 @@ end
 ---@param result roost.Result
 ---@param goal roost.Goal
 ---@param made roost.Remedy[]  those to leave out
+---@param harms string[]  gains the reason for each remedy that is withheld
 ---@return roost.Remedy[]
-local function offered(result, goal, made)
+local function offered(result, goal, made, harms)
   local plan, found, seen = result.plan, {}, {}
   for _, change in ipairs(made) do
     seen[change.text] = true
@@ -104,7 +131,9 @@ local function offered(result, goal, made)
     for _, clause in ipairs(finding.clauses) do
       for _, wish in ipairs(clause.wishes or list.NONE) do
         local remedy = remedies_of(plan).remedy(plan, wish)
-        if remedy and not seen[remedy.text] then
+        if remedy and remedy.harm then
+          table.insert(harms, remedy.harm)
+        elseif remedy and not seen[remedy.text] then
           seen[remedy.text] = true
           found[#found + 1] = remedy
         end
@@ -192,8 +221,9 @@ end
 ---@param first roost.Result
 ---@param goal roost.Goal
 ---@param least_cost integer  milder remedies are taken only where there is no other
+---@param harms string[]
 ---@return roost.Remedy[]?
-local function one_by_one(first, goal, least_cost)
+local function one_by_one(first, goal, least_cost, harms)
   local plan, made = first.plan, {}
   local result = first ---@type roost.Result?
   while result do
@@ -204,7 +234,7 @@ local function one_by_one(first, goal, least_cost)
     if preferring then
       return pruned_with_preference(plan, preferring, goal)
     end
-    local remedies = #made < MOST_OBSTACLES and offered(result, goal, made) or list.NONE
+    local remedies = #made < MOST_OBSTACLES and offered(result, goal, made, harms) or list.NONE
     if not remedies[1] then
       return nil
     end
@@ -212,19 +242,6 @@ local function one_by_one(first, goal, least_cost)
       return remedy.cost >= least_cost
     end) or remedies[1]
     result = try(plan, made, true)
-  end
-end
-
---- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
----@param result roost.Result
----@param goal roost.Goal
----@return roost.Remedy[]?
-local function mildest_series(result, goal)
-  for least_cost = 1, HIGHEST_COST do
-    local series = one_by_one(result, goal, least_cost)
-    if series then
-      return series
-    end
   end
 end
 
@@ -251,18 +268,42 @@ end
 ---@param result roost.Result
 ---@param goal roost.Goal
 ---@return roost.Remedy[][]
+---@return string[] harms  why others are withheld
 function suggest.changes(result, goal)
-  local found, series, singles = {}, mildest_series(result, goal), offered(result, goal, list.NONE)
+  local found, harms, is_safe, harm_of = {}, {}, {}, suggest.judge(result.plan)
+  local function consider(changes)
+    local key = table.concat(
+      list.map(changes, function(change)
+        return change.text
+      end),
+      "\n"
+    )
+    if is_safe[key] == nil then
+      local harm = harm_of(changes)
+      is_safe[key] = not harm
+      if harm then
+        table.insert(harms, harm)
+      else
+        table.insert(found, changes)
+      end
+    end
+    return is_safe[key]
+  end
+
+  local singles = offered(result, goal, list.NONE, harms)
   for i = 1, math.min(#singles, MOST_SINGLES) do
-    local is_the_series = series and #series == 1 and series[1].text == singles[i].text
-    if not is_the_series and works(result.plan, { singles[i] }, goal) then
-      found[#found + 1] = { singles[i] }
+    if works(result.plan, { singles[i] }, goal) then
+      consider({ singles[i] })
     end
   end
-  if series then
-    found[#found + 1] = series
+  -- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
+  for least_cost = 1, HIGHEST_COST do
+    local series = one_by_one(result, goal, least_cost, harms)
+    if series and consider(series) then
+      break
+    end
   end
-  return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {})
+  return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {}), list.distinct(harms)
 end
 
 ---@param plan roost.Plan
@@ -285,6 +326,10 @@ end
 ---@param effects roost.SideEffect[]
 ---@return roost.Proposal
 function suggest.proposal(plan, changes, effects)
+  local also = { side_effects.in_words(effects) }
+  for _, change in ipairs(changes) do
+    list.append(also, { change.also })
+  end
   return {
     changes = list.map(changes, function(change)
       local commands = list.map(commands_for(plan, { change }), function(command)
@@ -294,7 +339,7 @@ function suggest.proposal(plan, changes, effects)
     end),
     commands = commands_for(plan, changes),
     side_effects = effects,
-    also = side_effects.in_words(effects),
+    also = also[1] and table.concat(also, "; "),
   }
 end
 
@@ -322,14 +367,17 @@ end
 ---@param result roost.Result
 ---@param goal roost.Goal
 ---@return roost.Proposal[]
+---@return string[] harms  why others are withheld
 function suggest.proposals(result, goal)
   local is_aim = aim_test(result, goal)
-  return list.map(suggest.changes(result, goal), function(changes)
+  local alternatives, harms = suggest.changes(result, goal)
+  local proposals = list.map(alternatives, function(changes)
     local effects = list.filter(side_effects.between({ result }, { try(result.plan, changes) }), function(effect)
       return not is_aim(effect)
     end)
     return suggest.proposal(result.plan, changes, effects)
   end)
+  return proposals, harms
 end
 
 return suggest

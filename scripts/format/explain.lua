@@ -13,6 +13,7 @@ local explain = {}
 ---@field tables? roost.ScoreTable[]
 ---@field goal? roost.Goal
 ---@field suggestions? roost.Proposal[]
+---@field withheld? string[]  why other changes are not suggested
 
 local WIDTH, MOST_TABLES, FEW_NODES = 120, 8, 6
 
@@ -179,9 +180,16 @@ end
 ---@param out string[]
 ---@param goal roost.Goal
 ---@param suggestions roost.Proposal[]
-local function write_suggestions(out, goal, suggestions)
+---@param withheld string[]
+local function write_suggestions(out, goal, suggestions, withheld)
   out[#out + 1] = ""
-  if not suggestions[1] then
+  if withheld[1] and not suggestions[1] then
+    out[#out + 1] = ("No safe change was found that would %s:"):format(words.printable(aim(goal)))
+    for _, harm in ipairs(withheld) do
+      out[#out + 1] = "  " .. words.printable(harm)
+    end
+    return
+  elseif not suggestions[1] then
     out[#out + 1] = ("No small change was found that would %s."):format(words.printable(aim(goal)))
     return
   end
@@ -199,8 +207,13 @@ local function write_suggestions(out, goal, suggestions)
     if suggestion.also then
       out[#out + 1] = words.printable(("  This also %s."):format(suggestion.also))
     end
+    local last_line
     for _, command in ipairs(suggestion.commands) do
       local lines = command.lines or { command.line }
+      if command.line == last_line then -- both shells leave it to the same tool
+        lines = {}
+      end
+      last_line = command.line
       if lines[2] then
         out[#out + 1] = ("    with %s:"):format(command.tool)
       end
@@ -220,7 +233,7 @@ function explain.text(explanation)
   end
   write_tables(out, explanation)
   if explanation.goal then
-    write_suggestions(out, explanation.goal, explanation.suggestions)
+    write_suggestions(out, explanation.goal, explanation.suggestions, explanation.withheld)
   end
   return table.concat(out, "\n") .. "\n"
 end
@@ -247,7 +260,7 @@ end
 ---@param suggestion roost.Proposal
 ---@return table
 local function whole_document(suggestion)
-  return with_commands({ side_effects = suggestion.side_effects }, suggestion.commands)
+  return with_commands({ side_effects = suggestion.side_effects, also = suggestion.also }, suggestion.commands)
 end
 
 ---@param explanation roost.Explanation
@@ -267,6 +280,7 @@ function explain.document(explanation)
     goal = explanation.goal and aim(explanation.goal),
     suggestions = explanation.suggestions and list.map(explanation.suggestions, changes_document),
     alternatives = explanation.suggestions and list.map(explanation.suggestions, whole_document),
+    withheld = explanation.withheld,
   }
 end
 

@@ -9,6 +9,22 @@ agents.ASSUMED_SCORE = 100
 
 agents.PING_ATTRIBUTE = "pingd"
 
+--- The types of agent that give a service its address, and those that give it its data.
+agents.ADDRESSES = { IPaddr = true, IPaddr2 = true, IPv6addr = true }
+agents.STORAGE = {
+  Filesystem = true,
+  LVM = true,
+  ["LVM-activate"] = true,
+  Raid1 = true,
+  ZFS = true,
+  controld = true,
+  crypt = true,
+  drbd = true,
+  iscsi = true,
+  lvmlockd = true,
+  mdraid = true,
+}
+
 --- An attribute that an agent keeps on the node where it runs.
 ---@class roost.AgentAttribute
 ---@field name string  it may be the value of a parameter, so it is not for printing

@@ -2,6 +2,7 @@
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 local monitors = require("roost.pacemaker.monitors")
+local named = require("roost.pacemaker.named")
 local operations = require("roost.pacemaker.operations")
 local outermost = require("roost.resource").outermost
 local remedies = require("roost.pacemaker.explain.remedies")
@@ -16,43 +17,9 @@ local USUAL_INTERVAL = 10
 --- The values of `on-fail` that leave a failed resource down.
 local GIVES_UP = { stop = true, block = true, ignore = true }
 
---- The attributes by which a constraint names a resource.
-local NAMING = { "rsc", "with-rsc", "first", "then" }
-
---- A ticket is the quorum between sites, so its constraint is not among these.
-local IS_REMOVABLE = { rsc_location = true, rsc_colocation = true, rsc_order = true }
-
---- Whether a constraint has a rule on what an agent reports of a node. To remove it would stop heeding that agent.
----@param plan roost.pacemaker.Plan
----@param constraint roost.Element
----@return boolean
-local function heeds_an_agent(plan, constraint)
-  local read, is_found = {}, false
-  tree.walk(constraint, function(element)
-    list.append(read, { element.attribute })
-    list.append(read, { element["score-attribute"] })
-  end)
-  if not read[1] then
-    return false
-  end
-  for _, node in ipairs(plan.nodes) do
-    tree.walk(tree.child(node.status.state, "transient_attributes") or {}, function(element)
-      is_found = is_found or list.find(read, element.name) ~= nil
-    end)
-  end
-  return is_found
-    or list.any(read, function(name)
-      return name == "pingd" or name:find("^#health") or name:find("^ethmonitor%-")
-    end)
-end
-
 --- For each remedy that may be a repair, whether it applies to the cluster before the failure.
 ---@type table<string, fun(before: roost.Result, first: any): boolean>
 local APPLIES = {}
-
-function APPLIES.remove(before, constraint)
-  return IS_REMOVABLE[constraint.tag] and not heeds_an_agent(before.plan --[[@as roost.pacemaker.Plan]], constraint)
-end
 
 for name, state in pairs({ start = "offline", unstandby = "standby", ready = "maintenance" }) do
   APPLIES[name] = function(before, node)
@@ -60,33 +27,13 @@ for name, state in pairs({ start = "offline", unstandby = "standby", ready = "ma
   end
 end
 
-for _, name in ipairs({ "withdraw", "cleanup", "release", "grow", "option", "grant", "activate", "enlarge" }) do
+--- These apply whatever the cluster was like before.
+local ALWAYS = { "remove", "withdraw", "cleanup", "release", "grow", "option", "grant", "activate", "enlarge" }
+
+for _, name in ipairs(ALWAYS) do
   APPLIES[name] = function()
     return true
   end
-end
-
---- The top-level resources that a constraint names.
----@param plan roost.Plan
----@param constraint roost.Element
----@return roost.Resource[]
-local function named_by(plan, constraint)
-  local ids = list.map(NAMING, function(attribute)
-    return constraint[attribute]
-  end)
-  tree.walk(constraint, function(element)
-    if element.tag == "resource_ref" then
-      table.insert(ids, element.id)
-    end
-  end)
-  local named = {}
-  for _, id in ipairs(ids) do
-    for _, member in ipairs(plan.tags[id] or { id }) do
-      local resource = plan:find(member)
-      list.append(named, { resource and outermost(resource) })
-    end
-  end
-  return named
 end
 
 --- The constraints that bear on some resources, directly or through other constraints. The nearest come first.
@@ -96,7 +43,7 @@ end
 local function constraints_around(plan, resources)
   local touching = {}
   for _, constraint in ipairs(tree.child(plan.config.element, "constraints") or list.NONE) do
-    for _, top in ipairs(named_by(plan, constraint)) do
+    for _, top in ipairs(named.tops(plan, constraint)) do
       touching[top] = touching[top] or {}
       table.insert(touching[top], constraint)
     end
@@ -107,7 +54,7 @@ local function constraints_around(plan, resources)
       if not is_found[constraint] then
         is_found[constraint] = true
         table.insert(found, constraint)
-        list.append(pending, named_by(plan, constraint))
+        list.append(pending, named.tops(plan, constraint))
       end
     end
   end

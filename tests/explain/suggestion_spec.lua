@@ -54,18 +54,27 @@ describe("a suggestion", function()
     assert.matches("^crm configure location %S+ vm ", explain(description, "g", "--node", "n2").suggestions[1][1].crm)
   end)
 
-  it("promotes a replica only if its agent has given it a score", function()
-    assert.equal(1, #explain(database({ n1 = 10, n2 = 5 }), "db", "--node", "n2").suggestions)
-    assert.same({}, explain(database({ n1 = 10 }), "db", "--node", "n2").suggestions)
+  it("says that it parts a service from a promotion", function()
+    local hosts = { ban = "db", rule = { "#uname ne n1", "#uname ne n2" } }
+    local also = explain(database({ n1 = 10, n2 = 5 }, hosts), "app", "--node", "n3").alternatives[1].also
+    assert.equal("parts app from the promoted db-clone", also)
   end)
 
-  it("never lifts the fence that DRBD has put on outdated data", function()
-    local function suggestions(id)
-      local fence = { id = id, ban = "db", role = "Promoted", rule = "#uname ne n1" }
-      return explain(database({ n1 = 10, n2 = 10 }, fence), "db", "--node", "n2").suggestions
-    end
-    assert.equal("remove constraint mine", suggestions("mine")[1][1].change)
-    assert.same({}, suggestions("drbd-fence-by-handler-r0-db"))
+  it("says for whom else a constraint is lifted", function()
+    local description = {
+      nodes = { "n1", "n2" },
+      resources = { { id = "a", running = "n1" }, { id = "b", running = "n1" } },
+      tags = { both = { "a", "b" } },
+      constraints = { { id = "away", ban = "both", node = "n2" } },
+    }
+    assert.matches("lifts away for all of a and b", explain(description, "b", "--node", "n2").alternatives[1].also)
+  end)
+
+  it("prints a command once if it is the same for both shells", function()
+    local nodes = { "n1", { name = "n2", transient = { standby = "on" } } }
+    local path =
+      clusters.file({ nodes = nodes, resources = { { id = "a" } }, constraints = { { ban = "a", node = "n1" } } })
+    assert.equal(1, select(2, command.output({ "explain", "a", path }):gsub("crm_attribute", "")))
   end)
 end)
 

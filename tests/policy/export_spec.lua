@@ -133,6 +133,18 @@ describe("an export", function()
     assert.same({ { ["b-on-n2"] = 5001 }, "" }, { sending(connected(0, 5000), "b", "n2") })
   end)
 
+  it("does not keep a service from the last node with connectivity", function()
+    local description = connected(1000, 100)
+    description.nodes[3] = { name = "n3", transient = { pingd = 1000 } }
+    description.constraints[2] = { location = "a", node = "n1", score = 850 }
+    assert.matches("a would not move to n3 when pingd", select(2, sending(description, "a", "n2")))
+  end)
+
+  it("says what it does at once", function()
+    local path = clusters.file({ nodes = { "n1", "n2" }, resources = { { id = "a", running = "n1" } } })
+    assert.matches("at once, this moves a from n1 to n2", command.run({ "export", "--policy", SECOND, path }).err)
+  end)
+
   it("does not outweigh a node's health", function()
     local well = { ["#health-disk"] = "green" }
     local description = {

@@ -9,7 +9,7 @@ local suggest = require("roost.explain.suggest")
 local tree = require("roost.tree")
 local verdicts = require("roost.analysis.check.verdicts")
 
-local MOST_CHANGES, MOST_REPAIRS = 3, 3
+local MOST_CHANGES, MOST_REPAIRS, MOST_HARMS = 3, 3, 3
 
 --- The sets of changes that are tried are the effort, divided by the cluster's size and by the transitions to its rest.
 local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
@@ -21,6 +21,8 @@ local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 ---@field wanted roost.Expectation[]  the broken one, and those that held
 ---@field suspects { number: integer, key: string }[]  the scenarios that have broken one of them so far
 ---@field singles table<string, true>  the services of which no more than one instance is to be promoted
+---@field harm_of fun(changes: roost.Remedy[]): string?
+---@field harms string[]  why changes were withheld
 ---@field tries integer
 ---@field most_tries integer
 ---@field whole_checks_left integer
@@ -36,10 +38,8 @@ local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 ---@param changes roost.Remedy[]
 ---@return roost.Start?
 local function start_with(search, changes)
-  local events = list.map(changes, function(change)
-    return change.event
-  end)
-  local options = tree.with(search.options, { events = list.join(search.options.events or list.NONE, events) })
+  local events = list.join(search.options.events or list.NONE, suggest.events(changes))
+  local options = tree.with(search.options, { events = events })
   local is_made, start = pcall(follow.start, search.cluster, options)
   if not is_made then
     local problem = start --[[@as roost.Fault]]
@@ -106,6 +106,11 @@ local function try(search, changes)
       return nil
     end
   end
+  local harm = search.harm_of(changes)
+  if harm then
+    table.insert(search.harms, harm)
+    return nil
+  end
   return { changes = changes }
 end
 
@@ -128,9 +133,10 @@ local function offered(attempt)
 end
 
 --- Each way to add one change to one of some attempts, the mildest first.
+---@param search roost.RepairSearch
 ---@param attempts roost.Attempt[]
 ---@return roost.Remedy[][]
-local function extended(attempts)
+local function extended(search, attempts)
   local sets, seen = {}, {}
   for _, attempt in ipairs(attempts) do
     for _, change in ipairs(offered(attempt)) do
@@ -140,7 +146,9 @@ local function extended(attempts)
       end)
       table.sort(texts)
       local key = table.concat(texts, "\n")
-      if #texts == #changes and not seen[key] then
+      if change.harm then
+        table.insert(search.harms, change.harm)
+      elseif #texts == #changes and not seen[key] then
         seen[key] = true
         table.insert(sets, changes)
       end
@@ -157,7 +165,7 @@ end
 local function search_from(search, first)
   local attempts, found = { first }, {}
   for _ = 1, MOST_CHANGES do
-    local sets = extended(attempts)
+    local sets = extended(search, attempts)
     attempts = {}
     for _, changes in ipairs(sets) do
       if #found == MOST_REPAIRS or search.tries == search.most_tries or search.whole_checks_left == 0 then
@@ -204,6 +212,8 @@ return function(cluster, options, broken, breach, held)
     wanted = list.join({ claiming.expectation }, held),
     suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
     singles = singles,
+    harm_of = suggest.judge(claiming.start.first.plan),
+    harms = {},
     tries = 0,
     most_tries = math.max(FEWEST_TRIES, EFFORT // size),
     whole_checks_left = MOST_WHOLE_CHECKS,
@@ -217,6 +227,9 @@ return function(cluster, options, broken, breach, held)
       local effects = side_effects.between(search.start.results, assert(start_with(search, changes)).results)
       return suggest.proposal(search.start.first.plan, changes, effects)
     end)
+  elseif is_complete and search.harms[1] then
+    local harms = table.move(list.distinct(search.harms), 1, MOST_HARMS, 1, {})
+    return {}, ("none of the safe changes that Roost knows helps (%s)"):format(table.concat(harms, "; "))
   elseif is_complete then
     return {}, ("none of the changes that Roost knows helps, alone or up to %d together"):format(MOST_CHANGES)
   end

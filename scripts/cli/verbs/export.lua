@@ -1,5 +1,6 @@
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
+local side_effects = require("roost.explain.side_effects")
 local tree = require("roost.tree")
 
 ---@param arguments roost.Arguments
@@ -16,6 +17,10 @@ local function run(arguments)
   elseif not export.added[1] then
     local note = options.policies and "no constraint is needed" or "there is no --policy, so nothing is added"
     output.say("note", { note })
+  end
+  local effects = side_effects.in_words(export.side_effects or {})
+  if effects then
+    output.say("note", { "at once, this " .. effects })
   end
   return export
 end

@@ -1,8 +1,12 @@
 --- The profile's part `remedies`. Each change in words, as an event to plan with, and as the edits that do the same.
 local commands = require("roost.pacemaker.commands")
 local goals = require("roost.pacemaker.explain.goals")
+local guards = require("roost.pacemaker.harm.guards")
+local harm = require("roost.pacemaker.harm")
 local list = require("roost.list")
+local named = require("roost.pacemaker.named")
 local promotion_scores = require("roost.pacemaker.promotion_scores")
+local roles = require("roost.pacemaker.roles")
 local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 local words = require("roost.words")
@@ -16,12 +20,29 @@ local words = require("roost.words")
 ---@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.pacemaker.Remedy?>
 local make = {}
 
---- DRBD's fence handler writes such a constraint to keep outdated data from being promoted, and removes it itself.
-local DRBD_FENCE = "^drbd%-fence"
+--- What goes with a constraint that is not plain from its id: a tie to a promotion, or a hold on many resources.
+---@param plan roost.pacemaker.Plan
+---@param constraint roost.Element
+---@return string?
+local function lifted_with(plan, constraint)
+  local tie = list.first(plan.constraints.colocations, function(colocation)
+    return colocation.element == constraint and colocation.score > 0 and colocation.primary_role == roles.PROMOTED
+  end)
+  if tie then
+    return ("parts %s from the promoted %s"):format(tie.dependent.name, tie.primary.name)
+  end
+  local names = list.distinct(named.tops(plan, constraint), function(top)
+    return top.name
+  end)
+  local usual = constraint.tag == "rsc_location" and 1 or 2
+  if #names > usual then
+    return ("lifts %s for all of %s"):format(constraint.id, words.list(names))
+  end
+end
 
-function make.remove(_, constraint)
+function make.remove(plan, constraint)
   local id = constraint.id
-  if not id or id:find(DRBD_FENCE) then
+  if not id then
     return nil
   end
   local cost = 3
@@ -30,8 +51,14 @@ function make.remove(_, constraint)
   elseif constraint.tag == "rsc_location" then
     cost = 2
   end
-  local edit = { kind = "remove", id = id }
-  return { cost = cost, text = "remove constraint " .. id, event = { without = id }, edits = { edit } }
+  return {
+    cost = cost,
+    text = "remove constraint " .. id,
+    event = { without = id },
+    edits = { { kind = "remove", id = id } },
+    harm = guards.harm_of_removing(plan, constraint),
+    also = lifted_with(plan, constraint),
+  }
 end
 
 --- A constraint of a user's kind is in no CIB, so no command removes it.
@@ -230,11 +257,27 @@ local function located(resource)
   return top.parent or top
 end
 
---- Nothing if it would promote a replica that its agent has not found fit.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource  a promotable clone, or a bundle of one
+---@param node roost.pacemaker.Node
+---@return boolean
+local function is_left_to_locations(plan, resource, node)
+  local replica = list.first(plan:primitives(resource), function(primitive)
+    return primitive.replica and primitive.node == node
+  end)
+  return promotion_scores.is_left_to_locations(
+    plan,
+    resource.inner or resource,
+    replica and replica.replica.node or node
+  )
+end
+
+--- A location for the promoted role would promote a replica even after its agent has withdrawn its score. So where the
+--- agent decides, the preference has no role, and only ranks the replicas that the agent has found fit.
 ---@param plan roost.pacemaker.Plan
 ---@param goal roost.Goal
 ---@param score roost.Score
----@return roost.pacemaker.Remedy?
+---@return roost.pacemaker.Remedy
 local function preference(plan, goal, score)
   local resource, node = located(plan:resource(goal.id)), plan:node(goal.node)
   local name = resource.name
@@ -247,22 +290,20 @@ local function preference(plan, goal, score)
   }
   local event = { prefer = name, node = node.name, score = score }
   local text = "give %s a preference of at least %s for %s"
-  if goal.promoted then
-    local replica = list.first(resource.inner and plan:primitives(resource) or list.NONE, function(primitive)
-      return primitive.replica and primitive.node == node
-    end)
-    if not promotion_scores.is_fit(plan, resource.inner or resource, replica and replica.replica.node or node) then
-      return nil
-    end
-    text = "give %s a preference of at least %s for promotion on %s, over what its agent says"
+  local also
+  if goal.promoted and is_left_to_locations(plan, resource, node) then
+    text = "give %s a preference of at least %s for promotion on %s"
     location.role = "Promoted"
     event.role = promoted_role(plan)
+  elseif goal.promoted then
+    also = ("outranks the agent's choice among its fit replicas, until you remove %s"):format(location.id)
   end
   return {
     cost = 2,
     text = text:format(name, words.score(score), node.name),
     event = event,
     edits = putting(plan, location),
+    also = also,
   }
 end
 
@@ -306,7 +347,7 @@ end
 
 --- In an opt-in cluster.
 function make.admit(plan, resource, node)
-  local made = assert(preference(plan, { id = resource.id, node = node.name }, 0))
+  local made = preference(plan, { id = resource.id, node = node.name }, 0)
   made.text = ("let %s run on %s"):format(resource.name, node.name)
   return made
 end
@@ -349,4 +390,11 @@ local function commands_for(plan, changes)
 end
 
 ---@type roost.Remedies
-return { goal = goals.of, is_met = goals.is_met, remedy = remedy_for, preference = preference, commands = commands_for }
+return {
+  goal = goals.of,
+  is_met = goals.is_met,
+  remedy = remedy_for,
+  preference = preference,
+  commands = commands_for,
+  judge = harm.judge,
+}

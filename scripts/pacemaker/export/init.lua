@@ -1,11 +1,13 @@
 --- The part `export`: the locations that make Pacemaker, which knows no policies, choose what they chose.
 local Pins = require("roost.pacemaker.export.pins")
+local Variant = require("roost.pacemaker.harm.variant")
 local commands = require("roost.pacemaker.commands")
 local failover = require("roost.pacemaker.export.failover")
 local fault = require("roost.fault")
 local list = require("roost.list")
 local locations = require("roost.pacemaker.export.locations")
 local search = require("roost.pacemaker.export.search")
+local side_effects = require("roost.explain.side_effects")
 local tree = require("roost.tree")
 
 --- An export is checked by planning it. That says nothing of a real cluster if the rules were not Pacemaker's own.
@@ -54,6 +56,23 @@ local function cib_with(cluster, added)
     or require("roost.cib.xml").encode(require("roost.pacemaker.cib").of(locations.replace(cluster, added), true))
 end
 
+--- How some preferences would weaken a cluster, and what they would do to it at once.
+---@param cluster roost.Cluster  which may hold an earlier export
+---@param added roost.Preference[]
+---@param options roost.PlanOptions  without policies
+---@return string[] refusals
+---@return roost.SideEffect[]
+local function consequences(cluster, added, options)
+  local given, with = Variant.new(cluster, options), Variant.new(locations.replace(cluster, added), options)
+  local effects = side_effects.between(given.start.results, with.start.results)
+  if not added[1] then
+    return {}, effects
+  elseif not locations.exported(cluster)[1] then
+    return failover(with, given), effects
+  end
+  return failover(with, Variant.new(locations.replace(cluster, list.NONE), options)), effects
+end
+
 ---@type roost.Exporter
 return function(input, options)
   local cluster = require("roost.pacemaker").read(input, options.profile)
@@ -64,12 +83,12 @@ return function(input, options)
   local scores, misses = search(pins)
   local removed, added = locations.exported(cluster), pins:preferences(scores)
 
-  local refusals = list.map(misses, not_followed)
-  if added[1] and not misses[1] then
-    refusals = failover(locations.replace(clean, added), clean, { profile = plan.profile, now = plan.options.now })
+  local refusals, effects = list.map(misses, not_followed), {}
+  if not misses[1] and (added[1] or removed[1]) then
+    refusals, effects = consequences(cluster, added, { profile = plan.profile, now = plan.options.now })
   end
   if refusals[1] then
-    removed, added = {}, {}
+    removed, added, effects = {}, {}, {}
   end
 
   return {
@@ -82,6 +101,7 @@ return function(input, options)
       return tree.with(miss, { is_promotion = false })
     end),
     refusals = refusals,
+    side_effects = effects,
     cib = function()
       return cib_with(cluster, added)
     end,

@@ -5,6 +5,7 @@ local promotion_scores = require("roost.pacemaker.promotion_scores")
 local services = require("roost.analysis.services")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
+local words = require("roost.words")
 
 local signals = {}
 
@@ -18,21 +19,53 @@ local signals = {}
 
 local USUAL_NAMES = { "^pingd$", "^ethmonitor%-", "^db2ethmon%-", "^ifspeed$" }
 
+---@param name string
+---@param patterns string[]
+---@return boolean
+local function matches(name, patterns)
+  return list.any(patterns, function(pattern)
+    return name:find(pattern)
+  end)
+end
+
+--- The node attributes that a location's rules read.
+---@param location roost.Element
+---@return string[]
+local function read_by(location)
+  local names = {}
+  tree.walk(location, function(element)
+    list.append(names, { element.attribute or element["score-attribute"] })
+  end)
+  return names
+end
+
 --- The locations, by each node attribute that they read.
 ---@param plan roost.pacemaker.Plan
 ---@return table<string, roost.Element[]>
 local function readers_of(plan)
   local readers = {}
   for _, location in ipairs(tree.children(tree.child(plan.config.element, "constraints"), "rsc_location")) do
-    tree.walk(location, function(element)
-      local name = element.attribute or element["score-attribute"]
-      if name then
-        readers[name] = readers[name] or {}
-        table.insert(readers[name], location)
+    for _, name in ipairs(read_by(location)) do
+      readers[name] = readers[name] or {}
+      table.insert(readers[name], location)
+    end
+  end
+  return readers
+end
+
+--- The transient attributes of all nodes.
+---@param plan roost.pacemaker.Plan
+---@return roost.Element[]
+local function transient_nvpairs(plan)
+  local nvpairs = {}
+  for _, node in ipairs(plan.nodes) do
+    tree.walk(tree.child(node.status.state, "transient_attributes") or list.NONE, function(element)
+      if element.name then
+        table.insert(nvpairs, element)
       end
     end)
   end
-  return readers
+  return nvpairs
 end
 
 --- By name, the numbers that nodes have as transient attributes.
@@ -40,13 +73,11 @@ end
 ---@return table<string, integer[]>
 local function reported_numbers(plan)
   local numbers = {}
-  for _, node in ipairs(plan.nodes) do
-    tree.walk(tree.child(node.status.state, "transient_attributes") or list.NONE, function(element)
-      if element.name and (element.value or ""):find("^%d+$") then
-        numbers[element.name] = numbers[element.name] or {}
-        table.insert(numbers[element.name], values.integer(element.value))
-      end
-    end)
+  for _, nvpair in ipairs(transient_nvpairs(plan)) do
+    if (nvpair.value or ""):find("^%d+$") then
+      numbers[nvpair.name] = numbers[nvpair.name] or {}
+      table.insert(numbers[nvpair.name], values.integer(nvpair.value))
+    end
   end
   return numbers
 end
@@ -72,10 +103,7 @@ local function connectivity(plan)
   end
   return list.map(list.sorted_keys(readers), function(name)
     local reported = numbers[name] or list.NONE
-    local has_usual_name = list.any(USUAL_NAMES, function(pattern)
-      return name:find(pattern)
-    end)
-    if when_well[name] or has_usual_name or reported[2] then
+    if when_well[name] or matches(name, USUAL_NAMES) or reported[2] then
       local highest = math.max(0, table.unpack(reported))
       local good = highest > 0 and tostring(highest) or when_well[name] or "1"
       return {
@@ -144,18 +172,47 @@ function signals.of(plan)
   return found
 end
 
---- The events after which a signal is bad on one node, and good on all the others.
+--- The first attribute that a location reads and that an agent reports, if there is one.
+---@param plan roost.pacemaker.Plan
+---@param location roost.Element
+---@return string?
+function signals.reported_to(plan, location)
+  return list.first(read_by(location), function(name)
+    local is_transient = list.any(transient_nvpairs(plan), function(nvpair)
+      return nvpair.name == name
+    end)
+    local has_agent = list.any(plan:primitives(), function(primitive)
+      return matches(name, agents.name_patterns(plan, primitive))
+    end)
+    return is_transient or has_agent or matches(name, USUAL_NAMES) or name:find("^#health")
+  end)
+end
+
+--- The events after which a signal is bad on some nodes, and good on all the others.
 ---@param plan roost.pacemaker.Plan
 ---@param signal roost.Signal
----@param troubled string
+---@param troubled string[]
 ---@return roost.Event[]
 function signals.trouble(plan, signal, troubled)
-  return list.map(list.distinct(list.join(signal.nodes, { troubled })), function(name)
-    local value = name == troubled and signal.bad or signal.good
+  return list.map(list.distinct(list.join(signal.nodes, troubled)), function(name)
+    local value = list.find(troubled, name) and signal.bad or signal.good
     if plan:node(name).attributes[signal.attribute] ~= value then
       return { attribute = signal.attribute, node = name, value = value }
     end
   end)
+end
+
+--- Such as "pingd (read by near-gateway)".
+---@param signal roost.Signal
+---@return string
+function signals.cited(signal)
+  if not signal.readers then
+    return signal.attribute
+  end
+  local ids = list.map(signal.readers, function(location)
+    return location.id
+  end)
+  return ("%s (read by %s)"):format(signal.attribute, words.list(ids))
 end
 
 return signals

@@ -1,0 +1,182 @@
+--- The ways in which a change can harm a service. No export, suggestion or repair may have one of them.
+local list = require("roost.list")
+local named = require("roost.pacemaker.named")
+local needs = require("roost.pacemaker.harm.needs")
+local outermost = require("roost.resource").outermost
+local signals = require("roost.pacemaker.harm.signals")
+local values = require("roost.cib.values")
+
+--- Each is given one service in one state, and says how the change would harm it.
+---@alias roost.Hazard fun(with: roost.Variant, without: roost.Variant, state: roost.State, service: string): string?
+
+--- It is promoted where nobody has found it fit: at once, or after the loss of a node.
+---@type roost.Hazard
+local function promoted_unfit(with, without, state, service)
+  if state ~= "promoted" then
+    return nil
+  end
+  local node = with.now.unfit[service]
+  if node and node ~= without.now.unfit[service] then
+    return ("%s would be promoted on %s, where its agent has given it no promotion score"):format(service, node)
+  end
+  for _, lost in ipairs(with:nodes(state, service)) do
+    node = with:after_loss(lost).unfit[service]
+    if node and not without:after_loss(lost).unfit[service] then
+      local text = "after the loss of %s, %s would be promoted on %s, where its agent has given it no promotion score"
+      return text:format(lost, service, node)
+    end
+  end
+end
+
+--- Whether a colocation's dependent runs somewhere that its promoted primary is not.
+---@param variant roost.Variant
+---@param colocation roost.Colocation
+---@param service string  of the dependent
+---@return boolean
+local function is_astray(variant, colocation, service)
+  local function place_of(name)
+    return variant.plan:node(name).attributes[colocation.attribute] or name
+  end
+  local places = {}
+  for _, primitive in ipairs(variant.plan:primitives(variant.plan:resource(colocation.primary.name))) do
+    local promoted = variant:nodes("promoted", variant.start.result.fates[primitive].service)
+    list.append(places, list.map(promoted, place_of))
+  end
+  return list.any(variant:nodes("running", service), function(node)
+    return not list.find(places, place_of(node))
+  end)
+end
+
+--- It runs away from the promoted replica that it needs. A colocation with a finite score allows that.
+---@type roost.Hazard
+local function parted_from_promotion(with, without, state, service)
+  if state ~= "running" then
+    return nil
+  end
+  local top = with:top(service)
+  for _, colocation in ipairs(with.plan.constraints.colocations) do
+    local is_needed = outermost(colocation.dependent) == top and needs.is_for_promotion(with.plan, colocation)
+    if is_needed and is_astray(with, colocation, service) and not is_astray(without, colocation, service) then
+      local text = "%s would run away from the promoted %s, which it needs (%s)"
+      return text:format(service, colocation.primary.name, colocation.element.id)
+    end
+  end
+end
+
+--- Whether a location that reads a signal is about a service.
+---@param variant roost.Variant
+---@param signal roost.Signal
+---@param service string
+---@return boolean
+local function is_read_for(variant, signal, service)
+  return list.any(signal.readers, function(location)
+    return list.find(named.tops(variant.plan, location), variant:top(service))
+  end)
+end
+
+--- The first of some nodes whose connectivity is worse than that of all the old nodes. If there are no old nodes, the
+--- first that has none while another node has some.
+---@param variant roost.Variant
+---@param signal roost.Signal
+---@param nodes string[]
+---@param old_nodes string[]
+---@return string?
+local function worse_connected(variant, signal, nodes, old_nodes)
+  local function level(name)
+    return values.integer(variant.plan:node(name).attributes[signal.attribute] or "0") or 0
+  end
+  local least
+  if old_nodes[1] then
+    least = math.min(table.unpack(list.map(old_nodes, level)))
+  else
+    least = math.min(1, math.max(0, table.unpack(list.map(variant:nodes_up(), level))))
+  end
+  return list.first(nodes, function(node)
+    return level(node) < least
+  end)
+end
+
+--- It is sent to a node that lacks connectivity now.
+---@type roost.Hazard
+local function sent_to_trouble(with, without, state, service)
+  for _, signal in ipairs(with.signals) do
+    local node = signal.readers
+      and worse_connected(with, signal, with:nodes(state, service), without:nodes(state, service))
+    if node and (is_read_for(with, signal, service) or without:heeds(signal.attribute, state, service)) then
+      local text = "%s would be %s on %s, which lacks connectivity by %s"
+      return text:format(service, state, node, signals.cited(signal))
+    end
+  end
+end
+
+--- It stays on a node that loses its connectivity or its health, though it used to leave.
+---@type roost.Hazard
+local function held_in_trouble(with, without, state, service)
+  for _, signal in ipairs(with.signals) do
+    local old_signal = not signal.clone and without:signal(signal.attribute)
+    for _, node in ipairs(with:nodes(state, service)) do
+      local is_held = old_signal
+        and with:stays(signal, state, service, node)
+        and without:heeds(signal.attribute, state, service)
+        and not without:stays(old_signal, state, service, node)
+      if is_held then
+        local text = "%s would stay %s on %s when %s turns to %s there. Without the change it leaves such a node"
+        return text:format(service, state, node, signals.cited(signal), signal.bad)
+      end
+    end
+  end
+end
+
+--- The services that are on the one node where a signal stays good.
+---@param variant roost.Variant
+---@param signal roost.Signal
+---@param state roost.State
+---@param refuge string
+---@return string[]
+local function sheltered(variant, signal, state, refuge)
+  local others = list.filter(signal.nodes, function(node)
+    return node ~= refuge
+  end)
+  local ending = variant:after_trouble(signal, others)
+  return list.filter(variant.start.names, function(service)
+    return list.find(variant:nodes(state, service, ending), refuge) ~= nil
+  end)
+end
+
+--- One node for each score that a service gives, since a plan for every node would take long on a large cluster.
+---@param variant roost.Variant
+---@param service string
+---@return string[]
+local function unlike_nodes(variant, service)
+  local is_seen = {}
+  return list.filter(variant:nodes_up(), function(node)
+    local score = variant:score(service, node)
+    local is_new = not is_seen[score]
+    is_seen[score] = true
+    return is_new
+  end)
+end
+
+--- It no longer goes to the last node that is well. If another service takes that node instead, nothing is lost.
+---@type roost.Hazard
+local function kept_from_refuge(with, without, state, service)
+  local node = with:nodes(state, service)[1]
+  for _, signal in ipairs(with.signals) do
+    local old_signal = node and not signal.clone and without:signal(signal.attribute)
+    -- What a bad signal bans needs no plan for each node, since no preference outweighs a ban.
+    local is_a_score = old_signal and with:nodes(state, service, with:after_trouble(signal, signal.nodes))[1]
+    if old_signal and is_a_score and without:heeds(signal.attribute, state, service) then
+      for _, refuge in ipairs(unlike_nodes(with, service)) do
+        local now = sheltered(with, signal, state, refuge)
+        local before = not list.find(now, service) and sheltered(without, old_signal, state, refuge)
+        if before and list.find(before, service) and #now < #before then
+          local text = "%s would not move to %s when %s turns to %s on all other nodes. Without the change it does"
+          return text:format(service, refuge, signals.cited(signal), signal.bad)
+        end
+      end
+    end
+  end
+end
+
+---@type roost.Hazard[]
+return { promoted_unfit, parted_from_promotion, sent_to_trouble, held_in_trouble, kept_from_refuge }
