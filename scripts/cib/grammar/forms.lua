@@ -40,7 +40,11 @@ local function choices(entry, schema)
   local chosen = { "" }
   for _, part in ipairs(entry) do
     local longer = {}
-    for _, text in ipairs(type(part) == "table" and part or { part }) do
+    local alternatives = part
+    if type(part) == "string" then
+      alternatives = { part }
+    end
+    for _, text in ipairs(alternatives) do
       local limit, words = text:match("^@(%S+)(.*)")
       if not limit or forms.is_within(limit, schema) then
         for _, start in ipairs(chosen) do

@@ -1,9 +1,20 @@
 --- The values that a schema takes in an attribute. It is stricter than the scheduler, which reads "yes" and "-inf".
-local attributes = require("roost.cib.schema").attributes
+local cib = require("roost.cib.schema")
 local forms = require("roost.cib.grammar.forms")
 local list = require("roost.list")
 
 local types = {}
+
+--- Some words, of which one came with a later schema.
+---@param words string[]
+---@param new_word string
+---@param since string
+---@return string[]
+local function with_newcomer(words, new_word, since)
+  return list.map(words, function(word)
+    return word == new_word and word .. "@" .. since or word
+  end)
+end
 
 --- The types that are one of a few words. An @ limits a word to some schemas, as in `elements.lua`.
 ---@type table<string, string[]>
@@ -12,10 +23,10 @@ local WORDS = {
   class = { "lsb", "systemd", "service", "stonith", "heartbeat", "upstart@-4.0", "nagios@-4.0" },
   comparison = { "eq", "ne", "lt", "lte", "gt", "gte", "defined", "not_defined" },
   node_type = { "member", "remote", "ping@-4.0", "normal@-3.0" },
-  ["on-fail"] = { "ignore", "block", "demote@3.4", "stop", "restart", "restart-container", "standby", "fence" },
+  ["on-fail"] = with_newcomer(cib.attributes["on-fail"], "demote", "3.4"),
   permission = { "read", "write", "deny" },
   role = { "Started", "Stopped", "Promoted@3.7", "Unpromoted@3.7", "Master", "Slave" },
-  value_type = { "string", "integer@3.5", "number", "version" },
+  value_type = with_newcomer(cib.VALUE_TYPES, "integer", "3.5"),
 }
 for _, word in ipairs({ "ocf", "in_range", "gt", "lt", "date_spec" }) do
   WORDS[word] = { word }
@@ -31,7 +42,7 @@ for _, name in ipairs({
   "resource-discovery",
   "value-source",
 }) do
-  WORDS[name] = attributes[name]
+  WORDS[name] = cib.attributes[name]
 end
 
 ---@class roost.cib.Shape
