@@ -168,3 +168,77 @@ describe("a very long chain", function()
     end
   end)
 end)
+
+describe("a clone whose only instance is on a node that cannot be fenced", function()
+  it("is called stuck, and not stopped", function()
+    local text = answer({
+      options = { stonith_enabled = true },
+      nodes = { { name = "n1", state = "lost" } },
+      resources = { { clone = "c", { id = "a", running = "n1" } } },
+    }, "c")
+    says(text, "c is stuck on n1, in an unknown state")
+    omits(text, "c is stopped")
+  end)
+end)
+
+describe("a node that no device covers, in a cluster without quorum,", function()
+  local function told(policy)
+    return answer({
+      quorum = false,
+      options = { no_quorum_policy = policy },
+      nodes = { { name = "n1", state = "lost" }, "n2" },
+      resources = {
+        { id = "a", running = "n1" },
+        { id = "fence", agent = "stonith:fence_x", params = { pcmk_host_list = "n2" } },
+      },
+    }, "a")
+  end
+
+  it("is not said to stay unfenced for lack of quorum, if that is ignored", function()
+    says(told("stop"), "have-quorum is false")
+    says(told("ignore"), "no fence device covers n1")
+    omits(told("ignore"), "quorum")
+  end)
+end)
+
+describe("a fail count of the old style, which names no operation,", function()
+  it("is put down to the start that failed", function()
+    local node = {
+      name = "n1",
+      transient = { ["fail-count-a"] = "INFINITY" },
+      history = { { resource = "a", { "start", result = "error" } } },
+    }
+    local text = answer({ feature_set = "3.0.10", nodes = { node }, resources = { "a" } }, "a")
+    says(text, "failed to start on n1")
+    says(text, "fail-count-a=INFINITY, start-failure-is-fatal")
+  end)
+end)
+
+describe("a promotion", function()
+  local function database(scores)
+    local db = { id = "db", promotable = true, promoted = "n1", running = "n2", promotion = scores }
+    return { options = { stonith_enabled = false, no_quorum_policy = "ignore" }, resources = { db } }
+  end
+
+  it("names the lost node on which the clone was promoted", function()
+    local text = answer(database({ n1 = 10, n2 = 5 }), "db", { events = { { node_fail = "n1" } } })
+    says(text, "is promoted on n2")
+    says(text, "was promoted on n1, which is lost and not fenced")
+  end)
+
+  it("says that what bars the other nodes is about them", function()
+    says(answer(database({ n1 = 10 }), "db"), "no other instance can be promoted;")
+    omits(answer(database({ n1 = 10, n2 = 5 }), "db"), "no other instance can")
+  end)
+end)
+
+describe("an instance that starts in a bundle", function()
+  it("leads to why its container is where it is", function()
+    local text = answer({
+      resources = { { bundle = "b", "app", image = "i", replicas = 1, control_port = 3121 } },
+      constraints = { { ban = "b", node = "n1" } },
+    }, "app:0")
+    says(text, "it runs inside b-podman-0")
+    says(text, "ban-b-n1")
+  end)
+end)

@@ -150,6 +150,12 @@ function promotion.of_instance(scene, instance)
       view.pronoun = instance.top.name -- the clauses are about other instances than the speaker
     end
     clauses = passed_over(view, others)
+    local has_rival = list.any(others, function(other)
+      return other.placement.not_promoted ~= "score"
+    end)
+    if clauses[1] and not has_rival then -- or what bars the others would read as said of this one
+      table.insert(clauses, 1, { text = "no other instance can be promoted" })
+    end
   end
   if not clauses[1] then
     clauses[1] = { text = "no other instance competes for promotion" }
