@@ -53,13 +53,15 @@ end
 ---@return string
 local function paragraph(finding, file, colour)
   local level = colour and ("\27[%sm%s\27[0m"):format(COLOURS[finding.level], finding.level) or finding.level
-  return ("%s: %s: %s [%s]\n    so:   %s\n    mend: %s\n%s"):format(
+  local also = finding.also and ("    also: the command %s\n"):format(words.printable(finding.also)) or ""
+  return ("%s: %s: %s [%s]\n    so:   %s\n    mend: %s\n%s%s"):format(
     words.printable(finding.line and file .. ":" .. finding.line or file),
     level,
     words.printable(finding.id .. ": " .. finding.problem),
     finding.check,
     words.printable(finding.consequence),
     words.printable(finding.mend),
+    also,
     command_lines(finding.commands)
   )
 end

@@ -1,4 +1,5 @@
 --- Finds traps: what is valid, but does not do what it seems to. The checks are the profile's part `lint`.
+local Mends = require("roost.lint.mends")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
 local list = require("roost.list")
@@ -12,8 +13,11 @@ local lint = {}
 ---| "note"    # it may well be meant
 
 --- Reports a finding. It takes the element at fault, and the facts that fill the blanks in the check's texts.
---- A fact named `level` overrides the check's level, and one named `id` the element's id. One named `edits` has
---- the changes that mend it, which the profile writes as commands.
+--- Some facts have a meaning of their own:
+--- - `level` overrides the check's level, and `id` the element's id.
+--- - `edits` are the changes that mend it, which the profile writes as commands.
+--- - `is_harmless` says that they cannot move anything, and so need no trial.
+--- - `fallback` has a harmless `mend` and its `edits`, for when the others would stop something.
 ---@alias roost.Found fun(element: table, facts?: table<string, any>)
 
 --- The three texts have blanks, as `wording.fill` takes them.
@@ -31,6 +35,7 @@ local lint = {}
 ---@field checks roost.Check[]  in the order in which their findings are shown
 ---@field survey fun(plan: roost.Plan): any  prepares what the checks look at
 ---@field commands? fun(plan: roost.Plan, edits: any): roost.LintCommand[]
+---@field try? fun(plan: roost.Plan, edits: any): roost.Plan  plans the cluster with the edits made
 
 ---@class roost.LintCommand
 ---@field tool string
@@ -44,7 +49,9 @@ local lint = {}
 ---@field problem string
 ---@field consequence string
 ---@field mend string
----@field commands roost.LintCommand[]  one for each tool, if the mend needs no choice
+---@field commands roost.LintCommand[]  one for each tool, if the mend needs no choice and stops nothing
+---@field side_effects? roost.SideEffect[]  of the commands, unless they were not tried
+---@field also? string  those in words, or that they were not tried
 
 local RANK = { error = 1, warning = 2, note = 3 }
 
@@ -76,13 +83,13 @@ local function ignored_set(ignore, checks)
   return ignored
 end
 
---- The findings of one check, each once, by line.
+--- The findings of one check, each once, by line. They have no commands yet.
 ---@param check roost.Check
 ---@param survey any
----@param commands_for fun(edits: any): roost.LintCommand[]
 ---@return roost.LintFinding[]
-local function run(check, survey, commands_for)
-  local findings, seen = {}, {}
+---@return table<roost.LintFinding, table<string, any>> facts
+local function run(check, survey)
+  local findings, facts_of, seen = {}, {}, {}
   check.find(survey, function(element, facts)
     facts = facts or list.NONE
     local id = facts.id or element.id or element.tag
@@ -90,7 +97,7 @@ local function run(check, survey, commands_for)
     local key = ("%s %s %s"):format(id, element.line, problem)
     if not seen[key] then
       seen[key] = true
-      table.insert(findings, {
+      local finding = {
         check = check.name,
         level = facts.level or check.level,
         id = id,
@@ -98,12 +105,35 @@ local function run(check, survey, commands_for)
         problem = problem,
         consequence = wording.fill(check.consequence, facts),
         mend = wording.fill(check.mend, facts),
-        commands = facts.edits and commands_for(facts.edits) or {},
-      })
+        commands = {},
+      }
+      table.insert(findings, finding)
+      facts_of[finding] = facts
     end
   end)
-  return list.sort(findings, function(a, b)
+  local by_line = list.sort(findings, function(a, b)
     return (a.line or 0) - (b.line or 0)
+  end)
+  return by_line, facts_of
+end
+
+--- The wanted findings of some checks, with their commands, the worst first.
+---@param plan roost.Plan
+---@param checks roost.Check[]
+---@param is_wanted fun(finding: roost.LintFinding): boolean
+---@return roost.LintFinding[]
+local function collect(plan, checks, is_wanted)
+  local survey, mends = plan.profile:part("lint").survey(plan), Mends.new(plan)
+  local all = {}
+  for _, check in ipairs(checks) do
+    local findings, facts_of = run(check, survey)
+    for _, finding in ipairs(list.filter(findings, is_wanted)) do
+      mends:offer(finding, facts_of[finding])
+      table.insert(all, finding)
+    end
+  end
+  return list.sort(all, function(a, b)
+    return RANK[a.level] - RANK[b.level]
   end)
 end
 
@@ -117,24 +147,32 @@ function lint.findings(plan, ignore)
   if ignore ~= nil then
     expect.list(ignore, "the checks to ignore")
   end
-  local part = plan.profile:part("lint") ---@type roost.Lint
-  local ignored = ignored_set(ignore or list.NONE, part.checks)
-  local survey = part.survey(plan)
-  local function commands_for(edits)
-    return part.commands(plan, edits)
+  local checks = lint.checks(plan.profile)
+  local ignored = ignored_set(ignore or list.NONE, checks)
+  local heeded = list.filter(checks, function(check)
+    return not ignored[check.name]
+  end)
+  return collect(plan, heeded, function(finding)
+    return not ignored[finding.check .. ":" .. finding.id]
+  end)
+end
+
+--- The findings on a changed cluster that the earlier one does not have, on whatever line.
+---@param before roost.Plan
+---@param after roost.Plan
+---@return roost.LintFinding[]
+function lint.new_findings(before, after)
+  local function key_of(finding)
+    return finding.check .. " " .. finding.problem:gsub("line %d+", "")
   end
-  local findings = {}
-  for _, check in ipairs(part.checks) do
-    if not ignored[check.name] then
-      for _, finding in ipairs(run(check, survey, commands_for)) do
-        if not ignored[check.name .. ":" .. finding.id] then
-          table.insert(findings, finding)
-        end
-      end
+  local survey, is_known = before.profile:part("lint").survey(before), {}
+  for _, check in ipairs(lint.checks(before.profile)) do
+    for _, finding in ipairs((run(check, survey))) do
+      is_known[key_of(finding)] = true
     end
   end
-  return list.sort(findings, function(a, b)
-    return RANK[a.level] - RANK[b.level]
+  return collect(after, lint.checks(after.profile), function(finding)
+    return not is_known[key_of(finding)]
   end)
 end
 

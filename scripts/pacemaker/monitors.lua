@@ -44,10 +44,11 @@ local function ignores_failure(plan, primitive, interval)
   return on_fail:lower() == "ignore" or on_fail:lower() == "nothing"
 end
 
+--- Whether two of its monitors have the same interval.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
 ---@return boolean
-local function has_clash(plan, primitive)
+function monitors.has_clash(plan, primitive)
   local intervals = list.map(operations.all(plan.config, primitive.definition), function(operation)
     local interval = values.duration(operation.interval)
     return operation.name == "monitor" and interval > 0 and interval
@@ -65,7 +66,7 @@ local function lack_of(plan, primitive, role)
   end)
   if not has_any then
     return "it has no monitor"
-  elseif has_clash(plan, primitive) then
+  elseif monitors.has_clash(plan, primitive) then
     return "two of its monitors have the same interval, and Pacemaker runs neither"
   elseif primitive.top.definition.promotable then
     return "none of its monitors runs in the role " .. roles.names[role]

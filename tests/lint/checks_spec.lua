@@ -83,6 +83,27 @@ describe("lint, on the schema,", function()
   end)
 end)
 
+describe("lint, on a promoted database,", function()
+  local function database(scores, constraint)
+    local db = { id = "db", promotable = true, promoted = "n1", running = "n2", promotion = scores }
+    local ip = { id = "ip", agent = "ocf:heartbeat:IPaddr2" }
+    local follows = { id = "c", colocate = "ip", with = "db", with_role = "Promoted", score = 100 }
+    return { resources = { db, ip }, constraints = { follows, constraint } }
+  end
+
+  it("finds a location that makes up for a promotion score which the agent has withheld", function()
+    local location = { id = "l", location = "db", node = "n2", role = "Promoted", score = 50 }
+    finds("warning promotes-unfit-replica l", database({ n1 = 100 }, location))
+    quiet(database({ n1 = 100, n2 = 1 }, location))
+  end)
+
+  it("finds an address that a preference takes away from it", function()
+    local scores = { n1 = 1000, n2 = 1 }
+    finds("warning parted-from-promoted c", database(scores, { location = "ip", node = "n2", score = 101 }))
+    quiet(database(scores, { location = "ip", node = "n2", score = 99 }))
+  end)
+end)
+
 describe("lint, on monitors,", function()
   local function one(resource)
     resource.id = "a"
@@ -112,7 +133,8 @@ end)
 describe("lint, on fencing,", function()
   it("finds it on with no device, and accepts a watchdog", function()
     finds("error no-fence-device stonith-enabled", { options = { stonith_enabled = true } })
-    quiet({ options = { stonith_enabled = true, have_watchdog = true, stonith_watchdog_timeout = "10s" } })
+    local options = { stonith_enabled = true, have_watchdog = true, stonith_watchdog_timeout = "10s" }
+    quiet({ nodes = { "n1", "n2", "n3" }, options = options })
   end)
 
   it("finds all devices disabled", function()
@@ -392,7 +414,7 @@ describe("lint, on roles,", function()
 
   it("finds the promotion of what cannot be promoted", function()
     local order = { tag = "rsc_order", id = "o", first = "db-clone", ["first-action"] = "promote", ["then"] = "a" }
-    assert.equal("set then-action=start", finds("warning not-promotable o", database(order)).mend)
+    assert.matches("^set then%-action=start", finds("warning not-promotable o", database(order)).mend)
     finds("warning not-promotable c", with({ id = "c", colocate = "a", with = "b", with_role = "Promoted" }))
   end)
 

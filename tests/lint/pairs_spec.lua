@@ -46,7 +46,40 @@ describe("lint, on the fencing of two nodes,", function()
 
   it("finds a watchdog that is never waited for", function()
     assert.equal("error watchdog-without-timeout stonith-watchdog-timeout", found("have-watchdog=true"))
-    assert.equal("", found("have-watchdog=true stonith-watchdog-timeout=10"))
+  end)
+
+  it("finds a watchdog that is the only fencing, unless a third vote lets a node lose quorum", function()
+    local watchdog = "have-watchdog=true stonith-watchdog-timeout=10"
+    assert.equal("note watchdog-alone stonith-watchdog-timeout", found(watchdog))
+    assert.equal("", found(watchdog .. "\nnode 3: n3"))
+    assert.equal("", found(devices("delay=5", "", watchdog)))
+  end)
+
+  it("finds a watchdog that is the only fencing where quorum is ignored", function()
+    local text = "have-watchdog=true stonith-watchdog-timeout=10 no-quorum-policy=ignore\nnode 3: n3"
+    assert.equal("warning watchdog-alone stonith-watchdog-timeout", found(text, "--ignore", "quorum-ignored"))
+  end)
+
+  it("finds a node whose only device cannot switch it off", function()
+    for _, agent in ipairs({ "fence_kdump", "fence_heuristics_ping" }) do
+      local text = devices("", ""):gsub("f2 stonith:fence_x", "f2 stonith:" .. agent)
+      assert.equal("warning unfenceable-node n2", found(text))
+    end
+  end)
+end)
+
+describe("lint, on two things that look alike,", function()
+  it("finds node attributes that differ only in case", function()
+    local text = "stonith-enabled=false\nnode 3: n3 attributes site=a\nnode 4: n4 attributes %s=b"
+    assert.matches("^warning attribute%-case [^,]*$", found(text:format("Site")))
+    assert.equal("", found(text:format("site")))
+  end)
+
+  it("finds two monitors with one interval beside a third", function()
+    local text = "stonith-enabled=false\nprimitive a Dummy op monitor interval=60 op monitor interval=%s"
+      .. " op monitor interval=5"
+    assert.equal("warning same-interval a", found(text:format("1min")))
+    assert.equal("", found(text:format("2min")))
   end)
 end)
 

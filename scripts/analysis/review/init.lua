@@ -159,16 +159,7 @@ local function new_findings(before, after)
   if not after.profile:find("lint") then
     return {}
   end
-  local lint, is_known = require("roost.lint"), {}
-  local function key_of(finding)
-    return finding.check .. " " .. finding.problem:gsub("line %d+", "")
-  end
-  for _, finding in ipairs(lint.findings(before)) do
-    is_known[key_of(finding)] = true
-  end
-  return list.filter(lint.findings(after), function(finding)
-    return not is_known[key_of(finding)]
-  end)
+  return require("roost.lint").new_findings(before, after)
 end
 
 --- If both have a status, only what it fits can show that they were swapped.

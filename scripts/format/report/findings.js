@@ -16,6 +16,7 @@ function findingCard(finding) {
       {},
       entry("So", finding.consequence),
       entry("Mend", finding.mend),
+      finding.also && entry("Also", `the command ${finding.also}`),
       finding.commands.map(({ tool, line }) => entry(tool, html("code", { class: "command" }, line))),
       entry("Where", html("code", {}, place)),
     ),

@@ -8,8 +8,8 @@ local list = require("roost.list")
 
 -- stylua: ignore
 local TOPICS = {
-  "schema", "fencing", "cluster", "leftovers", "failures", "names", "settings", "dropped", "roles", "promotion",
-  "attributes", "ping", "locations", "capacity", "loops", "dependents",
+  "schema", "fencing", "cluster", "leftovers", "monitors", "failures", "replicas", "names", "settings", "dropped",
+  "roles", "promotion", "attributes", "ping", "locations", "capacity", "loops", "dependents",
 }
 
 local checks = {}
@@ -24,5 +24,12 @@ local function commands(plan, edits)
   return require("roost.pacemaker.commands").lines(plan --[[@as roost.pacemaker.Plan]], edits)
 end
 
+---@param plan roost.Plan
+---@param edits roost.Edit[]
+---@return roost.Plan
+local function try(plan, edits)
+  return require("roost.pacemaker.lint.trial")(plan, edits)
+end
+
 ---@type roost.Lint
-return { checks = checks, survey = Survey.new, commands = commands }
+return { checks = checks, survey = Survey.new, commands = commands, try = try }

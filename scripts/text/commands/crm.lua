@@ -100,7 +100,13 @@ end
 --- `crm` refuses to edit a fence device on a node that lacks its agent.
 function crm.monitor(edit, target)
   if words.are_plain(edit.resource) and not target:is_fence_device(edit.resource) then
-    return { "crm", "configure", "monitor", join(":", edit.resource, target:role(edit.role)), edit.interval }
+    return {
+      "crm",
+      "configure",
+      "monitor",
+      join(":", edit.resource, target:role(edit.role)),
+      join(":", edit.interval, edit.timeout),
+    }
   end
 end
 

@@ -22,7 +22,7 @@ local SHELLS = { pcs = require("roost.text.commands.pcs"), crm = require("roost.
 --- | `location`   | `id`, `resource`, `node`, `score`, `role` |
 --- | `colocation` | `id`, `resource`, `with`, `score`, `role`, `with_role` |
 --- | `order`      | `id`, `first`, `next`, `first_action`, `next_action`, `strength` ("Optional", ...), `symmetrical` |
---- | `monitor`    | `resource`, `interval`, `role` |
+--- | `monitor`    | `resource`, `interval`, `timeout`, `role` |
 --- | `amend`      | `id`, `attributes`: sets attributes of a constraint, a rule, an operation or any other element |
 --- | `remove`     | `id`: of a constraint, or of any other element |
 --- | `upgrade`    | the CIB gets the newest schema |

@@ -147,7 +147,8 @@ function pcs.monitor(edit, target)
     return op.name == "monitor" and (op.role == nil) == (edit.role == nil)
   end)
   if words.are_plain(edit.resource) and not target:is_fence_device(edit.resource) and not monitors[1] then
-    local options = words.of(named("interval", edit.interval), named("role", target:role(edit.role)))
+    local options =
+      words.of(named("interval", edit.interval), named("timeout", edit.timeout), named("role", target:role(edit.role)))
     return list.join({ "pcs", "resource", "op", "add", edit.resource, "monitor" }, options)
   end
 end

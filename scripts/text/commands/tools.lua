@@ -233,7 +233,14 @@ end
 function tools.monitor(edit, target)
   local resource = assert(target:element(edit.resource))
   local id = free_id(target, ("%s-monitor-interval-%s"):format(edit.resource, edit.interval))
-  local op = { tag = "op", id = id, name = "monitor", interval = edit.interval, role = target:role(edit.role) }
+  local op = {
+    tag = "op",
+    id = id,
+    name = "monitor",
+    interval = edit.interval,
+    timeout = edit.timeout,
+    role = target:role(edit.role),
+  }
   local operations = { tag = "operations", id = (tree.child(resource, "operations") or {}).id, op }
   return merger(target, { { parent = resource, element = operations } })
 end

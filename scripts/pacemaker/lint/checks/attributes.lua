@@ -110,6 +110,28 @@ return {
     end,
   },
   {
+    name = "attribute-case",
+    level = "warning",
+    problem = '{node} has the attribute "{name}", and {other_node} has "{other}"',
+    consequence = "these are two attributes, and a rule or a colocation reads only one of them",
+    mend = "spell the name alike on all nodes",
+    find = function(survey, found)
+      local first_spellings = {}
+      for _, nvpair in ipairs(survey:all("nvpair")) do
+        local name, node = nvpair.name, survey:enclosing(nvpair, "node")
+        local is_attribute = name and node and survey.parents[nvpair].tag == "instance_attributes"
+        if is_attribute and not name:find("^master%-") then -- those are named for resources, whose case counts
+          local here = { name = name, node = node.uname or node }
+          local first = first_spellings[name:lower()] or here
+          first_spellings[name:lower()] = first
+          if first.name ~= name then
+            found(nvpair, { node = here.node, name = name, other_node = first.node, other = first.name })
+          end
+        end
+      end
+    end,
+  },
+  {
     name = "unknown-value",
     level = "note",
     problem = 'no node has {name}="{value}"; the values are {values}',

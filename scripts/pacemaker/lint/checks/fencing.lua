@@ -126,6 +126,23 @@ local function both_go_on(survey)
   return rules.two_node, rules.source ~= nil
 end
 
+--- A watchdog resets only a node that gives up for lack of quorum. This says why none would, if that is so.
+---@param survey roost.Survey
+---@return string? reason
+---@return boolean? is_known
+local function why_none_gives_up(survey)
+  if survey.options.quorum_policy == "ignore" then
+    return "no-quorum-policy is ignore", true
+  elseif #survey.members == 2 then
+    local go_on, is_known = both_go_on(survey)
+    if go_on then
+      return "neither of two nodes ever loses quorum", is_known
+    end
+  end
+end
+
+local UNLESS_DEVICE = ", unless corosync.conf has a quorum device"
+
 ---@type roost.pacemaker.Check[]
 return {
   {
@@ -145,14 +162,45 @@ return {
     level = "error",
     problem = "there is no fence device, and the watchdog counts only with a stonith-watchdog-timeout",
     consequence = "a node that is lost is never taken to have fenced itself, so what ran there is not recovered",
-    mend = "set it to twice SBD_WATCHDOG_TIMEOUT; -1 stands for that, if it is the same on all nodes",
+    mend = "{first}set it to twice SBD_WATCHDOG_TIMEOUT; -1 stands for that, if it is the same on all nodes",
     find = function(survey, found)
       local by_node = survey:once(obstacles)
       local is_idle = list.any(survey.members, function(node)
         return by_node[node] and by_node[node].kind == "no-watchdog-timeout"
       end)
-      if is_idle then
-        found(survey:option("stonith-watchdog-timeout"), { edits = edits.option("stonith-watchdog-timeout", "-1") })
+      if not is_idle then
+        return
+      end
+      local facts = { first = "", edits = edits.option("stonith-watchdog-timeout", "-1") }
+      if why_none_gives_up(survey) then -- the timeout alone would let both sides of a split run everything
+        facts = { first = "see to it that a node which is cut off loses quorum and stops; then " }
+      end
+      found(survey:option("stonith-watchdog-timeout"), facts)
+    end,
+  },
+  {
+    name = "watchdog-alone",
+    level = "warning",
+    problem = "only a watchdog fences {nodes}, and {reason}",
+    consequence = "a node that is cut off goes on, while the others take it for fenced and start its services{unless}",
+    mend = "add a fence device or a shared disk for SBD; or have three votes, and do not ignore quorum",
+    find = function(survey, found)
+      if not (survey.options.fencing and survey.options.watchdog and survey.members[2]) then
+        return
+      end
+      local plan, by_node = survey.plan, survey:once(obstacles)
+      local reliant = list.filter(survey.members, function(node)
+        local has_watchdog = not by_node[node] and fencers.watchdog_wait(plan, node) > 0
+        return has_watchdog and fencers.means(plan, node, true) == "watchdog"
+      end)
+      local reason, is_known = why_none_gives_up(survey)
+      if reliant[1] and reason then
+        found(survey:option("stonith-watchdog-timeout"), {
+          nodes = reliant,
+          reason = reason,
+          unless = is_known and "" or UNLESS_DEVICE,
+          level = not is_known and "note" or nil,
+        })
       end
     end,
   },
@@ -232,7 +280,7 @@ return {
         found(device.resource.definition.element, {
           one = one,
           other = other,
-          unless = is_known and "" or ", unless corosync.conf has a quorum device",
+          unless = is_known and "" or UNLESS_DEVICE,
           level = not is_known and "note" or nil,
           edits = first.delay == 0 and { { kind = "parameter", resource = device.name, name = name, value = "15s" } },
         })

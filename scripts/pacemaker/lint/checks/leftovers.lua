@@ -98,6 +98,7 @@ return {
     find = function(survey, found)
       each_leftover(survey, "^cli%-", function(constraint, facts, ends)
         if ends and ends.seconds <= survey.plan.config.now.seconds then
+          facts.is_harmless = true
           found(constraint, facts)
         end
       end)

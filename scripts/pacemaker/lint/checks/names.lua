@@ -151,7 +151,7 @@ return {
     mend = "correct the pattern, or delete the constraint",
     find = function(survey, found)
       for _, constraint in ipairs(survey.plan.constraints.idle_patterns) do
-        found(constraint, { pattern = constraint["rsc-pattern"], edits = edits.remove(constraint) })
+        found(constraint, { pattern = constraint["rsc-pattern"], edits = edits.remove(constraint), is_harmless = true })
       end
     end,
   },

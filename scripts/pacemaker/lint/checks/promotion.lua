@@ -94,6 +94,16 @@ local function each_wait(survey, visit)
   end
 end
 
+--- The nodes on which placement promotes a clone.
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return roost.pacemaker.Node[]
+local function promoted_nodes(plan, clone)
+  return list.map(clone.children, function(instance)
+    return roles.highest(instance, "next_role") == roles.PROMOTED and plan:node_of(instance)
+  end)
+end
+
 ---@type roost.pacemaker.Check[]
 return {
   {
@@ -143,6 +153,27 @@ return {
         local level = is_local and "warning" or "note"
         found(edge.element, { dependent = dependent, clone = clone, level = level, edits = { colocation } })
       end)
+    end,
+  },
+  {
+    name = "parted-from-promoted",
+    level = "warning",
+    problem = "the address {dependent} is placed on {node}, though {clone} is promoted on {promoted}",
+    consequence = "its clients do not reach the promoted instance",
+    mend = "remove what outweighs this colocation; roost explain {dependent} shows it",
+    find = function(survey, found)
+      local plan = survey.plan
+      for _, colocation in ipairs(plan.constraints.colocations) do
+        local dependent, clone = colocation.dependent, colocation.primary
+        local wants_promoted = colocation.primary_role == roles.PROMOTED and colocation.score > 0
+        local is_by_node = colocation.element and not colocation.element["node-attribute"]
+        if wants_promoted and is_by_node and clone.kind == "clone" and not survey.is_multiple(dependent) then
+          local node, promoted = plan:node_of(dependent), promoted_nodes(plan, clone)
+          if node and promoted[1] and not list.find(promoted, node) and has_agent(survey, dependent, ADDRESSES) then
+            found(colocation.element, { dependent = dependent, node = node, clone = clone, promoted = promoted })
+          end
+        end
+      end
     end,
   },
   {

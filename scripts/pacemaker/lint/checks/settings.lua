@@ -2,6 +2,7 @@
 local edits = require("roost.pacemaker.lint.edits")
 local releases = require("roost.pacemaker.releases")
 local schema = require("roost.cib.schema")
+local secrets = require("roost.cib.secrets")
 local settings = require("roost.pacemaker.settings")
 local spelling = require("roost.pacemaker.lint.spelling")
 local tree = require("roost.tree")
@@ -45,6 +46,16 @@ local ONLY_META = {
   ["is-managed"] = true, ["allow-migrate"] = true, ["clone-max"] = true, ["clone-node-max"] = true,
   ["multiple-active"] = true,
 }
+
+--- Settings that can stop services, freeze them or take away a guard. Nobody has missed one that has had no effect,
+--- so no command brings it to life.
+-- stylua: ignore
+local IS_DRASTIC = {
+  ["target-role"] = true, ["is-managed"] = true, maintenance = true, ["maintenance-mode"] = true,
+  ["stop-all-resources"] = true, ["stonith-enabled"] = true, ["startup-fencing"] = true, requires = true,
+  ["no-quorum-policy"] = true, ["enable-startup-probes"] = true, ["multiple-active"] = true,
+}
+
 local SHORT_NAMES = { stickiness = "resource-stickiness", managed = "is-managed", colocated = "collocated" }
 
 --- Whether the resource has the value that the nvpair was meant to give it.
@@ -83,17 +94,58 @@ local function renaming(survey, nvpair, name)
   end
 end
 
---- Turns a cluster option into a resource default, unless there is one already.
----@param survey roost.Survey
+--- Adds the mend for a setting that has no effect: to give it one, or to delete it where that could do harm.
+---@param facts table<string, any>
 ---@param nvpair roost.Element
----@return roost.Edit[]
-local function making_default(survey, nvpair)
-  local name = nvpair.name:gsub("^default%-", "")
-  local changes = edits.option(nvpair.name)
-  if nvpair.value and not edits.written(survey:all("rsc_defaults")[1], "meta_attributes", name) then
-    table.insert(changes, { kind = "default", name = name, value = nvpair.value })
+---@param name string  that it was meant to have
+---@param revival { mend: string, edits: roost.Edit[]? }
+---@param deletion roost.Edit[]?
+---@return table<string, any> facts
+local function with_mend(facts, nvpair, name, revival, deletion)
+  facts.setting = ("%s=%s"):format(name, secrets.shown(name, nvpair.value or ""))
+  if IS_DRASTIC[name] then
+    facts.instead = ("delete it; set %s only if you want that now"):format(facts.setting)
+    facts.edits = deletion
+    facts.is_harmless = true
+  else
+    facts.instead = ("%s, which sets %s"):format(revival.mend, facts.setting)
+    facts.edits = revival.edits
+    facts.fallback = deletion and { mend = "delete it; do not just set {setting}", edits = deletion }
   end
-  return changes
+  return facts
+end
+
+--- Reports a meta-attribute among a resource's parameters. No command moves it, since that would show its value.
+---@param survey roost.Survey
+---@param found roost.Found
+---@param nvpair roost.Element
+---@param owner roost.Element
+local function report_parameter(survey, found, nvpair, owner)
+  local facts = { name = nvpair.name, place = "the parameters of " .. (owner.id or owner.tag) }
+  if holds_anyway(survey.plan.by_id[owner.id], nvpair) then
+    facts.level = "note"
+    facts.instead = "delete it: the resource has that value anyway"
+    facts.edits = { { kind = "parameter", resource = owner.id, name = nvpair.name } }
+  else
+    facts.instead = "make it a meta-attribute of the resource"
+  end
+  found(nvpair, facts)
+end
+
+--- Reports a meta-attribute among the cluster's options.
+---@param survey roost.Survey
+---@param found roost.Found
+---@param nvpair roost.Element
+local function report_option(survey, found, nvpair)
+  local name = nvpair.name:gsub("^default%-", "")
+  local facts, deletion = { name = nvpair.name, place = "the cluster's options" }, edits.option(nvpair.name)
+  if not nvpair.value or edits.written(survey:all("rsc_defaults")[1], "meta_attributes", name) then
+    facts.instead = ("delete it: only the %s of the resource defaults counts"):format(name)
+    facts.edits = deletion
+    return found(nvpair, facts)
+  end
+  local move = { deletion[1], { kind = "default", name = name, value = nvpair.value } }
+  found(nvpair, with_mend(facts, nvpair, name, { mend = "make it a resource default", edits = move }, deletion))
 end
 
 --- Whether a clone may have several instances on a node, and leaves it to the release whether it is unique.
@@ -123,7 +175,7 @@ return {
     level = "warning",
     problem = '"{name}" is no setting (did you mean "{meant}"?)',
     consequence = "it is stored, and has no effect",
-    mend = "rename it",
+    mend = "{instead}",
     find = function(survey, found)
       local meant = {}
       each_setting(survey, function(nvpair, known)
@@ -134,7 +186,9 @@ return {
           meant[name] = setting_meant(survey, name, known) or false
         end
         if meant[name] then
-          found(nvpair, { name = name, meant = meant[name], edits = renaming(survey, nvpair, meant[name]) })
+          local facts = { name = name, meant = meant[name] }
+          local revival = { mend = "rename it", edits = renaming(survey, nvpair, facts.meant) }
+          found(nvpair, with_mend(facts, nvpair, facts.meant, revival, edits.remove(nvpair)))
         end
       end)
     end,
@@ -160,22 +214,17 @@ return {
     level = "warning",
     problem = "{name} is among {place}",
     consequence = "it has no effect there",
-    mend = "make it a meta-attribute of the resource, or a resource default",
+    mend = "{instead}",
     find = function(survey, found)
       for _, nvpair in ipairs(survey:all("nvpair")) do
         local name = nvpair.name or ""
         local set = survey.parents[nvpair]
         local owner = survey.parents[set]
         if set.tag == "instance_attributes" and ONLY_META[name] and owner.tag ~= "node" then
-          local facts = { name = name, place = "the parameters of " .. (owner.id or owner.tag) }
-          if holds_anyway(survey.plan.by_id[owner.id], nvpair) then -- a command that moved it would show its value
-            facts.level = "note"
-            facts.edits = { { kind = "parameter", resource = owner.id, name = name } }
-          end
-          found(nvpair, facts)
+          report_parameter(survey, found, nvpair, owner)
         elseif set.tag == "cluster_property_set" then
           if ONLY_META[name] or (ONLY_META[name:match("^default%-(.*)")] and not reads_old_names(survey)) then
-            found(nvpair, { name = name, place = "the cluster's options", edits = making_default(survey, nvpair) })
+            report_option(survey, found, nvpair)
           end
         end
       end

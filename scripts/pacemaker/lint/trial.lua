@@ -1,0 +1,131 @@
+--- Plans a cluster as it would be after the commands of a finding.
+local Draft = require("roost.pacemaker.events.draft")
+local failures = require("roost.pacemaker.events.failures")
+local list = require("roost.list")
+local schema = require("roost.cib.schema")
+local settings = require("roost.pacemaker.events.settings")
+local tree = require("roost.tree")
+local values = require("roost.cib.values")
+
+local SET_TAGS = { meta = "meta_attributes", parameter = "instance_attributes" }
+
+--- Their `id` may be that of another element too.
+local SHARES_ID = { node = true, resource_ref = true, obj_ref = true, role = true }
+
+---@param draft roost.Draft
+---@param element roost.Element
+---@param edit roost.Edit
+---@return roost.Element?  nothing if it is removed
+local function edited(draft, element, edit)
+  if edit.kind == "remove" then
+    return nil
+  end
+  local copy = tree.with(element, edit.attributes)
+  if SET_TAGS[edit.kind] and (schema.RESOURCES[element.tag] or element.tag == "template") then
+    draft:set(copy, SET_TAGS[edit.kind], edit.name, edit.value, element.id .. "-" .. edit.kind)
+  end
+  return copy
+end
+
+--- Makes the edits that name an element by its id, all in one walk.
+---@param draft roost.Draft
+---@param by_id table<string, roost.Edit[]>
+local function edit_elements(draft, by_id)
+  local function visit(element)
+    local result = tree.map(element, visit) ---@type roost.Element?
+    if not SHARES_ID[element.tag] then
+      for _, edit in ipairs(by_id[element.id] or list.NONE) do
+        result = result and edited(draft, result, edit)
+      end
+    end
+    return result
+  end
+  for i, part in ipairs(draft.root) do
+    if part.tag == "configuration" then
+      draft.root[i] = visit(part)
+    end
+  end
+end
+
+--- The other kinds of edit that checks make.
+---@type table<string, fun(draft: roost.Draft, edit: roost.Edit)>
+local MAKERS = {}
+
+function MAKERS.option(draft, edit)
+  draft:set(draft:section("crm_config"), "cluster_property_set", edit.name, edit.value, "cib-bootstrap-options")
+end
+
+function MAKERS.default(draft, edit)
+  draft:set(draft:section("rsc_defaults"), "meta_attributes", edit.name, edit.value, "rsc-options")
+end
+
+function MAKERS.attribute(draft, edit)
+  settings.attribute(draft, edit.name, { node = edit.node, value = edit.value })
+end
+
+function MAKERS.cleanup(draft, edit)
+  failures.cleanup(draft, edit.resource, { node = edit.node })
+end
+
+function MAKERS.colocation(draft, edit)
+  table.insert(draft:section("constraints"), {
+    tag = "rsc_colocation",
+    id = edit.id,
+    rsc = edit.resource,
+    ["with-rsc"] = edit.with,
+    ["with-rsc-role"] = edit.with_role,
+    score = tostring(edit.score),
+  })
+end
+
+function MAKERS.order(draft, edit)
+  table.insert(draft:section("constraints"), {
+    tag = "rsc_order",
+    id = edit.id,
+    first = edit.first,
+    ["first-action"] = edit.first_action,
+    ["then"] = edit.next,
+    ["then-action"] = edit.next_action,
+  })
+end
+
+--- Every plan upgrades its CIB anyway.
+function MAKERS.upgrade() end
+
+--- A copy of an edit with the old names of roles, which every release reads.
+---@param edit roost.Edit
+---@return roost.Edit
+local function with_old_roles(edit)
+  local copy = tree.with(edit)
+  for key, value in pairs(edit) do
+    if key == "attributes" then
+      copy.attributes = with_old_roles(value)
+    elseif key:find("role$") then
+      copy[key] = values.OLD_ROLES[value] or value
+    end
+  end
+  return copy
+end
+
+---@param plan roost.Plan
+---@param edits roost.Edit[]
+---@return roost.Plan
+return function(plan, edits)
+  local options = tree.with(plan.options, { profile = plan.profile, events = false, journal = false, observer = false })
+  local draft = Draft.new(plan.cluster, options)
+  local by_id, others = {}, {}
+  for _, edit in ipairs(list.map(edits, with_old_roles)) do
+    if edit.kind == "amend" or edit.kind == "remove" or SET_TAGS[edit.kind] then
+      local id = edit.id or edit.resource
+      by_id[id] = by_id[id] or {}
+      table.insert(by_id[id], edit)
+    else
+      table.insert(others, edit)
+    end
+  end
+  edit_elements(draft, by_id)
+  for _, edit in ipairs(others) do
+    MAKERS[edit.kind](draft, edit)
+  end
+  return draft:finish():plan(options)
+end
