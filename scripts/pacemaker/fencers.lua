@@ -32,7 +32,7 @@ local RESERVES = { fence_scsi = true, fence_mpath = true }
 
 --- Why a node cannot be fenced.
 ---@class roost.Unfenceable
----@field kind "no-device"|"no-user"|"no-level"|"no-watchdog-timeout"|"disabled"|"powerless"|"two-node"
+---@field kind string  a key of `OBSTACLES`
 ---@field devices? roost.FenceDevice[]  those that cover the node, if the fault is theirs
 
 --- The nodes of the cluster that may use a device. It need not run there: only location constraints count.
@@ -290,16 +290,19 @@ function fencers.means(plan, node, all_up)
   return cuts_power and "power" or "reservation"
 end
 
---- A watchdog resets a node that has lost quorum, and with `two_node` none ever does. Only corosync's own settings
---- can show that.
+--- A watchdog resets a node that has lost quorum, and with `two_node` none ever does. That holds too where `two_node`
+--- is only assumed: a verdict cannot take the quorum of one kind of cluster, and the fencing of another.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node
----@return boolean
-local function never_loses_quorum(plan, node)
-  if node.definition.remote or not (plan.options.corosync or plan.cluster.corosync) then
-    return false
+---@return roost.Unfenceable?
+local function watchdog_obstacle(plan, node)
+  if node.definition.remote then
+    return nil
   end
-  return require("roost.pacemaker.quorum.memory").rules(plan.cluster, plan.options).two_node == true
+  local rules = require("roost.pacemaker.quorum.memory").rules(plan.cluster, plan.options)
+  if rules.two_node then
+    return { kind = rules.source and "two-node" or "assumed-two-node" }
+  end
 end
 
 --- Why a node cannot be fenced now. Nothing if it can.
@@ -311,7 +314,7 @@ function fencers.obstacle(plan, node, all_up)
   if has_means(plan, node, false, all_up) then
     return nil
   elseif fencers.watchdog_wait(plan, node) > 0 and has_means(plan, node, true, all_up) then
-    return never_loses_quorum(plan, node) and { kind = "two-node" } or nil
+    return watchdog_obstacle(plan, node)
   end
 
   local covering = fencers.covering(plan, node)
@@ -342,6 +345,8 @@ local OBSTACLES = {
   disabled = "what could fence NODE is disabled (DEVICES)",
   powerless = "NODE has only DEVICES, whose agent cannot fence a node that is dead or cut off",
   ["two-node"] = "NODE has only a watchdog, which cannot fence with two_node: neither node ever loses quorum",
+  ["assumed-two-node"] = "NODE has only a watchdog, which cannot fence with two_node, as is assumed of two nodes "
+    .. "(if there is a quorum device, give --corosync or --quorum-device)",
 }
 
 ---@param obstacle roost.Unfenceable

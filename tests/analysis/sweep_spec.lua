@@ -116,7 +116,8 @@ describe("a sweep", function()
 
   it("minds a unique instance that is lost with its node", function()
     local shard = { id = "shard", unique = true, instances = 2, per_node = 1, running = { "n1", "n2" } }
-    assert.same({ "n1: shard stopped", "n2: shard stopped" }, (losses(site({ shard }, { nodes = { "n1", "n2" } }))))
+    local pair = site({ shard }, { nodes = { "n1", "n2" } })
+    assert.same({ "n1: shard stopped", "n2: shard stopped" }, (losses(pair, { device_votes = 1 })))
     passes(site({ shard }))
   end)
 
@@ -143,7 +144,7 @@ describe("a sweep", function()
   end)
 
   it("keeps quorum on two nodes, unless votes are stated", function()
-    local pair = site({ DB }, { nodes = { "n1", "n2" } })
+    local pair = site({ DB }, { nodes = { "n1", "n2" }, options = { stonith_enabled = false } })
     passes(pair)
     assert.same({ "n2: db stopped" }, (losses(pair, { votes = { n2 = 2 } })))
   end)

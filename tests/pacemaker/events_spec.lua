@@ -68,7 +68,7 @@ describe("node events", function()
   end)
 
   it("let a watchdog stand in for a fence device, once it has a timeout", function()
-    local bare = roost.cluster({ nodes = { "n1", "n2" }, options = { stonith_enabled = true }, resources = { db() } })
+    local bare = cluster(db(), { options = { stonith_enabled = true }, resources = { db() } })
     assert.equal("stay - Unknown", fate(bare, { { node_fail = "n1" } }))
     local events = { { node_fail = "n1" }, { watchdog = true } }
     assert.equal("stay - Unknown", fate(bare, events))

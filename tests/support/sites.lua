@@ -11,7 +11,7 @@ end
 
 local function add_fencing(site, dice)
   local kind = dice:pick({ "shared", "own", "watchdog" })
-  if kind == "watchdog" then
+  if kind == "watchdog" and site.nodes[3] then -- of two nodes, neither ever loses quorum
     site.options["have-watchdog"] = "true"
     site.options["stonith-watchdog-timeout"] = "10s"
   elseif kind == "shared" then

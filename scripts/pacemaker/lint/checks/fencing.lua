@@ -55,6 +55,7 @@ local function lifting_bans(survey, device, victim)
   return removals[1] and removals
 end
 
+--- An obstacle without one is no finding here: another check has it, or it is only assumed.
 local MENDS = {
   ["no-device"] = "add it to the pcmk_host_list or pcmk_host_map of a device, under exactly this name",
   ["no-user"] = "allow the device on the other nodes; ban it only from the node that it fences",
