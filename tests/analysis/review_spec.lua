@@ -32,6 +32,11 @@ describe("roost review", function()
     assert.same({ 0, {} }, { answer.status, answer.told })
   end)
 
+  it("warns of an event that does nothing, also if it is over before the edit", function()
+    local run = command.run({ "review", "--attribute", "n1:colour=red", "--then", file(DB), file(DB) })
+    assert.matches('no node has the attribute "colour"', run.err)
+  end)
+
   it("names the parameters behind a restart, and never their values", function()
     local running = file(group('params = { port = "secret1", user = "u", old = "secret2" }'))
     local changed = file(group('params = { port = "secret3", user = "u" }'))

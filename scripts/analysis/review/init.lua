@@ -57,7 +57,12 @@ end
 ---@return roost.Event[] past
 ---@return roost.Event[] present
 local function split(events)
-  local last = #events - (list.find(list.reversed(events), "then") or #events + 1) + 1
+  local last = 0
+  for i, event in ipairs(events) do
+    if event == "then" then
+      last = i
+    end
+  end
   return table.move(events, 1, last, 1, {}), table.move(events, last + 1, #events, 1, {})
 end
 
@@ -79,6 +84,17 @@ local function run_of(cluster, options)
   return { results = journalled, settled = run.settled }
 end
 
+--- The sum of a service's outages, as the first of them begins.
+---@param outage roost.Outage
+---@return roost.ReviewedOutage
+local function new_sum(outage)
+  local sum = { service = outage.service, promoted = outage.promoted, returns = false, bound_ms = 0 }
+  if outage.untimed_ms == 0 then
+    sum.likely_ms = outage.likely_ms
+  end
+  return sum
+end
+
 --- How long the services are down that the edit takes away, summed over the transitions.
 ---@param part roost.Reviewer
 ---@param results roost.Result[]
@@ -92,17 +108,15 @@ local function outages_of(part, results, caused)
   local function add(outage)
     local key = ("%s %s"):format(outage.service, outage.promoted)
     local sum = by_key[key]
-    if sum and (outage.since ~= "before" or not sum.returns) then
+    local is_taken_down = sum and not sum.returns
+    if outage.since == "before" and not is_taken_down then
+      return -- it was down already, and not by the edit
+    elseif sum then
       sum.likely_ms = nil
-    elseif not sum and outage.since ~= "before" then
-      sum = { service = outage.service, promoted = outage.promoted, bound_ms = 0 }
-      if outage.untimed_ms == 0 then
-        sum.likely_ms = outage.likely_ms
-      end
+    else
+      sum = new_sum(outage)
       by_key[key] = sum
       table.insert(all, sum)
-    else
-      return
     end
     sum.returns = outage.to ~= nil
     sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.remaining_ms)
@@ -114,9 +128,12 @@ local function outages_of(part, results, caused)
       end
     end
   end
-  return list.map(all, function(sum)
-    return sum.returns and sum or tree.with(sum, { bound_ms = false })
-  end)
+  for _, sum in ipairs(all) do
+    if not sum.returns then
+      sum.bound_ms = nil
+    end
+  end
+  return all
 end
 
 --- An edit of what is not managed looks calm now, and strikes when it is managed again.
@@ -220,8 +237,13 @@ function review.run(running, changed, options)
 
   local past, present = split(options.events or list.NONE)
   options = tree.with(options, { events = false })
+  local warnings = { nearest }
   if past[1] then
-    running = running:plan(tree.with(options, { events = past })).cluster
+    local after_past, early = require("roost.events").apply(running, profile, tree.with(options, { events = past }))
+    running = after_past
+    for _, warning in ipairs(early) do
+      table.insert(warnings, warning.message)
+    end
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
@@ -264,7 +286,7 @@ function review.run(running, changed, options)
   if part.has_status(changed) then
     list.append(answer.notes, { swap_warning(answer, caused) })
   end
-  return answer, list.join({ nearest }, first.plan.warnings)
+  return answer, list.join(warnings, first.plan.warnings)
 end
 
 return review
