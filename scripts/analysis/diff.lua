@@ -307,6 +307,20 @@ function diff.runs(from, to)
   end)
 end
 
+--- Why one side is stuck where the other is not. That need not move any resource, but it holds up the next recovery.
+---@param from roost.Start
+---@param to roost.Start
+---@return { side: "from"|"to", reason: string }[]
+function diff.stalls(from, to)
+  local function only_in(side, reasons, others)
+    return list.map(reasons, function(reason)
+      return not list.find(others, reason) and { side = side, reason = reason }
+    end)
+  end
+  local earlier, later = follow.stalls(from), follow.stalls(to)
+  return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
+end
+
 ---@class roost.FailureDifference
 ---@field from? roost.Failure  nothing if that side has no such node, or does not run the resource
 ---@field to? roost.Failure

@@ -15,6 +15,7 @@ local SIGNS = { from = "-", to = "+" }
 ---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
 ---@field resources roost.Difference[]
 ---@field restless ("from"|"to")[]  the sides that do not come to rest
+---@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
 ---@field unverified string[]  as in the results of both sides
 ---@field failures? roost.FailureDifference[]
 ---@field sweep? roost.SweepVerdict  of the second side
@@ -98,6 +99,9 @@ function diff.text(comparison)
   end
   for _, side in ipairs(comparison.restless) do
     out[#out + 1] = SIGNS[side] .. " The cluster never settles, so only its first transition is compared."
+  end
+  for _, stall in ipairs(comparison.stalls) do
+    out[#out + 1] = ("%s The cluster is stuck: %s."):format(SIGNS[stall.side], stall.reason)
   end
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)

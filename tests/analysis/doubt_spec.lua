@@ -52,7 +52,7 @@ describe("a watchdog", function()
   end)
 
   it("does not fence a side that keeps quorum, or ignores its loss", function()
-    assert.equal("broken", verdict(TWO .. APP .. WATCHDOG, SINGLE))
+    assert.equal("untested", verdict(TWO .. APP .. WATCHDOG, SINGLE))
     assert.equal("untested", verdict(TWO .. APP .. WATCHDOG, RUNS))
     assert.equal("broken", verdict(THREE .. APP .. WATCHDOG .. "property no-quorum-policy=ignore\n", SINGLE))
   end)
@@ -61,6 +61,56 @@ describe("a watchdog", function()
     local run = sweep(TWO .. APP .. WATCHDOG, "--corosync", corosync({ "a", "b" }, "two_node: 1"))
     assert.equal(1, run.status)
     assert.matches("has only a watchdog", run.out)
+  end)
+
+  it("does not pass a sweep where two_node is assumed, but does with a quorum device", function()
+    local run = sweep(TWO .. APP .. WATCHDOG)
+    assert.equal(1, run.status)
+    assert.matches("as is assumed of two nodes", run.out)
+    assert.equal(0, sweep(TWO .. APP .. WATCHDOG, "--quorum-device", "1").status)
+  end)
+end)
+
+describe("survives, like a sweep,", function()
+  it("could not be tested if maintenance keeps everything from starting", function()
+    local text = THREE .. APP .. POWER .. "property maintenance-mode=true\n"
+    assert.matches("Could not be tested", sweep(text).out)
+    assert.equal("untested", verdict(text, SURVIVES))
+    assert.equal("broken", verdict(text, '{ runs = "app" }'))
+  end)
+end)
+
+describe("an expectation", function()
+  it("is broken by a failure that no monitor notices, also after a transition", function()
+    local runs = '{ runs = "app", after = { events = { { standby = "a" }, "then", { fail = "app" } } } }'
+    assert.equal("holds", verdict(THREE .. APP .. POWER, runs))
+    assert.equal("broken", verdict(THREE .. "primitive app Dummy\n" .. POWER, runs))
+  end)
+
+  it("does not call a resource single on the word of one side", function()
+    local text = THREE .. APP .. "location here app 9: a\nproperty stonith-enabled=false no-quorum-policy=ignore\n"
+    assert.equal("broken", verdict(text, SINGLE))
+    assert.equal("untested", verdict(text, '{ single = "app", after = { events = { { cut_off = "a" } } } }'))
+  end)
+
+  it("could not be tested if a member of a group never starts", function()
+    local text = THREE .. APP .. POWER .. "primitive late Dummy %s\ngroup both app late\n"
+    assert.equal("untested", verdict(text:format("meta is-managed=false"), '{ single = "both" }'))
+    assert.equal("holds", verdict(text:format("meta target-role=Stopped"), '{ single = "both" }'))
+  end)
+end)
+
+describe("a diff", function()
+  it("does not pass a side that is stuck, though nothing ends up elsewhere", function()
+    local text = THREE .. APP .. "primitive power stonith:fence_ipmilan params pcmk_host_list=%s\n"
+    text = text .. "location app-here app 9: a\nlocation power-here power 9: a\n"
+    local function diff(hosts)
+      return command.run({ "diff", "--then", "--lose", "c", site(text:format(hosts)) })
+    end
+    assert.equal(0, diff("a,b,c").status)
+    local stuck = diff("a,b")
+    assert.equal(1, stuck.status)
+    assert.matches("+ The cluster is stuck: no fence device covers c.", stuck.out, 1, true)
   end)
 end)
 
@@ -164,6 +214,23 @@ describe("together, with assumed promotion scores,", function()
 end)
 
 describe("a repair", function()
+  it("leaves a rule on what an agent reports, also while that agent is disabled", function()
+    local text = THREE
+      .. APP
+      .. POWER
+      .. [[
+primitive reach ocf:pacemaker:ping params name=%s meta target-role=Stopped
+location connected app rule -inf: not_defined uplink
+]]
+    local function removes_the_rule(attribute)
+      local nodes = "node 4: d attributes uplink=1\n"
+      local result = check(nodes .. text:format(attribute), '{ runs = "app", after = { nodes = 1 } }')
+      return require("dkjson").encode(result.repairs):find("remove constraint connected") ~= nil
+    end
+    assert.is_true(removes_the_rule("other"))
+    assert.is_false(removes_the_rule("uplink"))
+  end)
+
   it("changes the monitor that is there", function()
     local text = THREE .. POWER .. "primitive app Dummy op monitor interval=0\n"
     assert.equal("run the monitor app-monitor-0 of app every 10s", first_repair(text, SURVIVES))

@@ -38,6 +38,12 @@ local function breach(verdict, sides, service, text)
   }
 end
 
+---@param found roost.Breach
+---@return roost.Breach
+local function as_doubt(found)
+  return tree.with(found, { verdict = "untested" }) --[[@as roost.Breach]]
+end
+
 --- The nodes of one side where a service is. What is in a bundle is on its container's node.
 ---@param side roost.ClusterSide
 ---@param name string
@@ -60,7 +66,8 @@ local function nodes_of(side, name, promoted, doubtful)
   return found
 end
 
---- The first subject with a service that is nowhere to begin with. Nothing can be said of where that goes.
+--- The first subject that is nowhere to begin with, or has a member that should run and does not. Nothing can be said
+--- of where that goes.
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
 ---@return roost.Breach?
@@ -75,6 +82,11 @@ local function idle_subject(claiming, side)
     if not is_anywhere then
       local text = subject.promoted and "%s is not promoted to begin with" or "%s does not run to begin with"
       return breach("untested", { side }, subject.services[1], text:format(subject.id))
+    end
+    for _, name in ipairs(subject.services) do
+      if survival.is_wanted(claiming.start, name) and not nodes_of(side, name, false, true)[1] then
+        return breach("untested", { side }, name, name .. " does not run to begin with")
+      end
     end
   end
 end
@@ -175,6 +187,23 @@ local function contested_remote(ending, name, promoted)
   end
 end
 
+--- A node that an event cuts off lives on, and what it runs then is not planned.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@return roost.Breach?
+local function unplanned_side(claiming, side)
+  local events = claiming.start.first.plan.options.events or list.NONE
+  if not side.beyond then -- of a split, both sides are planned
+    events = list.join(events, side.events)
+  end
+  for _, event in ipairs(events) do
+    if type(event) == "table" and event.cut_off then
+      local text = "%s is cut off, and what it does then is not planned (after.splits plans both sides)"
+      return breach("untested", { side }, nil, text:format(event.cut_off))
+    end
+  end
+end
+
 ---@param claiming roost.Claiming
 ---@param ending roost.Ending
 ---@return roost.Breach?
@@ -191,7 +220,10 @@ local function single(claiming, ending)
       doubt = doubt or contested_remote(ending, name, is_promoted)
     end
   end
-  return doubt or (ending[1] and idle_subject(claiming, ending[1]))
+  if doubt or not ending[1] then
+    return doubt
+  end
+  return idle_subject(claiming, ending[1]) or unplanned_side(claiming, ending[1])
 end
 
 ---@param claiming roost.Claiming
@@ -249,8 +281,10 @@ end
 ---@return roost.Breach?
 local function loss_of(claiming, side, name)
   local claim, service = claiming.expectation.claim, side.run.services[name]
-  local _, loss = survival.of(claiming.start, side.run, name)
-  if loss and (claim == "survives" or not is_still_running(side, loss)) then
+  local verdict, loss = survival.of(claiming.start, side.run, name)
+  if loss and claim == "survives" and verdict == "untested" then -- as in a sweep, what never ran is not lost
+    return as_doubt(loss_breach(claiming, side, loss))
+  elseif loss and (claim == "survives" or not is_still_running(side, loss)) then
     return loss_breach(claiming, side, loss)
   elseif claim == "promoted" and not is_promotable(service) then
     return breach("broken", { side }, name, name .. " is not promotable")
@@ -317,14 +351,25 @@ local function worst(items, breach_of)
   return doubt
 end
 
+--- Without quorum a cluster is meant to wait. But a sweep passes no failure that leaves it stuck, and so neither does
+--- `survives`, unless another side carries on.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@return boolean
+local function may_wait(claiming, side)
+  if side.run == claiming.start or (claiming.expectation.claim == "survives" and not side.beyond) then
+    return false
+  end
+  return follow.is_halted(side.run.result)
+end
+
 --- What keeps a side's result from being trusted, though it looks right.
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
 ---@return roost.Breach?
 local function doubt_of(claiming, side)
   local claim, stall = claiming.expectation.claim, follow.stalls(side.run)[1]
-  local is_meant_to_wait = side.run ~= claiming.start and follow.is_halted(side.run.result)
-  if stall and not is_meant_to_wait then
+  if stall and not may_wait(claiming, side) then
     return breach("untested", { side }, nil, "the cluster is stuck: " .. stall)
   elseif side.ghosts and side.ghosts[1] then
     local text = "only a watchdog fences %s, and that needs a loss of quorum that is not ignored"
@@ -335,7 +380,7 @@ local function doubt_of(claiming, side)
   return worst(claiming.services, function(name)
     if side.run.unnoticed[name] and (claim == "together" or claim == "holds") then -- the result shows it running
       local _, loss = survival.of(claiming.start, side.run, name)
-      return loss and tree.with(loss_breach(claiming, side, loss), { verdict = "untested" })
+      return loss and as_doubt(loss_breach(claiming, side, loss))
     end
     return blind_spot(claiming, side, name)
   end)

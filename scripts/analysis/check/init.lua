@@ -125,7 +125,7 @@ local function checked(cluster, options, verdict, held)
     )
   end
   result.reason = breach.tell()
-  result.counterexample = tree.with(scenarios.candidate(scenario), {
+  result.counterexample = tree.with(scenarios.label(scenario), {
     others = scenario.others,
     replays = list.map(breach.sides, function(side)
       return replay_of(case.claiming.start, side, options, breach.verb or "place")

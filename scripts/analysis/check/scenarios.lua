@@ -2,6 +2,7 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local tree = require("roost.tree")
 local words = require("roost.words")
 
 local scenarios = {}
@@ -18,6 +19,7 @@ local IS_DETAIL = { node = true, resource = true, role = true, score = true, val
 ---@field splits? true
 ---@field events? roost.Event[]
 
+--- What an answer says of a scenario.
 ---@class roost.ScenarioLabel
 ---@field kind "none"|"node"|"remote"|"guest"|"nodes"|"standby"|"resource"|"resources"|"split"|"events"
 ---@field name string  no other of its kind has it
@@ -260,7 +262,7 @@ end
 ---@return roost.NamedScenario
 local function given_events(start, events)
   local plan = start.result.plan
-  local options = require("roost.tree").with(start.options, { events = events })
+  local options = tree.with(start.options, { events = events })
   local _, warnings = require("roost.events").apply(plan.cluster, plan.profile, options)
   if warnings[1] then
     fault.raise("usage", warnings[1].message)
@@ -289,7 +291,7 @@ function scenarios.of(start, after)
     list.append(found, combined(list.map(result.resources, resource_failure), after.resources, "resources"))
   end
   if after.splits then
-    result.plan.profile:part("votes")
+    result.plan.profile:part("votes") -- a profile that counts none is refused
     list.append(found, splits_of(result))
   end
   if after.events then
@@ -298,10 +300,10 @@ function scenarios.of(start, after)
   return found
 end
 
---- What an answer says of a scenario, in a new table.
+--- The caller may add to it.
 ---@param scenario roost.NamedScenario
 ---@return roost.ScenarioLabel
-function scenarios.candidate(scenario)
+function scenarios.label(scenario)
   return { kind = scenario.kind, name = scenario.name, nodes = scenario.nodes, resource = scenario.resource }
 end
 

@@ -1,6 +1,7 @@
 --- Takes out of a scenario the failures that the cluster would not react to. What they kill stays dead.
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local tree = require("roost.tree")
 
 --- For each service, how many of its instances are dead without the cluster's doing anything about it, and why.
 ---@alias roost.Unnoticed table<string, { count: integer, reason: string }>
@@ -45,21 +46,21 @@ local function miss_failure(result, event, unnoticed)
 end
 
 --- Only the monitor of its connection tells that a remote node is gone.
----@param start roost.Start
+---@param result roost.Result
 ---@param name string  of a node
 ---@param unnoticed roost.Unnoticed
 ---@return boolean is_missed
-local function miss_crash(start, name, unnoticed)
-  local connection = start.services[name] and start.services[name].fates[1]
+local function miss_crash(result, name, unnoticed)
+  local connection = result.fates[result.plan.by_id[name]]
   if not (connection and connection.connects == "remote" and connection.node) then
     return false
   end
-  local reason = why_unnoticed(start.result.plan, connection.resource)
+  local reason = why_unnoticed(result.plan, connection.resource)
   if not reason then
     return false
   end
   add(unnoticed, connection, reason)
-  for _, fate in ipairs(start.result.resources) do
+  for _, fate in ipairs(result.resources) do
     if services.works(fate) and fate.node.name == name then
       add(unnoticed, fate, ("the cluster does not react to the loss of its node %s"):format(name))
     end
@@ -67,21 +68,22 @@ local function miss_crash(start, name, unnoticed)
   return true
 end
 
---- After a "then", things may run elsewhere, so from there on all events are left to the profile.
 ---@param start roost.Start
 ---@param events roost.Event[]
 ---@return roost.Event[] noticed
 ---@return roost.Unnoticed
 return function(start, events)
   local noticed, unnoticed = {}, {}
-  for i, event in ipairs(events) do
+  local result = start.result
+  for _, event in ipairs(events) do
     local is_missed = false
-    if event == "then" then
-      return table.move(events, i, #events, #noticed + 1, noticed), unnoticed
+    if event == "then" then -- things may run elsewhere now, or in another role
+      local so_far = list.join(noticed, { event })
+      result = start.result.plan.cluster:plan(tree.with(start.options, { events = so_far })):outcome()
     elseif event.fail then
-      is_missed = miss_failure(start.result, event --[[@as table]], unnoticed)
+      is_missed = miss_failure(result, event --[[@as table]], unnoticed)
     elseif event.lose then
-      is_missed = miss_crash(start, event.lose --[[@as string]], unnoticed)
+      is_missed = miss_crash(result, event.lose --[[@as string]], unnoticed)
     end
     if not is_missed then
       table.insert(noticed, event)

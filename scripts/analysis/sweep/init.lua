@@ -127,7 +127,7 @@ local function failure_of(start, tested, scenario, run)
     end
   end
 
-  local failure = scenarios.candidate(scenario) --[[@as roost.Failure]]
+  local failure = scenarios.label(scenario) --[[@as roost.Failure]]
   failure.losses = losses
   failure.disturbed = list.distinct(disturbed)
   failure.reduced = reduced(start, run, failure)

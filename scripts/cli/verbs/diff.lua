@@ -133,9 +133,10 @@ local function run(arguments)
     quorum_losses = quorum_losses_of({ from = from_plan, to = to_plan }),
     resources = diff.runs(from_run, to_run),
     restless = restless_of({ from = from_run, to = to_run }),
+    stalls = diff.stalls(from_run, to_run),
     unverified = unverified,
   }
-  local differences = #comparison.refusals + #comparison.resources + #comparison.restless
+  local differences = #comparison.refusals + #comparison.resources + #comparison.restless + #comparison.stalls
   if #comparison.quorum_losses == 1 then
     differences = differences + 1
   end
