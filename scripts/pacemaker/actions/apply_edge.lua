@@ -119,18 +119,21 @@ end
 local function interleave(graph, visitor, edge, bit, first, after)
   local task, changed = first.about or first.task, 0
   local by_active = task == "stopped" or task == "demoted"
-  for _, instance in ipairs(after.state.instances) do
-    local partner = partners.of(graph, instance, first.state, by_active)
-    if partner then
+  local needs_partner = not by_active and (bit == FORCES or bit == GATES)
+  local instances, changes_role = after.state.instances, CHANGES_ROLE[after.task]
+  for i = 1, #instances do
+    local instance = instances[i]
+    local own_after = Action.newest(changes_role and inside(graph, instance) or instance, after.task)
+    local partner = (own_after or needs_partner) and partners.of(graph, instance, first.state, by_active)
+    if partner and own_after then
       local own_first = action_of_partner(graph, partner, task)
-      local own_after = Action.newest(CHANGES_ROLE[after.task] and inside(graph, instance) or instance, after.task)
-      if own_first and own_after then
+      if own_first then
         if graph:link(own_first, own_after, bit, edge.origin) then
           changed = FIRST | AFTER
         end
         changed = changed | pass_on(graph, visitor, edge, bit, own_first, own_after, view_of(graph, own_first))
       end
-    elseif not by_active and (bit == FORCES or bit == GATES) then
+    elseif needs_partner and not partner then
       changed = changed | take_node(graph, edge, instance)
     end
   end

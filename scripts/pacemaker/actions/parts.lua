@@ -61,8 +61,9 @@ end
 ---@param state roost.ResourceState
 ---@return roost.pacemaker.Node?
 function parts.chosen_node(state)
-  local node = state.node
-  for _, member in ipairs(state.parts) do
+  local node, members = state.node, state.parts
+  for i = 1, #members do
+    local member = members[i]
     if node and member.node and member.node ~= node then
       return nil
     end
