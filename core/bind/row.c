@@ -115,9 +115,9 @@ static int row_extend(lua_State *L) {
     return 0;
 }
 
-static int row_blend(lua_State *L) {
-    RoostRow *row = self(L);
-    RoostBlend blend = {
+/* Arguments 2 to 9. */
+static inline RoostBlend check_blend(lua_State *L, const RoostRow *row) {
+    return (RoostBlend){
         .source = row_at(L, 2, row),
         .factor = roost_check_factor(L, 3),
         .usable = set_at(L, 4, row),
@@ -127,8 +127,22 @@ static int row_blend(lua_State *L) {
         .gentle = lua_toboolean(L, 8),
         .least_turned = (lua_toboolean(L, 9) ? roost_check_score(L, 9) : ROOST_INFINITY) + 1,
     };
+}
+
+static int row_blend(lua_State *L) {
+    RoostRow *row = self(L);
+    RoostBlend blend = check_blend(L, row);
     roost_begin_change(L, row, 10);
     lua_pushboolean(L, roost_blend(row, &blend));
+    return 1;
+}
+
+static int row_blend_apart(lua_State *L) {
+    RoostRow *row = self(L);
+    RoostBlend blend = check_blend(L, row);
+    const RoostSet *nodes = set_at(L, 10, row);
+    if (!roost_blend_apart(row, &blend, nodes, roost_push_set(L, row->space)))
+        lua_pushboolean(L, false);
     return 1;
 }
 
@@ -189,11 +203,27 @@ static int row_write(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"copy", row_copy},     {"assign", row_assign},   {"rehash", row_rehash},     {"mark", row_mark},
-    {"get", row_get},       {"put", row_put},         {"add", row_add},           {"add_on", row_add_on},
-    {"set_on", row_set_on}, {"ban", row_ban},         {"restrict", row_restrict}, {"add_row", row_add_row},
-    {"extend", row_extend}, {"blend", row_blend},     {"release", row_release},   {"viable", row_viable},
-    {"nodes", row_nodes},   {"compare", row_compare}, {"format", row_format},     {"write", row_write},
+    {"copy", row_copy},
+    {"assign", row_assign},
+    {"rehash", row_rehash},
+    {"mark", row_mark},
+    {"get", row_get},
+    {"put", row_put},
+    {"add", row_add},
+    {"add_on", row_add_on},
+    {"set_on", row_set_on},
+    {"ban", row_ban},
+    {"restrict", row_restrict},
+    {"add_row", row_add_row},
+    {"extend", row_extend},
+    {"blend", row_blend},
+    {"blend_apart", row_blend_apart},
+    {"release", row_release},
+    {"viable", row_viable},
+    {"nodes", row_nodes},
+    {"compare", row_compare},
+    {"format", row_format},
+    {"write", row_write},
     {NULL, NULL},
 };
 

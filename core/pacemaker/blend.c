@@ -88,6 +88,19 @@ bool roost_blend(RoostRow *row, const RoostBlend *blend) {
     return viable;
 }
 
+bool roost_blend_apart(RoostRow *row, const RoostBlend *blend, const RoostSet *nodes, RoostSet *viable) {
+    RoostScore *results = row->space->scratch[1];
+    int open = 0;
+    work_out(row, blend, row->space->scratch[0], results);
+    for (int i = 0, count = row->space->count; i < count; i++) {
+        viable->has[i] = nodes->has[i] & blend->usable->has[i] & (results[i] >= 0);
+        if (viable->has[i] || (nodes->has[i] && !blend->tentative))
+            row->scores[i] = results[i];
+        open |= viable->has[i];
+    }
+    return open != 0;
+}
+
 void roost_blend_release(RoostRow *row) {
     RoostScore *restrict scores = row->scores;
     for (int i = 0, count = row->space->count; i < count; i++)

@@ -21,6 +21,10 @@ typedef struct {
  * A held node is not open, and is passed over by later blends until it is released. */
 bool roost_blend(RoostRow *row, const RoostBlend *blend);
 
+/* Blends each of `nodes` as if the row had no other node, and puts those whose result is viable into `viable`.
+ * Returns whether there are any. The journal is not told. */
+bool roost_blend_apart(RoostRow *row, const RoostBlend *blend, const RoostSet *nodes, RoostSet *viable);
+
 /* Gives each held node the score 1. */
 void roost_blend_release(RoostRow *row);
 

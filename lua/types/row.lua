@@ -95,6 +95,19 @@ function Row:extend(nodes, initial, cause) end
 ---@return boolean viable
 function Row:blend(source, factor, usable, from, to, tentative, gentle, limit, cause) end
 
+--- Blends each of `nodes` as if the row had no other node. This is for scratch rows: the journal is not told.
+---@param source roost.Row
+---@param factor number
+---@param usable roost.Set
+---@param from roost.Partition
+---@param to roost.Partition
+---@param tentative boolean?
+---@param gentle boolean?
+---@param limit roost.Score|false|nil
+---@param nodes roost.Set
+---@return roost.Set|false viable  those of them whose result is viable, if there are any
+function Row:blend_apart(source, factor, usable, from, to, tentative, gentle, limit, nodes) end
+
 --- Gives each held node the score 1.
 function Row:release() end
 

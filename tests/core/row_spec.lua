@@ -157,6 +157,24 @@ describe("blending", function()
     end)
   end)
 
+  it("gives each node that is taken apart what a row of that node alone would get", function()
+    for_spaces(function(world)
+      local scores, source, how, apart = world.scores(), world.scores(), random_blend(world), world.set()
+      local row, offers = row_of(world.space, scores), row_of(world.space, source)
+      local viable =
+        row:blend_apart(offers, how.factor, how.usable, how.from, how.to, how.tentative, how.gentle, how.limit, apart)
+      row:release()
+      for _, node in ipairs(world.nodes) do
+        local expected, is_viable = scores, false
+        if apart:has(node) then
+          expected, is_viable = expected_blend({ [node] = scores[node] }, source, how)
+        end
+        assert.equal(expected[node], row:get(node))
+        assert.equal(is_viable, viable and viable:has(node))
+      end
+    end)
+  end)
+
   it("leaves a journal that replays to every score", function()
     for_spaces(function(world)
       local row = row_of(world.space, world.scores())

@@ -1,7 +1,6 @@
 --- Influence: before a primary is placed, the scores of its dependents, and of theirs, are added to its own.
 --- A resource that is reached by two routes counts twice, and a sum depends on the row so far, so none is cached.
 local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
-local colocations = require("roost.pacemaker.constraints.colocations")
 local core = require("roost.core")
 local limits = require("roost.pacemaker.limits")
 local same_place = require("roost.pacemaker.placement.same_place")
@@ -60,6 +59,19 @@ local function extend(trail, depth, source, colocation)
   return { kind = "dependent", resource = source, detail = colocation, route = trail[depth] }
 end
 
+--- Whether a row leaves a node or, if some nodes are taken apart, which of those it leaves.
+---@param row roost.Row
+---@param usable roost.Set
+---@param apart? roost.Set
+---@return boolean|roost.Set
+local function viability(row, usable, apart)
+  if not apart then
+    return row:viable(usable)
+  end
+  local open = row:nodes(0) & usable & apart
+  return open:count() > 0 and open
+end
+
 --- Makes a plan's function that adds scores. It is the hottest code of a plan, so what it needs is kept in upvalues.
 ---@param plan roost.pacemaker.Plan
 function influence.adder(plan)
@@ -78,7 +90,8 @@ function influence.adder(plan)
   ---@param factor number
   ---@param tentative boolean
   ---@param depth integer
-  local function visit(source, colocation, factor, tentative, depth)
+  ---@param apart? roost.Set  those of the nodes taken apart that have come this far
+  local function visit(source, colocation, factor, tentative, depth, apart)
     local placement = source.placement
     if placement.on_path then
       return
@@ -90,7 +103,7 @@ function influence.adder(plan)
     placement.on_path = true
     local kind = source.kind
     local onward = source -- whose colocations are followed next
-    local viable = false
+    local viable = false ---@type boolean|roost.Set
     if kind ~= "group" or not (source.children[1] or on.plain_group_dependents) then
       local from = partitions[colocation.attribute]
       local to = from
@@ -103,15 +116,19 @@ function influence.adder(plan)
         scores = with_group_locations(source, colocation)
       end
       local limit = factor < 0 and on.double_negatives and eviction_limit(colocation)
-      local cause = trail and extend(trail, depth, source, colocation)
-      viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
+      if apart then
+        viable = row:blend_apart(scores, factor, usable, from, to, tentative, gentle, limit, apart)
+      else
+        local cause = trail and extend(trail, depth, source, colocation)
+        viable = blend(row, scores, factor, usable, from, to, tentative, gentle, limit, cause)
+      end
     elseif source.children[1] then
       if trail then
         trail[depth] = trail[depth - 1] -- the member is reached by the group's colocation
       end
-      visit(source.children[1], colocation, factor, tentative, depth + 1)
+      visit(source.children[1], colocation, factor, tentative, depth + 1, apart)
       if not on.effective_lists then -- on to the last member's dependents, for a second time
-        viable = row:viable(usable)
+        viable = viability(row, usable, apart)
         if trail then
           trail[depth] = { colocation = colocation, before = trail[depth - 1] }
         end
@@ -124,6 +141,7 @@ function influence.adder(plan)
       end
     end
     if viable then
+      apart = apart and viable --[[@as roost.Set?]]
       local further = placement[side]
       if kind ~= "primitive" or source.parent then
         further = colocation_lists.of(plan, onward, side)
@@ -139,7 +157,7 @@ function influence.adder(plan)
               share = -share
             end
           end
-          visit(backward and next_one.primary or next_one.dependent, next_one, share, true, depth + 1)
+          visit(backward and next_one.primary or next_one.dependent, next_one, share, true, depth + 1, apart)
         end
       end
     end
@@ -158,11 +176,12 @@ function influence.adder(plan)
   ---@param tentative boolean  give up if that leaves no node
   ---@param is_gentle? boolean  make no score of 0 or more negative
   ---@param is_backward? boolean  go on to primaries, not to dependents
-  return function(into, owner, source, colocation, tentative, is_gentle, is_backward)
+  ---@param apart? roost.Set  treat each of these nodes as if the row had no other
+  return function(into, owner, source, colocation, tentative, is_gentle, is_backward, apart)
     row, target, gentle, backward = into, owner, is_gentle, is_backward
     side = is_backward and "primaries" or "dependents"
     visits_left = visits_left + allowance
-    visit(source, colocation, colocation.factor, tentative, 1)
+    visit(source, colocation, colocation.factor, tentative, 1, apart)
   end
 end
 
@@ -206,39 +225,6 @@ function influence.add_dependent(plan, target, colocation)
   if colocation.has_influence then
     influence.add(plan, target, colocation.dependent, colocation, true, target.kind == "clone")
   end
-end
-
---- How much an instance's colocations make its current node worth.
----@param plan roost.pacemaker.Plan
----@param instance roost.pacemaker.Resource
----@param node roost.pacemaker.Node
----@param with_zero boolean  count the colocations of score 0
----@return roost.Score
-function influence.attraction(plan, instance, node, with_zero)
-  local function colocations_of(side)
-    if plan.switches.whole_inheritance then
-      return colocation_lists.of(plan, instance, side)
-    end
-    local unfiltered = instance.parent.constraints.with_zero
-    if with_zero and unfiltered and unfiltered[side] then
-      return unfiltered[side]
-    end
-    return instance.parent.placement[side]
-  end
-  local on = plan.switches
-  local dependents = colocations_of("dependents")
-  local row = plan.space:row()
-  row:put(node, node.status.base)
-  for _, colocation in ipairs(colocations_of("primaries")) do
-    plan.placement.add_scores(row, instance, colocation.primary, colocation, false)
-  end
-  for i = 1, #dependents do
-    local colocation = dependents[i]
-    if colocations.has_influence(on, colocation, instance) then
-      plan.placement.add_scores(row, instance, colocation.dependent, colocation, false, true)
-    end
-  end
-  return row:get(node) --[[@as roost.Score]]
 end
 
 return influence

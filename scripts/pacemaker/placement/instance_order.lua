@@ -1,5 +1,5 @@
 --- The order in which the instances of a clone, or the containers of a bundle, get their turn.
-local influence = require("roost.pacemaker.placement.influence")
+local attraction = require("roost.pacemaker.placement.attraction")
 local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 
@@ -11,96 +11,91 @@ local instance_order = {}
 ---@field failed boolean
 ---@field barred boolean  it may not stay where it is
 ---@field node? roost.pacemaker.Node  where it is, unless it is barred
+---@field active integer  on how many nodes it runs
+---@field priority integer
+--- If it has a node:
+---@field is_usable? boolean
+---@field is_allowed? boolean  its parent has the node
+---@field crowd? integer  how many instances the node has been given
 ---@field attraction? roost.Score
 ---@field attraction_with_zero? roost.Score
 
+---@param plan roost.pacemaker.Plan
 ---@param instance roost.pacemaker.Resource
 ---@return roost.Standing
-local function standing_of(instance)
+local function standing_of(plan, instance)
+  local parent = instance.parent --[[@as roost.pacemaker.Resource]]
   local node = resources.current_node(instance)
   local barred = node ~= nil and (instance.row:get(node) or -1) < 0
   if barred then
     node = nil
   end
-  return { instance = instance, barred = barred, failed = resources.any(instance, "failed"), node = node }
+  return {
+    instance = instance,
+    barred = barred,
+    failed = resources.any(instance, "failed"),
+    node = node,
+    active = #instance.active,
+    priority = instance.promotion_priority,
+    is_usable = node and plan.usable:has(node),
+    is_allowed = node and parent.row:get(node) ~= nil,
+    crowd = (parent.placement.counts or list.NONE)[node] or 0,
+  }
 end
 
---- An order in favour of the one of which something is true. Nothing if it is true of both or of neither.
----@return integer?
-local function prefer(true_of_a, true_of_b)
-  if true_of_a and not true_of_b then
-    return -1
-  elseif true_of_b and not true_of_a then
-    return 1
+--- Makes the comparison of two instances that nothing but their colocations and names can tell apart.
+---@param plan roost.pacemaker.Plan
+---@return fun(a: roost.Standing, b: roost.Standing): number
+local function by_attraction(plan)
+  local gauge, gauge_with_zero = attraction.gauge(plan, false), attraction.gauge(plan, true)
+  local is_plain = plan.switches.plain_instance_order
+  return function(a, b)
+    a.attraction = a.attraction or gauge(a.instance, a.node)
+    local score_a, score_b = a.attraction, nil
+    if b.instance.parent.constraints.with_zero then -- the oldest release counts these for one side only
+      b.attraction_with_zero = b.attraction_with_zero or gauge_with_zero(b.instance, b.node)
+      score_b = b.attraction_with_zero
+    else
+      b.attraction = b.attraction or gauge(b.instance, b.node)
+      score_b = b.attraction
+    end
+    if not is_plain and score_a < score_b and score_a < 0 then
+      return -1
+    elseif score_a ~= score_b then
+      return score_b - score_a
+    elseif is_plain then
+      return a.instance.number - b.instance.number
+    end
+    return a.instance.id < b.instance.id and -1 or 1
   end
 end
 
----@return number?
-local function prefer_lower(a, b)
-  if a ~= b then
-    return a - b
-  end
-end
-
----@param plan roost.pacemaker.Plan
----@param standing roost.Standing
----@param is_second boolean  the oldest release counts colocations of score 0 for one side only
----@return roost.Score
-local function attraction(plan, standing, is_second)
-  local with_zero = is_second and standing.instance.parent.constraints.with_zero ~= nil
-  local field = with_zero and "attraction_with_zero" or "attraction"
-  standing[field] = standing[field] or influence.attraction(plan, standing.instance, standing.node, with_zero)
-  return standing[field]
-end
-
---- Between two that may stay where they are.
----@param plan roost.pacemaker.Plan
+--- Below 0 if `a` comes first. This is not a consistent order, so the method of sorting is part of the result.
 ---@param a roost.Standing
 ---@param b roost.Standing
----@return number
-local function compare_running(plan, a, b)
-  local parent = a.instance.parent --[[@as roost.pacemaker.Resource]]
-  local on = plan.switches
-  local counts = parent.placement.counts or list.NONE
-  local is_allowed = parent.row:get(a.node)
-  local order = prefer(plan.usable:has(a.node), plan.usable:has(b.node)) or prefer(is_allowed, parent.row:get(b.node))
-  if order then
-    return order
-  elseif not is_allowed then
+---@return number?  nothing if it is for their attraction to decide
+local function compare(a, b)
+  if a.active ~= b.active and a.active > 0 and b.active > 0 then
+    return a.active - b.active
+  elseif a.barred ~= b.barred then
+    return b.barred and -1 or 1
+  elseif a.priority ~= b.priority then
+    return b.priority - a.priority
+  elseif not (a.node or b.node) then
     return 0
+  elseif not (a.node and b.node) then
+    return a.node and -1 or 1
+  elseif a.is_usable ~= b.is_usable then
+    return a.is_usable and -1 or 1
+  elseif a.is_allowed ~= b.is_allowed then
+    return a.is_allowed and -1 or 1
+  elseif not a.is_allowed then
+    return 0
+  elseif a.crowd ~= b.crowd then
+    return a.crowd - b.crowd
+  elseif a.failed ~= b.failed then
+    return b.failed and -1 or 1
   end
-  order = prefer_lower(counts[a.node] or 0, counts[b.node] or 0) or prefer(b.failed, a.failed)
-  if order then
-    return order
-  end
-  local score_a, score_b = attraction(plan, a, false), attraction(plan, b, true)
-  if on.plain_instance_order then
-    return prefer_lower(score_b, score_a) or a.instance.number - b.instance.number
-  elseif score_a < score_b and score_a < 0 then
-    return -1
-  end
-  return prefer_lower(score_b, score_a) or (a.instance.id < b.instance.id and -1 or 1)
-end
-
---- This is not a consistent order, so the method of sorting is part of the result.
----@param plan roost.pacemaker.Plan
----@param a roost.Standing
----@param b roost.Standing
----@return number
-local function compare(plan, a, b)
-  local active_a, active_b = #a.instance.active, #b.instance.active
-  if active_a > 0 and active_b > 0 and active_a ~= active_b then
-    return active_a - active_b
-  end
-  local order = prefer(b.barred, a.barred)
-    or prefer_lower(b.instance.promotion_priority, a.instance.promotion_priority)
-    or prefer(a.node, b.node)
-  if order then
-    return order
-  elseif a.node then
-    return compare_running(plan, a, b)
-  end
-  return 0
 end
 
 --- Sorts in place: those that are running well come first, so that they can stay.
@@ -111,10 +106,11 @@ end
 function instance_order.sort(plan, instances, first_by)
   local standings = {}
   for i, instance in ipairs(instances) do
-    standings[i] = standing_of(instance)
+    standings[i] = standing_of(plan, instance)
   end
+  local break_tie = by_attraction(plan)
   list.sort(standings, function(a, b)
-    return first_by and first_by(a.instance, b.instance) or compare(plan, a, b)
+    return first_by and first_by(a.instance, b.instance) or compare(a, b) or break_tie(a, b)
   end)
   for i, standing in ipairs(standings) do
     instances[i] = standing.instance
