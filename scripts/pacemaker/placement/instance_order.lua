@@ -51,7 +51,8 @@ local function by_attraction(plan)
   local is_plain = plan.switches.plain_instance_order
   return function(a, b)
     a.attraction = a.attraction or gauge(a.instance, a.node)
-    local score_a, score_b = a.attraction, nil
+    local score_a = a.attraction
+    local score_b
     if b.instance.parent.constraints.with_zero then -- the oldest release counts these for one side only
       b.attraction_with_zero = b.attraction_with_zero or gauge_with_zero(b.instance, b.node)
       score_b = b.attraction_with_zero
