@@ -4,14 +4,31 @@ local nodes = require("roost.pacemaker.nodes")
 
 local anonymous_instances = {}
 
----@param group roost.pacemaker.Resource
+---@param instance roost.pacemaker.Resource
 ---@return roost.pacemaker.Node?
-local function first_location(group)
-  for _, member in ipairs(group.children) do
-    local node = member.active[1] or member.status.pending_node
+local function location_of(instance)
+  if instance.kind == "primitive" then
+    return instance.active[1] or instance.status.pending_node
+  end
+  for _, member in ipairs(instance.children) do
+    local node = location_of(member)
     if node then
       return node
     end
+  end
+end
+
+--- The first instance that is nowhere, and is not blocked. None becomes free again, so each search resumes the last.
+---@param clone roost.pacemaker.Resource
+---@return roost.pacemaker.Resource?
+local function free_instance(clone)
+  local instances = clone.children
+  for i = (clone.status.taken or 0) + 1, #instances do
+    local instance = instances[i]
+    if not (location_of(instance) or instance.status.blocked) then
+      return instance
+    end
+    clone.status.taken = i
   end
 end
 
@@ -22,27 +39,20 @@ end
 ---@param node roost.pacemaker.Node
 ---@return roost.pacemaker.Resource?
 local function available_instance(clone, member, node)
-  local instances = clone.children
-  local free, is_node_taken
-  for i = 1, #instances do
-    local instance = instances[i]
-    local location
-    if member then
-      location = first_location(instance)
-    else
-      location = instance.active[1] or instance.status.pending_node
-    end
-    if location == node then
+  if not node.status.occupants[clone] then
+    return free_instance(clone)
+  end
+  local is_node_taken = false
+  for _, instance in ipairs(clone.children) do
+    if location_of(instance) == node then
       if not (instance.children[member] or instance).active[1] then
         return instance
       end
       is_node_taken = true
-    elseif not location and not free and not instance.status.blocked then
-      free = instance
     end
   end
   if not is_node_taken then
-    return free
+    return free_instance(clone)
   end
 end
 

@@ -180,6 +180,9 @@ function effects.activate(plan, resource, node)
     return
   end
   append_active(resource, node)
+  if resource.parent then
+    node.status.occupants[resource.top] = true
+  end
   if resource.kind == "primitive" then
     node.status.active[#node.status.active + 1] = resource
     if node.status.maintenance then

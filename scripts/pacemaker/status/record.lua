@@ -53,6 +53,7 @@ local record = {}
 ---@field maintenance? boolean
 ---@field history_read? boolean
 ---@field active roost.pacemaker.Resource[]  the primitives that run on it
+---@field occupants table<roost.pacemaker.Resource, true>  each group or clone that is active or pending here
 ---@field known table<roost.pacemaker.Resource, true>  those of which its history says whether they run
 ---@field failures? table<string, roost.FailCount>
 
@@ -71,6 +72,7 @@ local record = {}
 ---@field probed boolean  some node knows whether it runs
 ---@field history_name? string  the id of its `lrm_resource`, if that is not its own
 ---@field start_pending? boolean
+---@field taken? integer  of an anonymous clone: so many of its first instances are known not to be free
 ---@field pending_node? roost.pacemaker.Node
 ---@field may_migrate boolean  it is allowed to, and no migration has been abandoned
 ---@field partial_source? roost.pacemaker.Node  of a live migration that is under way
@@ -118,7 +120,7 @@ end
 ---@param definition roost.NodeDefinition
 ---@return roost.pacemaker.NodeStatus
 function record.for_node(definition)
-  return { base = definition.score, online = false, active = {}, known = {} }
+  return { base = definition.score, online = false, active = {}, occupants = {}, known = {} }
 end
 
 ---@param definition roost.Definition

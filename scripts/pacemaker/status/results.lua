@@ -126,6 +126,7 @@ local function apply_pending(reading, entry)
   end
   if not entry.is_probe then
     resource.status.pending_node = resource.status.pending_node or reading.node
+    reading.node.status.occupants[resource.top] = true
   end
 end
 
