@@ -13,7 +13,10 @@ local origins = {}
 local function owner_of(resource, name)
   local recorded = resource.definition.origins
   local origin = recorded and recorded.given[name]
-  local owner = origin and resource ---@type roost.pacemaker.Resource?
+  if not origin then
+    return nil
+  end
+  local owner = resource ---@type roost.pacemaker.Resource?
   while owner and owner.definition.element ~= origin.element do
     owner = owner.parent
   end
