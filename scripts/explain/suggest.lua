@@ -4,6 +4,7 @@ local fault = require("roost.fault")
 local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local parts = require("roost.explain.parts")
+local proposal = require("roost.explain.proposal")
 local side_effects = require("roost.explain.side_effects")
 local story = require("roost.explain.story")
 local tree = require("roost.tree")
@@ -26,19 +27,6 @@ local HIGHEST_COST = 3
 ---@field cost integer  1 undoes an accident, 2 changes a setting, 3 takes away a dependency
 ---@field harm? string  why it must not be offered
 ---@field also? string  what else it does that no plan shows, such as "parts app from the promoted db"
-
---- Makes a change in earnest, with one tool.
----@class roost.Command
----@field tool string
----@field line string
----@field lines? string[]  the same, with a line for each step
-
---- Some changes that belong together, as they are shown.
----@class roost.Proposal
----@field changes { text: string, event: roost.Event, commands: roost.Command[] }[]
----@field commands roost.Command[]  each makes all the changes at once
----@field side_effects roost.SideEffect[]
----@field also? string  the side effects in words, and what else the changes say that they do
 
 ---@param plan roost.Plan
 ---@return roost.Remedies
@@ -306,43 +294,6 @@ function suggest.changes(result, goal)
   return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {}), list.distinct(harms)
 end
 
----@param plan roost.Plan
----@param changes roost.Remedy[]
----@return roost.Command[]
-local function commands_for(plan, changes)
-  local remedies = parts.remedies(plan)
-  if remedies and remedies.commands then
-    return remedies.commands(plan, changes)
-  end
-  local commands = {}
-  for _, change in ipairs(changes) do
-    list.append(commands, change.commands or list.NONE)
-  end
-  return commands
-end
-
----@param plan roost.Plan  that the changes are to be made to
----@param changes roost.Remedy[]
----@param effects roost.SideEffect[]
----@return roost.Proposal
-function suggest.proposal(plan, changes, effects)
-  local also = { side_effects.in_words(effects) }
-  for _, change in ipairs(changes) do
-    list.append(also, { change.also })
-  end
-  return {
-    changes = list.map(changes, function(change)
-      local commands = list.map(commands_for(plan, { change }), function(command)
-        return { tool = command.tool, line = command.line }
-      end)
-      return { text = change.text, event = change.event, commands = commands }
-    end),
-    commands = commands_for(plan, changes),
-    side_effects = effects,
-    also = also[1] and table.concat(also, "; "),
-  }
-end
-
 --- Whether an effect is the very thing that is wanted. That a clone leaves another node for it is not.
 ---@param result roost.Result
 ---@param goal roost.Goal
@@ -375,7 +326,7 @@ function suggest.proposals(result, goal)
     local effects = list.filter(side_effects.between({ result }, { try(result.plan, changes) }), function(effect)
       return not is_aim(effect)
     end)
-    return suggest.proposal(result.plan, changes, effects)
+    return proposal(result.plan, changes, effects)
   end)
   return proposals, harms
 end

@@ -39,4 +39,11 @@ function commands.scripts(plan, edits, root)
   return writer.scripts(edits, tree.with(cluster_of(plan), { root = root }))
 end
 
+--- The command of Pacemaker's own tools that gives the CIB the newest schema.
+---@param plan roost.pacemaker.Plan
+---@return string
+function commands.upgrade(plan)
+  return writer.plain({ kind = "upgrade" }, cluster_of(plan))
+end
+
 return commands

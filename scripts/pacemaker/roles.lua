@@ -35,4 +35,11 @@ function roles.highest(resource, field)
   return highest
 end
 
+--- What a release calls the promoted role.
+---@param switches table<string, boolean>
+---@return string
+function roles.promoted_name(switches)
+  return switches.promoted_role_names and "Promoted" or "Master"
+end
+
 return roles

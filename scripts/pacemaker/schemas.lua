@@ -42,23 +42,28 @@ local function needs_schema(plan)
 end
 
 ---@param plan roost.pacemaker.Plan
+---@return string
+local function upgrade_advice(plan)
+  return ("run %s before Pacemaker is upgraded"):format(require("roost.pacemaker.commands").upgrade(plan))
+end
+
+---@param plan roost.pacemaker.Plan
 ---@param release roost.Release
 ---@return string? flaw
 ---@return string? mend
 local function flaw_of(plan, release)
   local schema, is_strict = plan.cluster.root["validate-with"], plan.switches.modern_schema
-  local upgrade = "run cibadmin --upgrade --force before Pacemaker is upgraded"
   local rename = ("name a schema up to pacemaker-%s"):format(release.schema)
   if not schema then
     if needs_schema(plan) then
-      return "it has no validate-with", "name a schema, and " .. upgrade
+      return "it has no validate-with", "name a schema, and " .. upgrade_advice(plan)
     end
     return nil
   elseif schema == "none" then
     return nil
   elseif schema:lower() == "none" or list.find(RETIRED, schema) then
     if is_strict then
-      return ("validate-with=%s is no longer supported"):format(schema), upgrade
+      return ("validate-with=%s is no longer supported"):format(schema), upgrade_advice(plan)
     end
     return nil
   end

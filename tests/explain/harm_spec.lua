@@ -137,6 +137,22 @@ describe("a repair", function()
     assert.matches("user needs the promoted db-clone", result.no_repair, 1, true)
   end)
 
+  it("does not replace a guard that has the id of its new constraint", function()
+    local description = {
+      nodes = { "n1", "n2" },
+      resources = { { id = "disk", agent = FILESYSTEM }, { id = "app" }, { id = "web" } },
+      constraints = {
+        { id = "web-with-app", colocate = "web", with = "disk" },
+        { location = "disk", node = "n1", score = 10 },
+        { location = "app", node = "n2", score = 10 },
+      },
+    }
+    local expectations = files.write("expect.lua", 'return { { together = { "app", "web" } } }')
+    local text = command.run({ "check", expectations, clusters.file(description) }).out
+    assert.matches("keep app with web", text)
+    assert.not_matches("remove web%-with%-app", text)
+  end)
+
   it("does not take a service to a node without connectivity", function()
     local description = connected({ 1000, 0 }, { REACH, { ban = "other", node = "n1", id = "pinned" } })
     description.resources[2] = { id = "other", running = "n2" }

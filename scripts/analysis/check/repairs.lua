@@ -3,6 +3,7 @@
 local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local proposal = require("roost.explain.proposal")
 local scenarios = require("roost.analysis.check.scenarios")
 local side_effects = require("roost.explain.side_effects")
 local suggest = require("roost.explain.suggest")
@@ -225,7 +226,7 @@ return function(cluster, options, broken, breach, held)
   if found[1] then
     return list.map(found, function(changes)
       local effects = side_effects.between(search.start.results, assert(start_with(search, changes)).results)
-      return suggest.proposal(search.start.first.plan, changes, effects)
+      return proposal(search.start.first.plan, changes, effects)
     end)
   elseif is_complete and search.harms[1] then
     local harms = table.move(list.distinct(search.harms), 1, MOST_HARMS, 1, {})

@@ -26,13 +26,9 @@ local function held_against_the_agent(with, without, state, service)
     return nil
   end
   for _, signal in ipairs(with.signals) do
-    local old_signal = signal.clone and without:signal(signal.attribute)
     for _, node in ipairs(with:nodes(state, service)) do
-      local is_held = old_signal
-        and list.find(signal.nodes, node)
-        and with:stays(signal, state, service, node)
-        and without:heeds(signal.attribute, state, service)
-        and not without:stays(old_signal, state, service, node)
+      local has_score = signal.clone and list.find(signal.nodes, node)
+      local is_held = has_score and with:is_held(without, signal, state, service, node)
       if is_held and outweighs_the_agent(with, signal, service, node) then
         local text = "%s would stay promoted on %s when %s turns to %s there. Without the export it leaves such a node"
         return text:format(service, node, signal.attribute, signal.bad)

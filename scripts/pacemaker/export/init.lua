@@ -88,7 +88,8 @@ return function(input, options)
     refusals, effects = consequences(cluster, added, { profile = plan.profile, now = plan.options.now })
   end
   if refusals[1] then
-    removed, added, effects = {}, {}, {}
+    removed, added = {}, {}
+    effects = {}
   end
 
   return {

@@ -113,13 +113,8 @@ end
 ---@type roost.Hazard
 local function held_in_trouble(with, without, state, service)
   for _, signal in ipairs(with.signals) do
-    local old_signal = not signal.clone and without:signal(signal.attribute)
     for _, node in ipairs(with:nodes(state, service)) do
-      local is_held = old_signal
-        and with:stays(signal, state, service, node)
-        and without:heeds(signal.attribute, state, service)
-        and not without:stays(old_signal, state, service, node)
-      if is_held then
+      if not signal.clone and with:is_held(without, signal, state, service, node) then
         local text = "%s would stay %s on %s when %s turns to %s there. Without the change it leaves such a node"
         return text:format(service, state, node, signals.cited(signal), signal.bad)
       end
@@ -157,15 +152,23 @@ local function unlike_nodes(variant, service)
   end)
 end
 
+--- Whether a service goes on when a signal is bad on every node. If not, the signal bans it, which no score outweighs.
+---@param variant roost.Variant
+---@param signal roost.Signal
+---@param state roost.State
+---@param service string
+---@return boolean
+local function can_endure(variant, signal, state, service)
+  return variant:nodes(state, service)[1] ~= nil
+    and variant:nodes(state, service, variant:after_trouble(signal, signal.nodes))[1] ~= nil
+end
+
 --- It no longer goes to the last node that is well. If another service takes that node instead, nothing is lost.
 ---@type roost.Hazard
 local function kept_from_refuge(with, without, state, service)
-  local node = with:nodes(state, service)[1]
   for _, signal in ipairs(with.signals) do
-    local old_signal = node and not signal.clone and without:signal(signal.attribute)
-    -- What a bad signal bans needs no plan for each node, since no preference outweighs a ban.
-    local is_a_score = old_signal and with:nodes(state, service, with:after_trouble(signal, signal.nodes))[1]
-    if old_signal and is_a_score and without:heeds(signal.attribute, state, service) then
+    local old_signal = not signal.clone and without:signal(signal.attribute)
+    if old_signal and can_endure(with, signal, state, service) and without:heeds(signal.attribute, state, service) then
       for _, refuge in ipairs(unlike_nodes(with, service)) do
         local now = sheltered(with, signal, state, refuge)
         local before = not list.find(now, service) and sheltered(without, old_signal, state, refuge)

@@ -171,4 +171,19 @@ function Variant:heeds(attribute, state, service)
     end)
 end
 
+--- Whether a service stays on a node when a signal turns bad there, though without the change it leaves such a node.
+---@param without roost.Variant
+---@param signal roost.Signal
+---@param state roost.State
+---@param service string
+---@param node string
+---@return boolean
+function Variant:is_held(without, signal, state, service, node)
+  local old_signal = without:signal(signal.attribute)
+  return old_signal ~= nil
+    and self:stays(signal, state, service, node)
+    and without:heeds(signal.attribute, state, service)
+    and not without:stays(old_signal, state, service, node)
+end
+
 return Variant

@@ -3,6 +3,7 @@
 local Target = require("roost.text.commands.target")
 local list = require("roost.list")
 local script = require("roost.text.commands.script")
+local shell = require("roost.text.shell")
 local tools = require("roost.text.commands.tools")
 
 local commands = {}
@@ -47,11 +48,14 @@ local IS_DIRECT = { cleanup = true, start = true, grant = true, activate = true 
 ---@return roost.Words
 local function words_for(tool, edit, target)
   local writer = SHELLS[tool][edit.kind]
-  local words = writer and not target.index.has_quoted_node and writer(edit, target)
-  if not words or (words[2] == "configure" and target.index.has_new_bundle) then
-    return assert(tools[edit.kind](edit, target))
+  if writer and not target.index.has_quoted_node then
+    local words = writer(edit, target)
+    local cannot_read_cib = words and words[2] == "configure" and target.index.has_new_bundle
+    if words and not cannot_read_cib then
+      return words
+    end
   end
-  return words
+  return assert(tools[edit.kind](edit, target))
 end
 
 ---@param tool "pcs"|"crm"
@@ -92,6 +96,14 @@ function commands.lines(edits, cluster)
     local lines = lines_for(tool, edits, cluster)
     return { tool = tool, line = script.joined(lines), lines = lines }
   end)
+end
+
+--- One edit by Pacemaker's own tools, for a sentence that has no room for a command of each shell.
+---@param edit roost.Edit
+---@param cluster roost.CommandCluster
+---@return string
+function commands.plain(edit, cluster)
+  return shell.line(assert(tools[edit.kind](edit, Target.new(cluster))))
 end
 
 return commands

@@ -39,7 +39,7 @@ end
 function words.of(...)
   local given = {}
   for i = 1, select("#", ...) do
-    given[#given + 1] = select(i, ...)
+    given[#given + 1] = select(i, ...) -- a nil adds nothing
   end
   return given
 end

@@ -1,11 +1,9 @@
 --- The profile's part `remedies`. Each change in words, as an event to plan with, and as the edits that do the same.
 local commands = require("roost.pacemaker.commands")
+local constraints = require("roost.pacemaker.explain.remedies.constraints")
 local goals = require("roost.pacemaker.explain.goals")
-local guards = require("roost.pacemaker.harm.guards")
 local harm = require("roost.pacemaker.harm")
 local list = require("roost.list")
-local named = require("roost.pacemaker.named")
-local promotion_scores = require("roost.pacemaker.promotion_scores")
 local roles = require("roost.pacemaker.roles")
 local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
@@ -17,54 +15,10 @@ local words = require("roost.words")
 ---@class roost.pacemaker.Remedy: roost.Remedy
 ---@field edits roost.Edit[]
 
----@type table<string, fun(plan: roost.pacemaker.Plan, ...): roost.pacemaker.Remedy?>
-local make = {}
+---@alias roost.RemedyMakers table<string, fun(plan: roost.pacemaker.Plan, ...): roost.pacemaker.Remedy?>
 
---- What goes with a constraint that is not plain from its id: a tie to a promotion, or a hold on many resources.
----@param plan roost.pacemaker.Plan
----@param constraint roost.Element
----@return string?
-local function lifted_with(plan, constraint)
-  local tie = list.first(plan.constraints.colocations, function(colocation)
-    return colocation.element == constraint and colocation.score > 0 and colocation.primary_role == roles.PROMOTED
-  end)
-  if tie then
-    return ("parts %s from the promoted %s"):format(tie.dependent.name, tie.primary.name)
-  end
-  local names = list.distinct(named.tops(plan, constraint), function(top)
-    return top.name
-  end)
-  local usual = constraint.tag == "rsc_location" and 1 or 2
-  if #names > usual then
-    return ("lifts %s for all of %s"):format(constraint.id, words.list(names))
-  end
-end
-
-function make.remove(plan, constraint)
-  local id = constraint.id
-  if not id then
-    return nil
-  end
-  local cost = 3
-  if id:find("^cli%-") then
-    cost = 1
-  elseif constraint.tag == "rsc_location" then
-    cost = 2
-  end
-  return {
-    cost = cost,
-    text = "remove constraint " .. id,
-    event = { without = id },
-    edits = { { kind = "remove", id = id } },
-    harm = guards.harm_of_removing(plan, constraint),
-    also = lifted_with(plan, constraint),
-  }
-end
-
---- A constraint of a user's kind is in no CIB, so no command removes it.
-function make.withdraw(_, id)
-  return { cost = 3, text = "remove constraint " .. id, event = { without = id }, edits = {} }
-end
+---@type roost.RemedyMakers
+local make = tree.with(constraints)
 
 function make.cleanup(_, resource, node)
   local name, where = resource.name, node and node.name
@@ -157,8 +111,8 @@ local function meta_edits(resource, name, value)
   if is_cloned and not has_setting(resource.definition.element, "meta_attributes", name) then
     holder = resource.top
   end
-  local edits, element =
-    { { kind = "meta", resource = holder.name, name = name, value = value } }, holder.definition.element
+  local edits = { { kind = "meta", resource = holder.name, name = name, value = value } }
+  local element = holder.definition.element
   tree.walk(element or list.NONE, function(member)
     if member ~= element and schema.RESOURCES[member.tag] and has_setting(member, "meta_attributes", name) then
       table.insert(edits, { kind = "meta", resource = member.id, name = name })
@@ -223,90 +177,6 @@ function make.enlarge(_, node, name, amount)
   }
 end
 
----@param plan roost.pacemaker.Plan
----@return string
-local function promoted_role(plan)
-  return plan.switches.promoted_role_names and "Promoted" or "Master"
-end
-
---- The edits that add a constraint. As in the events, it replaces one with its id: that of an earlier suggestion.
----@param plan roost.pacemaker.Plan
----@param addition roost.Edit
----@return roost.Edit[]
-local function putting(plan, addition)
-  local function is_taken(id)
-    return list.any(tree.child(plan.config.element, "constraints") or list.NONE, function(constraint)
-      return constraint.id == id
-    end)
-  end
-  if is_taken(addition.id) then
-    return { { kind = "remove", id = addition.id }, addition }
-  end
-  local id = addition.id:gsub("[^%w_.-]", "_") -- a node's name may hold what an id may not
-  while is_taken(id) do
-    id = id .. "-1"
-  end
-  return { tree.with(addition, { id = id }) }
-end
-
---- The resource whose locations choose the node of another. A guest's connection goes where its container goes.
----@param resource roost.pacemaker.Resource
----@return roost.pacemaker.Resource
-local function located(resource)
-  local top = (resource.definition.is_connection and resource.container or resource).top
-  return top.parent or top
-end
-
----@param plan roost.pacemaker.Plan
----@param resource roost.pacemaker.Resource  a promotable clone, or a bundle of one
----@param node roost.pacemaker.Node
----@return boolean
-local function is_left_to_locations(plan, resource, node)
-  local replica = list.first(plan:primitives(resource), function(primitive)
-    return primitive.replica and primitive.node == node
-  end)
-  return promotion_scores.is_left_to_locations(
-    plan,
-    resource.inner or resource,
-    replica and replica.replica.node or node
-  )
-end
-
---- A location for the promoted role would promote a replica even after its agent has withdrawn its score. So where the
---- agent decides, the preference has no role, and only ranks the replicas that the agent has found fit.
----@param plan roost.pacemaker.Plan
----@param goal roost.Goal
----@param score roost.Score
----@return roost.pacemaker.Remedy
-local function preference(plan, goal, score)
-  local resource, node = located(plan:resource(goal.id)), plan:node(goal.node)
-  local name = resource.name
-  local location = {
-    kind = "location",
-    id = ("prefer-%s-on-%s"):format(name, node.name),
-    resource = name,
-    node = node.name,
-    score = score,
-  }
-  local event = { prefer = name, node = node.name, score = score }
-  local text = "give %s a preference of at least %s for %s"
-  local also
-  if goal.promoted and is_left_to_locations(plan, resource, node) then
-    text = "give %s a preference of at least %s for promotion on %s"
-    location.role = "Promoted"
-    event.role = promoted_role(plan)
-  elseif goal.promoted then
-    also = ("outranks the agent's choice among its fit replicas, until you remove %s"):format(location.id)
-  end
-  return {
-    cost = 2,
-    text = text:format(name, words.score(score), node.name),
-    event = event,
-    edits = putting(plan, location),
-    also = also,
-  }
-end
-
 function make.monitor(plan, primitive, seconds, is_promoted)
   local name, interval = primitive.name, seconds .. "s"
   local edit = { kind = "monitor", resource = name, interval = interval }
@@ -315,7 +185,7 @@ function make.monitor(plan, primitive, seconds, is_promoted)
   if is_promoted then
     text = text .. " while it is promoted"
     edit.role = "Promoted"
-    event.role = promoted_role(plan)
+    event.role = roles.promoted_name(plan.switches)
   end
   return { cost = 2, text = text, event = event, edits = { edit } }
 end
@@ -345,32 +215,6 @@ function make.promote_one(_, clone)
   return set_meta(clone, is_old and "master-max" or "promoted-max", 1)
 end
 
---- In an opt-in cluster.
-function make.admit(plan, resource, node)
-  local made = preference(plan, { id = resource.id, node = node.name }, 0)
-  made.text = ("let %s run on %s"):format(resource.name, node.name)
-  return made
-end
-
-function make.colocate(plan, dependent, primary, score, is_promoted)
-  local from, to = dependent.name, primary.name
-  local id = ("%s-%s-%s"):format(from, score < 0 and "apart-from" or "with", to)
-  local colocation = { kind = "colocation", id = id, resource = from, with = to, score = score }
-  local event = { colocate = from, resource = to, score = score }
-  if is_promoted then
-    colocation.with_role = "Promoted"
-    event.role = promoted_role(plan)
-    to = "the promoted " .. to
-  end
-  local text = ("keep %s %s %s, by a colocation of %s"):format(
-    from,
-    score < 0 and "away from" or "with",
-    to,
-    words.score(score)
-  )
-  return { cost = 3, text = text, event = event, edits = putting(plan, colocation) }
-end
-
 ---@param plan roost.pacemaker.Plan
 ---@param wish roost.Wish
 ---@return roost.Remedy?
@@ -394,7 +238,7 @@ return {
   goal = goals.of,
   is_met = goals.is_met,
   remedy = remedy_for,
-  preference = preference,
+  preference = make.preference,
   commands = commands_for,
   judge = harm.judge,
 }
