@@ -119,8 +119,8 @@ return {
       local first_spellings = {}
       for _, nvpair in ipairs(survey:all("nvpair")) do
         local name, node = nvpair.name, survey:enclosing(nvpair, "node")
-        local is_attribute = name and node and survey.parents[nvpair].tag == "instance_attributes"
-        if is_attribute and not name:find("^master%-") then -- those are named for resources, whose case counts
+        local is_attribute = name and survey.parents[nvpair].tag == "instance_attributes"
+        if node and is_attribute and not name:find("^master%-") then -- those are named for resources, whose case counts
           local here = { name = name, node = node.uname or node }
           local first = first_spellings[name:lower()] or here
           first_spellings[name:lower()] = first
