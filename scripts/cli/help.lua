@@ -8,12 +8,12 @@ local help = {}
 
 help.TAGLINE = "place the resources of a high-availability cluster, and say why"
 help.INPUT = "FILE is a CIB (plain or compressed; - for standard input), the text of `crm configure show` or "
-  .. "`pcs config`, or a Lua cluster description."
+  .. "`pcs config`, a support archive (packed or as a folder), or a cluster description in Lua or JSON."
 help.OUTPUT = "Every command but run takes --format, and -o FILE to write its answer there and not to standard output. "
   .. "All else goes to standard error."
 help.STATUSES = {
   { "0", "done" },
-  { "1", "the answer is bad news (check, sweep, diff, review, lint, timeline)" },
+  { "1", "the answer is bad news (check, sweep, diff, review, lint, export, timeline)" },
   { "2", "a wrong call" },
   { "3", "input that cannot be read, or output that cannot be written" },
   { "4", "a user's script failed" },

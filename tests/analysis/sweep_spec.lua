@@ -249,6 +249,10 @@ describe("before any failure, a sweep", function()
     assert.is_false(sweep.run(site({ { id = "fence", agent = "stonith:fence_x" } })).passed)
   end)
 
+  it("counts no votes in a cluster without nodes", function()
+    assert.equal("There is no cluster node, so nothing has a vote.", sweep.run(site({}, { nodes = {} })).quorum)
+  end)
+
   it("does not pass what runs on an unseen node", function()
     local unseen = roost.cluster({ nodes = { { name = "n1", state = "unseen" }, "n2", "n3" }, resources = { DB, WEB } })
     local answer = sweep.run(unseen, { profile = require("roost.simple") })

@@ -67,7 +67,9 @@ end
 ---@param expected integer
 ---@return string
 function phrases.rules(rules, expected)
-  if rules.two_node and not rules.source then
+  if not rules.voters[1] then
+    return "There is no cluster node, so nothing has a vote."
+  elseif rules.two_node and not rules.source then
     return "Either of the two nodes keeps quorum alone, as with corosync's two_node."
   end
   local text = ("Quorum takes %s: %s."):format(threshold_text(rules, expected), shares_text(rules))
