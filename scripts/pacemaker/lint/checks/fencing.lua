@@ -191,7 +191,8 @@ return {
       end
       local plan, by_node = survey.plan, survey:once(obstacles)
       local reliant = list.filter(survey.members, function(node)
-        local has_watchdog = not by_node[node] and fencers.watchdog_wait(plan, node) > 0
+        local is_reported = by_node[node] and by_node[node].kind ~= "assumed-two-node" -- by another check
+        local has_watchdog = not is_reported and fencers.watchdog_wait(plan, node) > 0
         return has_watchdog and fencers.means(plan, node, true) == "watchdog"
       end)
       local reason, is_known = why_none_gives_up(survey)
