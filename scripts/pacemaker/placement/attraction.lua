@@ -61,7 +61,7 @@ function attraction.gauge(plan, with_zero)
       local row = worth_of_nodes(plan, instance, primaries, dependents)
       last = { instance = instance, primaries = primaries, dependents = dependents, row = row }
     end
-    return last.row:get(node)
+    return last.row:get(node) --[[@as roost.Score]]
   end
 end
 
