@@ -50,7 +50,13 @@ static void each_allocation_of_a_new_engine_can_fail(void) {
     for (long allowed = 0;; allowed++) {
         Ration ration = {.allowed = allowed};
         RoostEngine *engine = roost_engine_new_with(allocate, &ration);
-        g_assert_cmpint(engine == NULL, ==, ration.refused);
+        ration.allowed = -1;
+        if (engine == NULL) {
+            g_assert_true(ration.refused);
+        } else { /* Lua can do without some allocations, and then the engine must be whole */
+            assert_ok(engine, load_cluster(engine));
+            g_assert_cmpstr(plan_web(engine), ==, "n1");
+        }
         roost_engine_free(engine);
         if (!ration.refused)
             break;
