@@ -104,7 +104,9 @@ local function verdict(answer, caused)
     table.insert(counted, words.count(#answer.findings, "new finding"))
   end
   local ending = answer.uncompared[1] and ", unless a masked value has changed." or "."
-  if not counted[1] then
+  if not counted[1] and not answer.passes then
+    return "The edit starts, stops and moves nothing, but it is not harmless."
+  elseif not counted[1] then
     return "The edit starts, stops and moves nothing" .. ending
   elseif answer.passes then
     return ("%s. Nothing is interrupted%s"):format(table.concat(counted, ", "), ending)

@@ -270,6 +270,12 @@ describe("a review", function()
     assert.matches("switches off fencing", table.concat(review((RUNNING:gsub("= true", "= false"))).notes))
   end)
 
+  it("does not pass an edit that switches off fencing or quorum", function()
+    assert.is_true(review(RUNNING).passes)
+    assert.is_false(review((RUNNING:gsub("= true", "= false"))).passes)
+    assert.is_false(review((RUNNING:gsub("= true", '%0, no_quorum_policy = "ignore"'))).passes)
+  end)
+
   it("tells of a monitor that the edit takes away", function()
     assert.equal("no-monitor", review((RUNNING:gsub('id = "app",', "%0 monitor = false,"))).findings[1].check)
   end)

@@ -278,7 +278,9 @@ function review.run(running, changed, options)
   end
   list.append(answer.notes, { let_go(earlier, first) })
   if part.weakenings then
-    list.append(answer.notes, part.weakenings(earlier.plan, first.plan))
+    local weakenings = part.weakenings(earlier.plan, first.plan)
+    list.append(answer.notes, weakenings)
+    answer.passes = answer.passes and not weakenings[1]
   end
   if part.edited_parameters then
     list.append(answer.notes, postponed(part, earlier, first))
