@@ -55,6 +55,16 @@ local function scores(shape, nodes, size, with_peer)
   report(what, seconds, peak, measure(theirs, 1))
 end
 
+local function actions(shape)
+  local path = cluster(shape, 32, 1000)
+  local seconds, peak = measure(("%s actions --format summary%s %s"):format(roost, as_peer, path), 3)
+  local what = ("actions, %s, 32 x 1000"):format(shape)
+  if not release then
+    return report(what, seconds, peak)
+  end
+  report(what, seconds, peak, measure(("%s -R -x %s"):format(peer, path), 1))
+end
+
 -- The peer fails one node a run, and does not let the cluster settle.
 local function sweep(shape)
   local path, peer_seconds, peer_peak = cluster(shape, 16, 300), release and 0, nil
@@ -82,6 +92,7 @@ end
 print(release and "Ratios are to crm_simulate " .. release or "There is no crm_simulate, so there are no ratios.")
 for _, shape in ipairs(SHAPES) do
   scores(shape, 32, 1000, true)
+  actions(shape)
   sweep(shape)
   journal(shape)
   scores(shape, 256, 5000, false)
