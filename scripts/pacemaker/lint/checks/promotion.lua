@@ -8,7 +8,7 @@ local ordering = require("roost.pacemaker.constraints.ordering")
 local roles = require("roost.pacemaker.roles")
 
 --- Agents that are of no use but on the promoted node: they give the way to it, or open its disk.
-local ADDRESSES = { IPaddr = true, IPaddr2 = true, IPv6addr = true }
+local ADDRESSES = require("roost.pacemaker.agents").ADDRESSES
 local DISK_USERS = { Filesystem = true, LVM = true, ["LVM-activate"] = true, VirtualDomain = true, Xen = true }
 local DISKS = { drbd = true }
 
