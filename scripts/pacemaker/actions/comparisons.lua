@@ -9,7 +9,7 @@ local values = require("roost.cib.values")
 local comparisons = {}
 
 --- The digests of one operation on one node. They are worked out for the first entry that is compared, and kept.
----@class roost.Comparison
+---@class roost.HistoryComparison
 ---@field entry roost.Entry
 ---@field parameters table<string, string>
 ---@field full string
@@ -36,7 +36,7 @@ end
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
----@return roost.Comparison
+---@return roost.HistoryComparison
 local function work_out(graph, state, node, entry)
   local plan, resource = graph.plan, state.resource
   local parameters, operation = digests.parameters(plan, resource, node, entry)
@@ -62,7 +62,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
 ---@return "same"|"unknown"|"changed"|"restart"
----@return roost.Comparison
+---@return roost.HistoryComparison
 function comparisons.compare(graph, state, node, entry)
   local key = state.resource.id .. " " .. node.name .. " " .. entry.action .. " " .. entry.interval
   local comparison = graph.comparisons[key] or work_out(graph, state, node, entry)
@@ -155,7 +155,7 @@ end
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
 ---@param entry roost.Entry
----@param comparison roost.Comparison
+---@param comparison roost.HistoryComparison
 ---@return boolean
 function comparisons.is_masked(graph, resource, node, entry, comparison)
   local first, parameters = comparison.entry.element, comparison.parameters
@@ -187,7 +187,7 @@ end
 --- The names of the parameters that are known to have changed. A digest shows only some kinds of change.
 ---@param graph roost.ActionGraph
 ---@param entry roost.Entry
----@param comparison roost.Comparison
+---@param comparison roost.HistoryComparison
 ---@return { [integer]: string, or_removed?: boolean }
 function comparisons.names(graph, entry, comparison)
   local recorded, parameters = entry.element, comparison.parameters

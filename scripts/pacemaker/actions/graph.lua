@@ -18,7 +18,7 @@ local values = require("roost.cib.values")
 ---@field tops roost.ResourceState[]  in the order of placing
 ---@field busy roost.ResourceState[]  the same, without those at rest
 ---@field nodes table<roost.pacemaker.Node, roost.NodeState>
----@field comparisons table<string, roost.Comparison>
+---@field comparisons table<string, roost.HistoryComparison>
 ---@field late_entries roost.LateEntry[]
 ---@field unverified table<roost.pacemaker.Resource, true>  masked values hide whether their parameters have changed
 ---@field loaded roost.Set  the nodes that have an action for their load
@@ -65,7 +65,7 @@ Graph.__index = Graph
 ---@field dependents? roost.Colocation[]  those with it as the primary, once they have been looked up
 ---@field partnerless? roost.ActionEdge  the interleaved edge that has taken its node
 ---@field is_sorted? boolean  of a clone: its instances are in the order of their numbers
----@field rounds? table<string, roost.Round>  of a clone that notifies
+---@field rounds? table<string, roost.NotificationRound>  of a clone that notifies
 ---@field doers? table<string, table<roost.pacemaker.Node, roost.ResourceState[]>>  its instances, by task and node
 ---@field partners? table<boolean, roost.Partners>
 

@@ -9,7 +9,7 @@ local roles = require("roost.pacemaker.roles")
 local notifications = {}
 
 --- The notification of one task. Its notices lie between pseudo-actions, the markers.
----@class roost.Round
+---@class roost.NotificationRound
 ---@field task string
 ---@field closing string
 ---@field pre? roost.pacemaker.Action  the round of a fencing has no notices before it
@@ -94,7 +94,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
----@param round roost.Round
+---@param round roost.NotificationRound
 local function tell_before(graph, state, node, round)
   if round.pre then
     tell(graph, state, node, "pre_notify_" .. round.task, round.pre, round.pre_done)
@@ -104,7 +104,7 @@ end
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
 ---@param node roost.pacemaker.Node
----@param round roost.Round
+---@param round roost.NotificationRound
 local function tell_after(graph, state, node, round)
   local notice = tell(graph, state, node, "post_notify_" .. round.task, round.post, round.post_done)
   if notice then
@@ -121,7 +121,7 @@ end
 --- Of a stop or a demotion, a primitive is told where it runs now.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
----@param round roost.Round
+---@param round roost.NotificationRound
 local function tell_active(graph, state, round)
   local stop = Action.newest(state, "stop")
   for _, node in ipairs(state.resource.active) do
@@ -138,7 +138,7 @@ end
 --- Of a start or a promotion, it is told where it is to run.
 ---@param graph roost.ActionGraph
 ---@param state roost.ResourceState
----@param round roost.Round
+---@param round roost.NotificationRound
 local function tell_placed(graph, state, round)
   local start = Action.newest(state, "start")
   local connection = start and start.node and graph.states[start.node.connection]
@@ -154,7 +154,7 @@ end
 
 ---@param graph roost.ActionGraph
 ---@param primitives roost.ResourceState[]
----@param round roost.Round
+---@param round roost.NotificationRound
 local function tell_all(graph, primitives, round)
   for _, state in ipairs(primitives) do
     if round.task == "stop" or round.task == "demote" then
