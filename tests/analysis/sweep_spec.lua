@@ -419,3 +419,36 @@ describe("jobs", function()
     assert.same(alone, with_jobs("3"))
   end)
 end)
+
+describe("a failure that loses nothing", function()
+  local function failures(options, db)
+    local resources = { { id = "fence", agent = "stonith:fence_xvm", running = "n3" }, db }
+    local by_name = {}
+    for _, failure in ipairs(sweep.run(site(resources, { options = options })).failures) do
+      by_name[failure.name] = failure
+    end
+    return by_name
+  end
+  local function pair(promotion)
+    return { id = "db", promotable = true, promoted = "n1", running = { "n2", "n3" }, promotion = promotion }
+  end
+
+  for _, fencing in ipairs({ true, false }) do
+    local options = { stonith_enabled = fencing }
+    local setting = fencing and ", with fencing" or ", without fencing"
+
+    it("names the instance that goes with its node" .. setting, function()
+      local failure = failures(options, pair({ n1 = 10, n2 = 5 })).n2
+      assert.same({ { "db" }, { "db" }, {} }, { failure.disturbed, failure.reduced, failure.takeovers })
+    end)
+
+    it("says where another instance is promoted" .. setting, function()
+      local failure = failures(options, pair({ n1 = 10, n2 = 5, n3 = 7 })).n1
+      assert.same({ { resource = "db", from = "n1", to = "n3" } }, failure.takeovers)
+    end)
+  end
+
+  it("is told from one after which no instance is promoted", function()
+    assert.same({ { resource = "db", from = "n1" } }, failures({}, pair({ n1 = 10 })).n1.takeovers)
+  end)
+end)

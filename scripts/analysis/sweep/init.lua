@@ -1,6 +1,7 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
 local Cluster = require("roost.cluster")
 local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
+local effects = require("roost.analysis.sweep.effects")
 local engine = require("roost.analysis.check.engine")
 local expect = require("roost.expect")
 local fault = require("roost.fault")
@@ -23,6 +24,7 @@ local sweep = {}
 ---@field losses roost.Loss[]
 ---@field disturbed string[]  the services to which anything happens
 ---@field reduced string[]  those of them that are not lost, though some instances went with their node
+---@field takeovers roost.Takeover[]
 ---@field fenced string[]
 ---@field quorum? boolean  afterwards, if the profile knows quorum
 ---@field settled boolean  false if the cluster was still changing when the sweep gave up on it
@@ -45,12 +47,6 @@ local sweep = {}
 ---@field resources string[]  the services that run before any failure
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures that do harm, in groups of equal harm
-
----@param fate roost.Fate
----@return string?
-local function disturbed_service(fate)
-  return fate.change and fate.service
-end
 
 ---@param fencing roost.Fencing
 ---@return string
@@ -89,48 +85,31 @@ local function at_risk(tested, run)
 end
 
 ---@param start roost.Start
----@param run roost.Run
----@param failure roost.Failure
----@return string[]
-local function reduced(start, run, failure)
-  if run.restarted then
-    return {}
-  end
-  local is_lost = {}
-  for _, loss in ipairs(failure.losses) do
-    is_lost[loss.resource] = true
-  end
-  return list.filter(failure.disturbed, function(name)
-    local was, is = start.services[name], run.services[name]
-    return was and is and is.running < was.running and not is_lost[name]
-  end)
-end
-
----@param start roost.Start
 ---@param tested roost.WantedServices
 ---@param scenario roost.NamedScenario
 ---@param run roost.Run
 ---@return roost.Failure
 local function failure_of(start, tested, scenario, run)
-  local disturbed, fenced, losses = {}, {}, {}
+  local fenced, losses, is_lost = {}, {}, {}
   for _, result in ipairs(run.results) do
-    list.append(disturbed, list.map(result.resources, disturbed_service))
     list.append(fenced, list.map(result.fenced, fenced_node))
-  end
-  if run.restarted then
-    disturbed = list.map(run.restarted, disturbed_service)
   end
   for _, name in ipairs(at_risk(tested, run)) do
     local verdict, loss = survival.of(start, run, name)
     if loss and verdict == "lost" then
       table.insert(losses, explained(start, run, loss))
+      is_lost[name] = true
     end
   end
+  local shrunk = effects.shrunk(start, run)
 
   local failure = scenarios.label(scenario) --[[@as roost.Failure]]
   failure.losses = losses
-  failure.disturbed = list.distinct(disturbed)
-  failure.reduced = reduced(start, run, failure)
+  failure.disturbed = list.distinct(list.join(effects.changed(run), shrunk))
+  failure.reduced = list.filter(shrunk, function(name)
+    return not is_lost[name]
+  end)
+  failure.takeovers = effects.takeovers(start, run)
   failure.fenced = list.distinct(fenced)
   failure.quorum = run.result.quorum
   failure.settled = run.settled
