@@ -197,7 +197,7 @@ end
 --- For a policy's `prepare`: the placement that the other policies would make, to be rearranged with their consent.
 --- Nothing if this plan is itself only a trial for such a draft.
 ---@param plan roost.Plan
----@return roost.Draft?
+---@return roost.PolicyDraft?
 function roost.draft(plan)
   check("draft", plan)
   return require("roost.policy.draft").of(plan)

@@ -27,7 +27,7 @@ local MOVE_COST = 0.05 -- of a node's capacity: running units are left alone whe
 ---@field home? roost.pack.Bin  where it runs now
 
 ---@class roost.pack.Search
----@field draft roost.Draft
+---@field draft roost.PolicyDraft
 ---@field bins roost.pack.Bin[]  those that some item can use
 ---@field items roost.pack.Item[]
 ---@field scales number[]  the weights that each bin starts with
@@ -197,7 +197,7 @@ end
 
 --- The nodes and the units, as the draft has them.
 ---@param plan roost.Plan
----@param draft roost.Draft
+---@param draft roost.PolicyDraft
 ---@return roost.pack.Search
 local function new_search(plan, draft)
   local names = capacity_names(plan)
@@ -372,7 +372,7 @@ local function admit_all(search, steps)
   return missed
 end
 
----@param draft roost.Draft
+---@param draft roost.PolicyDraft
 ---@return boolean
 local function stops_any(draft)
   for _, unit in ipairs(draft.units) do
@@ -390,7 +390,7 @@ return function(steps)
     error("steps must be a whole number, 0 or more", 0)
   end
   local policy = { name = "pack", narrow = true }
-  local draft ---@type roost.Draft?
+  local draft ---@type roost.PolicyDraft?
 
   function policy.prepare(plan)
     draft = roost.draft(plan)

@@ -30,7 +30,7 @@ local TARGETS = 20 -- and how many of the lightest, once some move has been foun
 
 ---@class roost.steady.Layout
 ---@field plan roost.Plan
----@field draft roost.Draft
+---@field draft roost.PolicyDraft
 ---@field bins roost.steady.Bin[]  the lightest first
 ---@field totals number[]  the capacity of all nodes
 ---@field variances number[]  of how full they are
@@ -307,7 +307,7 @@ end
 
 --- Evens out a draft.
 ---@param plan roost.Plan
----@param draft roost.Draft
+---@param draft roost.PolicyDraft
 ---@param tolerance number
 ---@param moves number  how many units may leave the nodes where they run
 local function even_out(plan, draft, tolerance, moves)
@@ -370,7 +370,7 @@ return function(moves, tolerance)
     error("tolerance must be a number from 0 to 100", 0)
   end
   local policy = { name = "steady", narrow = true }
-  local draft ---@type roost.Draft?
+  local draft ---@type roost.PolicyDraft?
 
   function policy.prepare(plan)
     draft = roost.draft(plan)

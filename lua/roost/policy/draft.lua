@@ -7,7 +7,7 @@ local list = require("roost.list")
 local trial = require("roost.policy.trial")
 local units = require("roost.policy.units")
 
----@class roost.Draft
+---@class roost.PolicyDraft
 ---@field units roost.Unit[]  `node`, `given` and `stopped` follow the moves
 ---@field targets table<roost.Resource, roost.Node>  the node of each primitive, as it was last adopted
 ---@field package plan roost.Plan
@@ -28,7 +28,7 @@ Draft.__index = Draft
 
 local MOVE_FIELDS = { unit = "table", node = "table", whole = "boolean" }
 
----@type table<roost.Plan, roost.Draft>
+---@type table<roost.Plan, roost.PolicyDraft>
 local drafts = setmetatable({}, { __mode = "k" })
 
 --- Keeps a profile from moving what it has no reason to move.
@@ -162,7 +162,7 @@ local function has_no_node(primitive)
 end
 
 --- The trial to start from. What runs stays where it is, unless there is room for more if it does not.
----@param draft roost.Draft
+---@param draft roost.PolicyDraft
 ---@return roost.Plan
 local function first_trial(draft)
   local plan, others = draft.plan, draft.others
@@ -177,7 +177,7 @@ local function first_trial(draft)
 end
 
 --- Narrows the units by what a policy says of them before anything is placed.
----@param draft roost.Draft
+---@param draft roost.PolicyDraft
 ---@param adviser roost.Adviser
 local function heed_untried(draft, adviser)
   local plan = draft.plan
@@ -194,7 +194,7 @@ local function heed_untried(draft, adviser)
 end
 
 ---@param plan roost.Plan
----@return roost.Draft
+---@return roost.PolicyDraft
 local function new(plan)
   local others, untried = other_policies(plan)
   local draft = setmetatable({ plan = plan, others = others, targets = {}, moved = {}, left_alone = {} }, Draft)
@@ -211,7 +211,7 @@ local function new(plan)
 end
 
 ---@param plan roost.Plan
----@return roost.Draft?
+---@return roost.PolicyDraft?
 function Draft.of(plan)
   if trial.is_trial(plan) then
     return nil
