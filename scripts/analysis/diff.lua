@@ -163,28 +163,13 @@ end
 
 local SCORES = { allocation = allocation_score, promotion = promotion_score }
 
---- An instance that shows why a service runs less than another, or is promoted less. Nothing if neither is so.
----@param service roost.Service
----@param other roost.Service
----@return roost.Fate?
-local function shortfall(service, other)
-  if service.running < other.running then
-    return list.first(service.fates, function(fate)
-      return not services.works(fate) and fate.role ~= "Promoted"
-    end)
-  elseif service.promoted < other.promoted then
-    return list.first(service.fates, function(fate)
-      return services.works(fate) and fate.role ~= "Promoted"
-    end)
-  end
-end
-
 ---@param difference roost.Difference
 ---@param side roost.DiffSide
 ---@param other roost.DiffSide
 local function add_reason(difference, side, other)
   local name = difference.resource
-  local fate = shortfall(side.last.named[name], other.last.named[name])
+  local short = services.shortfall(side.last.named[name], other.last.named[name])
+  local fate = short and short[1]
   if fate and not difference.reason then
     local result = follow.with_journal(side.run, { result = side.last.result } --[[@as any]])
     difference.reason = require("roost.explain").reason(result, result.plan.by_id[fate.resource.id])

@@ -2,6 +2,7 @@
 local clone_of = require("roost.analysis.services").clone_of
 local list = require("roost.list")
 local quorum_loss = require("roost.analysis.quorum_loss")
+local stalls_of = require("roost.analysis.stalls")
 
 local place = {}
 
@@ -38,8 +39,8 @@ end
 
 --- A cause, if there is one, in one of the forms of `roost.OutcomeWords`.
 ---@param result roost.Result
----@param form "chain"|"restart"|"fencing"|"stall"
----@param cause? roost.ActionCause|roost.Stall
+---@param form "chain"|"restart"|"fencing"
+---@param cause? roost.ActionCause
 ---@return any
 local function told(result, form, cause)
   return cause and result.plan.profile:part("outcome_words")[form](cause)
@@ -49,14 +50,6 @@ end
 ---@return string
 local function name_of(node)
   return node.name
-end
-
----@param result roost.Result
----@return string[]
-local function stalls_of(result)
-  return list.map(result.stalls or list.NONE, function(stall)
-    return told(result, "stall", stall)
-  end)
 end
 
 ---@alias roost.NamedCopy { node: string, role: string, unknown?: true }

@@ -1,4 +1,6 @@
 --- What runs, counted as an administrator counts it: the instances of a clone are one service, whatever their numbers.
+local list = require("roost.list")
+
 local services = {}
 
 ---@class roost.Service
@@ -101,6 +103,22 @@ function services.of(result)
     end
   end
   return all, named
+end
+
+--- The instances that show why a service runs less than another, or else is promoted less. Nothing if neither is so.
+---@param service roost.Service
+---@param other roost.Service
+---@return roost.Fate[]?
+function services.shortfall(service, other)
+  if service.running < other.running then
+    return list.filter(service.fates, function(fate)
+      return not services.works(fate)
+    end)
+  elseif service.promoted < other.promoted then
+    return list.filter(service.fates, function(fate)
+      return services.works(fate) and fate.role ~= "Promoted"
+    end)
+  end
 end
 
 --- For each service, the instances that are active as a transition begins.

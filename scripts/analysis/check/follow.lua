@@ -3,6 +3,7 @@ local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
 local list = require("roost.list")
 local refusal = require("roost.analysis.refusal")
 local services = require("roost.analysis.services")
+local stalls_of = require("roost.analysis.stalls")
 local tree = require("roost.tree")
 local without_unnoticed = require("roost.analysis.check.unnoticed")
 
@@ -233,10 +234,7 @@ end
 ---@param run roost.Run
 ---@return string[]
 function follow.stalls(run)
-  local result = run.result
-  return list.distinct(result.stalls or list.NONE, function(stall)
-    return result.plan.profile:part("outcome_words").stall(stall)
-  end)
+  return stalls_of(run.result)
 end
 
 ---@type table<roost.Run, roost.Result>

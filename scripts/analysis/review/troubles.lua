@@ -3,6 +3,7 @@ local explain = require("roost.explain")
 local list = require("roost.list")
 local refusal = require("roost.analysis.refusal")
 local services = require("roost.analysis.services")
+local stalls_of = require("roost.analysis.stalls")
 local words = require("roost.words")
 
 ---@class roost.Trouble
@@ -37,22 +38,20 @@ end
 
 ---@param run roost.ReviewedRun
 ---@return string[]
-local function stalls_of(run)
+local function all_stalls(run)
   local texts = {}
   for _, result in ipairs(run.results) do
-    for _, stall in ipairs(result.stalls or list.NONE) do
-      table.insert(texts, result.plan.profile:part("outcome_words").stall(stall))
-    end
+    list.append(texts, stalls_of(result))
   end
-  return list.distinct(texts, tostring)
+  return list.distinct(texts)
 end
 
 ---@param before roost.ReviewedRun
 ---@param after roost.ReviewedRun
 ---@return roost.Trouble[]
 local function stalled(before, after)
-  local known = stalls_of(before)
-  return list.map(stalls_of(after), function(text)
+  local known = all_stalls(before)
+  return list.map(all_stalls(after), function(text)
     if not list.find(known, text) then
       return { kind = "stalled", reason = text }
     end
@@ -61,14 +60,8 @@ end
 
 ---@param fate roost.Fate
 ---@return boolean
-local function is_missing(fate)
-  return not (services.works(fate) or fate.disabled or fate.surplus)
-end
-
----@param fate roost.Fate
----@return boolean
-local function is_unpromoted(fate)
-  return services.works(fate) and fate.role ~= "Promoted"
+local function is_wanted(fate)
+  return not (fate.disabled or fate.surplus)
 end
 
 ---@param fate roost.Fate
@@ -81,15 +74,15 @@ end
 ---@param service roost.Service
 ---@param earlier? roost.Service
 ---@return roost.Fate?
-local function shortfall(service, earlier)
+local function witness_of(service, earlier)
   if not earlier and service.running == 0 then
-    return list.first(service.fates, is_missing)
+    return list.first(service.fates, is_wanted)
   elseif not earlier then
     return list.first(service.fates, is_blocked)
-  elseif service.running < earlier.running then
-    return list.first(service.fates, is_missing)
-  elseif service.promoted < earlier.promoted then
-    return list.first(service.fates, is_unpromoted)
+  end
+  local short = services.shortfall(service, earlier)
+  if short then
+    return list.first(short, is_wanted)
   elseif #list.filter(service.fates, is_blocked) > #list.filter(earlier.fates, is_blocked) then
     return list.first(service.fates, is_blocked)
   end
@@ -109,7 +102,7 @@ local function blocked(before, after, caused)
     end
   end
   return list.map(services.of(after), function(service)
-    local fate = not is_told[service.name] and shortfall(service, earlier[service.name])
+    local fate = not is_told[service.name] and witness_of(service, earlier[service.name])
     if fate then
       return { kind = "blocked", id = services.label(fate), reason = explain.reason(after, fate.resource) }
     end

@@ -8,7 +8,7 @@ local values = require("roost.cib.values")
 
 local settings = {}
 
-local RESPONSES = { "ignore", "block", "demote", "stop", "restart", "standby", "fence", "restart-container" }
+local RESPONSES = schema.attributes["on-fail"]
 
 --- Most events set a name and a value of Roost's own choice, and do not need these checks.
 local function slips()
