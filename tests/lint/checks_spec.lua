@@ -466,6 +466,22 @@ describe("lint, on where a resource may run,", function()
     assert.matches("any negative total closes a node", found.mend)
   end)
 
+  it("gives the command that opens a second node, in a cluster of either kind", function()
+    local found = finds("warning one-node a", with({ id = "l", ban = "a", node = "n1" }))
+    assert.equal("pcs constraint remove l", found.commands[1].line)
+    local opt_in = { resources = { "a" }, constraints = { { location = "a", node = "n1", score = 0 } } }
+    opt_in.options = { symmetric_cluster = false }
+    found = finds("warning one-node a", opt_in)
+    assert.matches("such as n2", found.mend)
+    assert.matches("location location%-a%-n2 a 0: n2$", found.commands[2].line)
+  end)
+
+  it("gives no command that removes a ban which holds for more than one node or resource", function()
+    assert.same({}, finds("warning one-node a", with({ ban = "a", rule = "#uname ne n2" })).commands)
+    local tagged = { resources = { "a" }, tags = { all = { "a" } }, constraints = { { ban = "all", node = "n1" } } }
+    assert.same({}, finds("warning one-node a", tagged).commands)
+  end)
+
   it("blames the primary, and not each of its dependents too", function()
     finds("warning one-node b", with({ ban = "b", node = "n1" }, { colocate = "a", with = "b" }))
   end)

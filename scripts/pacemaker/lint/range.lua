@@ -11,6 +11,7 @@ local range = {}
 ---@field nodes roost.Set  those of them where all that it must run with can run too
 ---@field locations roost.Location[]  those that are in the sum
 ---@field colocations roost.Colocation[]  those that take nodes away
+---@field primaries roost.Range[]  of all that it must run with
 
 local BUILT_IN =
   { ["#uname"] = true, ["#id"] = true, ["#kind"] = true, ["#site-name"] = true, ["#cluster-name"] = true }
@@ -114,7 +115,7 @@ local function by_locations(survey, resource)
   else
     allowed = row:nodes(0) & named
   end
-  return { row = row, allowed = allowed, nodes = allowed, locations = summed, colocations = {} }
+  return { row = row, allowed = allowed, nodes = allowed, locations = summed, colocations = {}, primaries = {} }
 end
 
 --- Whether a colocation puts its dependent on the same node as its primary, in every role.
@@ -149,6 +150,7 @@ function range.all(survey)
     visited[resource] = true
     for _, colocation in ipairs(binding[resource]) do
       narrow(colocation.primary.top)
+      table.insert(own.primaries, ranges[colocation.primary.top])
       local nodes = ranges[colocation.primary.top].nodes
       if (own.allowed - nodes):count() > 0 then
         table.insert(own.colocations, colocation)

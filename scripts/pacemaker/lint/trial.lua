@@ -67,6 +67,13 @@ function MAKERS.cleanup(draft, edit)
   failures.cleanup(draft, edit.resource, { node = edit.node })
 end
 
+function MAKERS.location(draft, edit)
+  table.insert(
+    draft:section("constraints"),
+    { tag = "rsc_location", id = edit.id, rsc = edit.resource, node = edit.node, score = tostring(edit.score) }
+  )
+end
+
 function MAKERS.colocation(draft, edit)
   table.insert(draft:section("constraints"), {
     tag = "rsc_colocation",

@@ -3,6 +3,7 @@ local core = require("roost.core")
 local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
 local range = require("roost.pacemaker.lint.range")
+local second_node = require("roost.pacemaker.lint.second_node")
 
 --- Calls `visit` on each resource that is meant to run, with its range.
 ---@param survey roost.Survey
@@ -113,7 +114,7 @@ return {
     level = "warning",
     problem = "{resource} is allowed on {node} only, because of {causes}",
     consequence = "if that node fails, it stops, with all that needs it",
-    mend = "allow it on a second node{hint}",
+    mend = "allow it on a second node{example}{hint}",
     find = function(survey, found)
       each_range(survey, function(resource, own)
         if own.nodes:count() ~= 1 or #survey.members < 2 or resource.is_fence_device then
@@ -123,8 +124,15 @@ return {
         if causes then
           local node = own.nodes:nodes()[1]
           local facts = { resource = resource, node = node, causes = causes, hint = negative_hint(own) }
+          facts.example = ""
           if looks_pinned(resource, node) then
             facts.level = "note"
+          else
+            local second, edits = second_node(survey, resource, own)
+            if second then
+              facts.example = (", such as %s if that has what it needs"):format(second.name)
+              facts.edits = edits
+            end
           end
           found(resource.definition.element, facts)
         end
