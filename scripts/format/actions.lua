@@ -7,6 +7,7 @@ local actions = {}
 local PATH_ENDS = 3 -- how many actions are named at each end of a long path
 
 local VERBS = {
+  cancel = "cancel a monitor of %s on %s",
   migrate_to = "migrate %s from %s",
   migrate_from = "finish migrating %s to %s",
   clear_failcount = "clear the failures of %s on %s",
@@ -19,6 +20,12 @@ local SINCE = {
   stop = "",
   loss = " from the loss of its node",
   failure = " from its failure",
+}
+
+local FOR_GOOD = {
+  stop = "for good",
+  loss = "for good, since its node was lost",
+  failure = "for good, since it failed",
 }
 
 local NOT_COUNTED = {
@@ -48,6 +55,17 @@ local function words_for(action)
     return VERBS[action.task]:format(action.resource, action.node)
   end
   return words.join(" ", kind_of(action), action.resource, action.node and "on " .. action.node)
+end
+
+---@param action roost.ShownAction
+---@return string
+local function without_node(action)
+  if not action.resource then
+    return words_for(action)
+  elseif action.task == "cancel" then
+    return "cancel a monitor of " .. action.resource
+  end
+  return kind_of(action) .. " " .. action.resource
 end
 
 --- Such as "1, 2, 5-9".
@@ -87,9 +105,12 @@ local ROUTINE_NOUNS = { notify = "notification", cancel = "cancelled monitor" }
 ---@param document roost.ActionsDocument
 ---@return string
 local function idleness(document)
+  local stays_down = list.any(document.outages, function(outage)
+    return not outage.returns
+  end)
   if document.unverified[1] then
     return "No action is known, but masked values may hide a restart."
-  elseif document.stalled[1] or document.blocked[1] then
+  elseif document.stalled[1] or document.blocked[1] or stays_down then
     return "The cluster can do nothing."
   end
   return "The cluster has nothing to do."
@@ -196,8 +217,7 @@ local function path_words(document, outage)
   for i, number in ipairs(path) do
     if not is_long or i <= head or i > #path - PATH_ENDS then
       local action = document.actions[number]
-      local name = action.resource and kind_of(action) .. " " .. action.resource or words_for(action)
-      table.insert(terms, words.cited(name, action.notice) .. " " .. words.span(action.timeout_ms))
+      table.insert(terms, words.cited(without_node(action), action.notice) .. " " .. words.span(action.timeout_ms))
       rest = rest - action.timeout_ms
     end
   end
@@ -225,7 +245,9 @@ local function time_words(outage)
     return ("%s; likely %s"):format(text, words.span(outage.likely_ms))
   end
   local sum = words.span(outage.likely_ms + outage.untimed_ms)
-  return ("%s; likely within %s, as the actions on record took %s"):format(text, sum, words.span(outage.likely_ms))
+  local parts = "%s for the actions that were timed before, up to %s for the rest"
+  parts = parts:format(words.span(outage.likely_ms), words.span(outage.untimed_ms))
+  return words.cited(("%s; likely within %s"):format(text, sum), parts)
 end
 
 ---@param wait roost.QueueWait
@@ -248,7 +270,7 @@ local function outage_words(document, outage)
   elseif outage.since == "before" then
     return "not running now, and not brought up", {}
   elseif not outage.returns then
-    return "for good" .. SINCE[outage.since], { outage.reason }
+    return FOR_GOOD[outage.since], { outage.reason }
   end
   return time_words(outage),
     list.join({ path_words(document, outage) }, list.map(outage.queues or list.NONE, queue_words))
@@ -326,6 +348,7 @@ end
 actions.phrases = {
   action = words_for,
   step = step_line,
+  fencing = fencing_words,
   routine = routine_line,
   restarts = restarts,
   troubles = troubles,

@@ -93,6 +93,34 @@ describe("the text of roost actions", function()
     assert.equal("1. stop web on n1\n\nDown:\n  web: for good\n    n1 is in standby (standby=on)\n", text)
   end)
 
+  it("does not say that there is nothing to do while a service stays down", function()
+    local failed = 'return { nodes = { "n1" }, resources = { { id = "web", running = "n1", probed = true } } }'
+    local text = output(failed, "--op-inject", "web_stop_0@n1=1")
+    assert.matches("^The cluster can do nothing.\n\nDown:\n  web: for good, since it failed\n", text)
+  end)
+
+  it("says which part of a likely time was measured", function()
+    local timed = [[return {
+      nodes = { "n1", { name = "n2", history = { { resource = "ip", { "start", xml = { ["exec-time"] = "3000" } } } } } },
+      resources = { { id = "ip", probed = true } },
+    }]]
+    local likely = "likely within 23s (3s for the actions that were timed before, up to 20s for the rest)"
+    assert.matches(likely, output(timed, "--standby", "n2"), 1, true)
+  end)
+
+  it("says that what is cancelled before a promotion is a monitor", function()
+    local pair = [[return {
+      nodes = { "n1", "n2" },
+      resources = { {
+        id = "db", promotable = true, promoted = "n1", running = "n2", promotion = { n1 = 9, n2 = 5 },
+        operations = { { "monitor", interval = "10s" }, { "monitor", interval = "9s", role = "Promoted" } },
+      } },
+    }]]
+    local cib = command.output({ "convert", "--to", "xml", files.write("pair.lua", pair) })
+    local text = command.output({ "actions", "--node-fail", "n1", files.write("pair.xml", cib) })
+    assert.matches("cancel a monitor of db:0 20s + promote db:0 20s", text, 1, true)
+  end)
+
   local ORDERED = [[return {
     nodes = { "n1", "n2" },
     properties = { ["batch-limit"] = "%d" },
