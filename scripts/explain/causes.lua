@@ -1,4 +1,5 @@
 --- A cause may be a phrase, a table with a `kind` or an `id`, or a policy's. These are the names that any of them has.
+local INFINITY = require("roost.core").INFINITY
 local parts = require("roost.explain.parts")
 local words = require("roost.words")
 
@@ -43,6 +44,25 @@ function causes.label(plan, cause)
     return ("policy %s"):format(cause.policy)
   end
   return words.join(" ", cause.kind, causes.id(plan, cause))
+end
+
+--- The labels of a cell's changes. Where another's score comes in more than once by one cause, they say so.
+---@param plan roost.Plan
+---@param changes roost.Change[]
+---@return string[]
+function causes.labels(plan, changes)
+  local labels, seen = {}, {}
+  for i, change in ipairs(changes) do
+    labels[i] = causes.label(plan, change.cause)
+    if change.source and math.abs(change.score) < INFINITY then
+      local key = ("%p %s"):format(change.cause.resource, labels[i])
+      if seen[key] then
+        labels[i] = labels[i] .. ", counted again"
+      end
+      seen[key] = true
+    end
+  end
+  return labels
 end
 
 --- The label, and for a policy or a kind of constraint also the reason that it gave.

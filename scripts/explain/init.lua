@@ -139,9 +139,10 @@ function explain.causes(plan, resource, node, mark)
   end
   local cell = journal.cell(plan, resource, node, mark or resource.row:mark())
   local entered, before = {}, 0
+  local labels = causes.labels(plan, cell.changes)
   for i, change in ipairs(cell.changes) do
     entered[i] = {
-      text = causes.label(plan, change.cause),
+      text = labels[i],
       kind = change.cause.kind,
       id = causes.id(plan, change.cause),
       amount = change.amount,

@@ -25,9 +25,9 @@ local DEEPEST = 3
 ---@param lines roost.ScoreLine[]
 ---@param after integer
 ---@param cause table
+---@param label string
 ---@return integer
-local function position_of(plan, lines, after, cause)
-  local label = causes.label(plan, cause)
+local function position_of(plan, lines, after, cause, label)
   for position = after + 1, #lines do
     if lines[position].cause == label then
       return position
@@ -45,8 +45,9 @@ end
 ---@param depth integer
 local function enter(plan, lines, column, cell, depth)
   local position, before = 0, 0
-  for _, change in ipairs(cell.changes) do
-    position = position_of(plan, lines, position, change.cause)
+  local labels = causes.labels(plan, cell.changes)
+  for i, change in ipairs(cell.changes) do
+    position = position_of(plan, lines, position, change.cause, labels[i])
     local line = lines[position]
     local is_saturated = journal.is_saturated(change, before)
     local replaces = not is_saturated and change.score ~= before + change.amount

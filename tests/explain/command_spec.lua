@@ -57,6 +57,23 @@ To put site on n2 (checked by planning again):
     assert.not_matches("pcs", explain("site", "--node", "n1").out)
   end)
 
+  it("says of a dependent's score that it is weighted, and that promotion counts it again", function()
+    local path = files.write(
+      "pair.lua",
+      [[return {
+        nodes = { "n1", "n2" },
+        resources = {
+          { id = "db", promotable = true, promoted = "n1", running = "n2", promotion = { n1 = 9, n2 = 5 } },
+          { id = "ip", stickiness = 1000, running = "n1" },
+        },
+        constraints = { { id = "c", colocate = "ip", with = "db", with_role = "Promoted", score = 2000 } },
+      }]]
+    )
+    local text = command.output({ "explain", "--release", "2.0.5", "db-clone", path })
+    assert.matches("from ip %(colocation c%), weighted 2000/1000000 +%+2 ", text)
+    assert.matches("from ip %(colocation c%), weighted 2000/1000000, counted again +%+2 ", text)
+  end)
+
   it("explains the cluster after events", function()
     assert.matches("^site moves from n1 to n2: n1 is in standby", explain("site", "--standby", "n1").out)
   end)

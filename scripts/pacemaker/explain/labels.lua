@@ -1,4 +1,5 @@
 --- The short names of Pacemaker's causes, and the ids behind them.
+local INFINITY = require("roost.core").INFINITY
 local cite = require("roost.pacemaker.explain.cite")
 
 local labels = {}
@@ -54,7 +55,11 @@ end
 function labels.label(cause)
   local colocation, resource = labels.colocation(cause), cause.resource
   if colocation and cause.kind == "dependent" then
-    return ("from %s (%s)"):format(resource.name, cite.colocation(colocation))
+    local label = ("from %s (%s)"):format(resource.name, cite.colocation(colocation))
+    if math.abs(colocation.score) < INFINITY then
+      return ("%s, weighted %d/%d"):format(label, colocation.score, INFINITY)
+    end
+    return label
   elseif colocation then
     local relation = colocation.score < 0 and "away from" or "with"
     return ("%s %s (%s)"):format(relation, colocation.primary.name, cite.colocation(colocation))
