@@ -101,7 +101,9 @@ describe("the text of roost actions", function()
 
   it("says which part of a likely time was measured", function()
     local timed = [[return {
-      nodes = { "n1", { name = "n2", history = { { resource = "ip", { "start", xml = { ["exec-time"] = "3000" } } } } } },
+      nodes = { "n1", { name = "n2", history = {
+        { resource = "ip", { "start", xml = { ["exec-time"] = "3000" } } },
+      } } },
       resources = { { id = "ip", probed = true } },
     }]]
     local likely = "likely within 23s (3s for the actions that were timed before, up to 20s for the rest)"
