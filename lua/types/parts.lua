@@ -141,6 +141,22 @@
 ---@field needed integer
 ---@field text string  the count and the assumption, in sentences
 
+--- The part `other_side`, which is asked about the nodes that a result has in the state "cut off".
+---@alias roost.OtherSideOf fun(plan: roost.Plan, nodes: roost.Node[]): roost.OtherSide
+
+---@class roost.OtherSide
+---@field nodes string[]
+---@field may_run roost.StrayCopy[]  what they ran when they were last heard of
+---@field carries_on boolean  they have quorum, or ignore it, and so start and promote what they can
+---@field is_harmful boolean  something that must be on one node can be on both sides
+---@field text string  all that, in sentences
+
+---@class roost.StrayCopy
+---@field id string
+---@field node string
+---@field promoted boolean
+---@field exclusive boolean  a second copy does harm, as it is promoted, or is no instance of an anonymous clone
+
 --- The part `repairs`: changes that might mend a counterexample of `check`, which then tries them. `before` is the
 --- cluster at rest before the failure, and `after` at rest after it, with the journal.
 ---@alias roost.Repairer fun(before: roost.Result, after: roost.Result, need: roost.Need): roost.Remedy[]

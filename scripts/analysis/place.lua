@@ -1,5 +1,6 @@
 --- A result as plain data, for `place`. There are reasons only if the plan has a journal.
 local clone_of = require("roost.analysis.services").clone_of
+local cut_off = require("roost.analysis.cut_off")
 local list = require("roost.list")
 local quorum_loss = require("roost.analysis.quorum_loss")
 local stalls_of = require("roost.analysis.stalls")
@@ -97,6 +98,7 @@ function place.document(result)
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
     quorum_loss = quorum_loss(result.plan),
+    cut_off = cut_off(result),
     unverified = result.unverified and result.unverified[1] and result.unverified,
   }
 end
@@ -122,6 +124,7 @@ end
 ---@field unfenced string[]
 ---@field stalls string[]
 ---@field quorum_loss? roost.QuorumLoss
+---@field cut_off? roost.OtherSide
 ---@field unverified string[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
@@ -195,6 +198,7 @@ function place.summary(result)
     unfenced = list.map(result.unfenced, name_of),
     stalls = stalls_of(result),
     quorum_loss = quorum_loss(result.plan),
+    cut_off = cut_off(result),
     unverified = result.unverified or {},
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),

@@ -117,6 +117,10 @@ function place.text(summary, style)
   elseif summary.unverified[1] then
     sections[1] = "Nothing is known to change, but masked values may hide a restart.\n"
   end
+  if summary.cut_off then
+    local row = { "alive", summary.cut_off.text, colour = summary.cut_off.is_harmful and RED or YELLOW }
+    table.insert(sections, 1, columns.text(style, "Not fenced", { row }))
+  end
   if summary.quorum_loss then
     table.insert(sections, 1, words.printable(summary.quorum_loss.text) .. "\n")
   end

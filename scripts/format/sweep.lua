@@ -77,11 +77,20 @@ function sweep.loss_lines(failure)
   return list.join(lines_of(failure.losses), unrest_lines(failure))
 end
 
+---@param result roost.Sweep
+---@return string?
+local function split_brain(result)
+  if result.cut_off and result.cut_off.is_harmful then
+    return words.printable(result.cut_off.text)
+  end
+end
+
 --- What is wrong before any failure, under headings.
 ---@param result roost.Sweep
 ---@return { heading: string, lines: string[] }[]
 local function troubles(result)
   local sections = {
+    { heading = "Split brain", lines = { split_brain(result) } },
     { heading = "Before any failure", lines = list.join(lines_of(result.stopped), unrest_lines(result)) },
     { heading = "Could not be tested", lines = lines_of(result.untested) },
   }
@@ -130,6 +139,9 @@ local function conclusion(result)
     end
   end
   local sentences = {}
+  if split_brain(result) then
+    table.insert(sentences, "A service can run twice.")
+  end
   if result.stopped[1] then
     table.insert(sentences, "Something is lost before any failure.")
   end
@@ -187,6 +199,9 @@ function sweep.notes(result)
   if not result.at_rest then
     table.insert(notes, "The cluster first starts, stops or moves what is due, and the failures come after that.")
   end
+  if result.cut_off and not result.cut_off.is_harmful then
+    table.insert(notes, result.cut_off.text)
+  end
   list.append(notes, result.assumptions)
   list.append(notes, { result.quorum })
   return notes
@@ -213,7 +228,7 @@ function sweep.suite(result, name, has_sound_start)
   local cases = { { name = "before any failure" } } ---@type roost.TestCase[]
   if not has_sound_start then
     local verdict = sweep.verdict(result)
-    local kind = result.stopped[1] and "broken" or "untested"
+    local kind = (result.stopped[1] or split_brain(result)) and "broken" or "untested"
     cases[1].failure = { type = kind, message = verdict.conclusion, lines = verdict.troubles }
   end
   for _, failure in ipairs(result.failures) do
@@ -250,6 +265,7 @@ function sweep.document(result)
     at_rest = result.at_rest,
     settled = result.settled,
     stalls = result.stalls,
+    cut_off = result.cut_off,
     unverified = result.unverified,
     idle = result.idle,
     resources = result.resources,

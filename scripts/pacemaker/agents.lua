@@ -9,6 +9,9 @@ agents.ASSUMED_SCORE = 100
 
 agents.PING_ATTRIBUTE = "pingd"
 
+--- A pattern for the ids of the locations that DRBD's fence handler adds.
+agents.DRBD_FENCE = "^drbd%-fence"
+
 --- The types of agent that give a service its address, and those that give it its data.
 agents.ADDRESSES = { IPaddr = true, IPaddr2 = true, IPv6addr = true }
 agents.STORAGE = {

@@ -4,6 +4,7 @@ local agents = require("roost.pacemaker.agents")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
+local releases = require("roost.pacemaker.releases")
 local roles = require("roost.pacemaker.roles")
 local tree = require("roost.tree")
 local words = require("roost.words")
@@ -243,11 +244,29 @@ local function of_dates(plan)
   end
 end
 
+---@param plan roost.pacemaker.Plan
+---@return string?
+local function of_fencing(plan)
+  if plan.nodes[2] and not plan.config.options.fencing then
+    return "Fencing is off, so a node that fails is taken to be truly dead. If it is not, its services can run twice."
+  end
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string?
+local function of_release(plan)
+  local profile = plan.options.profile
+  local is_chosen = plan.options.release or (profile and not profile.for_cluster)
+  if not (is_chosen or releases.writer_of(plan.cluster.root)) then
+    return ("The input names no release, so %s is assumed; --release gives another."):format(plan.profile.origin.title)
+  end
+end
+
 --- What a verdict takes for granted, in sentences.
 ---@param plan roost.pacemaker.Plan
 ---@return string[]
 function blind_spots.assumptions(plan)
-  return list.map({ of_agents, of_dates }, function(sentence_for)
+  return list.map({ of_agents, of_fencing, of_release, of_dates }, function(sentence_for)
     return sentence_for(plan)
   end)
 end

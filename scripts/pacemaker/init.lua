@@ -73,6 +73,7 @@ local PARTS = {
   lint = module("lint"),
   monitors = module("monitors"),
   next_status = module("events.next_status"),
+  other_side = module("other_side"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),
   recovery = module("recovery"),

@@ -194,4 +194,13 @@ function nodes.create(plan)
   end
 end
 
+--- Whether an event has cut a node off while fencing is off. It is alive, and the scheduler takes it for dead.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return boolean?
+function nodes.is_cut_off(plan, node)
+  local memory = (plan.cluster --[[@as roost.pacemaker.Cluster]]).quorum_memory
+  return memory and memory.rivals[node.name] and not plan.config.options.fencing
+end
+
 return nodes

@@ -287,3 +287,17 @@ describe("a review", function()
     assert.equal(1, command.run({ "review", files.write("running.xml", running), changed }).status)
   end)
 end)
+
+describe("an input that names no release", function()
+  local ASSUMED = "names no release, so Pacemaker 3%.0%.0 is assumed"
+
+  it("is said to be taken for the newest", function()
+    assert.matches(ASSUMED, sweep(THREE .. APP .. POWER).out)
+    assert.matches(ASSUMED, select(2, check(THREE .. APP .. POWER, SURVIVES)).files[1].assumptions[1])
+  end)
+
+  it("needs no such word once it is given one", function()
+    assert.not_matches("no release", sweep(THREE .. APP .. POWER, "--release", "3.0.0").out)
+    assert.not_matches("no release", sweep(THREE .. APP .. POWER .. "property dc-version=3.0.0\n").out)
+  end)
+end)

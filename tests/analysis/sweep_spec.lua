@@ -365,7 +365,7 @@ describe("roost sweep", function()
     local run = command.run({ "sweep", path })
     assert.equal(1, run.status)
     assert.matches("^Failure of node n1:\n  db: stopped: ", run.out)
-    assert.matches("after 1 of 5 failures.\nQuorum takes 2 of 3 votes", run.out)
+    assert.matches("after 1 of 5 failures.\n.*Quorum takes 2 of 3 votes", run.out)
     assert.equal(0, command.run({ "sweep", "--only", "resources", path }).status)
   end)
 

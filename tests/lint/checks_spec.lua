@@ -11,10 +11,14 @@ local function findings(description, release)
 end
 
 --- Asserts that these are all the findings, each as "LEVEL CHECK ID", and gives the first.
+--- Few of these clusters have fencing, so the note on that is left out.
 local function finds(expected, description, release)
-  local found, lines = findings(description, release), {}
-  for i, finding in ipairs(found) do
-    lines[i] = ("%s %s %s"):format(finding.level, finding.check, finding.id)
+  local found, lines = {}, {}
+  for _, finding in ipairs(findings(description, release)) do
+    if finding.check ~= "fencing-off" then
+      table.insert(found, finding)
+      table.insert(lines, ("%s %s %s"):format(finding.level, finding.check, finding.id))
+    end
   end
   assert.same(type(expected) == "string" and { expected } or expected, lines)
   return found[1]
@@ -158,9 +162,16 @@ describe("lint, on fencing,", function()
     quiet(topology("fence", "n1"))
   end)
 
-  it("minds its absence only where there is data", function()
-    finds("note fencing-off stonith-enabled", { resources = { { id = "fs", agent = "ocf:heartbeat:Filesystem" } } })
-    quiet({})
+  it("minds its absence only where there is data, an address or a promoted role", function()
+    local function minds(resource)
+      local finding = findings({ resources = { resource } })[1]
+      return finding ~= nil and finding.check == "fencing-off"
+    end
+    for _, agent in ipairs({ "Filesystem", "ZFS", "IPaddr2" }) do
+      assert.is_true(minds({ id = "it", agent = "ocf:heartbeat:" .. agent }), agent)
+    end
+    assert.is_true(minds({ id = "db", promotable = true }))
+    assert.is_false(minds({ id = "web" }))
   end)
 end)
 

@@ -139,11 +139,10 @@ describe("lint, on replicas without a promotion score,", function()
     local function checks(constraints)
       local resources = { "ip", { id = "db", promotable = true, running = { "n1", "n2" } } }
       local cluster = roost.cluster({ nodes = { "n1", "n2" }, resources = resources, constraints = constraints })
-      local finding = require("roost.lint").findings(cluster:plan())[1]
-      return finding and finding.check
+      return require("roost.lint").findings(cluster:plan())[1].check
     end
     assert.equal("no-promotion-score", checks({}))
-    assert.is_nil(checks({ { colocate = "db", role = "Promoted", with = "ip" } }))
+    assert.equal("fencing-off", checks({ { colocate = "db", role = "Promoted", with = "ip" } }))
   end)
 end)
 

@@ -1,4 +1,5 @@
 --- What each kind of expectation asks of a cluster that has come to rest.
+local cut_off = require("roost.analysis.cut_off")
 local expectations = require("roost.analysis.check.expectations")
 local follow = require("roost.analysis.check.follow")
 local is_promotable = require("roost.analysis.check.subjects").is_promotable
@@ -386,6 +387,16 @@ local function doubt_of(claiming, side)
   end)
 end
 
+--- As in a sweep, a service does not survive by running twice. Of a split, that is for `single` to judge.
+---@param side roost.ClusterSide
+---@return roost.Breach?
+local function split_brain(side)
+  local other_side = not side.beyond and cut_off(side.run.result)
+  if other_side and other_side.is_harmful then
+    return breach("broken", { side }, nil, (other_side.text:gsub("%.$", "")))
+  end
+end
+
 ---@param claiming roost.Claiming
 ---@return boolean
 local function has_a_service(claiming)
@@ -420,6 +431,9 @@ local function breach_in(claiming, ending)
     found = worst(claiming.services, function(name)
       return missing(claiming, ending, name)
     end)
+  end
+  if claim == "survives" then
+    found = worst(ending, split_brain) or found
   end
   return found or worst(ending, function(side)
     return doubt_of(claiming, side)

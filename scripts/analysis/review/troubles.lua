@@ -1,4 +1,5 @@
 --- The harm of an edit that shows in no action, because the cluster does not act, or cannot.
+local cut_off = require("roost.analysis.cut_off")
 local explain = require("roost.explain")
 local list = require("roost.list")
 local refusal = require("roost.analysis.refusal")
@@ -7,7 +8,7 @@ local stalls_of = require("roost.analysis.stalls")
 local words = require("roost.words")
 
 ---@class roost.Trouble
----@field kind "refused"|"abandoned"|"stalled"|"blocked"|"restless"
+---@field kind "refused"|"split"|"abandoned"|"stalled"|"blocked"|"restless"
 ---@field id? string
 ---@field reason string
 
@@ -122,6 +123,10 @@ return function(part, before, after, caused)
   local standstill = part.standstill and part.standstill(after.results[1].plan)
   if standstill and not part.standstill(before.results[1].plan) then
     table.insert(troubles, { kind = "blocked", reason = standstill })
+  end
+  local other_side = cut_off(after.results[1])
+  if other_side and other_side.is_harmful then
+    table.insert(troubles, { kind = "split", reason = other_side.text })
   end
   list.append(troubles, abandoned(before.results[1], after.results[1]))
   list.append(troubles, stalled(before, after))

@@ -1,6 +1,7 @@
 --- Fails each node and each resource in turn, lets the cluster settle, and finds what does not come back.
 local Cluster = require("roost.cluster")
 local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
+local cut_off = require("roost.analysis.cut_off")
 local effects = require("roost.analysis.sweep.effects")
 local engine = require("roost.analysis.check.engine")
 local expect = require("roost.expect")
@@ -36,6 +37,7 @@ local sweep = {}
 ---@field assumptions string[]  what else was assumed, in sentences
 ---@field settled boolean  false if the cluster does not come to rest even before any failure
 ---@field stalls string[]  why some actions wait for ever even then
+---@field cut_off? roost.OtherSide  if the given events leave nodes alive that the cluster takes for dead
 ---@field idle boolean  nothing runs, or only fence devices do
 ---@field stopped roost.Loss[]  what the pending changes and the given events stop
 ---@field untested roost.Loss[]  the services that could not be tested
@@ -201,6 +203,7 @@ local function before_any_failure(start)
     at_rest = start.was_at_rest,
     settled = start.settled,
     stalls = follow.stalls(start),
+    cut_off = cut_off(start.result),
     warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
     idle = true,
@@ -232,6 +235,8 @@ end
 ---@return boolean
 function sweep.has_sound_start(answer)
   if answer.stopped[1] or answer.untested[1] or answer.stalls[1] then
+    return false
+  elseif answer.cut_off and answer.cut_off.is_harmful then
     return false
   end
   return answer.settled and not answer.idle and answer.failures[1] ~= nil

@@ -182,7 +182,7 @@ local function outage_of(graph, schedule, service, promoted)
   if not outage.to then
     outage.unfenceable = awaited_in_vain(service, task)
   end
-  if wanted and outage.since == "before" and last_seen(graph.plan, service.name, promoted) then
+  if wanted and outage.since == "before" and last_seen.node(graph.plan, service.name, promoted) then
     outage.since = "loss"
   end
   if wanted or outage.to or outage.since ~= "before" then

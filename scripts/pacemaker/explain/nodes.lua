@@ -2,6 +2,7 @@
 local cite = require("roost.pacemaker.explain.cite")
 local fencers = require("roost.pacemaker.fencers")
 local fencing_reasons = require("roost.pacemaker.status.fencing_reasons")
+local is_cut_off = require("roost.pacemaker.nodes").is_cut_off
 local last_seen = require("roost.pacemaker.status.last_seen")
 local list = require("roost.list")
 local words = require("roost.words")
@@ -118,6 +119,8 @@ local function state_of(result, node)
     return { text = words.cited(text, nodes.no_fencing(plan) or obstacle_text(plan, node)) }
   elseif node.status.pending then
     return { text = "still joining the cluster" }
+  elseif is_cut_off(plan, node) then
+    return { text = "cut off" }
   elseif not node.placement.online then
     return { text = "offline", wishes = starting(node) }
   elseif node.status.standby_by then
@@ -144,7 +147,7 @@ function nodes.loss(plan, primitive, promoted)
   if not promoted and (primitive.active[1] or not primitive.unique) then
     return nil
   end
-  local node = last_seen(plan, primitive.unique and primitive.id or primitive.name, promoted)
+  local node = last_seen.node(plan, primitive.unique and primitive.id or primitive.name, promoted)
   if node then
     local text = "%s on %s, which is lost and not fenced (%s)"
     return text:format(promoted and "was promoted" or "ran", node.name, nodes.no_fencing(plan)), node

@@ -1,4 +1,5 @@
 --- The constraints that no command of Roost's removes, since they guard a service or its data.
+local DRBD_FENCE = require("roost.pacemaker.agents").DRBD_FENCE
 local needs = require("roost.pacemaker.harm.needs")
 local signals = require("roost.pacemaker.harm.signals")
 
@@ -9,7 +10,7 @@ local guards = {}
 local REASONS = {}
 
 function REASONS.rsc_location(plan, location)
-  if location.id:find("^drbd%-fence") then
+  if location.id:find(DRBD_FENCE) then
     return "it keeps outdated data from being promoted, and DRBD lifts it once that is up to date"
   end
   local attribute = signals.reported_to(plan, location)

@@ -96,7 +96,7 @@ local function state_of(result, node)
   elseif fates.is_unclean(result.graph, node) then
     return "unclean"
   elseif not node.placement.online or (connection and not connection.after[1]) then
-    return "offline"
+    return nodes.is_cut_off(result.plan, node) and "cut off" or "offline"
   elseif node.status.pending then
     return "pending"
   elseif node.placement.shutting_down then

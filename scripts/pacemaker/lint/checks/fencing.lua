@@ -1,11 +1,10 @@
 --- Fencing that cannot happen, or that takes both nodes.
+local agents = require("roost.pacemaker.agents")
 local edits = require("roost.pacemaker.lint.edits")
 local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local values = require("roost.cib.values")
-
-local STORAGE = { Filesystem = true, LVM = true, ["LVM-activate"] = true, drbd = true, controld = true }
 
 ---@param survey roost.Survey
 ---@return boolean
@@ -140,6 +139,14 @@ local function why_none_gives_up(survey)
       return "neither of two nodes ever loses quorum", is_known
     end
   end
+end
+
+--- Whether it does harm on two nodes that know nothing of each other.
+---@param primitive roost.pacemaker.Resource
+---@return boolean?
+local function must_not_run_twice(primitive)
+  local agent = primitive.definition.element.type
+  return agents.STORAGE[agent] or agents.ADDRESSES[agent] or primitive.top.definition.promotable
 end
 
 local UNLESS_DEVICE = ", unless corosync.conf has a quorum device"
@@ -292,13 +299,11 @@ return {
   {
     name = "fencing-off",
     level = "note",
-    problem = "fencing is off in a cluster that holds data: {resources}",
-    consequence = "a node that only seems lost goes on writing while another takes over",
+    problem = "fencing is off in a cluster with data, an address or a promoted role: {resources}",
+    consequence = "a node that only seems lost goes on writing and answering while another takes over",
     mend = "add a fence device, and set stonith-enabled=true",
     find = function(survey, found)
-      local at_risk = list.filter(survey.primitives, function(primitive)
-        return STORAGE[primitive.definition.element.type]
-      end)
+      local at_risk = list.filter(survey.primitives, must_not_run_twice)
       if not survey.options.fencing and #survey.members >= 2 and at_risk[1] then
         found(survey:option("stonith-enabled"), { resources = at_risk })
       end

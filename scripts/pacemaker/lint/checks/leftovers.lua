@@ -1,4 +1,5 @@
 --- What a command or a handler put there for a while, and nobody took away.
+local DRBD_FENCE = require("roost.pacemaker.agents").DRBD_FENCE
 local dates = require("roost.pacemaker.dates")
 local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
@@ -87,7 +88,7 @@ return {
     problem = "DRBD's fence handler has left {resource} promotable on {node} alone",
     consequence = "if that node fails, no other takes over",
     mend = "let the peers finish their resync, which removes it; delete it by hand only when all are UpToDate",
-    find = lasting("^drbd%-fence%-by%-handler%-"),
+    find = lasting(DRBD_FENCE),
   },
   {
     name = "expired-move",
