@@ -157,6 +157,13 @@
 ---@field promoted boolean
 ---@field exclusive boolean  a second copy does harm, as it is promoted, or is no instance of an anonymous clone
 
+--- The part `other_times`: the times to come at which a plan's rules read otherwise than they do for it.
+---@alias roost.OtherTimes fun(plan: roost.Plan): roost.OtherTime[]
+
+---@class roost.OtherTime
+---@field now integer  for a plan's option
+---@field text string  the same in local time, as `--set-datetime` takes it
+
 --- The part `repairs`: changes that might mend a counterexample of `check`, which then tries them. `before` is the
 --- cluster at rest before the failure, and `after` at rest after it, with the journal.
 ---@alias roost.Repairer fun(before: roost.Result, after: roost.Result, need: roost.Need): roost.Remedy[]

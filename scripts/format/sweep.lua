@@ -58,7 +58,7 @@ local function lines_of(losses)
 end
 
 --- What keeps the cluster from coming to a proper end, after a failure or before any.
----@param run roost.Failure|roost.Sweep
+---@param run roost.Failure|roost.Sweep|roost.LaterHarm
 ---@return string[]
 local function unrest_lines(run)
   local lines = list.map(run.stalls, function(stall)
@@ -85,7 +85,19 @@ local function split_brain(result)
   end
 end
 
---- What is wrong before any failure, under headings.
+---@param harm roost.LaterHarm
+---@return { heading: string, lines: string[] }
+local function later_section(harm)
+  local lines = list.join(lines_of(list.join(harm.stopped, harm.untested)), unrest_lines(harm))
+  for _, failure in ipairs(harm.failures) do
+    for _, line in ipairs(sweep.loss_lines(failure)) do
+      table.insert(lines, ("after the failure of %s: %s"):format(sweep.subject(failure), line))
+    end
+  end
+  return { heading = ("At %s, by the rules on dates"):format(harm.time), lines = lines }
+end
+
+--- What is wrong before any failure, or at a later time, under headings.
 ---@param result roost.Sweep
 ---@return { heading: string, lines: string[] }[]
 local function troubles(result)
@@ -94,6 +106,7 @@ local function troubles(result)
     { heading = "Before any failure", lines = list.join(lines_of(result.stopped), unrest_lines(result)) },
     { heading = "Could not be tested", lines = lines_of(result.untested) },
   }
+  list.append(sections, list.map(result.later, later_section))
   return list.filter(sections, function(section)
     return section.lines[1]
   end)
@@ -147,6 +160,9 @@ local function conclusion(result)
   end
   if losing > 0 then
     table.insert(sentences, ("Something is lost after %d of %s."):format(losing, tried))
+  end
+  if result.later[1] then
+    table.insert(sentences, "Something goes wrong at a later time.")
   end
   if result.stalls[1] or not result.settled then
     table.insert(sentences, "The cluster does not finish its work even without a failure.")
@@ -228,7 +244,7 @@ function sweep.suite(result, name, has_sound_start)
   local cases = { { name = "before any failure" } } ---@type roost.TestCase[]
   if not has_sound_start then
     local verdict = sweep.verdict(result)
-    local kind = (result.stopped[1] or split_brain(result)) and "broken" or "untested"
+    local kind = (result.stopped[1] or result.later[1] or split_brain(result)) and "broken" or "untested"
     cases[1].failure = { type = kind, message = verdict.conclusion, lines = verdict.troubles }
   end
   for _, failure in ipairs(result.failures) do
@@ -274,6 +290,7 @@ function sweep.document(result)
     untested = result.untested,
     failures = result.failures,
     findings = findings,
+    later = result.later,
   }
 end
 

@@ -234,18 +234,6 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@return string?
-local function of_dates(plan)
-  local has_dates = false
-  tree.walk(plan.config.element, function(element)
-    has_dates = has_dates or element.tag == "date_expression"
-  end)
-  if has_dates and not plan.options.now then
-    return "Rules on dates are read at one moment only; --set-datetime tries another."
-  end
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
 local function of_fencing(plan)
   if plan.nodes[2] and not plan.config.options.fencing then
     return "Fencing is off, so a node that fails is taken to be truly dead. If it is not, its services can run twice."
@@ -266,7 +254,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return string[]
 function blind_spots.assumptions(plan)
-  return list.map({ of_agents, of_fencing, of_release, of_dates }, function(sentence_for)
+  return list.map({ of_agents, of_fencing, of_release }, function(sentence_for)
     return sentence_for(plan)
   end)
 end

@@ -153,6 +153,19 @@ local function matches_spec(spec, now, strict)
   return strict or not spec.moon or in_range(spec.moon, moon(now), false)
 end
 
+--- The times that a `date_expression` gives, of which the end may follow from a duration.
+---@param expression roost.Element
+---@return roost.Time? start
+---@return roost.Time? finish
+function dates.period(expression)
+  local start, finish = dates.parse(expression.start), dates.parse(expression["end"])
+  local duration = tree.child(expression, "duration")
+  if start and duration and not finish then
+    return start, after(start, duration)
+  end
+  return start, finish
+end
+
 --- Whether a `date_expression` is true.
 ---@param expression roost.Element
 ---@param now roost.Time
@@ -174,10 +187,7 @@ function dates.holds(expression, now, strict)
   elseif strict and ((expression.start and not start) or (expression["end"] and not finish)) then
     return false
   end
-  local duration = tree.child(expression, "duration")
-  if start and duration and not finish then
-    finish = after(start, duration)
-  end
+  start, finish = dates.period(expression)
   return (not start or now.seconds >= start.seconds) and (not finish or now.seconds <= finish.seconds)
 end
 

@@ -74,6 +74,7 @@ local PARTS = {
   monitors = module("monitors"),
   next_status = module("events.next_status"),
   other_side = module("other_side"),
+  other_times = module("other_times"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),
   recovery = module("recovery"),

@@ -32,6 +32,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field was_at_rest boolean  it had no changes pending
 ---@field names string[]  of all services, in the order of the resources
 ---@field given table<string, roost.Instance[]>  what each service has running in the input, before those events
+---@field present? roost.Start  the same cluster now, if this is at a later time. What runs now is then what is given
 ---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
 ---@field refusal? string  why the real scheduler would not read the input at all
 ---@field assumptions string[]  in sentences, apart from the votes
@@ -133,7 +134,7 @@ end
 
 --- The cluster at rest before any failure.
 ---@param cluster roost.Cluster
----@param options roost.PlanOptions|{ shortcuts?: boolean }
+---@param options roost.PlanOptions|{ shortcuts?: boolean, present?: roost.Start }
 ---@return roost.Start
 function follow.start(cluster, options)
   local plan_options = {}
@@ -149,13 +150,14 @@ function follow.start(cluster, options)
     blind = {},
     assumptions = {},
     doubts = {},
+    present = options.present,
     takes_shortcuts = options.shortcuts ~= false,
   } ---@type any
   local given = start.first
   if plan.before_events then
     given = cluster:plan(start.options):outcome()
   end
-  start.given = services.before(given)
+  start.given = services.before(options.present and options.present.result or given)
   local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
   if blind_spots then
     start.blind = blind_spots.primitives(given.plan, plan)

@@ -6,6 +6,7 @@ local expectations = require("roost.analysis.check.expectations")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local verdicts = require("roost.analysis.check.verdicts")
 
@@ -25,6 +26,7 @@ local check = {}
 ---@field verb "place"|"actions"|"sweep"
 ---@field events roost.Event[]  to plan the cluster with. They begin with the caller's own
 ---@field nodes? string[]  of the side
+---@field now? string  the time to plan it at, if the expectation holds now
 
 ---@class roost.Counterexample: roost.ScenarioLabel
 ---@field others? string[]  the other side of a split
@@ -161,48 +163,79 @@ end
 --- These say where things run, and so can hold by a mere tie.
 local CAN_HOLD_BY_A_TIE = { apart = true, together = true, holds = true }
 
---- Tries what holds under each alternative to the assumptions, and replaces the results that do not stand that.
----@param cluster roost.Cluster
----@param options roost.CheckOptions
+--- Another way in which the same input can turn out.
+---@class roost.Circumstance
+---@field options roost.CheckOptions
+---@field clause string  to end a reason with
+---@field time? string
+---@field breaks_a_tie? boolean
+
+--- Each alternative to the assumptions, each later time, and each of those at each of these.
 ---@param start roost.Start
+---@param options roost.CheckOptions
+---@param later roost.OtherTime[]
+---@return roost.Circumstance[]
+local function circumstances(start, options, later)
+  local plan, found = start.first.plan, {}
+  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  local alternatives = blind_spots and blind_spots.alternatives and blind_spots.alternatives(plan)
+  local function add_alternatives(base)
+    for _, alternative in ipairs(alternatives or list.NONE) do
+      local events = list.join(alternative.events, options.events or list.NONE)
+      table.insert(found, {
+        options = tree.with(base.options, { events = events }),
+        clause = ("%s, if %s"):format(base.clause, alternative.condition),
+        time = base.time,
+        breaks_a_tie = true,
+      })
+    end
+  end
+  add_alternatives({ options = options, clause = "" })
+  for _, time in ipairs(later) do
+    local options_then = tree.with(options, { now = time.now, present = start })
+    local circumstance = { options = options_then, clause = ", at " .. time.text, time = time.text }
+    table.insert(found, circumstance)
+    add_alternatives(circumstance)
+  end
+  return found
+end
+
+--- Tries what holds in another circumstance, and replaces the results that do not stand that.
+---@param cluster roost.Cluster
+---@param circumstance roost.Circumstance
 ---@param expected roost.Expectation[]
 ---@param results roost.Checked[]  one for each
-local function try_alternatives(cluster, options, start, expected, results)
-  local plan = start.first.plan
-  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
-  if not (blind_spots and blind_spots.alternatives) then
+local function try_again(cluster, circumstance, expected, results)
+  local held, doubtful = {}, {}
+  for number, expectation in ipairs(expected) do
+    if results[number].holds then
+      local may_differ = CAN_HOLD_BY_A_TIE[expectation.claim] or not circumstance.breaks_a_tie
+      table.insert(may_differ and doubtful or held, expectation)
+    end
+  end
+  if not doubtful[1] then
     return
   end
-  for _, alternative in ipairs(blind_spots.alternatives(plan)) do
-    local held, doubtful = {}, {}
-    for number, expectation in ipairs(expected) do
-      if results[number].holds and CAN_HOLD_BY_A_TIE[expectation.claim] then
-        table.insert(doubtful, expectation)
-      elseif results[number].holds then
-        table.insert(held, expectation)
+  local _, found = verdicts_on(cluster, doubtful, circumstance.options)
+  list.append(held, list.map(found, held_expectation))
+  for i, verdict in ipairs(found) do
+    if verdict.verdict ~= "holds" then
+      local result = checked(cluster, circumstance.options, verdict, held)
+      result.reason = result.reason .. circumstance.clause
+      for _, replay in ipairs(result.counterexample and result.counterexample.replays or list.NONE) do
+        replay.now = circumstance.time
       end
-    end
-    if not doubtful[1] then
-      return
-    end
-    local altered = tree.with(options, { events = list.join(alternative.events, options.events or list.NONE) })
-    local _, found = verdicts_on(cluster, doubtful, altered)
-    list.append(held, list.map(found, held_expectation))
-    for i, verdict in ipairs(found) do
-      if verdict.verdict ~= "holds" then
-        local result = checked(cluster, altered, verdict, held)
-        result.reason = ("%s, if %s"):format(result.reason, alternative.condition)
-        results[list.find(expected, doubtful[i])] = result
-      end
+      results[list.find(expected, doubtful[i])] = result
     end
   end
 end
 
 ---@param start roost.Start
 ---@param expected roost.Expectation[]
+---@param later roost.OtherTime[]
 ---@return string[]
-local function assumptions_of(start, expected)
-  local sentences = list.join(start.assumptions, list.NONE)
+local function assumptions_of(start, expected, later)
+  local sentences = list.join(start.assumptions, { times.assumption(later) })
   for _, expectation in ipairs(expected) do
     list.append(sentences, scenarios.assumptions(start, expectation.after.by))
   end
@@ -229,10 +262,13 @@ function check.run(cluster, expected, options)
   local results = list.map(found, function(verdict)
     return checked(cluster, options, verdict, held)
   end)
-  try_alternatives(cluster, options, start, expected, results)
+  local later = times.after(start)
+  for _, circumstance in ipairs(circumstances(start, options, later)) do
+    try_again(cluster, circumstance, expected, results)
+  end
   return {
     release = start.first.plan.profile.name,
-    assumptions = assumptions_of(start, expected),
+    assumptions = assumptions_of(start, expected, later),
     warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
     results = results,

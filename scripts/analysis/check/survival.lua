@@ -199,7 +199,7 @@ function survival.doubt(start, name)
 end
 
 --- Whether a service is meant to run. One that is disabled on purpose is no service to test, unless it is
---- unmanaged, and so runs on.
+--- unmanaged, and so runs on, or it is only a rule on dates that will disable it.
 ---@param start roost.Start
 ---@param name string
 ---@return boolean
@@ -208,6 +208,8 @@ function survival.is_wanted(start, name)
   local fate = service.fates[1]
   if service.wanted == 0 or fate.needless then
     return false
+  elseif start.present and start.present.services[name] and survival.is_wanted(start.present, name) then
+    return true
   end
   return not fate.disabled or (fate.unmanaged == true and service.active > 0)
 end

@@ -10,6 +10,7 @@ local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local scenarios = require("roost.analysis.check.scenarios")
 local survival = require("roost.analysis.check.survival")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 
 local sweep = {}
@@ -49,6 +50,16 @@ local sweep = {}
 ---@field resources string[]  the services that run before any failure
 ---@field failures roost.Failure[]
 ---@field findings roost.Failure[][]  the failures that do harm, in groups of equal harm
+---@field later roost.LaterHarm[]
+
+--- What is wrong at a time when the rules on dates read otherwise, and is not so now or at an earlier such time.
+---@class roost.LaterHarm
+---@field time string
+---@field settled boolean
+---@field stalls string[]
+---@field stopped roost.Loss[]
+---@field untested roost.Loss[]
+---@field failures roost.Failure[]
 
 ---@param fencing roost.Fencing
 ---@return string
@@ -230,11 +241,12 @@ local function before_any_failure(start)
   return answer
 end
 
---- Whether a sweep can vouch for its failures: there was something to test, and all was well before.
+--- Whether a sweep can vouch for its failures: there was something to test, all was well before, and no rule on
+--- dates brings more harm.
 ---@param answer roost.Sweep
 ---@return boolean
 function sweep.has_sound_start(answer)
-  if answer.stopped[1] or answer.untested[1] or answer.stalls[1] then
+  if answer.stopped[1] or answer.untested[1] or answer.stalls[1] or answer.later[1] then
     return false
   elseif answer.cut_off and answer.cut_off.is_harmful then
     return false
@@ -242,18 +254,13 @@ function sweep.has_sound_start(answer)
   return answer.settled and not answer.idle and answer.failures[1] ~= nil
 end
 
----@param cluster roost.Cluster
----@param options? roost.SweepOptions
+--- The sweep at one time, without its verdict.
+---@param start roost.Start
+---@param options roost.SweepOptions
 ---@return roost.Sweep
-function sweep.run(cluster, options)
-  if options == nil then
-    options = {}
-  end
-  check_call(cluster, options)
-  local start = follow.start(cluster, options)
+local function swept(start, options)
   start.explains_losses = start.takes_shortcuts
   local answer = before_any_failure(start)
-  answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
   local wanted = { names = {}, positions = {} }
   for position, name in ipairs(start.names) do
     if survival.is_wanted(start, name) then
@@ -269,7 +276,59 @@ function sweep.run(cluster, options)
     end,
   }
   answer.failures = engine.run(start, { every_service_survives }, options.map)[1]
+  return answer
+end
+
+--- The harm in a sweep that has not been told yet. Nothing if there is none.
+---@param answer roost.Sweep
+---@param is_told table<string, true>  it is added to
+---@return table?
+local function news_in(answer, is_told)
+  local has_news = false
+  local function is_new(...)
+    local key = table.concat({ ... }, "\n")
+    local was_told = is_told[key]
+    is_told[key] = true
+    has_news = has_news or not was_told
+    return not was_told
+  end
+  local function is_new_loss(loss)
+    return is_new("service", loss.resource)
+  end
+  local news = {
+    settled = answer.settled or not is_new("restless"),
+    stalls = list.filter(answer.stalls, is_new),
+    stopped = list.filter(answer.stopped, is_new_loss),
+    untested = list.filter(answer.untested, is_new_loss),
+    failures = list.filter(answer.failures, function(failure)
+      local harm = sweep.signature(failure)
+      return harm ~= "" and is_new(failure.kind, failure.resource or failure.name, harm)
+    end),
+  }
+  return has_news and news or nil
+end
+
+---@param cluster roost.Cluster
+---@param options? roost.SweepOptions
+---@return roost.Sweep
+function sweep.run(cluster, options)
+  if options == nil then
+    options = {}
+  end
+  check_call(cluster, options)
+  local start = follow.start(cluster, options)
+  local answer, later = swept(start, options), times.after(start)
+  answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
+  list.append(answer.assumptions, { times.assumption(later) })
   answer.findings = grouped(answer.failures)
+
+  local is_told = {}
+  news_in(answer, is_told)
+  answer.later = list.map(later, function(time)
+    local start_then = follow.start(cluster, tree.with(options, { now = time.now, present = start }))
+    local news = news_in(swept(start_then, options), is_told)
+    return news and tree.with(news, { time = time.text })
+  end)
   answer.passed = sweep.has_sound_start(answer) and not answer.findings[1]
   return answer
 end

@@ -21,7 +21,8 @@ local tree = require("roost.tree")
 ---@return table
 local function with_commands(counterexample, arguments, path)
   local commands = list.map(counterexample.replays, function(replay)
-    return require("roost.cli.replay")(replay.verb, arguments, replay.events, path)
+    local at_its_time = tree.with(arguments, { ["set-datetime"] = replay.now })
+    return require("roost.cli.replay")(replay.verb, at_its_time, replay.events, path)
   end)
   return tree.with(counterexample, { commands = commands })
 end
