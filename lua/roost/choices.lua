@@ -31,11 +31,12 @@ function Choices.new(plan)
   return setmetatable({ plan = plan, turn = 1, passages = {} }, Choices)
 end
 
----@private
+--- Takes a turn, in which a primitive comes to a node or leaves it. Call it before the room changes hands.
 ---@param primitive roost.Resource
+---@param node roost.Node?
 ---@param leaves boolean
-function Choices:pass(primitive, leaves)
-  local node, capacity = primitive.node, self.plan.capacity
+function Choices:pass(primitive, node, leaves)
+  local capacity = self.plan.capacity
   if node then
     local passage = {
       turn = self.turn,
@@ -56,13 +57,13 @@ end
 ---@param ties? table<string, roost.Set>
 function Choices:add(primitive, cause, ties)
   primitive.choice = { turn = self.turn, mark = primitive.row:mark(), cause = cause, ties = ties }
-  self:pass(primitive, false)
+  self:pass(primitive, primitive.node, false)
 end
 
 --- Records that a primitive is about to lose its `node` again. Call it before the room is given back.
 ---@param primitive roost.Resource
 function Choices:undo(primitive)
-  self:pass(primitive, true)
+  self:pass(primitive, primitive.node, true)
 end
 
 --- How full a node was when a turn began.

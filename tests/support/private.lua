@@ -75,6 +75,27 @@ function private.count_shortcuts(cluster, options)
   return taken, #failures - taken
 end
 
+--- For each loss of up to `depth` nodes, what runs where afterwards, which no verb tells for a shortcut. And how many
+--- of the losses were followed by one.
+function private.after_losses(cluster, options, depth)
+  local follow = require("roost.analysis.check.follow")
+  local start, endings, taken = follow.start(cluster, options), {}, 0
+  for _, scenario in ipairs(require("roost.analysis.check.scenarios").of(start, { nodes = depth })) do
+    local run, places = follow.failure(start, scenario, true), {}
+    for name, service in pairs(run.services) do
+      for _, instance in ipairs(service.instances) do
+        table.insert(places, ("%s on %s%s"):format(name, instance.host, instance.is_promoted and ", promoted" or ""))
+      end
+    end
+    table.sort(places)
+    endings[table.concat(scenario.dead, " ")] = places
+    if run.is_abridged then
+      taken = taken + 1
+    end
+  end
+  return endings, taken
+end
+
 --- For `pcs` and for `crm`, the command that makes some edits. No verb can be brought to print every kind.
 function private.commands(plan, edits)
   return require("roost.pacemaker.commands").lines(plan, edits)

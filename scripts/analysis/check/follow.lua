@@ -25,6 +25,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field unnoticed roost.Unnoticed
 ---@field services table<string, roost.Service>  as they are at the end
 ---@field restarted? roost.Fate[]  if all is known to end as it was. The transitions have then not been planned
+---@field is_abridged? boolean  its plans lack the resources that the failure cannot reach
 
 --- The run that brings a cluster to rest before any failure.
 ---@class roost.Start: roost.Run
@@ -42,6 +43,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field explains_losses? boolean  the caller will ask for the reason of every loss
 ---@field takes_shortcuts boolean
 ---@field recover? roost.Recover|false  once it has been asked for
+---@field follow_loss? roost.FollowLoss|false  likewise
 
 ---@param result roost.Result
 ---@return boolean
@@ -175,23 +177,48 @@ function follow.start(cluster, options)
   return start
 end
 
+---@param start roost.Start
+---@return roost.Recovery?
+local function shortcuts_of(start)
+  return start.result.plan.profile:find("recovery")
+end
+
 --- What some events restart, if the profile can show cheaply that they do no more.
 ---@param start roost.Start
 ---@param events roost.Event[]
 ---@return roost.Fate[]?
 local function restarted_by(start, events)
-  if not (start.takes_shortcuts and start.settled) or start.result.fenced[1] then
-    return nil
-  elseif not events[1] then
+  if not events[1] then
     return {}
   elseif not events[1].fail then
     return nil
   end
   if start.recover == nil then
-    local recovery = start.result.plan.profile:find("recovery") ---@type roost.Recovery?
-    start.recover = recovery and recovery(start.result, start.options) or false
+    local recovery = shortcuts_of(start)
+    start.recover = recovery and recovery.of_resources(start.result, start.options) or false
   end
   return start.recover and start.recover(events) or nil
+end
+
+---@param event roost.Event
+---@return boolean
+local function is_no_loss(event)
+  return not event.lose
+end
+
+--- The transitions after the loss of some nodes, if the profile can leave out what that does not reach.
+---@param start roost.Start
+---@param events roost.Event[]
+---@return roost.Result[]?
+local function abridged_transitions(start, events)
+  if not events[1] or list.any(events, is_no_loss) then
+    return nil
+  end
+  if start.follow_loss == nil then
+    local recovery = shortcuts_of(start)
+    start.follow_loss = recovery and recovery.of_nodes(start.result, start.options) or false
+  end
+  return start.follow_loss and start.follow_loss(events) or nil
 end
 
 --- All that a cluster at rest does after a scenario.
@@ -206,7 +233,8 @@ function follow.failure(start, scenario, end_suffices)
   end
   local events, unnoticed = without_unnoticed(start, scenario.events)
   local result = start.result
-  local restarted = end_suffices and restarted_by(start, events)
+  local may_abridge = end_suffices and start.takes_shortcuts and start.settled and not result.fenced[1]
+  local restarted = may_abridge and restarted_by(start, events)
   if restarted then
     return {
       results = {},
@@ -218,6 +246,10 @@ function follow.failure(start, scenario, end_suffices)
       services = start.services,
       restarted = restarted,
     }
+  end
+  local abridged = may_abridge and abridged_transitions(start, events)
+  if abridged then
+    return tree.with(run_of(abridged, dead, unnoticed), { is_abridged = true }) --[[@as roost.Run]]
   elseif events[1] then
     result = result.plan.cluster:plan(tree.with(start.options, { events = events })):outcome()
   end
@@ -247,11 +279,13 @@ local journalled = setmetatable({}, { __mode = "k" })
 ---@param run roost.Run
 ---@return roost.Result
 function follow.with_journal(start, run)
-  if run.result.plan.journal then
+  local plan = run.result.plan
+  if plan.journal then
     return run.result
   end
   if not journalled[run] then
-    journalled[run] = run.result.plan.cluster:plan(tree.with(start.options, { journal = true })):outcome()
+    local options = tree.with(start.options, { journal = true, observer = run.is_abridged and plan.options.observer })
+    journalled[run] = plan.cluster:plan(options):outcome()
   end
   return journalled[run]
 end

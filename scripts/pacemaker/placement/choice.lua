@@ -180,6 +180,7 @@ function choice.put(plan, resource, node, decision, trial)
     return
   end
   resource.placement.chosen_score = decision == "unmanaged" and node.status.base or resource.row:get(node)
+  resource.placement.placed_for = plan.placement.reached
   plan.capacity:take(node, resource.needs)
   if not plan.switches.missing_capacity_is_zero then
     refund_missing(plan, node, resource.needs)

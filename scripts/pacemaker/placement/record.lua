@@ -13,6 +13,7 @@ local record = {}
 ---@field host_partitions table<string, roost.Partition>  emptied whenever a container gains or loses its node
 ---@field placers table<string, roost.Placer>  by kind
 ---@field depth integer  of the recursion; 0 when nothing is being placed
+---@field reached? roost.pacemaker.Resource  the top-level resource that placing has come to
 ---@field unsorted? roost.pacemaker.Resource[]  the top-level resources before the step `order`
 ---@field spare roost.Row  for work that may be thrown away
 ---@field trail? table<integer, roost.Route>  with the journal on, the route to each depth while scores are being added
@@ -50,6 +51,7 @@ local record = {}
 ---@field in_progress boolean
 ---@field on_path boolean  its scores are being added to another's
 ---@field chosen_score? roost.Score
+---@field placed_for? roost.pacemaker.Resource  its own top-level resource, or a dependent that placing reached first
 ---@field expired_on? table<roost.pacemaker.Node, true>  with the journal on, where its fail count was too old to count
 --- Only under a user's steps:
 ---@field in_step? { preferred?: roost.pacemaker.Node, trial?: boolean }  its step is running, and was asked for this

@@ -96,6 +96,10 @@ function resource_order.place_all(plan)
   end
   for _, resource in ipairs(plan.resources) do
     if not resource.definition.is_connection then
+      plan.placement.reached = resource
+      if plan.observer.reached then
+        plan.observer.reached(plan, resource)
+      end
       dispatch.place(plan, resource)
     end
   end

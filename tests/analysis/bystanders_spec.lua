@@ -1,0 +1,181 @@
+-- The loss of a node is followed without the resources that it cannot reach. That must never change an answer.
+local check = require("roost.analysis.check")
+local new_dice = require("tests.support.dice")
+local private = require("tests.support.private")
+local roost = require("roost")
+local sweep = require("roost.analysis.sweep")
+
+local FIRST_SEED = tonumber(os.getenv("FIRST_SEED")) or 1
+local SEEDS = tonumber(os.getenv("SEEDS")) or 24
+local FENCER = { id = "fencer", agent = "stonith:fence_xvm" }
+
+local function primitive(dice, id)
+  return {
+    id = id,
+    operations = { { "monitor", interval = "10s" }, { "monitor", interval = "9s", role = "Promoted" } },
+    stickiness = dice:maybe(15, { 0, 1, -10, 40, "INFINITY" }),
+    target_role = dice:maybe(2, { "Stopped" }),
+    requires = dice:maybe(6, { "nothing", "quorum" }),
+    priority = dice:maybe(10, { 1, 5 }),
+    allow_migrate = dice:maybe(10, { true }),
+  }
+end
+
+local function service(dice, id)
+  local kind = dice:pick({ "primitive", "primitive", "group", "clone", "clone", "promotable" })
+  if kind == "primitive" then
+    return primitive(dice, id)
+  elseif kind == "group" then
+    return { group = id, primitive(dice, id .. "a"), primitive(dice, id .. "b"), collocated = dice:maybe(8, { false }) }
+  end
+  local member = primitive(dice, id .. "x")
+  if kind == "clone" and dice:percent(15) then
+    member = { group = id .. "g", member, primitive(dice, id .. "y") }
+  end
+  return {
+    clone = id,
+    member,
+    promotable = kind == "promotable",
+    instances = dice:maybe(35, { 1, 2, 3, 4, 12 }),
+    per_node = dice:maybe(5, { 2 }),
+    minimum = dice:maybe(8, { 2, 3, 4 }),
+    interleave = dice:percent(65),
+    unique = dice:percent(6),
+    ordered = dice:percent(8),
+    notify = dice:percent(10),
+  }
+end
+
+local function relate(dice, constraints, first, after)
+  local first_id, after_id = first.id or first.group or first.clone, after.id or after.group or after.clone
+  local is_on_promoted = first.promotable and dice:percent(70)
+  if dice:percent(65) then
+    table.insert(constraints, {
+      order = first_id,
+      action = is_on_promoted and "promote" or dice:maybe(5, { "stop" }),
+      before = after_id,
+      kind = dice:maybe(15, { "Optional", "Serialize" }),
+      symmetrical = dice:maybe(10, { false }),
+      require_all = dice:maybe(6, { false }),
+    })
+  end
+  if dice:percent(70) then
+    table.insert(constraints, {
+      colocate = after_id,
+      with = first_id,
+      with_role = is_on_promoted and "Promoted" or nil,
+      score = dice:maybe(12, { 50, -50, "-INFINITY" }),
+      attribute = dice:maybe(6, { "site" }),
+    })
+  end
+end
+
+local function random_site(seed)
+  local dice, nodes, services, constraints = new_dice(seed), {}, {}, {}
+  for i = 1, dice:pick({ 3, 3, 4, 4, 5, 5, 11 }) do
+    nodes[i] = { name = "n" .. i, site = "s" .. i % 2, standby = dice:maybe(5, { true }) }
+  end
+  for i = 1, dice:between(3, 7) do
+    services[i] = service(dice, "s" .. i)
+    for earlier = 1, i - 1 do
+      if dice:percent(18) then
+        relate(dice, constraints, services[earlier], services[i])
+      end
+    end
+    while dice:percent(35) do
+      local score = dice:pick({ 20, 60, 300, -20, "-INFINITY", "-INFINITY", "-INFINITY", "INFINITY" })
+      table.insert(constraints, { location = "s" .. i, node = dice:pick(nodes).name, score = score })
+    end
+  end
+  table.insert(services, FENCER)
+  local cluster = roost.cluster({
+    nodes = nodes,
+    options = {
+      stonith_enabled = dice:maybe(15, { false }),
+      no_quorum_policy = dice:maybe(25, { "ignore", "freeze" }),
+    },
+    defaults = { stickiness = dice:pick({ 0, 1, 100, 100, 100 }) },
+    resources = dice:shuffled(services),
+    constraints = constraints,
+  })
+  return cluster, dice:pick({ "2.0.5", "2.1.2", "2.1.5", "2.1.7", "3.0.0" }), #nodes > 5 and 1 or dice:between(1, 2)
+end
+
+local function site(resources, constraints, options)
+  table.insert(resources, FENCER)
+  return roost.cluster({
+    nodes = { "n1", "n2", "n3" },
+    options = options,
+    defaults = { stickiness = 100 },
+    resources = resources,
+    constraints = constraints,
+  })
+end
+
+describe("the loss of a node", function()
+  it("leaves all in the same places with and without shortcuts, on generated clusters", function()
+    local shortened = 0
+    for seed = FIRST_SEED, FIRST_SEED + SEEDS - 1 do
+      local cluster, release, depth = random_site(seed)
+      local quick, taken = private.after_losses(cluster, { release = release }, depth)
+      if taken > 0 then
+        local options = { release = release, only = "nodes", depth = depth }
+        local failures = sweep.run(cluster, options).failures
+        options.shortcuts = false
+        assert.same(private.after_losses(cluster, options, depth), quick, "seed " .. seed)
+        assert.same(sweep.run(cluster, options).failures, failures, "seed " .. seed)
+      end
+      shortened = shortened + taken
+    end
+    assert.is_true(shortened > SEEDS)
+  end)
+
+  it("breaks the same expectations with and without shortcuts", function()
+    local expected = {
+      { runs = "s1", after = { nodes = 1 } },
+      { apart = { "s2", "s3" }, after = { nodes = 1 } },
+    }
+    for seed = FIRST_SEED, FIRST_SEED + SEEDS // 4 do
+      local cluster, release = random_site(seed)
+      local function results(shortcuts)
+        local options = { release = release, repairs = false, shortcuts = shortcuts }
+        local is_done, answer = pcall(check.run, cluster, expected, options)
+        return is_done and answer.results or answer.message
+      end
+      assert.same(results(false), results(true), "seed " .. seed)
+    end
+  end)
+
+  it("sends a resource to the node where the bystanders are fewest", function()
+    local cluster = site({ { id = "a", running = "n2" }, { id = "b", running = "n2" }, { id = "c", running = "n1" } })
+    local endings, taken = private.after_losses(cluster, {}, 1)
+    assert.equal(3, taken)
+    assert.same({ "a on n2", "b on n2", "c on n3", "fencer on n3" }, endings.n1)
+  end)
+
+  it("takes from a bystander the instance that was on it", function()
+    local cluster = site({ { clone = "web", "httpd" } })
+    local failure = sweep.run(cluster, { only = "nodes" }).failures[2]
+    assert.equal(3, select(2, private.after_losses(cluster, {}, 1)))
+    assert.same({ "httpd" }, failure.reduced)
+    assert.same({}, failure.losses)
+  end)
+
+  it("can bring a resource together with a bystander", function()
+    local resources = { { id = "a", running = "n1" }, { id = "b", running = "n2" } }
+    local cluster = site(resources, { { location = "a", node = "n2", score = 10 } })
+    local result = check.run(cluster, { { apart = { "a", "b" }, after = { nodes = 1 } } }).results[1]
+    assert.same({ "n1" }, result.counterexample.nodes)
+  end)
+
+  it("is planned in full if it ends the quorum", function()
+    local endings, taken = private.after_losses(site({ { clone = "web", "httpd" } }), {}, 2)
+    assert.equal(3, taken)
+    assert.same({}, endings["n1 n2"])
+  end)
+
+  it("is planned in full where capacities count", function()
+    local cluster = site({ "a", "b" }, nil, { placement_strategy = "utilization" })
+    assert.equal(0, select(2, private.after_losses(cluster, {}, 1)))
+  end)
+end)
