@@ -1,8 +1,8 @@
 --- Finds the resources of a cluster at rest that the loss of some nodes cannot reach.
 ---
---- A family is all that constraints tie together. Without capacities, families meet only in the load of the nodes, which
---- breaks ties. So a family stands by if no tie decides where it runs, and it needs none of the lost nodes. It may lose
---- instances of a clone that runs wherever it can, since those have nowhere to go.
+--- A family is all that constraints tie together. Without capacities, families meet only in the load of the nodes,
+--- which breaks ties. So a family stands by if no tie decides where it runs, and it needs none of the lost nodes. It
+--- may lose instances of a clone that runs wherever it can, since those have nowhere to go.
 ---
 --- The tests are cautious: to miss a bystander only costs time.
 local INFINITY = require("roost.core").INFINITY
