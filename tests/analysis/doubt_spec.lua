@@ -121,6 +121,18 @@ describe("a split", function()
     assert.equal("holds", verdict(TWO .. APP .. "primitive disk stonith:fence_scsi\n", RUNS))
   end)
 
+  it("in which both die comes with the commands that show how each fences the other", function()
+    local shown = {}
+    for i, line in ipairs(check(TWO .. APP .. POWER, RUNS).counterexample.commands) do
+      local words = {}
+      for word in line:gsub("^roost ", ""):gmatch("%S+") do
+        table.insert(words, word)
+      end
+      shown[i] = command.run(words).out:match("fence %a")
+    end
+    assert.same({ "fence a", "fence b" }, shown)
+  end)
+
   it("leaves single in doubt if both sides want the same remote node", function()
     local rest = "location there app 50: edge\nproperty stonith-enabled=false no-quorum-policy=ignore\n"
     assert.equal("untested", verdict(THREE .. APP .. EDGE .. rest, SINGLE))
@@ -210,6 +222,23 @@ describe("together, with assumed promotion scores,", function()
     local together = '{ together = { "app", { promoted = "stores" } } }'
     assert.matches("if the agent of store prefers b", check(text, together).reason)
     assert.equal("holds", verdict(text .. "colocation beside inf: app stores:Master\n", together))
+  end)
+
+  it("is not repaired by a tie", function()
+    local text = TWO .. APP .. STORE .. "location there app 9: b\nproperty stonith-enabled=false\n"
+    local result = check(text, '{ together = { "app", { promoted = "stores" } } }')
+    assert.equal(1, #result.repairs) -- without the location, both would be on a, but only by their order
+    assert.matches("^keep app with the promoted stores", result.repairs[1].changes[1].text)
+  end)
+
+  it("is not spoilt by the repair of another expectation", function()
+    local text = TWO .. APP .. STORE .. "property stonith-enabled=false\n"
+    text = text
+      .. "colocation beside inf: app stores:Master\nlocation first stores rule role=Master -inf: #uname eq b\n"
+    local result =
+      check(text, '{ runs = "app", after = { nodes = 1 } }, { together = { "app", { promoted = "stores" } } }')
+    assert.equal("remove constraint first", result.repairs[1].changes[1].text)
+    assert.is_nil(result.repairs[2])
   end)
 end)
 

@@ -21,7 +21,9 @@ local engine = {}
 ---@field delays? table<string, roost.FenceDelay>  once they have been asked for
 
 --- One way in which a scenario can end: the whole cluster, or the sides of a split that are still alive.
----@alias roost.Ending roost.ClusterSide[]
+---@class roost.Ending
+---@field [integer] roost.ClusterSide
+---@field killed? roost.ClusterSide[]  the two, if they have fenced each other at once
 
 --- An expectation, as the engine takes it. What `judge` gives must be plain data.
 ---@class roost.Trial

@@ -5,10 +5,12 @@ local expect = require("roost.expect")
 local expectations = require("roost.analysis.check.expectations")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local premises = require("roost.analysis.check.premises")
 local scenarios = require("roost.analysis.check.scenarios")
 local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local verdicts = require("roost.analysis.check.verdicts")
+local words = require("roost.words")
 
 local check = {}
 
@@ -96,12 +98,32 @@ local function replay_of(start, side, options, verb)
   return { verb = verb, events = events, nodes = side.nodes }
 end
 
----@param cluster roost.Cluster
----@param options roost.CheckOptions
+--- Where both sides of a split die, the actions of each show how it fences the other.
+---@param start roost.Start
+---@param breach roost.Breach
+---@param premise roost.Premise
+---@return roost.Replay[]
+local function replays_of(start, breach, premise)
+  local sides, verb = breach.sides, breach.verb or "place"
+  if sides.killed then
+    sides, verb = sides.killed, "actions"
+  end
+  return list.map(sides, function(side)
+    return tree.with(replay_of(start, side, premise.options, verb), { now = premise.time })
+  end)
+end
+
+--- The cluster that is checked, and what a repair has to respect.
+---@class roost.Checking
+---@field cluster roost.Cluster
+---@field premises roost.Premise[]  the first is what is assumed now
+---@field held roost.Expectation[]  under all of them
+
+---@param checking roost.Checking
+---@param premise roost.Premise  under which the verdict was found
 ---@param verdict roost.Verdict
----@param held roost.Expectation[]
 ---@return roost.Checked
-local function checked(cluster, options, verdict, held)
+local function checked(checking, premise, verdict)
   local case, scenario = verdict.case, verdict.smallest
   local result = {
     name = case.claiming.expectation.name,
@@ -126,108 +148,38 @@ local function checked(cluster, options, verdict, held)
       require("roost.fault").new("script", expectation.path .. " does not always give one answer", expectation.file)
     )
   end
-  result.reason = breach.tell()
-  result.counterexample = tree.with(scenarios.label(scenario), {
-    others = scenario.others,
-    replays = list.map(breach.sides, function(side)
-      return replay_of(case.claiming.start, side, options, breach.verb or "place")
-    end),
-  })
-  if verdict.verdict == "broken" and options.repairs ~= false then
-    result.repairs, result.no_repair = require("roost.analysis.check.repairs")(cluster, options, verdict, breach, held)
+  result.reason = words.join(", if ", words.join(", at ", breach.tell(), premise.time), premise.condition)
+  local replays = replays_of(case.claiming.start, breach, premise)
+  result.counterexample = tree.with(scenarios.label(scenario), { others = scenario.others, replays = replays })
+  if verdict.verdict == "broken" and premise.options.repairs ~= false then
+    result.repairs, result.no_repair = require("roost.analysis.check.repairs")(checking, premise, verdict, breach)
   end
   return result
 end
 
----@param cluster roost.Cluster
+--- The verdict on each expectation, and the first premise under which it does not hold.
+---@param checking roost.Checking  gets its `held`
+---@param start roost.Start  under the first premise
 ---@param expected roost.Expectation[]
----@param options roost.CheckOptions
----@return roost.Start
----@return roost.Verdict[]
-local function verdicts_on(cluster, expected, options)
-  local start = follow.start(cluster, options)
-  local cases = list.map(expected, function(expectation)
-    return verdicts.case(expectation, start)
-  end)
-  return start, verdicts.of(start, cases, options.map)
-end
-
----@param verdict roost.Verdict
----@return roost.Expectation?
-local function held_expectation(verdict)
-  if verdict.verdict == "holds" then
-    return verdict.case.claiming.expectation
-  end
-end
-
---- These say where things run, and so can hold by a mere tie.
-local CAN_HOLD_BY_A_TIE = { apart = true, together = true, holds = true }
-
---- Another way in which the same input can turn out.
----@class roost.Circumstance
----@field options roost.CheckOptions
----@field clause string  to end a reason with
----@field time? string
----@field breaks_a_tie? boolean
-
---- Each alternative to the assumptions, each later time, and each of those at each of these.
----@param start roost.Start
----@param options roost.CheckOptions
----@param later roost.OtherTime[]
----@return roost.Circumstance[]
-local function circumstances(start, options, later)
-  local plan, found = start.first.plan, {}
-  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
-  local alternatives = blind_spots and blind_spots.alternatives and blind_spots.alternatives(plan)
-  local function add_alternatives(base)
-    for _, alternative in ipairs(alternatives or list.NONE) do
-      local events = list.join(alternative.events, options.events or list.NONE)
-      table.insert(found, {
-        options = tree.with(base.options, { events = events }),
-        clause = ("%s, if %s"):format(base.clause, alternative.condition),
-        time = base.time,
-        breaks_a_tie = true,
-      })
-    end
-  end
-  add_alternatives({ options = options, clause = "" })
-  for _, time in ipairs(later) do
-    local options_then = tree.with(options, { now = time.now, present = start })
-    local circumstance = { options = options_then, clause = ", at " .. time.text, time = time.text }
-    table.insert(found, circumstance)
-    add_alternatives(circumstance)
-  end
-  return found
-end
-
---- Tries what holds in another circumstance, and replaces the results that do not stand that.
----@param cluster roost.Cluster
----@param circumstance roost.Circumstance
----@param expected roost.Expectation[]
----@param results roost.Checked[]  one for each
-local function try_again(cluster, circumstance, expected, results)
-  local held, doubtful = {}, {}
-  for number, expectation in ipairs(expected) do
-    if results[number].holds then
-      local may_differ = CAN_HOLD_BY_A_TIE[expectation.claim] or not circumstance.breaks_a_tie
-      table.insert(may_differ and doubtful or held, expectation)
-    end
-  end
-  if not doubtful[1] then
-    return
-  end
-  local _, found = verdicts_on(cluster, doubtful, circumstance.options)
-  list.append(held, list.map(found, held_expectation))
-  for i, verdict in ipairs(found) do
-    if verdict.verdict ~= "holds" then
-      local result = checked(cluster, circumstance.options, verdict, held)
-      result.reason = result.reason .. circumstance.clause
-      for _, replay in ipairs(result.counterexample and result.counterexample.replays or list.NONE) do
-        replay.now = circumstance.time
+---@return table<roost.Expectation, { premise: roost.Premise, verdict: roost.Verdict }>
+local function findings_of(checking, start, expected)
+  local findings = {}
+  checking.held = expected
+  for number, premise in ipairs(checking.premises) do
+    local at_stake = premises.at_stake(premise, checking.held)
+    if at_stake[1] then
+      local its_start = number == 1 and start or follow.start(checking.cluster, premise.options)
+      for i, verdict in ipairs(verdicts.of(its_start, verdicts.cases(at_stake, its_start), premise.options.map)) do
+        if number == 1 or verdict.verdict ~= "holds" then
+          findings[at_stake[i]] = { premise = premise, verdict = verdict }
+        end
       end
-      results[list.find(expected, doubtful[i])] = result
     end
+    checking.held = list.filter(checking.held, function(expectation)
+      return findings[expectation].verdict.verdict == "holds"
+    end)
   end
+  return findings
 end
 
 ---@param start roost.Start
@@ -257,15 +209,13 @@ function check.run(cluster, expected, options)
     expected = expectations.of(expected)
   end
 
-  local start, found = verdicts_on(cluster, expected, options)
-  local held = list.map(found, held_expectation)
-  local results = list.map(found, function(verdict)
-    return checked(cluster, options, verdict, held)
-  end)
+  local start = follow.start(cluster, options)
   local later = times.after(start)
-  for _, circumstance in ipairs(circumstances(start, options, later)) do
-    try_again(cluster, circumstance, expected, results)
-  end
+  local checking = { cluster = cluster, premises = premises.all(start, options, later) }
+  local findings = findings_of(checking, start, expected)
+  local results = list.map(expected, function(expectation)
+    return checked(checking, findings[expectation].premise, findings[expectation].verdict)
+  end)
   return {
     release = start.first.plan.profile.name,
     assumptions = assumptions_of(start, expected, later),

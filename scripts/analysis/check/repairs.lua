@@ -3,6 +3,7 @@
 local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local premises = require("roost.analysis.check.premises")
 local proposal = require("roost.explain.proposal")
 local scenarios = require("roost.analysis.check.scenarios")
 local side_effects = require("roost.explain.side_effects")
@@ -15,12 +16,16 @@ local MOST_CHANGES, MOST_REPAIRS, MOST_HARMS = 3, 3, 3
 --- The sets of changes that are tried are the effort, divided by the cluster's size and by the transitions to its rest.
 local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 
+---@alias roost.ServiceCounts table<string, { running: integer, promoted: integer }>
+
 ---@class roost.RepairSearch
 ---@field cluster roost.Cluster
----@field options roost.CheckOptions
----@field start roost.Start  without any change
+---@field premise roost.Premise  under which the expectation is broken
+---@field premises roost.Premise[]  all, with that one first
+---@field start roost.Start  under that one, without any change
+---@field services table<roost.Premise, roost.ServiceCounts>  what runs under each without any change
 ---@field wanted roost.Expectation[]  the broken one, and those that held
----@field suspects { number: integer, key: string }[]  the scenarios that have broken one of them so far
+---@field suspects { expectation: roost.Expectation, key: string }[]  the scenarios that have broken one so far
 ---@field singles table<string, true>  the services of which no more than one instance is to be promoted
 ---@field harm_of fun(changes: roost.Remedy[]): string?
 ---@field harms string[]  why changes were withheld
@@ -34,13 +39,25 @@ local EFFORT, FEWEST_TRIES, MOST_WHOLE_CHECKS = 4000, 12, 30
 ---@field case? roost.Case
 ---@field breach? roost.Breach
 
+--- Only these are kept of a run, as there can be hundreds.
+---@param start roost.Start
+---@return roost.ServiceCounts
+local function counts_of(start)
+  local counts = {}
+  for name, service in pairs(start.services) do
+    counts[name] = { running = service.running, promoted = service.promoted }
+  end
+  return counts
+end
+
 --- The cluster at rest with some changes. Nothing if one cannot be made, or if they stop or demote something.
 ---@param search roost.RepairSearch
+---@param premise roost.Premise
 ---@param changes roost.Remedy[]
 ---@return roost.Start?
-local function start_with(search, changes)
-  local events = list.join(search.options.events or list.NONE, suggest.events(changes))
-  local options = tree.with(search.options, { events = events })
+local function start_with(search, premise, changes)
+  local events = list.join(premise.options.events or list.NONE, suggest.events(changes))
+  local options = tree.with(premise.options, { events = events })
   local is_made, start = pcall(follow.start, search.cluster, options)
   if not is_made then
     local problem = start --[[@as roost.Fault]]
@@ -49,7 +66,8 @@ local function start_with(search, changes)
     end
     error(problem, 0)
   end
-  for name, was in pairs(search.start.services) do
+  search.services[premise] = search.services[premise] or counts_of(follow.start(search.cluster, premise.options))
+  for name, was in pairs(search.services[premise]) do
     local is = start.services[name]
     local promoted = search.singles[name] and math.min(was.promoted, 1) or was.promoted
     if is and (is.running < was.running or is.promoted < promoted) then
@@ -66,45 +84,68 @@ end
 ---@return roost.Breach?
 local function first_look(search, cases)
   for _, suspect in ipairs(search.suspects) do
-    local case = cases[suspect.number]
-    local scenario = list.first(case.scenarios, function(each)
-      return scenarios.key(each) == suspect.key
+    local case = list.first(cases, function(each)
+      return each.claiming.expectation == suspect.expectation
     end)
-    local breach = scenario and verdicts.breach(case, scenario)
+    local scenario = case
+      and list.first(case.scenarios, function(each)
+        return scenarios.key(each) == suspect.key
+      end)
+    local breach = case and scenario and verdicts.breach(case, scenario)
     if breach then
       return case, breach
     end
   end
 end
 
---- Checks everything again with some changes. Nothing if they lead nowhere.
+--- Checks everything again with some changes, under one premise. Nothing if they lead nowhere.
 ---@param search roost.RepairSearch
+---@param premise roost.Premise
 ---@param changes roost.Remedy[]
 ---@return roost.Attempt?
-local function try(search, changes)
-  if search.options.progress then
-    search.options.progress(search.tries, search.most_tries)
+local function try_under(search, premise, changes)
+  local at_stake = premises.at_stake(premise, search.wanted)
+  if not at_stake[1] then
+    return { changes = changes }
   end
-  search.tries = search.tries + 1
-  local start = start_with(search, changes)
+  local start = start_with(search, premise, changes)
   if not start then
     return nil
   end
-  local cases = list.map(search.wanted, function(expectation)
-    return verdicts.case(expectation, start)
-  end)
+  local cases = verdicts.cases(at_stake, start)
   local case, breach = first_look(search, cases)
   if breach then
     return { changes = changes, case = case, breach = breach }
   end
 
-  search.whole_checks_left = search.whole_checks_left - 1
-  for number, verdict in ipairs(verdicts.of(start, cases, search.options.map)) do
+  if premise == search.premise then
+    search.whole_checks_left = search.whole_checks_left - 1
+  end
+  for i, verdict in ipairs(verdicts.of(start, cases, premise.options.map)) do
     if verdict.smallest then
-      table.insert(search.suspects, { number = number, key = scenarios.key(verdict.smallest) })
+      table.insert(search.suspects, { expectation = at_stake[i], key = scenarios.key(verdict.smallest) })
       return { changes = changes, case = verdict.case, breach = verdicts.breach(verdict.case, verdict.smallest) }
     elseif verdict.verdict ~= "holds" then
       return nil
+    end
+  end
+  return { changes = changes }
+end
+
+--- The same under every premise, so that the repaired cluster passes the check that found it broken.
+---@param search roost.RepairSearch
+---@param changes roost.Remedy[]
+---@return roost.Attempt?
+local function try(search, changes)
+  local progress = search.premise.options.progress
+  if progress then
+    progress(search.tries, search.most_tries)
+  end
+  search.tries = search.tries + 1
+  for _, premise in ipairs(search.premises) do
+    local attempt = try_under(search, premise, changes)
+    if not attempt or attempt.case then
+      return attempt
     end
   end
   local harm = search.harm_of(changes)
@@ -186,14 +227,13 @@ local function search_from(search, first)
   return found, true
 end
 
----@param cluster roost.Cluster
----@param options roost.CheckOptions
+---@param checking roost.Checking
+---@param premise roost.Premise
 ---@param broken roost.Verdict
 ---@param breach roost.Breach  in its smallest counterexample
----@param held roost.Expectation[]
 ---@return roost.Proposal[] repairs
 ---@return string? why  there is none
-return function(cluster, options, broken, breach, held)
+return function(checking, premise, broken, breach)
   local claiming = broken.case.claiming
   local result = claiming.start.result
   if not result.plan.profile:find("repairs") then
@@ -207,11 +247,13 @@ return function(cluster, options, broken, breach, held)
     end
   end
   local search = {
-    cluster = cluster,
-    options = options,
+    cluster = checking.cluster,
+    premise = premise,
+    premises = list.distinct(list.join({ premise }, checking.premises)),
     start = claiming.start,
-    wanted = list.join({ claiming.expectation }, held),
-    suspects = { { number = 1, key = scenarios.key(broken.smallest) } },
+    services = { [premise] = counts_of(claiming.start) },
+    wanted = list.join({ claiming.expectation }, checking.held),
+    suspects = { { expectation = claiming.expectation, key = scenarios.key(broken.smallest) } },
     singles = singles,
     harm_of = suggest.judge(claiming.start.first.plan),
     harms = {},
@@ -220,12 +262,12 @@ return function(cluster, options, broken, breach, held)
     whole_checks_left = MOST_WHOLE_CHECKS,
   }
   local found, is_complete = search_from(search, { changes = {}, case = broken.case, breach = breach })
-  if options.progress then
-    options.progress(search.tries, search.tries)
+  if premise.options.progress then
+    premise.options.progress(search.tries, search.tries)
   end
   if found[1] then
     return list.map(found, function(changes)
-      local effects = side_effects.between(search.start.results, assert(start_with(search, changes)).results)
+      local effects = side_effects.between(search.start.results, assert(start_with(search, premise, changes)).results)
       return proposal(search.start.first.plan, changes, effects)
     end)
   elseif is_complete and search.harms[1] then

@@ -160,7 +160,7 @@ return function(start, split)
   local one, other = assert(side_of(start, others, nodes, {})), assert(side_of(start, nodes, others, {}))
   local endings, moment = race(start, { one, other }, {}), moment_to_strike(one, other)
   if moment and moment == moment_to_strike(other, one) then
-    table.insert(endings, {}) -- both are dead
+    table.insert(endings, { killed = { one, other } })
   end
   return endings
 end

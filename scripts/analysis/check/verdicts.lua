@@ -37,7 +37,7 @@ end
 ---@param expectation roost.Expectation
 ---@param start roost.Start
 ---@return roost.Case
-function verdicts.case(expectation, start)
+local function case_of(expectation, start)
   local claiming = subjects.claiming(expectation, start)
   local case = { claiming = claiming, scenarios = { scenarios.NONE } }
   case.end_suffices = not (expectation.holds or expectation.within_ms)
@@ -56,6 +56,15 @@ function verdicts.case(expectation, start)
     return breach and breach.verdict or "holds"
   end
   return case
+end
+
+---@param expected roost.Expectation[]
+---@param start roost.Start
+---@return roost.Case[]
+function verdicts.cases(expected, start)
+  return list.map(expected, function(expectation)
+    return case_of(expectation, start)
+  end)
 end
 
 --- A scenario that is certain to break it counts for more than a smaller one that could not be tested.
