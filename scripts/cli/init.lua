@@ -183,6 +183,15 @@ local function name_scripts()
   end
 end
 
+---@param words string[]
+---@param message string
+local function report_failure(words, message)
+  local verb = list.find(cli.VERBS, words[1]) and cli.verb(words[1])
+  if verb and verb.formats and verb.formats.junit then
+    require("roost.cli.failed_report")(verb, words, message)
+  end
+end
+
 ---@param words string[]  the command line, from the verb on
 ---@return integer status
 function cli.main(words)
@@ -194,6 +203,7 @@ function cli.main(words)
   end
   local status, message = fault.diagnose(result)
   io.stderr:write("roost: ", message, "\n")
+  pcall(report_failure, words, message) -- a second failure would add nothing to the first
   return status
 end
 

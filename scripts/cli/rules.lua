@@ -12,7 +12,7 @@ local rules = {}
 ---@param words string[]
 ---@param options roost.Option[]
 ---@return roost.Given[]
-local function first_look(words, options)
+function rules.first_look(words, options)
   local known = list.join(words, list.NONE)
   local function is_right(length) -- a word that is wrong stays wrong when a value follows it
     return system.getopt(list.join({ table.unpack(known, 1, length) }, { "value" }), options)
@@ -34,7 +34,7 @@ end
 ---@return roost.Profile? chosen  nothing for the cluster's own release
 function rules.choose(verb, words)
   local specs, trust, folder = {}, false, nil
-  for _, item in ipairs(first_look(words, options_of(verb))) do
+  for _, item in ipairs(rules.first_look(words, options_of(verb))) do
     if item.name == "profile" then
       table.insert(specs, item.value)
     elseif item.name == "trust" then

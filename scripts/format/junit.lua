@@ -1,9 +1,16 @@
 --- Verdicts as JUnit's XML, which CI servers show as test results. It has no times, so that it is always the same.
+local list = require("roost.list")
 local words = require("roost.words")
+
+local junit = {}
+
+--- Of every report.
+junit.BEGINNING = '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="roost"'
 
 ---@class roost.TestCase
 ---@field name string
 ---@field failure? { type: string, message: string, lines: string[] }
+---@field error? string  why it could not be run
 ---@field skipped? string  why it shows nothing
 
 ---@class roost.TestSuite
@@ -31,44 +38,63 @@ local function paragraph(lines)
   return table.concat(safe, "\n")
 end
 
----@param suite roost.TestSuite
----@return string text
----@return integer failures
-local function suite_text(suite)
-  local name, lines, failures = escaped(suite.name), {}, 0
-  for _, case in ipairs(suite.cases) do
-    local opening, failure = ('    <testcase classname="%s" name="%s"'):format(name, escaped(case.name)), case.failure
-    if failure then
-      failures = failures + 1
-      local element = '%s>\n      <failure type="%s" message="%s">%s</failure>\n    </testcase>\n'
-      table.insert(lines, element:format(opening, failure.type, escaped(failure.message), paragraph(failure.lines)))
-    elseif case.skipped then
-      table.insert(
-        lines,
-        ('%s>\n      <skipped message="%s"/>\n    </testcase>\n'):format(opening, escaped(case.skipped))
-      )
-    else
-      table.insert(lines, opening .. "/>\n")
-    end
+--- The element that says how a case has gone. One that passes has none.
+---@param case roost.TestCase
+---@return string?
+local function outcome_of(case)
+  local failure = case.failure
+  if failure then
+    local element = '<failure type="%s" message="%s">%s</failure>'
+    return element:format(failure.type, escaped(failure.message), paragraph(failure.lines))
+  elseif case.error then
+    return ('<error message="%s"/>'):format(escaped(case.error))
+  elseif case.skipped then
+    return ('<skipped message="%s"/>'):format(escaped(case.skipped))
   end
+end
+
+--- The attributes that count some cases.
+---@param cases roost.TestCase[]
+---@return string
+local function counts_of(cases)
+  local function count(key)
+    return #list.filter(cases, function(case)
+      return case[key]
+    end)
+  end
+  return ('tests="%d" failures="%d" errors="%d"'):format(#cases, count("failure"), count("error"))
+end
+
+---@param suite roost.TestSuite
+---@return string
+local function suite_text(suite)
+  local name = escaped(suite.name)
+  local lines = list.map(suite.cases, function(case)
+    local opening, outcome =
+      ('    <testcase classname="%s" name="%s"'):format(name, escaped(case.name)), outcome_of(case)
+    if outcome then
+      return ("%s>\n      %s\n    </testcase>\n"):format(opening, outcome)
+    end
+    return opening .. "/>\n"
+  end)
   if suite.remarks[1] then
     table.insert(lines, ("    <system-out>%s</system-out>\n"):format(paragraph(suite.remarks)))
   end
-  local element = '  <testsuite name="%s" tests="%d" failures="%d" errors="0">\n%s  </testsuite>\n'
-  return element:format(name, #suite.cases, failures, table.concat(lines)), failures
+  return ('  <testsuite name="%s" %s>\n%s  </testsuite>\n'):format(name, counts_of(suite.cases), table.concat(lines))
 end
 
 ---@param suites roost.TestSuite[]
 ---@return string
-return function(suites)
-  local texts, tests, failures = {}, 0, 0
-  for i, suite in ipairs(suites) do
-    local text, failed = suite_text(suite)
-    texts[i] = text
-    tests = tests + #suite.cases
-    failures = failures + failed
+function junit.text(suites)
+  local cases = {}
+  for _, suite in ipairs(suites) do
+    list.append(cases, suite.cases)
   end
-  local document =
-    '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="roost" tests="%d" failures="%d">\n%s</testsuites>\n'
-  return document:format(tests, failures, table.concat(texts))
+  return ("%s %s>\n%s</testsuites>\n"):format(
+    junit.BEGINNING,
+    counts_of(cases),
+    table.concat(list.map(suites, suite_text))
+  )
 end
+
+return junit

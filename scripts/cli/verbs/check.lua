@@ -85,7 +85,7 @@ end
 
 ---@type roost.Format
 local function junit(answer, to)
-  to:write(require("roost.format.junit")(format.suites(answer)))
+  to:write(require("roost.format.junit").text(format.suites(answer)))
 end
 
 ---@type roost.Verb

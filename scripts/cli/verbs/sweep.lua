@@ -22,7 +22,7 @@ end
 ---@type roost.Format
 local function junit(sweep, to)
   local has_sound_start = require("roost.analysis.sweep").has_sound_start(sweep)
-  to:write(require("roost.format.junit")({ format.suite(sweep, "sweep", has_sound_start) }))
+  to:write(require("roost.format.junit").text({ format.suite(sweep, "sweep", has_sound_start) }))
 end
 
 ---@type roost.Verb
