@@ -167,6 +167,20 @@ local function undone(happening)
   end)
 end
 
+--- The warnings that two clusters both get. An event that happens to both is idle only if it is so on both.
+---@param one roost.Warning[]
+---@param other roost.Warning[]
+---@return roost.Warning[]
+function events.common_warnings(one, other)
+  local is_in_other = {}
+  for _, warning in ipairs(other) do
+    is_in_other[warning.message] = true
+  end
+  return list.filter(one, function(warning)
+    return is_in_other[warning.message]
+  end)
+end
+
 --- The cluster as it is just after `options.events`. At each "then" it first reacts to the events so far.
 ---@param cluster roost.Cluster
 ---@param profile roost.Profile

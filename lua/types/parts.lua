@@ -67,9 +67,18 @@
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
 ---@field edited_parameters? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): string[]
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
----@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  the safeguards that go, in sentences
+---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"
 ---@field standstill? fun(plan: roost.Plan): string?  why the cluster manages nothing, though nobody has asked for that
 ---@field outages? fun(result: roost.Result): roost.Outage[]
+---@field twins? fun(before: roost.Result, after: roost.Result): roost.Twin[]  of the first transitions of the two sides
+---@field with_twins? fun(edited: roost.Cluster, plan: roost.Plan, twins: roost.Twin[]): roost.Cluster  once probed
+
+--- A service that the probe of a new primitive finds, as it runs under an old name.
+---@class roost.Twin
+---@field new roost.Resource
+---@field old roost.Resource  of the plan without the edit
+---@field node roost.Node
+---@field promoted boolean
 
 --- Two clusters with one status.
 ---@class roost.Sides

@@ -30,11 +30,11 @@ end
 --- For a verb whose exit status is a verdict, which must not pass for that of an event that did nothing. An attribute
 --- that is new to the cluster may still be meant for what the other arguments bring in.
 ---@param arguments roost.Arguments
----@param warnings (roost.Warning|string)[]
+---@param warnings (roost.Warning|roost.EarlyWarning|string)[]
 ---@param read? string[]  the attributes that the verb itself reads; by default, that of --by
 function sweeping.refuse_unread(arguments, warnings, read)
   read = read or { arguments.by }
-  if arguments.policy[1] or arguments.chosen or arguments.other then
+  if arguments.policy[1] or arguments.chosen then
     return
   end
   for _, warning in ipairs(warnings) do

@@ -13,10 +13,15 @@ local SIGNS = { from = "-", to = "+" }
 ---@field to string
 ---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
 ---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
+---@field weakenings { side: "from"|"to", reason: string }[]  the safeguards that only one side lacks
 ---@field resources roost.Difference[]
+---@field condition? string  they differ only if this is so, in place of what is assumed
+---@field untested roost.Uncomparable[]
 ---@field restless ("from"|"to")[]  the sides that do not come to rest
 ---@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
 ---@field unverified string[]  as in the results of both sides
+---@field assumptions string[]  of both sides, in sentences
+---@field passes boolean  the sides are shown to be alike
 ---@field failures? roost.FailureDifference[]
 ---@field sweep? roost.SweepVerdict  of the second side
 
@@ -62,6 +67,28 @@ local function add_resource(out, difference)
   end
 end
 
+---@param out string[]
+---@param comparison roost.Comparison
+local function add_resources(out, comparison)
+  if comparison.condition then
+    out[#out + 1] = ("If %s:"):format(comparison.condition)
+  end
+  for _, difference in ipairs(comparison.resources) do
+    add_resource(out, difference)
+  end
+  if comparison.untested[1] then
+    out[#out + 1] = "Could not be compared:"
+  end
+  for _, doubt in ipairs(comparison.untested) do
+    out[#out + 1] = "  " .. words.join(" ", SIGNS[doubt.side], ("%s: %s"):format(doubt.resource, doubt.reason))
+  end
+  if comparison.untested[1] and not comparison.resources[1] then
+    out[#out + 1] = "Nothing else ends up in another place."
+  elseif not comparison.resources[1] then
+    out[#out + 1] = "Every resource ends up in the same place."
+  end
+end
+
 ---@param failure roost.Failure?
 ---@return string[]
 local function loss_lines(failure)
@@ -103,12 +130,10 @@ function diff.text(comparison)
   for _, stall in ipairs(comparison.stalls) do
     out[#out + 1] = ("%s The cluster is stuck: %s."):format(SIGNS[stall.side], stall.reason)
   end
-  for _, difference in ipairs(comparison.resources) do
-    add_resource(out, difference)
+  for _, weakening in ipairs(comparison.weakenings) do
+    out[#out + 1] = ("%s %s."):format(SIGNS[weakening.side], weakening.reason:gsub("^%l", string.upper))
   end
-  if not comparison.resources[1] then
-    out[#out + 1] = "Every resource ends up in the same place."
-  end
+  add_resources(out, comparison)
   if comparison.unverified[1] then
     out[#out + 1] = ("Masked values may hide a restart of %s."):format(words.list(comparison.unverified))
   end
@@ -126,6 +151,9 @@ function diff.text(comparison)
     for _, trouble in ipairs(comparison.sweep.troubles) do
       out[#out + 1] = "  " .. trouble
     end
+  end
+  if comparison.passes then -- a pass is only as good as they are
+    list.append(out, comparison.assumptions)
   end
   return table.concat(list.map(out, words.printable), "\n") .. "\n"
 end

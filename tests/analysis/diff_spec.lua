@@ -152,3 +152,60 @@ property stonith-enabled=false
     assert.matches("+ db restarts on n1, if it still runs with the first side's port", edited.out, 1, true)
   end)
 end)
+
+describe("roost diff earns its pass:", function()
+  local SITE = "node 1: n1\nnode 2: n2\nprimitive app Dummy\nprimitive power stonith:fence_ipmilan\n"
+  local STORE = "primitive store ocf:linbit:drbd\nms stores store\n"
+
+  local function site(more)
+    return files.write("site.crm", SITE .. (more or ""))
+  end
+
+  it("it cannot compare what hangs on an attribute that the files do not show", function()
+    local dmz, lan = site("location l app rule -inf: zone eq dmz\n"), site("location l app rule -inf: zone eq lan\n")
+    local run = command.run({ "diff", dmz, lan })
+    assert.equal(1, run.status)
+    assert.matches("Could not be compared:\n  app: location l reads the node attribute zone", run.out)
+    assert.equal("to", command.json({ "diff", site(), lan }).untested[1].side)
+    assert.equal(0, command.run({ "diff", "--attribute", "n1:zone=x", "--attribute", "n2:zone=x", dmz, lan }).status)
+  end)
+
+  it("it sees a difference that equal promotion scores would hide", function()
+    local plain, banned = site(STORE), site(STORE .. "location p stores rule role=Master -inf: #uname eq n2\n")
+    local run = command.run({ "diff", plain, banned })
+    assert.equal(1, run.status)
+    assert.matches("If the agent of store prefers n2 for promotion:\nstore: ", run.out)
+  end)
+
+  it("it prints what a pass assumes", function()
+    local run = command.run({ "diff", site(STORE), site(STORE) })
+    assert.equal(0, run.status)
+    assert.matches("a promotion score is set for store", run.out)
+  end)
+
+  it("it names the side that lacks fencing or quorum", function()
+    for _, option in ipairs({ "stonith-enabled=false", "startup-fencing=false", "no-quorum-policy=ignore" }) do
+      local weak = site("property " .. option .. "\n")
+      local answer = command.json({ "diff", site(), weak })
+      assert.same({ false, "to" }, { answer.passes, answer.weakenings[1].side })
+      assert.matches("\n%- This side ", command.run({ "diff", weak, site() }).out)
+      assert.equal(1, command.run({ "diff", "--option", option, site() }).status)
+      assert.equal(0, command.run({ "diff", weak, weak }).status)
+    end
+  end)
+
+  it("it sees that fencing without a device halts one side", function()
+    local text = 'return { nodes = { "n1", "n2", "n3" }, options = { %s }, resources = { %s } }'
+    local options = 'stonith_enabled = true, have_watchdog = true, stonith_watchdog_timeout = "10s"'
+    local guarded = files.write("a.lua", text:format(options, DB))
+    local run = command.run({ "diff", guarded, files.write("b.lua", text:format("stonith_enabled = true", DB)) })
+    assert.equal(1, run.status)
+    assert.matches("+ The cluster starts, stops and recovers nothing", run.out, 1, true)
+  end)
+
+  it("it refuses an attribute that neither file reads", function()
+    local ruled = site("location l app rule -inf: colour eq blue\n")
+    assert.equal(2, command.run({ "diff", "--attribute", "n1:colour=red", site(), site() }).status)
+    assert.equal(0, command.run({ "diff", "--attribute", "n1:colour=red", ruled, site() }).status)
+  end)
+end)

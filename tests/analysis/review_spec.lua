@@ -32,9 +32,17 @@ describe("roost review", function()
     assert.same({ 0, {} }, { answer.status, answer.told })
   end)
 
-  it("warns of an event that does nothing, also if it is over before the edit", function()
-    local run = command.run({ "review", "--attribute", "n1:colour=red", "--then", file(DB), file(DB) })
+  it("refuses an attribute that nothing reads, also if it is set before the edit", function()
+    local run = command.run({ "review", "--attribute", "n1:colour=red", file(DB), file(DB) })
+    assert.equal(2, run.status)
     assert.matches('no node has the attribute "colour"', run.err)
+    assert.equal(2, command.run({ "review", "--attribute", "n1:colour=red", "--then", file(DB), file(DB) }).status)
+  end)
+
+  it("takes an attribute that either side reads", function()
+    local plain, ruled = file(DB), file(DB, '{ ban = "db", rule = "colour eq red" }')
+    assert.same({ changes = "move db" }, review("--attribute", "n1:colour=red", plain, ruled).told)
+    assert.same({ averted = "move db" }, review("--attribute", "n1:colour=red", ruled, plain).told)
   end)
 
   it("names the parameters behind a restart, and never their values", function()
@@ -179,6 +187,74 @@ describe("roost review", function()
       { 1, { changes = "stop old, move db" }, { "n2" } },
       { answer.status, answer.told, answer.changes[2].to }
     )
+  end)
+end)
+
+describe("roost review, of a second name for a service,", function()
+  local function address(id, more, params)
+    local text = '{ id = "%s", agent = "ocf:heartbeat:IPaddr2", params = { %s }, %s }'
+    return text:format(id, params or 'ip = "192.0.2.1"', more or "")
+  end
+
+  local function shared(answer)
+    local found = {}
+    for _, trouble in ipairs(answer.troubles) do
+      if trouble.kind == "shared" then
+        table.insert(found, trouble.id)
+      end
+    end
+    return found
+  end
+
+  local running = file(address("ip", 'running = "n1"'))
+
+  it("says that the stop of the old name can take the service from the new", function()
+    local answer = review(running, file(address("vip")))
+    assert.same({ { changes = "start vip, stop ip" }, { "vip" } }, { answer.told, shared(answer) })
+    assert.matches("probe on n1 can find the service that runs there as ip", answer.troubles[1].reason)
+    assert.not_matches("192.0.2.1", answer.troubles[1].reason, 1, true)
+  end)
+
+  it("goes by the parameter that names the service", function()
+    assert.same({ "vip" }, shared(review(running, file(address("vip", "", 'ip = "192.0.2.1", nic = "eth1"')))))
+    assert.same({}, shared(review(running, file(address("vip", "", 'ip = "192.0.2.2"')))))
+  end)
+
+  it("goes by all parameters of an agent that it does not know, and by none of a unit", function()
+    local function renamed(agent, params)
+      local text = '{ id = "%s", agent = "%s", running = "n1", params = { %s } }'
+      local old = text:format("old", agent, 'port = 1, password = "secret"')
+      return shared(review(file(old), file(text:format("new", agent, params))))
+    end
+    assert.same({ "new" }, renamed("ocf:acme:shop", 'port = 1, password = "secret"'))
+    assert.same({ "new" }, renamed("ocf:acme:shop", 'port = 1, password = "****"'))
+    assert.same({}, renamed("ocf:acme:shop", 'port = 2, password = "secret"'))
+    assert.same({ "new" }, renamed("systemd:shop", ""))
+    assert.same({}, renamed("ocf:heartbeat:Dummy", 'port = 1, password = "secret"'))
+  end)
+
+  it("does not pass a disabled copy, whose stop takes the original's service", function()
+    local answer = review(running, file(address("ip") .. ", " .. address("vip", 'target_role = "Stopped"')))
+    assert.same({ 1, { changes = "stop vip" }, { "vip" } }, { answer.status, answer.told, shared(answer) })
+  end)
+
+  it("finds nothing where the new name is not probed", function()
+    local unprobed = '{ ban = "vip", node = "n1", discovery = "never" }'
+    local answer = review(running, file(address("ip") .. ", " .. address("vip"), unprobed))
+    assert.same({ 0, { changes = "start vip" } }, { answer.status, answer.told })
+  end)
+
+  it("passes a renaming that leaves the service running, in its role", function()
+    local function site(id)
+      local text = [[return { nodes = { "n1", "n2" }, options = { stop_orphan_resources = false }, resources = {
+        { id = "%s", agent = "ocf:acme:db", promotable = true, promoted = "n2", running = "n1",
+          promotion = { n1 = 5, n2 = 10 } } } }]]
+      return text:format(id)
+    end
+    local changed = site("base"):gsub("promotion = %b{}", "")
+    local answer = review(files.write("running.lua", site("db")), files.write("changed.lua", changed))
+    assert.same({ 0, {} }, { answer.status, answer.told })
+    assert.matches("A stop of either takes it from both", table.concat(answer.notes))
   end)
 end)
 

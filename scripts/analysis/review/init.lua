@@ -1,11 +1,13 @@
 --- What a running cluster would do because of an edit: two runs from one status, without the edit and with it.
 local changes = require("roost.analysis.review.changes")
+local events = require("roost.events")
 local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 local tree = require("roost.tree")
 local troubles_of = require("roost.analysis.review.troubles")
+local twins = require("roost.analysis.review.twins")
 local words = require("roost.words")
 
 local review = {}
@@ -53,17 +55,17 @@ local function require_status(part, running, changed)
 end
 
 --- The events up to the last "then" are over when the edit comes. Else they would hide its first transition.
----@param events roost.Event[]
+---@param all roost.Event[]
 ---@return roost.Event[] past
 ---@return roost.Event[] present
-local function split(events)
+local function split(all)
   local last = 0
-  for i, event in ipairs(events) do
+  for i, event in ipairs(all) do
     if event == "then" then
       last = i
     end
   end
-  return table.move(events, 1, last, 1, {}), table.move(events, last + 1, #events, 1, {})
+  return table.move(all, 1, last, 1, {}), table.move(all, last + 1, #all, 1, {})
 end
 
 --- Every transition until the cluster rests, each with its journal.
@@ -72,16 +74,28 @@ end
 ---@return roost.ReviewedRun
 local function run_of(cluster, options)
   local run = follow.start(cluster, tree.with(options, { journal = true }) --[[@as any]])
-  local results = run.results
-  if not results[2] then -- it may still clear a failure, as a changed parameter does, which frees a node for the next
-    local first = results[1]
-    run = follow.start(first.plan.profile:part("next_status")(first), run.options --[[@as any]])
-    results = list.join(results, run.results)
-  end
-  local journalled = list.map(results, function(result)
+  local journalled = list.map(run.results, function(result)
     return follow.with_journal(run, { result = result } --[[@as any]])
   end)
   return { results = journalled, settled = run.settled }
+end
+
+--- The same with the edit, from a status that has what its probes are sure to find.
+---@param part roost.Reviewer
+---@param before roost.ReviewedRun
+---@param edited roost.Cluster
+---@param options roost.PlanOptions
+---@return roost.ReviewedRun
+---@return roost.Twin[]
+local function edited_run_of(part, before, edited, options)
+  local run = run_of(edited, options)
+  local first = run.results[1]
+  local found = part.twins and part.twins(before.results[1], first) or list.NONE
+  local certain = twins.certain(found, first)
+  if certain[1] then
+    run = run_of(part.with_twins(edited, first.plan, certain), options)
+  end
+  return run, found
 end
 
 --- The sum of a service's outages, as the first of them begins.
@@ -225,6 +239,7 @@ end
 ---@param options roost.PlanOptions  for both
 ---@return roost.Review
 ---@return (roost.Warning|string)[]  about the changed configuration
+---@return roost.EarlyWarning[]  those that the running one has too
 function review.run(running, changed, options)
   local profile, nearest = running:profile_for(options)
   local part = profile:find("review") or require("roost.analysis.review.described") ---@type roost.Reviewer
@@ -237,19 +252,20 @@ function review.run(running, changed, options)
 
   local past, present = split(options.events or list.NONE)
   options = tree.with(options, { events = false })
-  local warnings = { nearest }
+  local warnings, early = { nearest }, list.NONE
   if past[1] then
-    local after_past, early = require("roost.events").apply(running, profile, tree.with(options, { events = past }))
-    running = after_past
+    running, early = events.apply(running, profile, tree.with(options, { events = past }))
     for _, warning in ipairs(early) do
       table.insert(warnings, warning.message)
     end
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
-  local before, after = run_of(sides.running, options), run_of(sides.edited, options)
+  local before = run_of(sides.running, options)
+  local after, found_twins = edited_run_of(part, before, sides.edited, options)
   local caused, anyway, averted = changes.compare(part, before.results, after.results)
-  local troubles = troubles_of(part, before, after, caused)
+  local shared, notes = twins.harm(found_twins, after.results)
+  local troubles = list.join(troubles_of(part, before, after, caused), shared)
 
   local answer = {
     running = running.name,
@@ -264,7 +280,7 @@ function review.run(running, changed, options)
     anyway = anyway,
     averted = averted,
     uncompared = uncompared_of(sides, anyway),
-    notes = sides.notes,
+    notes = list.join(sides.notes, notes),
   }
   add_changes(answer, caused)
   if part.outages and caused[1] then
@@ -278,9 +294,10 @@ function review.run(running, changed, options)
   end
   list.append(answer.notes, { let_go(earlier, first) })
   if part.weakenings then
-    local weakenings = part.weakenings(earlier.plan, first.plan)
-    list.append(answer.notes, weakenings)
-    answer.passes = answer.passes and not weakenings[1]
+    for _, weakening in ipairs(part.weakenings(earlier.plan, first.plan)) do
+      table.insert(answer.notes, ("The edit %s."):format(weakening))
+      answer.passes = false
+    end
   end
   if part.edited_parameters then
     list.append(answer.notes, postponed(part, earlier, first))
@@ -288,7 +305,8 @@ function review.run(running, changed, options)
   if part.has_status(changed) then
     list.append(answer.notes, { swap_warning(answer, caused) })
   end
-  return answer, list.join(warnings, first.plan.warnings)
+  local common = events.common_warnings(earlier.plan.warnings, first.plan.warnings)
+  return answer, list.join(warnings, first.plan.warnings), list.join(early, common)
 end
 
 return review

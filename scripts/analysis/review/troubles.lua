@@ -8,7 +8,7 @@ local stalls_of = require("roost.analysis.stalls")
 local words = require("roost.words")
 
 ---@class roost.Trouble
----@field kind "refused"|"split"|"abandoned"|"stalled"|"blocked"|"restless"
+---@field kind "refused"|"split"|"abandoned"|"shared"|"stalled"|"blocked"|"restless"
 ---@field id? string
 ---@field reason string
 

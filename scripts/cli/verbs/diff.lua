@@ -11,6 +11,7 @@ local tree = require("roost.tree")
 ---@field cluster roost.Cluster
 ---@field options roost.PlanOptions
 ---@field policies string[]  as they were typed
+---@field run roost.Start  once it has been followed
 
 ---@param arguments roost.Arguments
 ---@return roost.Compared from
@@ -34,17 +35,20 @@ local function sides_of(arguments)
 end
 
 ---@param side roost.Compared
----@return roost.Start
----@return string label
 local function follow_side(side)
-  local run = require("roost.analysis.check.follow").start(side.cluster, side.options --[[@as any]])
-  local plan = run.first.plan
-  output.say("warning", plan.warnings)
+  side.run = require("roost.analysis.check.follow").start(side.cluster, side.options --[[@as any]])
+  output.say("warning", side.run.first.plan.warnings)
+end
+
+---@param side roost.Compared
+---@return string
+local function label_of(side)
+  local plan = side.run.first.plan
   local words = list.join({ side.cluster.name, plan.profile.title or plan.profile.name }, side.policies)
   if side.options.events then
     table.insert(words, "after the events")
   end
-  return run, table.concat(words, ", ")
+  return table.concat(words, ", ")
 end
 
 --- A release that is compared with itself shows no difference, which would read as a safe upgrade.
@@ -61,6 +65,18 @@ local function refuse_same_release(arguments, from, to)
   elseif not (arguments.other or arguments.policy[1] or arguments["from-policy"][1]) then
     local message = "%s, so Roost cannot tell how %s and %s differ (see roost releases)"
     fault.raise("usage", message:format(same, arguments.release, arguments["to-release"]))
+  end
+end
+
+--- An attribute that either side reads is no slip.
+---@param arguments roost.Arguments
+---@param from roost.Plan
+---@param to roost.Plan
+local function refuse_unread(arguments, from, to)
+  if not from.before_events then
+    sweeping.refuse_unread(arguments, to.warnings)
+  elseif not arguments["from-policy"][1] then
+    sweeping.refuse_unread(arguments, require("roost.events").common_warnings(from.warnings, to.warnings))
   end
 end
 
@@ -110,6 +126,43 @@ local function swept(arguments, side)
   return require("roost.analysis.sweep").run(side.cluster, sweeping.options(arguments, side.options))
 end
 
+---@param from roost.Compared
+---@param to roost.Compared
+---@return roost.Comparison
+local function comparison_of(from, to)
+  local diff, unseen = require("roost.analysis.diff"), require("roost.analysis.diff.unseen")
+  local plans = { from = from.run.first.plan, to = to.run.first.plan }
+  local comparison = {
+    from = label_of(from),
+    to = label_of(to),
+    refusals = refusals_of(plans),
+    quorum_losses = quorum_losses_of(plans),
+    weakenings = unseen.weakenings(plans.from, plans.to),
+    resources = diff.runs(from.run, to.run),
+    untested = unseen.untested(from.run, to.run),
+    restless = restless_of({ from = from.run, to = to.run }),
+    stalls = diff.stalls(from.run, to.run),
+    unverified = list.distinct(list.join(from.run.first.unverified or {}, to.run.first.unverified or {})),
+    assumptions = list.distinct(list.join(from.run.assumptions, to.run.assumptions)),
+  }
+  if not comparison.resources[1] then
+    comparison.resources, comparison.condition = unseen.behind_ties(from, to)
+  end
+  return comparison
+end
+
+--- The lists of a comparison that are empty if its sides are shown to be alike.
+local BAD_NEWS = { "refusals", "weakenings", "resources", "untested", "restless", "stalls" }
+
+---@param comparison roost.Comparison
+---@return boolean
+local function is_alike(comparison)
+  local has_bad_news = list.any(BAD_NEWS, function(key)
+    return comparison[key][1]
+  end)
+  return not has_bad_news and #comparison.quorum_losses ~= 1
+end
+
 ---@param arguments roost.Arguments
 ---@return roost.Comparison
 ---@return integer status
@@ -117,39 +170,24 @@ local function run(arguments)
   if not arguments.sweep then
     refuse_sweep_options(arguments)
   end
-  local diff = require("roost.analysis.diff")
   local from, to = sides_of(arguments)
-  local from_run, from_label = follow_side(from)
-  local to_run, to_label = follow_side(to)
-  local from_plan, to_plan = from_run.first.plan, to_run.first.plan
-  local unverified = list.distinct(list.join(from_run.first.unverified or {}, to_run.first.unverified or {}))
-  output.say("warning", require("roost.result").caveats(unverified))
-  refuse_same_release(arguments, from_plan, to_plan)
-  sweeping.refuse_unread(arguments, to_plan.warnings)
-  local comparison = {
-    from = from_label,
-    to = to_label,
-    refusals = refusals_of({ from = from_plan, to = to_plan }),
-    quorum_losses = quorum_losses_of({ from = from_plan, to = to_plan }),
-    resources = diff.runs(from_run, to_run),
-    restless = restless_of({ from = from_run, to = to_run }),
-    stalls = diff.stalls(from_run, to_run),
-    unverified = unverified,
-  }
-  local differences = #comparison.refusals + #comparison.resources + #comparison.restless + #comparison.stalls
-  if #comparison.quorum_losses == 1 then
-    differences = differences + 1
-  end
+  follow_side(from)
+  follow_side(to)
+  refuse_same_release(arguments, from.run.first.plan, to.run.first.plan)
+  refuse_unread(arguments, from.run.first.plan, to.run.first.plan)
+  local comparison = comparison_of(from, to)
+  output.say("warning", require("roost.result").caveats(comparison.unverified))
+  comparison.passes = is_alike(comparison)
   if arguments.sweep then
     local from_sweep, to_sweep = swept(arguments, from), swept(arguments, to)
-    comparison.failures = diff.sweeps(from_sweep, to_sweep)
+    comparison.failures = require("roost.analysis.diff").sweeps(from_sweep, to_sweep)
     comparison.sweep = require("roost.format.sweep").verdict(to_sweep)
-    differences = differences + #comparison.failures
-    if not require("roost.analysis.sweep").has_sound_start(to_sweep) then
-      return comparison, 1 -- what was not tested loses the same on both sides too
+    -- What was not tested loses the same on both sides too.
+    if comparison.failures[1] or not require("roost.analysis.sweep").has_sound_start(to_sweep) then
+      comparison.passes = false
     end
   end
-  return comparison, differences > 0 and 1 or 0
+  return comparison, comparison.passes and 0 or 1
 end
 
 ---@type roost.Format

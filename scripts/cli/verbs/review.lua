@@ -3,6 +3,7 @@ local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 local profile = require("roost.cli.profile")
 local roost = require("roost")
+local sweeping = require("roost.cli.sweeping")
 
 --- The reader's notes are left out. They say what it assumed of a status, and here that is not read.
 --- But of an archive, the user must know which file was taken.
@@ -23,7 +24,8 @@ local function run(arguments)
   end
   local options = planning.options(arguments)
   local running = planning.cluster(arguments, arguments.running)
-  local answer, warnings = require("roost.analysis.review").run(running, read_changed(arguments), options)
+  local answer, warnings, common = require("roost.analysis.review").run(running, read_changed(arguments), options)
+  sweeping.refuse_unread(arguments, common)
   output.say("warning", warnings)
   return answer, answer.passes and 0 or 1
 end

@@ -9,11 +9,12 @@ local masks = require("roost.pacemaker.review.masks")
 local operations = require("roost.pacemaker.operations")
 local roots = require("roost.pacemaker.explain.roots")
 local tree = require("roost.tree")
+local twins = require("roost.pacemaker.review.twins")
 local unsaid = require("roost.pacemaker.review.unsaid")
 local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
-local review = {}
+local review = { twins = twins.find, with_twins = twins.record }
 
 --- A description always has a status. But if that tells of no resource, its author has left it out.
 ---@param cluster roost.Cluster
@@ -158,19 +159,21 @@ function review.standstill(plan)
   end
 end
 
---- The safeguards that an edit switches off. That sets off no action, and shows only when something fails.
+--- The safeguards that one plan has and another lacks. That sets off no action, and shows only when something fails.
 ---@param earlier roost.pacemaker.Plan
 ---@param plan roost.pacemaker.Plan
 ---@return string[]
 function review.weakenings(earlier, plan)
-  local was, is, notes = earlier.config.options, plan.config.options, {}
+  local was, is, found = earlier.config.options, plan.config.options, {}
   if was.fencing and not is.fencing then
-    table.insert(notes, "The edit switches off fencing, so what a lost node still runs can be started a second time.")
+    table.insert(found, "switches off fencing, so what a lost node still runs can be started a second time")
+  elseif was.fencing and was.startup_fencing and not is.startup_fencing then
+    table.insert(found, "switches off startup fencing, so what an unseen node runs can be started a second time")
   end
   if is.quorum_policy == "ignore" and was.quorum_policy ~= "ignore" then
-    table.insert(notes, "The edit has the cluster ignore quorum, so each side of a split tries to run everything.")
+    table.insert(found, "has the cluster ignore quorum, so each side of a split tries to run everything")
   end
-  return notes
+  return found
 end
 
 return review

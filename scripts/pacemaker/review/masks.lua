@@ -14,6 +14,17 @@ local STAND_IN = "(a value that neither input shows)"
 
 local OWNERS = { primitive = true, template = true, group = true, clone = true, master = true, bundle = true }
 
+--- Whether two values of a parameter are equal, or a mask hides whether they are.
+---@param one? string
+---@param other? string
+---@return boolean
+function masks.may_be_equal(one, other)
+  if not (one and other) then
+    return one == other
+  end
+  return one == other or one == STAND_IN or other == STAND_IN or values.is_masked(one) or values.is_masked(other)
+end
+
 --- Edits the nvpairs of the resources. Their keys hold in any format, as their ids do not.
 ---@param configuration roost.Element
 ---@param edit fun(pair: roost.Element, key: string, owner: string): roost.Element

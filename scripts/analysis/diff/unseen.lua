@@ -1,0 +1,96 @@
+--- How two sides can differ though everything ends up in the same place: in what their inputs cannot show, and in
+--- what shows only when something fails.
+local alternatives = require("roost.analysis.check.alternatives")
+local diff = require("roost.analysis.diff")
+local follow = require("roost.analysis.check.follow")
+local list = require("roost.list")
+
+local unseen = {}
+
+---@class roost.Uncomparable
+---@field resource string  the service
+---@field reason string
+---@field side? "from"|"to"  none if both have that reason
+
+--- Why the fate of a service hangs on what the input cannot show, if it does.
+---@param run roost.Start
+---@param name string
+---@return string?
+local function blind_spot(run, name)
+  for _, fate in ipairs(run.services[name] and run.services[name].fates or list.NONE) do
+    if run.blind[fate.resource.id] then
+      return run.blind[fate.resource.id]
+    end
+  end
+end
+
+--- The services of which it means nothing that they end up alike.
+---@param from roost.Start
+---@param to roost.Start
+---@return roost.Uncomparable[]
+function unseen.untested(from, to)
+  local found = {}
+  for _, name in ipairs(list.distinct(list.join(from.names, to.names))) do
+    local earlier, later = blind_spot(from, name), blind_spot(to, name)
+    if earlier and earlier == later then
+      table.insert(found, { resource = name, reason = earlier })
+    else
+      list.append(found, { earlier and { resource = name, reason = earlier, side = "from" } })
+      list.append(found, { later and { resource = name, reason = later, side = "to" } })
+    end
+  end
+  return found
+end
+
+--- The safeguards that one side lacks and the other has.
+---@param side "from"|"to"
+---@param plan roost.Plan  of that side
+---@param other roost.Plan
+---@return { side: "from"|"to", reason: string }[]
+local function weakenings_of(side, plan, other)
+  local part = plan.profile:find("review") ---@type roost.Reviewer?
+  if not (part and part.weakenings and other.profile:find("review") == part) then
+    return list.NONE
+  end
+  local found = list.map(part.weakenings(other, plan), function(weakening)
+    return { side = side, reason = "this side " .. weakening }
+  end)
+  local standstill = part.standstill and part.standstill(plan)
+  if standstill and not part.standstill(other) then
+    table.insert(found, { side = side, reason = standstill })
+  end
+  return found
+end
+
+---@param from roost.Plan
+---@param to roost.Plan
+---@return { side: "from"|"to", reason: string }[]
+function unseen.weakenings(from, to)
+  return list.join(weakenings_of("from", from, to), weakenings_of("to", to, from))
+end
+
+--- Two sides can end up alike by a tie among assumed values. So both are followed again under each alternative to
+--- those, until one tells them apart.
+---@param from roost.Compared
+---@param to roost.Compared
+---@return roost.Difference[]
+---@return string? condition  under which they differ
+function unseen.behind_ties(from, to)
+  local later = {}
+  for _, premise in ipairs(alternatives.of(to.run, to.options)) do
+    later[premise.condition] = premise
+  end
+  for _, premise in ipairs(alternatives.of(from.run, from.options)) do
+    local counterpart = later[premise.condition]
+    if counterpart then
+      local differences =
+        diff.runs(follow.start(from.cluster, premise.options), follow.start(to.cluster, counterpart.options))
+      if differences[1] then
+        return differences, premise.condition
+      end
+    end
+  end
+  return {}
+end
+
+return unseen
