@@ -177,6 +177,24 @@ describe("roost diff earns its pass:", function()
     assert.matches("If the agent of store prefers n2 for promotion:\nstore: ", run.out)
   end)
 
+  it("it finds the one clone among many for which that is so", function()
+    local many = ""
+    for number = 1, 13 do
+      many = many .. STORE:gsub("stores?", "%0" .. number)
+    end
+    local banned = site(many .. "location p stores7 rule role=Master -inf: #uname eq n2\n")
+    assert.equal("the agent of store7 prefers n2 for promotion", command.json({ "diff", site(many), banned }).condition)
+    assert.equal(0, command.run({ "diff", banned, banned }).status)
+  end)
+
+  it("it sees a difference that a rule on dates will make", function()
+    local later = site("location l app rule -inf: date gt 2090-01-01\n")
+    local answer = command.json({ "diff", site(), later })
+    assert.same({ false, "app" }, { answer.passes, answer.resources[1].resource })
+    assert.matches("^the time is 20[89]", answer.condition)
+    assert.equal(0, command.run({ "diff", "--set-datetime", "2030-01-01", site(), later }).status)
+  end)
+
   it("it prints what a pass assumes", function()
     local run = command.run({ "diff", site(STORE), site(STORE) })
     assert.equal(0, run.status)

@@ -260,6 +260,13 @@ location connected app rule -inf: not_defined uplink
     assert.is_false(removes_the_rule("uplink"))
   end)
 
+  it("must hold at the later times too", function()
+    local text = THREE .. APP .. POWER .. "location not-a app -inf: a\nlocation not-b app -inf: b\n"
+    text = text .. "location then app rule -inf: #uname eq a and date gt 2090-01-01\n"
+    local result = check(text, '{ runs = "app", after = { nodes = 1 } }')
+    assert.same({ 1, "remove constraint not-b" }, { #result.repairs, result.repairs[1].changes[1].text })
+  end)
+
   it("changes the monitor that is there", function()
     local text = THREE .. POWER .. "primitive app Dummy op monitor interval=0\n"
     assert.equal("run the monitor app-monitor-0 of app every 10s", first_repair(text, SURVIVES))

@@ -1,8 +1,5 @@
 --- How two sides can differ though everything ends up in the same place: in what their inputs cannot show, and in
 --- what shows only when something fails.
-local alternatives = require("roost.analysis.check.alternatives")
-local diff = require("roost.analysis.diff")
-local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 
 local unseen = {}
@@ -67,30 +64,6 @@ end
 ---@return { side: "from"|"to", reason: string }[]
 function unseen.weakenings(from, to)
   return list.join(weakenings_of("from", from, to), weakenings_of("to", to, from))
-end
-
---- Two sides can end up alike by a tie among assumed values. So both are followed again under each alternative to
---- those, until one tells them apart.
----@param from roost.Compared
----@param to roost.Compared
----@return roost.Difference[]
----@return string? condition  under which they differ
-function unseen.behind_ties(from, to)
-  local later = {}
-  for _, premise in ipairs(alternatives.of(to.run, to.options)) do
-    later[premise.condition] = premise
-  end
-  for _, premise in ipairs(alternatives.of(from.run, from.options)) do
-    local counterpart = later[premise.condition]
-    if counterpart then
-      local differences =
-        diff.runs(follow.start(from.cluster, premise.options), follow.start(to.cluster, counterpart.options))
-      if differences[1] then
-        return differences, premise.condition
-      end
-    end
-  end
-  return {}
 end
 
 return unseen

@@ -146,7 +146,7 @@ local function comparison_of(from, to)
     assumptions = list.distinct(list.join(from.run.assumptions, to.run.assumptions)),
   }
   if not comparison.resources[1] then
-    comparison.resources, comparison.condition = unseen.behind_ties(from, to)
+    comparison.resources, comparison.condition = require("roost.analysis.diff.otherwise")(from, to)
   end
   return comparison
 end
