@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { ROOST_POOL_GRAIN = 8, ROOST_POOL_LARGEST = 512 };
+enum { ROOST_POOL_GRAIN = 8, ROOST_POOL_LARGEST = 1024 };
 
 /* All zeros is an empty one. */
 typedef struct {
