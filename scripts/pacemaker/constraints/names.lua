@@ -10,6 +10,8 @@ local tree = require("roost.tree")
 local names = {}
 
 local MOST_SUGGESTIONS = 20 -- each compares the name with every resource
+local INSTANCE_OF =
+  { rsc = "rsc-instance", ["with-rsc"] = "with-rsc-instance", first = "first-instance", ["then"] = "then-instance" }
 
 --- The plain id of a cloned primitive means its clone, but only if some history uses that id.
 ---@param plan roost.pacemaker.Plan
@@ -62,7 +64,7 @@ end
 function names.find(plan, constraint, name, side)
   local resource = find(plan, name)
   if resource and side and not plan.switches.strict_constraints then
-    local number = constraint[side .. "-instance"]
+    local number = constraint[INSTANCE_OF[side]]
     if number then
       local cloned = resource.kind == "clone" and resource.definition.parts[1].name or resource.id
       local id = cloned .. ":" .. number

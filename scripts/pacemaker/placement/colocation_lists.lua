@@ -20,6 +20,15 @@ local function is_explicit(colocation)
   return colocation.element ~= nil
 end
 
+--- For each list of colocations, the negative ones. Hundreds of resources may depend on one clone.
+local negatives_among = setmetatable({}, { __mode = "k" })
+
+---@param colocation roost.Colocation
+---@return boolean
+local function is_negative(colocation)
+  return colocation.score < 0
+end
+
 --- The colocations that an instance inherits. If its parent has an instance for every usable node, a positive
 --- preference cannot change where they go, and is left out.
 ---@param plan roost.pacemaker.Plan
@@ -34,10 +43,14 @@ local function inherited(plan, parent, instance, side, usable)
     return NONE
   end
   local has_spare_nodes = (usable or (parent.row:nodes() & plan.usable):count()) > parent.definition.total
+  if side == "dependents" and not has_spare_nodes then
+    negatives_among[all] = negatives_among[all] or list.filter(all, is_negative)
+    all = negatives_among[all]
+  end
   local passed = {}
   for i = 1, #all do
     local colocation = all[i]
-    local matters = has_spare_nodes or colocation.score < 0 or (colocation.score == INFINITY and side == "primaries")
+    local matters = has_spare_nodes or colocation.score < 0 or colocation.score == INFINITY
     if matters and (side == "primaries" or colocations.has_influence(plan.switches, colocation, instance)) then
       passed[#passed + 1] = colocation
     end

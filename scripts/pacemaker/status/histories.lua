@@ -36,6 +36,7 @@ local histories = {}
 ---@field quiet boolean[]  whether each is just a probe that found nothing running
 ---@field connections string[]  the names of remote connections
 ---@field elements table<integer, roost.Element>  those that are not compact
+---@field base? roost.Listing  of the compact ones alone, if there are others
 ---@field compact? roost.Compact
 ---@field read table<integer, roost.History>  the compact ones that have been unpacked
 ---@field agents? string[]
@@ -232,6 +233,7 @@ local function overlay(base, section)
     quiet = list.join(base.quiet, {}),
     connections = list.join(base.connections, {}),
     elements = {},
+    base = base,
     compact = base.compact,
     read = base.read,
   }

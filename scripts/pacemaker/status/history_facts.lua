@@ -34,17 +34,23 @@ local AGENT_SHAPE = { "class", "provider", "type" }
 ---@param listing roost.Listing
 ---@return string[]
 function history_facts.agents(listing)
-  if not listing.agents then
-    local agents = listing.compact and listing.compact:shapes(AGENT_SHAPE, {}) or {} ---@type any[]
-    for i = 1, #agents do
-      agents[i] = agents[i] == i and history_facts.agent_of(listing.compact:child(i)) or agents[agents[i]]
-    end
+  if listing.agents then
+    return listing.agents
+  end
+  local agents = {} ---@type any[]
+  if listing.base then
+    agents = list.join(history_facts.agents(listing.base), list.NONE)
     for i, element in pairs(listing.elements) do
       agents[i] = history_facts.agent_of(element)
     end
-    listing.agents = agents
+  elseif listing.compact then
+    agents = listing.compact:shapes(AGENT_SHAPE, {})
+    for i = 1, #agents do
+      agents[i] = agents[i] == i and history_facts.agent_of(listing.compact:child(i)) or agents[agents[i]]
+    end
   end
-  return listing.agents
+  listing.agents = agents
+  return agents
 end
 
 --- Where the resource's latest run on the node begins among its entries, and where the last completed stop is, or 0.
