@@ -44,6 +44,22 @@ local function ignores_failure(plan, primitive, interval)
   return on_fail:lower() == "ignore" or on_fail:lower() == "nothing"
 end
 
+--- The interval of the monitor that finds a running primitive dead: the most frequent of those that are acted on, or
+--- else of all.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return integer?
+function monitors.finder(plan, primitive)
+  local intervals = monitors.intervals(plan, primitive)
+  if not intervals[2] then
+    return intervals[1]
+  end
+  table.sort(intervals)
+  return list.first(intervals, function(interval)
+    return not ignores_failure(plan, primitive, interval)
+  end) or intervals[1]
+end
+
 --- Whether two of its monitors have the same interval.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource

@@ -36,7 +36,7 @@ end
 ---@return roost.Operation
 local function detection(plan, primitive)
   local role, time = primitive.status.role, plan.config.now.seconds
-  local interval = monitors.intervals(plan, primitive)[1]
+  local interval = monitors.finder(plan, primitive)
   if not interval then
     return { action = "asyncmon", interval = 0, result = ERROR, time = time }
   end
