@@ -174,6 +174,16 @@ describe("the loss of a node", function()
     assert.same({}, endings["n1 n2"])
   end)
 
+  it("reaches a resource whose rule reads what an agent sets on its new node", function()
+    local resources =
+      { { id = "flag", agent = "ocf:pacemaker:attribute", running = "n1" }, { id = "web", running = "n2" } }
+    local cluster = site(resources, {
+      { location = "flag", node = "n2", score = 10 },
+      { ban = "web", rule = "#uname ne n2 or opa-flag eq 1" },
+    })
+    assert.equal("web", sweep.run(cluster, { only = "nodes" }).failures[1].losses[1].resource)
+  end)
+
   it("is planned in full where capacities count", function()
     local cluster = site({ "a", "b" }, nil, { placement_strategy = "utilization" })
     assert.equal(0, select(2, private.after_losses(cluster, {}, 1)))

@@ -156,3 +156,29 @@ describe("a resource's failure", function()
     assert.same({ 0, 2 }, { private.count_shortcuts(site({ "db", "other" }), { policies = { policy } }) })
   end)
 end)
+
+describe("a resource with a monitor whose failures are ignored", function()
+  local IGNORED = { "monitor", interval = "5s", on_fail = "ignore" }
+
+  it("is found dead by the first of its other monitors to run", function()
+    local slow, quick = { "monitor", interval = "60s" }, { "monitor", interval = "10s", on_fail = "stop" }
+    local answer = sweep.run(site({ { id = "db", operations = { IGNORED, slow, quick } } }), { only = "resources" })
+    assert.equal("stopped", answer.failures[1].losses[1].state)
+  end)
+
+  it("can move another resource by failing anew, since its old fail counts then count again", function()
+    local db = { id = "db", operations = { IGNORED, { "monitor", interval = "10s" } }, migration_threshold = 5 }
+    local history = { { resource = "db", "start", { "monitor", interval = "5s", result = "error" } } }
+    local cluster = roost.cluster({
+      nodes = {
+        { name = "n1", history = history },
+        "n2",
+        { name = "n3", transient = { ["fail-count-db#monitor_10000"] = 5 } },
+      },
+      options = { have_watchdog = true, stonith_watchdog_timeout = "10s" },
+      resources = { { id = "cache", running = "n3", stickiness = 10 }, db, { id = "other", running = "n2" } },
+      constraints = { { colocate = "db", with = "cache", score = 100 }, { location = "db", node = "n1", score = 500 } },
+    })
+    assert.same({ "cache", "db" }, sweep.run(cluster, { only = "resources", release = "2.1.5" }).failures[2].disturbed)
+  end)
+end)

@@ -1,5 +1,6 @@
 --- An excerpt of a CIB: all its nodes and options, but only some of its top-level resources. The CIB is indexed once,
 --- so that an excerpt costs only as much as it holds.
+local Draft = require("roost.pacemaker.events.draft")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local tree = require("roost.tree")
@@ -136,12 +137,17 @@ end
 ---@param pinned roost.pacemaker.Resource[]  primitives that are to keep their nodes, unless they are banned there
 ---@return roost.Cluster
 function excerpt.of(index, kept, pinned)
-  local Draft, plan = require("roost.pacemaker.events.draft"), index.plan
+  local plan = index.plan
   local draft = Draft.new(plan.cluster:edited(cut(index, plan.cluster.root, kept)), plan.options)
   local constraints = draft:section("constraints")
   for _, primitive in ipairs(pinned) do
-    local id, node = primitive.id, assert(primitive.node).name
-    table.insert(constraints, { tag = "rsc_location", id = "pin " .. id, rsc = id, node = node, score = "INFINITY" })
+    table.insert(constraints, {
+      tag = "rsc_location",
+      id = "pin " .. primitive.id, -- no real id has a space
+      rsc = primitive.id,
+      node = assert(primitive.node).name,
+      score = "INFINITY",
+    })
   end
   return draft:finish()
 end

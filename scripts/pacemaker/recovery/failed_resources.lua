@@ -4,12 +4,14 @@
 --- others can only be touched if something gets another node, and so changes the load or the room that they find.
 ---
 --- Outside a clone, placement does not ask whether a primitive has failed. All get the nodes that they had, unless the
---- failure bans or stops something, so the excerpt pins them there, and only a ban or a stop can show.
+--- failure bans or stops something, so the excerpt pins them there, and only a ban or a stop can show. A pin would
+--- hide a ban on another node, but that takes an old fail count, and so one that has any is left to the whole.
 ---
 --- A failed instance gets its turn later than before. So its clone, and all that colocations tie to it, are placed
 --- freely. That is what the whole would do, as long as no choice among them goes by load or by room.
 local INFINITY = require("roost.core").INFINITY
 local excerpt = require("roost.pacemaker.recovery.excerpt")
+local failcounts = require("roost.pacemaker.status.failcounts")
 local list = require("roost.list")
 local next_status = require("roost.pacemaker.events.next_status")
 local ties = require("roost.pacemaker.recovery.ties")
@@ -35,6 +37,33 @@ local function top_to_keep(fate)
   end
 end
 
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return boolean
+local function has_failed_before(plan, primitive)
+  return list.any(plan.nodes, function(node)
+    local total = failcounts.of(primitive, node)
+    return total and total.count > 0
+  end)
+end
+
+--- The top-level resources that some events hit. Nothing unless each event is the first failure of a primitive.
+---@param plan roost.pacemaker.Plan
+---@param events roost.Event[]
+---@return roost.pacemaker.Resource[]?
+local function tops_failed_by(plan, events)
+  local tops = {}
+  for i, event in ipairs(events) do
+    local resource = event.fail and event.node and plan.by_id[event.fail]
+    if not resource or resource.kind ~= "primitive" or has_failed_before(plan, resource) then
+      return nil
+    end
+    tops[i] = resource.top
+  end
+  return tops
+end
+
+--- Nothing if room may decide where an instance goes, or if the excerpt would be the whole.
 ---@param survey roost.FailureSurvey
 ---@param failed roost.pacemaker.Resource[]  top-level
 ---@return roost.Reach?
@@ -54,23 +83,33 @@ local function reach_of(survey, failed)
   end
 end
 
+--- The primitives that keep their nodes. A clone is never pinned, since no constraint can name its instances.
+---@param plan roost.pacemaker.Plan
+---@param reach roost.Reach
+---@return roost.pacemaker.Resource[]
+local function pinned_in(plan, reach)
+  local primitives = {}
+  for _, top in ipairs(reach.kept) do
+    if top.kind ~= "clone" and not reach.is_free[top] then
+      list.append(primitives, plan:primitives(top))
+    end
+  end
+  return list.filter(primitives, function(primitive)
+    return primitive.node
+  end)
+end
+
 ---@param survey roost.FailureSurvey
 ---@param reach roost.Reach
 ---@return roost.Cluster
 local function excerpt_for(survey, reach)
-  local plan, ids, pinned = survey.rest.plan, {}, {}
-  for i, top in ipairs(reach.kept) do
-    ids[i] = ("%s %s"):format(top.id, reach.is_free[top])
-    if top.kind ~= "clone" and not reach.is_free[top] then
-      for _, primitive in ipairs(plan:primitives(top)) do
-        list.append(pinned, { primitive.node and primitive })
-      end
-    end
-  end
+  local ids = list.map(reach.kept, function(top)
+    return reach.is_free[top] and top.id .. " (free)" or top.id
+  end)
   table.sort(ids)
   local key = table.concat(ids, " ")
   if not (survey.latest and survey.latest.key == key) then
-    survey.latest = { key = key, cluster = excerpt.of(survey.index, reach.kept, pinned) }
+    survey.latest = { key = key, cluster = excerpt.of(survey.index, reach.kept, pinned_in(survey.rest.plan, reach)) }
   end
   return survey.latest.cluster
 end
@@ -95,7 +134,8 @@ local function ends_alike(fate, at_rest)
     and fate.unmanaged == at_rest.unmanaged
 end
 
---- A fence device that restarts may have nodes unfenced, which concerns all.
+--- Whether a transition only restarts what may restart. A fence device may not: it can have nodes unfenced, which
+--- concerns all.
 ---@param survey roost.FailureSurvey
 ---@param reach roost.Reach
 ---@param result roost.pacemaker.Result
@@ -146,11 +186,8 @@ end
 ---@param events roost.Event[]
 ---@return roost.Fate[]?
 local function recover(survey, events)
-  local failed = list.map(events, function(event)
-    local resource = event.fail and event.node and survey.rest.plan.by_id[event.fail]
-    return resource and resource.top
-  end)
-  local reach = #failed == #events and reach_of(survey, failed)
+  local failed = tops_failed_by(survey.rest.plan, events)
+  local reach = failed and reach_of(survey, failed)
   if not reach then
     return nil
   end

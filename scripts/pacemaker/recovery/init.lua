@@ -39,13 +39,13 @@ local function is_or_needs_host(resource)
     or list.any(resource.children, is_or_needs_host)
 end
 
---- A user's policy or step may read anything.
+--- Whether the constraints show all that ties the resources together, and the cluster has nothing left to do.
 ---@param rest roost.pacemaker.Result
 ---@return boolean
 local function can_be_cut(rest)
   local plan = rest.plan
   if plan.hooks or plan.profile ~= require("roost.pacemaker").profile(plan.profile.name) then
-    return false
+    return false -- a user's policy or step may read anything
   elseif rest.has_chores or rest.fenced[1] or rest.unfenced[1] or rest.stalls[1] then
     return false
   end

@@ -1,5 +1,6 @@
 --- Follows the loss of nodes on an excerpt that leaves out the bystanders. Their load is put on the nodes all the same,
 --- each in its turn, so that ties fall as they would in the whole. Then their fates are added to each result.
+local agents = require("roost.pacemaker.agents")
 local bystanders = require("roost.pacemaker.recovery.bystanders")
 local excerpt = require("roost.pacemaker.recovery.excerpt")
 local list = require("roost.list")
@@ -77,6 +78,20 @@ local function spares_bystanders(loss, result, is_first)
   return #result.fenced == due
 end
 
+--- Whether an agent such as `ping` starts or stops on a node that is left. A bystander's rule may read its attribute.
+---@param result roost.pacemaker.Result
+---@return boolean
+local function changes_an_attribute(result)
+  local function is_left(copy)
+    return not result.nodes[copy.node].absent
+  end
+  return list.any(result.resources, function(fate)
+    return fate.change
+      and agents.attribute(result.plan, fate.resource)
+      and (fate.node or list.any(fate.before, is_left))
+  end)
+end
+
 --- The fate of a bystander's instance that was on a lost node. Only a fencing stops it: otherwise it is just gone.
 ---@param at_rest roost.pacemaker.Fate
 ---@param is_fenced boolean
@@ -151,7 +166,7 @@ local function transitions(loss, cluster, events)
   for number = 1, MOST_TRANSITIONS do
     local options = tree.with(loss.survey.options, { events = events, observer = observer })
     local result = cluster:plan(options):outcome() --[[@as roost.pacemaker.Result]]
-    if not spares_bystanders(loss, result, number == 1) then
+    if not spares_bystanders(loss, result, number == 1) or changes_an_attribute(result) then
       return nil
     end
     results[number] = with_bystanders(loss, result)
