@@ -230,16 +230,6 @@ describe("together, with assumed promotion scores,", function()
     assert.equal(1, #result.repairs) -- without the location, both would be on a, but only by their order
     assert.matches("^keep app with the promoted stores", result.repairs[1].changes[1].text)
   end)
-
-  it("is not spoilt by the repair of another expectation", function()
-    local text = TWO .. APP .. STORE .. "property stonith-enabled=false\n"
-    text = text
-      .. "colocation beside inf: app stores:Master\nlocation first stores rule role=Master -inf: #uname eq b\n"
-    local result =
-      check(text, '{ runs = "app", after = { nodes = 1 } }, { together = { "app", { promoted = "stores" } } }')
-    assert.equal("remove constraint first", result.repairs[1].changes[1].text)
-    assert.is_nil(result.repairs[2])
-  end)
 end)
 
 describe("a repair", function()

@@ -104,11 +104,12 @@ end
 ---@param premise roost.Premise
 ---@return roost.Replay[]
 local function replays_of(start, breach, premise)
-  local sides, verb = breach.sides, breach.verb or "place"
-  if sides.killed then
-    sides, verb = sides.killed, "actions"
+  local ending = breach.sides --[[@as roost.Ending]]
+  local verb = breach.verb or "place"
+  if ending.killed then
+    verb = "actions"
   end
-  return list.map(sides, function(side)
+  return list.map(ending.killed or breach.sides, function(side)
     return tree.with(replay_of(start, side, premise.options, verb), { now = premise.time })
   end)
 end

@@ -20,10 +20,9 @@ function premises.alternatives(start)
 end
 
 --- The caller's own events come last, so that they prevail.
----@generic T: roost.PlanOptions
----@param options T
+---@param options roost.PlanOptions
 ---@param alternative roost.Alternative
----@return T
+---@return roost.PlanOptions
 function premises.options_for(options, alternative)
   return tree.with(options, { events = list.join(alternative.events, options.events or list.NONE) })
 end

@@ -14,7 +14,10 @@ local unseen = {}
 ---@param name string
 ---@return string?
 local function blind_spot(run, name)
-  for _, fate in ipairs(run.services[name] and run.services[name].fates or list.NONE) do
+  if not run.services[name] then
+    return nil
+  end
+  for _, fate in ipairs(run.services[name].fates) do
     if run.blind[fate.resource.id] then
       return run.blind[fate.resource.id]
     end
@@ -27,13 +30,18 @@ end
 ---@return roost.Uncomparable[]
 function unseen.untested(from, to)
   local found = {}
+  local function add(name, reason, side)
+    if reason then
+      table.insert(found, { resource = name, reason = reason, side = side })
+    end
+  end
   for _, name in ipairs(list.distinct(list.join(from.names, to.names))) do
     local earlier, later = blind_spot(from, name), blind_spot(to, name)
-    if earlier and earlier == later then
-      table.insert(found, { resource = name, reason = earlier })
+    if earlier == later then
+      add(name, earlier)
     else
-      list.append(found, { earlier and { resource = name, reason = earlier, side = "from" } })
-      list.append(found, { later and { resource = name, reason = later, side = "to" } })
+      add(name, earlier, "from")
+      add(name, later, "to")
     end
   end
   return found

@@ -94,7 +94,8 @@ function twins.find(before, after)
     end
   end
   return list.map(after.graph.run, function(action)
-    local new, node = action.resource, action.node --[[@as roost.pacemaker.Node]]
+    local new = action.resource --[[@as roost.pacemaker.Resource]]
+    local node = action.node --[[@as roost.pacemaker.Node]]
     local is_probe = node and action.task == "monitor" and action.interval == 0
     if not is_probe or is_known[new.name] or not running[key_of(new, node)] then
       return nil
