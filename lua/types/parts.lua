@@ -212,14 +212,20 @@
 
 --- The part `report`. Without it, the page shows no agents and no constraints, and says so.
 ---@class roost.Reporter
----@field cluster_name fun(plan: roost.Plan): string?
+---@field about fun(plan: roost.Plan): roost.ClusterDetails
+---@field has_failed fun(primitive: roost.Resource): boolean?  as the transition begins
 ---@field details fun(resource: roost.Resource): roost.ResourceDetails
 ---@field constraints fun(plan: roost.Plan): roost.ShownConstraint[]
+
+---@class roost.ClusterDetails
+---@field name? string
+---@field written? string  when the input says that it was last written
+---@field planned_for? string  unless that is the time of the run
+---@field is_fencing_off? boolean
 
 ---@class roost.ResourceDetails
 ---@field agent? string
 ---@field line? integer  in the input
----@field disabled? true
 ---@field promotable? boolean
 
 ---@class roost.ShownConstraint

@@ -117,11 +117,12 @@ local function idleness(document)
 end
 
 ---@param action roost.ShownAction  that is a step
+---@param time? string
 ---@return string
-local function step_line(action)
+local function step_line(action, time)
   local line = ("%d. %s"):format(action.step, words_for(action))
   line = words.join(", after ", line, ranges(action.after_steps))
-  line = words.join(": ", line, action.fencing and fencing_words(action.fencing))
+  line = words.join(": ", line, time)
   return words.join("; this fences ", line, action.fences and words.list(action.fences))
 end
 
@@ -152,7 +153,7 @@ end
 ---@return string[]
 local function steps(document)
   local lines = list.map(document.actions, function(action)
-    return action.step and step_line(action)
+    return action.step and step_line(action, action.fencing and fencing_words(action.fencing))
   end)
   return list.join(lines, { routine_line(document) })
 end

@@ -4,14 +4,31 @@ local core = require("roost.core")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local roles = require("roost.pacemaker.roles")
+local values = require("roost.cib.values")
 local words = require("roost.words")
 
 local report = {}
 
+--- A time that was read from the clock is left out, so that the same input gives the same page.
 ---@param plan roost.pacemaker.Plan
----@return string?
-function report.cluster_name(plan)
-  return plan.config.options.written["cluster-name"]
+---@return roost.ClusterDetails
+function report.about(plan)
+  local root = (plan.before_events or plan.cluster).root
+  local about = {
+    name = plan.config.options.written["cluster-name"],
+    written = root["cib-last-written"],
+    is_fencing_off = #plan.nodes > 1 and not plan.config.options.fencing,
+  }
+  if plan.options.now or (values.integer(root["execution-date"]) or 0) > 0 then
+    about.planned_for = os.date("!%Y-%m-%d %H:%M:%S UTC", plan.config.now.seconds) --[[@as string]]
+  end
+  return about
+end
+
+---@param primitive roost.pacemaker.Resource
+---@return boolean?
+function report.has_failed(primitive)
+  return primitive.placement.failed
 end
 
 ---@param resource roost.pacemaker.Resource
@@ -26,9 +43,6 @@ function report.details(resource)
   local details = { agent = table.concat(agent, ":"), promotable = definition.promotable }
   if not resource.orphan then
     details.line = element.line
-  end
-  if definition.target_role == roles.STOPPED then
-    details.disabled = true
   end
   return details
 end

@@ -73,7 +73,10 @@ end)
 describe("the report's document, under simple,", function()
   it("has the nodes and the scores", function()
     local document = answers.report.of(plan():outcome())
-    assert.same({ { name = "n1", state = "online" }, { name = "n2", state = "online" } }, document.nodes)
+    assert.same(
+      { { name = "n1", state = "online", usable = true }, { name = "n2", state = "online", usable = true } },
+      document.nodes
+    )
     assert.equal("web", document.rows[2].name)
     assert.equal(-roost.INFINITY, document.cells[document.rows[2].cells[1] + 1][1])
   end)

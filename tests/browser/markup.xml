@@ -1,9 +1,9 @@
-<cib have-quorum="1">
+<cib have-quorum="1" cib-last-written="&lt;i&gt;today">
   <configuration>
     <crm_config>
       <cluster_property_set id="options">
         <nvpair id="fencing" name="stonith-enabled" value="false"/>
-        <nvpair id="name" name="cluster-name" value="&lt;/title&gt;&lt;i&gt;@DATA@"/>
+        <nvpair id="name" name="cluster-name" value="&lt;/title&gt;&lt;i&gt;@DATA@&#x202e;x"/>
       </cluster_property_set>
     </crm_config>
     <nodes>

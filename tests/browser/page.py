@@ -22,8 +22,25 @@ def cell(row, column, section="scores"):
     return f"#{section} tbody tr:nth-child({row}) td:nth-of-type({column})"
 
 
+def each(selector, expression):
+    """The value of a JavaScript expression for each element, which it calls `it`."""
+    return browser.value(f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => {expression})")
+
+
+def table(section):
+    """The columns' names, and for each row its name, its notes and its cells."""
+    columns = each(f"#{section} thead div", "it.firstChild?.textContent")
+    return columns, each(
+        f"#{section} tbody tr",
+        """[it.cells[0].firstChild.firstChild.textContent,
+            [...it.cells[0].querySelectorAll("small")].map((note) => note.textContent),
+            [...it.querySelectorAll("td")].map((td) => [...td.childNodes]
+                .filter((part) => part.nodeType === Node.TEXT_NODE).map((part) => part.data).join(""))]""",
+    )
+
+
 def row_names():
-    return browser.value("[...document.querySelectorAll('#scores tbody th div')].map((th) => th.firstChild.data)")
+    return each("#scores tbody th div", "it.firstChild.textContent")
 
 
 def search(query):
@@ -34,6 +51,7 @@ class Page(unittest.TestCase):
     """The report on `source` after `events`. A test fails if the page logs an error or asks for anything."""
 
     events = ()
+    options = ()  # of the report alone
 
     @classmethod
     def run_verb(cls, *words, events=None):
@@ -50,7 +68,7 @@ class Page(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.page = Path(folder.name, cls.__name__ + ".html")
-        cls.run_verb("report", "-o", cls.page)
+        cls.run_verb("report", "-o", cls.page, *cls.options)
 
     def setUp(self):
         browser.open(self.page)

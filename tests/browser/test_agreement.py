@@ -1,28 +1,10 @@
 """The page, read as it is drawn, against the JSON of the verbs."""
 
-import json
 import re
 
-from page import Page, browser, cell
+from page import HERE, Page, browser, cell, each, table
 
 MOST_COLUMNS = 40  # of the matrix of failures
-
-
-def each(selector, expression):
-    """The value of a JavaScript expression for each element, which it calls `it`."""
-    return browser.value(f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => {expression})")
-
-
-def table(section):
-    """The columns' names, and for each row its name, its notes and its cells."""
-    columns = each(f"#{section} thead div", "it.firstChild?.textContent")
-    return columns, each(
-        f"#{section} tbody tr",
-        """[it.cells[0].firstChild.firstChild.textContent,
-            [...it.cells[0].querySelectorAll("small")].map((note) => note.textContent),
-            [...it.querySelectorAll("td")].map((td) => [...td.childNodes]
-                .filter((part) => part.nodeType === Node.TEXT_NODE).map((part) => part.data).join(""))]""",
-    )
 
 
 def score_in(text):
@@ -50,7 +32,7 @@ class Agreement:
         pass
 
     def total(self, caption):
-        totals = each("#totals a", "[it.firstChild.textContent, it.lastChild.data]")
+        totals = each("#totals a", "[it.firstChild.textContent, it.children[1].textContent]")
         return next(figure for figure, text in totals if caption in text)
 
     def test_nodes_hold_what_place_puts_there(self):
@@ -67,7 +49,7 @@ class Agreement:
         self.assertCountEqual(placed, shown)
         changes = [entry for entry in self.place["resources"] if "change" in entry]
         self.assertEqual(str(len(changes)), self.total("to come"))
-        self.assertEqual(str(len(placed)), self.total("instances run").split()[0])
+        self.assertEqual(str(len(placed)), self.total("will run").split()[0])
 
     def test_what_is_held_back_has_the_reason_of_place(self):
         shown = each(".held-back p", "[it.firstChild.textContent, it.lastChild.textContent]")
@@ -133,6 +115,7 @@ class Agreement:
         self.assertEqual(min(len(touched), MOST_COLUMNS), len(services))
         for failure in sweep["failures"]:
             expected = dict.fromkeys(failure["disturbed"], "↻") | dict.fromkeys(failure["reduced"], "○")
+            expected |= {it["resource"]: "★" for it in failure["takeovers"] if "to" in it}
             expected |= dict.fromkeys(doubts, "?")
             expected |= {it["resource"]: "▼" if it["state"] == "unpromoted" else "✕" for it in failure["losses"]}
             self.assertEqual({name: expected.get(name, "") for name in services}, marks[failure["name"]])
@@ -150,13 +133,16 @@ class Agreement:
             }""",
         )
         steps = [action for action in actions["actions"] if "step" in action]
-        printed = [line for line in self.run_verb("actions").stdout.splitlines() if re.match(r"\d+\. ", line)]
+        lines = [line for line in self.run_verb("actions").stdout.splitlines() if re.match(r"\d+\. ", line)]
+        printed = [re.sub(": [^;]*", "", line) for line in lines]  # a fencing's time stands under its bar
         self.assertEqual(printed, [lane["name"] for lane in lanes if lane["kind"] == "step"])
         times = {name: (it["begins_ms"], it["begins_ms"] + it["timeout_ms"]) for name, it in zip(printed, steps)}
         for it in actions["outages"]:
             times[it["service"] + " (promoted)" * it["promoted"] + " is down"] = (it["begins_ms"], it.get("ends_ms"))
         drawn = {lane["name"]: lane for lane in lanes if lane["kind"] != "routine"}
         self.assertCountEqual(times, drawn)
+        outages = [it for it in actions["outages"] if it["since"] != "before" or "unfenceable" in it]
+        self.assertEqual(str(len(outages)), self.total("outage"))
         bounds = [it["begins_ms"] + it.get("bound_ms", 0) for it in actions["outages"]]
         length = max(bounds + [end or 0 for _, end in times.values()])
         for name, (begin, end) in times.items():
@@ -164,7 +150,8 @@ class Agreement:
             self.assertAlmostEqual((end or length) / length, drawn[name]["to"], delta=0.01, msg=name)
 
     def test_the_warnings_of_place_and_the_events_head_the_page(self):
-        warnings = [line.split(": ", 2)[2] for line in self.run_verb("place").stderr.splitlines()]
+        printed = self.run_verb("place").stderr.replace(f"{HERE}/", "")
+        warnings = [line.split(": ", 2)[2] for line in printed.splitlines()]
         self.assertLessEqual(set(warnings), set(browser.texts("#remarks span")))
         self.assertEqual(" ".join(self.events), " ".join(browser.texts("#what-if code")))
         self.assertEqual(bool(self.events), "what if" in browser.value("document.title"))

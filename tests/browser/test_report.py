@@ -2,7 +2,7 @@
 
 import re
 
-from page import Page, browser, cell, row_names, search
+from page import Page, browser, cell, each, row_names, search
 
 
 def focused():
@@ -86,7 +86,7 @@ class Shop(Page):
     def test_the_matrix_says_what_a_failure_loses_and_why(self):
         self.assertTrue(browser.texts("#sweep tbody th")[0].startswith("ash"))
         marks = dict(zip(browser.texts("#sweep thead th")[1:], browser.texts("#sweep tbody tr:first-child td")))
-        self.assertEqual({"db-ip": "✕", "site-ip": "✕", "web": "✕", "db": "○", "backup": "↻", "fence": ""}, marks)
+        self.assertEqual({"db-ip": "✕", "site-ip": "✕", "web": "✕", "db": "★", "backup": "↻", "fence": ""}, marks)
         browser.click("#sweep td.lost")
         self.assertIn("cli-ban-db-ip-on-beech", browser.texts("#details")[0])
 
@@ -167,6 +167,7 @@ class Estate(Page):
             self.assertTrue(is_focus_in_sight(), key)
 
     def test_a_printed_page_has_the_reasons_and_whole_lists(self):
+        browser.open(self.page, width=720)  # A4, less margins
         browser.call("Page.printToPDF")
         browser.call("Emulation.setEmulatedMedia", media="print")
         printed = browser.value("document.body.innerText")
@@ -174,7 +175,7 @@ class Estate(Page):
             self.assertIn(line.strip(), printed)
         self.assertIn("order-db-ip-shop10", printed)
         self.assertEqual([], browser.texts("main .more:not([hidden])"))
-        self.assertLess(browser.value("document.querySelector('#scores .grid').offsetWidth"), 720)  # A4, less margins
+        self.assertLessEqual(max(each(".grid", "it.getBoundingClientRect().right")), 720)
 
 
 class Idle(Page):
@@ -184,7 +185,16 @@ class Idle(Page):
     def test_a_sweep_with_nothing_to_test_is_no_pass(self):
         self.assertEqual([], browser.texts("#sweep .good"))
         self.assertIn("nothing could be tested", browser.texts("#sweep .verdict")[0])
-        self.assertIn("No pass", browser.texts("#totals b"))
+        self.assertIn("Not passed", browser.texts("#totals b"))
+
+
+class Disabled(Page):
+    source = "markup.xml"
+    events = ("--disable", "<script>", "--disable", "</script><!--")
+
+    def test_a_sweep_that_loses_nothing_as_nothing_runs_is_no_pass(self):
+        self.assertEqual(["? Not shown to be safe."], browser.texts("#sweep .verdict b"))
+        self.assertIn("Unproven", browser.texts("#totals b"))
 
 
 class Markup(Page):
@@ -193,7 +203,8 @@ class Markup(Page):
     def test_names_stay_text_everywhere(self):
         self.assertEqual(["<script>", "</script><!--"], row_names())
         self.assertEqual(["Resource", "\"&amp;'", "<img src=x>"], browser.texts("#scores thead th"))
-        self.assertEqual(["</title><i>@DATA@"], browser.texts("h1"))
+        self.assertEqual(["</title><i>@DATA@ x"], browser.texts("h1"))  # the space was a right-to-left override
+        self.assertIn("last written <i>today", browser.texts("#about")[0])
         for selector in ("#nodes .chips button", "#graph .vertex", "#sweep td.lost", "#transition td", cell(1, 2)):
             browser.click(selector)
             self.assertIn("script>", browser.texts("#details")[0])
@@ -208,6 +219,11 @@ class Large(Page):
     def test_only_a_part_is_built_at_first(self):
         self.assertLess(browser.value("document.querySelectorAll('*').length"), 8000)
         self.assertEqual(33, len(browser.texts("#scores thead th")))
+
+    def test_on_paper_all_the_nodes_fit(self):
+        browser.open(self.page, width=720)
+        browser.call("Emulation.setEmulatedMedia", media="print")
+        self.assertLessEqual(max(each(".grid", "it.getBoundingClientRect().right")), 720)
 
     def test_more_rows_come_by_button_and_by_key(self):
         at_first = len(row_names())

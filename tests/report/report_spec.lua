@@ -38,7 +38,7 @@ describe("roost report", function()
       resources = { { id = "disk", target_role = "Stopped" }, { id = "vm", guest = "g" } },
       constraints = { { order = "disk", before = "vm" } },
     })
-    assert.same({ { name = "g", kind = "guest", state = "offline" }, { name = "n1", state = "online" } }, data.nodes)
+    assert.same({ "g", "guest", "offline" }, { data.nodes[1].name, data.nodes[1].kind, data.nodes[1].state })
   end)
 
   it("holds no parameter's value, even where a rule, a check or a failure reads it", function()
@@ -71,12 +71,35 @@ describe("roost report", function()
     assert.not_matches("SECRET", json.encode(data))
   end)
 
+  it("names a policy and a profile of one's own as a what-if, with no secret and no folder", function()
+    local profile = files.write("mine.lua", "return function(base) return base end")
+    local policy = files.write("vault.lua", "return function(token) return { prepare = function() end } end")
+    local data = data_of("examples/shop.lua", "--profile", profile, "--policy", policy .. ":token=SECRET")
+    assert.same({ "--policy vault.lua:token=(hidden)", "--profile mine.lua" }, data.what_if)
+  end)
+
+  it("has no time of its own, and does not tell where its input was kept", function()
+    local text = 'return { release = "1.1.24", nodes = { "n1" }, resources = { "a" } }'
+    local here, there = files.write("old.lua", text), files.folder() .. "/old.lua"
+    assert(io.open(there, "w")):write(text):close()
+    assert.not_equal(here, there)
+    assert.equal(command.run({ "report", here }).out, command.run({ "report", there }).out)
+    assert.is_nil(data_of("examples/shop.lua", "--standby", "n1", "--then").about.planned_for)
+    local about = data_of("examples/shop.lua", "-t", "2030-01-02 03:04:05Z").about
+    assert.equal("2030-01-02 03:04:05 UTC", about.planned_for)
+  end)
+
+  it("says on the time line what holds a step up, if that is no step", function()
+    local lanes = document_of({ nodes = { "n1" }, resources = { "a" } }).transition.lanes
+    assert.equal("up to 20s, from 20s, as it waits for: probe a on n1", lanes[#lanes].text)
+  end)
+
   it("holds each warning that it prints", function()
     local path = clusters.file({ release = "1.1.24", nodes = { "n1" }, resources = { "a" } })
     local run = command.run({ "report", "--format", "json", path })
     local remark = json.decode(run.out).remarks[1]
     assert.matches("no profile for Pacemaker 1.1.24", remark.text)
-    assert.equal(("roost: %s: %s\n"):format(remark.level, remark.text), run.err)
+    assert.equal(("roost: %s: %s%s\n"):format(remark.level, path:match("^.*/"), remark.text), run.err)
   end)
 
   it("does not blame the file for a ban that an event makes", function()

@@ -43,10 +43,28 @@ local function rows_of(result)
   return rows, positions
 end
 
+--- Whether a copy is known to be there as the transition begins. A node with a connection may go down only in it.
+---@param result roost.Result
+---@param copy roost.Copy
+---@return boolean
+local function is_in_reach(result, copy)
+  local node = result.nodes[copy.node]
+  if copy.unknown or node.state == "fenced" or node.state == "unclean" then
+    return false
+  end
+  return node.up or node.kind ~= nil
+end
+
+---@param result roost.Result
 ---@param fate roost.Fate
 ---@param node_at table<roost.Node, integer>
 ---@return table
-local function instance_of(fate, node_at)
+local function instance_of(result, fate, node_at)
+  local reporter = result.plan.profile:find("report") ---@type roost.Reporter?
+  local has_failed = fate.failed or (reporter and reporter.has_failed(fate.resource))
+  local is_active = list.any(fate.before, function(copy)
+    return is_in_reach(result, copy)
+  end)
   local function placed(copy)
     return { node = node_at[copy.node], role = copy.role, unknown = copy.unknown }
   end
@@ -56,7 +74,8 @@ local function instance_of(fate, node_at)
     after = list.map(fate.after, placed),
     change = fate.change,
     works = services.works(fate),
-    failed = fate.failed,
+    works_now = is_active and not has_failed,
+    has_failed = has_failed or nil,
     unmanaged = fate.unmanaged,
     surplus = fate.surplus,
   }
@@ -83,9 +102,9 @@ local function row_of(result, fates, node_at)
     service = first.service,
     agent = details.agent,
     line = details.line,
-    disabled = details.disabled or first.disabled,
+    disabled = first.disabled,
     instances = list.map(fates, function(fate)
-      return instance_of(fate, node_at)
+      return instance_of(result, fate, node_at)
     end),
     subject = subject.id,
     answer = explain.answer(result, subject),
@@ -136,7 +155,8 @@ function report.of(result, printed)
   local scores = Cells.new(plan, printed or {}, row_at, node_at)
 
   local function node_entry(node)
-    return { name = node.name, state = result.nodes[node].state, kind = result.nodes[node].kind }
+    local fate = result.nodes[node]
+    return { name = node.name, state = fate.state, kind = fate.kind, usable = plan.usable:has(node) }
   end
 
   local function top_entry(top)
@@ -153,12 +173,14 @@ function report.of(result, printed)
 
   local summary = place.summary(result)
   local document = {
-    file = plan.cluster.name:match("[^/]*$"),
+    file = plan.cluster.name,
+    about = {},
     release = plan.profile.name,
     profile = plan.profile.title or ("the profile " .. plan.profile.name),
     version = core.version,
     quorum = result.quorum,
     quorum_loss = summary.quorum_loss,
+    cut_off = summary.cut_off,
     fenced = summary.fenced,
     stalls = summary.stalls,
     held_back = summary.held_back,
@@ -173,7 +195,7 @@ function report.of(result, printed)
   }
   local reporter = plan.profile:find("report") ---@type roost.Reporter?
   if reporter then
-    document.cluster = reporter.cluster_name(plan)
+    document.about = reporter.about(plan)
     document.constraints = constraints_of(reporter.constraints(plan), top_at)
   else
     document.notes[1] = ('the profile %s has no part "report", so no constraint is shown'):format(plan.profile.name)

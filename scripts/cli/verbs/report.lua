@@ -3,8 +3,10 @@ local list = require("roost.list")
 local output = require("roost.cli.output")
 local planning = require("roost.cli.planning")
 local report = require("roost.format.report")
+local spec = require("roost.spec")
 local sweeping = require("roost.cli.sweeping")
 local system = require("roost.cli.system")
+local without_folders = require("roost.format.report.folders")
 local words = require("roost.words")
 
 --- Each resource that is made to fail costs several plans. With more resources than this, only nodes fail by default.
@@ -34,25 +36,51 @@ local function transition(plan, actions)
   return require("roost.format.report.transition")(actions.document(graph))
 end
 
---- The options, as they were typed, by which the plan is not that of the cluster as it is.
+--- An option as it was typed, but for a secret.
+---@param option roost.Given
+---@return string
+local function as_typed(option)
+  local value = option.value
+  local name, setting = (value or ""):match("^([^=]*)=(.*)$")
+  if name then
+    value = name .. "=" .. require("roost.cib.secrets").shown(name, setting)
+  end
+  return words.join(" ", "--" .. option.name, value)
+end
+
+--- The options by which the plan is not that of the cluster as it is.
 ---@param arguments roost.Arguments
 ---@return string[]
 local function what_if(arguments)
-  local typed = list.map(arguments.event_options, function(option)
-    local value = option.value
-    local name, setting = (value or ""):match("^([^=]*)=(.*)$")
-    if name then
-      value = name .. "=" .. require("roost.cib.secrets").shown(name, setting)
-    end
-    return words.join(" ", "--" .. option.name, value)
-  end)
+  local options = list.join(arguments.event_options, list.NONE)
   for _, policy in ipairs(arguments.policy) do
-    table.insert(typed, "--policy " .. policy)
+    table.insert(options, { name = "policy", value = policy })
+  end
+  for _, profile in ipairs(arguments.profile) do
+    if spec.is_file((spec.parse(profile, "profile"))) then
+      table.insert(options, { name = "profile", value = profile })
+    end
   end
   if arguments["set-datetime"] then
-    table.insert(typed, "--set-datetime " .. arguments["set-datetime"])
+    table.insert(options, { name = "set-datetime", value = arguments["set-datetime"] })
   end
-  return typed
+  return list.map(options, as_typed)
+end
+
+--- All that the arguments may name by a path.
+---@param arguments roost.Arguments
+---@return string[]
+local function paths(arguments)
+  local named = {}
+  for _, option in ipairs({ "file", "corosync", "scripts" }) do
+    list.append(named, { arguments[option] })
+  end
+  for _, option in ipairs({ "policy", "profile" }) do
+    for _, text in ipairs(arguments[option]) do
+      table.insert(named, (spec.parse(text, option)))
+    end
+  end
+  return named
 end
 
 ---@param arguments roost.Arguments
@@ -79,7 +107,7 @@ local function run(arguments)
     document.sweep = swept(arguments, cluster, result)
   end
   document.remarks = output.remarks()
-  return document
+  return without_folders(document, paths(arguments))
 end
 
 ---@type roost.Format

@@ -68,6 +68,12 @@ function changeLine(change, position) {
   return tableRow("td", cause, amountText(change), scoreText(change.total));
 }
 
+function stateWarning(node) {
+  if (node.state === "online") return undefined;
+  const consequence = node.usable ? "" : ", so nothing is put there, whatever its score";
+  return html("p", { class: "warning" }, `${node.name} is ${stateText(node)}${consequence}.`);
+}
+
 /** The causes of one score. `position` is the node's. */
 function showCell(row, position, from) {
   const node = data.nodes[position];
@@ -90,7 +96,7 @@ function showCell(row, position, from) {
     ),
   );
   const content = [
-    node.state !== "online" && html("p", { class: "warning" }, `${node.name} is ${stateText(node)}.`),
+    stateWarning(node),
     score === false ? quiet("Nothing allows it on this node, so it has no score here.") : causes,
     score === 0 && !changes.length && quiet("Nothing speaks for or against this node."),
   ];

@@ -1,6 +1,7 @@
 // A table for the keyboard, which builds only the rows that are asked for.
 
 const CELLS_AT_ONCE = 1200;
+const LETTERS_ACROSS_PAPER = 60;
 const STEPS = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -99,9 +100,11 @@ function grid({ label, kind, corner, rows, columns, heading, cell, open }) {
   select(body.querySelector("td"));
   const headings = columns.map((column) => html("th", { scope: "col" }, html("div", {}, column.heading)));
   const isDense = columns.length > 12 || (columns.length > 6 && headings.some((th) => th.textContent.length > 14));
+  const letters = headings.reduce((sum, th) => sum + th.textContent.length, 0);
+  const style = classes("grid", kind, isDense && "dense", letters > LETTERS_ACROSS_PAPER && "wide");
   const table = html(
     "table",
-    { class: classes("grid", kind, isDense && "dense"), role: "grid", "aria-label": label },
+    { class: style, style: `--columns: ${columns.length}`, role: "grid", "aria-label": label },
     html("thead", {}, html("tr", { "aria-rowindex": 1 }, html("th", {}, corner), headings)),
     fill(body, { onclick: activate, onkeydown, onfocusin }, []),
   );

@@ -16,6 +16,7 @@ local SCRIPTS = {
   "graph",
   "sweep",
   "findings",
+  "totals",
   "search",
   "main",
 }

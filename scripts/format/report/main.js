@@ -22,36 +22,15 @@ function render() {
   byId("matches").textContent = view.query && `The search finds ${counts}.`;
 }
 
-const total = (section, figure, caption, tone) =>
-  html("a", { class: "card", href: `#${section}` }, html("b", { class: tone }, String(figure)), caption);
-
-function sweepTotal({ outcome, failures }) {
-  const losing = failures.filter((failure) => failure.losses[0]).length;
-  const figure = `${losing} of ${failures.length}`;
-  if (outcome === "untested") return total("sweep", "No pass", "failures not shown to be safe", "warning");
-  if (outcome === "lost" && losing === 0) return total("sweep", "No pass", "services lost before any failure", "error");
-  return total("sweep", figure, "failures lose a service", losing > 0 && "error");
-}
-
-function totals() {
-  const online = data.nodes.filter((node) => node.state === "online").length;
-  const instances = data.rows.flatMap((row) => row.instances);
-  const wanted = instances.filter((instance) => instance.works || !instance.surplus);
-  const working = wanted.filter((instance) => instance.works).length;
-  const isShort = data.held_back.some(({ id }) => !rowOf(id).disabled) || wanted.some((instance) => instance.failed);
-  const changes = instances.filter((instance) => instance.change).length;
-  const traps = data.findings?.filter(({ level, only }) => level !== "note" && only !== "after").length;
-  const added = data.findings?.filter(({ level, only }) => level !== "note" && only === "after").length;
-  const nodesCaption = data.quorum === false ? "nodes online, no quorum" : "nodes online";
-  const trapsCaption = `errors and warnings in the file${added > 0 ? `, ${added} more after the events` : ""}`;
-  return [
-    total("nodes", `${online} of ${data.nodes.length}`, nodesCaption, data.quorum === false && "error"),
-    total("nodes", `${working} of ${wanted.length}`, "resources and instances run", isShort && "error"),
-    total("transition", changes, changes === 1 ? "change to come" : "changes to come"),
-    data.unverified && total("nodes", data.unverified.length, "masked, and may restart", "warning"),
-    data.sweep && sweepTotal(data.sweep),
-    data.findings && total("findings", traps, trapsCaption, traps + added > 0 && "warning"),
+function about() {
+  const { written, planned_for } = data.about;
+  const facts = [
+    `${data.file}, as ${data.profile} places it`,
+    written && `last written ${written}`,
+    planned_for && `planned for ${planned_for}`,
+    `Roost ${data.version}`,
   ];
+  return facts.filter(Boolean).join(" · ");
 }
 
 function whatIf() {
@@ -63,12 +42,13 @@ function whatIf() {
 /** All that the command said on standard error, and what the whole cluster suffers from. */
 function remarks() {
   const all = [
-    ...[data.quorum_loss?.text].filter(Boolean).map((text) => ({ level: "error", text })),
+    data.cut_off && { level: data.cut_off.is_harmful ? "error" : "warning", text: data.cut_off.text },
+    data.quorum_loss && { level: "error", text: data.quorum_loss.text },
     ...data.stalls.map((stall) => ({ level: "error", text: `the cluster never finishes: ${stall}` })),
     ...data.remarks.filter(({ level }) => level === "warning"),
     ...data.remarks.filter(({ level }) => level !== "warning"),
     ...data.notes.map((text) => ({ level: "note", text })),
-  ];
+  ].filter(Boolean);
   const holder = html("div", { id: "remarks" });
   const line = ({ level, text }) =>
     html("p", {}, html("b", { class: level }, LEVEL_MARKS[level]), " ", html("span", {}, text));
@@ -117,12 +97,12 @@ new ResizeObserver(([{ target }]) => {
 }).observe(document.querySelector("header"));
 addEventListener("beforeprint", showEverything);
 
-const title = (data.cluster ?? data.file) + (isWhatIf ? ": what if" : "");
+const title = printable(data.about.name ?? data.file) + (isWhatIf ? ": what if" : "");
 const hasPromotion = data.tops.some((top) => top.promotion);
 document.querySelector("h1").textContent = title;
 document.title = `${title} · Roost report`;
-byId("about").textContent = `${data.file}, as ${data.profile} places it · Roost ${data.version}`;
 if (!hasPromotion) document.querySelectorAll(".promotion").forEach((legend) => legend.remove());
+fill(byId("about"), {}, [about()]);
 fill(byId("notices"), {}, [isWhatIf && whatIf(), remarks()]);
 fill(byId("totals"), {}, totals());
 fill(byId("reasons"), {}, reasons());

@@ -1,7 +1,7 @@
 // A card for each node with what runs on it, and the list of what is held back.
 
 const STATE_TEXTS = { fenced: "to be fenced", standby: "in standby", maintenance: "in maintenance" };
-const STATE_TONES = { online: "good", fenced: "error", unclean: "error", offline: "quiet" };
+const STATE_TONES = { online: "good", fenced: "error", unclean: "error", "cut off": "error", offline: "quiet" };
 const CHANGES = {
   start: "starts",
   stop: "stops",
@@ -23,13 +23,14 @@ const nodeNames = (copies) => copies.map((copy) => data.nodes[copy.node].name).j
 function remarkOn({ instance, node, unknown }) {
   const left = instance.before.filter((copy) => copy.node !== node);
   const change = instance.change && CHANGES[instance.change] + (left[0] ? ` from ${nodeNames(left)}` : "");
-  const remarks = [change, unknown && "state unknown", instance.failed && "failed", instance.unmanaged && "unmanaged"];
+  const failure = instance.has_failed && "failed";
+  const remarks = [failure, change, unknown && "state unknown", instance.unmanaged && "unmanaged"];
   return remarks.filter(Boolean).join(", ");
 }
 
 function chip({ row, copy }) {
   const remark = remarkOn(copy);
-  const tone = classes(copy.instance.change && "changing", (copy.unknown || copy.instance.failed) && "error");
+  const tone = classes(copy.instance.change && "changing", (copy.unknown || copy.instance.has_failed) && "error");
   return html(
     "button",
     { type: "button", class: tone, onclick: (event) => showRow(row, event.currentTarget) },
@@ -37,6 +38,13 @@ function chip({ row, copy }) {
     row.name,
     remark !== "" && [" ", html("small", {}, remark)],
   );
+}
+
+/** What a node that is cut off, but not fenced, ran when it was last heard of. */
+function strays(node) {
+  const copies = data.cut_off?.may_run.filter((copy) => copy.node === node.name) ?? [];
+  const names = copies.map(({ id, promoted }) => (promoted ? `${id} (promoted)` : id));
+  return names[0] && html("p", { class: "strays error" }, `It is alive, and may still run ${names.join(", ")}.`);
 }
 
 function nodeCard({ node, entries }) {
@@ -51,6 +59,7 @@ function nodeCard({ node, entries }) {
     { class: classes("card", node.state !== "online" && "down") },
     html("h3", {}, node.name, status),
     fencing?.why && quiet(fencing.why),
+    strays(node),
     chips,
     more,
   );

@@ -28,6 +28,9 @@ function cellOf(row, position) {
   return { score, changes: changes.map((change) => data.changes[change]) };
 }
 
+/** As in a terminal, a name must not turn the text around it from right to left, or hide a control character. */
+const printable = (text) => text.replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, " ");
+
 /** Sets attributes, or listeners for names that start with "on". What is false or missing is left out. */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -35,7 +38,8 @@ function fill(element, attributes, children) {
     else if (value !== undefined && value !== false) element.setAttribute(name, value);
   }
   for (const child of children.flat(Infinity)) {
-    if (child !== undefined && child !== false) element.append(child);
+    if (typeof child === "string") element.append(printable(child));
+    else if (child) element.append(child);
   }
   return element;
 }
@@ -47,6 +51,12 @@ const svg = (tag, attributes = {}, ...children) =>
 const classes = (...names) => names.filter(Boolean).join(" ");
 const quiet = (text) => html("p", { class: "quiet" }, text);
 const plural = (count, noun, nouns = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
+
+/** A long name may be broken after an underscore, as it may after a hyphen. */
+function breakable(name) {
+  const [first, ...rest] = name.split(/(?<=_)/);
+  return html("span", {}, first, rest.map((part) => [html("wbr"), part]));
+}
 
 function scoreText(score) {
   const size = Math.abs(score) === INFINITY ? "∞" : String(Math.abs(score));

@@ -3,9 +3,10 @@
 /** From faint at 1 to strong at INFINITY, by the number of digits. */
 const heatOf = (score) => (0.12 + (0.4 * Math.log10(Math.abs(score))) / 6).toFixed(2);
 
-function heatCell(score, mark, remark) {
+function heatCell(node, score, mark, remark) {
   let tone = "zero";
-  if (score === -INFINITY) tone = "banned";
+  if (!node.usable) tone = "closed";
+  else if (score === -INFINITY) tone = "banned";
   else if (score > 0) tone = "up";
   else if (score < 0) tone = "low";
   return html(
@@ -25,20 +26,20 @@ function scoreCell(row, position) {
   const copies = copiesOn(row, position);
   const last = changes.at(-1);
   const remark = last?.later && last.total !== score && `then ${scoreText(last.total)}`;
-  return heatCell(score, copies[0] && (copies.some(isPromoted) ? "★" : "●"), remark);
+  return heatCell(data.nodes[position], score, copies[0] && (copies.some(isPromoted) ? "★" : "●"), remark);
 }
 
 function promotionCell({ promotion, rows }, position) {
-  const { name } = data.nodes[position];
-  const score = Object.hasOwn(promotion.scores, name) && promotion.scores[name];
-  return heatCell(score, rows.some((row) => copiesOn(row, position).some(isPromoted)) && "★");
+  const node = data.nodes[position];
+  const score = Object.hasOwn(promotion.scores, node.name) && promotion.scores[node.name];
+  return heatCell(node, score, rows.some((row) => copiesOn(row, position).some(isPromoted)) && "★");
 }
 
 function lineHeading({ row, isPromotion }) {
-  if (isPromotion) return [row.top.name, html("small", {}, "promotion")];
+  if (isPromotion) return [breakable(row.top.name), html("small", {}, "promotion")];
   const wanted = row.instances.filter((instance) => !instance.surplus).length;
   const notes = [row.top.kind === "group" && row.top.name, wanted > 1 && `×${wanted}`, !row.copies[0] && "not running"];
-  return [row.name, notes.filter(Boolean).map((note) => html("small", {}, note))];
+  return [breakable(row.name), notes.filter(Boolean).map((note) => html("small", {}, note))];
 }
 
 function openLine({ row, isPromotion }, { position }, cell) {
@@ -51,8 +52,8 @@ function openLine({ row, isPromotion }, { position }, cell) {
 function scoresSection(view) {
   const columns = view.columns.map((position) => {
     const node = data.nodes[position];
-    const state = node.state !== "online" && html("small", { class: toneOf(node) }, node.state);
-    return { position, heading: [node.name, state] };
+    const state = node.state !== "online" && html("small", { class: toneOf(node) }, stateText(node));
+    return { position, heading: [breakable(node.name), state] };
   });
   if (!view.rows[0] || !columns[0]) return undefined;
   const lines = [];

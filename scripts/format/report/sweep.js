@@ -17,6 +17,11 @@ function fateIn(failure, name) {
   const [loss, doubt] = [lossIn(failure, name), doubts.get(name)];
   if (loss) return { mark: loss.state === "unpromoted" ? "▼" : "✕", tone: "lost", ...loss };
   if (doubt) return { mark: "?", tone: "warning", text: "could not be tested", reason: doubt.reason };
+  const takeovers = failure.takeovers.filter(({ resource, to }) => resource === name && to);
+  if (takeovers[0]) {
+    const reason = takeovers.map(({ from, to }) => `it is promoted on ${to}, in place of ${from}`).join("; ");
+    return { mark: "★", text: "taken over", reason };
+  }
   if (failure.reduced.includes(name)) {
     return { mark: "○", text: "gone with its node", reason: "it ends with fewer instances, which is no loss" };
   }
@@ -49,8 +54,11 @@ function matrix(failures, names) {
     label: "Failures",
     corner: "Failure of",
     rows: failures,
-    columns: names.slice(0, MOST_COLUMNS).map((name) => ({ name, heading: name })),
-    heading: ({ name, losses }) => [name, losses[0] && html("small", {}, `${plural(losses.length, "service")} lost`)],
+    columns: names.slice(0, MOST_COLUMNS).map((name) => ({ name, heading: breakable(name) })),
+    heading: ({ name, losses }) => [
+      breakable(name),
+      losses[0] && html("small", {}, `${plural(losses.length, "service")} lost`),
+    ],
     cell: failureCell,
     open: (failure, { name }, cell) => showFailure(failure, name, cell),
   });
@@ -65,7 +73,7 @@ function harmCard({ name, quorum, harm }) {
 
 function sweepSection(view) {
   if (!data.sweep) return quiet("No failures were tried.");
-  const { outcome, verdict, notes, failures: all } = data.sweep;
+  const { outcome, verdict, notes, only, failures: all } = data.sweep;
   const lost = (failure) => failure.losses.map((loss) => loss.name);
   const isNamed = (failure) => view.matches(failure.name) || failure.nodes.some(view.hasNode);
   const failures = [...new Set([...harmful(all), ...all])].filter(
@@ -80,9 +88,10 @@ function sweepSection(view) {
   ];
   const [troubles, harms] = [html("div", { class: "troubles" }), html("div", { class: "harms" })];
   const { word, tone } = OUTCOMES[outcome];
+  const judgement = only && outcome === "passed" ? `${word}, for ${only} only.` : `${word}.`;
   const assumptions = notes.map((note) => html("li", {}, note));
   return [
-    html("p", { class: "verdict" }, html("b", { class: tone }, `${word}.`), " ", html("span", {}, verdict.conclusion)),
+    html("p", { class: "verdict" }, html("b", { class: tone }, judgement), " ", html("span", {}, verdict.conclusion)),
     notes[0] && html("ul", { class: "assumptions quiet", "aria-label": "What the verdict rests on" }, assumptions),
     troubles,
     paged(troubles, verdict.troubles, 10, (trouble) => html("p", { class: "warning" }, trouble)),

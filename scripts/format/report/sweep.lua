@@ -1,12 +1,24 @@
 --- What the page shows of a sweep, in the words of `roost sweep`.
 local format = require("roost.format.sweep")
 local list = require("roost.list")
+local words = require("roost.words")
 
 ---@param loss roost.Loss
 ---@return table
 local function shown_loss(loss)
   local text = loss.state == "untested" and "not tested" or format.state(loss)
   return { name = loss.resource, state = loss.state, text = text, reason = loss.reason }
+end
+
+--- What fails the sweep whatever the failures do, in a few words.
+---@param sweep roost.Sweep
+---@return string?
+local function harm_beforehand(sweep)
+  if sweep.cut_off and sweep.cut_off.is_harmful then
+    return "a service can run twice"
+  elseif sweep.stopped[1] then
+    return words.count(#sweep.stopped, "service") .. " lost before any failure"
+  end
 end
 
 --- A sweep that does not pass, and yet names no loss, has shown nothing either way.
@@ -18,7 +30,7 @@ local function outcome_of(sweep)
   end)
   if sweep.passed then
     return "passed"
-  elseif loses or sweep.stopped[1] then
+  elseif loses or harm_beforehand(sweep) then
     return "lost"
   end
   return "untested"
@@ -36,16 +48,19 @@ return function(sweep, only)
       harm = format.loss_lines(failure),
       disturbed = failure.disturbed,
       reduced = failure.reduced,
+      takeovers = failure.takeovers,
       quorum = failure.quorum,
     }
   end)
   local notes = format.notes(sweep)
   if only then
-    table.insert(notes, ("Only %s were made to fail."):format(only))
+    table.insert(notes, 1, ("Only %s were made to fail."):format(only))
   end
   return {
     outcome = outcome_of(sweep),
     verdict = format.verdict(sweep),
+    beforehand = harm_beforehand(sweep),
+    only = only,
     failures = failures,
     doubts = list.map(list.join(sweep.stopped, sweep.untested), shown_loss),
     notes = notes,

@@ -37,6 +37,34 @@ local function end_of(action)
   return action.begins_ms + action.timeout_ms
 end
 
+--- Of the actions that one waits for, the last to end.
+---@param document roost.ActionsDocument
+---@param action roost.ShownAction
+---@return roost.ShownAction?
+local function last_awaited(document, action)
+  local number = list.first(action.after, function(number)
+    return end_of(document.actions[number]) == action.begins_ms
+  end)
+  return number and document.actions[number]
+end
+
+--- A step's name has only the steps that it waits for, so this tells if something else holds it up.
+---@param document roost.ActionsDocument
+---@param action roost.ShownAction
+---@return string
+local function timing_of(document, action)
+  local text = action.fencing and phrases.fencing(action.fencing) or "up to " .. words.span(action.timeout_ms)
+  if action.begins_ms == 0 then
+    return text
+  end
+  text = ("%s, from %s"):format(text, words.span(action.begins_ms))
+  local awaited = last_awaited(document, action)
+  if awaited and not awaited.step then
+    return ("%s, as it waits for: %s"):format(text, phrases.action(awaited))
+  end
+  return text
+end
+
 ---@param document roost.ActionsDocument
 ---@param action roost.ShownAction
 ---@return roost.Lane
@@ -44,14 +72,10 @@ local function action_lane(document, action)
   local details = list.map(action.after, function(number)
     return "It waits for: " .. phrases.action(document.actions[number])
   end)
-  local text = "up to " .. words.span(action.timeout_ms)
-  if action.begins_ms > 0 then
-    text = ("%s, from %s"):format(text, words.span(action.begins_ms))
-  end
   return {
     kind = action.step and "step" or "routine",
     name = action.step and phrases.step(action) or phrases.action(action),
-    text = text,
+    text = timing_of(document, action),
     details = details,
     begins = action.begins_ms,
     ends = end_of(action),
@@ -84,11 +108,9 @@ local function telling_actions(document)
   for _, action in ipairs(list.reversed(document.actions)) do
     if action.step or is_telling[action.number] then
       is_telling[action.number] = true
-      local last = list.first(action.after, function(number)
-        return end_of(document.actions[number]) == action.begins_ms
-      end)
-      if last then
-        is_telling[last] = true
+      local awaited = last_awaited(document, action)
+      if awaited then
+        is_telling[awaited.number] = true
       end
     end
   end
@@ -110,6 +132,29 @@ local function lanes_of(document)
   return lanes
 end
 
+--- What is down `already` is counted apart from what this transition, or its cause, takes down.
+---@param outages roost.ShownOutage[]
+---@return { count: integer, endless: integer, already: integer, longest?: string }
+local function sum_of(outages)
+  local sum, longest_ms = { count = 0, endless = 0, already = 0 }, 0
+  for _, outage in ipairs(outages) do
+    if outage.since ~= "before" or outage.unfenceable then
+      sum.count = sum.count + 1
+      if outage.returns then
+        longest_ms = math.max(longest_ms, outage.bound_ms)
+      else
+        sum.endless = sum.endless + 1
+      end
+    else
+      sum.already = sum.already + 1
+    end
+  end
+  if longest_ms > 0 then
+    sum.longest = words.span(longest_ms)
+  end
+  return sum
+end
+
 ---@param document roost.ActionsDocument
 ---@return table
 return function(document)
@@ -120,6 +165,7 @@ return function(document)
   return {
     lanes = lanes,
     length = length,
+    outages = sum_of(document.outages),
     ticks = { "0", words.span(length // 2), words.span(length) },
     routine = phrases.routine(document),
     restarts = phrases.restarts(document),
