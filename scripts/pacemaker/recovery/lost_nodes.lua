@@ -205,7 +205,7 @@ return function(common)
   return function(events)
     local loss = { survey = survey, lost = plan.space:set(), is_kept = {} }
     for _, event in ipairs(events) do
-      loss.lost:add(plan:node(event.lose))
+      loss.lost:add(plan:node(event.lose --[[@as string]]))
     end
     local kept = bystanders.all_but(survey.families, loss.lost)
     if #kept == #plan.resources then
