@@ -30,10 +30,12 @@ local parts = {}
 ---@field remedy fun(plan: roost.Plan, wish: any): roost.Remedy?  for one of the `wishes` of a clause
 ---@field preference fun(plan: roost.Plan, goal: roost.Goal, score: roost.Score): roost.Remedy?  for the goal's node
 ---@field commands? fun(plan: roost.Plan, changes: roost.Remedy[]): roost.Command[]  for each tool, one for all changes
----@field judge? fun(cluster: roost.Cluster, options: roost.PlanOptions): roost.Judge
+---@field is_chosen? fun(plan: roost.Plan, goal: roost.Goal): boolean  like `is_met`, but with no need of the outcome
+---@field tie? fun(plan: roost.Plan, other: roost.Plan): roost.Score?  at which a promotion has changed hands by a tie
+---@field judge? fun(plan: roost.Plan): roost.Judge
 
---- Says how some events would harm a cluster, if they would.
----@alias roost.Judge fun(events: roost.Event[]): string?
+--- Given the plan with some changes, says how they would harm the cluster, if they would.
+---@alias roost.Judge fun(changed: roost.Plan): string?
 
 local function nothing() end
 

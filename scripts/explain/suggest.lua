@@ -1,13 +1,11 @@
 --- The least changes that would meet a goal, from among the profile's remedies. Each is tried by planning again.
-local INFINITY = require("roost.core").INFINITY
-local fault = require("roost.fault")
-local journal = require("roost.explain.journal")
 local list = require("roost.list")
 local parts = require("roost.explain.parts")
+local preference = require("roost.explain.preference")
 local proposal = require("roost.explain.proposal")
 local side_effects = require("roost.explain.side_effects")
 local story = require("roost.explain.story")
-local tree = require("roost.tree")
+local trial = require("roost.explain.trial")
 
 local suggest = {}
 
@@ -44,63 +42,35 @@ function suggest.goal(result, resource, node)
   return remedies and remedies.goal(result, resource, node)
 end
 
---- The options to plan a plan's cluster again. Its events are in that cluster already.
+--- Gives a function that says how some changes would harm the cluster of a plan, if they would. Their plan, if it is
+--- at hand, saves making it again.
 ---@param plan roost.Plan
----@return roost.PlanOptions
-local function options_of(plan)
-  return {
-    profile = plan.profile,
-    now = plan.options.now,
-    policies = plan.options.policies,
-    corosync = plan.options.corosync,
-    votes = plan.options.votes,
-    device_votes = plan.options.device_votes,
-  }
-end
-
----@param changes roost.Remedy[]
----@return roost.Event[]
-function suggest.events(changes)
-  return list.map(changes, function(change)
-    return change.event
-  end)
-end
-
---- Gives a function that says how some changes would harm the cluster of a plan, if they would.
----@param plan roost.Plan
----@return fun(changes: roost.Remedy[]): string?
+---@return fun(changes: roost.Remedy[], changed?: roost.Plan): string?
 function suggest.judge(plan)
-  local remedies = parts.remedies(plan)
-  local judge = remedies and remedies.judge and remedies.judge(plan.cluster, options_of(plan))
-  return function(changes)
-    return judge and judge(suggest.events(changes))
-  end
-end
-
---- The result with some changes, unless one of them cannot be made.
----@param plan roost.Plan
----@param changes roost.Remedy[]
----@param with_journal? boolean
----@return roost.Result?
-local function try(plan, changes, with_journal)
-  local options = tree.with(options_of(plan), { journal = with_journal, events = suggest.events(changes) })
-  local is_planned, outcome = pcall(plan.cluster.plan, plan.cluster, options)
-  if is_planned then
-    return outcome:outcome()
-  end
-  local problem = outcome --[[@as roost.Fault]]
-  if not (fault.is(problem) and problem.kind == "usage") then
-    error(problem, 0)
+  local remedies, real, judge = parts.remedies(plan), plan, nil
+  return function(changes, changed)
+    if not (remedies and remedies.judge) then
+      return nil
+    elseif real.cluster.is_literal then
+      real = plan.cluster:as_real():plan(trial.options(plan))
+    end
+    if real ~= plan or not changed then
+      changed = trial.plan(real, changes)
+    end
+    judge = judge or remedies.judge(real)
+    return changed and judge(changed)
   end
 end
 
 ---@param plan roost.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
----@return boolean
-local function works(plan, changes, goal)
-  local result = try(plan, changes)
-  return result ~= nil and remedies_of(plan).is_met(result, goal)
+---@return roost.Alternative?  if they meet the goal
+local function working(plan, changes, goal)
+  local changed = trial.plan(plan, changes)
+  if changed and remedies_of(plan).is_met(changed:outcome(), goal) then
+    return { changes = changes, plan = changed }
+  end
 end
 
 --- The remedies for all that stands in the way, the mildest first.
@@ -133,92 +103,65 @@ local function offered(result, goal, made, harms)
   end)
 end
 
---- By how much the goal's node trails. That is nearly always the preference that it takes, give or take a tie.
+--- Leaves out the changes that the others make needless.
 ---@param plan roost.Plan
+---@param alternative roost.Alternative
 ---@param goal roost.Goal
----@return integer
-local function margin(plan, goal)
-  local first = plan:primitives(plan:resource(goal.id))[1]
-  if not first then
-    return 0
+---@return roost.Alternative
+local function pruned(plan, alternative, goal)
+  for _, spared in ipairs(list.reversed(alternative.changes)) do
+    local rest = list.filter(alternative.changes, function(change)
+      return change ~= spared
+    end)
+    local shorter = rest[1] and working(plan, rest, goal)
+    if shorter then
+      return pruned(plan, shorter, goal)
+    end
   end
-  local here = first.node and journal.cell(plan, first, first.node).score
-  local there = journal.cell(plan, first, plan:node(goal.node)).score
-  return (here or 0) - (there or 0)
+  return alternative
 end
 
---- The least preference that meets the goal on top of some changes, if any does.
+--- The same for changes that end in a preference. Without one of the others, another preference may be the least.
 ---@param plan roost.Plan
----@param made roost.Remedy[]
+---@param alternative roost.Alternative
 ---@param goal roost.Goal
----@param guess integer
----@return roost.Remedy[]?
-local function with_preference(plan, made, goal, guess)
-  local function changes(score)
-    return list.join(made, { remedies_of(plan).preference(plan, goal, score) })
-  end
-  if not (remedies_of(plan).preference(plan, goal, INFINITY) and works(plan, changes(INFINITY), goal)) then
-    return nil
-  end
-  local fails, suffices, guesses = -1, INFINITY, { guess - 1, guess + 1, guess }
-  while suffices - fails > 1 do
-    -- Most preferences are small, so the search works its way up before it halves.
-    local score = table.remove(guesses) or math.min((fails + suffices) // 2, 16 * fails + 32)
-    if score > fails and score < suffices then
-      if works(plan, changes(score), goal) then
-        suffices = score
-      else
-        fails = score
+---@return roost.Alternative
+local function pruned_with_preference(plan, alternative, goal)
+  local changes = alternative.changes
+  for position = #changes - 1, 1, -1 do
+    local rest = list.filter(changes, function(change)
+      return change ~= changes[position]
+    end)
+    if working(plan, rest, goal) then
+      table.remove(rest)
+      local so_far = trial.plan(plan, rest, true) --[[@as roost.Plan]]
+      if remedies_of(plan).is_met(so_far:outcome(), goal) then
+        return pruned(plan, { changes = rest, plan = so_far }, goal)
+      end
+      local shorter = preference.least(plan, rest, so_far, goal)
+      if shorter then
+        return pruned_with_preference(plan, shorter, goal)
       end
     end
   end
-  return changes(suffices)
+  return alternative
 end
 
---- Leaves out the changes that the others make needless.
+--- Lifts one obstacle after another, until the goal is met or a preference on top meets it.
 ---@param plan roost.Plan
----@param changes roost.Remedy[]
----@param goal roost.Goal
----@return roost.Remedy[]
-local function pruned(plan, changes, goal)
-  for _, spared in ipairs(list.reversed(changes)) do
-    local rest = list.filter(changes, function(change)
-      return change ~= spared
-    end)
-    if rest[1] and works(plan, rest, goal) then
-      return pruned(plan, rest, goal)
-    end
-  end
-  return changes
-end
-
---- Prunes changes that end in a preference. With fewer of the others, a smaller preference may do.
----@param plan roost.Plan
----@param changes roost.Remedy[]
----@param goal roost.Goal
----@return roost.Remedy[]
-local function pruned_with_preference(plan, changes, goal)
-  local kept = pruned(plan, changes, goal)
-  if #kept < #changes and kept[#kept] == changes[#changes] then
-    return with_preference(plan, table.move(kept, 1, #kept - 1, 1, {}), goal, 1) or kept
-  end
-  return kept
-end
-
---- Lifts one obstacle after another, until the goal is met or a preference meets it.
----@param first roost.Result
 ---@param goal roost.Goal
 ---@param least_cost integer  milder remedies are taken only where there is no other
 ---@param harms string[]
----@return roost.Remedy[]?
-local function one_by_one(first, goal, least_cost, harms)
-  local plan, made = first.plan, {}
-  local result = first ---@type roost.Result?
-  while result do
+---@return roost.Alternative?
+local function one_by_one(plan, goal, least_cost, harms)
+  local made = {}
+  local so_far = plan ---@type roost.Plan?
+  while so_far do
+    local result = so_far:outcome()
     if remedies_of(plan).is_met(result, goal) then
-      return pruned(plan, made, goal)
+      return pruned(plan, { changes = made, plan = so_far }, goal)
     end
-    local preferring = goal.node and with_preference(plan, made, goal, margin(result.plan, goal))
+    local preferring = goal.node and made[1] and preference.least(plan, made, so_far, goal)
     if preferring then
       return pruned_with_preference(plan, preferring, goal)
     end
@@ -229,7 +172,7 @@ local function one_by_one(first, goal, least_cost, harms)
     made[#made + 1] = list.first(remedies, function(remedy)
       return remedy.cost >= least_cost
     end) or remedies[1]
-    result = try(plan, made, true)
+    so_far = trial.plan(plan, made, true)
   end
 end
 
@@ -252,27 +195,36 @@ function suggest.mildest_first(alternatives)
   end)
 end
 
---- A few alternatives, the mildest first. Each is a list of changes that together meet the goal, and need each other.
+---@param alternatives roost.Alternative[]
+---@return roost.Alternative[]
+local function mildest(alternatives)
+  list.sort(alternatives, function(a, b)
+    return cost_of(a.changes) - cost_of(b.changes)
+  end)
+  return table.move(alternatives, 1, MOST_SUGGESTIONS, 1, {})
+end
+
+--- A few alternatives, the mildest first. The changes of each need each other.
 ---@param result roost.Result
 ---@param goal roost.Goal
----@return roost.Remedy[][]
+---@return roost.Alternative[]
 ---@return string[] harms  why others are withheld
-function suggest.changes(result, goal)
+function suggest.alternatives(result, goal)
   local found, harms, is_safe, harm_of = {}, {}, {}, suggest.judge(result.plan)
-  local function consider(changes)
+  local function consider(alternative)
     local key = table.concat(
-      list.map(changes, function(change)
+      list.map(alternative.changes, function(change)
         return change.text
       end),
       "\n"
     )
     if is_safe[key] == nil then
-      local harm = harm_of(changes)
+      local harm = harm_of(alternative.changes, alternative.plan)
       is_safe[key] = not harm
       if harm then
         table.insert(harms, harm)
       else
-        table.insert(found, changes)
+        table.insert(found, alternative)
       end
     end
     return is_safe[key]
@@ -280,18 +232,24 @@ function suggest.changes(result, goal)
 
   local singles = offered(result, goal, list.NONE, harms)
   for i = 1, math.min(#singles, MOST_SINGLES) do
-    if works(result.plan, { singles[i] }, goal) then
-      consider({ singles[i] })
+    local single = working(result.plan, { singles[i] }, goal)
+    if single then
+      consider(single)
     end
+  end
+  local preferring = goal.node and preference.least(result.plan, list.NONE, result.plan, goal)
+  if preferring then
+    consider(preferring)
+    return mildest(found), list.distinct(harms)
   end
   -- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
   for least_cost = 1, HIGHEST_COST do
-    local series = one_by_one(result, goal, least_cost, harms)
+    local series = one_by_one(result.plan, goal, least_cost, harms)
     if series and consider(series) then
       break
     end
   end
-  return table.move(suggest.mildest_first(found), 1, MOST_SUGGESTIONS, 1, {}), list.distinct(harms)
+  return mildest(found), list.distinct(harms)
 end
 
 --- Whether an effect is the very thing that is wanted. That a clone leaves another node for it is not.
@@ -321,12 +279,12 @@ end
 ---@return string[] harms  why others are withheld
 function suggest.proposals(result, goal)
   local is_aim = aim_test(result, goal)
-  local alternatives, harms = suggest.changes(result, goal)
-  local proposals = list.map(alternatives, function(changes)
-    local effects = list.filter(side_effects.between({ result }, { try(result.plan, changes) }), function(effect)
+  local alternatives, harms = suggest.alternatives(result, goal)
+  local proposals = list.map(alternatives, function(alternative)
+    local effects = list.filter(side_effects.between({ result }, { alternative.plan:outcome() }), function(effect)
       return not is_aim(effect)
     end)
-    return proposal(result.plan, changes, effects)
+    return proposal(result.plan, alternative.changes, effects)
   end)
   return proposals, harms
 end

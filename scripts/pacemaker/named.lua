@@ -7,12 +7,18 @@ local named = {}
 
 local NAMING = { "rsc", "with-rsc", "first", "then" }
 
---- Those in its sets, and those that some of its attributes name. A tag stands for its members.
----@param plan roost.Plan
+--- Those in its sets, and those that some of its attributes name. A tag stands for its members, and a pattern for
+--- all that it matches.
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@param attributes string[]
 ---@return roost.pacemaker.Resource[]
 function named.resources(plan, constraint, attributes)
+  if constraint["rsc-pattern"] and not constraint.rsc then
+    return list.distinct(plan.constraints.locations, function(location)
+      return location.element == constraint and location.resource
+    end)
+  end
   local ids = list.map(attributes, function(attribute)
     return constraint[attribute]
   end)
@@ -31,7 +37,7 @@ function named.resources(plan, constraint, attributes)
 end
 
 --- The top-level resources of all that it names.
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 ---@param constraint roost.Element
 ---@return roost.Resource[]
 function named.tops(plan, constraint)

@@ -126,6 +126,30 @@ describe("a suggestion to move", function()
     local description = connected({ 1000, 1000, 1000 }, { REACH, { location = "web", node = "n1", score = 850 } })
     assert_withheld("web would not move to n3 when pingd (read by reach) turns to 0", description, "web", "n2")
   end)
+
+  it("does not hold a service that heeds connectivity only through another", function()
+    local description = connected({ 1000, 1000 }, {
+      { id = "reach", ban = "gate", rule = "pingd lt 1" },
+      { colocate = "web", with = "gate", score = 500 },
+      { location = "gate", node = "n2", score = 10 },
+    })
+    description.resources[2] = { id = "gate", running = "n1", stickiness = 5000 }
+    assert_withheld("web would stay running on n2 when pingd", description, "web", "n2")
+  end)
+
+  it("is not withheld for a rule on connectivity that has nothing to do with the service", function()
+    local description = connected({ 1000, 1000 }, { { ban = "other", rule = "pingd lt 1" } })
+    description.defaults = nil
+    description.resources = { { id = "other", running = "n1" }, { id = "web", running = "n2" } }
+    assert.same({ { "give web a preference of at least 1 for n1" } }, (suggested(description, "web", "n1")))
+  end)
+
+  it("does not start a service without connectivity, if a pattern names it", function()
+    local reach = { id = "reach", location = "^w", pattern = true, rule = "defined pingd", score_attribute = "pingd" }
+    local description = connected({ 1000, 0 }, { reach })
+    description.resources[1] = { id = "web", target_role = "Stopped" }
+    assert_withheld("n2, which lacks connectivity", description, "web", "n2")
+  end)
 end)
 
 describe("a repair", function()

@@ -77,7 +77,7 @@ local function outcome_with(plan, release, changes, weaker)
   local events = {}
   for i, change in ipairs(changes) do
     local event = change.event
-    events[i] = weaker and event.prefer and require("roost.tree").with(event, { score = event.score - 1 }) or event
+    events[i] = weaker and event.prefer and require("roost.tree").with(event, { score = event.score - 2 }) or event
   end
   return plan.cluster:plan({ release = release, events = events }):outcome()
 end
@@ -138,17 +138,18 @@ for number, release in ipairs(releases) do
       assert.is_true(stopped > 0)
     end)
 
-    it("each suggestion has the effect that it claims, and a lower preference has not", function()
+    it("each suggestion has the effect that it claims, and a preference that is lower by two has not", function()
       local suggested = 0
       each_plan(number, function(plan, _, seed)
         for i = 1, math.min(#plan.resources, 3) do
           local resource, result = plan.resources[i], plan:outcome()
           local goal = private.goal(result, resource, plan.nodes[(seed + i) % (#plan.nodes + 1)])
-          for _, changes in ipairs(goal and private.suggestions(result, goal) or {}) do
+          for _, alternative in ipairs(goal and private.suggestions(result, goal) or {}) do
+            local changes = alternative.changes
             local last = changes[#changes]
             local told = ("seed %d: %s on %s: %s"):format(seed, goal.id, goal.node, last.text)
             assert(achieves(outcome_with(plan, release, changes), goal), told)
-            if last.event.prefer and last.event.score > 0 then
+            if last.event.prefer and last.event.score > 1 then
               local weaker = outcome_with(plan, release, changes, true)
               assert(private.goal(weaker, weaker.plan:resource(goal.id), weaker.plan:node(goal.node)), told)
             end

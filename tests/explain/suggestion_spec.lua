@@ -49,6 +49,59 @@ describe("a suggestion", function()
     assert.equal("remove constraint together", changes[1].change)
   end)
 
+  --- The preference that is suggested with no other change.
+  local function preference_for(description, resource, node)
+    for _, changes in ipairs(explain(description, resource, "--node", node).suggestions) do
+      if changes[1].change:find("preference") then
+        return changes[1].change
+      end
+    end
+  end
+
+  describe("of a preference wins outright", function()
+    -- At equal scores n2 would win, since it has fewer resources than n1.
+    local function leaning(score, more)
+      return {
+        nodes = { "n1", "n2" },
+        resources = { { id = "busy" }, { id = "a" }, { id = "b" } },
+        constraints = {
+          { location = "busy", node = "n1", score = "INFINITY" },
+          { id = "lean", location = "a", node = "n1", score = score },
+          more,
+        },
+      }
+    end
+
+    it("where a tie would fall its way", function()
+      assert.equal("give a a preference of at least 51 for n2", preference_for(leaning(50), "a", "n2"))
+    end)
+
+    it("where the choice is that of its primary", function()
+      local description = leaning(50, { colocate = "b", with = "a" })
+      assert.equal("give b a preference of at least 51 for n2", preference_for(description, "b", "n2"))
+    end)
+
+    it("where it ranks the replicas for promotion", function()
+      local db = { id = "db", promotable = true, running = { "n1", "n2" }, promotion = { n1 = 5, n2 = 10 } }
+      local description = { nodes = { "n1", "n2" }, resources = { db } }
+      assert.equal("give db-clone a preference of at least 6 for n1", preference_for(description, "db", "n1"))
+    end)
+
+    it("or is not made alone, where it could only tie at INFINITY", function()
+      assert.is_nil(preference_for(leaning("INFINITY"), "a", "n2"))
+    end)
+  end)
+
+  it("says for whom else a pattern is lifted", function()
+    local description = {
+      nodes = { "n1", "n2" },
+      resources = { { id = "web1", running = "n1" }, { id = "web2", running = "n1" } },
+      constraints = { { id = "away", location = "^web", pattern = true, node = "n2", score = "-INFINITY" } },
+    }
+    local also = explain(description, "web1", "--node", "n2").alternatives[1].also
+    assert.matches("lifts away for all of web1 and web2", also)
+  end)
+
   it("moves a guest node by its container", function()
     local description = { nodes = { "n1", "n2" }, resources = { { id = "vm", guest = "g", running = "n1" } } }
     assert.matches("^crm configure location %S+ vm ", explain(description, "g", "--node", "n2").suggestions[1][1].crm)

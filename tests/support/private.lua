@@ -57,9 +57,9 @@ function private.goal(result, resource, node)
   return require("roost.explain.suggest").goal(result, resource, node)
 end
 
---- The alternatives that reach a goal, each a list of `{ text, event }`.
+--- The alternatives that reach a goal, each with `changes`, a list of `{ text, event }`.
 function private.suggestions(result, goal)
-  return require("roost.explain.suggest").changes(result, goal)
+  return require("roost.explain.suggest").alternatives(result, goal)
 end
 
 --- How many failures of single resources are followed by a shortcut, and how many by plans of the whole cluster.

@@ -134,7 +134,31 @@ local function run_of(results, dead, unnoticed)
   }
 end
 
---- The cluster at rest before any failure.
+--- The cluster of a plan at rest. That is enough for following failures, though not for judging them.
+---@param plan roost.Plan  of a real cluster
+---@return roost.Start
+function follow.rest(plan)
+  local start = {
+    first = plan:outcome(),
+    options = tree.with(plan.options, { events = false, observer = false, journal = false }),
+    votes = plan.profile:find("votes"),
+    blind = {},
+    assumptions = {},
+    doubts = {},
+    takes_shortcuts = true,
+  } ---@type any
+  -- In this order, a `settled` that is false stays.
+  start = tree.with(run_of(transitions_before_failures(start), {}, {}), start) --[[@as roost.Start]]
+  start.was_at_rest = not list.any(start.results, function(result)
+    return not is_at_rest(result)
+  end)
+  start.names = list.map(services.of(start.result), function(service)
+    return service.name
+  end)
+  return start
+end
+
+--- The cluster at rest before any failure, with what was given and what is in doubt.
 ---@param cluster roost.Cluster
 ---@param options roost.PlanOptions|{ shortcuts?: boolean, present?: roost.Start }
 ---@return roost.Start
@@ -145,16 +169,9 @@ function follow.start(cluster, options)
   end
   cluster = cluster:as_real()
   local plan = cluster:plan(plan_options)
-  local start = {
-    first = plan:outcome(),
-    options = tree.with(plan_options, { events = false, observer = false, journal = false }),
-    votes = plan.profile:find("votes"),
-    blind = {},
-    assumptions = {},
-    doubts = {},
-    present = options.present,
-    takes_shortcuts = options.shortcuts ~= false,
-  } ---@type any
+  local start = follow.rest(plan)
+  start.present = options.present
+  start.takes_shortcuts = options.shortcuts ~= false
   local given = start.first
   if plan.before_events then
     given = cluster:plan(start.options):outcome()
@@ -166,14 +183,6 @@ function follow.start(cluster, options)
     start.assumptions = blind_spots.assumptions(plan)
   end
   start.refusal = refusal(plan)
-  -- In this order, a `settled` that is false stays.
-  start = tree.with(run_of(transitions_before_failures(start), {}, {}), start) --[[@as roost.Start]]
-  start.was_at_rest = not list.any(start.results, function(result)
-    return not is_at_rest(result)
-  end)
-  start.names = list.map(services.of(start.result), function(service)
-    return service.name
-  end)
   return start
 end
 

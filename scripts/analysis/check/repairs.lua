@@ -9,6 +9,7 @@ local scenarios = require("roost.analysis.check.scenarios")
 local side_effects = require("roost.explain.side_effects")
 local suggest = require("roost.explain.suggest")
 local tree = require("roost.tree")
+local trial = require("roost.explain.trial")
 local verdicts = require("roost.analysis.check.verdicts")
 
 local MOST_CHANGES, MOST_REPAIRS, MOST_HARMS = 3, 3, 3
@@ -56,7 +57,7 @@ end
 ---@param changes roost.Remedy[]
 ---@return roost.Start?
 local function start_with(search, premise, changes)
-  local events = list.join(premise.options.events or list.NONE, suggest.events(changes))
+  local events = list.join(premise.options.events or list.NONE, trial.events(changes))
   local options = tree.with(premise.options, { events = events })
   local is_made, start = pcall(follow.start, search.cluster, options)
   if not is_made then

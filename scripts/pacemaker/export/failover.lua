@@ -45,17 +45,13 @@ end
 ---@param service string
 ---@return boolean
 local function is_crowded_out(with, without, node, service)
-  local function needs_room(name)
-    return list.any(with.plan:primitives(with:top(name)), function(primitive)
-      return next(primitive.needs or list.NONE) ~= nil
-    end)
-  end
-  return with.plan.config.options.strategy ~= "default"
-    and needs_room(service)
+  return with:needs_room(service)
     and list.any(with.start.names, function(name)
       local running = #with:nodes("running", name)
       local wanted = math.max(running - 1, 1) -- a clone may lose the node's instance
-      return running > 0 and #without:nodes("running", name, without:after_loss(node)) < wanted and needs_room(name)
+      return running > 0
+        and #without:nodes("running", name, without:after_loss(node)) < wanted
+        and with:needs_room(name)
     end)
 end
 
@@ -80,5 +76,5 @@ end
 ---@param without roost.Variant  with no export in it
 ---@return string[]
 return function(with, without)
-  return harm.between(with, without, with.start.names, { held_against_the_agent, lost_with_a_node })
+  return harm.between(with, without, { held_against_the_agent, lost_with_a_node })
 end

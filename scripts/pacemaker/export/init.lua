@@ -63,14 +63,17 @@ end
 ---@return string[] refusals
 ---@return roost.SideEffect[]
 local function consequences(cluster, added, options)
-  local given, with = Variant.new(cluster, options), Variant.new(locations.replace(cluster, added), options)
+  local function variant_of(edited)
+    return Variant.new(edited:as_real():plan(options))
+  end
+  local given, with = variant_of(cluster), variant_of(locations.replace(cluster, added))
   local effects = side_effects.between(given.start.results, with.start.results)
   if not added[1] then
     return {}, effects
   elseif not locations.exported(cluster)[1] then
     return failover(with, given), effects
   end
-  return failover(with, Variant.new(locations.replace(cluster, list.NONE), options)), effects
+  return failover(with, variant_of(locations.replace(cluster, list.NONE))), effects
 end
 
 ---@type roost.Exporter

@@ -138,13 +138,18 @@ local function sheltered(variant, signal, state, refuge)
   end)
 end
 
---- One node for each score that a service gives, since a plan for every node would take long on a large cluster.
+--- Of the nodes that a service would have to go to, one for each score that it gives, since a plan for every node would
+--- take long on a large cluster.
 ---@param variant roost.Variant
+---@param state roost.State
 ---@param service string
 ---@return string[]
-local function unlike_nodes(variant, service)
+local function refuges(variant, state, service)
   local is_seen = {}
   return list.filter(variant:nodes_up(), function(node)
+    if list.find(variant:nodes(state, service), node) then
+      return false
+    end
     local score = variant:score(service, node)
     local is_new = not is_seen[score]
     is_seen[score] = true
@@ -168,8 +173,10 @@ end
 local function kept_from_refuge(with, without, state, service)
   for _, signal in ipairs(with.signals) do
     local old_signal = not signal.clone and without:signal(signal.attribute)
-    if old_signal and can_endure(with, signal, state, service) and without:heeds(signal.attribute, state, service) then
-      for _, refuge in ipairs(unlike_nodes(with, service)) do
+    local may_heed = old_signal and without:may_heed(old_signal, state, service)
+    if may_heed and can_endure(with, signal, state, service) and without:heeds(signal.attribute, state, service) then
+      ---@cast old_signal roost.Signal
+      for _, refuge in ipairs(refuges(with, state, service)) do
         local now = sheltered(with, signal, state, refuge)
         local before = not list.find(now, service) and sheltered(without, old_signal, state, refuge)
         if before and list.find(before, service) and #now < #before then
@@ -181,5 +188,9 @@ local function kept_from_refuge(with, without, state, service)
   end
 end
 
----@type roost.Hazard[]
-return { promoted_unfit, parted_from_promotion, sent_to_trouble, held_in_trouble, kept_from_refuge }
+---@type table<string, roost.Hazard[]>
+return {
+  ALL = { promoted_unfit, parted_from_promotion, sent_to_trouble, held_in_trouble, kept_from_refuge },
+  OF_A_MOVE = { parted_from_promotion, sent_to_trouble },
+  OF_A_MOVE_WITH_LITTLE_ROOM = { parted_from_promotion, sent_to_trouble, held_in_trouble },
+}

@@ -1,10 +1,10 @@
 --- What makes a change unsafe to offer, be it an export, a suggestion or a repair.
 --- The same failures are planned with the change and without it, each until the cluster rests.
-local HAZARDS = require("roost.pacemaker.harm.hazards")
-local INFINITY = require("roost.core").INFINITY
 local Variant = require("roost.pacemaker.harm.variant")
+local exposure = require("roost.pacemaker.harm.exposure")
+local hazards = require("roost.pacemaker.harm.hazards")
 local list = require("roost.list")
-local tree = require("roost.tree")
+local signals = require("roost.pacemaker.harm.signals")
 
 local harm = {}
 
@@ -12,57 +12,78 @@ local harm = {}
 ---@type roost.State[]
 local STATES = { "running", "promoted" }
 
---- For each of some services that would be harmed, the first way in which it would.
+--- The first of some hazards that would befall a service.
 ---@param with roost.Variant
 ---@param without roost.Variant
----@param services string[]
----@param more_hazards? roost.Hazard[]
----@return string[]
-function harm.between(with, without, services, more_hazards)
-  with:let_replicas_catch_up(without)
-  local hazards = list.join(HAZARDS, more_hazards or list.NONE)
-  return list.map(services, function(service)
-    for _, hazard in ipairs(hazards) do
-      for _, state in ipairs(STATES) do
-        local found = hazard(with, without, state, service)
-        if found then
-          return found
-        end
+---@param service string
+---@param among roost.Hazard[]
+---@return string?
+local function first_harm(with, without, service, among)
+  for _, hazard in ipairs(among) do
+    for _, state in ipairs(STATES) do
+      local found = hazard(with, without, state, service)
+      if found then
+        return found
       end
     end
-  end)
+  end
 end
 
---- The services that a change puts elsewhere, or gives another score for a node that was open to them.
---- To plan failures for all the others would take long on a large cluster.
+--- For each service that would be harmed, the first way in which it would.
 ---@param with roost.Variant
 ---@param without roost.Variant
+---@param more_hazards roost.Hazard[]
 ---@return string[]
-local function touched_services(with, without)
-  local nodes = without:nodes_up()
-  return list.filter(with.start.names, function(service)
-    local has_moved = list.any(STATES, function(state)
-      return table.concat(with:nodes(state, service), "\0") ~= table.concat(without:nodes(state, service), "\0")
-    end)
-    if has_moved or not without.start.services[service] then
-      return has_moved
-    end
-    return list.any(nodes, function(node)
-      local old_score = without:score(service, node)
-      return old_score > -INFINITY and old_score ~= with:score(service, node)
-    end)
+function harm.between(with, without, more_hazards)
+  with:let_replicas_catch_up(without)
+  local all = list.join(hazards.ALL, more_hazards)
+  return list.map(with.start.names, function(service)
+    return first_harm(with, without, service, all)
   end)
 end
 
----@param cluster roost.Cluster
----@param options roost.PlanOptions
+--- The hazards that a change can bring to a service that it touches.
+---@param with roost.Variant
+---@param without roost.Variant
+---@param service string
+---@return roost.Hazard[]
+local function hazards_for(with, without, service)
+  if not exposure.is_as_before(with, without, service) then
+    return hazards.ALL
+  elseif exposure.may_lack_room(with, service) then
+    return hazards.OF_A_MOVE_WITH_LITTLE_ROOM
+  end
+  return hazards.OF_A_MOVE
+end
+
+--- Every hazard is about a promotion or a signal.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+local function can_be_harmed(plan)
+  return signals.can_arise(plan)
+    or list.any(plan:primitives(), function(primitive)
+      return (primitive.top.inner or primitive.top).definition.promotable
+    end)
+end
+
+---@param plan roost.pacemaker.Plan
 ---@return roost.Judge
-function harm.judge(cluster, options)
+function harm.judge(plan)
   local without
-  return function(events)
-    without = without or Variant.new(cluster, options)
-    local with = Variant.new(cluster, tree.with(options, { events = events }))
-    return harm.between(with, without, touched_services(with, without))[1]
+  return function(changed)
+    ---@cast changed roost.pacemaker.Plan
+    if not can_be_harmed(changed) then
+      return nil
+    end
+    without = without or Variant.new(plan)
+    local with = Variant.new(changed)
+    with:let_replicas_catch_up(without)
+    for _, service in ipairs(exposure.touched(with, without)) do
+      local found = first_harm(with, without, service, hazards_for(with, without, service))
+      if found then
+        return found
+      end
+    end
   end
 end
 

@@ -119,12 +119,19 @@ end
 
 --- Under the other strategies a sick node is banned, which no preference outweighs.
 ---@param plan roost.pacemaker.Plan
+---@return boolean
+local function weighs_health(plan)
+  local strategy = plan.config.options.health_strategy
+  return strategy == "progressive" or strategy == "custom"
+end
+
+---@param plan roost.pacemaker.Plan
 ---@return roost.Signal[]
 local function health(plan)
-  local strategy, is_found = plan.config.options.health_strategy, {}
-  if strategy ~= "progressive" and strategy ~= "custom" then
+  if not weighs_health(plan) then
     return {}
   end
+  local is_found = {}
   for _, node in ipairs(plan.nodes) do
     for name in pairs(node.attributes) do
       is_found[name] = name:find("^#health")
@@ -170,6 +177,16 @@ function signals.of(plan)
     end
   end
   return found
+end
+
+--- Whether a cluster can come to have a signal of connectivity or health, whatever its agents set from now on.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+function signals.can_arise(plan)
+  return weighs_health(plan)
+    or list.any(list.sorted_keys(readers_of(plan)), function(name)
+      return name ~= "#uname"
+    end)
 end
 
 --- The first attribute that a location reads and that an agent reports, if there is one.

@@ -1,5 +1,6 @@
 --- A cluster at rest, with a change or without it, and how it ends after a failure. Each failure is planned once.
 local INFINITY = require("roost.core").INFINITY
+local exposure = require("roost.pacemaker.harm.exposure")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local outermost = require("roost.resource").outermost
@@ -14,6 +15,7 @@ local signals = require("roost.pacemaker.harm.signals")
 ---@field running table<string, string[]>  by service, its nodes
 ---@field promoted table<string, string[]>
 ---@field unfit table<string, string>  by service, a node where it is promoted though nobody has found it fit
+---@field is_banned table<string, true>  the services that run nowhere, and have -INFINITY for every node
 
 ---@class roost.Variant
 ---@field start roost.Start
@@ -22,16 +24,26 @@ local signals = require("roost.pacemaker.harm.signals")
 ---@field signals roost.Signal[]
 ---@field assumed roost.Event[]  what happens before the loss of a node
 ---@field endings table<string, roost.harm.Ending>
+---@field exposed table<roost.Signal, table<roost.Resource, true>|false>  from `exposure.to_signal`
 local Variant = {}
 Variant.__index = Variant
+
+---@param fate roost.Fate
+---@return boolean
+local function has_an_open_node(fate)
+  return fate.resource.row:nodes(1 - INFINITY):count() > 0
+end
 
 ---@param run roost.Run
 ---@return roost.harm.Ending
 local function ending_of(run)
-  local ending = { running = {}, promoted = {}, unfit = {} }
+  local ending = { running = {}, promoted = {}, unfit = {}, is_banned = {} }
   local plan = run.result.plan --[[@as roost.pacemaker.Plan]]
   for name, service in pairs(run.services) do
     ending.running[name], ending.promoted[name] = {}, {}
+    if not (service.instances[1] or list.any(service.fates, has_an_open_node)) then
+      ending.is_banned[name] = true
+    end
     for _, instance in ipairs(service.instances) do
       table.insert(ending.running[name], instance.host)
       if instance.is_promoted then
@@ -49,15 +61,15 @@ local function ending_of(run)
   return ending
 end
 
----@param cluster roost.Cluster
----@param options roost.PlanOptions
+---@param first roost.Plan  of a real cluster
 ---@return roost.Variant
-function Variant.new(cluster, options)
-  local start = follow.start(cluster, options --[[@as roost.SweepOptions]])
+function Variant.new(first)
+  local start = follow.rest(first)
   local plan = start.result.plan --[[@as roost.pacemaker.Plan]]
   local variant = { start = start, plan = plan, now = ending_of(start), signals = signals.of(plan) }
   variant.assumed = {}
   variant.endings = {}
+  variant.exposed = {}
   return setmetatable(variant, Variant)
 end
 
@@ -86,6 +98,16 @@ function Variant:score(service, name)
     best = math.max(best, fate.resource.row:get(node) or -INFINITY)
   end
   return best
+end
+
+--- Whether a service competes with others for the capacity of the nodes.
+---@param service string
+---@return boolean
+function Variant:needs_room(service)
+  return self.plan.config.options.strategy ~= "default"
+    and list.any(self.plan:primitives(self:top(service)), function(primitive)
+      return next(primitive.needs or list.NONE) ~= nil
+    end)
 end
 
 --- The nodes that can be lost, or can take a service.
@@ -158,6 +180,34 @@ function Variant:stays(signal, state, service, node)
     and list.find(self:nodes(state, service, self:after_trouble(signal, { node })), node) ~= nil
 end
 
+--- False if a signal cannot make a service leave a node, as far as that shows without a plan for each node: nothing
+--- ties the two, or the service has no other node to go to and stays on all when the signal is bad on all.
+---@param signal roost.Signal
+---@param state roost.State
+---@param service string
+---@return boolean
+function Variant:may_heed(signal, state, service)
+  if self.exposed[signal] == nil then
+    self.exposed[signal] = exposure.to_signal(self.plan, signal) or false
+  end
+  local exposed, nodes = self.exposed[signal], self:nodes(state, service)
+  if not nodes[1] or (exposed and not exposed[self:top(service)]) then
+    return false
+  end
+  local is_everywhere = not list.any(self.plan.nodes, function(node)
+    return self.plan.usable:has(node) and not list.find(nodes, node.name)
+  end)
+  return not is_everywhere or #self:nodes(state, service, self:after_trouble(signal, signal.nodes)) < #nodes
+end
+
+--- Whether a signal bans a service from any node where it is bad. One plan tells that for all services and nodes.
+---@param signal roost.Signal
+---@param service string
+---@return boolean
+function Variant:is_banned_by(signal, service)
+  return not signal.clone and self:after_trouble(signal, signal.nodes).is_banned[service] == true
+end
+
 --- Whether a service leaves one of its nodes when an attribute is bad there.
 ---@param attribute string
 ---@param state roost.State
@@ -166,6 +216,7 @@ end
 function Variant:heeds(attribute, state, service)
   local signal = self:signal(attribute)
   return signal ~= nil
+    and self:may_heed(signal, state, service)
     and list.any(self:nodes(state, service), function(node)
       return not self:stays(signal, state, service, node)
     end)
@@ -181,6 +232,8 @@ end
 function Variant:is_held(without, signal, state, service, node)
   local old_signal = without:signal(signal.attribute)
   return old_signal ~= nil
+    and without:may_heed(old_signal, state, service)
+    and not self:is_banned_by(signal, service)
     and self:stays(signal, state, service, node)
     and without:heeds(signal.attribute, state, service)
     and not without:stays(old_signal, state, service, node)

@@ -237,6 +237,8 @@ end
 return {
   goal = goals.of,
   is_met = goals.is_met,
+  is_chosen = goals.is_chosen,
+  tie = goals.tie,
   remedy = remedy_for,
   preference = make.preference,
   commands = commands_for,
