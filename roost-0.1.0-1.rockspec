@@ -14,5 +14,4 @@ build = {
   variables = { LUA = "$(LUA)" },
   install_target = "install-rock",
   install_variables = { BINDIR = "$(BINDIR)", LUADIR = "$(LUADIR)", LUALIBDIR = "$(LIBDIR)", DOCDIR = "$(PREFIX)/doc" },
-  copy_directories = { "docs", "examples" },
 }

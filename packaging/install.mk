@@ -23,13 +23,15 @@ $(BUILD)/roost.zsh: packaging/zsh.lua
 $(GENERATED): $(BUILD)/roost
 	$(BUILD)/roost run $(filter %.lua,$^) > $@
 
-# What a rock holds. LuaRocks itself copies the manual and the examples.
+# What a rock holds. The documents lie as they do in the sources, so that their links hold. The README is their index.
 install-rock: all
 	install -D $(BUILD)/roost '$(DESTDIR)$(BINDIR)/roost'
 	install -D -m 644 $(MODULES)/core.so '$(DESTDIR)$(LUALIBDIR)/roost/core.so'
 	@$(call install_tree,$(MODULES),-name '*.lua',$(LUADIR)/roost)
 	install -D -m 644 -t '$(DESTDIR)$(LUADIR)/roost/types' lua/types/*.lua
-	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/roost' LICENSE CHANGELOG.md
+	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/roost' README.md CHANGELOG.md LICENSE
+	@$(call install_tree,docs,,$(DOCDIR)/roost/docs)
+	@$(call install_tree,examples,,$(DOCDIR)/roost/examples)
 
 # $(call install_tree,FROM,FIND_TESTS,TO)
 install_tree = find $(1) -type f $(2) -printf '%P\n' | while read -r file; do \
@@ -45,8 +47,6 @@ install: installable install-rock ## install the command, the library and the mo
 	install -D -m 644 $(BUILD)/roost.1 '$(DESTDIR)$(DATADIR)/man/man1/roost.1'
 	install -D -m 644 $(BUILD)/roost.bash '$(DESTDIR)$(DATADIR)/bash-completion/completions/roost'
 	install -D -m 644 $(BUILD)/roost.zsh '$(DESTDIR)$(ZSHDIR)/_roost'
-	@$(call install_tree,docs,,$(DOCDIR)/roost)
-	@$(call install_tree,examples,,$(DOCDIR)/roost/examples)
 	@[ -n '$(DESTDIR)' ] || [ "$$(id -u)" != 0 ] || $(LDCONFIG)
 
 uninstall: ## remove them again

@@ -124,6 +124,24 @@ describe("an installed copy", function()
     assert.equal("---@meta roost.core\n", there("head -1 share/lua/5.4/roost/types/core.lua"))
   end)
 
+  it("has a manual whose links all lead somewhere, and whose index leads to every page", function()
+    local home, is_linked = prefix .. "/share/doc/roost/", {}
+    local pages = there("cd share/doc/roost && find . -name '*.md' -printf '%P\\n'")
+    for page in pages:gmatch("[^\n]+") do
+      local prose = files.read(home .. page):gsub("```.-```", "")
+      for target in prose:gmatch("%]%(([^#:)]+)[#)]") do
+        local path = (page:match(".*/") or "") .. target
+        assert(io.open(home .. path), ("%s links to %s"):format(page, target)):close()
+        is_linked[path] = is_linked[path] or page == "README.md"
+      end
+    end
+    assert.is_true(is_linked["CHANGELOG.md"])
+    assert.matches("docs/install.md", pages, 1, true)
+    for page in pages:gmatch("docs/[^\n]+") do
+      assert(is_linked[page], "the index lacks " .. page)
+    end
+  end)
+
   it("has every verb in its man page", function()
     local page = there("cat share/man/man1/roost.1")
     for _, verb in ipairs(command.verbs()) do
