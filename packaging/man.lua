@@ -32,4 +32,5 @@ for _, status in ipairs(help.STATUSES) do
 end
 print(".SH ENVIRONMENT")
 define("NO_COLOR", "if it is not empty, nothing is coloured, even on a terminal")
-print(".SH SEE ALSO\n.BR crm_simulate (8),\nand the manual, from share/doc/roost/README.md under the prefix of the installation.")
+print(".SH SEE ALSO\n.BR crm_simulate (8),")
+print("and the manual, from share/doc/roost/README.md under the prefix of the installation.")
