@@ -50,12 +50,37 @@ describe("an agent's reason", function()
     says(text, "x <password>...")
   end)
 
+  it("hides one part of a value in which it breaks off", function()
+    local text = told(("x "):rep(60) .. "hunte...", { id = "db", params = { url = "pg://bob:hunter2@host" } })
+    says(text, "x <url>...")
+  end)
+
+  it("hides the parameters of the template", function()
+    local failure = { "start", result = "not installed", xml = { ["exit-reason"] = "bad hunter2" } }
+    local description = {
+      nodes = { { name = "n1", history = { { resource = "db", failure } } } },
+      resources = { { template = "t", params = { key = "hunter2" } }, { id = "db", uses = "t" } },
+    }
+    says(answer(description, "db"), '"bad <key>"')
+  end)
+
   it("hides the parameters of the clone around it", function()
     says(told("bad hunter2", { clone = "c", params = { key = "hunter2" }, "db" }), '"bad <key>"')
   end)
 
   it("stays on one line", function()
     says(told("one\ntwo\tthree", "db"), '"one two three"')
+  end)
+end)
+
+describe("a fail count", function()
+  it("is said to await its failure-timeout, unless that is 0", function()
+    local function told(timeout)
+      local db = { id = "db", fail_count = { n1 = 1 }, migration_threshold = 1, failure_timeout = timeout }
+      return answer({ nodes = { "n1" }, resources = { db } }, "db")
+    end
+    says(told("1h"), "failure-timeout=1h has not passed")
+    assert.not_matches("has not passed", told("0"))
   end)
 end)
 

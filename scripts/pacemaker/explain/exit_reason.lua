@@ -75,7 +75,7 @@ end
 ---@param parameters roost.Parameter[]
 ---@return string
 local function masked(reason, parameters)
-  local masking = { text = reason:lower(), names = {} }
+  local masking, is_cut = { text = reason:lower(), names = {} }, #reason >= CUT_AT
   list.sort(parameters, function(a, b)
     return #b.value - #a.value
   end)
@@ -85,9 +85,12 @@ local function masked(reason, parameters)
     for piece in value:gmatch("[^%s,;=:@'\"]+") do -- an agent may quote one item of a list, or one part of a URL
       if #piece > SHORT then
         cover_each(masking, piece, name, true)
+        if is_cut then
+          cover_stump(masking, piece, name)
+        end
       end
     end
-    if #reason >= CUT_AT then
+    if is_cut then
       cover_stump(masking, value, name)
     end
   end

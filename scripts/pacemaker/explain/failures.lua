@@ -37,6 +37,7 @@ local TIMES = { "once", "twice" }
 say["fail-count"] = function(scene, cause, where, mention)
   local plan, resource, node = scene.plan, cause.resource, mention.term.node
   local entry, counted = cite.last_failure(plan, resource, node), counters(resource, node)
+  local timeout = resource.definition.failure_timeout > 0 and resource.meta["failure-timeout"] -- 0 is for ever
   local is_infinite = cause.detail >= INFINITY
   local is_of_start = counted:find("#start_0=") or (entry and entry.action == "start") -- old counts name no operation
   local is_fatal = is_infinite and is_of_start and plan.config.options.start_failure_is_fatal
@@ -46,7 +47,7 @@ say["fail-count"] = function(scene, cause, where, mention)
     is_fatal and cite.option(plan, "start-failure-is-fatal", "true"),
     (not is_fatal or resource.meta["migration-threshold"])
       and cite.setting(plan, resource, "migration-threshold", "INFINITY"),
-    resource.meta["failure-timeout"] and ("failure-timeout=%s has not passed"):format(resource.meta["failure-timeout"])
+    timeout and ("failure-timeout=%s has not passed"):format(timeout)
   )
   local verb = ("has failed %s"):format(TIMES[cause.detail] or cause.detail .. " times")
   if is_fatal then
