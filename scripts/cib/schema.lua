@@ -29,7 +29,8 @@ local CONTAINER = words("image replicas replicas-per-host promoted-max masters r
 local SET = words("score")
 local DATE = words("years months weeks days hours minutes seconds monthdays weekdays yeardays weekyears moon")
 
---- The attributes of each element, but for those that say what it is about, such as a constraint's resources.
+--- The options that a description or a shell's text may give each element: its attributes, but for those that say what
+--- it is about, such as a constraint's resources. Whether a given schema takes one is another matter, for `grammar/`.
 ---@type table<string, string[]>
 schema.elements = {
   primitive = AGENT,
