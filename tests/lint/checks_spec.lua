@@ -278,6 +278,22 @@ describe("lint, on names,", function()
     finds("error ignored o", named(nil))
   end)
 
+  it("offers the id of the bundle for a name inside one", function()
+    local function finding_on(running)
+      local description = {
+        resources = { "a", { bundle = "box", image = "i", control_port = 3121, running = running, "web" } },
+        constraints = { { tag = "rsc_order", id = "o", first = "a", ["then"] = "web" } },
+      }
+      for _, finding in ipairs(findings(description)) do
+        if finding.id == "o" then
+          return finding
+        end
+      end
+    end
+    assert.matches('named by its bundle, "box"', finding_on(nil).problem, 1, true)
+    assert.equal("name box instead", finding_on("n1").mend)
+  end)
+
   it("finds a node that does not exist, in a rule too", function()
     local constraint = { tag = "rsc_location", id = "l", rsc = "a", node = "n11", score = 5 }
     assert.equal(
@@ -392,6 +408,10 @@ describe("lint, on what Pacemaker drops,", function()
 
   it("finds hours that wrap round midnight", function()
     finds("warning backward-range l", with({ id = "l", ban = "a", rule = { { during = { hours = "22-2" } } } }))
+    finds(
+      "warning backward-range l",
+      with({ id = "l", ban = "a", rule = { { during = { weekyears = "2031-2030" } } } })
+    )
     quiet(with({ ban = "a", rule = { { during = { hours = "2-22" } } } }))
   end)
 
@@ -461,6 +481,33 @@ describe("lint, on connectivity,", function()
     local rule = { id = "l", location = "a", rule = "defined pingd", score_attribute = "pingd" }
     finds("warning ping-outweighed l", pinging(200, rule))
     quiet(pinging(199, rule))
+  end)
+
+  local LOST = { { any = { "not_defined pingd", "pingd lte 0" } } }
+
+  it("finds a finite score against a lost network that stickiness outweighs", function()
+    local rule = { id = "l", location = "a", rule = LOST, score = -100 }
+    assert.matches("can take away", finds("warning ping-outweighed l", pinging(101, rule)).problem)
+    quiet(pinging(99, rule))
+  end)
+
+  it("finds the resource that outweighs a rule for several, though it is not the first", function()
+    local rule = { id = "l", location = "^[ab]$", pattern = true, rule = "defined pingd", score_attribute = "pingd" }
+    local description = pinging(0, rule)
+    table.insert(description.resources, { id = "b", stickiness = 500 })
+    assert.matches("stickiness of b", finds("warning ping-outweighed l", description).problem)
+  end)
+
+  it("takes the rules of a group and of its members together", function()
+    local description = pinging(0, { location = "a", rule = "defined pingd", score = 10 }, { ban = "g", rule = LOST })
+    description.resources[1] = { group = "g", stickiness = 100, "a", "b" }
+    quiet(description)
+  end)
+
+  it("does not mind a ban that holds only while the attribute is unset, if a reward moves the resource at 0", function()
+    local unset = { id = "l", ban = "a", rule = "not_defined pingd" }
+    quiet(pinging(100, unset, { location = "a", rule = "defined pingd", score_attribute = "pingd" }))
+    finds("warning ping-misses-zero l", pinging(100, unset))
   end)
 end)
 
@@ -536,6 +583,29 @@ describe("lint, on where a resource may run,", function()
     finds("note utilization-unused placement-strategy", needing({ memory = 9 }, nil))
     quiet(needing({ memory = 8 }, "balanced"))
   end)
+
+  it("finds needs that no one node meets together", function()
+    local function holding(resource)
+      local wide = { name = "n1", capacity = { cpu = 8, memory = 2 } }
+      local deep = { name = "n2", capacity = { cpu = 2, memory = 8 } }
+      return { options = { placement_strategy = "balanced" }, nodes = { wide, deep }, resources = { resource } }
+    end
+    local found = finds("error fits-nowhere a", holding({ id = "a", needs = { cpu = 4, memory = 4 } }))
+    assert.equal("a needs 4 of cpu and 4 of memory on one node, and no node has all that", found.problem)
+    local function pair(cpu)
+      return holding({ group = "g", { id = "a", needs = { cpu = 4 } }, { id = "b", needs = { cpu = cpu } } })
+    end
+    finds("error fits-nowhere g", pair(5))
+    quiet(pair(4))
+  end)
+
+  it("does not judge needs where no nodes are listed", function()
+    quiet({
+      options = { placement_strategy = "balanced" },
+      nodes = {},
+      resources = { { id = "a", needs = { cpu = 1 } } },
+    })
+  end)
 end)
 
 describe("lint, on dependencies,", function()
@@ -564,6 +634,29 @@ describe("lint, on dependencies,", function()
     finds("error order-loop o", with({ order = "a", before = "b" }, back))
     finds("error order-loop o", { resources = { { group = "g", "a", "b" } }, constraints = { back } })
     quiet(with(back, { order = "a", action = "stop", before = "b", symmetrical = false }))
+  end)
+
+  it("finds a loop that an ordering of stops implies, and reports it once", function()
+    local stops = { id = "o", order = "a", action = "stop", before = "b", then_action = "stop" }
+    finds("error order-loop o", with({ order = "a", before = "b" }, stops))
+    finds("error order-loop o", with({ order = "b", action = "stop", before = "a", then_action = "stop" }, stops))
+    quiet(with({ order = "b", before = "a" }, stops))
+  end)
+
+  it("finds a loop that leads through a promotion", function()
+    local function has_loop(last)
+      local description = {
+        resources = { { id = "db", promotable = true }, "a" },
+        constraints = { { order = "db", action = "promote", before = "a" }, last },
+      }
+      for _, finding in ipairs(findings(description)) do
+        if finding.check == "order-loop" then
+          return finding.id
+        end
+      end
+    end
+    assert.equal("o", has_loop({ id = "o", order = "a", before = "db" }))
+    assert.is_nil(has_loop({ id = "o", order = "db", before = "a" }))
   end)
 
   it("finds a dependent whose failures move its primary, unless it has no influence", function()

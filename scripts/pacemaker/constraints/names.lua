@@ -35,7 +35,8 @@ local function complaint(plan, name)
   end
   local instance = plan:find(name) --[[@as roost.pacemaker.Resource?]]
   if instance then
-    return ('"%s" is cloned, so it must be named by its clone, "%s"'):format(name, instance.top.id)
+    local whole = instance.top.parent or instance.top -- a bundle's clone has no id that a constraint could name
+    return ('"%s" is cloned, so it must be named by its %s, "%s"'):format(name, whole.kind, whole.id)
   end
   local known = {}
   if #plan.warnings < MOST_SUGGESTIONS then

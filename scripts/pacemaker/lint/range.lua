@@ -48,10 +48,10 @@ local function varying_rules(survey)
   return varies
 end
 
---- The location constraints that hold for every role. Those of a group's members count for the whole group.
+--- The location constraints of a resource. Those of a group's members count for the whole group.
 ---@param resource roost.pacemaker.Resource
 ---@return roost.Location[]
-local function locations_of(resource)
+function range.locations_of(resource)
   local locations = {}
   list.append(locations, resource.placement.locations)
   if resource.definition.collocated then
@@ -59,9 +59,14 @@ local function locations_of(resource)
       list.append(locations, member.placement.locations)
     end
   end
-  return list.filter(locations, function(location)
-    return location.element and not location.role
-  end)
+  return locations
+end
+
+--- Whether a location is a constraint of the configuration that holds for every role.
+---@param location roost.Location
+---@return boolean
+local function is_for_every_role(location)
+  return location.element ~= nil and not location.role
 end
 
 --- A score of 0 on each node that could hold this kind of resource.
@@ -89,7 +94,7 @@ local function by_locations(survey, resource)
   local varying = survey:once(varying_rules)
   local row, named = first_row(survey, resource), plan.space:set()
   local summed, may_open = {}, false
-  for _, location in ipairs(locations_of(resource)) do
+  for _, location in ipairs(list.filter(range.locations_of(resource), is_for_every_role)) do
     local score
     if location.rule then
       score = plan.config:score(location.rule.score)

@@ -16,21 +16,61 @@ local function offers(survey)
   return most
 end
 
+--- False also for a configuration that lists no nodes, since nothing is known of what they offer.
+---@param survey roost.Survey
+---@return boolean
+local function heeds_needs(survey)
+  return survey.options.strategy ~= "default" and survey.members[1] ~= nil
+end
+
+--- The names of the needs that are above what is offered.
+---@param needs roost.Amounts
+---@param offered roost.Amounts
+---@return string[]
+local function unmet(needs, offered)
+  return list.filter(list.sorted_keys(needs), function(name)
+    return needs[name] > (offered[name] or 0)
+  end)
+end
+
 --- Calls `visit` on each need that is above what any node offers.
 ---@param survey roost.Survey
 ---@param visit fun(primitive: roost.pacemaker.Resource, name: string, most: integer?)
 local function each_unmet(survey, visit)
-  if survey.options.strategy == "default" then
+  if not heeds_needs(survey) then
     return
   end
   local most = survey:once(offers)
   for _, primitive in ipairs(survey.primitives) do
-    for _, name in ipairs(list.sorted_keys(primitive.needs)) do
-      if primitive.needs[name] > (most[name] or 0) then
-        visit(primitive, name, most[name])
-      end
+    for _, name in ipairs(unmet(primitive.needs, most)) do
+      visit(primitive, name, most[name])
     end
   end
+end
+
+--- What must find room on one node: a primitive, or the group that it is colocated with.
+---@param primitive roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
+local function whole_of(primitive)
+  local parent = primitive.parent
+  return parent and parent.definition.collocated and parent or primitive
+end
+
+--- What the primitives of a resource need in all. Nothing if one need is too big alone, which has its own finding.
+---@param survey roost.Survey
+---@param whole roost.pacemaker.Resource
+---@return roost.Amounts?
+local function joint_needs(survey, whole)
+  local sum = {}
+  for _, primitive in ipairs(survey.plan:primitives(whole)) do
+    if unmet(primitive.needs, survey:once(offers))[1] then
+      return nil
+    end
+    for name, amount in pairs(primitive.needs) do
+      sum[name] = (sum[name] or 0) + amount
+    end
+  end
+  return sum
 end
 
 ---@type roost.pacemaker.Check[]
@@ -65,6 +105,31 @@ return {
           found(primitive.definition.element, facts)
         end
       end)
+    end,
+  },
+  {
+    name = "fits-nowhere",
+    level = "error",
+    problem = "{resource} needs {amounts} on one node, and no node has all that",
+    consequence = "{effect}",
+    mend = "lower its needs, or give a node that capacity",
+    find = function(survey, found)
+      if not heeds_needs(survey) then
+        return
+      end
+      for _, whole in ipairs(list.distinct(survey.primitives, whole_of)) do
+        local needs = joint_needs(survey, whole)
+        local function has_room(node)
+          return not unmet(needs, node.capacity)[1]
+        end
+        if needs and not list.any(survey.plan.nodes, has_room) then
+          local amounts = list.map(list.sorted_keys(needs), function(name)
+            return ("%d of %s"):format(needs[name], name)
+          end)
+          local effect = whole.kind == "group" and "its members never all run" or "it never starts"
+          found(whole.definition.element, { resource = whole, amounts = amounts, effect = effect })
+        end
+      end
     end,
   },
   {

@@ -1,11 +1,10 @@
 --- Constraints, or parts of them, that Pacemaker drops without a word.
 local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
+local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
 local upgrade = require("roost.pacemaker.config.upgrade")
 local values = require("roost.cib.values")
-
-local RANGES = { "hours", "weekdays", "monthdays", "months", "minutes", "seconds", "weeks", "yeardays", "years" }
 
 ---@type roost.pacemaker.Check[]
 return {
@@ -91,7 +90,7 @@ return {
     mend = "write two ranges, joined by or",
     find = function(survey, found)
       for _, spec in ipairs(survey:all("date_spec")) do
-        for _, field in ipairs(RANGES) do
+        for _, field in ipairs(schema.elements.date_spec) do
           local low, high = (spec[field] or ""):match("^(%d+)%-(%d+)$")
           if low and tonumber(low) > tonumber(high) then
             found(survey:enclosing(spec, "rsc_location") or spec, { field = field, range = spec[field] })

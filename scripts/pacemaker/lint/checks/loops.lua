@@ -2,6 +2,8 @@
 local Classes = require("roost.pacemaker.lint.classes")
 local Graph = require("roost.pacemaker.lint.graph")
 local INFINITY = require("roost.core").INFINITY
+local list = require("roost.list")
+local ordering = require("roost.pacemaker.constraints.ordering")
 local range = require("roost.pacemaker.lint.range")
 
 --- What a resource is placed as: a member of a group goes where the group does.
@@ -28,7 +30,7 @@ local function report_loops(graph, found)
   for _, elements in ipairs(graph:loops()) do
     local last
     for _, element in ipairs(elements) do
-      if element.tag ~= "group" and (not last or (element.line or 0) >= (last.line or 0)) then
+      if element.tag:find("^rsc_") and (not last or (element.line or 0) >= (last.line or 0)) then
         last = element
       end
     end
@@ -44,10 +46,44 @@ end
 ---@return string
 local function vertex(resource, action, moment)
   local members = resource.children
-  if resource.definition.ordered and action == "start" and members[1] then
+  if resource.kind == "group" and resource.definition.ordered and action == "start" and members[1] then
     resource = moment == "ends" and members[#members] or members[1]
   end
   return resource.id .. " " .. action
+end
+
+local IS_BEGINNING = { start = true, promote = true }
+
+--- The mandatory orderings. One of two stops that is symmetrical is given as the starts that it implies, since it is
+--- with other starts that it goes round.
+---@param survey roost.Survey
+---@return roost.Edge[]
+local function orderings(survey)
+  local implied, is_turned = {}, {}
+  for _, edge in ipairs(ordering.edges(survey.plan)) do
+    if edge.backward and not edge.inputs and IS_BEGINNING[edge.first_action] and IS_BEGINNING[edge.after_action] then
+      table.insert(implied, edge)
+      is_turned[edge.element] = true
+    end
+  end
+  local written = list.filter(survey:once(survey.orderings), function(edge)
+    return not is_turned[edge.element] or IS_BEGINNING[edge.first_action] or IS_BEGINNING[edge.after_action]
+  end)
+  return list.join(written, implied)
+end
+
+--- Links what a resource orders by itself: the members of a group, and the start of a clone before its promotion.
+---@param graph roost.Graph
+---@param resource roost.pacemaker.Resource
+local function link_own_orderings(graph, resource)
+  local element, members = resource.definition.element, resource.children
+  if (resource.inner or resource).definition.promotable then
+    graph:link(vertex(resource, "start", "ends"), vertex(resource, "promote", "begins"), element)
+  elseif resource.kind == "group" and resource.definition.ordered then
+    for i = 2, #members do
+      graph:link(vertex(members[i - 1], "start", "ends"), vertex(members[i], "start", "begins"), element)
+    end
+  end
 end
 
 --- Gives a function that tells whether groups and mandatory colocations put two single resources on one node.
@@ -142,17 +178,12 @@ return {
     mend = "delete one of them; a group orders its own members",
     find = function(survey, found)
       local graph = Graph.new()
-      for _, edge in ipairs(survey:once(survey.orderings)) do
+      for _, edge in ipairs(orderings(survey)) do
         local from = vertex(edge.first, edge.first_action, "ends")
         graph:link(from, vertex(edge.after, edge.after_action, "begins"), edge.element)
       end
-      for _, group in ipairs(survey.plan.resources) do
-        if group.definition.ordered then
-          for i = 2, #group.children do
-            local from = vertex(group.children[i - 1], "start", "ends")
-            graph:link(from, vertex(group.children[i], "start", "begins"), group.definition.element)
-          end
-        end
+      for _, resource in ipairs(survey.plan.resources) do
+        link_own_orderings(graph, resource)
       end
       report_loops(graph, found)
     end,

@@ -3,9 +3,10 @@ local Survey = require("roost.pacemaker.lint.survey")
 local edits = require("roost.pacemaker.lint.edits")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
+local outermost = require("roost.resource").outermost
 local schema = require("roost.cib.schema")
-local tree = require("roost.tree")
 local spelling = require("roost.pacemaker.lint.spelling")
+local tree = require("roost.tree")
 
 --- Elements whose id refers to something else, or is in a name space of its own.
 -- stylua: ignore
@@ -87,7 +88,7 @@ return {
     find = function(survey, found)
       local refused = {}
       for _, flaw in ipairs(survey:once(survey.flaws)) do
-        refused[flaw.element.line] = true
+        refused[flaw.element.line or 0] = true -- what an event has added has no line
       end
       for _, warning in ipairs(survey:once(survey.ignored)) do
         local about, effect = warning.about, "passes over it, and says so only in its log"
@@ -112,10 +113,8 @@ return {
           for _, name in ipairs(resource_names(part)) do
             local resource = plan:find(name) --[[@as roost.pacemaker.Resource?]]
             if resource and resource.id ~= name and plan.status.history_names[name] then
-              found(
-                constraint,
-                { name = name, clone = resource.top, edits = renaming(constraint, name, resource.top.id) }
-              )
+              local clone = outermost(resource)
+              found(constraint, { name = name, clone = clone, edits = renaming(constraint, name, clone.id) })
             end
           end
         end)

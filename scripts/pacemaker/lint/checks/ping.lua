@@ -1,5 +1,6 @@
 --- Rules that are meant to take a resource off a node that has lost the network, and do not.
 local core = require("roost.core")
+local list = require("roost.list")
 local range = require("roost.pacemaker.lint.range")
 local rules = require("roost.pacemaker.rules")
 local tree = require("roost.tree")
@@ -24,54 +25,100 @@ local function attribute_of(survey, location)
   end
 end
 
---- Whether a rule on the attribute would count against the resource on some node, if it had this value there.
+--- What some rules would take from a resource on some node, if the attribute had this value there. At most 0.
 ---@param survey roost.Survey
----@param resource roost.pacemaker.Resource
+---@param locations roost.Location[]
 ---@param attribute string
 ---@param value string|false  false for unset
----@return boolean
-local function repels(survey, resource, attribute, value)
-  local config = survey.plan.config
-  for _, location in ipairs(resource.placement.locations) do
-    local rule = location.rule
-    if rule and config:score(rule.score) < 0 and attribute_of(survey, location) == attribute then
-      for _, node in ipairs(survey.plan.nodes) do
-        if rules.compile(config, rule)({ attributes = tree.with(node.attributes, { [attribute] = value }) }) then
-          return true
-        end
-      end
+---@return roost.Score
+local function penalty(survey, locations, attribute, value)
+  local config, sum = survey.plan.config, 0
+  for _, location in ipairs(locations) do
+    local rule = location.rule --[[@as roost.Element]]
+    local function would_hold(node)
+      return rules.compile(config, rule)({ attributes = tree.with(node.attributes, { [attribute] = value }) })
+    end
+    if config:score(rule.score) < 0 and list.any(survey.plan.nodes, would_hold) then
+      sum = core.add(sum, config:score(rule.score))
     end
   end
-  return false
+  return sum
 end
 
---- Finds faulty bans by connectivity. `test` is told whether the ban holds when the attribute is 0, and when unset.
----@param test fun(at_zero: boolean, when_unset: boolean): boolean
+--- The most that some rules can add for being connected.
+---@param survey roost.Survey
+---@param locations roost.Location[]
+---@param attribute string
+---@return roost.Score
+local function reward(survey, locations, attribute)
+  local config, highest, sum = survey.plan.config, survey:once(survey.connectivity)[attribute], 0
+  for _, node in ipairs(survey.plan.nodes) do
+    highest = math.max(highest, config:score(node.attributes[attribute]))
+  end
+  for _, location in ipairs(locations) do
+    local score = location.rule.score
+    sum = core.add(sum, score and math.max(config:score(score), 0) or highest)
+  end
+  return sum
+end
+
+--- What all the rules of a resource on one attribute come to, against what holds it.
+---@class roost.PingWeights
+---@field at_zero roost.Score  what a node loses where the attribute is 0
+---@field when_unset roost.Score  and where it is unset
+---@field reward roost.Score  what a node gains for being connected
+---@field stickiness? roost.Score  nothing for a clone, whose instances have no other node to go to
+
+--- Gives a function that weighs a resource's rules, together with those of all its group.
+---@param survey roost.Survey
+---@return fun(resource: roost.pacemaker.Resource, attribute: string): roost.PingWeights
+local function scales(survey)
+  local known = {}
+  return function(resource, attribute)
+    local whole = resource.top.definition.collocated and resource.top or resource
+    local key = whole.id .. " " .. attribute
+    if not known[key] then
+      local locations = list.filter(range.locations_of(whole), function(location)
+        return attribute_of(survey, location) == attribute
+      end)
+      known[key] = {
+        at_zero = penalty(survey, locations, attribute, "0"),
+        when_unset = penalty(survey, locations, attribute, false),
+        reward = reward(survey, locations, attribute),
+      }
+      if not survey.is_multiple(whole) then
+        known[key].stickiness = range.stickiness(survey.plan, whole)
+      end
+    end
+    return known[key]
+  end
+end
+
+--- Finds the bans by connectivity whose weights are faulty.
+---@param is_faulty fun(weights: roost.PingWeights): boolean
 ---@return fun(survey: roost.Survey, found: roost.Found)
-local function bans(test)
+local function bans(is_faulty)
   return function(survey, found)
     for _, location in ipairs(survey:once(survey.rules)) do
       local resource, attribute = location.resource, attribute_of(survey, location)
-      if attribute and survey.plan.config:score(location.rule.score) < 0 then
-        if test(repels(survey, resource, attribute, "0"), repels(survey, resource, attribute, false)) then
-          found(location.element, { resource = resource, attribute = attribute })
-        end
+      local is_ban = survey.plan.config:score(location.rule.score) < 0
+      if attribute and is_ban and is_faulty(survey:once(scales)(resource, attribute)) then
+        found(location.element, { resource = resource, attribute = attribute })
       end
     end
   end
 end
 
---- The most that a rule can add for being connected.
----@param survey roost.Survey
----@param rule roost.Element
----@param attribute string
----@return roost.Score
-local function reward(survey, rule, attribute)
-  local config, most = survey.plan.config, survey:once(survey.connectivity)[attribute]
-  for _, node in ipairs(survey.plan.nodes) do
-    most = math.max(most, config:score(node.attributes[attribute]))
+--- In a tie above 0 a resource stays. One at 0 may go either way.
+---@param weights roost.PingWeights
+---@return boolean
+local function is_outweighed(weights)
+  if not weights.stickiness or weights.at_zero == -core.INFINITY then
+    return false
+  elseif weights.reward > 0 then
+    return weights.reward - weights.at_zero <= weights.stickiness
   end
-  return rule.score and config:score(rule.score) or most
+  return weights.at_zero < 0 and -weights.at_zero < weights.stickiness
 end
 
 local WHOLE_RULE = 'make the rule "not_defined {attribute} or {attribute} lte 0"'
@@ -84,8 +131,8 @@ return {
     problem = "the rule bans {resource} where {attribute} is low, but not where it is undefined",
     consequence = "it may run on a node whose connectivity check has not started, or has been stopped",
     mend = WHOLE_RULE,
-    find = bans(function(at_zero, when_unset)
-      return at_zero and not when_unset
+    find = bans(function(weights)
+      return weights.at_zero < 0 and weights.when_unset == 0
     end),
   },
   {
@@ -94,28 +141,32 @@ return {
     problem = "the rule does not ban {resource} where {attribute} is 0",
     consequence = "it stays on a node that has lost the network",
     mend = WHOLE_RULE .. ", with or, not and",
-    find = bans(function(at_zero)
-      return not at_zero
+    find = bans(function(weights)
+      local is_drawn_away = weights.stickiness and weights.reward > weights.stickiness
+      return weights.at_zero == 0 and not is_drawn_away
     end),
   },
   {
     name = "ping-outweighed",
     level = "warning",
-    problem = "the most that {attribute} can add is no more than the resource-stickiness of {resource}, {stickiness}",
+    problem = "the most that {attribute} can {verb} is no more than the resource-stickiness of {resource},"
+      .. " {stickiness}",
     consequence = "it stays on a node that has lost the network",
     mend = 'ban with -INFINITY where "not_defined {attribute} or {attribute} lte 0", or raise the score above that',
     find = function(survey, found)
-      for _, location in ipairs(survey:once(survey.rules)) do
-        local resource, attribute = location.resource, attribute_of(survey, location)
-        if attribute and not survey.is_multiple(resource) then
-          local most = reward(survey, location.rule, attribute)
-          local stickiness = range.stickiness(survey.plan, resource.top)
-          if most > 0 and most <= stickiness and not repels(survey, resource, attribute, "0") then
-            found(
-              location.element,
-              { resource = resource, attribute = attribute, stickiness = core.format_score(stickiness) }
-            )
-          end
+      local is_reported = {} -- a rule for many resources has one finding
+      for _, location in ipairs(survey.plan.constraints.locations) do
+        local resource, rule = location.resource, location.rule
+        local attribute = rule and not is_reported[rule] and attribute_of(survey, location)
+        local weights = attribute and survey:once(scales)(resource, attribute)
+        if rule and weights and is_outweighed(weights) then
+          is_reported[rule] = true
+          found(location.element, {
+            resource = resource,
+            attribute = attribute,
+            verb = survey.plan.config:score(rule.score) < 0 and "take away" or "add",
+            stickiness = core.format_score(weights.stickiness),
+          })
         end
       end
     end,
