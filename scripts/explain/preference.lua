@@ -77,7 +77,7 @@ end
 ---@param so_far roost.Plan  with those changes, and with the journal
 ---@param goal roost.Goal
 ---@param passes fun(changed: roost.Plan, goal: roost.Goal): boolean
----@return roost.Alternative?
+---@return roost.Solution?
 local function search(plan, made, so_far, goal, passes)
   local remedies = parts.remedies(plan) --[[@as roost.Remedies]]
   local function with(score)
@@ -100,7 +100,7 @@ local function search(plan, made, so_far, goal, passes)
   if not suffices(INFINITY) then
     return nil
   end
-  ---@cast enough roost.Alternative
+  ---@cast enough roost.Solution
   local score = least(suffices, -1, margin(so_far, enough.plan) + 1)
 
   local function wins_outright(higher)
@@ -125,7 +125,7 @@ end
 ---@param made roost.Remedy[]
 ---@param so_far roost.Plan  with those changes, and with the journal
 ---@param goal roost.Goal
----@return roost.Alternative?
+---@return roost.Solution?
 function preference.least(plan, made, so_far, goal)
   local remedies = parts.remedies(plan) --[[@as roost.Remedies]]
   local function is_met(changed)

@@ -65,7 +65,7 @@ end
 ---@param plan roost.Plan
 ---@param changes roost.Remedy[]
 ---@param goal roost.Goal
----@return roost.Alternative?  if they meet the goal
+---@return roost.Solution?  if they meet the goal
 local function working(plan, changes, goal)
   local changed = trial.plan(plan, changes)
   if changed and remedies_of(plan).is_met(changed:outcome(), goal) then
@@ -105,9 +105,9 @@ end
 
 --- Leaves out the changes that the others make needless.
 ---@param plan roost.Plan
----@param alternative roost.Alternative
+---@param alternative roost.Solution
 ---@param goal roost.Goal
----@return roost.Alternative
+---@return roost.Solution
 local function pruned(plan, alternative, goal)
   for _, spared in ipairs(list.reversed(alternative.changes)) do
     local rest = list.filter(alternative.changes, function(change)
@@ -123,9 +123,9 @@ end
 
 --- The same for changes that end in a preference. Without one of the others, another preference may be the least.
 ---@param plan roost.Plan
----@param alternative roost.Alternative
+---@param alternative roost.Solution
 ---@param goal roost.Goal
----@return roost.Alternative
+---@return roost.Solution
 local function pruned_with_preference(plan, alternative, goal)
   local changes = alternative.changes
   for position = #changes - 1, 1, -1 do
@@ -152,7 +152,7 @@ end
 ---@param goal roost.Goal
 ---@param least_cost integer  milder remedies are taken only where there is no other
 ---@param harms string[]
----@return roost.Alternative?
+---@return roost.Solution?
 local function one_by_one(plan, goal, least_cost, harms)
   local made = {}
   local so_far = plan ---@type roost.Plan?
@@ -195,8 +195,8 @@ function suggest.mildest_first(alternatives)
   end)
 end
 
----@param alternatives roost.Alternative[]
----@return roost.Alternative[]
+---@param alternatives roost.Solution[]
+---@return roost.Solution[]
 local function mildest(alternatives)
   list.sort(alternatives, function(a, b)
     return cost_of(a.changes) - cost_of(b.changes)
@@ -207,7 +207,7 @@ end
 --- A few alternatives, the mildest first. The changes of each need each other.
 ---@param result roost.Result
 ---@param goal roost.Goal
----@return roost.Alternative[]
+---@return roost.Solution[]
 ---@return string[] harms  why others are withheld
 function suggest.alternatives(result, goal)
   local found, harms, is_safe, harm_of = {}, {}, {}, suggest.judge(result.plan)

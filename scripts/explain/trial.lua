@@ -5,7 +5,7 @@ local list = require("roost.list")
 local trial = {}
 
 --- Some changes that together meet a goal, and the plan that shows it.
----@class roost.Alternative
+---@class roost.Solution
 ---@field changes roost.Remedy[]
 ---@field plan roost.Plan
 

@@ -22,9 +22,9 @@ local function wholes(plan, resource)
 end
 
 --- Gives the node of a primitive, and whether it is promoted there.
----@alias roost.Whereabouts fun(primitive: roost.pacemaker.Resource): roost.Node?, boolean
+---@alias roost.Locator fun(primitive: roost.pacemaker.Resource): roost.pacemaker.Node?, boolean
 
----@param whereabouts roost.Whereabouts
+---@param whereabouts roost.Locator
 ---@param whole roost.pacemaker.Resource[]
 ---@param goal roost.Goal
 ---@return boolean
@@ -45,7 +45,7 @@ local function meets(whereabouts, whole, goal)
 end
 
 ---@param plan roost.pacemaker.Plan
----@param whereabouts roost.Whereabouts
+---@param whereabouts roost.Locator
 ---@param goal roost.Goal
 ---@return boolean
 local function is_reached(plan, whereabouts, goal)
@@ -54,7 +54,7 @@ local function is_reached(plan, whereabouts, goal)
   end)
 end
 
----@type roost.Whereabouts
+---@type roost.Locator
 local function as_chosen(primitive)
   return primitive.node, primitive.placement.next_role == roles.PROMOTED
 end

@@ -73,6 +73,15 @@ local function joint_needs(survey, whole)
   return sum
 end
 
+---@param survey roost.Survey
+---@param needs roost.Amounts
+---@return boolean
+local function fits_a_node(survey, needs)
+  return list.any(survey.plan.nodes, function(node)
+    return not unmet(needs, node.capacity)[1]
+  end)
+end
+
 ---@type roost.pacemaker.Check[]
 return {
   {
@@ -119,10 +128,7 @@ return {
       end
       for _, whole in ipairs(list.distinct(survey.primitives, whole_of)) do
         local needs = joint_needs(survey, whole)
-        local function has_room(node)
-          return not unmet(needs, node.capacity)[1]
-        end
-        if needs and not list.any(survey.plan.nodes, has_room) then
+        if needs and not fits_a_node(survey, needs) then
           local amounts = list.map(list.sorted_keys(needs), function(name)
             return ("%d of %s"):format(needs[name], name)
           end)
