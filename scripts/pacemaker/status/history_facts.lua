@@ -44,7 +44,7 @@ function history_facts.agents(listing)
       agents[i] = history_facts.agent_of(element)
     end
   elseif listing.compact then
-    agents = listing.compact:shapes(AGENT_SHAPE, {})
+    agents = listing.compact:shapes(AGENT_SHAPE, {}) --[[@as any[] ]]
     for i = 1, #agents do
       agents[i] = agents[i] == i and history_facts.agent_of(listing.compact:child(i)) or agents[agents[i]]
     end
