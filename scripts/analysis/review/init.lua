@@ -5,6 +5,7 @@ local fault = require("roost.fault")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local troubles_of = require("roost.analysis.review.troubles")
 local twins = require("roost.analysis.review.twins")
@@ -38,7 +39,7 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field bound_ms? integer  of one that returns
 ---@field likely_ms? integer  if the history has timed all its actions
 
----@alias roost.ReviewedRun { results: roost.Result[], settled: boolean }
+---@alias roost.ReviewedRun { results: roost.Result[], settled: boolean, later: roost.OtherTime[] }
 
 ---@param part roost.Reviewer
 ---@param running roost.Cluster
@@ -77,7 +78,7 @@ local function run_of(cluster, options)
   local journalled = list.map(run.results, function(result)
     return follow.with_journal(run, { result = result } --[[@as any]])
   end)
-  return { results = journalled, settled = run.settled }
+  return { results = journalled, settled = run.settled, later = times.after(run) }
 end
 
 --- The same with the edit, from a status that has what its probes are sure to find.
@@ -96,6 +97,34 @@ local function edited_run_of(part, before, edited, options)
     run = run_of(part.with_twins(edited, first.plan, certain), options)
   end
   return run, found
+end
+
+--- What the edit leaves short only at a later time, when rules on dates read otherwise.
+---@param sides roost.Sides
+---@param options roost.PlanOptions
+---@param later roost.OtherTime[]
+---@param caused roost.ReviewedChange[]
+---@param known roost.Trouble[]  those of now
+---@return roost.Trouble[]
+local function dated_troubles(sides, options, later, caused, known)
+  local dated, is_told = {}, {}
+  for _, trouble in ipairs(known) do
+    is_told[trouble.id or ""] = true
+  end
+  for _, time in ipairs(later) do
+    local options_then = tree.with(options, { now = time.now })
+    local before, after = run_of(sides.running, options_then).results, run_of(sides.edited, options_then).results
+    for _, trouble in ipairs(troubles_of.blocked(before[#before], after[#after], caused)) do
+      if not is_told[trouble.id] then
+        is_told[trouble.id] = true
+        table.insert(
+          dated,
+          { kind = "dated", id = trouble.id, reason = ("at %s: %s"):format(time.text, trouble.reason) }
+        )
+      end
+    end
+  end
+  return dated
 end
 
 --- The sum of a service's outages, as the first of them begins.
@@ -265,7 +294,8 @@ function review.run(running, changed, options)
   local after, found_twins = edited_run_of(part, before, sides.edited, options)
   local caused, anyway, averted = changes.compare(part, before.results, after.results)
   local shared, notes = twins.harm(found_twins, after.results)
-  local troubles = list.join(troubles_of(part, before, after, caused), shared)
+  local troubles = list.join(troubles_of.all(part, before, after, caused), shared)
+  list.append(troubles, dated_troubles(sides, options, list.join(after.later, before.later), caused, troubles))
 
   local answer = {
     running = running.name,

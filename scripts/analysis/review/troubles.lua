@@ -7,8 +7,10 @@ local services = require("roost.analysis.services")
 local stalls_of = require("roost.analysis.stalls")
 local words = require("roost.words")
 
+local troubles = {}
+
 ---@class roost.Trouble
----@field kind "refused"|"split"|"abandoned"|"shared"|"stalled"|"blocked"|"restless"
+---@field kind "refused"|"split"|"abandoned"|"shared"|"stalled"|"blocked"|"restless"|"dated"
 ---@field id? string
 ---@field reason string
 
@@ -94,7 +96,7 @@ end
 ---@param after roost.Result
 ---@param caused roost.ReviewedChange[]
 ---@return roost.Trouble[]
-local function blocked(before, after, caused)
+function troubles.blocked(before, after, caused)
   local _, earlier = services.of(before)
   local is_told = {}
   for _, change in ipairs(caused) do
@@ -115,25 +117,27 @@ end
 ---@param after roost.ReviewedRun
 ---@param caused roost.ReviewedChange[]
 ---@return roost.Trouble[]
-return function(part, before, after, caused)
-  local troubles, refused = {}, refusal(after.results[1].plan)
+function troubles.all(part, before, after, caused)
+  local found, refused = {}, refusal(after.results[1].plan)
   if refused then
-    table.insert(troubles, { kind = "refused", reason = refused })
+    table.insert(found, { kind = "refused", reason = refused })
   end
   local standstill = part.standstill and part.standstill(after.results[1].plan)
   if standstill and not part.standstill(before.results[1].plan) then
-    table.insert(troubles, { kind = "blocked", reason = standstill })
+    table.insert(found, { kind = "blocked", reason = standstill })
   end
   local other_side = cut_off(after.results[1])
   if other_side and other_side.is_harmful then
-    table.insert(troubles, { kind = "split", reason = other_side.text })
+    table.insert(found, { kind = "split", reason = other_side.text })
   end
-  list.append(troubles, abandoned(before.results[1], after.results[1]))
-  list.append(troubles, stalled(before, after))
-  list.append(troubles, blocked(before.results[#before.results], after.results[#after.results], caused))
+  list.append(found, abandoned(before.results[1], after.results[1]))
+  list.append(found, stalled(before, after))
+  list.append(found, troubles.blocked(before.results[#before.results], after.results[#after.results], caused))
   if not after.settled and (before.settled or caused[1]) then
     local reason = ("the cluster is still changing after %d transitions"):format(#after.results)
-    table.insert(troubles, { kind = "restless", reason = reason })
+    table.insert(found, { kind = "restless", reason = reason })
   end
-  return troubles
+  return found
 end
+
+return troubles
