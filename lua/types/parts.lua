@@ -204,6 +204,13 @@
 ---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  why each is untestable
 ---@field assumptions fun(plan: roost.Plan): string[]  in sentences
 ---@field alternatives? fun(plan: roost.Plan): roost.Alternative[]
+---@field preferences? fun(given: roost.Plan, after_events: roost.Plan): roost.BlindPreference[]
+
+--- A score that can close no node, and hangs on what the input cannot show.
+---@class roost.BlindPreference
+---@field service string
+---@field meaning string  the same for two that say the same
+---@field reason string
 
 --- Something that is as likely as what was assumed in its place.
 ---@class roost.Alternative

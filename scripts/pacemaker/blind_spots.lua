@@ -207,6 +207,51 @@ function blind_spots.primitives(given, plan)
   return reasons
 end
 
+--- What a rule says, without its ids.
+---@param plan roost.pacemaker.Plan
+---@param rule roost.Element
+---@return string
+local function meaning_of(plan, rule)
+  local lines = {}
+  local function add(element)
+    local said = {}
+    for key, value in pairs(element) do
+      if type(value) == "string" and key ~= "id" and key ~= "id-ref" then
+        table.insert(said, key .. "=" .. value)
+      end
+    end
+    table.sort(said)
+    table.insert(lines, table.concat(said, " "))
+  end
+  tree.walk(rule, add)
+  for _, expression in ipairs(references.within(plan.config, rule, "expression")) do
+    add(expression) -- it may be behind an `id-ref`
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param given roost.pacemaker.Plan  of the input as it is
+---@param plan roost.pacemaker.Plan  after the caller's events
+---@return roost.BlindPreference[]
+function blind_spots.preferences(given, plan)
+  if has_status(given) then
+    return {}
+  end
+  local why_unseen, found = attribute_judge(given, plan), {}
+  for _, location in ipairs(plan.constraints.locations) do
+    local is_preference = location.rule and not can_close_a_node(plan, location.rule)
+    local name = is_preference and list.first(attributes_of(plan, location.rule), why_unseen)
+    if name then
+      local reason = ("location %s reads the node attribute %s, %s"):format(location.element.id, name, why_unseen(name))
+      local meaning = meaning_of(plan, location.rule)
+      for _, primitive in ipairs(plan:primitives(location.resource)) do
+        table.insert(found, { service = primitive.name, meaning = meaning, reason = reason })
+      end
+    end
+  end
+  return found
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@return string?
 local function of_agents(plan)

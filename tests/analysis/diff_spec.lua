@@ -170,6 +170,16 @@ describe("roost diff earns its pass:", function()
     assert.equal(0, command.run({ "diff", "--attribute", "n1:zone=x", "--attribute", "n2:zone=x", dmz, lan }).status)
   end)
 
+  it("it cannot compare a preference for an unseen attribute, unless both sides have it", function()
+    local function liking(id, zone)
+      return site(("location %s app rule 100: zone eq %s\n"):format(id, zone))
+    end
+    assert.equal("to", command.json({ "diff", site(), liking("l", "dmz") }).untested[1].side)
+    assert.equal("from", command.json({ "diff", liking("l", "dmz"), site() }).untested[1].side)
+    assert.equal(1, command.run({ "diff", liking("l", "dmz"), liking("l", "lan") }).status)
+    assert.equal(0, command.run({ "diff", liking("l", "dmz"), liking("renamed", "dmz") }).status)
+  end)
+
   it("it sees a difference that equal promotion scores would hide", function()
     local plain, banned = site(STORE), site(STORE .. "location p stores rule role=Master -inf: #uname eq n2\n")
     local run = command.run({ "diff", plain, banned })

@@ -24,6 +24,34 @@ local function blind_spot(run, name)
   end
 end
 
+---@param run roost.Start
+---@return roost.BlindPreference[]
+local function blind_preferences(run)
+  local plan = run.first.plan
+  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  if not (blind_spots and blind_spots.preferences) then
+    return list.NONE
+  end
+  return blind_spots.preferences(plan.before_events and plan.before_events:plan(run.options) or plan, plan)
+end
+
+--- By service, the reason of a preference that the other side does not have.
+---@param preferences roost.BlindPreference[]
+---@param others roost.BlindPreference[]
+---@return table<string, string>
+local function unshared(preferences, others)
+  local is_shared, reasons = {}, {}
+  for _, other in ipairs(others) do
+    is_shared[other.service .. " " .. other.meaning] = true
+  end
+  for _, preference in ipairs(preferences) do
+    if not is_shared[preference.service .. " " .. preference.meaning] then
+      reasons[preference.service] = reasons[preference.service] or preference.reason
+    end
+  end
+  return reasons
+end
+
 --- The services of which it means nothing that they end up alike.
 ---@param from roost.Start
 ---@param to roost.Start
@@ -35,8 +63,10 @@ function unseen.untested(from, to)
       table.insert(found, { resource = name, reason = reason, side = side })
     end
   end
+  local had, has = blind_preferences(from), blind_preferences(to)
+  local dropped, added = unshared(had, has), unshared(has, had)
   for _, name in ipairs(list.distinct(list.join(from.names, to.names))) do
-    local earlier, later = blind_spot(from, name), blind_spot(to, name)
+    local earlier, later = blind_spot(from, name) or dropped[name], blind_spot(to, name) or added[name]
     if earlier == later then
       add(name, earlier)
     else
