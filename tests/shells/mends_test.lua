@@ -21,6 +21,9 @@ local function fenced(text)
   return START:gsub("enabled=false", "enabled=true") .. text
 end
 
+-- A promotable clone without fencing is a finding of its own.
+local SAFE = fenced("primitive f stonith:fence_x op monitor interval=60\n")
+
 local function with_option(option, text)
   return START:gsub("\n$", " " .. option .. "\n") .. (text or A)
 end
@@ -32,7 +35,7 @@ local TRAPS = {
   { "misspelt-setting", with_option("symetric-cluster=true") },
   { "misspelt-setting", with_option("maintenence-mode=true") },
   { "misplaced-setting", with_option("target-role=Stopped") },
-  { "no-monitor", START .. DB:gsub(" op monitor interval=11 role=Master", " timeout=90") },
+  { "no-monitor", SAFE .. DB:gsub(" op monitor interval=11 role=Master", " timeout=90") },
   { "misplaced-setting", with_option("resource-stickiness=5") },
   { "health-unused", START .. "primitive a ocf:pacemaker:HealthCPU op monitor interval=10" },
   { "watchdog-without-timeout", fenced(A):gsub("enabled=true", "%0 have-watchdog=true") },
@@ -41,7 +44,7 @@ local TRAPS = {
   { "fence-race", fenced("primitive f stonith:fence_x"):gsub("node 3: n3\n", "") },
   { "node-set-aside", START:gsub("n3", "n3 attributes standby=on") .. A },
   { "unmanaged", START .. A .. B .. "group g a b meta is-managed=false" },
-  { "no-monitor", START .. "primitive db ocf:pacemaker:Stateful\nclone dbs db meta promotable=true" },
+  { "no-monitor", SAFE .. "primitive db ocf:pacemaker:Stateful\nclone dbs db meta promotable=true" },
   { "unknown-node", START:gsub("n3", "berlin") .. A .. "location l a 5: berlim" },
   { "unknown-attribute", START:gsub("n3", "n3 attributes site=x") .. A .. "location l a rule 5: sitte eq x" },
   { "one-node", START .. A .. "location l2 a -inf: n2\nlocation l3 a -inf: n3" },
@@ -51,10 +54,10 @@ local TRAPS = {
   { "idle-set", START .. A .. B .. "colocation c inf: ( a b )" },
   { "unique-by-default", START .. A .. "clone as a meta clone-node-max=2" },
   { "not-promotable", START .. A .. B .. "order o Mandatory: a:start b:promote" },
-  { "role-not-read", START .. DB .. "location l dbs role=Master rule -inf: #uname eq n1" },
-  { "missing-role", START .. A .. DB .. "order o Mandatory: dbs:promote a:start\ncolocation c inf: a dbs" },
-  { "missing-colocation", START .. A .. DB .. "order o Mandatory: dbs:promote a:start" },
-  { "starts-before-promotion", START .. A .. DB .. "order o Mandatory: dbs a\ncolocation c inf: a dbs:Master" },
+  { "role-not-read", SAFE .. DB .. "location l dbs role=Master rule -inf: #uname eq n1" },
+  { "missing-role", SAFE .. A .. DB .. "order o Mandatory: dbs:promote a:start\ncolocation c inf: a dbs" },
+  { "missing-colocation", SAFE .. A .. DB .. "order o Mandatory: dbs:promote a:start" },
+  { "starts-before-promotion", SAFE .. A .. DB .. "order o Mandatory: dbs a\ncolocation c inf: a dbs:Master" },
   { "utilization-unused", START:gsub("n3", "n3 utilization cpu=2") .. A:gsub("\n", " utilization cpu=1") },
   { "dependent-pulls-primary", START .. A .. B .. "colocation c inf: a b\nlocation l a -inf: n1" },
   { "dependent-stops-primary", START .. A:gsub("\n", " on-fail=standby\n") .. B .. "colocation c inf: a b" },
