@@ -187,10 +187,12 @@
 ---@class roost.Monitors
 ---@field unnoticed fun(plan: roost.Plan, primitive: roost.Resource): string?  why its death would have no consequence
 
---- The part `recovery`: shortcuts for the failures of a cluster at rest. There is none if that cluster allows none.
----@class roost.Recovery
----@field of_resources fun(rest: roost.Result, options: roost.PlanOptions): roost.Recover?
----@field of_nodes fun(rest: roost.Result, options: roost.PlanOptions): roost.FollowLoss?
+--- The part `recovery`: shortcuts for the failures of a cluster at rest.
+---@alias roost.Recovery fun(rest: roost.Result, options: roost.PlanOptions): roost.Shortcuts
+
+---@class roost.Shortcuts
+---@field recover? roost.Recover
+---@field follow_loss? roost.FollowLoss
 
 --- The transitions from some events `lose` until the cluster rests, or nothing if that takes plans of the whole. They
 --- have every fate, but their plans lack the resources that the loss cannot reach.

@@ -42,8 +42,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field votes? roost.Votes
 ---@field explains_losses? boolean  the caller will ask for the reason of every loss
 ---@field takes_shortcuts boolean
----@field recover? roost.Recover|false  once it has been asked for
----@field follow_loss? roost.FollowLoss|false  likewise
+---@field shortcuts? roost.Shortcuts  once they have been asked for
 
 ---@param result roost.Result
 ---@return boolean
@@ -187,9 +186,13 @@ function follow.start(cluster, options)
 end
 
 ---@param start roost.Start
----@return roost.Recovery?
+---@return roost.Shortcuts
 local function shortcuts_of(start)
-  return start.result.plan.profile:find("recovery")
+  if not start.shortcuts then
+    local recovery = start.result.plan.profile:find("recovery") ---@type roost.Recovery?
+    start.shortcuts = recovery and recovery(start.result, start.options) or {}
+  end
+  return start.shortcuts
 end
 
 --- What some events restart, if the profile can show cheaply that they do no more.
@@ -202,11 +205,8 @@ local function restarted_by(start, events)
   elseif not events[1].fail then
     return nil
   end
-  if start.recover == nil then
-    local recovery = shortcuts_of(start)
-    start.recover = recovery and recovery.of_resources(start.result, start.options) or false
-  end
-  return start.recover and start.recover(events) or nil
+  local recover = shortcuts_of(start).recover
+  return recover and recover(events)
 end
 
 ---@param event roost.Event
@@ -223,11 +223,8 @@ local function abridged_transitions(start, events)
   if not events[1] or list.any(events, is_no_loss) then
     return nil
   end
-  if start.follow_loss == nil then
-    local recovery = shortcuts_of(start)
-    start.follow_loss = recovery and recovery.of_nodes(start.result, start.options) or false
-  end
-  return start.follow_loss and start.follow_loss(events) or nil
+  local follow_loss = shortcuts_of(start).follow_loss
+  return follow_loss and follow_loss(events)
 end
 
 --- All that a cluster at rest does after a scenario.

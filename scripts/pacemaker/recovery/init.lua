@@ -5,8 +5,6 @@ local list = require("roost.list")
 local ties = require("roost.pacemaker.recovery.ties")
 local tree = require("roost.tree")
 
-local recovery = {}
-
 --- What is known of the whole cluster.
 ---@class roost.RecoverySurvey
 ---@field rest roost.pacemaker.Result
@@ -62,23 +60,28 @@ local function survey_of(rest, options)
   return { rest = rest, options = options, ties = tied, index = excerpt.index(plan, tied.named) }
 end
 
+--- Each shortcut is made when it is first taken, and both stand on one survey.
 ---@param rest roost.pacemaker.Result
 ---@param options roost.PlanOptions
----@return roost.Recover?
-function recovery.of_resources(rest, options)
-  if can_be_cut(rest) then
-    return require("roost.pacemaker.recovery.failed_resources")(survey_of(rest, options))
+---@return roost.Shortcuts
+return function(rest, options)
+  local survey ---@type roost.RecoverySurvey|false|nil
+  local function shortcut(name)
+    local take
+    return function(events)
+      if survey == nil then
+        survey = can_be_cut(rest) and survey_of(rest, options)
+      end
+      if survey then
+        take = take or require("roost.pacemaker.recovery." .. name)(survey)
+        return take(events)
+      end
+    end
   end
-end
-
---- Where capacities count, what has lost its node may take the room of any other resource.
----@param rest roost.pacemaker.Result
----@param options roost.PlanOptions
----@return roost.FollowLoss?
-function recovery.of_nodes(rest, options)
-  if rest.plan.config.options.strategy == "default" and can_be_cut(rest) then
-    return require("roost.pacemaker.recovery.lost_nodes")(survey_of(rest, options))
+  local shortcuts = { recover = shortcut("failed_resources") }
+  -- Where capacities count, what has lost its node may take the room of any other resource.
+  if rest.plan.config.options.strategy == "default" then
+    shortcuts.follow_loss = shortcut("lost_nodes")
   end
+  return shortcuts
 end
-
-return recovery
