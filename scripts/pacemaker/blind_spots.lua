@@ -160,6 +160,8 @@ local function namesakes(plan)
   return reasons
 end
 
+local READS_UNSEEN = "%s %s reads the node attribute %s, %s"
+
 --- The primitives whose fate hangs on an attribute that the input cannot show, each with the reason.
 ---@param given roost.pacemaker.Plan  of the input as it is
 ---@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
@@ -181,7 +183,7 @@ function blind_spots.primitives(given, plan)
   local function check(resource, kind, constraint, name)
     local why = why_unseen(name)
     if why then
-      mark(resource, ("%s %s reads the node attribute %s, %s"):format(kind, constraint.id, name, why))
+      mark(resource, READS_UNSEEN:format(kind, constraint.id, name, why))
     end
   end
 
@@ -242,7 +244,7 @@ function blind_spots.preferences(given, plan)
     local is_preference = location.rule and not can_close_a_node(plan, location.rule)
     local name = is_preference and list.first(attributes_of(plan, location.rule), why_unseen)
     if name then
-      local reason = ("location %s reads the node attribute %s, %s"):format(location.element.id, name, why_unseen(name))
+      local reason = READS_UNSEEN:format("location", location.element.id, name, why_unseen(name))
       local meaning = meaning_of(plan, location.rule)
       for _, primitive in ipairs(plan:primitives(location.resource)) do
         table.insert(found, { service = primitive.name, meaning = meaning, reason = reason })

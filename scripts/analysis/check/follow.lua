@@ -32,6 +32,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field first roost.Result  of the cluster as it was given, with the caller's events
 ---@field was_at_rest boolean  it had no changes pending
 ---@field names string[]  of all services, in the order of the resources
+---@field input roost.Plan  of the cluster before the caller's events
 ---@field given table<string, roost.Instance[]>  what each service has running in the input, before those events
 ---@field present? roost.Start  the same cluster now, if this is at a later time. What runs now is then what is given
 ---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
@@ -175,6 +176,7 @@ function follow.start(cluster, options)
   if plan.before_events then
     given = cluster:plan(start.options):outcome()
   end
+  start.input = given.plan
   start.given = services.before(options.present and options.present.result or given)
   local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
   if blind_spots then

@@ -32,7 +32,7 @@ local function blind_preferences(run)
   if not (blind_spots and blind_spots.preferences) then
     return list.NONE
   end
-  return blind_spots.preferences(plan.before_events and plan.before_events:plan(run.options) or plan, plan)
+  return blind_spots.preferences(run.input, plan)
 end
 
 --- By service, the reason of a preference that the other side does not have.
