@@ -551,6 +551,40 @@ describe("lint, on where a resource may run,", function()
     assert.equal("a is allowed on no node, because of ban-a-n1 and c", found.problem)
   end)
 
+  describe("in a loop of mandatory colocations,", function()
+    local function bind(dependent, primary, score)
+      return { id = dependent .. primary, colocate = dependent, with = primary, score = score, influence = false }
+    end
+    local function pinned_apart(...)
+      return with({ ban = "a", node = "n1" }, { ban = "b", node = "n2" }, bind("a", "b"), ...)
+    end
+
+    it("finds the member that shares no node with the others", function()
+      local expected = { "error no-node a", "warning one-node b", "warning colocation-loop ba" }
+      local found = finds(expected, pinned_apart(bind("b", "a")))
+      assert.equal("a is allowed on no node, because of ban-a-n1 and ab", found.problem)
+    end)
+
+    it("blames the member that is given up, wherever the loop is entered", function()
+      local description = pinned_apart(bind("b", "a"), bind("c", "b", 10))
+      description.resources = { "c", "a", "b" }
+      finds({ "error no-node b", "warning one-node a", "warning colocation-loop ba" }, description)
+      assert.same({}, roost.cluster(description):plan():nodes_of("b"))
+    end)
+
+    it("finds members that share one node only", function()
+      local description = pinned_apart(bind("b", "a"))
+      description.nodes = { "n1", "n2", "n3" }
+      finds({ "warning one-node a", "warning colocation-loop ba" }, description)
+    end)
+
+    it("finds a group whose members are also bound to each other", function()
+      local description = pinned_apart(bind("c", "a"))
+      description.resources = { { group = "g", "a", "c" }, "b" }
+      finds({ "error no-node g", "warning one-node b" }, description)
+    end)
+  end)
+
   it("does not count a node that is down, or a fence device that avoids its target", function()
     quiet({ nodes = { "n1", { name = "n2", state = "offline" } } })
     finds("warning unfenceable-node n2", { resources = { fence() }, constraints = { { ban = "fence", node = "n1" } } })

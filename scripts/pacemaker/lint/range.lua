@@ -130,6 +130,43 @@ function range.binds(colocation)
   return colocation.score == INFINITY and colocation.attribute == "#uname" and not colocation.dependent_role
 end
 
+--- Takes from each range the nodes that its primaries lack. As Pacemaker does, it leaves out the colocation that closes
+--- a loop, so the member at which it enters a loop is the one that must suit all the others.
+---@param plan roost.pacemaker.Plan
+---@param ranges table<roost.pacemaker.Resource, roost.Range>
+---@param binding table<roost.pacemaker.Resource, roost.Colocation[]>  by dependent
+local function follow_primaries(plan, ranges, binding)
+  local is_begun, is_done = {}, {}
+  local function narrow(resource)
+    local own = ranges[resource]
+    if not own or is_begun[resource] then
+      return
+    end
+    is_begun[resource] = true
+    for _, colocation in ipairs(binding[resource]) do
+      local primary = colocation.primary.top
+      narrow(primary)
+      if is_done[primary] then
+        table.insert(own.primaries, ranges[primary])
+        if (own.allowed - ranges[primary].nodes):count() > 0 then
+          table.insert(own.colocations, colocation)
+        end
+        own.nodes = own.nodes & ranges[primary].nodes
+      end
+    end
+    is_done[resource] = true
+  end
+  -- Those without a node go first, so that a loop is blamed on the member that Pacemaker gives up.
+  local stopped = list.filter(plan.resources, function(resource)
+    return not list.any(plan:primitives(resource), function(primitive)
+      return primitive.node ~= nil
+    end)
+  end)
+  for _, resource in ipairs(list.join(stopped, plan.resources)) do
+    narrow(resource)
+  end
+end
+
 --- The range of each top-level resource, but for orphans, what is in a container, and groups that are not colocated.
 ---@param survey roost.Survey
 ---@return table<roost.pacemaker.Resource, roost.Range>
@@ -146,26 +183,7 @@ function range.all(survey)
       table.insert(binding[colocation.dependent.top], colocation)
     end
   end
-  local visited = {}
-  local function narrow(resource)
-    local own = ranges[resource]
-    if not own or visited[resource] then
-      return
-    end
-    visited[resource] = true
-    for _, colocation in ipairs(binding[resource]) do
-      narrow(colocation.primary.top)
-      table.insert(own.primaries, ranges[colocation.primary.top])
-      local nodes = ranges[colocation.primary.top].nodes
-      if (own.allowed - nodes):count() > 0 then
-        table.insert(own.colocations, colocation)
-      end
-      own.nodes = own.nodes & nodes
-    end
-  end
-  for _, resource in ipairs(survey.plan.resources) do
-    narrow(resource)
-  end
+  follow_primaries(survey.plan, ranges, binding)
   return ranges
 end
 
