@@ -1,5 +1,6 @@
 --- Plans a cluster as it would be after the commands of a finding.
 local Draft = require("roost.pacemaker.events.draft")
+local constraint = require("roost.text.commands.constraint")
 local failures = require("roost.pacemaker.events.failures")
 local list = require("roost.list")
 local schema = require("roost.cib.schema")
@@ -12,6 +13,12 @@ local SET_TAGS = { meta = "meta_attributes", parameter = "instance_attributes" }
 --- Their `id` may be that of another element too.
 local SHARES_ID = { node = true, resource_ref = true, obj_ref = true, role = true }
 
+--- Every release reads the old names of roles.
+---@type roost.RoleNamer
+local function old_name(role)
+  return values.OLD_ROLES[role] or role
+end
+
 ---@param draft roost.Draft
 ---@param element roost.Element
 ---@param edit roost.Edit
@@ -21,6 +28,11 @@ local function edited(draft, element, edit)
     return nil
   end
   local copy = tree.with(element, edit.attributes)
+  for name, value in pairs(edit.attributes or list.NONE) do
+    if name:find("role$") then
+      copy[name] = old_name(value)
+    end
+  end
   if SET_TAGS[edit.kind] and (schema.RESOURCES[element.tag] or element.tag == "template") then
     draft:set(copy, SET_TAGS[edit.kind], edit.name, edit.value, element.id .. "-" .. edit.kind)
   end
@@ -67,52 +79,18 @@ function MAKERS.cleanup(draft, edit)
   failures.cleanup(draft, edit.resource, { node = edit.node })
 end
 
-function MAKERS.location(draft, edit)
-  table.insert(
-    draft:section("constraints"),
-    { tag = "rsc_location", id = edit.id, rsc = edit.resource, node = edit.node, score = tostring(edit.score) }
-  )
+---@param draft roost.Draft
+---@param edit roost.Edit
+local function add_constraint(draft, edit)
+  table.insert(draft:section("constraints"), constraint(edit, old_name))
 end
 
-function MAKERS.colocation(draft, edit)
-  table.insert(draft:section("constraints"), {
-    tag = "rsc_colocation",
-    id = edit.id,
-    rsc = edit.resource,
-    ["with-rsc"] = edit.with,
-    ["with-rsc-role"] = edit.with_role,
-    score = tostring(edit.score),
-  })
-end
-
-function MAKERS.order(draft, edit)
-  table.insert(draft:section("constraints"), {
-    tag = "rsc_order",
-    id = edit.id,
-    first = edit.first,
-    ["first-action"] = edit.first_action,
-    ["then"] = edit.next,
-    ["then-action"] = edit.next_action,
-  })
-end
+MAKERS.location = add_constraint
+MAKERS.colocation = add_constraint
+MAKERS.order = add_constraint
 
 --- Every plan upgrades its CIB anyway.
 function MAKERS.upgrade() end
-
---- A copy of an edit with the old names of roles, which every release reads.
----@param edit roost.Edit
----@return roost.Edit
-local function with_old_roles(edit)
-  local copy = tree.with(edit)
-  for key, value in pairs(edit) do
-    if key == "attributes" then
-      copy.attributes = with_old_roles(value)
-    elseif key:find("role$") then
-      copy[key] = values.OLD_ROLES[value] or value
-    end
-  end
-  return copy
-end
 
 ---@param plan roost.Plan
 ---@param edits roost.Edit[]
@@ -121,7 +99,7 @@ return function(plan, edits)
   local options = tree.with(plan.options, { profile = plan.profile, events = false, journal = false, observer = false })
   local draft = Draft.new(plan.cluster, options)
   local by_id, others = {}, {}
-  for _, edit in ipairs(list.map(edits, with_old_roles)) do
+  for _, edit in ipairs(edits) do
     if edit.kind == "amend" or edit.kind == "remove" or SET_TAGS[edit.kind] then
       local id = edit.id or edit.resource
       by_id[id] = by_id[id] or {}

@@ -1,7 +1,7 @@
 --- The commands of Pacemaker's own tools. They are on every node, take any text, and do no more than they are told.
+local constraint = require("roost.text.commands.constraint")
 local join = require("roost.words").join
 local list = require("roost.list")
-local score = require("roost.words").score
 local tree = require("roost.tree")
 local words = require("roost.text.commands.words")
 local xml = require("roost.cib.xml")
@@ -185,50 +185,19 @@ tools.capacity = setter(function(edit)
   return crm_attribute(edit, "--node=" .. edit.node, "--utilization")
 end)
 
----@param constraint roost.Element
+---@param edit roost.Edit
+---@param target roost.CommandTarget
 ---@return roost.Words
-local function creation(constraint)
-  return cibadmin({ "--create", "--scope", "constraints" }, constraint)
+local function add_constraint(edit, target)
+  local element = constraint(edit, function(role)
+    return target:role(role)
+  end)
+  return cibadmin({ "--create", "--scope", "constraints" }, element)
 end
 
-function tools.location(edit, target)
-  return creation({
-    tag = "rsc_location",
-    id = edit.id,
-    rsc = edit.resource,
-    node = edit.node,
-    role = target:role(edit.role),
-    score = score(edit.score),
-  })
-end
-
-function tools.colocation(edit, target)
-  return creation({
-    tag = "rsc_colocation",
-    id = edit.id,
-    rsc = edit.resource,
-    ["rsc-role"] = target:role(edit.role),
-    ["with-rsc"] = edit.with,
-    ["with-rsc-role"] = target:role(edit.with_role),
-    score = score(edit.score),
-  })
-end
-
-function tools.order(edit)
-  local order = {
-    tag = "rsc_order",
-    id = edit.id,
-    first = edit.first,
-    ["first-action"] = edit.first_action,
-    ["then"] = edit.next,
-    ["then-action"] = edit.next_action,
-    kind = edit.strength,
-  }
-  if edit.symmetrical ~= nil then
-    order.symmetrical = tostring(edit.symmetrical)
-  end
-  return creation(order)
-end
+tools.location = add_constraint
+tools.colocation = add_constraint
+tools.order = add_constraint
 
 function tools.monitor(edit, target)
   local resource = assert(target:element(edit.resource))
