@@ -168,26 +168,43 @@ local function can_endure(variant, signal, state, service)
     and variant:nodes(state, service, variant:after_trouble(signal, signal.nodes))[1] ~= nil
 end
 
---- It no longer goes to the last node that is well. If another service takes that node instead, nothing is lost.
+--- A node that a service goes to, if a signal stays good there alone, only without the change. If another service takes
+--- that node instead, nothing is lost.
+---@param with roost.Variant
+---@param without roost.Variant
+---@param signal roost.Signal
+---@param state roost.State
+---@param service string
+---@return string?
+local function lost_refuge(with, without, signal, state, service)
+  local old_signal = without:signal(signal.attribute)
+  if not (old_signal and without:may_heed(old_signal, state, service) and can_endure(with, signal, state, service)) then
+    return nil
+  end
+  return list.first(refuges(with, state, service), function(refuge)
+    local now = sheltered(with, signal, state, refuge)
+    if list.find(now, service) then
+      return false
+    end
+    local before = sheltered(without, old_signal, state, refuge)
+    return list.find(before, service) ~= nil and #now < #before
+  end)
+end
+
+--- It no longer goes to the last node that is well.
 ---@type roost.Hazard
 local function kept_from_refuge(with, without, state, service)
   for _, signal in ipairs(with.signals) do
-    local old_signal = not signal.clone and without:signal(signal.attribute)
-    local may_heed = old_signal and without:may_heed(old_signal, state, service)
-    if may_heed and can_endure(with, signal, state, service) and without:heeds(signal.attribute, state, service) then
-      ---@cast old_signal roost.Signal
-      for _, refuge in ipairs(refuges(with, state, service)) do
-        local now = sheltered(with, signal, state, refuge)
-        local before = not list.find(now, service) and sheltered(without, old_signal, state, refuge)
-        if before and list.find(before, service) and #now < #before then
-          local text = "%s would not move to %s when %s turns to %s on all other nodes. Without the change it does"
-          return text:format(service, refuge, signals.cited(signal), signal.bad)
-        end
-      end
+    local refuge = not signal.clone and lost_refuge(with, without, signal, state, service)
+    -- `heeds` comes last: it takes a plan for each service's own node, whereas most services share their refuges.
+    if refuge and without:heeds(signal.attribute, state, service) then
+      local text = "%s would not move to %s when %s turns to %s on all other nodes. Without the change it does"
+      return text:format(service, refuge, signals.cited(signal), signal.bad)
     end
   end
 end
 
+--- A service that has only moved, and has the scores that it had, can meet fewer of them.
 ---@type table<string, roost.Hazard[]>
 return {
   ALL = { promoted_unfit, parted_from_promotion, sent_to_trouble, held_in_trouble, kept_from_refuge },
