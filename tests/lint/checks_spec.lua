@@ -509,6 +509,14 @@ describe("lint, on connectivity,", function()
     quiet(pinging(100, unset, { location = "a", rule = "defined pingd", score_attribute = "pingd" }))
     finds("warning ping-misses-zero l", pinging(100, unset))
   end)
+
+  it("weighs a ban that several resources share for each of them", function()
+    local unset = { id = "l", ban = "all", rule = "not_defined pingd" }
+    local description = pinging(100, unset, { location = "a", rule = "defined pingd", score_attribute = "pingd" })
+    table.insert(description.resources, "b")
+    description.tags = { all = { "a", "b" } }
+    assert.matches("does not ban b ", finds("warning ping-misses-zero l", description).problem)
+  end)
 end)
 
 describe("lint, on where a resource may run,", function()

@@ -94,18 +94,41 @@ local function scales(survey)
   end
 end
 
+--- Calls `visit` once on each rule on connectivity, with the first of its resources whose weights are faulty.
+---@param survey roost.Survey
+---@param is_faulty fun(weights: roost.PingWeights): boolean
+---@param visit fun(location: roost.Location, attribute: string, weights: roost.PingWeights)
+local function each_faulty(survey, is_faulty, visit)
+  local weigh, is_visited = survey:once(scales), {}
+  for _, location in ipairs(survey.plan.constraints.locations) do
+    local attribute = not is_visited[location.rule] and attribute_of(survey, location)
+    if attribute then
+      local weights = weigh(location.resource, attribute)
+      if is_faulty(weights) then
+        is_visited[location.rule] = true
+        visit(location, attribute, weights)
+      end
+    end
+  end
+end
+
+---@param survey roost.Survey
+---@param location roost.Location  with a rule
+---@return boolean
+local function is_ban(survey, location)
+  return survey.plan.config:score(location.rule.score) < 0
+end
+
 --- Finds the bans by connectivity whose weights are faulty.
 ---@param is_faulty fun(weights: roost.PingWeights): boolean
 ---@return fun(survey: roost.Survey, found: roost.Found)
 local function bans(is_faulty)
   return function(survey, found)
-    for _, location in ipairs(survey:once(survey.rules)) do
-      local resource, attribute = location.resource, attribute_of(survey, location)
-      local is_ban = survey.plan.config:score(location.rule.score) < 0
-      if attribute and is_ban and is_faulty(survey:once(scales)(resource, attribute)) then
-        found(location.element, { resource = resource, attribute = attribute })
+    each_faulty(survey, is_faulty, function(location, attribute)
+      if is_ban(survey, location) then
+        found(location.element, { resource = location.resource, attribute = attribute })
       end
-    end
+    end)
   end
 end
 
@@ -154,21 +177,14 @@ return {
     consequence = "it stays on a node that has lost the network",
     mend = 'ban with -INFINITY where "not_defined {attribute} or {attribute} lte 0", or raise the score above that',
     find = function(survey, found)
-      local is_reported = {} -- a rule for many resources has one finding
-      for _, location in ipairs(survey.plan.constraints.locations) do
-        local resource, rule = location.resource, location.rule
-        local attribute = rule and not is_reported[rule] and attribute_of(survey, location)
-        local weights = attribute and survey:once(scales)(resource, attribute)
-        if rule and weights and is_outweighed(weights) then
-          is_reported[rule] = true
-          found(location.element, {
-            resource = resource,
-            attribute = attribute,
-            verb = survey.plan.config:score(rule.score) < 0 and "take away" or "add",
-            stickiness = core.format_score(weights.stickiness),
-          })
-        end
-      end
+      each_faulty(survey, is_outweighed, function(location, attribute, weights)
+        found(location.element, {
+          resource = location.resource,
+          attribute = attribute,
+          verb = is_ban(survey, location) and "take away" or "add",
+          stickiness = core.format_score(weights.stickiness),
+        })
+      end)
     end,
   },
 }
