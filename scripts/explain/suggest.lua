@@ -47,11 +47,13 @@ end
 ---@param plan roost.Plan
 ---@return fun(changes: roost.Remedy[], changed?: roost.Plan): string?
 function suggest.judge(plan)
-  local remedies, real, judge = parts.remedies(plan), plan, nil
+  local remedies, real = parts.remedies(plan), plan
+  local judge ---@type roost.Judge?
   return function(changes, changed)
     if not (remedies and remedies.judge) then
       return nil
-    elseif real.cluster.is_literal then
+    end
+    if real.cluster.is_literal then
       real = plan.cluster:as_real():plan(trial.options(plan))
     end
     if real ~= plan or not changed then

@@ -66,6 +66,7 @@ local function can_be_harmed(plan)
     end)
 end
 
+--- Gives a function that judges changes to the cluster of a plan. The failures without a change are planned only once.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.Judge
 function harm.judge(plan)

@@ -122,6 +122,16 @@ function Survey.is_multiple(resource)
   return resource.definition.bundled or resource.top.kind == "clone" or resource.kind == "bundle"
 end
 
+--- What a resource is placed as: a member of a group goes where the group does.
+---@param resource roost.pacemaker.Resource
+---@return roost.pacemaker.Resource
+function Survey.placed_as(resource)
+  if resource.parent and resource.parent.definition.collocated then
+    return resource.parent
+  end
+  return resource
+end
+
 ---@param resource roost.pacemaker.Resource
 ---@return boolean?
 function Survey.is_promotable(resource)

@@ -16,7 +16,7 @@ local function offers(survey)
   return most
 end
 
---- False also for a configuration that lists no nodes, since nothing is known of what they offer.
+--- Whether needs count. Where a configuration lists no nodes, nothing is known of what they offer.
 ---@param survey roost.Survey
 ---@return boolean
 local function heeds_needs(survey)
@@ -46,14 +46,6 @@ local function each_unmet(survey, visit)
       visit(primitive, name, most[name])
     end
   end
-end
-
---- What must find room on one node: a primitive, or the group that it is colocated with.
----@param primitive roost.pacemaker.Resource
----@return roost.pacemaker.Resource
-local function whole_of(primitive)
-  local parent = primitive.parent
-  return parent and parent.definition.collocated and parent or primitive
 end
 
 --- What the primitives of a resource need in all. Nothing if one need is too big alone, which has its own finding.
@@ -126,7 +118,7 @@ return {
       if not heeds_needs(survey) then
         return
       end
-      for _, whole in ipairs(list.distinct(survey.primitives, whole_of)) do
+      for _, whole in ipairs(list.distinct(survey.primitives, survey.placed_as)) do
         local needs = joint_needs(survey, whole)
         if needs and not fits_a_node(survey, needs) then
           local amounts = list.map(list.sorted_keys(needs), function(name)

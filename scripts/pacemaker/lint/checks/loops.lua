@@ -2,19 +2,12 @@
 local Classes = require("roost.pacemaker.lint.classes")
 local Graph = require("roost.pacemaker.lint.graph")
 local INFINITY = require("roost.core").INFINITY
+local Survey = require("roost.pacemaker.lint.survey")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local range = require("roost.pacemaker.lint.range")
 
---- What a resource is placed as: a member of a group goes where the group does.
----@param resource roost.pacemaker.Resource
----@return roost.pacemaker.Resource
-local function placed_as(resource)
-  if resource.parent and resource.parent.definition.collocated then
-    return resource.parent
-  end
-  return resource
-end
+local placed_as = Survey.placed_as
 
 ---@param resource roost.pacemaker.Resource
 ---@param role integer?
@@ -54,8 +47,8 @@ end
 
 local IS_BEGINNING = { start = true, promote = true }
 
---- The mandatory orderings. One of two stops that is symmetrical is given as the starts that it implies, since it is
---- with other starts that it goes round.
+--- The mandatory orderings. A symmetrical "stop a, then stop b" is given as the "start b, then start a" that it
+--- implies, so that it can form a loop with other starts.
 ---@param survey roost.Survey
 ---@return roost.Edge[]
 local function orderings(survey)
