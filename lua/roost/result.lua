@@ -14,6 +14,11 @@ local result = {}
 ---@class roost.ActionCause
 ---@field action? string  such as "start" or "promote"
 
+--- An operation that has begun and has no result yet. The rest of a result takes it to succeed.
+---@class roost.UnderWay
+---@field action "start"|"stop"|"promote"|"demote"|"migrate"
+---@field node roost.Node
+
 ---@class roost.Fate
 ---@field resource roost.Resource
 ---@field before roost.Copy[]
@@ -36,6 +41,7 @@ local result = {}
 ---@field failed? true  it has failed, and is left so
 ---@field stuck? true  an action that it needs cannot be taken
 ---@field unmanaged? true
+---@field under_way? roost.UnderWay
 --- What decided:
 ---@field leader? roost.Resource  the member of its group whose scores chose the node, if that is another
 ---@field promotion_score? roost.Score

@@ -166,6 +166,15 @@
 ---@field promoted boolean
 ---@field exclusive boolean  a second copy does harm, as it is promoted, or is no instance of an anonymous clone
 
+--- The part `doubles`: what runs, or is promoted, on more nodes than it may as a plan's transition begins.
+---@alias roost.Doubles fun(plan: roost.Plan): roost.Double[]
+
+---@class roost.Double
+---@field name string
+---@field promoted boolean  the copies are the promoted instances of a clone
+---@field most integer  how many there may be
+---@field copies { resource: roost.Resource, node: roost.Node }[]
+
 --- The part `other_times`: the times to come at which a plan's rules read otherwise than they do for it.
 ---@alias roost.OtherTimes fun(plan: roost.Plan): roost.OtherTime[]
 

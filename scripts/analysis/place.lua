@@ -1,9 +1,12 @@
 --- A result as plain data, for `place`. There are reasons only if the plan has a journal.
 local clone_of = require("roost.analysis.services").clone_of
 local cut_off = require("roost.analysis.cut_off")
+local doubles = require("roost.analysis.doubles")
 local list = require("roost.list")
 local quorum_loss = require("roost.analysis.quorum_loss")
 local stalls_of = require("roost.analysis.stalls")
+local still = require("roost.explain.still")
+local tree = require("roost.tree")
 
 local place = {}
 
@@ -63,6 +66,12 @@ local function named(copies)
   end)
 end
 
+---@param fate roost.Fate
+---@return { action: string, node: string }?
+local function under_way_of(fate)
+  return fate.under_way and { action = fate.under_way.action, node = fate.under_way.node.name }
+end
+
 --- For a program: every primitive.
 ---@param result roost.Result
 ---@return table
@@ -80,6 +89,7 @@ function place.document(result)
       end),
       role = fate.role,
       change = fate.change,
+      under_way = under_way_of(fate),
       assigned = fate.resource.node and fate.resource.node.name,
       before = named(fate.before),
       after = named(fate.after),
@@ -99,6 +109,7 @@ function place.document(result)
     stalls = stalls_of(result),
     quorum_loss = quorum_loss(result.plan),
     cut_off = cut_off(result),
+    doubles = doubles.of(result),
     unverified = result.unverified and result.unverified[1] and result.unverified,
   }
 end
@@ -125,7 +136,9 @@ end
 ---@field stalls string[]
 ---@field quorum_loss? roost.QuorumLoss
 ---@field cut_off? roost.OtherSide
+---@field doubles roost.ShownDouble[]
 ---@field unverified string[]
+---@field under_way { id: string, action: string, node: string, text: string }[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
 ---@field nodes { name: string, state: string, copies: roost.HeldCopy[] }[]
@@ -188,6 +201,11 @@ function place.summary(result)
     end
   end
 
+  local function under_way(fate)
+    local begun = under_way_of(fate)
+    return begun and tree.with(begun, { id = fate.resource.id, text = still(fate.under_way) })
+  end
+
   local function held_back(fate)
     local primitive = fate.resource
     return { id = primitive.id, name = primitive.name, state = state_of(fate), reason = reason_for(result, fate) }
@@ -199,7 +217,9 @@ function place.summary(result)
     stalls = stalls_of(result),
     quorum_loss = quorum_loss(result.plan),
     cut_off = cut_off(result),
+    doubles = doubles.of(result),
     unverified = result.unverified or {},
+    under_way = list.map(result.resources, under_way),
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),
     nodes = nodes_of(result),

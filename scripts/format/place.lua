@@ -116,10 +116,24 @@ function place.text(summary, style)
     sections[1] = columns.text(style, "Changes", changes)
   elseif summary.unverified[1] then
     sections[1] = "Nothing is known to change, but masked values may hide a restart.\n"
+  elseif summary.under_way[1] then
+    sections[1] = "Nothing else changes.\n"
+  end
+  if summary.under_way[1] then
+    local rows = list.map(summary.under_way, function(entry)
+      return { entry.action, entry.id, entry.text, colour = YELLOW }
+    end)
+    table.insert(sections, 1, columns.text(style, "Under way, and taken to succeed", rows))
   end
   if summary.cut_off then
     local row = { "alive", summary.cut_off.text, colour = summary.cut_off.is_harmful and RED or YELLOW }
     table.insert(sections, 1, columns.text(style, "Not fenced", { row }))
+  end
+  if summary.doubles[1] then
+    local rows = list.map(summary.doubles, function(double)
+      return { "twice", double.text, colour = RED }
+    end)
+    table.insert(sections, 1, columns.text(style, "Runs twice", rows))
   end
   if summary.quorum_loss then
     table.insert(sections, 1, words.printable(summary.quorum_loss.text) .. "\n")

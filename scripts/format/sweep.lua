@@ -101,7 +101,11 @@ end
 ---@param result roost.Sweep
 ---@return { heading: string, lines: string[] }[]
 local function troubles(result)
+  local doubles = list.map(result.doubles, function(double)
+    return words.printable(double.text)
+  end)
   local sections = {
+    { heading = "Runs twice", lines = doubles },
     { heading = "Split brain", lines = { split_brain(result) } },
     { heading = "Before any failure", lines = list.join(lines_of(result.stopped), unrest_lines(result)) },
     { heading = "Could not be tested", lines = lines_of(result.untested) },
@@ -152,7 +156,9 @@ local function conclusion(result)
     end
   end
   local sentences = {}
-  if split_brain(result) then
+  if result.doubles[1] then
+    table.insert(sentences, "A service runs twice.")
+  elseif split_brain(result) then
     table.insert(sentences, "A service can run twice.")
   end
   if result.stopped[1] then
@@ -244,7 +250,8 @@ function sweep.suite(result, name, has_sound_start)
   local cases = { { name = "before any failure" } } ---@type roost.TestCase[]
   if not has_sound_start then
     local verdict = sweep.verdict(result)
-    local kind = (result.stopped[1] or result.later[1] or split_brain(result)) and "broken" or "untested"
+    local is_broken = result.stopped[1] or result.later[1] or result.doubles[1] or split_brain(result)
+    local kind = is_broken and "broken" or "untested"
     cases[1].failure = { type = kind, message = verdict.conclusion, lines = verdict.troubles }
   end
   for _, failure in ipairs(result.failures) do
@@ -282,6 +289,7 @@ function sweep.document(result)
     settled = result.settled,
     stalls = result.stalls,
     cut_off = result.cut_off,
+    doubles = result.doubles,
     unverified = result.unverified,
     idle = result.idle,
     resources = result.resources,

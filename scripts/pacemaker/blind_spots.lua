@@ -1,6 +1,7 @@
 --- The part `blind_spots`: what a verdict depends on, and the input cannot show.
 local INFINITY = require("roost.core").INFINITY
 local agents = require("roost.pacemaker.agents")
+local condition = require("roost.pacemaker.condition")
 local list = require("roost.list")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
@@ -281,6 +282,18 @@ end
 
 ---@param plan roost.pacemaker.Plan
 ---@return string?
+local function of_operations(plan)
+  local begun = list.map(plan:primitives(), function(primitive)
+    local under_way = condition.under_way(plan, primitive)
+    return under_way and ("%s %s"):format(primitive.id, require("roost.explain.still")(under_way))
+  end)
+  if begun[1] then
+    return ("What is under way is assumed to succeed: %s."):format(words.list(begun))
+  end
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string?
 local function of_fencing(plan)
   if plan.nodes[2] and not plan.config.options.fencing then
     return "Fencing is off, so a node that fails is taken to be truly dead. If it is not, its services can run twice."
@@ -301,7 +314,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return string[]
 function blind_spots.assumptions(plan)
-  return list.map({ of_agents, of_fencing, of_release }, function(sentence_for)
+  return list.map({ of_agents, of_operations, of_fencing, of_release }, function(sentence_for)
     return sentence_for(plan)
   end)
 end

@@ -66,6 +66,7 @@ local PARTS = {
   blind_spots = module("blind_spots"),
   causes = module("explain.causes"),
   cib = module("cib"),
+  doubles = module("doubles"),
   dump = module("dump"),
   events = module("events"),
   export = module("export"),

@@ -397,6 +397,19 @@ local function split_brain(side)
   end
 end
 
+--- No expectation holds of a service that runs twice even before any failure.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide?
+---@return roost.Breach?
+local function double_of(claiming, side)
+  local double = side
+    and side.run == claiming.start
+    and list.first(claiming.start.doubles, function(double)
+      return not claiming.subjects[1] or list.find(claiming.services, double.service)
+    end)
+  return double and breach("broken", { side }, double.service, double.text) or nil
+end
+
 ---@param claiming roost.Claiming
 ---@return boolean
 local function has_a_service(claiming)
@@ -434,6 +447,9 @@ local function breach_in(claiming, ending)
   end
   if claim == "survives" then
     found = worst(ending, split_brain) or found
+  end
+  if not found or found.verdict ~= "broken" then
+    found = double_of(claiming, ending[1]) or found
   end
   return found or worst(ending, function(side)
     return doubt_of(claiming, side)

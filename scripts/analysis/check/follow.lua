@@ -1,5 +1,6 @@
 --- Follows a cluster from one transition to the next until it rests: first as it is given, and then after a failure.
 local PLAN_OPTIONS = require("roost.calls").PLAN_OPTIONS
+local doubles = require("roost.analysis.doubles")
 local list = require("roost.list")
 local refusal = require("roost.analysis.refusal")
 local services = require("roost.analysis.services")
@@ -37,6 +38,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field present? roost.Start  the same cluster now, if this is at a later time. What runs now is then what is given
 ---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
 ---@field refusal? string  why the real scheduler would not read the input at all
+---@field doubles roost.ShownDouble[]  what still runs twice at rest
 ---@field assumptions string[]  in sentences, apart from the votes
 ---@field doubts table<string, roost.Loss|false>  kept by `survival.of`
 ---@field options roost.PlanOptions  for every later plan
@@ -143,6 +145,7 @@ function follow.rest(plan)
     options = tree.with(plan.options, { events = false, observer = false, journal = false }),
     votes = plan.profile:find("votes"),
     blind = {},
+    doubles = {},
     assumptions = {},
     doubts = {},
     takes_shortcuts = true,
@@ -184,6 +187,7 @@ function follow.start(cluster, options)
     start.assumptions = blind_spots.assumptions(plan)
   end
   start.refusal = refusal(plan)
+  start.doubles = doubles.of(start.result)
   return start
 end
 

@@ -39,6 +39,7 @@ local sweep = {}
 ---@field settled boolean  false if the cluster does not come to rest even before any failure
 ---@field stalls string[]  why some actions wait for ever even then
 ---@field cut_off? roost.OtherSide  if the given events leave nodes alive that the cluster takes for dead
+---@field doubles roost.ShownDouble[]  what runs twice, even once the cluster rests
 ---@field idle boolean  nothing runs, or only fence devices do
 ---@field stopped roost.Loss[]  what the pending changes and the given events stop
 ---@field untested roost.Loss[]  the services that could not be tested
@@ -215,6 +216,7 @@ local function before_any_failure(start)
     settled = start.settled,
     stalls = follow.stalls(start),
     cut_off = cut_off(start.result),
+    doubles = start.doubles,
     warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
     idle = true,
@@ -246,7 +248,7 @@ end
 ---@param answer roost.Sweep
 ---@return boolean
 function sweep.has_sound_start(answer)
-  if answer.stopped[1] or answer.untested[1] or answer.stalls[1] or answer.later[1] then
+  if answer.stopped[1] or answer.untested[1] or answer.stalls[1] or answer.later[1] or answer.doubles[1] then
     return false
   elseif answer.cut_off and answer.cut_off.is_harmful then
     return false

@@ -14,7 +14,9 @@ end
 ---@param sweep roost.Sweep
 ---@return string?
 local function harm_beforehand(sweep)
-  if sweep.cut_off and sweep.cut_off.is_harmful then
+  if sweep.doubles[1] then
+    return "a service runs twice"
+  elseif sweep.cut_off and sweep.cut_off.is_harmful then
     return "a service can run twice"
   elseif sweep.stopped[1] then
     return words.count(#sweep.stopped, "service") .. " lost before any failure"

@@ -8,8 +8,8 @@ local list = require("roost.list")
 
 -- stylua: ignore
 local TOPICS = {
-  "schema", "fencing", "cluster", "leftovers", "monitors", "failures", "replicas", "names", "settings", "dropped",
-  "roles", "promotion", "attributes", "ping", "locations", "capacity", "loops", "dependents",
+  "schema", "doubles", "fencing", "cluster", "leftovers", "monitors", "failures", "replicas", "names", "settings",
+  "dropped", "roles", "promotion", "attributes", "ping", "locations", "capacity", "loops", "dependents",
 }
 
 local checks = {}

@@ -28,8 +28,9 @@ local function is_disabled(primitive)
   return primitive.definition.target_role == roles.STOPPED
 end
 
+---@param plan roost.pacemaker.Plan
 ---@param fate roost.pacemaker.Fate
-local function fill_fate(fate)
+local function fill_fate(plan, fate)
   local primitive = fate.resource
   local placement, parent = primitive.placement, primitive.parent
   fate.service = service_of(primitive)
@@ -60,6 +61,9 @@ local function fill_fate(fate)
   end
   if placement.managed == false then
     fate.unmanaged = true
+  end
+  if primitive.status.pending_node then
+    fate.under_way = require("roost.pacemaker.condition").under_way(plan, primitive)
   end
 
   local promotion_score = placement.promotion_score
@@ -143,7 +147,7 @@ end
 return function(result)
   local plan = result.plan
   for _, fate in ipairs(result.resources) do
-    fill_fate(fate)
+    fill_fate(plan, fate)
   end
   result.nodes = {}
   for _, node in ipairs(plan.nodes) do

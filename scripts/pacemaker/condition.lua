@@ -1,0 +1,106 @@
+--- How a primitive stands on a node, where its history says more than the role that the scheduler goes by.
+local histories = require("roost.pacemaker.status.histories")
+local list = require("roost.list")
+
+local condition = {}
+
+local PENDING, DONE, CANCELLED = -1, 0, 1
+
+--- What an agent answers of a resource that runs, and in which role.
+local SAYS = { [0] = "active", [190] = "active", [8] = "promoted", [9] = "promoted", [191] = "promoted" }
+local IS_DEGRADED = { [190] = true, [191] = true }
+
+local CHANGES = {
+  start = "start",
+  stop = "stop",
+  promote = "promote",
+  demote = "demote",
+  migrate_to = "migrate",
+  migrate_from = "migrate",
+}
+
+--- Whether the history of a node tells how things are there now.
+---@param node roost.pacemaker.Node
+---@return boolean
+function condition.is_in_reach(node)
+  return node.status.online and not (node.placement.unclean or node.placement.needs_reset)
+end
+
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return roost.Entry[]  oldest first
+function condition.history(plan, primitive, node)
+  local name = primitive.unique and primitive.id or primitive.status.history_name or primitive.name
+  return histories.entries(plan.config, node.status.state, name)
+end
+
+--- The newest operation that has a result.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return roost.Entry?
+function condition.last_result(plan, primitive, node)
+  return list.first(list.reversed(condition.history(plan, primitive, node)), function(entry)
+    local tells = entry.action == "monitor" or CHANGES[entry.action]
+    return tells and entry.status ~= PENDING and entry.status ~= CANCELLED
+  end)
+end
+
+--- Whether an agent has said that its resource works, but may soon fail. The scheduler takes that for success.
+---@param entry roost.Entry
+---@return boolean
+function condition.is_degraded(entry)
+  return entry.status == DONE and entry.action == "monitor" and IS_DEGRADED[entry.result] == true
+end
+
+--- What the last result on a node shows of a primitive. The scheduler plays safe, and counts one as active that has
+--- failed or was in a migration, though it may be dead, gone or never started.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return "active"|"promoted"|nil  nothing if it is not known to run there
+function condition.shown(plan, primitive, node)
+  local last = condition.is_in_reach(node) and condition.last_result(plan, primitive, node)
+  if not last or last.status ~= DONE then
+    return nil
+  elseif last.result == 0 and (last.action == "stop" or last.action == "migrate_to") then
+    return nil
+  elseif last.result == 0 and last.action == "promote" then
+    return "promoted"
+  end
+  return SAYS[last.result]
+end
+
+--- The record of a pending operation can outlive the operation's failure.
+---@param history roost.Entry[]
+---@param pending roost.Entry
+---@return boolean
+local function has_failed_since(history, pending)
+  return list.any(history, function(entry)
+    return entry.is_failure_record and entry.key == pending.key and (entry.time or 0) >= (pending.time or 0)
+  end)
+end
+
+--- The operation that has begun to change a primitive, and has no result yet.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return roost.UnderWay?
+---@return roost.Entry?
+function condition.under_way(plan, primitive)
+  if not primitive.status.pending_node then
+    return nil
+  end
+  for _, node in ipairs(list.join(primitive.active, { primitive.status.pending_node })) do
+    local history = condition.history(plan, primitive, node)
+    local last = list.first(list.reversed(history), function(entry)
+      return CHANGES[entry.action]
+    end)
+    local is_awaited = last and last.status == PENDING and condition.is_in_reach(node)
+    if last and is_awaited and not has_failed_since(history, last) then
+      return { action = CHANGES[last.action], node = node }, last
+    end
+  end
+end
+
+return condition
