@@ -234,12 +234,27 @@
 ---@field has_failed fun(primitive: roost.Resource): boolean?  as the transition begins
 ---@field details fun(resource: roost.Resource): roost.ResourceDetails
 ---@field constraints fun(plan: roost.Plan): roost.ShownConstraint[]
+---@field failures? fun(plan: roost.Plan, instances: roost.Resource[]): roost.NodeFailures[]  of what shares a row
+---@field bad_health? fun(node: roost.Node): string?  the attributes that say so
+
+--- What the status records of a resource's failures on one node.
+---@class roost.NodeFailures
+---@field node roost.Node
+---@field state? "ignored"|"degraded"  it is so now, and the cluster does nothing about it
+---@field count? string
+---@field has_expired? boolean
+---@field last? string  the operation and its result
+---@field time? string
 
 ---@class roost.ClusterDetails
 ---@field name? string
 ---@field written? string  when the input says that it was last written
 ---@field planned_for? string  unless that is the time of the run
 ---@field is_fencing_off? boolean
+---@field lacks_status? boolean  the input does not tell what runs
+---@field pause? roost.Pause
+
+---@alias roost.Pause { state: string, text: string }  why the whole cluster does not do its work: briefly, and in full
 
 ---@class roost.ResourceDetails
 ---@field agent? string

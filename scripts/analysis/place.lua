@@ -203,7 +203,7 @@ function place.summary(result)
 
   local function under_way(fate)
     local begun = under_way_of(fate)
-    return begun and tree.with(begun, { id = fate.resource.id, text = still(fate.under_way) })
+    return begun and tree.with(begun, { id = fate.resource.id, text = still.text(fate.under_way) })
   end
 
   local function held_back(fate)

@@ -7,6 +7,7 @@ local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
 local releases = require("roost.pacemaker.releases")
 local roles = require("roost.pacemaker.roles")
+local still = require("roost.explain.still")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
@@ -285,7 +286,7 @@ end
 local function of_operations(plan)
   local begun = list.map(plan:primitives(), function(primitive)
     local under_way = condition.under_way(plan, primitive)
-    return under_way and ("%s %s"):format(primitive.id, require("roost.explain.still")(under_way))
+    return under_way and ("%s %s"):format(primitive.id, still.text(under_way))
   end)
   if begun[1] then
     return ("What is under way is assumed to succeed: %s."):format(words.list(begun))

@@ -1,4 +1,4 @@
---- The part `report`: what the page shows of a CIB's configuration.
+--- The part `report`: what the page shows of a CIB, beyond its result.
 local cite = require("roost.pacemaker.explain.cite")
 local core = require("roost.core")
 local list = require("roost.list")
@@ -7,17 +7,32 @@ local roles = require("roost.pacemaker.roles")
 local values = require("roost.cib.values")
 local words = require("roost.words")
 
-local report = {}
+local report = { failures = require("roost.pacemaker.failures") }
+
+---@param plan roost.pacemaker.Plan
+---@return roost.Pause?
+local function pause_of(plan)
+  if plan.config.options.maintenance then
+    local text = "the cluster is in maintenance, and monitors, starts, stops and recovers nothing"
+    return { state = "in maintenance", text = words.cited(text, cite.option(plan, "maintenance-mode")) }
+  elseif plan.config.options.stop_all then
+    local text = "the cluster is told to run nothing"
+    return { state = "switched off", text = words.cited(text, cite.option(plan, "stop-all-resources")) }
+  end
+end
 
 --- A time that was read from the clock is left out, so that the same input gives the same page.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.ClusterDetails
 function report.about(plan)
-  local root = (plan.before_events or plan.cluster).root
+  local input = plan.before_events or plan.cluster
+  local root = input.root
   local about = {
     name = plan.config.options.written["cluster-name"],
     written = root["cib-last-written"],
     is_fencing_off = #plan.nodes > 1 and not plan.config.options.fencing,
+    lacks_status = not require("roost.pacemaker.review").has_status(input),
+    pause = pause_of(plan),
   }
   if plan.options.now or (values.integer(root["execution-date"]) or 0) > 0 then
     about.planned_for = os.date("!%Y-%m-%d %H:%M:%S UTC", plan.config.now.seconds) --[[@as string]]
@@ -29,6 +44,19 @@ end
 ---@return boolean?
 function report.has_failed(primitive)
   return primitive.placement.failed
+end
+
+--- Whether or not `node-health-strategy` heeds them.
+---@param node roost.pacemaker.Node
+---@return string?
+function report.bad_health(node)
+  local cited = list.map(list.sorted_keys(node.attributes), function(name)
+    local value = name:find("^#health") and node.attributes[name]:lower()
+    if value and (value == "red" or value == "yellow" or value == "-infinity" or value:find("^%-0*[1-9]%d*$")) then
+      return cite.attribute(node, name)
+    end
+  end)
+  return cited[1] and table.concat(cited, ", ")
 end
 
 ---@param resource roost.pacemaker.Resource

@@ -1,6 +1,6 @@
 """What a reader takes from the page at a glance: it must not look well while the cluster is not."""
 
-from page import Page, browser, cell, each, table
+from page import Page, browser, cell, each, search, table
 
 DB = "rsc_database_production_main"
 
@@ -128,3 +128,83 @@ class PairInASplit(Page):
         self.assertIn(f"{DB} (promoted)", browser.texts("#nodes .card:first-child .strays")[0])
         self.assertEqual(["error", "1 of 2", "nodes online", "1 cut off", "fencing is off"], tile("nodes"))
         self.assertIn("a service can run twice", tile("failures"))
+
+
+class Sick(Page):
+    source = "sick.lua"
+
+    def chips(self, tone):
+        return sorted(browser.texts(f"#nodes .chips .{tone}"))
+
+    def panel_of(self, name):
+        browser.value(f"""[...document.querySelectorAll(".chips button")]
+            .find((chip) => chip.textContent.startsWith("{name}")).click()""")
+        return browser.texts("#details .failures p")
+
+    def test_what_is_promoted_twice_heads_the_page_and_fails_the_sweep(self):
+        self.assertEqual("✕ Error " + self.answer("place")["doubles"][0]["text"], browser.texts("#remarks p")[0])
+        self.assertIn("a service runs twice", tile("failures"))
+        self.assertEqual(2, self.chips("error").count("★ db promoted twice, unmanaged"))
+
+    def test_the_tile_counts_what_moves_nothing(self):
+        lines = ["8 running now", "1 promoted twice", "1 failed, which is ignored", "1 degraded", "2 failed before"]
+        self.assertEqual(["error", "9 of 10", "resources and instances will run", *lines], tile("will run"))
+
+    def test_each_chip_says_what_is_amiss_but_for_a_failure_that_has_expired(self):
+        self.assertIn("backup failed, which is ignored", self.chips("error"))
+        self.assertEqual(
+            ["cache degraded", "mail still starting", "queue fail count 1 on yew", "web fail count 41"],
+            self.chips("warning"),
+        )
+
+    def test_the_panel_has_the_fail_counts_and_the_last_failures(self):
+        self.assertEqual(["On oak: fail count 41; last failure 2024-03-01 07:30:00 UTC."], self.panel_of("web"))
+        self.assertIn("fail count 2, expired", self.panel_of("proxy")[0])
+        self.assertIn('returned "not running", on-fail=ignore', self.panel_of("backup")[0])
+
+    def test_a_start_that_is_under_way_is_named_at_the_top(self):
+        self.assertIn("mail is still starting on oak, which is taken to succeed", browser.texts("#remarks span"))
+        self.assertIn("1 still under way", tile("to come"))
+
+    def test_a_node_in_bad_health_says_so(self):
+        self.assertEqual(["online", "online", "online, unhealthy"], browser.texts("#nodes .cards h3 span"))
+        self.assertEqual(["#health-disk=red"], browser.texts("#nodes .health"))
+        self.assertEqual(["warning", "3 of 3", "nodes online", "1 of them unhealthy"], tile("nodes"))
+
+
+class SickAfterAFailure(Page):
+    source = "sick.lua"
+    events = ("--fail", "queue")
+
+    def test_the_failure_is_not_dated_by_the_clock(self):
+        failures = [failure for row in self.answer("report")["rows"] for failure in row["failures"]]
+        self.assertIn("queue_last_failure_0", str(failures))
+        self.assertEqual([], [failure for failure in failures if "time" in failure])
+
+
+class PairInMaintenance(Page):
+    source = "pair.lua"
+    events = ("--option", "maintenance-mode=true")
+
+    def test_the_top_says_so(self):
+        self.assertIn("maintenance-mode=true", browser.texts("#remarks span")[0])
+        self.assertIn("the cluster is in maintenance", tile("nodes"))
+
+
+class Pasted(Page):
+    source = "pasted.crm"
+
+    def test_nothing_is_said_to_be_down_or_running_now(self):
+        self.assertEqual(["what runs now is not known"], tile("will run")[3:])
+        self.assertEqual("Unknown", tile("outages")[1])
+        self.assertNotRegex(browser.texts("main")[0], "down already|is down|running now")
+        self.assertEqual(["taken as online"] * 2, browser.texts("#nodes .cards h3 span"))
+
+    def test_on_paper_a_search_shows_its_term_and_a_command_keeps_its_names_whole(self):
+        browser.open(self.page, width=440)
+        search("ip")
+        browser.call("Emulation.setEmulatedMedia", media="print")
+        self.assertIn("“ip”", browser.texts("#matches")[0])
+        command, *words = each(".command", "[it, ...it.children].map((part) => part.getBoundingClientRect().height)")[0]
+        self.assertEqual(1, len(set(words)))
+        self.assertGreater(command, words[0] * 1.5)

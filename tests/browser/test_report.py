@@ -33,7 +33,7 @@ class Shop(Page):
 
     def test_nodes_show_their_resources_and_what_changes(self):
         on_ash = browser.texts("#nodes .card:first-child .chips button")
-        self.assertEqual(["backup moves from cedar", "★ db", "db-ip"], on_ash)
+        self.assertEqual(["backup moves from cedar, fail count 3 on cedar", "★ db", "db-ip"], on_ash)
         browser.click("#nodes .chips button")
         self.assertIn("migration-threshold", browser.texts("#details")[0])
 

@@ -6,9 +6,13 @@ local list = require("roost.list")
 local outermost = require("roost.resource").outermost
 local place = require("roost.analysis.place")
 local services = require("roost.analysis.services")
+local still = require("roost.explain.still")
 local story = require("roost.explain.story")
+local tree = require("roost.tree")
 
 local report = { observer = Cells.observer }
+
+local IS_FRESH_START = { move = true, restart = true, recover = true }
 
 ---@generic T
 ---@param items T[]
@@ -55,16 +59,33 @@ local function is_in_reach(result, copy)
   return node.up or node.kind ~= nil
 end
 
+---@param fate roost.Fate
+---@param failures roost.NodeFailures[]
+---@return "ignored"|"degraded"|nil
+local function ailment_of(fate, failures)
+  for _, failure in ipairs(failures) do
+    for _, copy in ipairs(fate.before) do
+      if failure.state and copy.node == failure.node then
+        return failure.state
+      end
+    end
+  end
+end
+
 ---@param result roost.Result
 ---@param fate roost.Fate
+---@param failures roost.NodeFailures[]  of its row
 ---@param node_at table<roost.Node, integer>
 ---@return table
-local function instance_of(result, fate, node_at)
+local function instance_of(result, fate, failures, node_at)
   local reporter = result.plan.profile:find("report") ---@type roost.Reporter?
   local has_failed = fate.failed or (reporter and reporter.has_failed(fate.resource))
   local is_active = list.any(fate.before, function(copy)
     return is_in_reach(result, copy)
   end)
+  local ailment, under_way = ailment_of(fate, failures), fate.under_way
+  local is_starting = under_way and under_way.action == "start"
+  local is_left_dead = ailment == "ignored" and not IS_FRESH_START[fate.change]
   local function placed(copy)
     return { node = node_at[copy.node], role = copy.role, unknown = copy.unknown }
   end
@@ -73,8 +94,10 @@ local function instance_of(result, fate, node_at)
     before = list.map(fate.before, placed),
     after = list.map(fate.after, placed),
     change = fate.change,
-    works = services.works(fate),
-    works_now = is_active and not has_failed,
+    works = services.works(fate) and not is_left_dead,
+    works_now = is_active and not (has_failed or is_starting or ailment == "ignored"),
+    ailment = ailment,
+    under_way = under_way and tree.with(under_way, { node = node_at[under_way.node], text = still.doing(under_way) }),
     has_failed = has_failed or nil,
     unmanaged = fate.unmanaged,
     surplus = fate.surplus,
@@ -89,12 +112,26 @@ local function details_of(plan, resource)
   return reporter and reporter.details(resource) or {}
 end
 
+---@param plan roost.Plan
+---@param fates roost.Fate[]
+---@return roost.NodeFailures[]
+local function failures_of(plan, fates)
+  local reporter = plan.profile:find("report") ---@type roost.Reporter?
+  if not (reporter and reporter.failures) then
+    return {}
+  end
+  local instances = list.map(fates, function(fate)
+    return fate.resource
+  end)
+  return reporter.failures(plan, instances)
+end
+
 ---@param result roost.Result
 ---@param fates roost.Fate[]
 ---@param node_at table<roost.Node, integer>
 ---@return table
 local function row_of(result, fates, node_at)
-  local first = fates[1]
+  local first, failures = fates[1], failures_of(result.plan, fates)
   local details = details_of(result.plan, first.resource)
   local subject = first.anonymous and services.clone_of(first.resource) or first.resource
   return {
@@ -104,7 +141,10 @@ local function row_of(result, fates, node_at)
     line = details.line,
     disabled = first.disabled,
     instances = list.map(fates, function(fate)
-      return instance_of(result, fate, node_at)
+      return instance_of(result, fate, failures, node_at)
+    end),
+    failures = list.map(failures, function(failure)
+      return tree.with(failure, { node = node_at[failure.node] })
     end),
     subject = subject.id,
     answer = explain.answer(result, subject),
@@ -153,10 +193,17 @@ function report.of(result, printed)
   local node_at, top_at = positions_of(plan.nodes), positions_of(plan.resources)
   local fates_by_row, row_at = rows_of(result)
   local scores = Cells.new(plan, printed or {}, row_at, node_at)
+  local reporter = plan.profile:find("report") ---@type roost.Reporter?
 
   local function node_entry(node)
     local fate = result.nodes[node]
-    return { name = node.name, state = fate.state, kind = fate.kind, usable = plan.usable:has(node) }
+    return {
+      name = node.name,
+      state = fate.state,
+      kind = fate.kind,
+      usable = plan.usable:has(node),
+      bad_health = reporter and reporter.bad_health and reporter.bad_health(node),
+    }
   end
 
   local function top_entry(top)
@@ -181,6 +228,8 @@ function report.of(result, printed)
     quorum = result.quorum,
     quorum_loss = summary.quorum_loss,
     cut_off = summary.cut_off,
+    doubles = summary.doubles,
+    under_way = summary.under_way,
     fenced = summary.fenced,
     stalls = summary.stalls,
     held_back = summary.held_back,
@@ -193,7 +242,6 @@ function report.of(result, printed)
     changes = scores.changes,
     constraints = {},
   }
-  local reporter = plan.profile:find("report") ---@type roost.Reporter?
   if reporter then
     document.about = reporter.about(plan)
     document.constraints = constraints_of(reporter.constraints(plan), top_at)

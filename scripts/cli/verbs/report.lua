@@ -28,12 +28,13 @@ end
 
 ---@param plan roost.Plan
 ---@param actions roost.Actions
+---@param lacks_status? boolean
 ---@return table
-local function transition(plan, actions)
+local function transition(plan, actions, lacks_status)
   local graph = actions.graph(plan)
   output.say("warning", graph.warnings)
   output.say("warning", require("roost.result").caveats(actions.unverified(graph)))
-  return require("roost.format.report.transition")(actions.document(graph))
+  return require("roost.format.report.transition")(actions.document(graph), lacks_status)
 end
 
 --- An option as it was typed, but for a secret.
@@ -98,7 +99,7 @@ local function run(arguments)
   document.what_if = what_if(arguments)
   local actions = plan.profile:find("actions") ---@type roost.Actions?
   if actions then
-    document.transition = transition(plan, actions)
+    document.transition = transition(plan, actions, document.about.lacks_status)
   end
   if plan.profile.parts.lint then
     document.findings = require("roost.analysis.report.findings")(plan)

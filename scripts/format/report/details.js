@@ -13,6 +13,21 @@ function answerOf(row) {
   return [html("h3", {}, "Why"), html("div", { class: "answer" }, lines)];
 }
 
+/** What follows "on": a node, and what the status records of a resource's failures there. */
+function failureText({ node, state, count, has_expired, last, time }) {
+  const facts = [AILMENTS[state]?.text, count && `fail count ${count}`, has_expired && "expired"].filter(Boolean);
+  const latest = [time, last && `(${last})`].filter(Boolean).join(" ");
+  const lines = [facts.join(", "), latest && `${state === "degraded" ? "reported" : "last failure"} ${latest}`];
+  return `${data.nodes[node].name}: ${lines.filter(Boolean).join("; ")}.`;
+}
+
+function failuresOf(row) {
+  if (!row.failures[0]) return [];
+  const holder = html("div", { class: "failures" });
+  const line = (failure) => html("p", {}, `On ${failureText(failure)}`);
+  return [html("h3", {}, "Failures"), holder, paged(holder, row.failures, 6, line)];
+}
+
 const constraintLine = ({ id, text }) => html("p", {}, text, " ", html("code", { class: "quiet" }, id));
 
 function constraintsOf(top) {
@@ -58,7 +73,8 @@ function promotionOf({ promotion }, first) {
 function showRow(row, from) {
   const inside = row.top.name !== row.name && `in the ${row.top.kind} ${row.top.name}`;
   const facts = [row.agent, inside, row.line && `line ${row.line}`].filter(Boolean).join(" · ");
-  showDetails(row.name, [quiet(facts), answerOf(row), promotionOf(row.top), constraintsOf(row.top)], from);
+  const content = [quiet(facts), answerOf(row), failuresOf(row), promotionOf(row.top), constraintsOf(row.top)];
+  showDetails(row.name, content, from);
 }
 
 function changeLine(change, position) {

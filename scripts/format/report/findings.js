@@ -3,6 +3,12 @@
 const LEVEL_MARKS = { error: "✕ Error", warning: "▲ Warning", note: "Note" };
 const ONLY = { before: "The cluster has this now. It is not so after the events.", after: "Only after the events." };
 
+/** A line breaks between the words of a command, and in one only if that is longer than the line. */
+function command(line) {
+  const parts = line.split(/(\s+)/).map((part) => (/\S/.test(part) ? html("span", {}, part) : part));
+  return html("code", { class: "command" }, parts);
+}
+
 function findingCard(finding) {
   const place = [finding.id, finding.line && `line ${finding.line}`, finding.check].filter(Boolean).join(" · ");
   const entry = (term, text) => [html("dt", {}, term), html("dd", {}, text)];
@@ -17,7 +23,7 @@ function findingCard(finding) {
       entry("So", finding.consequence),
       entry("Mend", finding.mend),
       finding.also && entry("Also", `the command ${finding.also}`),
-      finding.commands.map(({ tool, line }) => entry(tool, html("code", { class: "command" }, line))),
+      finding.commands.map(({ tool, line }) => entry(tool, command(line))),
       entry("Where", html("code", {}, place)),
     ),
   );

@@ -12,14 +12,15 @@ const byId = (id) => document.getElementById(id);
 const isWhatIf = data.what_if.length > 0;
 
 function render() {
-  const view = viewOf(byId("search").value.trim().toLowerCase());
+  const term = byId("search").value.trim();
+  const view = viewOf(term.toLowerCase());
   for (const [id, section] of Object.entries(SECTIONS)) {
     const content = byId(id).querySelector(".content");
     content.replaceChildren();
     fill(content, {}, [section(view) ?? quiet(view.query ? "Nothing matches." : "There is none.")]);
   }
   const counts = `${plural(view.found.size, "resource")} and ${plural(view.named.length, "node")}`;
-  byId("matches").textContent = view.query && `The search finds ${counts}.`;
+  byId("matches").textContent = term && printable(`The search for “${term}” finds ${counts}.`);
 }
 
 function about() {
@@ -42,9 +43,12 @@ function whatIf() {
 /** All that the command said on standard error, and what the whole cluster suffers from. */
 function remarks() {
   const all = [
+    ...data.doubles.map(({ text }) => ({ level: "error", text })),
     data.cut_off && { level: data.cut_off.is_harmful ? "error" : "warning", text: data.cut_off.text },
     data.quorum_loss && { level: "error", text: data.quorum_loss.text },
     ...data.stalls.map((stall) => ({ level: "error", text: `the cluster never finishes: ${stall}` })),
+    data.about.pause && { level: "warning", text: data.about.pause.text },
+    ...data.under_way.map(({ id, text }) => ({ level: "warning", text: `${id} ${text}, which is taken to succeed` })),
     ...data.remarks.filter(({ level }) => level === "warning"),
     ...data.remarks.filter(({ level }) => level !== "warning"),
     ...data.notes.map((text) => ({ level: "note", text })),
@@ -57,7 +61,8 @@ function remarks() {
 
 /** Paper has no panel to open. The instances of a cloned group share their answer. */
 function reasons() {
-  const answers = new Set(data.rows.map((row) => row.answer.join("\n")));
+  const failures = (row) => row.failures.map((failure) => `${row.name} on ${failureText(failure)}`);
+  const answers = new Set(data.rows.map((row) => [...row.answer, ...failures(row)].join("\n")));
   return [...answers].map((answer) => html("p", {}, answer));
 }
 

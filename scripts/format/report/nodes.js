@@ -14,29 +14,66 @@ const CHANGES = {
   demote: "is demoted",
 };
 
+const AILMENTS = {
+  ignored: { text: "failed, which is ignored", tone: "error" },
+  degraded: { text: "degraded", tone: "warning" },
+};
+
+const isUnhealthy = (node) => node.bad_health !== undefined;
 const stateText = (node) => STATE_TEXTS[node.state] ?? node.state;
 const toneOf = (node) => STATE_TONES[node.state] ?? "warning";
 
 const nodeNames = (copies) => copies.map((copy) => data.nodes[copy.node].name).join(", ");
 
-/** Says something of a copy that is changing, or is not as it should be. */
-function remarkOn({ instance, node, unknown }) {
-  const left = instance.before.filter((copy) => copy.node !== node);
-  const change = instance.change && CHANGES[instance.change] + (left[0] ? ` from ${nodeNames(left)}` : "");
-  const failure = instance.has_failed && "failed";
-  const remarks = [failure, change, unknown && "state unknown", instance.unmanaged && "unmanaged"];
-  return remarks.filter(Boolean).join(", ");
+/** The failures that still count against a resource, and that nothing else on the page tells of. */
+const pastFailures = (row) =>
+  row.instances.some((instance) => instance.has_failed)
+    ? []
+    : row.failures.filter(({ state, has_expired }) => !state && !has_expired);
+
+/** An instance of a clone tells only of its own node. */
+function pastRemark(row, node) {
+  const past = pastFailures(row).filter((failure) => failure.node === node || !row.instances[1]);
+  const { count, node: where } = past.find((failure) => failure.node === node) ?? past[0] ?? {};
+  if (where === undefined) return undefined;
+  return (count ? `fail count ${count}` : "failed before") + (where === node ? "" : ` on ${data.nodes[where].name}`);
 }
 
-function chip({ row, copy }) {
-  const remark = remarkOn(copy);
-  const tone = classes(copy.instance.change && "changing", (copy.unknown || copy.instance.has_failed) && "error");
+function doubleRemark(row, node) {
+  const { name } = data.nodes[node];
+  const isCalled = (resource) => resource === row.name || resource === row.service;
+  const double = data.doubles.find(({ resource, nodes }) => isCalled(resource) && nodes.includes(name));
+  return double && `${double.promoted ? "promoted" : "active"} ${double.nodes[2] ? "too often" : "twice"}`;
+}
+
+/** What there is to say of a copy that is changing, or is not as it should be. Each remark may have a tone. */
+function remarksOn(row, { instance, node, unknown }) {
+  const left = instance.before.filter((copy) => copy.node !== node);
+  const isNews = instance.change && !(data.about.lacks_status && instance.change === "start");
+  const { under_way } = instance;
+  const elsewhere = under_way && under_way.node !== node ? ` on ${nodeNames([under_way])}` : "";
+  return [
+    { text: doubleRemark(row, node), tone: "error" },
+    { text: instance.has_failed && "failed", tone: "error" },
+    { ...AILMENTS[instance.ailment] },
+    { text: under_way && under_way.text + elsewhere, tone: "warning" },
+    { text: isNews && CHANGES[instance.change] + (left[0] ? ` from ${nodeNames(left)}` : ""), tone: "changing" },
+    { text: unknown && "state unknown", tone: "error" },
+    { text: pastRemark(row, node), tone: "warning" },
+    { text: instance.unmanaged && "unmanaged" },
+  ].filter(({ text }) => text);
+}
+
+function chip({ row, copy, remarks }) {
+  const isPromoting = copy.instance.under_way?.action === "promote";
+  const tones = remarks.map(({ tone }) => tone);
+  const tone = classes(tones.includes("changing") && "changing", gravest(tones));
   return html(
     "button",
     { type: "button", class: tone, onclick: (event) => showRow(row, event.currentTarget) },
-    copy.role === "Promoted" && html("span", { role: "img", "aria-label": "promoted" }, "★ "),
+    copy.role === "Promoted" && !isPromoting && html("span", { role: "img", "aria-label": "promoted" }, "★ "),
     row.name,
-    remark !== "" && [" ", html("small", {}, remark)],
+    remarks[0] && [" ", html("small", {}, remarks.map(({ text }) => text).join(", "))],
   );
 }
 
@@ -47,18 +84,28 @@ function strays(node) {
   return names[0] && html("p", { class: "strays error" }, `It is alive, and may still run ${names.join(", ")}.`);
 }
 
+function nodeStatus(node) {
+  const isAssumed = data.about.lacks_status && node.state === "online";
+  const states = [node.kind, isAssumed ? "taken as online" : stateText(node), isUnhealthy(node) && "unhealthy"];
+  const tone = gravest([toneOf(node), isUnhealthy(node) && "warning"]) ?? (isAssumed ? "quiet" : toneOf(node));
+  return html("span", { class: tone }, states.filter(Boolean).join(", "));
+}
+
 function nodeCard({ node, entries }) {
-  const status = html("span", { class: toneOf(node) }, [node.kind, stateText(node)].filter(Boolean).join(", "));
   const chips = html("div", { class: "chips" });
-  const rank = ({ copy }) => (remarkOn(copy) === "" ? 1 : 0);
+  const rank = ({ remarks }) => {
+    if (gravest(remarks.map(({ tone }) => tone))) return 0;
+    return remarks[0] ? 1 : 2;
+  };
   entries.sort((a, b) => rank(a) - rank(b));
   const more = paged(chips, entries, data.nodes.length > 12 ? 6 : 24, chip);
   const fencing = data.fenced.find((fenced) => fenced.node === node.name);
   return html(
     "div",
     { class: classes("card", node.state !== "online" && "down") },
-    html("h3", {}, node.name, status),
+    html("h3", {}, node.name, nodeStatus(node)),
     fencing?.why && quiet(fencing.why),
+    isUnhealthy(node) && html("p", { class: "health warning" }, node.bad_health),
     strays(node),
     chips,
     more,
@@ -94,7 +141,8 @@ function nodesSection(view) {
   const cards = data.nodes.map((node, position) => ({ node, isNamed: view.named.includes(position), entries: [] }));
   for (const row of data.rows) {
     for (const copy of row.copies) {
-      if (cards[copy.node].isNamed || view.found.has(row)) cards[copy.node].entries.push({ row, copy });
+      const { isNamed, entries } = cards[copy.node];
+      if (isNamed || view.found.has(row)) entries.push({ row, copy, remarks: remarksOn(row, copy) });
     }
   }
   const shown = cards.filter((card) => card.isNamed || card.entries[0]);

@@ -49,6 +49,7 @@ const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const classes = (...names) => names.filter(Boolean).join(" ");
+const gravest = (tones) => ["error", "warning"].find((grave) => tones.includes(grave));
 const quiet = (text) => html("p", { class: "quiet" }, text);
 const plural = (count, noun, nouns = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
 

@@ -14,7 +14,7 @@ function tile(section, figure, caption, lines = [], tone = undefined) {
   return html(
     "a",
     { class: "card", href: `#${section}` },
-    html("b", { class: ["error", "warning"].find((grave) => tones.includes(grave)) }, String(figure)),
+    html("b", { class: gravest(tones) }, String(figure)),
     html("span", {}, caption),
     shown.map((line) => html("small", { class: line.tone }, line.text)),
   );
@@ -29,6 +29,9 @@ function nodesTile() {
   });
   return tile("nodes", `${countOf(data.nodes, isOnline)} of ${data.nodes.length}`, "nodes online", [
     ...lines,
+    tally(countOf(data.nodes, (node) => isOnline(node) && isUnhealthy(node)), "of them unhealthy", "warning"),
+    data.about.lacks_status && { text: "assumed, for lack of a status" },
+    data.about.pause && { text: `the cluster is ${data.about.pause.state}`, tone: "warning" },
     data.quorum === false && { text: "no quorum", tone: "error" },
     data.about.is_fencing_off && { text: "fencing is off", tone: "warning" },
   ]);
@@ -44,8 +47,15 @@ function resourcesTile() {
   const heldBack = (state) => data.held_back.filter((entry) => entry.state === state);
   const unpromoted = new Set(heldBack("unpromoted").map(({ id }) => rowOf(id).top));
   const lines = [
-    workingNow !== working && { text: `${workingNow} running now` },
+    data.about.lacks_status && { text: "what runs now is not known" },
+    !data.about.lacks_status && workingNow !== working && { text: `${workingNow} running now` },
+    tally(countOf(data.doubles, ({ promoted }) => promoted), "promoted twice", "error"),
+    tally(countOf(data.doubles, ({ promoted }) => !promoted), "active twice", "error"),
     tally(countOf(instances, (instance) => instance.has_failed), "failed", "error"),
+    ...Object.entries(AILMENTS).map(([name, { text, tone }]) =>
+      tally(countOf(instances, ({ ailment }) => ailment === name), text, tone),
+    ),
+    tally(countOf(data.rows, (row) => pastFailures(row)[0]), "failed before", "warning"),
     tally(heldBack("blocked").length, "blocked", "error"),
     unpromoted.size > 0 && { text: `none promoted in ${plural(unpromoted.size, "clone")}`, tone: "error" },
     tally(disabled, "disabled"),
@@ -57,16 +67,19 @@ function resourcesTile() {
 function changesTile() {
   const changes = countOf(data.rows.flatMap((row) => row.instances), (instance) => instance.change);
   return tile("transition", changes, changes === 1 ? "change to come" : "changes to come", [
+    data.about.lacks_status && { text: "if nothing runs yet" },
+    tally(data.under_way.length, "still under way", "warning"),
     data.unverified && tally(data.unverified.length, "masked, and may restart", "warning"),
     data.stalls[0] && { text: "never finishes", tone: "error" },
   ]);
 }
 
 function outagesTile({ count, endless, longest, already }) {
+  if (data.about.lacks_status && count === 0) return tile("transition", "Unknown", "outages, for lack of a status");
   return tile("transition", count, count === 1 ? "outage" : "outages", [
     tally(endless, "for good", "error"),
     longest && { text: `${endless > 0 ? "otherwise " : ""}at most ${longest}`, tone: "warning" },
-    tally(already, `${count > 0 ? "more " : ""}down already`, "warning"),
+    !data.about.lacks_status && tally(already, `${count > 0 ? "more " : ""}down already`, "warning"),
   ]);
 }
 

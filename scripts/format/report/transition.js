@@ -16,7 +16,8 @@ function laneCell({ kind, text, begins, ends, latest }) {
 function showLane(lane, from) {
   const row = data.rows.find((row) => row.service === lane.resource && lane.kind === "outage") ?? rowOf(lane.resource);
   const lines = [lane.text, ...lane.details].map((line) => html("p", {}, line));
-  showDetails(lane.kind === "outage" ? `Outage of ${lane.name}` : lane.name, [lines, row && answerOf(row)], from);
+  const title = lane.kind === "outage" && !lane.is_assumed ? `Outage of ${lane.name}` : lane.name;
+  showDetails(title, [lines, row && answerOf(row)], from);
 }
 
 function timeLine(lanes) {
@@ -27,7 +28,8 @@ function timeLine(lanes) {
     corner: "Outage or action",
     rows: lanes,
     columns: [{ heading: ticks.map((tick) => html("span", {}, tick)) }],
-    heading: ({ kind, name }) => (kind === "outage" ? [html("b", {}, name), " is down"] : name),
+    heading: ({ kind, name, is_assumed }) =>
+      kind === "outage" ? [html("b", {}, name), !is_assumed && " is down"] : name,
     cell: laneCell,
     open: (lane, _, cell) => showLane(lane, cell),
   });

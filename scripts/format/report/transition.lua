@@ -13,12 +13,20 @@ local words = require("roost.words")
 ---@field latest? integer  where an outage's bound would end it
 ---@field resource? string
 ---@field node? string
+---@field is_assumed? true  of an outage: the input does not tell whether the service runs
 
 ---@param document roost.ActionsDocument
 ---@param outage roost.ShownOutage
+---@param lacks_status? boolean
 ---@return roost.Lane
-local function outage_lane(document, outage)
+local function outage_lane(document, outage, lacks_status)
   local text, details = phrases.outage(document, outage)
+  local is_assumed = lacks_status and outage.since == "before" and not outage.unfenceable
+  if is_assumed and outage.returns then
+    text = "if it does not run yet, it is up within " .. words.span(outage.bound_ms)
+  elseif is_assumed then
+    text = "if it does not run yet, it is not brought up"
+  end
   return {
     kind = "outage",
     name = phrases.service(outage),
@@ -28,6 +36,7 @@ local function outage_lane(document, outage)
     ends = outage.ends_ms,
     latest = outage.bound_ms and outage.begins_ms + outage.bound_ms,
     resource = outage.service,
+    is_assumed = is_assumed or nil,
   }
 end
 
@@ -120,11 +129,12 @@ local function telling_actions(document)
 end
 
 ---@param document roost.ActionsDocument
+---@param lacks_status? boolean
 ---@return roost.Lane[]
-local function lanes_of(document)
+local function lanes_of(document, lacks_status)
   local lanes = {}
   for _, outage in ipairs(list.sort(list.join(document.outages, list.NONE), by_harm)) do
-    table.insert(lanes, outage_lane(document, outage))
+    table.insert(lanes, outage_lane(document, outage, lacks_status))
   end
   for _, action in ipairs(telling_actions(document)) do
     table.insert(lanes, action_lane(document, action))
@@ -156,9 +166,10 @@ local function sum_of(outages)
 end
 
 ---@param document roost.ActionsDocument
+---@param lacks_status? boolean  the input does not tell what runs
 ---@return table
-return function(document)
-  local lanes, length = lanes_of(document), 0
+return function(document, lacks_status)
+  local lanes, length = lanes_of(document, lacks_status), 0
   for _, lane in ipairs(lanes) do
     length = math.max(length, lane.begins, lane.ends or 0, lane.latest or 0)
   end
