@@ -14,7 +14,7 @@ local SITE = {
     { remote = "far", running = "node2", monitor = 30 },
     { id = "app", running = "far" },
   },
-  constraints = { { ban = "web", rule = "pingd lt 1" }, { ban = "web", rule = "defined drained" } },
+  constraints = { { ban = "web", rule = "pingd lt 1" }, { id = "drain", ban = "web", rule = "defined drained" } },
 }
 
 local function plan(...)
@@ -100,6 +100,13 @@ describe("an event that does nothing", function()
     assert.matches('no attribute "standby" to remove', warning({ unstandby = "node1" }))
     assert.matches("down already", warning({ node_down = "node3" }, "then", { node_fail = "node3" }))
     assert.matches("at the same time", warning({ node_fail = "node3" }, { node_up = "node3" }))
+  end)
+
+  it("is judged by the configuration as the events before it have left it", function()
+    assert.matches(
+      'no node has the attribute "drained"',
+      warning(attribute("pingd", 0), { without = "drain" }, "then", attribute("drained", "yes"))
+    )
   end)
 end)
 

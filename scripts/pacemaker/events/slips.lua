@@ -76,24 +76,49 @@ local function compares_numbers(test)
   return (test.operation or ""):find("^[lg]te?$") ~= nil and tonumber(test.value or "") ~= nil
 end
 
---- The node attributes that a configuration reads, with what each must be.
----@param configuration roost.Element
+--- A reader that takes any text does not hide one that needs a number.
+---@param read table<string, roost.ValueKind>
+---@param name string?
+---@param kind roost.ValueKind
+local function add_read(read, name, kind)
+  if name and (kind ~= KINDS.text or not read[name]) then
+    read[name] = kind
+  end
+end
+
+---@param section roost.Element
 ---@return table<string, roost.ValueKind>
-local function attributes_read(configuration)
+local function read_in(section)
+  local read = {}
+  tree.walk(section, function(element)
+    if element.tag == "expression" then
+      add_read(read, element.attribute, compares_numbers(element) and NUMBER or KINDS.text)
+    end
+    add_read(read, element["score-attribute"], KINDS.score)
+    add_read(read, element["node-attribute"], KINDS.text)
+    add_read(read, element["target-attribute"], KINDS.text)
+  end)
+  return read
+end
+
+---@type table<roost.Element, table<string, roost.ValueKind>>
+local read_by_section = setmetatable({}, { __mode = "k" })
+
+--- The node attributes that the configuration reads, with what each must be. A scenario may set an attribute on every
+--- node, so only the sections that the draft can still change are walked again.
+---@param draft roost.Draft
+---@return table<string, roost.ValueKind>
+local function attributes_read(draft)
   local read = tree.with(BUILT_IN)
-  local function add(name, kind)
-    if name and (kind ~= KINDS.text or not read[name]) then
-      read[name] = kind
+  for _, section in ipairs(assert(tree.child(draft.root, "configuration"))) do
+    local found = read_by_section[section] or read_in(section)
+    if not draft.opened[section] then
+      read_by_section[section] = found
+    end
+    for name, kind in pairs(found) do
+      add_read(read, name, kind)
     end
   end
-  tree.walk(configuration, function(element)
-    if element.tag == "expression" then
-      add(element.attribute, compares_numbers(element) and NUMBER or KINDS.text)
-    end
-    add(element["score-attribute"], KINDS.score)
-    add(element["node-attribute"], KINDS.text)
-    add(element["target-attribute"], KINDS.text)
-  end)
   return read
 end
 
@@ -135,6 +160,9 @@ local function attributes_held(plan)
   return held
 end
 
+---@type table<roost.pacemaker.Plan, table<string, roost.ValueKind>>
+local held_by_plan = setmetatable({}, { __mode = "k" })
+
 ---@param draft roost.Draft
 ---@param name string
 ---@param value string?
@@ -151,8 +179,9 @@ function slips.attribute(draft, name, value)
     return check_value(name, value, KINDS.score)
   end
 
-  local read = attributes_read(assert(tree.child(draft.root, "configuration")))
-  local known = tree.with(attributes_held(plan), read)
+  held_by_plan[plan] = held_by_plan[plan] or attributes_held(plan)
+  local read = attributes_read(draft)
+  local known = tree.with(held_by_plan[plan], read)
   if known[name] or fits_a_pattern(name, read) then
     return check_value(name, value, known[name])
   end
