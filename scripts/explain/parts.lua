@@ -29,6 +29,7 @@ local parts = {}
 ---@field is_met fun(result: roost.Result, goal: roost.Goal): boolean
 ---@field remedy fun(plan: roost.Plan, wish: any): roost.Remedy?  for one of the `wishes` of a clause
 ---@field preference fun(plan: roost.Plan, goal: roost.Goal, score: roost.Score): roost.Remedy?  for the goal's node
+---@field openings? fun(plan: roost.Plan, goal: roost.Goal): roost.Remedy[][]  sets of changes that help only together
 ---@field commands? fun(plan: roost.Plan, changes: roost.Remedy[]): roost.Command[]  for each tool, one for all changes
 ---@field is_chosen? fun(plan: roost.Plan, goal: roost.Goal): boolean  like `is_met`, but with no need of the outcome
 ---@field tie? fun(plan: roost.Plan, other: roost.Plan): roost.Score?  at which a promotion has changed hands by a tie

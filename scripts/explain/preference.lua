@@ -81,7 +81,7 @@ end
 local function search(plan, made, so_far, goal, passes)
   local remedies = parts.remedies(plan) --[[@as roost.Remedies]]
   local function with(score)
-    local changes = list.join(made, { remedies.preference(plan, goal, score) })
+    local changes = list.join(made, { remedies.preference(so_far, goal, score) })
     local changed = #changes > #made and trial.plan(plan, changes, true)
     return changed and { changes = changes, plan = changed } or nil
   end

@@ -50,7 +50,12 @@ function suggest.judge(plan)
   local remedies, real = parts.remedies(plan), plan
   local judge ---@type roost.Judge?
   return function(changes, changed)
-    if not (remedies and remedies.judge) then
+    local harmful = list.first(changes, function(change)
+      return change.harm ~= nil
+    end)
+    if harmful then
+      return harmful.harm
+    elseif not (remedies and remedies.judge) then
       return nil
     end
     if real.cluster.is_literal then
@@ -152,12 +157,16 @@ end
 --- Lifts one obstacle after another, until the goal is met or a preference on top meets it.
 ---@param plan roost.Plan
 ---@param goal roost.Goal
+---@param opening roost.Remedy[]  the changes to begin with
 ---@param least_cost integer  milder remedies are taken only where there is no other
 ---@param harms string[]
 ---@return roost.Solution?
-local function one_by_one(plan, goal, least_cost, harms)
-  local made = {}
+local function one_by_one(plan, goal, opening, least_cost, harms)
+  local made = list.join(opening, list.NONE)
   local so_far = plan ---@type roost.Plan?
+  if made[1] then
+    so_far = trial.plan(plan, made, true)
+  end
   while so_far do
     local result = so_far:outcome()
     if remedies_of(plan).is_met(result, goal) then
@@ -167,7 +176,7 @@ local function one_by_one(plan, goal, least_cost, harms)
     if preferring then
       return pruned_with_preference(plan, preferring, goal)
     end
-    local remedies = #made < MOST_OBSTACLES and offered(result, goal, made, harms) or list.NONE
+    local remedies = #made < #opening + MOST_OBSTACLES and offered(result, goal, made, harms) or list.NONE
     if not remedies[1] then
       return nil
     end
@@ -176,6 +185,16 @@ local function one_by_one(plan, goal, least_cost, harms)
     end) or remedies[1]
     so_far = trial.plan(plan, made, true)
   end
+end
+
+--- The changes that a search may begin with: a few of the profile's sets, or none at all.
+---@param plan roost.Plan
+---@param goal roost.Goal
+---@return roost.Remedy[][]
+local function openings(plan, goal)
+  local offer = remedies_of(plan).openings
+  local sets = table.move(offer and offer(plan, goal) or list.NONE, 1, MOST_SUGGESTIONS, 1, {})
+  return list.join(sets, { list.NONE })
 end
 
 ---@param changes roost.Remedy[]
@@ -214,12 +233,11 @@ end
 function suggest.alternatives(result, goal)
   local found, harms, is_safe, harm_of = {}, {}, {}, suggest.judge(result.plan)
   local function consider(alternative)
-    local key = table.concat(
-      list.map(alternative.changes, function(change)
-        return change.text
-      end),
-      "\n"
-    )
+    local texts = list.map(alternative.changes, function(change)
+      return change.text
+    end)
+    table.sort(texts)
+    local key = table.concat(texts, "\n")
     if is_safe[key] == nil then
       local harm = harm_of(alternative.changes, alternative.plan)
       is_safe[key] = not harm
@@ -244,11 +262,13 @@ function suggest.alternatives(result, goal)
     consider(preferring)
     return mildest(found), list.distinct(harms)
   end
-  -- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
-  for least_cost = 1, HIGHEST_COST do
-    local series = one_by_one(result.plan, goal, least_cost, harms)
-    if series and consider(series) then
-      break
+  for _, opening in ipairs(openings(result.plan, goal)) do
+    -- The mildest remedies can lead nowhere, as when a clone grows by one node after another. Then the next are tried.
+    for least_cost = 1, HIGHEST_COST do
+      local series = one_by_one(result.plan, goal, opening, least_cost, harms)
+      if series and consider(series) then
+        break
+      end
     end
   end
   return mildest(found), list.distinct(harms)

@@ -24,7 +24,7 @@ describe("a suggestion", function()
       explain(description, "app", "--node", "n2").alternatives[1].side_effects
     )
     local text = command.output({ "explain", "app", clusters.file(description), "--node", "n2" })
-    assert.matches("This also demotes db on n1; promotes db on n2.", text, 1, true)
+    assert.matches("This also demotes db on n1; promotes db on n2; outranks the agent's choice", text, 1, true)
   end)
 
   it("says what follows, and what loses its place, but not what was asked for", function()

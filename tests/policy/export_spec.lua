@@ -192,6 +192,15 @@ describe("an export", function()
     assert.matches("db would stay promoted on n2 when master%-db turns to 5 there", result.err)
   end)
 
+  it("does not rank the replicas by way of a dependent, even where stickiness outweighs the agent already", function()
+    local description = replicated({ n1 = 10, n2 = 5 }, { colocate = "ip", with = "db", with_role = "Promoted" })
+    description.defaults = { stickiness = 100 }
+    assert.same(
+      { {}, "a preference of ip for n2 would count towards the promotion of db, which is left to its agent" },
+      { sending(description, "ip", "n2") }
+    )
+  end)
+
   it("promotes no replica that has no score", function()
     local description = replicated({ n1 = 10 }, { colocate = "db", role = "Promoted", with = "ip", score = 100 })
     assert.matches(

@@ -1,9 +1,10 @@
 --- How an export would weaken a cluster. Nobody has asked it for a switchover or for a lost failover, so it is held
---- to two more hazards than other changes are.
+--- to three more hazards than other changes are.
 local harm = require("roost.pacemaker.harm")
 local list = require("roost.list")
 local locations = require("roost.pacemaker.export.locations")
 local signals = require("roost.pacemaker.harm.signals")
+local steering = require("roost.pacemaker.harm.steering")
 
 --- Whether it is the export's scores that keep a promotion on a node, and not a lack of other replicas to promote.
 ---@param with roost.Variant
@@ -32,6 +33,61 @@ local function held_against_the_agent(with, without, state, service)
       if is_held and outweighs_the_agent(with, signal, service, node) then
         local text = "%s would stay promoted on %s when %s turns to %s there. Without the export it leaves such a node"
         return text:format(service, node, signal.attribute, signal.bad)
+      end
+    end
+  end
+end
+
+--- One of a resource's exported locations, unless they give the same score to all of some nodes.
+---@param exported roost.Element[]
+---@param nodes string[]
+---@return roost.Element?
+local function uneven(exported, nodes)
+  local on = {}
+  for _, location in ipairs(exported) do
+    on[location.node] = location
+  end
+  local scores = list.distinct(nodes, function(node)
+    return on[node] and on[node].score or "0"
+  end)
+  if scores[2] then
+    return list.first(exported, function(location)
+      return list.find(nodes, location.node) ~= nil
+    end)
+  end
+end
+
+--- For each promotable clone or bundle, the exported locations of each other resource that has a say in its promotion.
+---@param plan roost.pacemaker.Plan
+---@return table<roost.Resource, roost.Element[][]>
+local function steering_locations(plan)
+  local found = {}
+  for _, exported in ipairs(locations.by_resource(plan.cluster)) do
+    local resource = plan:resource(exported[1].rsc)
+    for _, top in ipairs(steering.promotions(plan, resource)) do
+      if top ~= resource then
+        found[top] = list.join(found[top] or list.NONE, { exported })
+      end
+    end
+  end
+  return found
+end
+
+--- Gives the hazard that colocations carry an exported preference to a promotion. Stickiness may hide that for now, but
+--- the replica on that node would take the promotion back after a failure, when its agent trusts it least.
+---@return roost.Hazard
+local function ranked_by_the_export()
+  local steered
+  return function(with, _, state, service)
+    if state ~= "promoted" or not with:nodes(state, service)[1] then
+      return nil
+    end
+    steered = steered or steering_locations(with.plan)
+    for _, exported in ipairs(steered[with:top(service)] or list.NONE) do
+      local location = uneven(exported, with:nodes("running", service))
+      if location then
+        local text = "a preference of %s for %s would count towards the promotion of %s, which is left to its agent"
+        return text:format(location.rsc, location.node, service)
       end
     end
   end
@@ -76,5 +132,5 @@ end
 ---@param without roost.Variant  with no export in it
 ---@return string[]
 return function(with, without)
-  return harm.between(with, without, { held_against_the_agent, lost_with_a_node })
+  return harm.between(with, without, { held_against_the_agent, ranked_by_the_export(), lost_with_a_node })
 end

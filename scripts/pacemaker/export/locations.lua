@@ -33,6 +33,23 @@ function locations.exported(cluster)
   end)
 end
 
+--- An export's locations that have no role, in a list for each resource.
+---@param cluster roost.Cluster
+---@return roost.Element[][]
+function locations.by_resource(cluster)
+  local lists, list_of = {}, {}
+  for _, location in ipairs(section_of(cluster)) do
+    if is_exported(location) and not location.role then
+      if not list_of[location.rsc] then
+        list_of[location.rsc] = {}
+        table.insert(lists, list_of[location.rsc])
+      end
+      table.insert(list_of[location.rsc], location)
+    end
+  end
+  return lists
+end
+
 --- The ids in a cluster that a new location could clash with.
 ---@param cluster roost.Cluster
 ---@return table<string, true>

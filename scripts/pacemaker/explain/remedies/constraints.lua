@@ -4,6 +4,7 @@ local list = require("roost.list")
 local named = require("roost.pacemaker.named")
 local promotion_scores = require("roost.pacemaker.promotion_scores")
 local roles = require("roost.pacemaker.roles")
+local steering = require("roost.pacemaker.harm.steering")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
@@ -69,7 +70,7 @@ end
 --- earlier suggestion's, but it may be the user's own, and a guard.
 ---@param plan roost.pacemaker.Plan
 ---@param addition roost.Edit
----@param remedy { cost: integer, text: string, event: roost.Event, also?: string }
+---@param remedy { cost: integer, text: string, event: roost.Event, also?: string, harm?: string }
 ---@return roost.pacemaker.Remedy
 local function adding(plan, addition, remedy)
   local replaced = constraint_named(plan, addition.id)
@@ -84,7 +85,7 @@ local function adding(plan, addition, remedy)
   return tree.with(remedy, {
     edits = { { kind = "remove", id = addition.id }, addition },
     also = words.join("; ", "replaces constraint " .. addition.id, remedy.also),
-    harm = not keeps_the_tie and guards.harm_of_removing(plan, replaced),
+    harm = remedy.harm or (not keeps_the_tie and guards.harm_of_removing(plan, replaced)) or nil,
   })
 end
 
@@ -111,8 +112,25 @@ local function is_left_to_locations(plan, resource, node)
   )
 end
 
+--- Such as "the agent's choice among the replicas of db-clone that have a score", if a resource's scores count
+--- towards a promotion.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param subject roost.pacemaker.Resource  that the sentence is about, and so need not be named
+---@return string?
+local function outranked_choice(plan, resource, subject)
+  local clones = steering.promotions(plan, resource)
+  if not clones[1] then
+    return nil
+  elseif clones[1] == subject and not clones[2] then
+    return "the agent's choice among the replicas that have a score"
+  end
+  return ("the agent's choice among the replicas of %s that have a score"):format(words.names(clones))
+end
+
 --- A location for the promoted role would promote a replica even after its agent has withdrawn its score. So where the
 --- agent decides, the preference has no role, and only ranks the replicas that the agent has found fit.
+--- A preference that reaches a promotion through colocations is held to the same.
 ---@param plan roost.pacemaker.Plan
 ---@param goal roost.Goal
 ---@param score roost.Score
@@ -129,16 +147,18 @@ function make.preference(plan, goal, score)
   }
   local event = { prefer = name, node = node.name, score = score }
   local text = "give %s a preference of at least %s for %s"
-  local also
+  local also, harm
   if goal.promoted and is_left_to_locations(plan, resource, node) then
     text = "give %s a preference of at least %s for promotion on %s"
     location.role = "Promoted"
     event.role = roles.promoted_name(plan.switches)
-  elseif goal.promoted then
-    also = "outranks the agent's choice among the replicas that have a score, until you remove the preference"
+  elseif score > 0 then
+    local choice = outranked_choice(plan, resource, resource)
+    also = choice and ("outranks %s, until you remove the preference"):format(choice)
+    harm = steering.harm_of_preferring(plan, resource, node.name)
   end
   text = text:format(name, words.score(score), node.name)
-  return adding(plan, location, { cost = 2, text = text, event = event, also = also })
+  return adding(plan, location, { cost = 2, text = text, event = event, also = also, harm = harm })
 end
 
 --- In an opt-in cluster.
@@ -164,7 +184,12 @@ function make.colocate(plan, dependent, primary, score, is_promoted)
     to,
     words.score(score)
   )
-  return adding(plan, colocation, { cost = 3, text = text, event = event })
+  local preferences, choice = steering.preferences(plan, dependent), outranked_choice(plan, primary, dependent)
+  local also
+  if preferences[1] and choice then
+    also = ("lets %s outrank %s"):format(words.list(preferences), choice)
+  end
+  return adding(plan, colocation, { cost = 3, text = text, event = event, also = also })
 end
 
 return make

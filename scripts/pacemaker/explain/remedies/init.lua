@@ -4,9 +4,11 @@ local constraints = require("roost.pacemaker.explain.remedies.constraints")
 local goals = require("roost.pacemaker.explain.goals")
 local harm = require("roost.pacemaker.harm")
 local list = require("roost.list")
+local regain = require("roost.pacemaker.quorum.regain")
 local roles = require("roost.pacemaker.roles")
 local schema = require("roost.cib.schema")
 local tree = require("roost.tree")
+local votes = require("roost.pacemaker.quorum")
 local words = require("roost.words")
 
 --- The name of a remedy, and its arguments. Clauses are made by the thousand, so they hold no more than this.
@@ -222,6 +224,21 @@ local function remedy_for(plan, wish)
   return make[wish[1]](plan, table.unpack(wish, 2, 5))
 end
 
+--- Without quorum, no other change has any effect until enough nodes are back.
+---@param plan roost.pacemaker.Plan
+---@param goal roost.Goal
+---@return roost.Remedy[][]
+local function openings(plan, goal)
+  if not votes.is_halted(plan) then
+    return {}
+  end
+  return list.map(regain(plan, goal.node), function(names)
+    return list.map(names, function(name)
+      return make.start(plan, plan:node(name))
+    end)
+  end)
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@param changes roost.pacemaker.Remedy[]
 ---@return roost.Command[]
@@ -241,6 +258,7 @@ return {
   tie = goals.tie,
   remedy = remedy_for,
   preference = make.preference,
+  openings = openings,
   commands = commands_for,
   judge = harm.judge,
 }
