@@ -72,6 +72,10 @@ local function notes(path)
   return table.concat(roost.read(path).notes, "\n")
 end
 
+local function warnings(path)
+  return table.concat(roost.read(path).warnings, "\n")
+end
+
 local function refusal(path, verb)
   local result = command.run({ verb or "place", path })
   assert.equal(3, result.status, result.err)
@@ -145,20 +149,64 @@ describe("a support archive", function()
     assert.equal("latest", taken(folder(tree)))
   end)
 
-  it("says when two nodes were the DC", function()
-    local top = folder({ ["n1/cib.xml"] = cib("a", { dc = 1 }), ["n2/cib.xml"] = cib("b", { dc = 2 }) })
-    assert.matches("n2/cib.xml is a DC's too", notes(top))
+  it("warns when the running CIBs name different DCs, whoever has collected them", function()
+    for _, path in ipairs({ "%s/cib.xml", "sos-%s/crm_report/node/cib.xml.live", "scc_%s/ha.txt" }) do
+      local function saved(dc)
+        return path:find("ha.txt") and section("/usr/sbin/cibadmin -Q", cib("a", { dc = dc })) or cib("a", { dc = dc })
+      end
+      local tree = { [path:format("a")] = saved(1), [path:format("b")] = saved(1), [path:format("c")] = saved("") }
+      assert.equal("", warnings(folder(tree)))
+      tree[path:format("d")] = saved(2)
+      assert.matches("name different DCs.*: n1 in .* and n2 in %S*d/", warnings(packed(folder(tree))))
+    end
+  end)
+
+  it("warns when it holds two reports of one DC", function()
+    local top = folder({ ["a/n1/cib.xml"] = cib("a", { dc = 1 }), ["b/n1/cib.xml"] = cib("b", { dc = 1 }) })
+    assert.matches("b/n1/cib.xml is a DC's too", warnings(top))
+  end)
+
+  it("warns that the cluster was stopped, whatever is taken in place of a running CIB", function()
+    local tree = { ["n1/STOPPED"] = "", ["n2/STOPPED"] = "n2\n", ["n1/cib.txt"] = "node n1\nnode n2\n" }
+    assert.matches("stopped on n1 and n2 when .*its configuration", warnings(folder(tree)))
+    tree["n1/cib.xml"] = cib("disk", { on_disk = true })
+    assert.matches("stopped on n1 and n2 when .*its configuration", warnings(folder(tree)))
+    tree["n1/pengine/pe-input-1"] = cib("input")
+    assert.matches("stopped on n1 and n2 when .*an earlier state", warnings(packed(folder(tree))))
+    assert.matches("stopped on n1 when", warnings(folder(tree) .. "/n1"))
+    assert.matches("stopped on the node of %S*/%./STOPPED when", warnings(folder(tree) .. "/n1/."))
+  end)
+
+  it("warns of a stopped node only if the running CIB shows it online", function()
+    local tree = { ["n1/cib.xml"] = cib("live"), ["n3.example.org/STOPPED"] = "" }
+    assert.matches("stopped on n3 when .*shows it running there", warnings(folder(tree)))
+    tree["n1/cib.xml"] = cib("live"):gsub('(uname="n3" in_ccm=)"true" crmd="online"', '%1"0" crmd="0"')
+    assert.equal("", warnings(folder(tree)))
+  end)
+
+  it("does not go by the markers of a report that supportconfig has taken along", function()
+    local tree = { ["scc/ha.txt"] = section("/usr/sbin/cibadmin -Q", cib("live")), ["scc/old/n2/STOPPED"] = "" }
+    assert.equal("", warnings(folder(tree)))
+    tree["report/n3/STOPPED"] = ""
+    assert.matches("stopped on n3 when", warnings(folder(tree)))
+  end)
+
+  it("has its warnings printed, and given to the report", function()
+    local top = folder({ ["n1/STOPPED"] = "", ["n1/pengine/pe-input-1"] = cib("input") })
+    local result = command.run({ "report", "--no-sweep", "--format", "json", top })
+    assert.matches("warning: the cluster was stopped on n1", result.err)
+    assert.matches('"level":"warning","text":"the cluster was stopped on n1', result.out)
   end)
 
   it("says when a CIB or a scheduler input has a later configuration than the one taken", function()
     for _, path in ipairs({ "n2/cib.xml.live", "n2/cib.xml", "n2/pengine/pe-input-10" }) do
       local tree =
         { ["n1/DC"] = "", ["n1/cib.xml.live"] = cib("a", { epoch = 5 }), ["n2/pengine/pe-input-9"] = cib("b") }
-      assert.not_matches("later", notes(folder(tree)))
+      assert.not_matches("later", warnings(folder(tree)))
       tree[path] = cib("c", { epoch = 7, on_disk = path == "n2/cib.xml" })
       assert.matches(
         path .. " has a later configuration: version 0.7, against 0.5",
-        notes(packed(folder(tree))),
+        warnings(packed(folder(tree))),
         1,
         true
       )
@@ -167,7 +215,7 @@ describe("a support archive", function()
 
   it("says when it holds another cluster, and does not compare the versions of the two", function()
     local other = cib("b", { epoch = 9 }):gsub('uname="n', 'uname="m')
-    local said = notes(folder({ ["a/n1/DC"] = "", ["a/n1/cib.xml"] = cib("a"), ["b/m1/cib.xml"] = other }))
+    local said = warnings(folder({ ["a/n1/DC"] = "", ["a/n1/cib.xml"] = cib("a"), ["b/m1/cib.xml"] = other }))
     assert.matches("b/m1/cib.xml is of another cluster", said)
     assert.not_matches("later", said)
   end)
@@ -177,7 +225,13 @@ describe("a support archive", function()
       ["ha.txt"] = section("/usr/sbin/cibadmin -Q", "Signon to CIB failed"),
       ["hb_report/n1/cib.xml"] = cib("older", { time = 86400 }),
     })
-    assert.matches("ha.txt has no running CIB.*dated 1970%-01%-02", notes(top))
+    assert.matches("ha.txt has no running CIB.*dated 1970%-01%-02", warnings(top))
+  end)
+
+  it("warns that the CIB on disk is not what ran, if the cluster did not answer supportconfig", function()
+    local disk = section("/var/lib/pacemaker/cib/cib.xml", cib("disk", { on_disk = true }))
+    local path = files.write("ha.txt", section("/usr/sbin/cibadmin -Q", "Signon to CIB failed") .. disk)
+    assert.matches("ha.txt has no running CIB.*not for what ran", warnings(path))
   end)
 
   it("keeps -o from replacing a file of its own that was not read, but not an earlier output", function()

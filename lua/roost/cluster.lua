@@ -16,6 +16,7 @@ local tree = require("roost.tree")
 ---@field name string  what messages call it
 ---@field notes string[]  what had to be assumed in order to read it
 ---@field choice_notes? string[]  those of the notes that say which file of an archive was taken
+---@field warnings string[]  what else in an archive speaks against that file
 ---@field format? string  the kind of input
 ---@field text? string  the input itself, if that was asked for
 ---@field own_constraints? roost.OwnConstraint[]  beside a tree: those of a description that the tree cannot say
@@ -49,6 +50,7 @@ function Cluster.new(input, scripts)
     name = input.name,
     notes = input.notes or {},
     choice_notes = input.choice_notes,
+    warnings = input.warnings or {},
     format = input.format,
     text = input.text,
     is_literal = input.is_literal,

@@ -19,6 +19,7 @@ input.OPTIONS = { assume_online = "boolean", keep_text = "boolean", trust = "boo
 ---@field format roost.InputFormat
 ---@field notes string[]  what was assumed
 ---@field choice_notes? string[]  those of the notes that say which file of an archive was taken
+---@field warnings? string[]  what else in an archive speaks against that file
 ---@field corosync? roost.Corosync
 ---@field is_literal? boolean
 ---@field text? string  with `keep_text`: the input, decompressed, without a byte order mark or what precedes its XML

@@ -157,4 +157,11 @@ function values.is_masked(text)
   return text:find("^%*%*%*+$") ~= nil or text == "*REMOVED BY SUPPORTCONFIG*"
 end
 
+--- Newer releases write the time since when a node's controller is up.
+---@param state roost.Element  a `node_state`
+---@return boolean
+function values.is_online(state)
+  return state.crmd == "online" or (tonumber(state.crmd or "") or 0) > 0
+end
+
 return values

@@ -6,7 +6,7 @@ local tree = require("roost.tree")
 
 local planning = {}
 
---- Reads the cluster that the arguments name, and prints its notes.
+--- Reads the cluster that the arguments name, and prints its notes and warnings.
 ---@param arguments roost.Arguments
 ---@param path? string  to read instead
 ---@param more? table  further options for reading
@@ -20,6 +20,7 @@ function planning.cluster(arguments, path, more)
     cluster = roost.read(path or arguments.file, options)
   end
   output.say("note", cluster.notes)
+  output.say("warning", cluster.warnings)
   return profile.read(cluster, arguments.chosen)
 end
 

@@ -240,7 +240,8 @@ end
 ---@param plan roost.Plan
 ---@return string[]
 local function warnings_of(plan)
-  local warnings = list.join(plan.cluster.notes, list.map(plan.warnings, tostring))
+  local warnings = list.join(plan.cluster.notes, plan.cluster.warnings)
+  list.append(warnings, list.map(plan.warnings, tostring))
   local taken = settings.scripts and require("roost.scripts").taken or list.NONE
   if taken[1] then
     table.insert(warnings, "altered scripts: " .. table.concat(taken, ", "))

@@ -10,6 +10,7 @@ local tree = require("roost.tree")
 ---@field inputs roost.Member[]  of the scheduler. If there were many, only the newest
 ---@field texts roost.Member[]
 ---@field corosyncs roost.Member[]
+---@field stopped roost.Member[]  the markers
 ---@field dc_folders table<string, true>
 ---@field archive? roost.Member  one that is packed inside this one
 ---@field problems roost.Fault[]
@@ -20,7 +21,7 @@ local MAX_HELD_INPUTS = 64 * MIB
 local MAX_CANDIDATES = 10000 -- scheduler inputs do not count
 local MAX_LINKS_IN_A_ROW = 8
 
-local LISTS = { live = "cibs", cib = "cibs", text = "texts", corosync = "corosyncs" }
+local LISTS = { live = "cibs", cib = "cibs", text = "texts", corosync = "corosyncs", stopped = "stopped" }
 
 ---@class roost.Gathering
 ---@field source roost.ArchiveSource
@@ -84,6 +85,8 @@ function Gathering:add(member)
   local found, kind = self.found, member.kind
   if kind == "dc" then
     found.dc_folders[layout.split(member.path)] = true
+  elseif kind == "stopped" then
+    self:keep(member)
   elseif kind == "archive" then
     found.archive = found.archive or member
   elseif kind then
@@ -116,7 +119,7 @@ end
 ---@param source roost.ArchiveSource
 ---@return roost.ArchiveContents
 return function(source)
-  local found = { cibs = {}, inputs = {}, texts = {}, corosyncs = {}, dc_folders = {}, problems = {} }
+  local found = { cibs = {}, inputs = {}, texts = {}, corosyncs = {}, stopped = {}, dc_folders = {}, problems = {} }
   local gathering = { source = source, found = found, by_path = {}, count = 0, held = 0, held_inputs = 0 }
   setmetatable(gathering, Gathering)
   source:each(function(member)

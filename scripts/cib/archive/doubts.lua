@@ -3,6 +3,8 @@ local age = require("roost.cib.age")
 local choice = require("roost.cib.archive.choice")
 local layout = require("roost.cib.archive.layout")
 local list = require("roost.list")
+local stopped_nodes = require("roost.cib.archive.stopped")
+local words = require("roost.words")
 
 --- Whether two CIBs give the cluster different names, or have no node in common.
 ---@param a roost.ArchivedCib
@@ -59,7 +61,38 @@ local function later_configuration(taken, others)
   end
 end
 
---- After a split, or in a folder with several reports, more than one node has been the DC.
+--- The node that a running CIB names as the DC. Nothing during an election.
+---@param candidate roost.ArchivedCib
+---@return string?
+local function dc_of(candidate)
+  local id = candidate.is_running and candidate.root["dc-uuid"] or ""
+  if id == "" or id == "0" then
+    return nil
+  end
+  return list.first(list.sorted_keys(candidate.nodes), function(name)
+    return candidate.nodes[name] == id
+  end) or ("the node with id %.64s"):format(id)
+end
+
+--- Each side of a split has a DC of its own, and takes the other side for lost.
+---@param cibs roost.ArchivedCib[]  the best first
+---@return string?
+local function split(cibs)
+  local sides, is_named = {}, {}
+  for _, candidate in ipairs(cibs) do
+    local dc = dc_of(candidate)
+    if dc and not is_named[dc] then
+      is_named[dc] = true
+      table.insert(sides, ("%s in %s"):format(words.printable(dc), candidate.member.name))
+    end
+  end
+  if sides[2] then
+    local warning = "the running CIBs name different DCs, as in a split brain, and the answer is for only one side: %s"
+    return warning:format(words.list(sides))
+  end
+end
+
+--- In a folder with several reports, more than one CIB is a DC's.
 ---@param taken roost.ArchivedCib
 ---@param cibs roost.ArchivedCib[]
 ---@return string?
@@ -72,55 +105,69 @@ local function other_dc(taken, cibs)
   end
 end
 
---- supportconfig takes along the reports that it finds on the node, however old.
+--- supportconfig marks no stopped node. It takes along the reports that it finds on the node, however old.
 ---@param taken roost.ArchivedCib
 ---@param members roost.Member[]
 ---@return string?
-local function earlier_report(taken, members)
+local function unanswered_query(taken, members)
   local section = list.first(members, function(member)
     return member.is_section
   end)
-  if not section or taken.member.is_section then
+  if not section or (taken.member.is_section and taken.is_running) then
     return nil
   end
-  local note = "ha.txt has no running CIB, as when the cluster is down: this one may be much older"
-  local time = age.time(taken.root)
-  if time then
-    return note .. os.date("!, and is dated %Y-%m-%d", time)
+  local down = "ha.txt has no running CIB, as when the cluster is down: "
+  if not (taken.is_running or taken.member.kind == "input") then
+    return down .. "the answer is for its configuration, not for what ran"
   end
-  return note
+  local time = age.time(taken.root)
+  return down .. "this one may be much older" .. (time and os.date("!, and is dated %Y-%m-%d", time) or "")
+end
+
+--- Leaves out the markers of other clusters, and those of the older reports that supportconfig has taken along.
+---@param markers roost.Member[]
+---@param taken roost.ArchivedCib
+---@param strangers roost.ArchivedCib[]
+---@return roost.Member[]
+local function own_markers(markers, taken, strangers)
+  local is_strange = {}
+  for _, stranger in ipairs(strangers) do
+    is_strange[layout.split(stranger.member.path)] = true
+  end
+  local top = taken.member.is_section and taken.is_running and layout.split(taken.member.path)
+  return list.filter(markers, function(marker)
+    return not (is_strange[layout.split(marker.path)] or (top and layout.is_within(marker.path, top)))
+  end)
 end
 
 ---@param source roost.ArchiveSource
 ---@param found roost.ArchiveContents
 ---@param cibs roost.ArchivedCib[]  the best first
 ---@param taken roost.ArchivedCib
----@return string[] notes
-return function(source, found, cibs, taken)
-  if not taken.root then
-    return {}
-  end
-  local own, stranger = {}, nil
+---@param root roost.Element  all of the one that was taken
+---@return string[] warnings
+return function(source, found, cibs, taken, root)
+  local own, strangers = {}, {}
   for _, candidate in ipairs(cibs) do
-    if are_strangers(candidate, taken) then
-      stranger = stranger or candidate
-    else
-      table.insert(own, candidate)
+    table.insert(are_strangers(candidate, taken) and strangers or own, candidate)
+  end
+  local warnings = {}
+  local function add(warning)
+    if warning then
+      table.insert(warnings, warning)
     end
   end
-  local notes = {}
-  local function add(note)
-    if note then
-      table.insert(notes, note)
-    end
+  add(stopped_nodes(own_markers(found.stopped, taken, strangers), taken, root))
+  add(unanswered_query(taken, found.cibs))
+  if not taken.root then -- text has no version to compare
+    return warnings
   end
-  add(earlier_report(taken, found.cibs))
-  add(other_dc(taken, own))
-  if stranger then -- whose the scheduler inputs are is then not known
-    add(("%s is of another cluster: give its folder to see that one"):format(stranger.member.name))
+  add(split(own) or other_dc(taken, own))
+  if strangers[1] then -- whose the scheduler inputs are is then not known
+    add(("%s is of another cluster: give its folder to see that one"):format(strangers[1].member.name))
   else
     list.append(own, choice.inputs(source, last_of_each_series(found.inputs), {}))
   end
   add(later_configuration(taken, own))
-  return notes
+  return warnings
 end

@@ -102,7 +102,7 @@ function archive.read(packed, votes_of)
     notes[i] = ("passed over %s"):format(problems[i])
   end
   table.insert(notes, ("took %s: %s"):format(taken.candidate.what, member.name))
-  list.append(notes, doubts_of(source, found, list.join(running, on_disk), taken.candidate))
+  input.warnings = doubts_of(source, found, list.join(running, on_disk), taken.candidate, input.root)
   local corosync, about_votes = nearest_votes(source, found.corosyncs, member, input, votes_of)
   input.corosync = corosync
   input.choice_notes = notes

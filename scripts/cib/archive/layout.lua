@@ -9,6 +9,7 @@ local layout = {}
 ---| "text"     # the configuration, as crm or pcs shows it
 ---| "corosync"
 ---| "dc"       # marks the folder of the DC
+---| "stopped"  # marks the folder of a node on which the cluster did not run
 ---| "sections" # supportconfig's ha.txt
 ---| "archive"  # another one, which is not opened
 
@@ -22,6 +23,7 @@ local KINDS = {
   ["pcs_config"] = "text",
   ["corosync.conf"] = "corosync",
   ["DC"] = "dc",
+  ["STOPPED"] = "stopped",
   ["ha.txt"] = "sections",
 }
 
@@ -69,6 +71,15 @@ function layout.normal(path)
     end
   end
   return table.concat(parts, "/")
+end
+
+--- Whether a path is another, or lies in the folder of that name. The top of the archive is "".
+---@param path string
+---@param place string
+---@return boolean
+function layout.is_within(path, place)
+  local folder = place:gsub("[^/]$", "%0/")
+  return path == place or path:sub(1, #folder) == folder
 end
 
 --- How many folders two paths have in common, from the top.

@@ -2,6 +2,7 @@
 --- It is less than `roost convert` writes, but any CIB has one, and a profile that knows no CIB can plan it.
 local check = require("roost.description.check")
 local tree = require("roost.tree")
+local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
 local IS_KNOWN = { primitive = true, group = true, clone = true }
@@ -34,13 +35,6 @@ local function amounts_of(element)
   return amounts
 end
 
---- Newer releases write the time since when a node's controller is up.
----@param state roost.Element  a `node_state`
----@return boolean
-local function is_online(state)
-  return state.crmd == "online" or (tonumber(state.crmd or "") or 0) > 0
-end
-
 ---@param section roost.Element?
 ---@param states roost.Element[]
 ---@return roost.DescribedNode[]
@@ -60,7 +54,7 @@ local function nodes_of(section, states)
     by_name[nodes[i].name] = nodes[i]
   end
   for _, state in ipairs(states) do
-    if by_name[state.uname] and is_online(state) then
+    if by_name[state.uname] and values.is_online(state) then
       by_name[state.uname].state = "online"
     end
   end

@@ -12,6 +12,7 @@ local sweeping = require("roost.cli.sweeping")
 local function read_changed(arguments)
   local cluster = roost.read(arguments.changed, { trust = arguments.trust })
   output.say("note", cluster.choice_notes or {})
+  output.say("warning", cluster.warnings)
   return profile.read(cluster, arguments.chosen)
 end
 
