@@ -64,6 +64,19 @@ describe("an agent's reason", function()
     says(answer(description, "db"), '"bad <key>"')
   end)
 
+  it("hides the secrets of other resources, but not their other parameters", function()
+    local failure = { "start", result = "not installed", xml = { ["exit-reason"] = "bob: hunter2 or swordfish?" } }
+    local description = {
+      nodes = { { name = "n1", history = { { resource = "db", failure } } } },
+      resources = {
+        "db",
+        { id = "web", params = { user = "bob", passwd = "hunter2" } },
+        { id = "app", params = { url = "pg://ann:swordfish@host" } },
+      },
+    }
+    says(answer(description, "db"), '"bob: <passwd> or <url>?"')
+  end)
+
   it("hides the parameters of the clone around it", function()
     says(told("bad hunter2", { clone = "c", params = { key = "hunter2" }, "db" }), '"bad <key>"')
   end)

@@ -1,6 +1,8 @@
 --- An agent's own reason for a failure. Agents quote their parameters, so each value gives way to its name.
 local list = require("roost.list")
 local references = require("roost.pacemaker.references")
+local secrets = require("roost.cib.secrets")
+local tree = require("roost.tree")
 local words = require("roost.words")
 
 local SHORT = 3 -- a value of up to so many bytes is also part of many a harmless word
@@ -27,6 +29,30 @@ local function parameters_of(config, definition)
   return list.filter(found, function(parameter)
     return parameter.name and parameter.value and parameter.value ~= ""
   end)
+end
+
+---@type table<roost.Element, roost.Parameter[]>
+local known_secrets = setmetatable({}, { __mode = "k" })
+
+--- The secrets of the whole configuration, since an agent may also read those of other resources.
+---@param configuration roost.Element
+---@return roost.Parameter[]
+local function secrets_in(configuration)
+  if not known_secrets[configuration] then
+    local found, is_found = {}, {}
+    tree.walk(configuration, function(element)
+      local name, value = element.name or element.attribute or element.tag, element.value
+      if element.options then -- of a bundle's container
+        name, value = "options", element.options
+      end
+      if value and value ~= "" and not is_found[value] and secrets.is_secret(name, value) then
+        is_found[value] = true
+        table.insert(found, { name = name, value = value })
+      end
+    end)
+    known_secrets[configuration] = found
+  end
+  return known_secrets[configuration]
 end
 
 --- A reason in lower case, and for each of its bytes the parameter that it belongs to, if any.
@@ -114,7 +140,8 @@ return function(plan, entry, name)
   local reason = entry.element["exit-reason"] or ""
   local resource = plan.by_id[name:gsub(":%d+$", "") .. ":0"] or plan.by_id[name]
   if reason:find("%S") and resource and not resource.orphan then
-    local text = masked(reason, parameters_of(plan.config, resource.definition))
+    local parameters = list.join(parameters_of(plan.config, resource.definition), secrets_in(plan.config.element))
+    local text = masked(reason, parameters)
     return words.printable((text:gsub("%s+", " "):gsub(" $", "")))
   end
 end
