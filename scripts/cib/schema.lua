@@ -17,6 +17,9 @@ local function words(text)
   return found
 end
 
+--- The `crm_feature_set` of a CIB that Roost makes. Every supported release reads it.
+schema.FEATURE_SET = "3.2.0"
+
 --- The tags of resources.
 schema.RESOURCES = { primitive = true, group = true, clone = true, master = true, bundle = true }
 

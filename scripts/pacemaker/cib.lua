@@ -3,6 +3,8 @@ local implied_monitors = require("roost.pacemaker.implied_monitors")
 local list = require("roost.list")
 local tree = require("roost.tree")
 
+local FEATURE_SET = require("roost.cib.schema").FEATURE_SET
+
 local cib = {}
 
 --- A description says what runs where, and no more. This adds what a cluster would have recorded as well.
@@ -55,6 +57,20 @@ local function schema_for(root)
   return schema
 end
 
+--- Whether a CIB has histories or fail counts, which are read by its feature set, or by the lack of one.
+---@param root roost.Element
+---@return boolean
+local function has_past(root)
+  local is_found = false
+  tree.walk(root, function(element)
+    local name = element.tag == "nvpair" and element.name or ""
+    if element.tag == "lrm" or name:find("^fail%-count%-") or name:find("^last%-failure%-") then
+      is_found = true
+    end
+  end)
+  return is_found
+end
+
 ---@param cluster roost.Cluster
 ---@param for_pacemaker boolean  or else it is for making a description
 ---@return roost.Element
@@ -64,6 +80,9 @@ function cib.of(cluster, for_pacemaker)
     root = cib.completed(cluster)
   elseif not cluster.is_described then
     root = implied_monitors.denied(root)
+  end
+  if not (root.crm_feature_set or cluster.is_described or has_past(root)) then
+    root = tree.with(root, { crm_feature_set = FEATURE_SET }) -- without one, "pcs -f" cannot apply its changes
   end
   return tree.with(root, {
     ["validate-with"] = root["validate-with"] or schema_for(root),

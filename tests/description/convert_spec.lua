@@ -68,6 +68,13 @@ describe("convert --to xml", function()
 end)
 
 describe("convert", function()
+  it("gives a CIB a feature set, unless that would change how its fail counts are read", function()
+    local text = "node 1: n1 attributes %s=9\nprimitive db Dummy\n"
+    assert.matches("crm_feature_set", output({ "convert", "--to", "xml", "-", input = text:format("rack") }))
+    local failed = output({ "convert", "--to", "xml", "-", input = text:format("fail-count-db") })
+    assert.not_matches("crm_feature_set", failed)
+  end)
+
   for _, path in ipairs({
     "tests/description/everything.lua",
     "examples/bug-cl-5168.lua",

@@ -316,3 +316,14 @@ for position, tool in ipairs({ "pcs", "crm" }) do
     end)
   end)
 end
+
+describe("a CIB that is converted from shell text", function()
+  it("can be changed by pcs", function()
+    local text = "node 1: n1 attributes standby=on\nnode 2: n2\nprimitive db Dummy\n"
+    local cib = files.write("converted.xml", command.output({ "convert", "--to", "xml", "-", input = text }))
+    assert.same({ "n2" }, roost.read(cib):plan({}):nodes_of("db"))
+    local result = on_file("pcs node standby n2 && pcs node unstandby n1", cib)
+    assert.equal(0, result.status, result.err)
+    assert.same({ "n1" }, roost.read(cib):plan({}):nodes_of("db"))
+  end)
+end)

@@ -12,8 +12,8 @@ local status = require("roost.cib.build.status")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
--- Every supported release reads these.
-local SCHEMA, FEATURE_SET = "pacemaker-3.5", "3.2.0"
+local FEATURE_SET = require("roost.cib.schema").FEATURE_SET
+local SCHEMA = "pacemaker-3.5" -- every supported release reads it
 local SCHEMA_WITH_INFLUENCE = "pacemaker-3.7"
 
 ---@param cluster roost.description.Record
