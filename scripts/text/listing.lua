@@ -45,6 +45,14 @@ local function is_aside(line, margin)
   return lines.matches(line.text, REMARKS) ~= nil or (line.indent <= margin and terminal.is_chatter(line.text))
 end
 
+--- Bash repeats the word when it ends.
+---@param line roost.text.Line
+---@param before roost.text.Line?
+---@return boolean
+local function is_farewell(line, before)
+  return line.text == "exit" and before ~= nil and terminal.command(before.text) ~= nil
+end
+
 --- Leaves out what the terminal's other programs have said, and the output of commands that list no configuration.
 ---@param all roost.text.Line[]
 ---@param has_comments? boolean
@@ -67,11 +75,40 @@ local function without_other_output(all, has_comments)
     elseif capture.is_fence(line.text) then
       is_other = false
     end
-    if command or not (is_other or is_aside(line, all[1].indent)) then
+    if command or not (is_other or is_aside(line, all[1].indent) or is_farewell(line, all[i - 1])) then
       table.insert(kept, line)
     end
   end
   return kept, commands
+end
+
+--- Leaves out each file that is shown after the listing, unless one of its lines may belong to a listing.
+---@param all roost.text.Line[]
+---@param commands table<roost.text.Line, roost.text.Typed>
+---@param syntax roost.text.Syntax
+---@param note fun(note: string)
+---@return roost.text.Line[]
+local function without_other_files(all, commands, syntax, note)
+  local function may_belong(line)
+    return line.indent > all[1].indent or syntax.begins(line.text) or syntax.resembles(line.text)
+  end
+  local kept, has_begun, i = {}, false, 1
+  while all[i] do
+    local line, command, shown = all[i], commands[all[i]], {}
+    table.insert(kept, line)
+    has_begun = has_begun or (not command and syntax.begins(line.text))
+    i = i + 1
+    while has_begun and command and command.shows_file and all[i] and not commands[all[i]] do
+      table.insert(shown, all[i])
+      i = i + 1
+    end
+    if list.any(shown, may_belong) then
+      list.append(kept, shown)
+    elseif shown[1] then
+      note(("the file that line %d shows is taken as no part of the listing"):format(line.number))
+    end
+  end
+  return kept
 end
 
 --- Keeps what stands between fences, if there are any.
@@ -206,7 +243,7 @@ function listing.find(text, syntax, note)
     element.refuse(flaw.line, "%s", flaw.message)
   end
   local kept, commands = without_other_output(all, syntax.has_comments)
-  kept = fenced(kept, syntax)
+  kept = without_other_files(fenced(kept, syntax), commands, syntax, note)
   check_listed_once(kept, commands, syntax)
   local first, is_sure = start_of(kept, commands, syntax)
   local found, prose, has_begun = {}, nil, false

@@ -1,5 +1,6 @@
 --- What a command that stands in a text does.
 local lines = require("roost.text.lines")
+local list = require("roost.list")
 local terminal = require("roost.input.terminal")
 
 local typed = {}
@@ -8,6 +9,7 @@ local typed = {}
 ---@field effect "lists"|"shows"|"nothing"|"unknown"  it prints the configuration, or something else, or nothing
 ---@field shell? "crm"|"pcs"  whose command it is
 ---@field has_prompt boolean  one that cannot be the start of a comment
+---@field shows_file boolean  which may be a saved listing, or anything else
 ---@field words string  without its prompt, options and pipe
 
 local LONGEST = 300
@@ -25,10 +27,31 @@ local LISTINGS = {
 }
 local REPORTS = { "^crm st[atus]* ", "^pcs status ", "^crm_mon ", "^pcs quorum status ", "^corosync%-quorumtool $" }
 
+local FILE_VIEWERS = { "^cat ", "^less ", "^more " }
+
 --- These count only after a prompt, since they could be names of nodes or resources.
 local AFTER_A_PROMPT = {
-  lists = { "^cat ", "^less ", "^more ", "^configure show ", "^show " },
-  shows = { "^status ", "^ls ", "^date $", "^hostname $", "^uname $", "^uptime $", "^whoami $", "^pwd $" },
+  lists = list.join(FILE_VIEWERS, { "^configure show ", "^show " }),
+  shows = {
+    "^status ",
+    "^ls ",
+    "^date $",
+    "^hostname $",
+    "^uname $",
+    "^uptime $",
+    "^whoami $",
+    "^pwd $",
+    "^df ",
+    "^free $",
+    "^ps ",
+    "^ip a%a* $",
+    "^ip a%a* show ",
+    "^systemctl status ",
+    "^journalctl ",
+    "^cat %S*corosync%.conf $", -- whose "node {" resembles a statement
+    "^cat /proc/%S+ $",
+    "^cat /etc/%S+%-release $",
+  },
   nothing = {
     "^%s*$",
     "^verify $",
@@ -65,13 +88,28 @@ local function effect_of(command, after_prompt)
     return "shows"
   end
   if after_prompt then
-    for _, effect in ipairs({ "lists", "shows", "nothing" }) do
+    for _, effect in ipairs({ "shows", "lists", "nothing" }) do
       if lines.matches(command, AFTER_A_PROMPT[effect]) then
         return effect
       end
     end
   end
   return "unknown"
+end
+
+local CLUSTER_TOOLS = { "^crm ", "^crm_", "^pcs ", "^cibadmin ", "^systemctl stop ", "^systemctl restart " }
+
+--- Whether a later command of the line may change the cluster, as in `cat FILE | crm configure load update -`.
+---@param line string  without its prompt
+---@return boolean
+local function goes_on_to_change(line)
+  for later in line:gmatch("[|;&]%s*([^|;&]+)") do
+    local command = bare(later)
+    if lines.matches(command, CLUSTER_TOOLS) and effect_of(command, false) == "unknown" then
+      return true
+    end
+  end
+  return false
 end
 
 local FILTERS = { head = true, tail = true, grep = true, egrep = true, fgrep = true, sed = true, awk = true }
@@ -124,12 +162,13 @@ function typed.read(text)
     return nil
   end
   local command = bare(after_prompt or text)
-  local effect = effect_of(command, after_prompt ~= nil)
+  local effect = effect_of(command, after_prompt ~= nil and not goes_on_to_change(after_prompt))
   local shell = command:match("^(pcs) %l") or command:match("^(crm) [%l<]") or text:match("^(crm)%(")
   if effect == "unknown" and not (has_prompt or shell) then
     return nil
   end
-  return { effect = effect, shell = shell, has_prompt = has_prompt or false, words = command }
+  local shows_file = lines.matches(command, FILE_VIEWERS) ~= nil
+  return { effect = effect, shell = shell, has_prompt = has_prompt or false, shows_file = shows_file, words = command }
 end
 
 return typed

@@ -74,6 +74,11 @@ local PASTES = {
   ["the header of Ansible"] = { "^", "a | CHANGED | rc=0 >>\n" },
   ["the host before each line"] = { "[^\n]*\n", "node-a: %0" },
   ["the time before each line"] = { "[^\n]*\n", "[2024-05-01 10:00:00] %0" },
+  ["a log of script"] = { ".+", "Script started on 1\na:~ # COMMAND\n%0a:~ # exit\nexit\n\nScript done on 2\n" },
+  ["a shell that Ctrl+D has ended"] = { "$", "a:~ # \nexit\n" },
+  ["another file after it"] = { "$", "a:~ # cat /etc/hosts\n10.0.0.1 a\n::1 localhost\na:~ # " },
+  ["corosync.conf after it"] = { "$", "a:~ # cat /etc/corosync/corosync.conf\nnodelist {\n node {\n }\n}\n" },
+  ["the state of the host after it"] = { "$", "a:~ # ip -4 addr\n1: lo\na:~ # systemctl status sbd\nLoaded: x=y\n" },
   ["a warning of the shell"] = { "^", "WARNING: no cluster is running\n" },
 }
 
@@ -105,6 +110,18 @@ for _, shell in ipairs({ "crm", "pcs" }) do
         check.refuses("a:~ # " .. COMMANDS[shell] .. "\r\n\27[?2004l\r" .. start .. rest, 6, cause)
       end)
     end
+
+    it("says which file it has passed over, and passes over none that may hold more of the listing", function()
+      local line = select(2, text:gsub("\n", "")) + 1
+      assert.matches("file that line " .. line .. " shows", check.notes(text .. "a:~ # cat /etc/hosts\n10.0.0.1 a\n"))
+      check.refuses(text .. "a:~ # cat rest\n10.0.0.1 a\nstickiness=1\n", line + 1, "not understood")
+    end)
+
+    it("is refused if a harmless command leads on to one that changes the cluster", function()
+      for _, later in ipairs({ "cat new | sudo crm configure load update -", "df -h && pcs node standby a" }) do
+        check.refuses(text .. "a:~ # " .. later, select(2, text:gsub("\n", "")) + 1, "may have changed the cluster")
+      end
+    end)
 
     it("is refused if head has cut it, or if a part stands outside the fence", function()
       check.refuses("$ " .. COMMANDS[shell] .. " | head -20\n" .. text, 1, "head has cut")
