@@ -312,6 +312,61 @@ describe("a support archive", function()
   end)
 end)
 
+describe("a path into a packed archive", function()
+  local function archive()
+    return packed(
+      folder({
+        ["cib.xml"] = cib("shared"),
+        ["corosync.conf"] = corosync(),
+        ["n1/DC"] = "",
+        ["n1/cib.xml.live"] = cib("live"),
+        ["n1/pengine/pe-warn-3.bz2"] = compressed(cib("old", { time = 100 })),
+        ["n1/pengine/pe-warn-30.bz2"] = compressed(cib("new", { time = 200 })),
+        ["n10/cib.xml"] = { link = "../cib.xml" },
+        ["n10/pengine/pe-input-1"] = cib("other", { time = 300 }),
+      }),
+      "-j"
+    )
+  end
+
+  it("gives that file or the best of that folder, with the archive's votes", function()
+    local path = archive()
+    assert.equal("old", taken(path .. "/top/n1/pengine/pe-warn-3.bz2"))
+    assert.is_true(keeps_quorum_on_n1(path .. "/top/n1/pengine/pe-warn-3.bz2"))
+    assert.equal("new", taken(path .. "/top/n1/pengine/"))
+    assert.equal("shared", taken(path .. "/top/n10"))
+    assert.equal("live", taken(roost.read(path).name))
+  end)
+
+  it("limits a timeline to that folder", function()
+    local told = shell("$ROOST timeline %s", archive() .. "/top/n1")
+    assert.matches("resource new was added", told)
+    assert.not_matches("other", told)
+  end)
+
+  it("is refused if it leads to nothing, with the files of that name", function()
+    local path = archive()
+    assert.matches("no such file, but it has %S*/top/n1/pengine/pe%-warn%-3.bz2", refusal(path .. "/n1/pe-warn-3.bz2"))
+    assert.matches("/top/n2: holds no CIB", refusal(path .. "/top/n2"))
+    assert.matches("Not a directory", refusal(files.write("cib.xml", cib("live")) .. "/cib.xml"))
+  end)
+
+  it("keeps -o from replacing the archive", function()
+    local path = archive()
+    assert.matches("would replace", command.run({ "place", path .. "/top/cib.xml", "-o", path }).err)
+  end)
+
+  it("leaves the archive's own folder out of a report", function()
+    local report = command.output({ "report", "--no-sweep", "--format", "json", archive() .. "/top/n1/cib.xml.live" })
+    assert.matches("took the votes from top.packed/top/corosync.conf", report, 1, true)
+  end)
+
+  it("is to be unpacked for --corosync", function()
+    local path = archive()
+    assert.matches("unpack it first", command.run({ "place", path, "--corosync", path .. "/top/corosync.conf" }).err)
+  end)
+end)
+
 describe("an archive that is refused", function()
   it("has no CIB, or only another archive", function()
     assert.matches("holds no CIB", refusal(packed(folder({ ["version.txt"] = "4.7" }))))

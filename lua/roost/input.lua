@@ -177,10 +177,12 @@ end
 ---@param path string?  if it is on disk
 ---@param options roost.InputOptions
 ---@param readers roost.Readers
+---@param part? string  of an archive
 ---@return roost.Input
-local function read_one(stream, name, path, options, readers)
+local function read_one(stream, name, path, options, readers, part)
   local packed = packed_in(stream, name, path, options, readers)
   if packed then
+    packed.part = part
     return readers.archive(packed)
   end
   return read_stream(stream, name, options, readers)
@@ -191,12 +193,20 @@ end
 ---@return roost.Stream
 ---@return string name
 ---@return string? path  if it is on disk
+---@return string? part  if the path leads into a tar file, which is then what is opened
 local function open(path, shown)
   local name, file = shown or path, path ---@type string, string?
   if path == "-" then
     name, file = "(standard input)", nil
   end
-  return check(name, core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE)), name, file
+  local stream, message = core.open_stream(file, MAX_PLAIN_FILE_SIZE, MAX_SIZE)
+  if not stream then
+    local archive, part = require("roost.input.packed").split(path)
+    if archive then
+      return open(archive), archive, archive, part
+    end
+  end
+  return check(name, stream, message), name, file
 end
 
 ---@param path string
@@ -204,8 +214,8 @@ end
 ---@param readers roost.Readers
 ---@return roost.Input
 function input.read(path, options, readers)
-  local stream <close>, name, file = open(path)
-  return read_one(stream, name, file, options or {}, readers)
+  local stream <close>, name, file, part = open(path)
+  return read_one(stream, name, file, options or {}, readers, part)
 end
 
 --- Gives what a function gives, or else hands its fault to a visitor.
@@ -230,7 +240,7 @@ end
 ---@param visit roost.InputVisitor
 ---@param shown? string  what messages call the file, if not its path
 function input.each(path, options, readers, visit, shown)
-  local stream <close>, name, file = attempt(visit, shown or path, open, path, shown)
+  local stream <close>, name, file, part = attempt(visit, shown or path, open, path, shown)
   if not stream then
     return
   end
@@ -238,6 +248,7 @@ function input.each(path, options, readers, visit, shown)
     return packed_in(stream, name, file, options, readers) or read_stream(stream, name, options, readers)
   end)
   if found and found.packing then
+    found.part = part
     readers.history(found, visit, function(inner, inner_name)
       input.each(inner, options, readers, visit, inner_name)
     end)
@@ -251,7 +262,10 @@ end
 ---@return string text
 ---@return string name
 function input.text(path)
-  local stream <close>, name = open(path)
+  local stream <close>, name, _, part = open(path)
+  if part then
+    fault.raise("input", "this is inside an archive: unpack it first", path)
+  end
   return read_whole(decoded(stream, name), name, MAX_TEXT_SIZE, "input that is not XML"), name
 end
 

@@ -13,6 +13,7 @@ local tree = require("roost.tree")
 ---@field stopped roost.Member[]  the markers
 ---@field dc_folders table<string, true>
 ---@field archive? roost.Member  one that is packed inside this one
+---@field namesakes string[]  the files that are called like the one asked for, but lie elsewhere
 ---@field problems roost.Fault[]
 
 local MIB = 1024 * 1024
@@ -22,6 +23,9 @@ local MAX_CANDIDATES = 10000 -- scheduler inputs do not count
 local MAX_LINKS_IN_A_ROW = 8
 
 local LISTS = { live = "cibs", cib = "cibs", text = "texts", corosync = "corosyncs", stopped = "stopped" }
+
+--- What counts even outside the part of an archive that is asked for: for its votes, or as the target of a link.
+local IS_SHARED = { live = true, cib = true, text = true, corosync = true, dc = true }
 
 ---@class roost.Gathering
 ---@field source roost.ArchiveSource
@@ -83,6 +87,14 @@ end
 ---@param member roost.Member
 function Gathering:add(member)
   local found, kind = self.found, member.kind
+  if kind and not self.source:is_asked_for(member) then
+    if select(2, layout.split(member.path)) == select(2, layout.split(self.source.part)) then
+      table.insert(found.namesakes, member.name)
+    end
+    if not IS_SHARED[kind] then
+      return
+    end
+  end
   if kind == "dc" then
     found.dc_folders[layout.split(member.path)] = true
   elseif kind == "stopped" then
@@ -120,6 +132,7 @@ end
 ---@return roost.ArchiveContents
 return function(source)
   local found = { cibs = {}, inputs = {}, texts = {}, corosyncs = {}, stopped = {}, dc_folders = {}, problems = {} }
+  found.namesakes = {}
   local gathering = { source = source, found = found, by_path = {}, count = 0, held = 0, held_inputs = 0 }
   setmetatable(gathering, Gathering)
   source:each(function(member)
@@ -130,6 +143,11 @@ return function(source)
       members[i] = gathering:resolved(member)
     end
   end
+  local function is_asked_for(member)
+    return source:is_asked_for(member)
+  end
+  found.cibs = list.filter(found.cibs, is_asked_for)
+  found.texts = list.filter(found.texts, is_asked_for)
   list.append(found.problems, source.closed)
   return found
 end

@@ -42,7 +42,7 @@ end
 ---@param visit roost.InputVisitor
 ---@param visit_file fun(path: string, name: string)  for the files of a plain folder, which may be in any format
 return function(packed, visit, visit_file)
-  local source = Source.new(packed.packing, packed.name, packed.stream)
+  local source = Source.new(packed.packing, packed.name, packed.stream, packed.part)
   local files = packed.packing == "folder" and plain_files(packed.name)
   local is_visited, links = {}, {}
 
@@ -70,7 +70,7 @@ return function(packed, visit, visit_file)
     end
   else
     source:each(function(member)
-      if is_input(member) then
+      if is_input(member) and source:is_asked_for(member) then
         take(member)
       end
     end)

@@ -6,6 +6,7 @@ local doubts_of = require("roost.cib.archive.doubts")
 local fault = require("roost.fault")
 local layout = require("roost.cib.archive.layout")
 local list = require("roost.list")
+local words = require("roost.words")
 
 local archive = {}
 
@@ -46,6 +47,8 @@ local function why_no_cib(found)
     return "holds no CIB that can be read: " .. tostring(found.problems[1])
   elseif found.archive then
     return ("holds no CIB, but the archive %s: give that one"):format(found.archive.name)
+  elseif found.namesakes[1] then
+    return "the archive has no such file, but it has " .. words.list(found.namesakes)
   end
   return "holds no CIB: there is no cib.xml, pe-input, ha.txt with a CIB, or text of crm or pcs in it"
 end
@@ -85,7 +88,7 @@ end
 ---@param votes_of roost.VotesParser
 ---@return roost.Input
 function archive.read(packed, votes_of)
-  local source = Source.new(packed.packing, packed.name, packed.stream)
+  local source = Source.new(packed.packing, packed.name, packed.stream, packed.part)
   local found = contents_of(source)
   local problems, parse = found.problems, packed.parse
   local running, on_disk = choice.cibs(source, found.cibs, found.dc_folders, problems)
@@ -94,14 +97,16 @@ function archive.read(packed, votes_of)
     or first_readable(source, on_disk, parse, problems)
     or first_readable(source, list.map(found.texts, text_candidate_of), parse, problems)
   if not taken then
-    error(fault.new("input", why_no_cib(found), packed.name))
+    error(fault.new("input", why_no_cib(found), packed.part and source:place_of(packed.part) or packed.name))
   end
 
   local input, member, notes = taken.input, taken.candidate.member, {}
   for i = 1, math.min(#problems, MOST_PROBLEMS_TOLD) do
     notes[i] = ("passed over %s"):format(problems[i])
   end
-  table.insert(notes, ("took %s: %s"):format(taken.candidate.what, member.name))
+  if member.path ~= source.part or member.is_section then
+    table.insert(notes, ("took %s: %s"):format(taken.candidate.what, member.name))
+  end
   input.warnings = doubts_of(source, found, list.join(running, on_disk), taken.candidate, input.root)
   local corosync, about_votes = nearest_votes(source, found.corosyncs, member, input, votes_of)
   input.corosync = corosync

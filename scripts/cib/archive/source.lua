@@ -26,6 +26,7 @@ local MAX_DEPTH = 10 -- of folders on disk; sos has the deepest, with six
 ---@class roost.ArchiveSource
 ---@field name string
 ---@field packing roost.Packing
+---@field part string  the file or folder that is asked for. The whole is ""
 ---@field stream? roost.Stream  a folder has none
 ---@field tarball? roost.Tarball
 ---@field count integer  of the members so far
@@ -38,9 +39,18 @@ Source.__index = Source
 ---@param packing roost.Packing
 ---@param name string  of a folder, its path
 ---@param stream? roost.Stream
+---@param part? string
 ---@return roost.ArchiveSource
-function Source.new(packing, name, stream)
-  return setmetatable({ packing = packing, name = name, stream = stream, count = 0, size = 0, closed = {} }, Source)
+function Source.new(packing, name, stream, part)
+  local source = { packing = packing, name = name, stream = stream, count = 0, size = 0, closed = {} }
+  source.part = part and (layout.normal(part) or part) or ""
+  return setmetatable(source, Source)
+end
+
+---@param member roost.Member
+---@return boolean
+function Source:is_asked_for(member)
+  return layout.is_within(member.path, self.part)
 end
 
 ---@param message string

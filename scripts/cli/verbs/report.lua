@@ -1,6 +1,7 @@
 local fault = require("roost.fault")
 local list = require("roost.list")
 local output = require("roost.cli.output")
+local packed = require("roost.input.packed")
 local planning = require("roost.cli.planning")
 local report = require("roost.format.report")
 local spec = require("roost.spec")
@@ -75,6 +76,9 @@ local function paths(arguments)
   local named = {}
   for _, option in ipairs({ "file", "corosync", "scripts" }) do
     list.append(named, { arguments[option] })
+  end
+  if arguments.file then
+    list.append(named, { (packed.split(arguments.file)) }) -- the notes name other files of that archive
   end
   for _, option in ipairs({ "policy", "profile" }) do
     for _, text in ipairs(arguments[option]) do
