@@ -1,8 +1,8 @@
 --- What every profile understands of a CIB: nodes, primitives, groups, clones, tags, locations, and what runs where.
 --- It is less than `roost convert` writes, but any CIB has one, and a profile that knows no CIB can plan it.
 local check = require("roost.description.check")
+local is_online = require("roost.cib.values").is_online
 local tree = require("roost.tree")
-local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
 local IS_KNOWN = { primitive = true, group = true, clone = true }
@@ -54,7 +54,7 @@ local function nodes_of(section, states)
     by_name[nodes[i].name] = nodes[i]
   end
   for _, state in ipairs(states) do
-    if by_name[state.uname] and values.is_online(state) then
+    if by_name[state.uname] and is_online(state) then
       by_name[state.uname].state = "online"
     end
   end
