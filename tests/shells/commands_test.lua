@@ -319,7 +319,7 @@ end
 
 describe("a CIB that is converted from shell text", function()
   it("can be changed by pcs", function()
-    local text = "node 1: n1 attributes standby=on\nnode 2: n2\nprimitive db Dummy\n"
+    local text = "node 1: n1 attributes standby=on\nnode 2: n2\nprimitive db Dummy\nproperty stonith-enabled=false\n"
     local cib = files.write("converted.xml", command.output({ "convert", "--to", "xml", "-", input = text }))
     assert.same({ "n2" }, roost.read(cib):plan({}):nodes_of("db"))
     local result = on_file("pcs node standby n2 && pcs node unstandby n1", cib)
