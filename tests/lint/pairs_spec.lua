@@ -48,6 +48,17 @@ describe("lint, on the fencing of two nodes,", function()
     assert.equal("error watchdog-without-timeout stonith-watchdog-timeout", found("have-watchdog=true"))
   end)
 
+  it("finds a watchdog's timeout where the cluster has said that it has none", function()
+    local function with(options)
+      return found(devices("delay=5", "", options))
+    end
+    local finding = "error timeout-without-watchdog stonith-watchdog-timeout"
+    assert.equal(finding, with("have-watchdog=false stonith-watchdog-timeout=10s"))
+    assert.equal(finding, with("have-watchdog=false stonith-watchdog-timeout=-1"))
+    assert.equal("", with("have-watchdog=false stonith-watchdog-timeout=0s"))
+    assert.equal("", with("stonith-watchdog-timeout=10s"))
+  end)
+
   it("finds a watchdog that is the only fencing, unless a third vote lets a node lose quorum", function()
     local watchdog = "have-watchdog=true stonith-watchdog-timeout=10"
     assert.equal("note watchdog-alone stonith-watchdog-timeout", found(watchdog))
