@@ -65,13 +65,26 @@
 ---@field has_status fun(cluster: roost.Cluster): boolean
 ---@field completed? fun(cluster: roost.Cluster): roost.Cluster  with all that a real cluster would have recorded
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
----@field edited_parameters? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): string[]
+---@field after_maintenance? fun(cluster: roost.Cluster): roost.Cluster?  with all managed again, unless it is already
+---@field redefinition? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): roost.Redefinition
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
 ---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"
 ---@field standstill? fun(plan: roost.Plan): string?  why the cluster manages nothing, though nobody has asked for that
+---@field unshown? fun(cluster: roost.Cluster): roost.Unshown?
 ---@field outages? fun(result: roost.Result): roost.Outage[]
 ---@field twins? fun(before: roost.Result, after: roost.Result): roost.Twin[]  of the first transitions of the two sides
 ---@field with_twins? fun(edited: roost.Cluster, plan: roost.Plan, twins: roost.Twin[]): roost.Cluster  once probed
+
+--- What the format of an input leaves out, so that it cannot be compared.
+---@class roost.Unshown
+---@field things string[]  phrases that can come before "has changed"
+---@field note string  in sentences
+
+--- How two configurations differ in what a running primitive is.
+---@class roost.Redefinition
+---@field parameters string[]  the names of those that are added, removed or changed
+---@field has_other_agent? boolean
+---@field is_masked? boolean  some value could not be compared
 
 --- A service that the probe of a new primitive finds, as it runs under an old name.
 ---@class roost.Twin

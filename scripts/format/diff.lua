@@ -8,18 +8,15 @@ local diff = {}
 
 local SIGNS = { from = "-", to = "+" }
 
----@class roost.Comparison
+---@class roost.Comparison: roost.Divergence
 ---@field from string  what the first side is called
 ---@field to string
 ---@field refusals { side: "from"|"to", reason: string }[]  of the sides whose scheduler would not read them
 ---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
----@field weakenings { side: "from"|"to", reason: string }[]  the safeguards that only one side lacks
----@field resources roost.Difference[]
----@field condition? string  they differ only if this is so, in place of what is assumed
+---@field unwatched { side: "from"|"to", reason: string }[]  the failures that only one side would not react to
 ---@field untested roost.Uncomparable[]
 ---@field restless ("from"|"to")[]  the sides that do not come to rest
----@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
----@field unverified string[]  as in the results of both sides
+---@field unverified string[]  the resources whose masked values may hide a restart
 ---@field assumptions string[]  of both sides, in sentences
 ---@field passes boolean  the sides are shown to be alike
 ---@field failures? roost.FailureDifference[]
@@ -70,9 +67,6 @@ end
 ---@param out string[]
 ---@param comparison roost.Comparison
 local function add_resources(out, comparison)
-  if comparison.condition then
-    out[#out + 1] = ("If %s:"):format(comparison.condition)
-  end
   for _, difference in ipairs(comparison.resources) do
     add_resource(out, difference)
   end
@@ -111,6 +105,14 @@ local function add_failure(out, match)
   end
 end
 
+---@param out string[]
+---@param items { side: "from"|"to", reason: string }[]
+local function add_sentences(out, items)
+  for _, item in ipairs(items) do
+    out[#out + 1] = ("%s %s."):format(SIGNS[item.side], item.reason:gsub("^%l", string.upper))
+  end
+end
+
 ---@param comparison roost.Comparison
 ---@return string
 function diff.text(comparison)
@@ -127,12 +129,14 @@ function diff.text(comparison)
   for _, side in ipairs(comparison.restless) do
     out[#out + 1] = SIGNS[side] .. " The cluster never settles, so only its first transition is compared."
   end
+  add_sentences(out, comparison.unwatched)
+  if comparison.condition then
+    out[#out + 1] = ("If %s:"):format(comparison.condition)
+  end
   for _, stall in ipairs(comparison.stalls) do
     out[#out + 1] = ("%s The cluster is stuck: %s."):format(SIGNS[stall.side], stall.reason)
   end
-  for _, weakening in ipairs(comparison.weakenings) do
-    out[#out + 1] = ("%s %s."):format(SIGNS[weakening.side], weakening.reason:gsub("^%l", string.upper))
-  end
+  add_sentences(out, comparison.weakenings)
   add_resources(out, comparison)
   if comparison.unverified[1] then
     out[#out + 1] = ("Masked values may hide a restart of %s."):format(words.list(comparison.unverified))

@@ -32,6 +32,12 @@ local function change_row(change)
   return { change.change, change.id, text, colour = COLOURS[change.change] or YELLOW }
 end
 
+---@param change roost.ReviewedChange
+---@return string?
+local function when_of(change)
+  return change.when
+end
+
 --- A long reason is given once, though all the members of a group have it.
 ---@param changes roost.ReviewedChange[]
 ---@return roost.ReviewedChange[]
@@ -49,11 +55,11 @@ local function abridged(changes)
   end)
 end
 
----@param finding roost.LintFinding
+---@param finding roost.LintFinding|{ when?: string }
 ---@return roost.TableRow
 local function finding_row(finding)
   local text = ("%s; %s [%s]"):format(finding.problem, finding.consequence, finding.check)
-  return { finding.level, text, colour = finding.level == "error" and RED or YELLOW }
+  return { finding.level, words.join(": ", finding.when, text), colour = finding.level == "error" and RED or YELLOW }
 end
 
 ---@param outage roost.ReviewedOutage
@@ -70,7 +76,7 @@ end
 ---@param trouble roost.Trouble
 ---@return roost.TableRow
 local function trouble_row(trouble)
-  return { trouble.kind, words.join(": ", trouble.id, trouble.reason), colour = RED }
+  return { trouble.kind, words.join(": ", trouble.when, trouble.id, trouble.reason), colour = RED }
 end
 
 ---@param answer roost.Review
@@ -86,24 +92,46 @@ local function notes_of(answer)
   return list.join(answer.notes, { note:format(words.list(masked, #masked)) })
 end
 
+--- The end of a sentence that says that all is well.
+---@param answer roost.Review
+---@return string
+local function proviso(answer)
+  local doubts = answer.unshown
+  if answer.uncompared[1] then
+    doubts = list.join({ "a masked value" }, doubts)
+  end
+  if not doubts[1] then
+    return "."
+  end
+  local all_but_last = table.concat(doubts, ", ", 1, #doubts - 1)
+  return (", unless %s has changed."):format(words.join(" or ", all_but_last, doubts[#doubts]))
+end
+
+---@param changes roost.ReviewedChange[]
+---@param form string
+---@return string[]
+local function tally(changes, form)
+  local counts = {}
+  for _, change in ipairs(changes) do
+    counts[change.change] = (counts[change.change] or 0) + 1
+  end
+  return list.map(list.sorted_keys(counts), function(change)
+    return form:format(counts[change], change)
+  end)
+end
+
 ---@param answer roost.Review
 ---@param caused roost.ReviewedChange[]
 ---@return string
 local function verdict(answer, caused)
-  local counts = {}
-  for _, change in ipairs(caused) do
-    counts[change.change] = (counts[change.change] or 0) + 1
-  end
-  local counted = list.map(list.sorted_keys(counts), function(change)
-    return ("%d to %s"):format(counts[change], change)
-  end)
+  local counted = list.join(tally(caused, "%d to %s"), tally(answer.postponed, "%d to %s later"))
   if answer.troubles[1] then
     table.insert(counted, words.count(#answer.troubles, "trouble"))
   end
   if answer.findings[1] then
     table.insert(counted, words.count(#answer.findings, "new finding"))
   end
-  local ending = answer.uncompared[1] and ", unless a masked value has changed." or "."
+  local ending = proviso(answer)
   if not counted[1] and not answer.passes then
     return "The edit starts, stops and moves nothing, but it is not harmless."
   elseif not counted[1] then
@@ -136,6 +164,12 @@ function review.text(answer, style)
     add(title, abridged(transitions[number]), change_row)
   end
   add("Down", answer.outages, outage_row)
+  for _, when in ipairs(list.distinct(answer.postponed, when_of)) do
+    local due = list.filter(answer.postponed, function(change)
+      return change.when == when
+    end)
+    add("Because of the edit, " .. when, abridged(due), change_row)
+  end
   add("Trouble", answer.troubles, trouble_row)
   add("New findings of lint", answer.findings, finding_row)
   add("Due without the edit too", answer.anyway, change_row)

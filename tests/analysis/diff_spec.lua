@@ -149,7 +149,7 @@ property stonith-enabled=false
 
     local edited = command.run({ "diff", masked, files.write("edited.xml", (text:gsub('"p1"', '"p2"'))) })
     assert.equal(1, edited.status)
-    assert.matches("+ db restarts on n1, if it still runs with the first side's port", edited.out, 1, true)
+    assert.matches("+ db restarts on n1, as its parameter port differs", edited.out, 1, true)
   end)
 end)
 
@@ -220,6 +220,51 @@ describe("roost diff earns its pass:", function()
       assert.equal(1, command.run({ "diff", "--option", option, site() }).status)
       assert.equal(0, command.run({ "diff", weak, weak }).status)
     end
+  end)
+
+  it("it names the side on which a node cannot be fenced", function()
+    local weak = site("location l power -inf: n1\nlocation m power 10: n2\n")
+    local answer = command.json({ "diff", site("location m power 10: n2\n"), weak })
+    assert.same({ false, {}, "to" }, { answer.passes, answer.resources, answer.weakenings[1].side })
+    assert.matches("no way to fence n2", answer.weakenings[1].reason)
+    assert.equal(0, command.run({ "diff", weak, weak }).status)
+  end)
+
+  it("it sees fencing that is off only at a later time", function()
+    local answer = command.json({ "diff", site(), site("property p: rule date gt 2090-01-01 stonith-enabled=false\n") })
+    assert.same({ false, "to" }, { answer.passes, answer.weakenings[1].side })
+    assert.matches("^the time is 20[89]", answer.condition)
+  end)
+
+  it("it sees a difference that maintenance holds back", function()
+    local paused = "property maintenance-mode=true\n"
+    local answer = command.json({ "diff", site(paused), site(paused .. "location l app -inf: n1\n") })
+    assert.same({ false, "maintenance ends" }, { answer.passes, answer.condition })
+    assert.equal(0, command.run({ "diff", site(paused), site(paused) }).status)
+  end)
+
+  it("it tells of failures that only one side ignores", function()
+    local web = "primitive web Dummy op monitor interval=10s\n"
+    local text = command.output({ "diff", site(web), site(web .. "op_defaults on-fail=ignore\n") })
+    assert.matches("+ This side leaves web without recovery", text, 1, true)
+  end)
+
+  it("it counts another parameter or agent as a restart, without a status too", function()
+    local function web(definition)
+      return site("primitive web " .. definition .. "\n")
+    end
+    local first = web("apache params port=secret1 user=u")
+    local run = command.run({ "diff", first, web("apache params port=secret2 user=u") })
+    assert.equal(1, run.status)
+    assert.matches("%+ web restarts on n%d, as its parameter port differs\n", run.out)
+    assert.not_matches("secret", run.out)
+    assert.matches("as its agent differs", command.run({ "diff", first, web("nginx params port=secret1 user=u") }).out)
+    assert.equal(0, command.run({ "diff", first, web("apache params user=u port=secret1") }).status)
+
+    local stopped = "apache params port=%d meta target-role=Stopped"
+    assert.equal(0, command.run({ "diff", web(stopped:format(1)), web(stopped:format(2)) }).status)
+    local masked = command.json({ "diff", first, web('apache params port="******" user=u') })
+    assert.same({ true, { "web" } }, { masked.passes, masked.unverified })
   end)
 
   it("it sees that fencing without a device halts one side", function()

@@ -1,6 +1,8 @@
+local Dice = require("tests.support.dice")
 local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
+local sites = require("tests.support.sites")
 
 local function file(resources, constraints, nodes)
   local text = "return { defaults = { stickiness = 10 }, nodes = { %s }, resources = { %s }, constraints = { %s } }"
@@ -12,7 +14,7 @@ local function review(...)
   local run = command.run({ "review", "--format=json", ... })
   local answer = assert(require("dkjson").decode(run.out), run.err)
   answer.status, answer.told = run.status, {}
-  for _, key in ipairs({ "changes", "later", "anyway", "averted", "fenced" }) do
+  for _, key in ipairs({ "changes", "later", "postponed", "anyway", "averted", "fenced" }) do
     for _, change in ipairs(answer[key]) do
       answer.told[key] = (answer.told[key] and answer.told[key] .. ", " or "") .. change.change .. " " .. change.id
     end
@@ -37,17 +39,6 @@ describe("roost review", function()
     assert.equal(2, run.status)
     assert.matches('no node has the attribute "colour"', run.err)
     assert.equal(2, command.run({ "review", "--attribute", "n1:colour=red", "--then", file(DB), file(DB) }).status)
-  end)
-
-  it("fails an edit that stops a service only at a later time", function()
-    local later = file(DB, '{ ban = "db", rule = { after = "2090-01-01" } }')
-    local answer = review(file(DB), later)
-    assert.same({ 1, {} }, { answer.status, answer.told })
-    assert.same({ "dated", "db" }, { answer.troubles[1].kind, answer.troubles[1].id })
-    assert.matches("^at 2090%-01%-01", answer.troubles[1].reason)
-    assert.equal(0, review("--set-datetime", "2030-01-01", file(DB), later).status)
-    assert.equal(0, review(later, later).status)
-    assert.equal(0, review(later, file(DB)).status)
   end)
 
   it("takes an attribute that either side reads", function()
@@ -146,12 +137,6 @@ describe("roost review", function()
     assert.matches("there is no fence device", answer.troubles[1].reason, 1, true)
   end)
 
-  it("warns of a restart that waits for the end of maintenance", function()
-    local answer = review(file(group("managed = false")), file(group("managed = false, params = { port = 1 }")))
-    assert.same({ 0, {} }, { answer.status, answer.told })
-    assert.matches("db is not managed now.* port", answer.notes[#answer.notes])
-  end)
-
   it("does not pass a schema that the running release refuses", function()
     local changed =
       files.write("new.xml", clusters.cib({ schema = "pacemaker-4.0", nodes = { "n1" }, resources = { "db" } }))
@@ -198,6 +183,201 @@ describe("roost review", function()
       { 1, { changes = "stop old, move db" }, { "n2" } },
       { answer.status, answer.told, answer.changes[2].to }
     )
+  end)
+end)
+
+describe("roost review, of what happens only later,", function()
+  local POWER = '{ id = "power", agent = "stonith:fence_ipmilan", running = "n3" }'
+
+  local function site(options, resources, constraints)
+    local text = [[return { defaults = { stickiness = 10 }, nodes = { "n1", "n2", "n3" }, options = { %s },
+      resources = { %s, %s }, constraints = { %s } }]]
+    return files.write("site.lua", text:format(options, POWER, resources, constraints or ""))
+  end
+
+  local function crm(more)
+    local text =
+      "node n1\nnode n2\nnode n3\nprimitive power stonith:fence_ipmilan\nrsc_defaults resource-stickiness=10\n"
+    return files.write("site.crm", text .. more .. "\n")
+  end
+
+  local PAUSED, BAN = "maintenance_mode = true", '{ ban = "db", node = "n1" }'
+
+  it("shows what an edit in maintenance does once that ends", function()
+    for told, changed in pairs({
+      ["move db"] = site(PAUSED, DB, BAN),
+      ["stop db"] = site(PAUSED, '{ id = "db", target_role = "Stopped" }'),
+      ["restart db"] = site(PAUSED, '{ id = "db", params = { port = 1 } }'),
+      ["start web, stop db"] = site(PAUSED, '"web"'),
+    }) do
+      for _, running in ipairs({ site(PAUSED, DB), site("", DB) }) do
+        local answer = review(running, changed)
+        assert.same({ 1, { postponed = told } }, { answer.status, answer.told })
+        assert.equal("once maintenance ends", answer.postponed[1].when)
+      end
+    end
+    local text = command.run({ "review", site(PAUSED, DB), site(PAUSED, DB, BAN) }).out
+    assert.matches("Because of the edit, once maintenance ends\n  move +db.*\n1 to move later%. ", text)
+  end)
+
+  it("passes an edit that only begins or ends maintenance, or that starts something afterwards", function()
+    assert.equal(0, review(site("", DB), site(PAUSED, DB)).status)
+    assert.equal(0, review(site(PAUSED, DB), site("", DB)).status)
+    assert.equal(0, review(site("", DB .. ', "web"'), site(PAUSED, DB .. ', "web"')).status)
+    assert.equal(0, review(site(PAUSED, DB, BAN), site(PAUSED, DB, BAN)).status)
+    local answer = review(site(PAUSED, DB), site(PAUSED, DB .. ', "web"'))
+    assert.same({ 0, { postponed = "start web" } }, { answer.status, answer.told })
+  end)
+
+  it("does not pass what still cannot start after maintenance", function()
+    local answer = review(site(PAUSED, DB), site(PAUSED, DB .. ', "web"', '{ ban = "web", rule = "#uname ne n9" }'))
+    assert.same(
+      { 1, "web", "once maintenance ends" },
+      { answer.status, answer.troubles[1].id, answer.troubles[1].when }
+    )
+  end)
+
+  it("treats alike a resource that is not managed, and a node or a resource in maintenance", function()
+    for _, profile in ipairs({ "pacemaker", "simple" }) do
+      local function told(running, changed, ...)
+        local answer = review("--profile", profile, running, changed, ...)
+        return { answer.status, answer.told }
+      end
+      local moved = { 1, { postponed = "move db" } }
+      for _, setting in ipairs({ "managed = false", "meta = { maintenance = true }" }) do
+        local db = ('{ id = "db", running = "n1", %s }'):format(setting)
+        assert.same(moved, told(file(db), file(db, BAN)))
+        assert.same({ 0, {} }, told(file(DB), file(db)))
+      end
+      local nodes = '{ name = "n1", maintenance = true }, "n2"'
+      assert.same(moved, told(file(DB, "", nodes), file(DB, BAN, nodes)))
+      assert.same(moved, told(file(DB), file(DB, BAN), "--maintenance", "n1"))
+      assert.same({ 0, {} }, told(file(DB), file(DB, "", nodes)))
+    end
+  end)
+
+  it("fails an edit that stops a service only at a later time", function()
+    local later = file(DB, '{ ban = "db", rule = { after = "2090-01-01" } }')
+    local answer = review(file(DB), later)
+    assert.same({ 1, { postponed = "stop db" } }, { answer.status, answer.told })
+    assert.matches("^at 2090%-01%-01", answer.postponed[1].when)
+    assert.equal(0, review("--set-datetime", "2030-01-01", file(DB), later).status)
+    assert.equal(0, review(later, later).status)
+    assert.equal(0, review(later, file(DB)).status)
+  end)
+
+  it("fails at a later time all that it would fail now", function()
+    local running, db = site("", DB), "primitive db ocf:pacemaker:Dummy op monitor interval=10s\n"
+    local ban = db .. "location l db rule -inf: #uname eq %s and date gt 2090-01-01"
+    assert.same({ postponed = "move db" }, review(running, crm(ban:format("n1"))).told)
+    assert.equal(0, review(running, crm(ban:format("n2"))).status)
+
+    local edited = review(running, crm((db:gsub("op", "params rule date gt 2090-01-01 port=1 op"))))
+    assert.same({ 1, { postponed = "restart db" } }, { edited.status, edited.told })
+
+    local unfenced = review(running, crm(db .. "property late: rule date gt 2090-01-01 stonith-enabled=false"))
+    assert.equal(1, unfenced.status)
+    assert.matches("^At 2090.*, the edit switches off fencing", unfenced.notes[#unfenced.notes])
+
+    local rule = "property late: rule date gt 2090-01-01 have-watchdog=false stonith-watchdog-timeout=5"
+    local flawed = review(running, crm(db .. rule))
+    assert.same({ 1, "timeout-without-watchdog" }, { flawed.status, flawed.findings[1].check })
+    assert.matches("^at 2090", flawed.findings[1].when)
+  end)
+
+  it("sees what needs both a later time and the end of maintenance", function()
+    local answer = review(site(PAUSED, DB), site(PAUSED, DB, '{ ban = "db", rule = { after = "2090-01-01" } }'))
+    assert.matches("^at 2090.*, once maintenance ends$", answer.postponed[1].when)
+  end)
+
+  it("tells only once what happens now", function()
+    local dated = '{ location = "db", score = 1, rule = { after = "2090-01-01" } }'
+    assert.same({ changes = "move db" }, review(file(DB), file(DB, BAN .. ", " .. dated)).told)
+  end)
+end)
+
+describe("roost review, of safeguards,", function()
+  local SITE = [[
+node n1
+node n2
+node n3
+primitive power stonith:fence_ipmilan params pcmk_host_list="n1 n2 n3"
+primitive db Dummy op monitor interval=10s
+property have-watchdog=false
+]]
+
+  local running = files.write("running.xml", "")
+  setup(function()
+    command.output({ "simulate", "-Q", "-S", "-x", files.write("site.crm", SITE), "-O", running })
+  end)
+
+  local function edited(text)
+    return review(running, files.write("changed.crm", text))
+  end
+
+  it("does not pass an edit after which a node cannot be fenced", function()
+    local kdump = "primitive dump stonith:fence_kdump\nfencing_topology n2: dump"
+    local answer = edited(SITE .. kdump .. "\n")
+    assert.equal(1, answer.status)
+    assert.matches("The edit leaves no way to fence n2: ", table.concat(answer.notes), 1, true)
+    assert.equal(0, edited(SITE .. kdump .. " power\n").status)
+  end)
+
+  it("tells of failures that the edit has the cluster ignore", function()
+    local answer = edited(SITE .. "op_defaults on-fail=ignore\n")
+    assert.equal(0, answer.status)
+    assert.matches("leaves db without recovery.*on%-fail=ignore", table.concat(answer.notes))
+    assert.not_matches("without recovery", table.concat(edited(SITE).notes))
+  end)
+
+  it("does not pass a watchdog's timeout while SBD is not running, whatever the edit claims", function()
+    for _, claim in ipairs({ "have-watchdog=false", "have-watchdog=true", "" }) do
+      local answer = edited((SITE:gsub("have%-watchdog=false", claim .. " stonith-watchdog-timeout=10s")))
+      assert.same({ 1, "timeout-without-watchdog" }, { answer.status, answer.findings[1].check })
+    end
+  end)
+end)
+
+describe("roost review, across formats,", function()
+  for seed = 1, 3 do
+    it("finds no edit between two forms of the cluster of seed " .. seed, function()
+      local site = sites.sound(Dice(seed))
+      local xml = files.write("running.xml", "")
+      local started = files.write("site.crm", sites.crm(site))
+      command.output({ "simulate", "-Q", "-S", "-x", started, "--then", "--then", "--then", "--then", "-O", xml })
+      local lua = files.write("running.lua", command.output({ "convert", xml }))
+      local forms = {
+        xml,
+        lua,
+        started,
+        files.write("site.pcs", sites.pcs(site)),
+        clusters.file(sites.description(site)),
+      }
+      for _, running in ipairs({ xml, lua, clusters.file(sites.running(site)) }) do
+        for _, changed in ipairs(forms) do
+          local answer = review(running, changed)
+          assert.same({ 0, {}, {} }, { answer.status, answer.changes, answer.findings }, running .. " " .. changed)
+        end
+      end
+    end)
+  end
+
+  it("takes a description's resource as monitored, and a CIB's only if it says so", function()
+    local described, unwatched = file(DB), file('{ id = "db", running = "n1", monitor = false }')
+    local function as_cib(path)
+      return files.write("cib.xml", command.output({ "convert", "--to", "xml", path }))
+    end
+    for _, running in ipairs({ described, as_cib(described) }) do
+      assert.same({}, review(running, described).findings)
+      assert.equal("no-monitor", review(running, unwatched).findings[1].check)
+      assert.equal("no-monitor", review(running, as_cib(unwatched)).findings[1].check)
+    end
+    assert.same({}, review(unwatched, unwatched).findings)
+  end)
+
+  it("holds a changed CIB against its schema, also if a description is running", function()
+    local misspelt = command.output({ "convert", "--to", "xml", file(DB) }):gsub("<primitive", '%0 colour="red"')
+    assert.equal("refused", review(file(DB), files.write("changed.xml", misspelt)).troubles[1].kind)
   end)
 end)
 
@@ -335,5 +515,18 @@ describe("roost review, of shell text,", function()
     local answer = review(running, files.write("changed.pcs", pcs .. "\n"))
     assert.same({ 0, {} }, { answer.status, answer.told })
     assert.matches("the nodes' ids and the nodes' attributes", answer.notes[1], 1, true)
+  end)
+
+  it("says that pcs cannot show standby, though the running cluster has no attributes to lend", function()
+    local pcs = "Cluster Name: c\nPacemaker Nodes:\n n1 n2\nResources:\n"
+      .. " Resource: db (class=ocf provider=pacemaker type=Dummy)\n  Operations: monitor interval=10s (m)\n"
+      .. "Cluster Properties:\n stonith-enabled: false\n"
+    local function text_for(changed)
+      return command.output({ "review", file(DB), files.write("changed.pcs", changed) })
+    end
+    assert.matches("Standby and the other attributes of nodes could not be compared", text_for(pcs))
+    assert.matches("moves nothing, unless standby or another node attribute has changed%.\n$", text_for(pcs))
+    assert.matches("moves nothing%.\n$", text_for(pcs .. "Node Attributes:\n n2: site=b\n"))
+    assert.matches("Standby and", command.output({ "diff", file(DB), files.write("changed.pcs", pcs) }))
   end)
 end)

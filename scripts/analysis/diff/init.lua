@@ -225,22 +225,45 @@ local function restarts_of(side, service)
   return restarts
 end
 
---- A masked value keeps a status from showing that another parameter has changed. The two configurations show it.
+--- How the two configurations differ in what an instance of the second side is, if their profile can tell.
+---@param from roost.Result
+---@param to roost.Result
+---@param fate roost.Fate
+---@return roost.Redefinition?
+local function redefinition_of(from, to, fate)
+  local part = to.plan.profile:find("review") ---@type roost.Reviewer?
+  if part and part.redefinition and from.plan.profile:find("review") == part then
+    return part.redefinition(from.plan, to.plan, fate.resource)
+  end
+end
+
+---@param edit roost.Redefinition
+---@return string?
+local function restart_reason(edit)
+  if edit.has_other_agent then
+    return "as its agent differs"
+  elseif edit.parameters[2] then
+    return ("as its parameters %s differ"):format(words.list(edit.parameters))
+  elseif edit.parameters[1] then
+    return ("as its parameter %s differs"):format(edit.parameters[1])
+  end
+end
+
+--- What stays on its node with another agent or other parameters has to restart, whether or not a status shows that.
 ---@param from roost.DiffSide
 ---@param to roost.DiffSide
----@param service string
+---@param difference roost.Difference
 ---@return roost.Restart[]
-local function hidden_restarts(from, to, service)
-  local result, is = to.run.first, to.stages[1].named[service]
-  local part = result.plan.profile:find("review") ---@type roost.Reviewer?
-  if not (is and part and part.edited_parameters and from.run.first.plan.profile:find("review") == part) then
-    return list.NONE
+local function implied_restarts(from, to, difference)
+  local stays = roles_by_node(difference.from or list.NONE)
+  for _, restart in ipairs(difference.restarts) do
+    stays[restart.node] = nil
   end
-  return list.map(is.fates, function(fate)
-    if fate.node and not fate.change and list.find(result.unverified or list.NONE, fate.resource.id) then
-      local names = part.edited_parameters(from.run.first.plan, result.plan, fate.resource)
-      local reason = "if it still runs with the first side's " .. words.list(names)
-      return names[1] and { side = to.name, node = fate.node.name, change = "restart", reason = reason }
+  return list.map(fates_of(to.last.named[difference.resource]), function(fate)
+    if fate.node and stays[fate.node.name] and not fate.unmanaged then
+      local edit = redefinition_of(from.last.result, to.last.result, fate)
+      local reason = edit and restart_reason(edit)
+      return reason and { side = to.name, node = fate.node.name, change = "restart", reason = reason }
     end
   end)
 end
@@ -266,7 +289,7 @@ local function compare(from, to, service)
   local disputed = disputes(difference.from or list.NONE, difference.to or list.NONE)
   local earlier, later = restarts_of(from, service), restarts_of(to, service)
   difference.restarts = list.join(unmatched(earlier, later), unmatched(later, earlier))
-  list.append(difference.restarts, hidden_restarts(from, to, service))
+  list.append(difference.restarts, implied_restarts(from, to, difference))
   if not (disputed[1] or difference.restarts[1]) then
     return nil
   end
@@ -289,6 +312,17 @@ function diff.runs(from, to)
   end)
   return list.map(names, function(name)
     return compare(before, after, name)
+  end)
+end
+
+--- The running resources whose parameters cannot all be compared between two inputs.
+---@param from roost.Start
+---@param to roost.Start
+---@return string[]
+function diff.masked(from, to)
+  return list.distinct(to.result.resources, function(fate)
+    local edit = redefinition_of(from.result, to.result, fate)
+    return edit and edit.is_masked and services.label(fate)
   end)
 end
 

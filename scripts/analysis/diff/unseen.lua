@@ -1,6 +1,7 @@
 --- How two sides can differ though everything ends up in the same place: in what their inputs cannot show, and in
 --- what shows only when something fails.
 local list = require("roost.list")
+local unwatched = require("roost.analysis.unwatched")
 
 local unseen = {}
 
@@ -102,6 +103,31 @@ end
 ---@return { side: "from"|"to", reason: string }[]
 function unseen.weakenings(from, to)
   return list.join(weakenings_of("from", from, to), weakenings_of("to", to, from))
+end
+
+--- The failures that only one side would not react to. That may well be meant, and so it is only told.
+---@param from roost.Result  at rest
+---@param to roost.Result
+---@return { side: "from"|"to", reason: string }[]
+function unseen.unwatched(from, to)
+  local function on(side, phrases)
+    return list.map(phrases, function(phrase)
+      return { side = side, reason = "this side " .. phrase }
+    end)
+  end
+  return list.join(on("from", unwatched(to, from)), on("to", unwatched(from, to)))
+end
+
+--- What the inputs of two sides cannot show, in sentences.
+---@param from roost.Start
+---@param to roost.Start
+---@return string[]
+function unseen.unshown(from, to)
+  return list.map({ from.input, to.input }, function(plan)
+    local part = plan.profile:find("review") ---@type roost.Reviewer?
+    local unshown = part and part.unshown and part.unshown(plan.cluster)
+    return unshown and unshown.note
+  end)
 end
 
 return unseen

@@ -16,6 +16,7 @@ local changes = {}
 ---@field service? string
 ---@field reason? string
 ---@field parameters? string[]  the names of those whose edit is the root cause
+---@field when? string  unless it is now
 
 --- A change, and where it was found.
 ---@class roost.FoundChange

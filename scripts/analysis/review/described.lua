@@ -1,4 +1,5 @@
 --- The part `review` for a profile that plans descriptions. Their status is what runs where, and the nodes' states.
+local core = require("roost.core")
 local list = require("roost.list")
 local running = require("roost.model.running")
 local tree = require("roost.tree")
@@ -54,6 +55,60 @@ end
 function review.sides(present, changed, options)
   local plan = present:plan(options)
   return { running = with_status(present, plan), edited = with_status(changed, plan), notes = {}, uncompared = {} }
+end
+
+--- A table without a key, if that has a certain truth. Else the table itself.
+---@generic T: table?
+---@param holder T
+---@param key string
+---@param truth boolean
+---@return T
+local function without(holder, key, truth)
+  if holder and holder[key] ~= nil and core.parse_boolean(tostring(holder[key])) == truth then
+    return tree.with(holder, { [key] = false })
+  end
+  return holder
+end
+
+--- A record with some values, or the record itself if it has them already.
+---@generic T: table
+---@param record T
+---@param changes table
+---@return T
+local function updated(record, changes)
+  local is_changed = list.any(list.sorted_keys(changes), function(key)
+    return record[key] ~= changes[key]
+  end)
+  return is_changed and tree.with(record, changes) or record
+end
+
+---@param settings roost.description.Record  a resource, or the defaults
+---@return roost.description.Record
+local function managed(settings)
+  return updated(without(settings, "managed", false), {
+    meta = without(without(settings.meta, "is-managed", false), "maintenance", true),
+    members = settings.members and tree.map(settings.members, managed),
+  })
+end
+
+---@param node roost.DescribedNode
+---@return roost.DescribedNode
+local function in_service(node)
+  return updated(without(node, "maintenance", true), { attributes = without(node.attributes, "maintenance", true) })
+end
+
+---@param cluster roost.Cluster
+---@return roost.Cluster?
+function review.after_maintenance(cluster)
+  local description = cluster.description
+  local released = updated(description, {
+    nodes = tree.map(description.nodes, in_service),
+    resources = tree.map(description.resources, managed),
+    defaults = description.defaults and managed(description.defaults),
+  })
+  if released ~= description then
+    return cluster:redescribed(released)
+  end
 end
 
 return review

@@ -1,35 +1,29 @@
 --- What a running cluster would do because of an edit: two runs from one status, without the edit and with it.
-local changes = require("roost.analysis.review.changes")
+local effects = require("roost.analysis.review.effects")
 local events = require("roost.events")
 local fault = require("roost.fault")
-local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
-local services = require("roost.analysis.services")
-local times = require("roost.analysis.check.times")
+local postponed = require("roost.analysis.review.postponed")
 local tree = require("roost.tree")
-local troubles_of = require("roost.analysis.review.troubles")
-local twins = require("roost.analysis.review.twins")
-local words = require("roost.words")
 
 local review = {}
-
---- These take no service away.
-local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 
 ---@class roost.Review
 ---@field running string  the name of that input
 ---@field changed string
 ---@field profile string
----@field passes boolean  nothing is interrupted, and there is no trouble and no new error
+---@field passes boolean  nothing is interrupted, and there is no trouble and no new error, now or later
 ---@field changes roost.ReviewedChange[]  of resources, due to the edit, in the transition that it sets off
 ---@field later roost.ReviewedChange[]  the same, in the transitions after that
 ---@field fenced roost.ReviewedChange[]
+---@field postponed roost.ReviewedChange[]  once maintenance ends or at a later time, each with its `when`
 ---@field outages roost.ReviewedOutage[]
 ---@field troubles roost.Trouble[]
 ---@field findings roost.LintFinding[]  those of lint that come with the edit
 ---@field anyway roost.ReviewedChange[]
 ---@field averted roost.ReviewedChange[]
 ---@field uncompared roost.Uncompared[]
+---@field unshown string[]  what else may have changed, as the changed input cannot show it
 ---@field notes string[]
 
 ---@class roost.ReviewedOutage
@@ -38,8 +32,6 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field returns boolean
 ---@field bound_ms? integer  of one that returns
 ---@field likely_ms? integer  if the history has timed all its actions
-
----@alias roost.ReviewedRun { results: roost.Result[], settled: boolean, later: roost.OtherTime[] }
 
 ---@param part roost.Reviewer
 ---@param running roost.Cluster
@@ -67,64 +59,6 @@ local function split(all)
     end
   end
   return table.move(all, 1, last, 1, {}), table.move(all, last + 1, #all, 1, {})
-end
-
---- Every transition until the cluster rests, each with its journal.
----@param cluster roost.Cluster
----@param options roost.PlanOptions
----@return roost.ReviewedRun
-local function run_of(cluster, options)
-  local run = follow.start(cluster, tree.with(options, { journal = true }) --[[@as any]])
-  local journalled = list.map(run.results, function(result)
-    return follow.with_journal(run, { result = result } --[[@as any]])
-  end)
-  return { results = journalled, settled = run.settled, later = times.after(run) }
-end
-
---- The same with the edit, from a status that has what its probes are sure to find.
----@param part roost.Reviewer
----@param before roost.ReviewedRun
----@param edited roost.Cluster
----@param options roost.PlanOptions
----@return roost.ReviewedRun
----@return roost.Twin[]
-local function edited_run_of(part, before, edited, options)
-  local run = run_of(edited, options)
-  local first = run.results[1]
-  local found = part.twins and part.twins(before.results[1], first) or list.NONE
-  local certain = twins.certain(found, first)
-  if certain[1] then
-    run = run_of(part.with_twins(edited, first.plan, certain), options)
-  end
-  return run, found
-end
-
---- What the edit leaves short only at a later time, when rules on dates read otherwise.
----@param sides roost.Sides
----@param options roost.PlanOptions
----@param later roost.OtherTime[]
----@param caused roost.ReviewedChange[]
----@param known roost.Trouble[]  those of now
----@return roost.Trouble[]
-local function dated_troubles(sides, options, later, caused, known)
-  local dated, is_told = {}, {}
-  for _, trouble in ipairs(known) do
-    is_told[trouble.id or ""] = true
-  end
-  for _, time in ipairs(later) do
-    local options_then = tree.with(options, { now = time.now })
-    local before, after = run_of(sides.running, options_then).results, run_of(sides.edited, options_then).results
-    for _, trouble in ipairs(troubles_of.blocked(before[#before], after[#after], caused)) do
-      if not is_told[trouble.id] then
-        is_told[trouble.id] = true
-        table.insert(
-          dated,
-          { kind = "dated", id = trouble.id, reason = ("at %s: %s"):format(time.text, trouble.reason) }
-        )
-      end
-    end
-  end
-  return dated
 end
 
 --- The sum of a service's outages, as the first of them begins.
@@ -179,49 +113,6 @@ local function outages_of(part, results, caused)
   return all
 end
 
---- An edit of what is not managed looks calm now, and strikes when it is managed again.
----@param part roost.Reviewer
----@param before roost.Result
----@param after roost.Result
----@return string[]
-local function postponed(part, before, after)
-  return list.distinct(after.resources, function(fate)
-    if fate.unmanaged and not fate.change then
-      local names = part.edited_parameters(before.plan, after.plan, fate.resource)
-      local note = "%s is not managed now. Once it is, it restarts or reloads for the edit of %s."
-      return names[1] and note:format(services.label(fate), words.list(names))
-    end
-  end)
-end
-
---- To manage less sets nothing off, and is harmless as long as nothing fails.
----@param before roost.Result
----@param after roost.Result
----@return string?
-local function let_go(before, after)
-  local was_managed = {}
-  for _, fate in ipairs(before.resources) do
-    was_managed[fate.resource.name] = not fate.unmanaged
-  end
-  local names = list.distinct(after.resources, function(fate)
-    if fate.unmanaged and was_managed[fate.resource.name] then
-      return fate.resource.name
-    end
-  end)
-  return names[1] and ("The cluster no longer manages %s, so it recovers no failure there."):format(words.list(names))
-end
-
---- An edit can switch off fencing or a monitor, or bring a constraint that does nothing, and set off no action.
----@param before roost.Plan
----@param after roost.Plan
----@return roost.LintFinding[]
-local function new_findings(before, after)
-  if not after.profile:find("lint") then
-    return {}
-  end
-  return require("roost.lint").new_findings(before, after)
-end
-
 --- If both have a status, only what it fits can show that they were swapped.
 ---@param answer roost.Review
 ---@param caused roost.ReviewedChange[]
@@ -245,7 +136,6 @@ local function add_changes(answer, caused)
     else
       table.insert(answer.later, change)
     end
-    answer.passes = answer.passes and HARMLESS[change.change] == true
   end
 end
 
@@ -290,51 +180,41 @@ function review.run(running, changed, options)
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
-  local before = run_of(sides.running, options)
-  local after, found_twins = edited_run_of(part, before, sides.edited, options)
-  local caused, anyway, averted = changes.compare(part, before.results, after.results)
-  local shared, notes = twins.harm(found_twins, after.results)
-  local troubles = list.join(troubles_of.all(part, before, after, caused), shared)
-  list.append(troubles, dated_troubles(sides, options, list.join(after.later, before.later), caused, troubles))
+  local now = effects.of(part, sides, options)
+  local later = postponed(part, sides, options, now)
 
   local answer = {
     running = running.name,
     changed = changed.name,
     profile = profile.title or profile.name,
-    passes = not troubles[1],
+    passes = effects.are_harmless(now) and effects.are_harmless(later),
     changes = {},
     later = {},
     fenced = {},
+    postponed = later.caused,
     outages = {},
-    troubles = troubles,
-    anyway = anyway,
-    averted = averted,
-    uncompared = uncompared_of(sides, anyway),
-    notes = list.join(sides.notes, notes),
+    troubles = list.join(now.troubles, later.troubles),
+    findings = list.join(now.findings, later.findings),
+    anyway = now.anyway,
+    averted = now.averted,
+    uncompared = uncompared_of(sides, now.anyway),
+    unshown = {},
+    notes = list.join(sides.notes, list.join(now.notes, later.notes)),
   }
-  add_changes(answer, caused)
-  if part.outages and caused[1] then
-    answer.outages = outages_of(part, after.results, caused)
+  add_changes(answer, now.caused)
+  if part.outages and now.caused[1] then
+    answer.outages = outages_of(part, now.after.results, now.caused)
   end
-
-  local earlier, first = before.results[1], after.results[1]
-  answer.findings = new_findings(earlier.plan, first.plan)
-  for _, finding in ipairs(answer.findings) do
-    answer.passes = answer.passes and finding.level ~= "error"
-  end
-  list.append(answer.notes, { let_go(earlier, first) })
-  if part.weakenings then
-    for _, weakening in ipairs(part.weakenings(earlier.plan, first.plan)) do
-      table.insert(answer.notes, ("The edit %s."):format(weakening))
-      answer.passes = false
-    end
-  end
-  if part.edited_parameters then
-    list.append(answer.notes, postponed(part, earlier, first))
+  local unshown = part.unshown and part.unshown(changed)
+  if unshown then
+    answer.unshown = unshown.things
+    table.insert(answer.notes, unshown.note)
   end
   if part.has_status(changed) then
-    list.append(answer.notes, { swap_warning(answer, caused) })
+    list.append(answer.notes, { swap_warning(answer, now.caused) })
   end
+
+  local earlier, first = now.before.results[1], now.after.results[1]
   local common = events.common_warnings(earlier.plan.warnings, first.plan.warnings)
   return answer, list.join(warnings, first.plan.warnings), list.join(early, common)
 end

@@ -10,9 +10,10 @@ local words = require("roost.words")
 local troubles = {}
 
 ---@class roost.Trouble
----@field kind "refused"|"split"|"abandoned"|"shared"|"stalled"|"blocked"|"restless"|"dated"
+---@field kind "refused"|"split"|"abandoned"|"shared"|"stalled"|"blocked"|"restless"
 ---@field id? string
 ---@field reason string
+---@field when? string  unless it is now
 
 --- What ran on a node that is no longer configured is not stopped. It is forgotten, and may be started a second time.
 ---@param before roost.Result
@@ -95,8 +96,9 @@ end
 ---@param before roost.Result  at rest
 ---@param after roost.Result
 ---@param caused roost.ReviewedChange[]
+---@param is_held boolean
 ---@return roost.Trouble[]
-function troubles.blocked(before, after, caused)
+local function blocked(before, after, caused, is_held)
   local _, earlier = services.of(before)
   local is_told = {}
   for _, change in ipairs(caused) do
@@ -106,7 +108,7 @@ function troubles.blocked(before, after, caused)
   end
   return list.map(services.of(after), function(service)
     local fate = not is_told[service.name] and witness_of(service, earlier[service.name])
-    if fate then
+    if fate and not (is_held and fate.unmanaged) then
       return { kind = "blocked", id = services.label(fate), reason = explain.reason(after, fate.resource) }
     end
   end)
@@ -116,8 +118,9 @@ end
 ---@param before roost.ReviewedRun
 ---@param after roost.ReviewedRun
 ---@param caused roost.ReviewedChange[]
+---@param is_held boolean  there is maintenance, so what is not managed is judged when that has ended
 ---@return roost.Trouble[]
-function troubles.all(part, before, after, caused)
+function troubles.all(part, before, after, caused, is_held)
   local found, refused = {}, refusal(after.results[1].plan)
   if refused then
     table.insert(found, { kind = "refused", reason = refused })
@@ -132,7 +135,7 @@ function troubles.all(part, before, after, caused)
   end
   list.append(found, abandoned(before.results[1], after.results[1]))
   list.append(found, stalled(before, after))
-  list.append(found, troubles.blocked(before.results[#before.results], after.results[#after.results], caused))
+  list.append(found, blocked(before.results[#before.results], after.results[#after.results], caused, is_held))
   if not after.settled and (before.settled or caused[1]) then
     local reason = ("the cluster is still changing after %d transitions"):format(#after.results)
     table.insert(found, { kind = "restless", reason = reason })

@@ -130,25 +130,25 @@ end
 ---@param to roost.Compared
 ---@return roost.Comparison
 local function comparison_of(from, to)
-  local diff, unseen = require("roost.analysis.diff"), require("roost.analysis.diff.unseen")
+  local unseen = require("roost.analysis.diff.unseen")
   local plans = { from = from.run.first.plan, to = to.run.first.plan }
-  local comparison = {
+  local unverified = list.join(from.run.first.unverified or {}, to.run.first.unverified or {})
+  local assumptions = list.join(from.run.assumptions, to.run.assumptions)
+  if from.cluster ~= to.cluster then -- what one file hides is the same on both sides
+    list.append(unverified, require("roost.analysis.diff").masked(from.run, to.run))
+    list.append(assumptions, unseen.unshown(from.run, to.run))
+  end
+  return tree.with(require("roost.analysis.diff.divergence")(from, to), {
     from = label_of(from),
     to = label_of(to),
     refusals = refusals_of(plans),
     quorum_losses = quorum_losses_of(plans),
-    weakenings = unseen.weakenings(plans.from, plans.to),
-    resources = diff.runs(from.run, to.run),
+    unwatched = unseen.unwatched(from.run.result, to.run.result),
     untested = unseen.untested(from.run, to.run),
     restless = restless_of({ from = from.run, to = to.run }),
-    stalls = diff.stalls(from.run, to.run),
-    unverified = list.distinct(list.join(from.run.first.unverified or {}, to.run.first.unverified or {})),
-    assumptions = list.distinct(list.join(from.run.assumptions, to.run.assumptions)),
-  }
-  if not comparison.resources[1] then
-    comparison.resources, comparison.condition = require("roost.analysis.diff.otherwise")(from, to)
-  end
-  return comparison
+    unverified = list.distinct(unverified),
+    assumptions = list.distinct(assumptions),
+  }) --[[@as roost.Comparison]]
 end
 
 --- The lists of a comparison that are empty if its sides are shown to be alike.

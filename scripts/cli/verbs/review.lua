@@ -40,8 +40,8 @@ end
 return {
   summary = "show what a running cluster would do if a changed configuration were pushed",
   description = "RUNNING has a status. CHANGED is a whole configuration in any format, and its own status is not read. "
-    .. "The exit status is 1 if the edit interrupts or blocks anything, switches off fencing or quorum, or brings "
-    .. "an error that lint finds.",
+    .. "The exit status is 1 if the edit interrupts or blocks anything, weakens fencing or quorum, or brings "
+    .. "an error that lint finds: now, once maintenance ends, or at a later time.",
   operands = { "RUNNING", "CHANGED" },
   options = { { name = "live", replaces = "RUNNING", help = "ask the cluster for RUNNING, through cibadmin" } },
   shared = { "release", "profile", "set-datetime", "trust", "policy", "votes", "events" },

@@ -1,20 +1,30 @@
 --- The part `review`: a changed configuration with the status of a running cluster, and what the edit sets off.
+local Draft = require("roost.pacemaker.events.draft")
 local actions = require("roost.pacemaker.actions")
 local agent_of = require("roost.pacemaker.status.history_facts").agent_of
 local cib = require("roost.pacemaker.cib")
-local explain_nodes = require("roost.pacemaker.explain.nodes")
+local implied_monitors = require("roost.pacemaker.implied_monitors")
 local input = require("roost.cib.input")
 local list = require("roost.list")
+local maintenance = require("roost.pacemaker.review.maintenance")
 local masks = require("roost.pacemaker.review.masks")
 local operations = require("roost.pacemaker.operations")
 local roots = require("roost.pacemaker.explain.roots")
+local safeguards = require("roost.pacemaker.review.safeguards")
 local tree = require("roost.tree")
 local twins = require("roost.pacemaker.review.twins")
 local unsaid = require("roost.pacemaker.review.unsaid")
 local values = require("roost.cib.values")
 local without_number = require("roost.resource").without_number
 
-local review = { twins = twins.find, with_twins = twins.record }
+local review = {
+  after_maintenance = maintenance.ended,
+  standstill = safeguards.standstill,
+  twins = twins.find,
+  unshown = unsaid.unshown,
+  weakenings = safeguards.weakenings,
+  with_twins = twins.record,
+}
 
 --- A description always has a status. But if that tells of no resource, its author has left it out.
 ---@param cluster roost.Cluster
@@ -28,11 +38,19 @@ function review.has_status(cluster)
   end)
 end
 
+--- A tree in which a cluster finds just the monitors that are written. One from a description would imply more.
+---@param cluster roost.Cluster
+---@param root roost.Element
+---@return roost.Cluster
+local function with_written_monitors(cluster, root)
+  return cluster:edited(cluster.is_described and implied_monitors.denied(root) or root)
+end
+
 --- A status from a description has no digests, and without them no change of a parameter would show.
 ---@param cluster roost.Cluster
 ---@return roost.Cluster
 function review.completed(cluster)
-  return cluster:edited(cib.completed(cluster))
+  return with_written_monitors(cluster, cib.completed(cluster))
 end
 
 ---@param root roost.Element
@@ -56,6 +74,27 @@ local function is_stale(running, changed)
   return epoch > 1 and epoch < (values.integer(running.root.epoch) or 0) -- a CIB that was made anew has 0 or 1
 end
 
+---@param cluster roost.Cluster
+---@return boolean?  nothing if it does not say
+local function has_watchdog(cluster)
+  local section = tree.find(cluster.root, "configuration", "crm_config")
+  return values.boolean(Draft.value(section, "cluster_property_set", "have-watchdog"))
+end
+
+--- The cluster itself finds out whether SBD runs, and no edit of the configuration starts it.
+---@param edited roost.Cluster
+---@param options roost.PlanOptions
+---@param notes string[]  is added to
+---@return roost.Cluster
+local function without_watchdog(edited, options, notes)
+  if has_watchdog(edited) then
+    table.insert(notes, "have-watchdog stays false: the cluster sets it, once it has been restarted with SBD.")
+  end
+  local draft = Draft.new(edited, options)
+  draft:set(draft:section("crm_config"), "cluster_property_set", "have-watchdog", "false", "cib-bootstrap-options")
+  return draft:finish()
+end
+
 ---@param running roost.Cluster
 ---@param changed roost.Cluster
 ---@param options roost.PlanOptions
@@ -66,6 +105,9 @@ function review.sides(running, changed, options)
     local note = "%s has an older epoch (%s) than %s (%s), so to push it undoes any edit in between."
     table.insert(notes, note:format(changed.name, changed.root.epoch, running.name, running.root.epoch))
   end
+  if changed.is_described then
+    changed = changed:edited(implied_monitors.spelt_out(changed))
+  end
   local present = assert(tree.child(running.root, "configuration"))
   local meant = unsaid.borrow(present, changed, notes)
   local unmasked = masks.resolve(present, meant)
@@ -74,10 +116,14 @@ function review.sides(running, changed, options)
   end
 
   local root = with_configuration(running.root, unmasked.meant)
-  if changed.root["validate-with"] and not unsaid.is_text(changed) then
-    root = tree.with(root, { ["validate-with"] = changed.root["validate-with"] })
+  if not unsaid.is_text(changed) then
+    -- A root with a line is held against its schema as written XML, which a description is not.
+    root = tree.with(root, { ["validate-with"] = changed.root["validate-with"], line = changed.root.line or false })
   end
-  local edited = running:edited(root)
+  local edited = with_written_monitors(running, root)
+  if has_watchdog(running) == false and has_watchdog(edited) ~= false then
+    edited = without_watchdog(edited, options, notes)
+  end
   edited.name = changed.name
   edited.own_constraints = changed.own_constraints
   return {
@@ -100,25 +146,32 @@ local function counterpart_of(earlier, primitive)
   end
 end
 
---- The names of the parameters that the edit adds, removes or changes for a primitive, where it runs.
+--- How the edit changes what a primitive's agent is given, where it runs.
 ---@param earlier roost.pacemaker.Plan
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
----@return string[]
-function review.edited_parameters(earlier, plan, primitive)
+---@return roost.Redefinition
+function review.redefinition(earlier, plan, primitive)
+  local found = { parameters = {} }
   local old = counterpart_of(earlier, primitive)
   local node = primitive.active[1]
   if not (old and node) or primitive.orphan then
-    return {}
+    return found
   end
   local old_node = list.first(earlier.nodes, function(other)
     return other.name == node.name
   end)
   local was = operations.parameters(earlier.config, old.definition, old_node)
   local is = operations.parameters(plan.config, primitive.definition, node)
-  return list.filter(list.sorted_keys(tree.with(was, is)), function(name)
-    return was[name] ~= is[name] and not (was[name] and is[name] and values.is_masked(was[name]))
-  end)
+  for _, name in ipairs(list.sorted_keys(tree.with(was, is))) do
+    if was[name] and is[name] and (values.is_masked(was[name]) or values.is_masked(is[name])) then
+      found.is_masked = true
+    elseif was[name] ~= is[name] then
+      table.insert(found.parameters, name)
+    end
+  end
+  found.has_other_agent = agent_of(old.definition.element) ~= agent_of(primitive.definition.element)
+  return found
 end
 
 --- A digest seldom tells which parameter has changed, but the two configurations do.
@@ -129,14 +182,13 @@ end
 ---@return string[] parameters
 function review.restart(earlier, result, trigger)
   local root, names = trigger.root or trigger, {}
-  local primitive = root.resource --[[@as roost.pacemaker.Resource]]
-  local old = counterpart_of(earlier, primitive)
+  local edit = review.redefinition(earlier, result.plan, root.resource --[[@as roost.pacemaker.Resource]])
   if root.kind == "parameters-changed" or root.kind == "no-digest" then
-    names = review.edited_parameters(earlier, result.plan, primitive)
+    names = edit.parameters
   end
   if names[1] then
     root = tree.with(root, { kind = "parameters-changed", detail = names })
-  elseif old and primitive.active[1] and agent_of(old.definition.element) ~= agent_of(primitive.definition.element) then
+  elseif edit.has_other_agent then
     root = tree.with(root, { kind = "agent-changed" })
   end
   return roots.of_cause(result.plan, trigger, root), names
@@ -146,34 +198,6 @@ end
 ---@return roost.Outage[]
 function review.outages(result)
   return actions.outages(result.graph)
-end
-
---- With fencing on and no device, the cluster gives up on all resources, though nothing asks it to.
----@param plan roost.pacemaker.Plan
----@return string?
-function review.standstill(plan)
-  for _, primitive in ipairs(plan:primitives()) do
-    if primitive.placement.unmanaged_by == "stonith-enabled" then
-      return ("the cluster starts, stops and recovers nothing (%s)"):format(explain_nodes.no_fencing(plan))
-    end
-  end
-end
-
---- The safeguards that one plan has and another lacks. That sets off no action, and shows only when something fails.
----@param earlier roost.pacemaker.Plan
----@param plan roost.pacemaker.Plan
----@return string[]
-function review.weakenings(earlier, plan)
-  local was, is, found = earlier.config.options, plan.config.options, {}
-  if was.fencing and not is.fencing then
-    table.insert(found, "switches off fencing, so what a lost node still runs can be started a second time")
-  elseif was.fencing and was.startup_fencing and not is.startup_fencing then
-    table.insert(found, "switches off startup fencing, so what an unseen node runs can be started a second time")
-  end
-  if is.quorum_policy == "ignore" and was.quorum_policy ~= "ignore" then
-    table.insert(found, "has the cluster ignore quorum, so each side of a split tries to run everything")
-  end
-  return found
 end
 
 return review

@@ -237,4 +237,20 @@ function unsaid.borrow(present, changed, notes)
   return meant
 end
 
+--- What may differ though an input cannot show it.
+---@param cluster roost.Cluster
+---@return roost.Unshown?
+function unsaid.unshown(cluster)
+  local function is_attribute_set(element)
+    return element.tag == "instance_attributes" and element[1]
+  end
+  local nodes = assert(tree.find(cluster.root, "configuration", "nodes"))
+  if cluster.format ~= "pcs" or has_any(nodes, is_attribute_set) then
+    return nil
+  end
+  local note = "Standby and the other attributes of nodes could not be compared, as pcs config does not print them. "
+    .. "If a node has any, append what `pcs node attribute` prints to %s."
+  return { things = { "standby", "another node attribute" }, note = note:format(cluster.name) }
+end
+
 return unsaid

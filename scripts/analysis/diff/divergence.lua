@@ -1,11 +1,12 @@
---- Two sides can end up alike only by a tie of assumed promotion scores, or only for now. This follows both again under
---- other scores and at later times, until something tells them apart.
+--- Two sides can end up alike only by a tie of assumed promotion scores, only in maintenance, or only for now. This
+--- follows both again under other scores, after maintenance and at later times, until something tells them apart.
 local diff = require("roost.analysis.diff")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local premises = require("roost.analysis.check.premises")
 local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
+local unseen = require("roost.analysis.diff.unseen")
 local words = require("roost.words")
 
 --- With more alternatives than this, one for each clone is tried at once, or the time would grow with the square.
@@ -92,6 +93,19 @@ local function later_times(from, to)
   end)
 end
 
+--- A side after its events, with all managed again. Nothing if it is already.
+---@param side roost.Compared
+---@return roost.Compared?
+local function after_maintenance(side)
+  local plan = side.run.first.plan
+  local part = plan.profile:find("review") or require("roost.analysis.review.described") ---@type roost.Reviewer
+  local cluster = part.after_maintenance and part.after_maintenance(plan.cluster)
+  if cluster then
+    local options = tree.with(side.options, { events = false })
+    return tree.with(side, { cluster = cluster, options = options, run = follow.start(cluster, options) })
+  end
+end
+
 ---@param side roost.Compared
 ---@param time roost.OtherTime
 ---@return roost.Start
@@ -99,25 +113,74 @@ local function run_at(side, time)
   return follow.start(side.cluster, tree.with(side.options, { now = time.now }))
 end
 
+--- What tells two sides apart under some condition.
+---@class roost.Divergence
+---@field resources roost.Difference[]
+---@field weakenings { side: "from"|"to", reason: string }[]  the safeguards that only one side lacks
+---@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
+---@field condition? string  they differ only if this is so: a clause that can follow "if"
+
+---@param from roost.Start
+---@param to roost.Start
+---@param condition? string
+---@return roost.Divergence?
+local function divergence(from, to, condition)
+  local found = {
+    resources = diff.runs(from, to),
+    weakenings = unseen.weakenings(from.first.plan, to.first.plan),
+    stalls = diff.stalls(from, to),
+    condition = condition,
+  }
+  if found.resources[1] or found.weakenings[1] or found.stalls[1] then
+    return found
+  end
+end
+
 ---@param from roost.Compared
 ---@param to roost.Compared
----@return roost.Difference[]
----@return string? condition  under which they differ: a clause that can follow "if"
-return function(from, to)
+---@return roost.Divergence?
+local function under_other_premises(from, to)
   for _, round in ipairs(rounds_of(shared_alternatives(from.run, to.run))) do
     if differences_in(from, to, round)[1] then
       local needed = narrowed(from, to, round)
       local conditions = list.map(needed, function(each)
         return each.from.condition
       end)
-      return differences_in(from, to, needed), words.list(conditions, #conditions)
+      local condition = words.list(conditions, #conditions)
+      return { resources = differences_in(from, to, needed), weakenings = {}, stalls = {}, condition = condition }
     end
   end
   for _, time in ipairs(later_times(from.run, to.run)) do
-    local differences = diff.runs(run_at(from, time), run_at(to, time))
-    if differences[1] then
-      return differences, "the time is " .. time.text
+    local found = divergence(run_at(from, time), run_at(to, time), "the time is " .. time.text)
+    if found then
+      return found
     end
   end
-  return {}
+end
+
+---@param from roost.Compared
+---@param to roost.Compared
+---@return roost.Divergence?
+local function once_managed(from, to)
+  local earlier, later = after_maintenance(from), after_maintenance(to)
+  if not (earlier or later) then
+    return nil
+  end
+  from, to = earlier or from, later or to
+  local found = divergence(from.run, to.run) or under_other_premises(from, to)
+  if found then
+    found.condition = words.join(" and ", "maintenance ends", found.condition)
+  end
+  return found
+end
+
+--- The first case in which the sides differ: as they are given, or else under some condition.
+---@param from roost.Compared
+---@param to roost.Compared
+---@return roost.Divergence
+return function(from, to)
+  return divergence(from.run, to.run)
+    or under_other_premises(from, to)
+    or once_managed(from, to)
+    or { resources = {}, weakenings = {}, stalls = {} }
 end
