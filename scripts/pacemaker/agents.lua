@@ -34,13 +34,15 @@ agents.STORAGE = {
 ---@field running string  its value while all is well
 ---@field stopped? string  its value after a stop, which otherwise removes it
 ---@field is_connectivity? boolean  it is 0 on a node that has lost the network
+---@field step? integer  what each host or link adds to it
 
 ---@param given table<string, string>
 ---@return roost.AgentAttribute
 local function ping(given)
   local _, hosts = (given.host_list or ""):gsub("%S+", "")
-  local highest = math.max(hosts, 1) * (values.integer(given.multiplier) or 1)
-  return { name = given.name or agents.PING_ATTRIBUTE, running = tostring(highest), is_connectivity = true }
+  local step = values.integer(given.multiplier) or 1
+  local highest = math.max(hosts, 1) * step
+  return { name = given.name or agents.PING_ATTRIBUTE, running = tostring(highest), is_connectivity = true, step = step }
 end
 
 ---@param prefix string
@@ -48,7 +50,8 @@ end
 local function interface_monitor(prefix)
   return function(given)
     local name = given.name or prefix .. (given.interface or "")
-    return { name = name, running = given.multiplier or "1", is_connectivity = true }
+    local running = given.multiplier or "1"
+    return { name = name, running = running, is_connectivity = true, step = values.integer(running) }
   end
 end
 
@@ -167,61 +170,15 @@ local function set_score(draft, result, fate, score)
   end
 end
 
---- Where the agents that keep one attribute run, before and after a transition.
----@class roost.AttributeKeepers
----@field attribute roost.AgentAttribute
----@field before table<roost.pacemaker.Node, true>
----@field after table<roost.pacemaker.Node, true>
-
----@param result roost.pacemaker.Result
----@return table<string, roost.AttributeKeepers>  by the attribute's name
-local function keepers_of(result)
-  local by_name = {}
-  for _, fate in ipairs(result.resources) do
-    local attribute = agents.attribute(result.plan, fate.resource)
-    if attribute then
-      local keepers = by_name[attribute.name] or { attribute = attribute, before = {}, after = {} }
-      by_name[attribute.name] = keepers
-      for _, copy in ipairs(fate.before) do
-        keepers.before[copy.node] = true
-      end
-      for _, copy in ipairs(fate.after) do
-        keepers.after[copy.node] = true
-      end
-    end
-  end
-  return by_name
-end
-
---- A value that the input gives is kept, since it may say that a node has lost the network.
----@param draft roost.Draft
----@param keepers roost.AttributeKeepers
----@param node roost.pacemaker.Node
-local function update(draft, keepers, node)
-  local attribute = keepers.attribute
-  local value = node.attributes[attribute.name]
-  if keepers.after[node] and not keepers.before[node] and (not value or value == attribute.stopped) then
-    draft:set_transient(node, attribute.name, attribute.running)
-  elseif keepers.before[node] and not keepers.after[node] and draft:transient(node, attribute.name) then
-    draft:set_transient(node, attribute.name, attribute.stopped)
-  end
-end
-
---- Records what the agents set and remove as a transition starts and stops them.
+--- Records the promotion scores that agents set as a transition starts them.
 ---@param draft roost.Draft
 ---@param result roost.pacemaker.Result
-function agents.record(draft, result)
+function agents.record_scores(draft, result)
   draft.unscored = agents.unscored(result.plan)
   for _, fate in ipairs(result.resources) do
     local score = fate.change and fate.node and score_of(draft, fate)
     if score then
       set_score(draft, result, fate, score)
-    end
-  end
-  local by_name = keepers_of(result)
-  for _, name in ipairs(list.sorted_keys(by_name)) do
-    for _, node in ipairs(result.plan.nodes) do
-      update(draft, by_name[name], node)
     end
   end
 end

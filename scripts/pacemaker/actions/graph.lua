@@ -62,6 +62,7 @@ Graph.__index = Graph
 ---@field migrates? boolean
 ---@field stops_unexpected? boolean  it is multiply active, and stays only on its node
 ---@field reloading? boolean
+---@field has_new_parameters? boolean  they are not those that it was started with
 ---@field dependents? roost.Colocation[]  those with it as the primary, once they have been looked up
 ---@field partnerless? roost.ActionEdge  the interleaved edge that has taken its node
 ---@field is_sorted? boolean  of a clone: its instances are in the order of their numbers

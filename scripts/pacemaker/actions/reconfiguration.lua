@@ -126,6 +126,8 @@ local function act_on_change(graph, state, node, entry)
     cause = { kind = "no-digest" }
   elseif graph.plan.status.expired[entry] then
     cause = { kind = "failure-expired" }
+  elseif entry.interval == 0 then
+    state.has_new_parameters = true
   end
   local reason = "Device parameters changed"
   if result == "restart" then

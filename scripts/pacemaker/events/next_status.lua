@@ -7,6 +7,7 @@ local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local membership = require("roost.pacemaker.events.membership")
 local nodes = require("roost.pacemaker.nodes")
+local record_kept_attributes = require("roost.pacemaker.events.kept_attributes")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
@@ -256,7 +257,8 @@ return function(result)
     end
   end
   if not plan.cluster.is_literal then -- in crm_simulate no agent sets anything
-    agents.record(draft, result)
+    agents.record_scores(draft, result)
+    record_kept_attributes(draft, result)
   end
   if draft:counts_votes() then
     require("roost.pacemaker.quorum.recount").after_transition(draft, result)
