@@ -227,6 +227,7 @@
 ---@class roost.BlindSpots
 ---@field primitives fun(given: roost.Plan, after_events: roost.Plan): table<string, string>  why each is untestable
 ---@field assumptions fun(plan: roost.Plan): string[]  in sentences
+---@field fencing? fun(plan: roost.Plan, node: roost.Node): string?  why a fencing that is planned may well fail
 ---@field alternatives? fun(plan: roost.Plan): roost.Alternative[]
 ---@field preferences? fun(given: roost.Plan, after_events: roost.Plan): roost.BlindPreference[]
 

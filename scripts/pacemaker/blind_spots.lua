@@ -2,7 +2,10 @@
 local INFINITY = require("roost.core").INFINITY
 local agents = require("roost.pacemaker.agents")
 local condition = require("roost.pacemaker.condition")
+local failcounts = require("roost.pacemaker.status.failcounts")
+local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
 local releases = require("roost.pacemaker.releases")
@@ -301,6 +304,34 @@ local function of_fencing(plan)
   end
 end
 
+--- The devices by which a node can be fenced, if it has no watchdog to fall back on.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return roost.FenceDevice[]
+local function devices_relied_on(plan, node)
+  if not plan.config.options.fencing or nodes.container_of(node) or fencers.watchdog_wait(plan, node) > 0 then
+    return list.NONE
+  end
+  return list.filter(fencers.covering(plan, node), fencers.can_fence_alone)
+end
+
+---@param plan roost.pacemaker.Plan
+---@return string?
+local function of_devices(plan)
+  local unlisted = {}
+  for _, node in ipairs(plan.nodes) do
+    local devices = devices_relied_on(plan, node)
+    if #list.filter(devices, fencers.is_unlisted) == #devices then
+      list.append(unlisted, devices)
+    end
+  end
+  if unlisted[1] then
+    return ("A fence device that lists no hosts is taken to cover every node: %s."):format(
+      words.names(list.distinct(unlisted))
+    )
+  end
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@return string?
 local function of_release(plan)
@@ -315,9 +346,38 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return string[]
 function blind_spots.assumptions(plan)
-  return list.map({ of_agents, of_operations, of_fencing, of_release }, function(sentence_for)
+  return list.map({ of_agents, of_operations, of_fencing, of_devices, of_release }, function(sentence_for)
     return sentence_for(plan)
   end)
+end
+
+--- Whether a device has failed on every node that may use it, so often that it may not start there again.
+---@param plan roost.pacemaker.Plan
+---@param device roost.FenceDevice
+---@return boolean
+local function has_failed_everywhere(plan, device)
+  local users = list.filter(fencers.users(plan, device.resource), nodes.is_sound)
+  local spared = list.any(users, function(user)
+    return not failcounts.over_threshold(plan, device.resource, user, plan.placement.lasting_failures)
+  end)
+  return users[1] ~= nil and not spared
+end
+
+--- Why a fencing may well fail, though Pacemaker would try it. A device's start and monitor try to reach the hardware.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return string?
+function blind_spots.fencing(plan, node)
+  local devices = devices_relied_on(plan, node)
+  local failed = list.filter(devices, function(device)
+    return has_failed_everywhere(plan, device)
+  end)
+  if devices[1] and #failed == #devices then
+    return ("%s must be fenced by %s, which has failed wherever it could be used"):format(
+      node.name,
+      words.names(failed)
+    )
+  end
 end
 
 --- The promotion scores that are assumed are all equal, and a real agent's need not be. So for each clone and node,

@@ -22,6 +22,8 @@ local GATE = "fence_heuristics_ping"
 --- They take away a reservation on shared storage, which lets only one of two rivals through.
 local RESERVES = { fence_scsi = true, fence_mpath = true }
 
+local SBD = { fence_sbd = true, ["external/sbd"] = true }
+
 ---@class roost.FenceDevice
 ---@field name string
 ---@field resource roost.pacemaker.Resource  of a clone, the first instance
@@ -116,25 +118,64 @@ function fencers.delay(device, node)
   return math.max(values.duration(device.parameters.pcmk_delay_max), values.duration(base)), values.duration(base)
 end
 
+--- The hosts that a plugin of Linux-HA answers with when Pacemaker asks it. Each may have more after a ":" or "=".
+---@param device roost.FenceDevice
+---@return string?
+local function plugin_hosts(device)
+  local given = device.parameters
+  if device.agent == "external/ipmi" then
+    return given.hostname
+  elseif not (device.agent or ""):find("^fence_") then
+    return given.hostlist or given.HOSTLIST
+  end
+end
+
+--- How Pacemaker finds out whether a device covers a node.
+---@param device roost.FenceDevice
+---@return string
+local function host_check(device)
+  local given = device.parameters
+  if given.pcmk_host_check then
+    return given.pcmk_host_check:lower()
+  end
+  return (given.pcmk_host_list or given.pcmk_host_map) and "static-list" or "dynamic-list"
+end
+
+--- The names of the hosts that a device covers, in lower case. Nothing if the configuration does not say.
+---@param device roost.FenceDevice
+---@return table<string, true>?
+local function hosts_of(device)
+  local given, hosts = device.parameters, {}
+  local listed
+  if host_check(device) == "static-list" then
+    listed = given.pcmk_host_list or ""
+  elseif host_check(device) == "dynamic-list" then
+    listed = plugin_hosts(device)
+    listed = listed and listed:gsub("[:=][^%s,;]*", "")
+  end
+  if not listed then
+    return nil
+  end
+  for name in listed:gmatch("[^%s,;]+") do
+    hosts[name:lower()] = true
+  end
+  return hosts
+end
+
 --- A device that lists no hosts finds them out for itself, and so may cover any.
 ---@param device roost.FenceDevice
 ---@param node roost.pacemaker.Node
 ---@return boolean
 function fencers.covers(device, node)
-  local given = device.parameters
-  if given.pcmk_host_check then
-    if given.pcmk_host_check:lower() ~= "static-list" then
-      return true
-    end
-  elseif not (given.pcmk_host_list or given.pcmk_host_map) then
-    return true
-  end
-  for name in (given.pcmk_host_list or ""):gmatch("[^%s,;]+") do
-    if name:lower() == node.name:lower() then
-      return true
-    end
-  end
-  return fencers.mapped(given.pcmk_host_map, node) ~= nil
+  local hosts = hosts_of(device)
+  return not hosts or hosts[node.name:lower()] or fencers.mapped(device.parameters.pcmk_host_map, node) ~= nil
+end
+
+--- Whether it is only assumed that a device covers a node. One that works through shared storage reaches all that use it.
+---@param device roost.FenceDevice
+---@return boolean
+function fencers.is_unlisted(device)
+  return not (hosts_of(device) or RESERVES[device.agent] or SBD[device.agent])
 end
 
 ---@param plan roost.pacemaker.Plan

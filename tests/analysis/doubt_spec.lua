@@ -168,6 +168,44 @@ describe("a fence device", function()
     assert.equal(1, sweep(THREE .. APP .. KDUMP .. POWER .. "fencing_topology dump,power\n").status)
   end)
 
+  it("of Linux-HA covers only the hosts in its own parameters", function()
+    local function passes(device)
+      return sweep(THREE .. APP .. "primitive power stonith:" .. device .. "\n").status == 0
+    end
+    assert.is_false(passes("external/ipmi params hostname=a"))
+    assert.is_false(passes('external/libvirt params hostlist="a,b:c"'))
+    assert.is_true(passes('external/libvirt params hostlist="a:vm1 b:vm2 C"'))
+    assert.is_true(passes('external/vcenter params HOSTLIST="a=vm1;b=vm2;c=vm3"'))
+    assert.is_true(passes("external/ipmi params hostname=a pcmk_host_check=none"))
+  end)
+
+  it("is said to be trusted if it lists no hosts, unless it works through a disk", function()
+    assert.matches("lists no hosts is taken to cover every node: power.", sweep(THREE .. APP .. POWER).out, 1, true)
+    assert.not_matches(
+      "lists no hosts",
+      sweep(THREE .. APP .. POWER:gsub("\n", ' params pcmk_host_list="a b c"\n')).out
+    )
+    assert.not_matches("lists no hosts", sweep(THREE .. APP .. "primitive disk stonith:fence_sbd\n").out)
+  end)
+
+  it("that has failed on every node proves nothing", function()
+    local function checked(failures)
+      local description = ([[return {
+        nodes = { "a", "b", "c" },
+        resources = {
+          { id = "power", agent = "stonith:fence_ipmilan", migration_threshold = 1, fail_count = { %s } },
+          { id = "app", running = "a" },
+        },
+      }]]):format(failures)
+      local expected = files.write("expect.lua", 'return { { runs = "app", after = { nodes = 1 } } }')
+      return command.json({ "check", expected, files.write("site.lua", description) }).results[1]
+    end
+    assert.equal("holds", checked("a = 1").verdict)
+    local result = checked("a = 1, b = 1, c = 1")
+    assert.equal("untested", result.verdict)
+    assert.matches("a must be fenced by power, which has failed", result.reason)
+  end)
+
   it("is named if it is disabled", function()
     local text = THREE .. APP .. POWER:gsub("\n", " meta target-role=Stopped\n")
     assert.matches("is disabled (power)", sweep(text).out, 1, true)
@@ -175,6 +213,13 @@ describe("a fence device", function()
 end)
 
 describe("a sweep", function()
+  it("takes the cluster to be running when a nightly maintenance begins", function()
+    local nightly = "property night: rule date spec hours=1-2 years=2090 maintenance-mode=true\n"
+    local later = command.json({ "sweep", site(THREE .. APP .. POWER .. nightly) }).later[1]
+    assert.same({}, later.stopped)
+    assert.equal("unknown", later.failures[1].losses[1].state)
+  end)
+
   it("does not miss a connection that waits to reconnect", function()
     assert.equal(0, sweep(THREE .. APP .. POWER .. EDGE).status)
   end)
@@ -319,7 +364,7 @@ describe("an input that names no release", function()
 
   it("is said to be taken for the newest", function()
     assert.matches(ASSUMED, sweep(THREE .. APP .. POWER).out)
-    assert.matches(ASSUMED, select(2, check(THREE .. APP .. POWER, SURVIVES)).files[1].assumptions[1])
+    assert.matches(ASSUMED, table.concat(select(2, check(THREE .. APP .. POWER, SURVIVES)).files[1].assumptions))
   end)
 
   it("needs no such word once it is given one", function()

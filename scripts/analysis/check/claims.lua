@@ -364,14 +364,35 @@ local function may_wait(claiming, side)
   return follow.is_halted(side.run.result)
 end
 
+--- Why one of the fencings of a run may well fail.
+---@param run roost.Run
+---@return string?
+local function doubtful_fencing(run)
+  local blind_spots = run.result.plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  if not (blind_spots and blind_spots.fencing) then
+    return nil
+  end
+  for _, result in ipairs(run.results) do
+    for _, fencing in ipairs(result.fenced) do
+      local reason = blind_spots.fencing(result.plan, fencing.node)
+      if reason then
+        return reason
+      end
+    end
+  end
+end
+
 --- What keeps a side's result from being trusted, though it looks right.
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
 ---@return roost.Breach?
 local function doubt_of(claiming, side)
   local claim, stall = claiming.expectation.claim, follow.stalls(side.run)[1]
+  local fencing = doubtful_fencing(side.run)
   if stall and not may_wait(claiming, side) then
     return breach("untested", { side }, nil, "the cluster is stuck: " .. stall)
+  elseif fencing then
+    return breach("untested", { side }, nil, fencing)
   elseif side.ghosts and side.ghosts[1] then
     local text = "only a watchdog fences %s, and that needs a loss of quorum that is not ignored"
     return breach("untested", { side }, nil, text:format(words.list(side.ghosts)))

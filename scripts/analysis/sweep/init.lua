@@ -327,7 +327,8 @@ function sweep.run(cluster, options)
   local is_told = {}
   news_in(answer, is_told)
   answer.later = list.map(later, function(time)
-    local start_then = follow.start(cluster, tree.with(options, { now = time.now, present = start }))
+    local at_rest = start.result.plan.cluster -- by then the events are over, and what was due has been done
+    local start_then = follow.start(at_rest, tree.with(options, { now = time.now, present = start, events = false }))
     local news = news_in(swept(start_then, options), is_told)
     return news and tree.with(news, { time = time.text })
   end)
