@@ -42,7 +42,8 @@ local function ping(given)
   local _, hosts = (given.host_list or ""):gsub("%S+", "")
   local step = values.integer(given.multiplier) or 1
   local highest = math.max(hosts, 1) * step
-  return { name = given.name or agents.PING_ATTRIBUTE, running = tostring(highest), is_connectivity = true, step = step }
+  local name = given.name or agents.PING_ATTRIBUTE
+  return { name = name, running = tostring(highest), is_connectivity = true, step = step }
 end
 
 ---@param prefix string

@@ -1,31 +1,19 @@
 --- The part `blind_spots`: what a verdict depends on, and the input cannot show.
 local INFINITY = require("roost.core").INFINITY
 local agents = require("roost.pacemaker.agents")
-local condition = require("roost.pacemaker.condition")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local fencers = require("roost.pacemaker.fencers")
+local has_status = require("roost.pacemaker.status.is_given")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local ordering = require("roost.pacemaker.constraints.ordering")
 local references = require("roost.pacemaker.references")
-local releases = require("roost.pacemaker.releases")
-local roles = require("roost.pacemaker.roles")
-local still = require("roost.explain.still")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
 local blind_spots = {}
 
----@param plan roost.pacemaker.Plan
----@return boolean
-local function has_status(plan)
-  for _, state in ipairs(tree.children(tree.child(plan.cluster.root, "status"), "node_state")) do
-    if tree.child(state, "lrm") or tree.child(state, "transient_attributes") then
-      return true
-    end
-  end
-  return false
-end
+blind_spots.assumptions = require("roost.pacemaker.assumptions")
 
 --- Whether this is the text of `pcs config` alone, which leaves out even the permanent attributes.
 ---@param plan roost.pacemaker.Plan
@@ -173,7 +161,7 @@ local READS_UNSEEN = "%s %s reads the node attribute %s, %s"
 ---@return table<string, string>  by id
 function blind_spots.primitives(given, plan)
   local reasons, found = namesakes(plan), {}
-  if has_status(given) then
+  if has_status(given.cluster) then
     return reasons
   end
   local function mark(resource, reason)
@@ -241,7 +229,7 @@ end
 ---@param plan roost.pacemaker.Plan  after the caller's events
 ---@return roost.BlindPreference[]
 function blind_spots.preferences(given, plan)
-  if has_status(given) then
+  if has_status(given.cluster) then
     return {}
   end
   local why_unseen, found = attribute_judge(given, plan), {}
@@ -257,98 +245,6 @@ function blind_spots.preferences(given, plan)
     end
   end
   return found
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
-local function of_agents(plan)
-  local unscored, scorers, keepers = agents.unscored(plan), {}, {}
-  for _, primitive in ipairs(plan:primitives()) do
-    local is_idle = primitive.orphan or primitive.definition.target_role == roles.STOPPED
-    local is_starting = primitive.node and not list.find(primitive.active, primitive.node)
-    if unscored[primitive.name] and not is_idle then
-      table.insert(scorers, primitive.name)
-    elseif (is_starting or not (is_idle or has_status(plan))) and agents.attribute(plan, primitive) then
-      table.insert(keepers, primitive.name)
-    end
-  end
-  local jobs = {}
-  if scorers[1] then
-    table.insert(jobs, "a promotion score is set for " .. words.list(list.distinct(scorers)))
-  end
-  if keepers[1] then
-    table.insert(jobs, "pingd or the like is set by " .. words.list(list.distinct(keepers)))
-  end
-  if jobs[1] then
-    return ("Agents are assumed to do their jobs on each node where they start: %s."):format(table.concat(jobs, "; "))
-  end
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
-local function of_operations(plan)
-  local begun = list.map(plan:primitives(), function(primitive)
-    local under_way = condition.under_way(plan, primitive)
-    return under_way and ("%s %s"):format(primitive.id, still.text(under_way))
-  end)
-  if begun[1] then
-    return ("What is under way is assumed to succeed: %s."):format(words.list(begun))
-  end
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
-local function of_fencing(plan)
-  if plan.nodes[2] and not plan.config.options.fencing then
-    return "Fencing is off, so a node that fails is taken to be truly dead. If it is not, its services can run twice."
-  end
-end
-
---- The devices by which a node can be fenced, if it has no watchdog to fall back on.
----@param plan roost.pacemaker.Plan
----@param node roost.pacemaker.Node
----@return roost.FenceDevice[]
-local function devices_relied_on(plan, node)
-  if not plan.config.options.fencing or nodes.container_of(node) or fencers.watchdog_wait(plan, node) > 0 then
-    return list.NONE
-  end
-  return list.filter(fencers.covering(plan, node), fencers.can_fence_alone)
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
-local function of_devices(plan)
-  local unlisted = {}
-  for _, node in ipairs(plan.nodes) do
-    local devices = devices_relied_on(plan, node)
-    if #list.filter(devices, fencers.is_unlisted) == #devices then
-      list.append(unlisted, devices)
-    end
-  end
-  if unlisted[1] then
-    return ("A fence device that lists no hosts is taken to cover every node: %s."):format(
-      words.names(list.distinct(unlisted))
-    )
-  end
-end
-
----@param plan roost.pacemaker.Plan
----@return string?
-local function of_release(plan)
-  local profile = plan.options.profile
-  local is_chosen = plan.options.release or (profile and not profile.for_cluster)
-  if not (is_chosen or releases.writer_of(plan.cluster.root)) then
-    return ("The input names no release, so %s is assumed; --release gives another."):format(plan.profile.origin.title)
-  end
-end
-
---- What a verdict takes for granted, in sentences.
----@param plan roost.pacemaker.Plan
----@return string[]
-function blind_spots.assumptions(plan)
-  return list.map({ of_agents, of_operations, of_fencing, of_devices, of_release }, function(sentence_for)
-    return sentence_for(plan)
-  end)
 end
 
 --- Whether a device has failed on every node that may use it, so often that it may not start there again.
@@ -368,7 +264,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@return string?
 function blind_spots.fencing(plan, node)
-  local devices = devices_relied_on(plan, node)
+  local devices = fencers.relied_on(plan, node)
   local failed = list.filter(devices, function(device)
     return has_failed_everywhere(plan, device)
   end)

@@ -171,7 +171,7 @@ function fencers.covers(device, node)
   return not hosts or hosts[node.name:lower()] or fencers.mapped(device.parameters.pcmk_host_map, node) ~= nil
 end
 
---- Whether it is only assumed that a device covers a node. One that works through shared storage reaches all that use it.
+--- Whether it is only assumed that a device covers a node. One that works through a disk reaches all that use it.
 ---@param device roost.FenceDevice
 ---@return boolean
 function fencers.is_unlisted(device)
@@ -250,6 +250,17 @@ function fencers.covering(plan, node)
   return list.filter(fencers.devices(plan), function(device)
     return device.is_enabled and not device.is_watchdog and fencers.covers(device, node)
   end)
+end
+
+--- The devices by which a node can be fenced, if it has no watchdog to fall back on.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@return roost.FenceDevice[]
+function fencers.relied_on(plan, node)
+  if not plan.config.options.fencing or nodes.container_of(node) or fencers.watchdog_wait(plan, node) > 0 then
+    return list.NONE
+  end
+  return list.filter(fencers.covering(plan, node), fencers.can_fence_alone)
 end
 
 --- A level works if all its devices do, and one of them fences.
