@@ -80,6 +80,28 @@ function agents.attribute(plan, primitive)
   return make and make(operations.parameters(plan.config, primitive.definition), primitive.name)
 end
 
+--- The file systems that `Filesystem` will not mount on several nodes, even to read.
+local ONE_NODE_ONLY = { ext3 = true, ext4 = true, jfs = true, reiserfs = true, xfs = true }
+
+--- Why a primitive's agent is known never to start with its parameters. The words hold none of their values.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@return string?
+function agents.objection(plan, primitive)
+  local agent = primitive.definition.element.type
+  if agent == "Filesystem" and primitive.top.kind == "clone" then
+    local given = operations.parameters(plan.config, primitive.definition)
+    if ONE_NODE_ONLY[given.fstype] and not values.is_true(given.force_clones) then
+      return "it is cloned, and its fstype is not made for several nodes at once"
+    end
+  elseif agent == "ping" then
+    local given = operations.parameters(plan.config, primitive.definition)
+    if given.host_list and (values.integer(given.failure_score) or 0) > tonumber(ping(given).running) then
+      return "its failure_score is more than all its hosts can give"
+    end
+  end
+end
+
 --- Attributes whose values cannot be foreseen, by agent. ID is the primitive's, SID and sid are its SAP system's, and
 --- a * at either end is any text.
 local UNFORESEEN = {

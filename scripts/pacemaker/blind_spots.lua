@@ -153,14 +153,32 @@ local function namesakes(plan)
   return reasons
 end
 
+local NO_WATCHDOG = "Pacemaker shuts down, since stonith-watchdog-timeout is set and have-watchdog is false"
+
+--- Every start is taken to succeed. These are known not to.
+---@param plan roost.pacemaker.Plan
+---@return table<string, string>  by id, the reason
+local function non_starters(plan)
+  local reasons, shuts_down = {}, fencers.misses_watchdog(plan)
+  for _, primitive in ipairs(plan:primitives()) do
+    local objection = agents.objection(plan, primitive)
+    if shuts_down then
+      reasons[primitive.id] = NO_WATCHDOG
+    elseif objection then
+      reasons[primitive.id] = "its agent will not start it: " .. objection
+    end
+  end
+  return reasons
+end
+
 local READS_UNSEEN = "%s %s reads the node attribute %s, %s"
 
---- The primitives whose fate hangs on an attribute that the input cannot show, each with the reason.
+--- The primitives whose fate a plan cannot show, each with the reason. Most hang on an attribute that the input lacks.
 ---@param given roost.pacemaker.Plan  of the input as it is
 ---@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
 ---@return table<string, string>  by id
 function blind_spots.primitives(given, plan)
-  local reasons, found = namesakes(plan), {}
+  local reasons, found = tree.with(non_starters(plan), namesakes(plan)), {}
   if has_status(given.cluster) then
     return reasons
   end

@@ -123,11 +123,10 @@ end
 ---@return string?
 local function plugin_hosts(device)
   local given = device.parameters
-  if device.agent == "external/ipmi" then
-    return given.hostname
-  elseif not (device.agent or ""):find("^fence_") then
-    return given.hostlist or given.HOSTLIST
+  if (device.agent or ""):find("^fence_") or given.hostlist == "AUTO" then -- then it asks the hardware
+    return nil
   end
+  return given.hostlist or given.HOSTLIST or given.hostname or given.nodename
 end
 
 --- How Pacemaker finds out whether a device covers a node.
@@ -240,6 +239,15 @@ function fencers.watchdog_wait(plan, node)
     return USUAL_WATCHDOG_WAIT
   end
   return values.duration(written)
+end
+
+--- Whether the cluster is to rely on a watchdog, though it has said that it has none. Pacemaker then shuts down.
+---@param plan roost.pacemaker.Plan
+---@return boolean
+function fencers.misses_watchdog(plan)
+  local written = plan.config.options.written
+  local timeout = (written["stonith-watchdog-timeout"] or ""):gsub("^%s*%-", "")
+  return values.boolean(written["have-watchdog"]) == false and values.duration(timeout) > 0
 end
 
 --- The enabled devices that cover a node, without the watchdog.

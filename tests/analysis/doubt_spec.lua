@@ -176,6 +176,8 @@ describe("a fence device", function()
     assert.is_false(passes('external/libvirt params hostlist="a,b:c"'))
     assert.is_true(passes('external/libvirt params hostlist="a:vm1 b:vm2 C"'))
     assert.is_true(passes('external/vcenter params HOSTLIST="a=vm1;b=vm2;c=vm3"'))
+    assert.is_false(passes("external/ibmrsa params hostname=a"))
+    assert.is_true(passes("external/rackpdu params hostlist=AUTO"))
     assert.is_true(passes("external/ipmi params hostname=a pcmk_host_check=none"))
   end)
 
@@ -213,6 +215,18 @@ describe("a fence device", function()
 end)
 
 describe("a sweep", function()
+  it("passes no cluster that would shut down for want of a watchdog", function()
+    local text = THREE .. APP .. POWER .. WATCHDOG:gsub("=true", "=false")
+    assert.matches("app, power: Pacemaker shuts down", sweep(text).out)
+    assert.equal("untested", verdict(text, SURVIVES))
+  end)
+
+  it("passes nothing that its agent would refuse", function()
+    local disk = "primitive disk Filesystem params fstype=%s op monitor interval=10\nclone disks disk\n"
+    assert.equal(0, sweep(THREE .. POWER .. disk:format("gfs2")).status)
+    assert.matches("disk: its agent will not start it", sweep(THREE .. POWER .. disk:format("ext4")).out)
+  end)
+
   it("takes the cluster to be running when a nightly maintenance begins", function()
     local nightly = "property night: rule date spec hours=1-2 years=2090 maintenance-mode=true\n"
     local later = command.json({ "sweep", site(THREE .. APP .. POWER .. nightly) }).later[1]

@@ -12,6 +12,24 @@ local function found(text, ...)
   return table.concat(lines, ", ")
 end
 
+describe("lint, on what an agent refuses,", function()
+  local function cloned(agent, parameters)
+    return found(("stonith-enabled=false\nprimitive r %s params %s\nclone rs r"):format(agent, parameters))
+  end
+
+  it("finds a clone of a file system that is for one node", function()
+    assert.matches("error agent-refuses r", cloned("Filesystem", "fstype=xfs"), 1, true)
+    assert.not_matches("refuses", cloned("Filesystem", "fstype=gfs2"))
+    assert.not_matches("refuses", cloned("Filesystem", "fstype=xfs force_clones=true"))
+    assert.not_matches("refuses", found("stonith-enabled=false\nprimitive r Filesystem params fstype=xfs"))
+  end)
+
+  it("finds a ping that can never reach its failure_score", function()
+    assert.matches("refuses", cloned("ocf:pacemaker:ping", 'host_list="x y" multiplier=5 failure_score=11'))
+    assert.not_matches("refuses", cloned("ocf:pacemaker:ping", 'host_list="x y" multiplier=5 failure_score=10'))
+  end)
+end)
+
 describe("lint, on the fencing of two nodes,", function()
   local function devices(first, second, options)
     return ("%s\nprimitive f1 stonith:fence_x params pcmk_host_list=n1 %s\n"):format(options or "", first)

@@ -193,9 +193,7 @@ return {
     consequence = "Pacemaker shuts down on each node where SBD is not running",
     mend = "remove the option, and set it only once the cluster has been restarted with SBD on all nodes",
     find = function(survey, found)
-      local written = survey.options.written
-      local timeout = (written["stonith-watchdog-timeout"] or ""):gsub("^%s*%-", "")
-      if values.boolean(written["have-watchdog"]) == false and values.duration(timeout) > 0 then
+      if fencers.misses_watchdog(survey.plan) then
         found(survey:option("stonith-watchdog-timeout"), { edits = edits.option("stonith-watchdog-timeout") })
       end
     end,

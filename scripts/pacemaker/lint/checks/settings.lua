@@ -1,4 +1,5 @@
---- Settings that Pacemaker takes without a word, and does not use.
+--- Settings that Pacemaker takes without a word, and that do not work.
+local agents = require("roost.pacemaker.agents")
 local edits = require("roost.pacemaker.lint.edits")
 local releases = require("roost.pacemaker.releases")
 local schema = require("roost.cib.schema")
@@ -226,6 +227,23 @@ return {
           if ONLY_META[name] or (ONLY_META[name:match("^default%-(.*)")] and not reads_old_names(survey)) then
             report_option(survey, found, nvpair)
           end
+        end
+      end
+    end,
+  },
+  {
+    name = "agent-refuses",
+    level = "error",
+    problem = "the agent of {id} will not start it: {objection}",
+    consequence = "it fails on every node, and all that depends on it stays stopped",
+    mend = "change that parameter, or the resource",
+    find = function(survey, found)
+      local is_seen = {}
+      for _, primitive in ipairs(survey.plan:primitives()) do
+        local objection = not is_seen[primitive.name] and agents.objection(survey.plan, primitive)
+        is_seen[primitive.name] = true
+        if objection then
+          found(primitive.definition.element, { id = primitive.name, objection = objection })
         end
       end
     end,
