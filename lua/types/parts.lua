@@ -65,7 +65,8 @@
 ---@field has_status fun(cluster: roost.Cluster): boolean
 ---@field completed? fun(cluster: roost.Cluster): roost.Cluster  with all that a real cluster would have recorded
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
----@field after_maintenance? fun(cluster: roost.Cluster): roost.Cluster?  with all managed again, unless it is already
+---@field after_maintenance? roost.MaintenanceEnder
+---@field expiries? fun(plan: roost.Plan): roost.Expiry[]  those that are still to come
 ---@field redefinition? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): roost.Redefinition
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
 ---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"
@@ -74,6 +75,15 @@
 ---@field outages? fun(result: roost.Result): roost.Outage[]
 ---@field twins? fun(before: roost.Result, after: roost.Result): roost.Twin[]  of the first transitions of the two sides
 ---@field with_twins? fun(edited: roost.Cluster, plan: roost.Plan, twins: roost.Twin[]): roost.Cluster  once probed
+
+--- Whose maintenance it is. The defaults for resources are the cluster's, and not to be managed counts as maintenance.
+---@alias roost.MaintenanceLevel "cluster"|"nodes"|"resources"
+
+--- A cluster without the maintenance at some levels. Nothing if it has none there.
+---@alias roost.MaintenanceEnder fun(cluster: roost.Cluster, ends: table<roost.MaintenanceLevel, true>): roost.Cluster?
+
+--- The time from which a failure of a resource no longer counts.
+---@alias roost.Expiry { now: integer, resource: string }
 
 --- What the format of an input leaves out, so that it cannot be compared.
 ---@class roost.Unshown
@@ -84,6 +94,7 @@
 ---@class roost.Redefinition
 ---@field parameters string[]  the names of those that are added, removed or changed
 ---@field has_other_agent? boolean
+---@field is_renumbered? boolean  the later one knows it by another id, and takes what runs for an orphan
 ---@field is_masked? boolean  some value could not be compared
 
 --- A service that the probe of a new primitive finds, as it runs under an old name.

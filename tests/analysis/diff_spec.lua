@@ -243,6 +243,55 @@ describe("roost diff earns its pass:", function()
     assert.equal(0, command.run({ "diff", site(paused), site(paused) }).status)
   end)
 
+  it("it sees a difference that shows only while some maintenance lasts", function()
+    local paused = "property maintenance-mode=true\nprimitive disk Dummy meta is-managed=false\n"
+      .. "location a app inf: n1\nlocation d disk inf: n1\nlocation p power inf: n2\n"
+    local answer = command.json({ "diff", site(paused), site(paused .. "colocation c inf: app disk\n") })
+    assert.same({ false, "only the cluster's maintenance ends" }, { answer.passes, answer.condition })
+  end)
+
+  it("it sees a failback that only one side has when a failure expires", function()
+    local function failed(timeout, score)
+      local text = [[return { now = "2030-03-04 09:10:00Z", nodes = { "n1", "n2" },
+        resources = { { id = "db", running = "n2", stickiness = 10, migration_threshold = 1, failure_timeout = %d,
+          fail_count = { n1 = 1 }, last_failure = { n1 = "2030-03-04 09:00:00Z" } } },
+        constraints = { { location = "db", node = "n1", score = %d } } }]]
+      return files.write("failed.lua", text:format(timeout, score))
+    end
+    assert.matches("when a failure of db expires$", command.json({ "diff", failed(0, 50), failed(3600, 50) }).condition)
+    assert.equal(0, command.run({ "diff", failed(0, 5), failed(3600, 5) }).status)
+    assert.equal(0, command.run({ "diff", failed(3600, 50), failed(3600, 60) }).status)
+  end)
+
+  it("it counts a clone that is made globally unique as a restart, with a status or without", function()
+    local clone = "primitive web ocf:pacemaker:Dummy\nclone webs web meta globally-unique=%s\n"
+    local anonymous, unique = site(clone:format(false)), site(clone:format(true))
+    assert.matches("+ web restarts on n1, as it is a globally", command.run({ "diff", anonymous, unique }).out, 1, true)
+    assert.equal(0, command.run({ "diff", unique, anonymous }).status)
+    local single, plain = site(clone:format("true clone-max=1")), site("primitive web ocf:pacemaker:Dummy\n")
+    assert.matches("+ web restarts on", command.run({ "diff", single, plain }).out, 1, true)
+
+    local running = files.write("running.xml", "")
+    command.output({ "simulate", "-Q", "-S", "-x", anonymous, "-O", running })
+    local text = files.read(running):gsub('(name="globally%-unique" value=)"false"', '%1"true"')
+    local run = command.run({ "diff", running, files.write("unique.xml", text) })
+    assert.matches("+ web restarts on n1, as another instance", run.out, 1, true)
+  end)
+
+  it("it counts a parameter of the start or the promotion as a restart, and not one of another operation", function()
+    local function with(operation)
+      return site(("primitive db ocf:pacemaker:Stateful %s\nms dbs db\n"):format(operation))
+    end
+    local function restarts(operation)
+      local difference = command.json({ "diff", with(""), with(operation) }).resources[1]
+      return difference and #difference.restarts or 0
+    end
+    assert.equal(1, restarts("op start interval=0 trace_ra=1"))
+    assert.equal(1, restarts("op promote interval=0 trace_ra=1"))
+    assert.equal(0, restarts("op stop interval=0 trace_ra=1"))
+    assert.equal(0, restarts("op start interval=0 timeout=90"))
+  end)
+
   it("it tells of failures that only one side ignores", function()
     local web = "primitive web Dummy op monitor interval=10s\n"
     local text = command.output({ "diff", site(web), site(web .. "op_defaults on-fail=ignore\n") })

@@ -65,6 +65,18 @@ describe("roost review", function()
     assert.equal(80000, answer.outages[2].bound_ms)
   end)
 
+  it("counts what becomes or ceases to be a unique clone as down only until it runs by its new id", function()
+    local anonymous, plain = '{ id = "web", instances = 2, running = { "n1", "n2" } }', '{ id = "web" }'
+    local unique = anonymous:gsub("instances", "unique = true, instances")
+    for running, changed in pairs({ [anonymous] = unique, [unique] = plain }) do
+      local answer = review(file(running), file(changed))
+      assert.same({ 1, 1 }, { answer.status, #answer.outages })
+      assert.same({ "web", true }, { answer.outages[1].service, answer.outages[1].returns })
+    end
+    local fewer = review(file(unique), file((unique:gsub("2, running.*", "1 }"))))
+    assert.same({ "web:1", false }, { fewer.outages[1].service, fewer.outages[1].returns })
+  end)
+
   it("passes a start", function()
     local answer = review(file(DB), file(DB .. ', "web"'))
     assert.same({ 0, { changes = "start web" } }, { answer.status, answer.told })
@@ -254,6 +266,102 @@ describe("roost review, of what happens only later,", function()
       assert.same(moved, told(file(DB), file(DB, BAN), "--maintenance", "n1"))
       assert.same({ 0, {} }, told(file(DB), file(DB, "", nodes)))
     end
+  end)
+
+  it("sees what happens if the cluster's maintenance ends and another lasts", function()
+    local resources = DB .. ', { id = "disk", managed = false }'
+    local answer = review(site(PAUSED, resources), site(PAUSED, resources, '{ colocate = "db", with = "disk" }'))
+    local stop = answer.postponed[#answer.postponed]
+    assert.same(
+      { 1, "stop", "db", "once only the cluster's maintenance ends" },
+      { answer.status, stop.change, stop.id, stop.when }
+    )
+    assert.equal(0, review(site(PAUSED, resources), site(PAUSED, resources .. ', "web"')).status)
+    assert.equal(0, review(site("", resources), site(PAUSED, resources)).status)
+  end)
+
+  it("sees what happens if only the nodes' maintenance ends, or only the resources'", function()
+    local function last(...)
+      local answer = review(...)
+      local change = answer.postponed[#answer.postponed]
+      return { change.change, change.id, change.when }
+    end
+    local resources, nodes = DB .. ', { id = "disk", managed = false }', '{ name = "n1", maintenance = true }, "n2"'
+    assert.same(
+      { "stop", "db", "once maintenance ends, but not that of resources" },
+      last(file(resources, "", nodes), file(resources, '{ colocate = "db", with = "disk" }', nodes))
+    )
+    resources, nodes = '{ id = "db", running = "n1", managed = false }', '"n1", { name = "n2", maintenance = true }'
+    assert.same(
+      { "stop", "db", "once maintenance ends, but not that of nodes" },
+      last(file(resources, "", nodes), file(resources, BAN, nodes))
+    )
+  end)
+
+  describe("when a failure expires,", function()
+    local FLED = 'running = "n2", fail_count = { n1 = 2 }, last_failure = { n1 = "2030-03-04 09:00:00Z" }'
+    local TIMEOUT = ', failure_timeout = "1h"'
+
+    local function failed(db, more, score)
+      local text = [[return { now = "2030-03-04 09:10:00Z", nodes = { "n1", "n2" },
+        defaults = { stickiness = 10, migration_threshold = 2 },
+        resources = { { group = "g", { id = "db", %s }, %s } },
+        constraints = { { location = "g", node = "n1", score = %d } } }]]
+      return files.write("failed.lua", text:format(db, more or "", score or 500))
+    end
+
+    it("fails the failback that a new timeout or a new preference brings", function()
+      for _, running in ipairs({ failed(FLED), failed(FLED .. TIMEOUT, "", 1) }) do
+        local answer = review(running, failed(TIMEOUT:sub(2)))
+        assert.same({ 1, { postponed = "move db" } }, { answer.status, answer.told })
+        assert.matches("^at 2030%-03%-0. ..:..:01, when a failure of db expires$", answer.postponed[1].when)
+      end
+      assert.equal(0, review("--set-datetime", "2030-03-04 09:20:00Z", failed(FLED), failed(FLED .. TIMEOUT)).status)
+    end)
+
+    it("passes a failback that is due anyway, also for a new member, and a timeout that moves nothing", function()
+      local due = failed(FLED .. TIMEOUT)
+      assert.equal(0, review(due, due).status)
+      assert.equal(0, review(due, failed(FLED)).status)
+      assert.same({ changes = "start web" }, review(due, failed(FLED .. TIMEOUT, '"web"')).told)
+      assert.equal(0, review(failed(FLED, "", 1), failed(FLED .. TIMEOUT, "", 1)).status)
+    end)
+
+    it("goes on from the recovery that is due now", function()
+      local db = 'running = "n1", failed = { node = "n1", time = "2030-03-04 09:09:00Z" }'
+      local answer = review(failed(db), failed(TIMEOUT:sub(2)))
+      assert.same({ 0, { anyway = "recover db" } }, { answer.status, answer.told })
+    end)
+
+    it("fails an edit that keeps down what would have come back", function()
+      local db = 'stopped = "n1", fail_count = { n1 = 2, n2 = 2 }, last_failure = { n1 = "2030-03-04 09:00:00Z" }'
+      local answer = review(failed(db .. TIMEOUT), failed(db))
+      assert.same({ 1, "blocked", "db" }, { answer.status, answer.troubles[1].kind, answer.troubles[1].id })
+    end)
+  end)
+
+  it("passes what is new and only shares in a planned stop", function()
+    local function stop(id, year)
+      return ('{ ban = "%s", rule = { after = "%d-01-01" } }, '):format(id, year)
+    end
+    local shop, planned = '{ group = "g", %s, %s }', stop("g", 2090)
+    local running = site("", shop:format(DB, ""), planned)
+    local appended = review(running, site("", shop:format(DB, '"web", "mail"'), planned))
+    assert.same({ 0, { changes = "start web, start mail" } }, { appended.status, appended.told })
+
+    local beside = shop:format(DB, "") .. ', "web"'
+    assert.equal(0, review(running, site("", beside, planned .. '{ colocate = "web", with = "g" }')).status)
+    assert.equal(0, review(running, site("", beside, planned .. '{ order = "g", before = "web" }')).status)
+    local own = review(running, site("", beside, planned .. stop("web", 2091)))
+    assert.same({ 1, "web" }, { own.status, own.troubles[1].id })
+  end)
+
+  it("passes what is new when all is to stop anyway", function()
+    local halt = "primitive db ocf:pacemaker:Dummy op monitor interval=10s\n"
+      .. "property late: rule date gt 2090-01-01 stop-all-resources=true\n"
+    local running = files.write("running.xml", "")
+    command.output({ "simulate", "-Q", "-S", "-x", crm(halt), "-O", running })
+    assert.equal(0, review(running, crm(halt .. "primitive web ocf:pacemaker:Dummy op monitor interval=10s")).status)
   end)
 
   it("fails an edit that stops a service only at a later time", function()

@@ -3,8 +3,8 @@
 local diff = require("roost.analysis.diff")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local occasions = require("roost.analysis.review.occasions")
 local premises = require("roost.analysis.check.premises")
-local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local unseen = require("roost.analysis.diff.unseen")
 local words = require("roost.words")
@@ -79,37 +79,25 @@ local function narrowed(from, to, round)
   return enough and { enough } or round
 end
 
---- The times at which the rules of either side begin to read otherwise, in order.
----@param from roost.Start
----@param to roost.Start
----@return roost.OtherTime[]
-local function later_times(from, to)
-  local by_second = {}
-  for _, time in ipairs(list.join(times.after(from), times.after(to))) do
-    by_second[time.now] = time
-  end
-  return list.map(list.sorted_keys(by_second), function(second)
-    return by_second[second]
-  end)
-end
-
---- A side after its events, with all managed again. Nothing if it is already.
+--- A side that goes on from a cluster which has had its events.
 ---@param side roost.Compared
----@return roost.Compared?
-local function after_maintenance(side)
-  local plan = side.run.first.plan
-  local part = plan.profile:find("review") or require("roost.analysis.review.described") ---@type roost.Reviewer
-  local cluster = part.after_maintenance and part.after_maintenance(plan.cluster)
-  if cluster then
-    local options = tree.with(side.options, { events = false })
-    return tree.with(side, { cluster = cluster, options = options, run = follow.start(cluster, options) })
+---@param cluster? roost.Cluster  without one, the side stays as it is
+---@return roost.Compared
+local function continued(side, cluster)
+  if not cluster then
+    return side
   end
+  local options = tree.with(side.options, { events = false })
+  return tree.with(side, { cluster = cluster, options = options, run = follow.start(cluster, options) })
 end
 
 ---@param side roost.Compared
----@param time roost.OtherTime
+---@param time roost.LaterTime
 ---@return roost.Start
 local function run_at(side, time)
+  if time.is_from_rest then
+    return follow.start(side.run.result.plan.cluster, tree.with(side.options, { events = false, now = time.now }))
+  end
   return follow.start(side.cluster, tree.with(side.options, { now = time.now }))
 end
 
@@ -150,7 +138,7 @@ local function under_other_premises(from, to)
       return { resources = differences_in(from, to, needed), weakenings = {}, stalls = {}, condition = condition }
     end
   end
-  for _, time in ipairs(later_times(from.run, to.run)) do
+  for _, time in ipairs(occasions.times(from.run, to.run)) do
     local found = divergence(run_at(from, time), run_at(to, time), "the time is " .. time.text)
     if found then
       return found
@@ -162,16 +150,14 @@ end
 ---@param to roost.Compared
 ---@return roost.Divergence?
 local function once_managed(from, to)
-  local earlier, later = after_maintenance(from), after_maintenance(to)
-  if not (earlier or later) then
-    return nil
+  for _, ending in ipairs(occasions.endings(from.run.first.plan, to.run.first.plan)) do
+    local earlier, later = continued(from, ending.from), continued(to, ending.to)
+    local found = divergence(earlier.run, later.run) or under_other_premises(earlier, later)
+    if found then
+      found.condition = words.join(" and ", ending.clause, found.condition)
+      return found
+    end
   end
-  from, to = earlier or from, later or to
-  local found = divergence(from.run, to.run) or under_other_premises(from, to)
-  if found then
-    found.condition = words.join(" and ", "maintenance ends", found.condition)
-  end
-  return found
 end
 
 --- The first case in which the sides differ: as they are given, or else under some condition.

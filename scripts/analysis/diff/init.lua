@@ -206,6 +206,25 @@ local function returns_of(side, service)
   end)
 end
 
+--- The nodes on which one transition stops an instance of a service and starts another in its place.
+---@param stage roost.DiffStage
+---@param service string
+---@return string[]
+local function replacements_in(stage, service)
+  local fates, is_left = fates_of(stage.named[service]), {}
+  for _, fate in ipairs(fates) do
+    if fate.change == "stop" or fate.change == "move" then
+      for _, copy in ipairs(fate.before) do
+        is_left[copy.node] = copy.node ~= fate.node
+      end
+    end
+  end
+  return list.distinct(fates, function(fate)
+    local arrives = fate.change == "start" or fate.change == "move"
+    return arrives and is_left[fate.node] and fate.node.name
+  end)
+end
+
 ---@param side roost.DiffSide
 ---@param service string
 ---@return roost.Restart[]
@@ -214,6 +233,9 @@ local function restarts_of(side, service)
     return { side = side.name, node = node, change = "restart", reason = "over several transitions" }
   end)
   for _, stage in ipairs(side.stages) do
+    for _, node in ipairs(replacements_in(stage, service)) do
+      table.insert(restarts, { side = side.name, node = node, change = "restart", reason = "as another instance" })
+    end
     local profile = stage.result.plan.profile
     for _, fate in ipairs(fates_of(stage.named[service])) do
       if IN_PLACE[fate.change] and fate.node then
@@ -242,6 +264,8 @@ end
 local function restart_reason(edit)
   if edit.has_other_agent then
     return "as its agent differs"
+  elseif edit.is_renumbered then
+    return "as it is a globally unique instance on one side only"
   elseif edit.parameters[2] then
     return ("as its parameters %s differ"):format(words.list(edit.parameters))
   elseif edit.parameters[1] then
@@ -249,7 +273,7 @@ local function restart_reason(edit)
   end
 end
 
---- What stays on its node with another agent or other parameters has to restart, whether or not a status shows that.
+--- What stays on its node with another agent, other parameters or another id has to restart, even without a status.
 ---@param from roost.DiffSide
 ---@param to roost.DiffSide
 ---@param difference roost.Difference

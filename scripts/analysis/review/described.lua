@@ -98,14 +98,20 @@ local function in_service(node)
 end
 
 ---@param cluster roost.Cluster
+---@param ends table<roost.MaintenanceLevel, true>
 ---@return roost.Cluster?
-function review.after_maintenance(cluster)
-  local description = cluster.description
-  local released = updated(description, {
-    nodes = tree.map(description.nodes, in_service),
-    resources = tree.map(description.resources, managed),
-    defaults = description.defaults and managed(description.defaults),
-  })
+function review.after_maintenance(cluster, ends)
+  local description, changes = cluster.description, {}
+  if ends.cluster and description.defaults then
+    changes.defaults = managed(description.defaults)
+  end
+  if ends.nodes then
+    changes.nodes = tree.map(description.nodes, in_service)
+  end
+  if ends.resources then
+    changes.resources = tree.map(description.resources, managed)
+  end
+  local released = updated(description, changes)
   if released ~= description then
     return cluster:redescribed(released)
   end

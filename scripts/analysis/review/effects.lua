@@ -2,7 +2,7 @@
 local changes = require("roost.analysis.review.changes")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
-local times = require("roost.analysis.check.times")
+local occasions = require("roost.analysis.review.occasions")
 local tree = require("roost.tree")
 local troubles = require("roost.analysis.review.troubles")
 local twins = require("roost.analysis.review.twins")
@@ -14,10 +14,13 @@ local effects = {}
 --- These take no service away.
 local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 
----@alias roost.ReviewedRun { results: roost.Result[], settled: boolean, later: roost.OtherTime[] }
+---@alias roost.ReviewedRun { results: roost.Result[], settled: boolean, start: roost.Start }
 
---- Its `twins` are those that its status may have on record, so that no probe finds them again.
----@alias roost.ReviewedSides { running: roost.Cluster, edited: roost.Cluster, twins?: roost.Twin[] }
+---@class roost.ReviewedSides
+---@field running roost.Cluster
+---@field edited roost.Cluster
+---@field twins? roost.Twin[]  those that its status may have on record, so that no probe finds them again
+---@field done? roost.ReviewedChange[]  what the edit has caused on the way to its status
 
 ---@class roost.Consequences
 ---@field caused roost.ReviewedChange[]
@@ -32,7 +35,6 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field anyway roost.ReviewedChange[]
 ---@field averted roost.ReviewedChange[]
 ---@field twins roost.Twin[]
----@field released? roost.Cluster  the edited one after the events, once maintenance has ended, if there is any
 
 --- Every transition until the cluster rests, each with its journal.
 ---@param cluster roost.Cluster
@@ -43,7 +45,7 @@ local function run_of(cluster, options)
   local journalled = list.map(run.results, function(result)
     return follow.with_journal(run, { result = result } --[[@as any]])
   end)
-  return { results = journalled, settled = run.settled, later = times.after(run) }
+  return { results = journalled, settled = run.settled, start = run }
 end
 
 --- The same with the edit, from a status that has what its probes are sure to find.
@@ -100,9 +102,9 @@ function effects.of(part, sides, options)
   local before = run_of(sides.running, options)
   local after, found_twins = edited_run_of(part, before, sides.edited, options)
   local earlier, first = before.results[1], after.results[1]
-  local released = part.after_maintenance and part.after_maintenance(first.plan.cluster)
   local caused, anyway, averted = changes.compare(part, before.results, after.results)
-  local shared, notes = twins.harm(list.join(sides.twins or list.NONE, found_twins), after.results)
+  local all_twins = list.join(sides.twins or list.NONE, found_twins)
+  local shared, notes = twins.harm(all_twins, after.results)
 
   list.append(notes, { let_go(earlier, first) })
   local weakenings = part.weakenings and part.weakenings(earlier.plan, first.plan) or list.NONE
@@ -110,15 +112,15 @@ function effects.of(part, sides, options)
   for _, phrase in ipairs(list.join(neglects, weakenings)) do
     table.insert(notes, ("The edit %s."):format(phrase))
   end
+  local told = list.join(sides.done or list.NONE, caused)
   return {
     before = before,
     after = after,
     caused = caused,
     anyway = anyway,
     averted = averted,
-    twins = found_twins,
-    released = released,
-    troubles = list.join(troubles.all(part, before, after, caused, released ~= nil), shared),
+    twins = all_twins,
+    troubles = list.join(troubles.all(part, before, after, told, occasions.has_maintenance(first.plan)), shared),
     findings = new_findings(earlier.plan, first.plan),
     notes = notes,
     is_weakening = weakenings[1] ~= nil,

@@ -3,6 +3,7 @@ local effects = require("roost.analysis.review.effects")
 local events = require("roost.events")
 local fault = require("roost.fault")
 local list = require("roost.list")
+local outages_of = require("roost.analysis.review.outages")
 local postponed = require("roost.analysis.review.postponed")
 local tree = require("roost.tree")
 
@@ -25,13 +26,6 @@ local review = {}
 ---@field uncompared roost.Uncompared[]
 ---@field unshown string[]  what else may have changed, as the changed input cannot show it
 ---@field notes string[]
-
----@class roost.ReviewedOutage
----@field service string
----@field promoted boolean  what is missing is a promoted instance
----@field returns boolean
----@field bound_ms? integer  of one that returns
----@field likely_ms? integer  if the history has timed all its actions
 
 ---@param part roost.Reviewer
 ---@param running roost.Cluster
@@ -59,58 +53,6 @@ local function split(all)
     end
   end
   return table.move(all, 1, last, 1, {}), table.move(all, last + 1, #all, 1, {})
-end
-
---- The sum of a service's outages, as the first of them begins.
----@param outage roost.Outage
----@return roost.ReviewedOutage
-local function new_sum(outage)
-  local sum = { service = outage.service, promoted = outage.promoted, returns = false, bound_ms = 0 }
-  if outage.untimed_ms == 0 then
-    sum.likely_ms = outage.likely_ms
-  end
-  return sum
-end
-
---- How long the services are down that the edit takes away, summed over the transitions.
----@param part roost.Reviewer
----@param results roost.Result[]
----@param caused roost.ReviewedChange[]
----@return roost.ReviewedOutage[]
-local function outages_of(part, results, caused)
-  local is_touched, all, by_key = {}, {}, {}
-  for _, change in ipairs(caused) do
-    is_touched[change.service or ""] = true
-  end
-  local function add(outage)
-    local key = ("%s %s"):format(outage.service, outage.promoted)
-    local sum = by_key[key]
-    local is_taken_down = sum and not sum.returns
-    if outage.since == "before" and not is_taken_down then
-      return -- it was down already, and not by the edit
-    elseif sum then
-      sum.likely_ms = nil
-    else
-      sum = new_sum(outage)
-      by_key[key] = sum
-      table.insert(all, sum)
-    end
-    sum.returns = outage.to ~= nil
-    sum.bound_ms = sum.bound_ms + (outage.bound_ms or outage.remaining_ms)
-  end
-  for _, result in ipairs(results) do
-    for _, outage in ipairs(part.outages(result)) do
-      if is_touched[result.fates[outage.resources[1]].service] then
-        add(outage)
-      end
-    end
-  end
-  for _, sum in ipairs(all) do
-    if not sum.returns then
-      sum.bound_ms = nil
-    end
-  end
-  return all
 end
 
 --- If both have a status, only what it fits can show that they were swapped.
@@ -180,8 +122,9 @@ function review.run(running, changed, options)
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
-  local now = effects.of(part, sides, options)
-  local later = postponed(part, sides, options, now)
+  local clusters = { running = sides.running, edited = sides.edited }
+  local now = effects.of(part, clusters, options)
+  local later = postponed(part, clusters, options, now)
 
   local answer = {
     running = running.name,

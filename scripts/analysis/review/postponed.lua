@@ -1,62 +1,22 @@
---- What an edit does only later: once maintenance ends, or when rules on dates read otherwise. Each such occasion is
---- reviewed like the present, from the same status.
+--- What an edit does only later: once maintenance ends, when a failure expires, or when rules on dates read otherwise.
+--- Each such occasion is reviewed like the present.
 local effects = require("roost.analysis.review.effects")
 local list = require("roost.list")
+local newcomers = require("roost.analysis.review.newcomers")
+local occasions = require("roost.analysis.review.occasions")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
-local MANAGED_AGAIN = "once maintenance ends"
-
----@class roost.Occasion
----@field when string
----@field sides roost.ReviewedSides
----@field options roost.PlanOptions
-
---- The times at which the rules of either side begin to read otherwise, in order.
----@param now roost.Effects
----@return roost.OtherTime[]
-local function later_times(now)
-  local by_second = {}
-  for _, time in ipairs(list.join(now.before.later, now.after.later)) do
-    by_second[time.now] = time
-  end
-  return list.map(list.sorted_keys(by_second), function(second)
-    return by_second[second]
-  end)
-end
-
---- Maintenance ends on both sides, so that an edit which only begins it is harmless. The events come first, as they
---- may have begun it.
----@param part roost.Reviewer
----@param options roost.PlanOptions
----@param now roost.Effects
----@return roost.Occasion?
-local function end_of_maintenance(part, options, now)
-  if not now.released then
-    return nil
-  end
-  local running = now.before.results[1].plan.cluster
-  local sides = { running = part.after_maintenance(running) or running, edited = now.released, twins = now.twins }
-  return { when = MANAGED_AGAIN, sides = sides, options = tree.with(options, { events = false }) }
-end
-
----@param part roost.Reviewer
----@param sides roost.Sides
----@param options roost.PlanOptions
----@param now roost.Effects
----@return roost.Occasion[]
-local function occasions_of(part, sides, options, now)
-  local managed = end_of_maintenance(part, options, now)
-  local occasions = { managed }
-  for _, time in ipairs(later_times(now)) do
-    local when, at = "at " .. time.text, { now = time.now }
-    table.insert(occasions, { when = when, sides = sides, options = tree.with(options, at) })
-    if managed then
-      when = words.join(", ", when, MANAGED_AGAIN)
-      table.insert(occasions, { when = when, sides = managed.sides, options = tree.with(managed.options, at) })
-    end
-  end
-  return occasions
+--- Both sides as they are once they rest.
+---@param found roost.Effects
+---@return roost.ReviewedSides
+local function at_rest(found)
+  return {
+    running = found.before.start.result.plan.cluster,
+    edited = found.after.start.result.plan.cluster,
+    twins = found.twins,
+    done = found.caused,
+  }
 end
 
 --- For each list of consequences, what is equal for two items that say the same.
@@ -110,17 +70,40 @@ local function add(all, new, when)
 end
 
 ---@param part roost.Reviewer
----@param sides roost.Sides
+---@param sides roost.ReviewedSides
 ---@param options roost.PlanOptions
 ---@param now roost.Effects
 ---@return roost.Consequences  each is told once, for the first occasion that has it
 return function(part, sides, options, now)
   local all, is_told = { caused = {}, troubles = {}, findings = {}, notes = {}, is_weakening = false }, {}
-  untold(now, is_told)
-  for _, occasion in ipairs(occasions_of(part, sides, options, now)) do
-    local found = effects.of(part, occasion.sides, occasion.options)
-    add(all, untold(found, is_told), occasion.when)
+  local eventless = tree.with(options, { events = false }) -- for clusters that have had the events
+  local function tell(found, when)
+    add(all, untold(found, is_told), when)
     all.is_weakening = all.is_weakening or found.is_weakening
+  end
+  local function tell_later_times(present, present_sides, present_options, once)
+    for _, time in ipairs(occasions.times(present.before.start, present.after.start)) do
+      local found
+      if time.is_from_rest then
+        found = effects.of(part, at_rest(present), tree.with(eventless, { now = time.now }))
+      else
+        found = effects.of(part, present_sides, tree.with(present_options, { now = time.now }))
+      end
+      tell(newcomers.excused(present, found), words.join(", ", "at " .. time.text, once))
+    end
+  end
+
+  untold(now, is_told)
+  tell_later_times(now, sides, options)
+  -- Maintenance ends on both sides, so that an edit which only begins it is harmless.
+  local running = now.before.results[1].plan
+  for _, ending in ipairs(occasions.endings(running, now.after.results[1].plan)) do
+    if ending.to then
+      local released = { running = ending.from or running.cluster, edited = ending.to, twins = now.twins }
+      local found = effects.of(part, released, eventless)
+      tell(found, "once " .. ending.clause)
+      tell_later_times(found, released, eventless, "once " .. ending.clause)
+    end
   end
   return all
 end

@@ -3,12 +3,15 @@ local Draft = require("roost.pacemaker.events.draft")
 local actions = require("roost.pacemaker.actions")
 local agent_of = require("roost.pacemaker.status.history_facts").agent_of
 local cib = require("roost.pacemaker.cib")
+local digests = require("roost.pacemaker.status.digests")
+local expiries = require("roost.pacemaker.review.expiries")
 local implied_monitors = require("roost.pacemaker.implied_monitors")
 local input = require("roost.cib.input")
 local list = require("roost.list")
 local maintenance = require("roost.pacemaker.review.maintenance")
 local masks = require("roost.pacemaker.review.masks")
 local operations = require("roost.pacemaker.operations")
+local roles = require("roost.pacemaker.roles")
 local roots = require("roost.pacemaker.explain.roots")
 local safeguards = require("roost.pacemaker.review.safeguards")
 local tree = require("roost.tree")
@@ -19,6 +22,7 @@ local without_number = require("roost.resource").without_number
 
 local review = {
   after_maintenance = maintenance.ended,
+  expiries = expiries,
   standstill = safeguards.standstill,
   twins = twins.find,
   unshown = unsaid.unshown,
@@ -140,10 +144,31 @@ end
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.pacemaker.Resource?
 local function counterpart_of(earlier, primitive)
-  local old = earlier:find(primitive.id) or earlier:find(without_number(primitive.id))
+  local old = earlier:find(primitive.id)
+    or earlier:find(without_number(primitive.id))
+    or earlier:find(primitive.id .. ":0")
   if old and old.kind == "primitive" then
     return old --[[@as roost.pacemaker.Resource]]
   end
+end
+
+--- The parameters of a primitive, with those of the operation that has brought it into its role.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@param role integer
+---@return table<string, string>
+local function parameters_of(plan, primitive, node, role)
+  local operation = { action = role == roles.PROMOTED and "promote" or "start", interval = 0 }
+  local own = operations.parameters(plan.config, primitive.definition, node)
+  return tree.with(own, (digests.parameters(plan, primitive, node, operation)))
+end
+
+--- Whether a primitive's history is kept under an id with a number, as that of a globally unique instance is.
+---@param primitive roost.pacemaker.Resource
+---@return boolean
+local function is_numbered(primitive)
+  return primitive.unique and primitive.id ~= primitive.name
 end
 
 --- How the edit changes what a primitive's agent is given, where it runs.
@@ -161,8 +186,8 @@ function review.redefinition(earlier, plan, primitive)
   local old_node = list.first(earlier.nodes, function(other)
     return other.name == node.name
   end)
-  local was = operations.parameters(earlier.config, old.definition, old_node)
-  local is = operations.parameters(plan.config, primitive.definition, node)
+  local was = parameters_of(earlier, old, old_node or node, primitive.status.role)
+  local is = parameters_of(plan, primitive, node, primitive.status.role)
   for _, name in ipairs(list.sorted_keys(tree.with(was, is))) do
     if was[name] and is[name] and (values.is_masked(was[name]) or values.is_masked(is[name])) then
       found.is_masked = true
@@ -171,6 +196,8 @@ function review.redefinition(earlier, plan, primitive)
     end
   end
   found.has_other_agent = agent_of(old.definition.element) ~= agent_of(primitive.definition.element)
+  -- An anonymous clone takes over numbered histories, and a plain primitive does not.
+  found.is_renumbered = primitive.unique and is_numbered(primitive) ~= is_numbered(old)
   return found
 end
 

@@ -1,31 +1,36 @@
---- The end of all that tells the cluster to keep its hands off: maintenance of the cluster, of nodes and of resources,
+--- The end of what tells the cluster to keep its hands off: maintenance of the cluster, of nodes and of resources,
 --- and `is-managed=false`.
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 local maintenance = {}
 
---- By the tag of a set, the names that hold the cluster back, each with the value that does.
-local HOLDS = {
-  cluster_property_set = { ["maintenance-mode"] = true, ["is-managed-default"] = false },
-  meta_attributes = { maintenance = true, ["is-managed"] = false },
+local IN_META = { meta_attributes = { maintenance = true, ["is-managed"] = false } }
+local ON_NODE = { instance_attributes = { maintenance = true } }
+
+--- The elements that have holds, and whose those are. `sets` has, by the tag of a set, the names that hold the cluster
+--- back, each with the value that does.
+---@type table<string, { level: roost.MaintenanceLevel, sets: table<string, table<string, boolean>> }>
+local HOLDERS = {
+  crm_config = {
+    level = "cluster",
+    sets = { cluster_property_set = { ["maintenance-mode"] = true, ["is-managed-default"] = false } },
+  },
+  rsc_defaults = { level = "cluster", sets = IN_META },
+  node = { level = "nodes", sets = ON_NODE },
+  transient_attributes = { level = "nodes", sets = ON_NODE },
+  resources = { level = "resources", sets = IN_META },
 }
-local HOLDS_ON_NODES = { instance_attributes = { maintenance = true } }
 
 --- The pairs are turned round and not removed, since others may refer to them.
 ---@param element roost.Element
----@param holds table<string, table<string, boolean>>
+---@param sets table<string, table<string, boolean>>
 ---@return roost.Element
-local function without_holds(element, holds)
-  if element.tag == "node" or element.tag == "transient_attributes" then
-    holds = HOLDS_ON_NODES
-  elseif element.tag == "lrm" then
-    return element
-  end
-  local holding = holds[element.tag]
+local function without_holds(element, sets)
+  local holding = sets[element.tag]
   return tree.map(element, function(child)
     if not (holding and child.value) then
-      return without_holds(child, holds)
+      return without_holds(child, sets)
     elseif holding[child.name] == values.is_true(child.value) then
       return tree.with(child, { value = tostring(not holding[child.name]) })
     end
@@ -34,9 +39,19 @@ local function without_holds(element, holds)
 end
 
 ---@param cluster roost.Cluster
----@return roost.Cluster?  nothing if nothing holds it back
-function maintenance.ended(cluster)
-  local root = without_holds(cluster.root, HOLDS)
+---@param ends table<roost.MaintenanceLevel, true>
+---@return roost.Cluster?  nothing if there is none at those levels
+function maintenance.ended(cluster, ends)
+  local function released(element)
+    local holder = HOLDERS[element.tag]
+    if holder and ends[holder.level] then
+      return without_holds(element, holder.sets)
+    elseif holder or element.tag == "lrm" then
+      return element
+    end
+    return tree.map(element, released)
+  end
+  local root = released(cluster.root)
   if root ~= cluster.root then
     return cluster:edited(root)
   end

@@ -1,0 +1,101 @@
+--- What runs only thanks to the edit may later share in a stop or a move that is due without the edit too, as a new
+--- member does in its group's. That takes nothing away, and is not held against the edit.
+local list = require("roost.list")
+local services = require("roost.analysis.services")
+local story = require("roost.explain.story")
+local tree = require("roost.tree")
+
+local newcomers = {}
+
+---@param run roost.ReviewedRun
+---@param service? string
+---@return boolean
+local function runs_at_rest(run, service)
+  local found = run.start.services[service]
+  return found ~= nil and found.running > 0
+end
+
+---@param now roost.Effects
+---@param service? string
+---@return boolean
+local function is_newcomer(now, service)
+  return runs_at_rest(now.after, service) and not runs_at_rest(now.before, service)
+end
+
+--- The primitives that a later time stops or demotes without the edit, and the groups and clones that they are in.
+---@param now roost.Effects
+---@param later roost.Effects
+---@return table<string, true>  by their ids, and by their names
+local function planned_stops(now, later)
+  local is_planned = {}
+  for _, fate in ipairs(later.after.results[#later.after.results].resources) do
+    local service, usual = later.before.start.services[fate.service], now.before.start.services[fate.service]
+    if service and usual and services.shortfall(service, usual) then
+      local resource = fate.resource ---@type roost.Resource?
+      while resource do
+        is_planned[resource.id] = true
+        is_planned[resource.name] = true
+        resource = resource.parent
+      end
+    end
+  end
+  return is_planned
+end
+
+--- Whether the explanation of a resource's state leads to one of some others.
+---@param result roost.Result
+---@param resource roost.Resource
+---@param is_sought table<string, true>
+---@return boolean
+local function hangs_on(result, resource, is_sought)
+  local pending, is_seen = { { "state", resource } }, {}
+  while pending[1] do
+    local finding = story.find(result, table.remove(pending))
+    if is_sought[finding.claim:match("^%S+")] then
+      return true
+    elseif not is_seen[finding] then
+      is_seen[finding] = true
+      for _, clause in ipairs(finding.clauses) do
+        list.append(pending, clause.next or list.NONE)
+      end
+    end
+  end
+  return false
+end
+
+--- The newcomers whose state at a later time is due to what is stopped then without the edit too.
+---@param now roost.Effects
+---@param later roost.Effects
+---@return roost.Fate[]
+local function dragged_down(now, later)
+  local is_planned, result = planned_stops(now, later), later.after.results[#later.after.results]
+  if not next(is_planned) then
+    return list.NONE
+  end
+  local runs_any = list.any(later.before.start.names, function(service)
+    return runs_at_rest(later.before, service)
+  end)
+  return list.filter(result.resources, function(fate)
+    return is_newcomer(now, fate.service) and (not runs_any or hangs_on(result, fate.resource, is_planned))
+  end)
+end
+
+---@param now roost.Effects
+---@param later roost.Effects  at a later time
+---@return roost.Effects  `later`, less what newcomers only share in
+function newcomers.excused(now, later)
+  local is_excused = {}
+  for _, fate in ipairs(dragged_down(now, later)) do
+    is_excused[services.label(fate)] = true
+  end
+  return tree.with(later, {
+    caused = list.filter(later.caused, function(change)
+      return not (later.anyway[1] and is_newcomer(now, change.service))
+    end),
+    troubles = list.filter(later.troubles, function(trouble)
+      return not (trouble.kind == "blocked" and is_excused[trouble.id])
+    end),
+  }) --[[@as roost.Effects]]
+end
+
+return newcomers
