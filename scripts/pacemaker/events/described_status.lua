@@ -1,5 +1,5 @@
 --- Completes the histories of a description, so that Pacemaker finds the cluster at rest. It would restart what has no
---- digest of its parameters, and begin each monitor that is not on record.
+--- digest of its parameters, forget its failures, and begin each monitor that is not on record.
 local effects = require("roost.pacemaker.status.effects")
 local list = require("roost.list")
 local recorder = require("roost.pacemaker.events.recorder")
@@ -80,8 +80,7 @@ local function completed(written, plan, primitive, node)
     add_recurring(history, plan, primitive, node)
   end
   for i, entry in ipairs(history) do
-    -- The record of a failure is left alone, since its digest can clear a fail count.
-    if not entry["op-digest"] and entry.id ~= records.last_failure_id(history.id) then
+    if not entry["op-digest"] then
       history[i] = tree.with(entry)
       recorder.sign(history[i], plan, primitive, node)
     end
