@@ -1,10 +1,10 @@
 --- Whether an operation's parameters have changed since it ran, and which. Their values never leave this file.
 local digests = require("roost.pacemaker.status.digests")
 local list = require("roost.list")
+local masking = require("roost.pacemaker.status.masking")
 local operations = require("roost.pacemaker.operations")
 local parts = require("roost.pacemaker.actions.parts")
 local tree = require("roost.tree")
-local values = require("roost.cib.values")
 
 local comparisons = {}
 
@@ -15,11 +15,6 @@ local comparisons = {}
 ---@field full string
 ---@field restart? string
 ---@field must_restart boolean  a change of this operation cannot be reloaded
-
-local TIMELESS_FEATURE_SET = "3.16.0" -- from this one on, the public digest leaves out only the timeout
-local FENCER_NAMES = " provides stonith-timeout pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_host_argument"
-  .. " pcmk_host_check pcmk_host_list pcmk_host_map "
-local FENCER_SUFFIXES = { action = true, timeout = true, retries = true }
 
 --- Whether this is a bundle's connection whose address is the node that its container is given.
 ---@param graph roost.ActionGraph
@@ -101,56 +96,8 @@ function comparisons.is_same(graph, resource, node, entry)
   return not (plan.status.expired[entry] or digests.differ(plan, resource, node, entry))
 end
 
----@param parameters table<string, string>
----@param is_left_out fun(name: string): any
----@return table<string, string>
-local function without(parameters, is_left_out)
-  local rest = {}
-  for name, value in pairs(parameters) do
-    if not is_left_out(name) then
-      rest[name] = value
-    end
-  end
-  return rest
-end
-
----@param names string  each between spaces
----@param name string
----@return boolean
-local function is_listed(names, name)
-  return names:find(" " .. name .. " ", 1, true) ~= nil
-end
-
---- The digest of the parameters that are not private.
----@param graph roost.ActionGraph
----@param resource roost.pacemaker.Resource
----@param node roost.pacemaker.Node
----@param parameters table<string, string>
----@param private string
----@param feature_set? string
----@return string
-local function public_digest(graph, resource, node, parameters, private, feature_set)
-  local plan, on = graph.plan, graph.switches
-  feature_set = feature_set or plan.cluster.root.crm_feature_set or TIMELESS_FEATURE_SET
-  local is_timeless = on.own_parameters_restart and values.compare_versions(feature_set, TIMELESS_FEATURE_SET) >= 0
-  if is_timeless then
-    private = private .. " CRM_meta_timeout "
-  elseif on.plainer_digests then
-    parameters = without(digests.own_parameters(plan, resource, node), function(name)
-      return resource.is_fence_device
-        and (is_listed(FENCER_NAMES, name) or FENCER_SUFFIXES[name:match("^pcmk_[^_]+_(%l+)$")])
-    end)
-  end
-  return digests.of(
-    plan,
-    without(parameters, function(name)
-      return is_listed(private, name)
-    end)
-  )
-end
-
 --- Whether a difference may be only that a support tool has masked passwords. crm_simulate believes that of any file
---- whose public parameters match. Otherwise it takes a masked value, and then only a public digest can show a change.
+--- whose public parameters match. Otherwise it takes a masked value, and no digest that shows a change.
 ---@param graph roost.ActionGraph
 ---@param resource roost.pacemaker.Resource
 ---@param node roost.pacemaker.Node
@@ -158,30 +105,20 @@ end
 ---@param comparison roost.HistoryComparison
 ---@return boolean
 function comparisons.is_masked(graph, resource, node, entry, comparison)
-  local first, parameters = comparison.entry.element, comparison.parameters
-  local recorded, private = entry.element["op-secure-digest"], first["op-secure-params"] or ""
-  local matches = recorded == public_digest(graph, resource, node, parameters, private, first.crm_feature_set)
+  local plan, parameters = graph.plan, comparison.parameters
   if graph.as_simulated then
-    return matches
+    local first = comparison.entry.element
+    local private = first["op-secure-params"] or ""
+    local public = masking.public_digest(plan, resource, node, parameters, private, first.crm_feature_set)
+    return entry.element["op-secure-digest"] == public
+  elseif plan.status.expired[entry] or not entry.element["op-digest"] then
+    return false -- it is done again whatever the values are
   end
-  local function is_hidden(name)
-    return values.is_masked(parameters[name])
-  end
-  local masked = list.filter(list.sorted_keys(parameters), is_hidden)
-  if not masked[1] or entry.element["op-digest"] == digests.of(graph.plan, without(parameters, is_hidden)) then
-    return false -- a parameter that the operation ran without is new, whatever its value
-  elseif matches then
-    return true
-  end
-  -- Releases disagree on whether a recurring operation's public digest has its timeout.
-  local can_tell = recorded and entry.interval == 0
-  for _, name in ipairs(masked) do
-    can_tell = can_tell and is_listed(private, name)
-  end
-  if not can_tell and entry.interval == 0 then
+  local blame = masking.blame(plan, resource, node, entry, parameters)
+  if blame == "unknown" and entry.interval == 0 then
     graph.unverified[resource] = true
   end
-  return not can_tell
+  return blame ~= "change"
 end
 
 --- The names of the parameters that are known to have changed. A digest shows only some kinds of change.
@@ -196,7 +133,7 @@ function comparisons.names(graph, entry, comparison)
     return names
   end
   for _, added in ipairs(names) do
-    local before = without(parameters, function(name)
+    local before = digests.without(parameters, function(name)
       return name == added
     end)
     if recorded["op-digest"] == digests.of(graph.plan, before) then
@@ -232,9 +169,19 @@ function comparisons.has_stale_unfencing(graph, node)
     end
     local parameters = digests.parameters(graph.plan, device, node, UNFENCING)
     local prefix = ("%s:%s:"):format(device.id, device.definition.element.type)
-    local public = prefix .. public_digest(graph, device, node, parameters, private)
-    return not attributes["#digests-all"]:find(prefix .. digests.of(graph.plan, parameters), 1, true)
-      and not (attributes["#digests-secure"] or ""):find(public, 1, true)
+    local public = prefix .. masking.public_digest(graph.plan, device, node, parameters, private)
+    local all, secure = attributes["#digests-all"], attributes["#digests-secure"] or ""
+    if all:find(prefix .. digests.of(graph.plan, parameters), 1, true) or secure:find(public, 1, true) then
+      return false
+    end
+    local masked = masking.names(parameters)
+    if graph.as_simulated or not (masked[1] and all:find(prefix, 1, true)) then
+      return true
+    elseif secure:find(prefix, 1, true) and masking.are_private(masked, private) then
+      return true
+    end
+    graph.unverified[device] = true
+    return false
   end)
 end
 

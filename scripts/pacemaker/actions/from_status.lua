@@ -1,13 +1,13 @@
 --- The actions that reading the status has called for: fencing, stops, the operations that recur now, and cleanups.
 local Action = require("roost.pacemaker.actions.action")
 local comparisons = require("roost.pacemaker.actions.comparisons")
-local digests = require("roost.pacemaker.status.digests")
 local expiry = require("roost.pacemaker.status.expiry")
 local fence = require("roost.pacemaker.actions.fence")
 local flag = require("roost.pacemaker.actions.flags")
 local histories = require("roost.pacemaker.status.histories")
 local history_facts = require("roost.pacemaker.status.history_facts")
 local list = require("roost.list")
+local masking = require("roost.pacemaker.status.masking")
 local nodes = require("roost.pacemaker.nodes")
 local parts = require("roost.pacemaker.actions.parts")
 local request = require("roost.pacemaker.actions.request")
@@ -125,7 +125,7 @@ local function clear_quiet_failures(graph, node)
     local owner = list.first(plan.status.history_names[name] or { plan.by_id[name] }, function(resource)
       return node.status.known[resource]
     end)
-    if owner and not expiry.is_old(plan, owner, entry) and digests.differ(plan, owner, node, entry) then
+    if owner and not expiry.is_old(plan, owner, entry) and masking.is_failure_outdated(plan, owner, node, entry) then
       request.action(graph, graph.states[owner], "clear_failcount", node, { kind = "failure-changed" })
     end
   end

@@ -3,7 +3,6 @@ local Draft = require("roost.pacemaker.events.draft")
 local list = require("roost.list")
 local operations = require("roost.pacemaker.operations")
 local recorder = require("roost.pacemaker.events.recorder")
-local records = require("roost.cib.records")
 local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
@@ -87,7 +86,7 @@ local function has_stand_in(plan, primitive, node)
   end)
 end
 
---- The cluster as if what runs had been started with the stand-ins.
+--- The cluster as if what runs had been started with the stand-ins, and what has failed had failed with them.
 ---@param cluster roost.Cluster
 ---@param options roost.PlanOptions
 ---@return roost.Cluster
@@ -96,10 +95,8 @@ function masks.signed(cluster, options)
   local draft = Draft.new(cluster, options)
   local function sign(primitive, node)
     local history = recorder.open(draft, node, primitive)
-    for i, entry in ipairs(history) do
-      if entry.id ~= records.last_failure_id(history.id) or not history[2] then
-        recorder.sign(draft:open_at(history, i), plan, primitive, node)
-      end
+    for i = 1, #history do
+      recorder.sign(draft:open_at(history, i), plan, primitive, node)
     end
   end
   for _, primitive in ipairs(plan:primitives()) do
@@ -107,6 +104,12 @@ function masks.signed(cluster, options)
       if has_stand_in(plan, primitive, node) then
         sign(primitive, node)
       end
+    end
+  end
+  for _, note in ipairs(plan.status.notes) do
+    local failed = note.kind == "comparison" and note.resource
+    if failed and has_stand_in(plan, failed, note.node) then
+      sign(failed, note.node)
     end
   end
   return draft:finish()

@@ -57,6 +57,19 @@ function digests.of(plan, parameters, only)
   return core.md5(" <parameters" .. table.concat(names) .. "/>\n")
 end
 
+---@param parameters table<string, string>
+---@param is_left_out fun(name: string): any
+---@return table<string, string>
+function digests.without(parameters, is_left_out)
+  local rest = {}
+  for name, value in pairs(parameters) do
+    if not is_left_out(name) then
+      rest[name] = value
+    end
+  end
+  return rest
+end
+
 ---@param plan roost.pacemaker.Plan
 ---@param parameters table<string, string>
 ---@return table<string, string>

@@ -41,7 +41,7 @@ function expiry.check(plan, resource, node, entry, result)
   end
   if not expired and entry.is_failure_record and (entry.action == "start" or entry.action == "monitor") then
     effects.leave_note(plan, "comparison", resource, node, entry)
-    is_cleared = require("roost.pacemaker.status.digests").differ(plan, resource, node, entry)
+    is_cleared = require("roost.pacemaker.status.masking").is_failure_outdated(plan, resource, node, entry)
   end
   if is_cleared then
     effects.leave_note(plan, "clearing", resource, node, expired and "expired" or "changed")
