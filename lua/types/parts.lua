@@ -301,6 +301,7 @@
 ---@field dot fun(graph: any): string
 ---@field document fun(graph: any): roost.ActionsDocument
 ---@field unverified fun(graph: any): string[]
+---@field under_way fun(graph: any): string[]  in sentences, the operations that are taken to succeed
 ---@field outages fun(graph: any): roost.Outage[]
 ---@field fence_delays fun(graph: any): table<string, roost.FenceDelay>  by the name of each node that is fenced
 

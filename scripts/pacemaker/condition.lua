@@ -1,6 +1,7 @@
 --- How a primitive stands on a node, where its history says more than the role that the scheduler goes by.
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
+local under_way = require("roost.pacemaker.status.under_way")
 
 local condition = {}
 
@@ -9,15 +10,6 @@ local PENDING, DONE, CANCELLED = -1, 0, 1
 --- What an agent answers of a resource that runs, and in which role.
 local SAYS = { [0] = "active", [190] = "active", [8] = "promoted", [9] = "promoted", [191] = "promoted" }
 local IS_DEGRADED = { [190] = true, [191] = true }
-
-local CHANGES = {
-  start = "start",
-  stop = "stop",
-  promote = "promote",
-  demote = "demote",
-  migrate_to = "migrate",
-  migrate_from = "migrate",
-}
 
 --- Whether the history of a node tells how things are there now.
 ---@param node roost.pacemaker.Node
@@ -42,7 +34,7 @@ end
 ---@return roost.Entry?
 function condition.last_result(plan, primitive, node)
   return list.first(list.reversed(condition.history(plan, primitive, node)), function(entry)
-    local tells = entry.action == "monitor" or CHANGES[entry.action]
+    local tells = entry.action == "monitor" or under_way.CHANGES[entry.action]
     return tells and entry.status ~= PENDING and entry.status ~= CANCELLED
   end)
 end
@@ -72,16 +64,6 @@ function condition.shown(plan, primitive, node)
   return SAYS[last.result]
 end
 
---- The record of a pending operation can outlive the operation's failure.
----@param history roost.Entry[]
----@param pending roost.Entry
----@return boolean
-local function has_failed_since(history, pending)
-  return list.any(history, function(entry)
-    return entry.is_failure_record and entry.key == pending.key and (entry.time or 0) >= (pending.time or 0)
-  end)
-end
-
 --- The operation that has begun to change a primitive, and has no result yet.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
@@ -92,13 +74,9 @@ function condition.under_way(plan, primitive)
     return nil
   end
   for _, node in ipairs(list.join(primitive.active, { primitive.status.pending_node })) do
-    local history = condition.history(plan, primitive, node)
-    local last = list.first(list.reversed(history), function(entry)
-      return CHANGES[entry.action]
-    end)
-    local is_awaited = last and last.status == PENDING and condition.is_in_reach(node)
-    if last and is_awaited and not has_failed_since(history, last) then
-      return { action = CHANGES[last.action], node = node }, last
+    local awaited = condition.is_in_reach(node) and under_way.awaited(condition.history(plan, primitive, node))
+    if awaited then
+      return { action = under_way.CHANGES[awaited.action], node = node }, awaited
     end
   end
 end

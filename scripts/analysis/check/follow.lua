@@ -51,7 +51,7 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@return boolean
 local function is_at_rest(result)
   for _, fate in ipairs(result.resources) do
-    if fate.change then
+    if fate.change or fate.under_way then
       return false
     end
   end

@@ -21,6 +21,7 @@ local function run(arguments)
   local graph = part.graph(plan, { as_simulated = as_simulated })
   output.say("warning", graph.warnings)
   output.say("warning", require("roost.result").caveats(part.unverified(graph)))
+  output.say("note", part.under_way(graph))
   return { part = part, graph = graph, quorum_loss = require("roost.analysis.quorum_loss")(plan) }
 end
 

@@ -49,6 +49,19 @@ function actions.unverified(graph)
   return ids
 end
 
+--- A sentence for each operation that has begun, and that the graph takes to succeed.
+---@param graph roost.ActionGraph
+---@return string[]
+function actions.under_way(graph)
+  local sentences = {}
+  for i, concluded in ipairs(graph.plan.status.concluded) do
+    local action = require("roost.pacemaker.status.under_way").CHANGES[concluded.entry.action]
+    local text = require("roost.explain.still").text({ action = action, node = concluded.node })
+    sentences[i] = ("%s %s, which is taken to succeed"):format(concluded.resource.id, text)
+  end
+  return sentences
+end
+
 ---@param graph roost.ActionGraph
 ---@return roost.Outage[]
 function actions.outages(graph)

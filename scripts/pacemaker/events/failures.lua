@@ -58,6 +58,7 @@ function failures.fail(draft, id, event)
   end
   for _, primitive in ipairs(draft:primitives(id)) do
     if list.find(primitive.active, node) then
+      recorder.conclude(draft, plan, primitive)
       local operation, history = detection(plan, primitive), recorder.open(draft, node, primitive)
       operation.time = recorder.moment(history, plan.config.now.seconds)
       Draft.remove(history, function(entry) -- its digests would say that the parameters have changed since
@@ -76,6 +77,7 @@ end
 ---@param draft roost.Draft
 ---@param primitive roost.pacemaker.Resource
 function failures.stop(draft, primitive)
+  recorder.conclude(draft, draft:survey(), primitive)
   for _, node in ipairs(primitive.active) do
     local history = recorder.open(draft, node, primitive)
     local time = recorder.moment(history, draft:survey().config.now.seconds)

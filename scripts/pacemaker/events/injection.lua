@@ -194,6 +194,9 @@ local function record(draft, node, candidates, operation)
   check_result(operation.result)
   check_is_up(draft, node)
 
+  for _, candidate in ipairs(candidates) do
+    recorder.conclude(draft, plan, candidate)
+  end
   local history = recorder.open(draft, node, primitive)
   operation.expected = expected_of(primitive, active ~= nil, operation)
   local has_failed = (DEGRADED[operation.result] or operation.result) ~= operation.expected

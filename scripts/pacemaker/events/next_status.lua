@@ -1,4 +1,4 @@
---- The status that a transition leaves, if every action that happens succeeds.
+--- The status that a transition leaves, if every action that happens succeeds, and all that was under way.
 local Action = require("roost.pacemaker.actions.action")
 local Draft = require("roost.pacemaker.events.draft")
 local agents = require("roost.pacemaker.agents")
@@ -117,10 +117,7 @@ end
 
 function ENDINGS.stop(draft, result, action)
   local history = record(draft, result, action)
-  local failure_id = records.last_failure_id(history.id)
-  Draft.remove(history, function(entry) -- a stop ends all that recurs
-    return (entry.interval or "0") ~= "0" and entry.id ~= failure_id
-  end)
+  recorder.end_recurring(history)
   history["shutdown-lock"] = nil
   if action.resource.placement.lock_node == action.node then
     history["shutdown-lock"] = tostring(result.plan.config.now.seconds)
@@ -228,6 +225,7 @@ end
 return function(result)
   local plan = result.plan
   local draft = Draft.new(plan.cluster, plan.options)
+  recorder.conclude(draft, plan)
   for _, fencing in ipairs(result.fenced) do
     fence(draft, result, fencing.node)
   end

@@ -1,4 +1,5 @@
 --- Writes operations into a node's history, under the ids that a cluster gives them.
+local Draft = require("roost.pacemaker.events.draft")
 local digests = require("roost.pacemaker.status.digests")
 local list = require("roost.list")
 local records = require("roost.cib.records")
@@ -221,6 +222,39 @@ function recorder.add(history, node_name, operation)
     table.insert(entries, history[position])
   end
   return entries
+end
+
+--- Removes the recurring operations from an open history, as a stop does. The record of a failure stays.
+---@param history roost.Element
+function recorder.end_recurring(history)
+  local failure_id = records.last_failure_id(history.id)
+  Draft.remove(history, function(entry)
+    return (entry.interval or "0") ~= "0" and entry.id ~= failure_id
+  end)
+end
+
+--- Records the success of the operations that a plan found under way. Each keeps its digests: an edit came too late.
+--- A pending record would count as newer than all that is written after it.
+---@param draft roost.Draft
+---@param plan roost.pacemaker.Plan
+---@param primitive? roost.pacemaker.Resource  by default, all
+function recorder.conclude(draft, plan, primitive)
+  for _, concluded in ipairs(plan.status.concluded) do
+    if not primitive or concluded.resource == primitive then
+      local section, success = recorder.section(draft, concluded.node), concluded.entry
+      local history = recorder.open_named(draft, section, concluded.resource, concluded.name)
+      for i, entry in ipairs(history) do
+        if entry.id == success.element.id and entry["op-status"] == success.element["op-status"] then
+          local record = tree.with(success, { node = concluded.node.name }) --[[@as roost.cib.Record]]
+          local request = { action = success.call, transition = -1, controller = CONTROLLER }
+          records.write(draft:open_at(history, i), history.id, record, request)
+        end
+      end
+      if success.action == "stop" then
+        recorder.end_recurring(history)
+      end
+    end
+  end
 end
 
 --- Records in an open entry that it ran with the parameters of now. Pacemaker restarts what lacks that.

@@ -29,6 +29,7 @@ local histories = {}
 ---@class roost.History
 ---@field element roost.Element
 ---@field entries roost.Entry[]  oldest first
+---@field has_pending? boolean
 
 --- All the histories of one node.
 ---@class roost.Listing
@@ -42,7 +43,7 @@ local histories = {}
 ---@field agents? string[]
 ---@field positions? table<string, integer>
 
-local UNREADABLE, PENDING_CALL = -1, -1
+local UNREADABLE, PENDING, PENDING_CALL = -1, -1, -1
 local LARGEST_INT, LARGEST_INTERVAL = (1 << 31) - 1, (1 << 32) - 1
 
 --- Pacemaker takes a number that it cannot read, even an empty one, for -1. As a result that is a failure, and as a
@@ -280,9 +281,14 @@ end
 ---@return roost.History
 local function history_of(on, element)
   local entries = {}
+  local history = { element = element, entries = entries }
   for i = #element, 1, -1 do -- of entries that tie, the last in the document is applied first
     if element[i].tag == "lrm_rsc_op" then
-      entries[#entries + 1] = entry_of(on, element[i])
+      local entry = entry_of(on, element[i])
+      entries[#entries + 1] = entry
+      if entry.status == PENDING then
+        history.has_pending = true
+      end
     end
   end
   if entries[2] then
@@ -290,7 +296,7 @@ local function history_of(on, element)
       return histories.compare(on, a, b, true)
     end)
   end
-  return { element = element, entries = entries }
+  return history
 end
 
 ---@param config roost.Config

@@ -5,6 +5,7 @@ local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local roles = require("roost.pacemaker.roles")
+local under_way = require("roost.pacemaker.status.under_way")
 
 local migration = {}
 
@@ -111,8 +112,10 @@ local function own_end(reading, entry)
     own, other = other, own
   end
   local function end_at(name)
-    local entries = histories.entries(plan.config, plan.status.states[name], reading.resource.id)
-    return setmetatable({ on = plan.switches, name = name, node = nodes.find(plan, name), entries = entries }, End)
+    local node = nodes.find(plan, name)
+    local recorded = histories.entries(plan.config, plan.status.states[name], reading.resource.id)
+    local entries = under_way.concluded(plan, node, recorded)
+    return setmetatable({ on = plan.switches, name = name, node = node, entries = entries }, End)
   end
   if own and other and own:lower() == reading.node.name:lower() then
     local here, there = end_at(own), end_at(other)

@@ -18,6 +18,7 @@ local record = {}
 ---@class roost.pacemaker.PlanStatus
 ---@field notes roost.Note[]  in the order in which they arose
 ---@field expired table<roost.Entry, boolean>  the failures of recurring operations that were too old to count
+---@field concluded roost.Concluded[]  the operations under way
 ---@field existing roost.Set  the nodes that exist, of those that have room in the rows
 ---@field ordinary roost.Set  the existing nodes that are no bundle's
 ---@field base roost.Row  the base score of each existing node
@@ -111,6 +112,7 @@ function record.for_plan(plan)
     orphans = 0,
     notes = {},
     expired = {},
+    concluded = {},
     containers_to_stop = {},
     lasting_failures = {},
     responses = plan.journal and {} or nil,

@@ -69,7 +69,11 @@ local function replay(plan, node, name, history, owner)
   if locks then
     read_lock(plan, owner, node, history)
   end
-  read_history(plan, owner, node, history.entries)
+  local entries = history.entries
+  if history.has_pending then
+    entries = require("roost.pacemaker.status.under_way").read(plan, owner, node, history)
+  end
+  read_history(plan, owner, node, entries)
   return owner
 end
 
