@@ -132,6 +132,18 @@ describe("a masked password", function()
     end
   end)
 
+  it("clears no failure whose public digest another release has written", function()
+    local recorded = { crm_feature_set = "3.6.1", ["op-secure-params"] = " passwd " }
+    for _, public in ipairs({ PORT, digest('pcmk_host_list="n1" port="80"') }) do
+      recorded["op-secure-digest"] = public
+      local description = banned({ passwd = "****", port = 80, pcmk_host_list = "n1" }, recorded)
+      description.resources[1].agent = "stonith:fence_ipmilan"
+      for _, release in ipairs(RELEASES) do
+        assert.same({ "db - - Stopped" }, fates(roost.cluster(description), { release = release }))
+      end
+    end
+  end)
+
   it("still clears the failure where Roost imitates crm_simulate", function()
     local cib = masked(clusters.cib(banned({ passwd = PASSWORD, port = 80 }, {})))
     assert.same({ "db start n1 Started" }, fates(clusters.as_simulated(cib)))

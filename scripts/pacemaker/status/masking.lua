@@ -18,6 +18,39 @@ local function is_listed(names, name)
   return names:find(" " .. name .. " ", 1, true) ~= nil
 end
 
+---@param plan roost.pacemaker.Plan
+---@param parameters table<string, string>
+---@param private string  names, each between spaces
+---@return string
+local function digest_without(plan, parameters, private)
+  return digests.of(
+    plan,
+    digests.without(parameters, function(name)
+      return is_listed(private, name)
+    end)
+  )
+end
+
+--- What some releases make the public digest of: a resource's own parameters, less those that only the fencer reads.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return table<string, string>
+local function agent_parameters(plan, resource, node)
+  return digests.without(digests.own_parameters(plan, resource, node), function(name)
+    return resource.is_fence_device
+      and (is_listed(FENCER_NAMES, name) or FENCER_SUFFIXES[name:match("^pcmk_[^_]+_(%l+)$")])
+  end)
+end
+
+---@param plan roost.pacemaker.Plan
+---@param feature_set? string  by default, the CIB's
+---@return boolean
+local function is_timeless(plan, feature_set)
+  feature_set = feature_set or plan.cluster.root.crm_feature_set or TIMELESS_FEATURE_SET
+  return values.compare_versions(feature_set, TIMELESS_FEATURE_SET) >= 0
+end
+
 --- The digest of the parameters that are not private.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
@@ -27,23 +60,12 @@ end
 ---@param feature_set? string
 ---@return string
 function masking.public_digest(plan, resource, node, parameters, private, feature_set)
-  local on = plan.switches
-  feature_set = feature_set or plan.cluster.root.crm_feature_set or TIMELESS_FEATURE_SET
-  local is_timeless = on.own_parameters_restart and values.compare_versions(feature_set, TIMELESS_FEATURE_SET) >= 0
-  if is_timeless then
+  if plan.switches.own_parameters_restart and is_timeless(plan, feature_set) then
     private = private .. " CRM_meta_timeout "
-  elseif on.plainer_digests then
-    parameters = digests.without(digests.own_parameters(plan, resource, node), function(name)
-      return resource.is_fence_device
-        and (is_listed(FENCER_NAMES, name) or FENCER_SUFFIXES[name:match("^pcmk_[^_]+_(%l+)$")])
-    end)
+  elseif plan.switches.plainer_digests then
+    parameters = agent_parameters(plan, resource, node)
   end
-  return digests.of(
-    plan,
-    digests.without(parameters, function(name)
-      return is_listed(private, name)
-    end)
-  )
+  return digest_without(plan, parameters, private)
 end
 
 --- The names of the parameters whose values are masked.
@@ -106,10 +128,14 @@ function masking.blame(plan, resource, node, entry, parameters)
     return "mask"
   end
   -- Releases disagree on whether a recurring operation's public digest has its timeout.
-  if public and entry.interval == 0 and masking.are_private(masked, private) then
-    return "change"
+  if not (public and entry.interval == 0 and masking.are_private(masked, private)) then
+    return "unknown"
   end
-  return "unknown"
+  -- The entry may have been written by a release that makes the public digest of other parameters.
+  local is_older = not is_timeless(plan, recorded.crm_feature_set)
+  local fits_another = public == digest_without(plan, parameters, private)
+    or (is_older and public == digest_without(plan, agent_parameters(plan, resource, node), private))
+  return fits_another and "unknown" or "change"
 end
 
 --- Whether the parameters have changed since a failure, which clears it. crm_simulate takes a mask for such a change.
