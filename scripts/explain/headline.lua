@@ -32,7 +32,9 @@ return function(fate, asked)
     return ("is stuck on %s, in an unknown state"):format(words.names(after))
   end
   local verb = VERBS[change] or "stays on"
-  if change == "move" or change == "migrate" then
+  if fate.under_way and not change then
+    verb = "is to run on"
+  elseif change == "move" or change == "migrate" then
     verb = ("%ss from %s to"):format(change, words.names(before))
   end
   local text = verb .. " " .. words.names(after)

@@ -73,7 +73,12 @@ function explain.answer(result, resource, node)
   if node ~= nil then
     node = result.plan:node(node)
   end
-  local questions = story.findings(result.plan).questions(result, result.plan:resource(resource), node)
+  resource = result.plan:resource(resource)
+  local part = story.findings(result.plan)
+  local questions = part.questions(result, resource, node)
+  if part.preface then
+    questions = list.join(part.preface(result, resource), questions)
+  end
   local findings, skipped = story.outline(result, questions)
   local lines, spare = {}, MOST_LINES - #findings
   for _, finding in ipairs(findings) do

@@ -20,6 +20,7 @@ local parts = {}
 --- An answer begins with the `questions`.
 ---@class roost.Findings
 ---@field questions fun(result: roost.Result, resource: roost.Resource, node: roost.Node?): roost.Question[]
+---@field preface? fun(result: roost.Result, resource: roost.Resource): roost.Question[]  about now, to be told first
 ---@field find fun(result: roost.Result, question: roost.Question): roost.Finding  it must know the topic "state"
 ---@field tables fun(plan: roost.Plan, resource: roost.Resource, node: roost.Node?): roost.ScoreTable[]
 

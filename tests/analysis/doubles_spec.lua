@@ -73,6 +73,11 @@ describe("what runs twice", function()
     assert.equal("broken", verdict('{ promoted = "db" }', path))
   end)
 
+  it("comes first in an explanation", function()
+    local answer = command.output({ "explain", "--brief", "db", site({ db() }) })
+    assert.matches("^db is promoted on n1 and n2 at once: the cluster is about to end that%.\ndb%-clone is", answer)
+  end)
+
   it("is measured by promoted-max", function()
     assert.same({}, doubles(site({ db({ promoted_max = 2 }) })))
     assert.same({}, doubles(site({ db({ promoted_max = 2, target_role = "Unpromoted" }) })))
@@ -151,6 +156,15 @@ describe("an operation without a result", function()
     assert.same({ action = "start", node = "n2" }, command.json({ "place", path }).resources[2].under_way)
     assert.matches("start  web  is still starting on n2\n\nNothing else changes", command.output({ "place", path }))
     assert.matches("assumed to succeed: web is still starting on n2", command.output({ "sweep", path }))
+  end)
+
+  it("is not explained as done", function()
+    local starting = command.output({ "explain", "--brief", "web", web({ "start", status = "pending" }) })
+    assert.matches("^web is still starting on n2: web_start_0 has no result yet.*\nweb is to run on n2", starting)
+    local history = { { resource = "db", "start", { "promote", status = "pending" } } }
+    local path = site({ db({ promoted = {} }) }, { n1 = history })
+    local promoting = command.output({ "explain", "--brief", "db", path })
+    assert.matches("^db:0 is still being promoted on n1: .*\ndb%-clone is to be promoted on n1", promoting)
   end)
 
   it("is not, if it is a monitor, or its node has crashed", function()

@@ -81,6 +81,8 @@ local RESULTS = {
   "not running",
   "promoted",
   "failed promoted",
+  [190] = "degraded",
+  [191] = "promoted, but degraded",
 }
 local STATUSES = { [2] = "timed out", [3] = "is not supported", [7] = "found no agent", [8] = "found no connection" }
 

@@ -3,9 +3,11 @@
 --- - "assignment": why placement gave a primitive its node, or none
 --- - "presence", "promotion": where a clone or a bundle has instances, and where it is promoted
 --- - "action": why an action is unrunnable or required
+--- - "twice", "under way": that a primitive runs twice now, or has an operation without a result
 local actions = require("roost.pacemaker.explain.actions")
 local headline = require("roost.explain.headline")
 local presence = require("roost.pacemaker.explain.presence")
+local present = require("roost.pacemaker.explain.present")
 local promotion = require("roost.pacemaker.explain.promotion")
 local states = require("roost.pacemaker.explain.states")
 local story = require("roost.explain.story")
@@ -37,7 +39,13 @@ local tables = require("roost.pacemaker.explain.tables")
 ---@field is_plain? boolean  all is as one would expect
 
 ---@type table<string, fun(scene: roost.pacemaker.Scene, subject: any, node: roost.pacemaker.Node?): roost.Finding>
-local TOPICS = { presence = presence.finding, promotion = promotion.finding, action = actions.finding }
+local TOPICS = {
+  presence = presence.finding,
+  promotion = promotion.finding,
+  action = actions.finding,
+  twice = present.twice,
+  ["under way"] = present.under_way,
+}
 
 function TOPICS.state(scene, resource, node)
   if resource.kind == "primitive" then
@@ -98,4 +106,4 @@ local function questions(result, resource, node)
 end
 
 ---@type roost.Findings
-return { questions = questions, find = find, tables = tables.all }
+return { preface = present.questions, questions = questions, find = find, tables = tables.all }

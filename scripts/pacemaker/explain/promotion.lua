@@ -234,6 +234,10 @@ function promotion.finding(scene, collective, asked)
   local function is_asked(node)
     return node == asked or (node.replica and node.replica.container.node == asked)
   end
+  local function is_being_promoted(primitive)
+    local under_way = scene.result.fates[primitive].under_way
+    return under_way and under_way.action == "promote"
+  end
   local there = asked
     and list.first(clone.children, function(instance)
       return plan:node_of(instance) and is_asked(plan:node_of(instance))
@@ -241,6 +245,8 @@ function promotion.finding(scene, collective, asked)
   local claim = collective.name .. " is promoted nowhere"
   if asked and not list.any(promoted, is_asked) then
     claim = ("%s is not promoted on %s"):format(collective.name, asked.name)
+  elseif promoted[1] and list.any(plan:primitives(clone), is_being_promoted) then
+    claim = ("%s is to be promoted on %s"):format(collective.name, words.names(promoted))
   elseif promoted[1] then
     claim = ("%s is promoted on %s"):format(collective.name, words.names(promoted))
   end
