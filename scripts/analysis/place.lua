@@ -139,6 +139,7 @@ end
 ---@field doubles roost.ShownDouble[]
 ---@field unverified string[]
 ---@field under_way { id: string, action: string, node: string, text: string }[]
+---@field unwell roost.Unwell[]
 ---@field changes roost.SummaryChange[]
 ---@field held_back { id: string, name: string, state: string, reason?: string }[]
 ---@field nodes { name: string, state: string, copies: roost.HeldCopy[] }[]
@@ -178,6 +179,30 @@ local function nodes_of(result)
     end
   end
   return nodes
+end
+
+---@alias roost.Unwell { id: string, node: string, state: "ignored"|"degraded", last?: string }
+
+--- What stays on a node though its last result there is bad. The cluster counts it as running.
+---@param result roost.Result
+---@return roost.Unwell[]
+local function unwell_of(result)
+  local plan, found = result.plan, {}
+  local reporter = plan.journal and plan.profile:find("report") ---@type roost.Reporter?
+  if not (reporter and reporter.failures) then
+    return found
+  end
+  for _, fate in ipairs(result.resources) do
+    if fate.node and not fate.change then
+      for _, failure in ipairs(reporter.failures(plan, { fate.resource })) do
+        if failure.state then
+          local id, node = fate.resource.id, failure.node.name
+          table.insert(found, { id = id, node = node, state = failure.state, last = failure.last })
+        end
+      end
+    end
+  end
+  return found
 end
 
 --- For a person: what changes, what does not run as it should, and what each node holds.
@@ -220,6 +245,7 @@ function place.summary(result)
     doubles = doubles.of(result),
     unverified = result.unverified or {},
     under_way = list.map(result.resources, under_way),
+    unwell = unwell_of(result),
     changes = list.map(result.resources, change),
     held_back = list.map(place.held_back(result), held_back),
     nodes = nodes_of(result),

@@ -144,6 +144,12 @@ function place.text(summary, style)
     end)
     table.insert(sections, columns.text(style, "Never finishes", rows))
   end
+  if summary.unwell[1] then
+    local rows = list.map(summary.unwell, function(entry)
+      return { entry.state, entry.id, words.join(": ", "on " .. entry.node, entry.last), colour = YELLOW }
+    end)
+    table.insert(sections, columns.text(style, "Unwell, but counted as running", rows))
+  end
   if summary.held_back[1] then
     table.insert(sections, columns.text(style, "Held back", held_back_rows(summary)))
   end

@@ -1,4 +1,4 @@
--- What runs twice, and what is under way, as the status shows them.
+-- What runs twice, what is under way and what is unwell, as the status shows them.
 local clusters = require("tests.support.clusters")
 local command = require("tests.support.command")
 local files = require("tests.support.files")
@@ -172,5 +172,17 @@ describe("an operation without a result", function()
     assert.is_nil(command.json({ "place", monitored }).resources[2].under_way)
     local crashed = command.json({ "place", "--node-fail", "n2", web({ "start", status = "pending" }) })
     assert.is_nil(crashed.resources[2].under_way)
+  end)
+end)
+
+describe("what the cluster counts as running", function()
+  local function placed(on_fail)
+    local monitor = { "monitor", interval = "10s", on_fail = on_fail }
+    return command.output({ "place", site({ { id = "web", failed = "n1", operations = { monitor } } }) })
+  end
+
+  it("is said to be unwell if its failure is ignored", function()
+    assert.matches("Unwell, but counted as running\n  ignored  web  on n1: .*not running", placed("ignore"))
+    assert.not_matches("Unwell", placed("restart"))
   end)
 end)
