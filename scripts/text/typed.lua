@@ -99,17 +99,36 @@ end
 
 local CLUSTER_TOOLS = { "^crm ", "^crm_", "^pcs ", "^cibadmin ", "^systemctl stop ", "^systemctl restart " }
 
---- Whether a later command of the line may change the cluster, as in `cat FILE | crm configure load update -`.
+--- The first of the cluster's own commands with an effect, of those that follow the first command of a line.
 ---@param line string  without its prompt
----@return boolean
-local function goes_on_to_change(line)
-  for later in line:gmatch("[|;&]%s*([^|;&]+)") do
+---@param effect string
+---@return string? command  bare
+local function later_command(line, effect)
+  for later in line:gmatch("[|;&]%s*([^|;&'\"]+)") do
     local command = bare(later)
-    if lines.matches(command, CLUSTER_TOOLS) and effect_of(command, false) == "unknown" then
-      return true
+    if lines.matches(command, CLUSTER_TOOLS) and effect_of(command, false) == effect then
+      return command
     end
   end
-  return false
+end
+
+--- A line may have several commands, as in `cat FILE | crm configure load update -` or `df -h; pcs config`. One that
+--- may change the cluster counts most, and then one that lists it.
+---@param line string  without its prompt
+---@param after_prompt boolean
+---@return string command  bare
+---@return string effect
+local function main_command(line, after_prompt)
+  local command = bare(line)
+  local effect = effect_of(command, after_prompt)
+  if later_command(line, "unknown") then
+    return command, "unknown"
+  end
+  local listing = (effect == "shows" or effect == "nothing") and later_command(line, "lists")
+  if listing then
+    return listing, "lists"
+  end
+  return command, effect
 end
 
 local FILTERS = { head = true, tail = true, grep = true, egrep = true, fgrep = true, sed = true, awk = true }
@@ -161,8 +180,7 @@ function typed.read(text)
   if not (after_prompt or text:find("crm", 1, true) or text:find("pcs", 1, true)) then
     return nil
   end
-  local command = bare(after_prompt or text)
-  local effect = effect_of(command, after_prompt ~= nil and not goes_on_to_change(after_prompt))
+  local command, effect = main_command(after_prompt or text, after_prompt ~= nil)
   local shell = command:match("^(pcs) %l") or command:match("^(crm) [%l<]") or text:match("^(crm)%(")
   if effect == "unknown" and not (has_prompt or shell) then
     return nil

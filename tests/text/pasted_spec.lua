@@ -79,6 +79,8 @@ local PASTES = {
   ["another file after it"] = { "$", "a:~ # cat /etc/hosts\n10.0.0.1 a\n::1 localhost\na:~ # " },
   ["corosync.conf after it"] = { "$", "a:~ # cat /etc/corosync/corosync.conf\nnodelist {\n node {\n }\n}\n" },
   ["the state of the host after it"] = { "$", "a:~ # ip -4 addr\n1: lo\na:~ # systemctl status sbd\nLoaded: x=y\n" },
+  ["a command that follows another on its line"] = { "^", "a:~ # crm_mon -1 >/tmp/status; COMMAND\n" },
+  ["a command that follows the date"] = { "^", "a:~ # date >/tmp/date && COMMAND\n" },
   ["a warning of the shell"] = { "^", "WARNING: no cluster is running\n" },
 }
 
@@ -118,7 +120,12 @@ for _, shell in ipairs({ "crm", "pcs" }) do
     end)
 
     it("is refused if a harmless command leads on to one that changes the cluster", function()
-      for _, later in ipairs({ "cat new | sudo crm configure load update -", "df -h && pcs node standby a" }) do
+      for _, later in ipairs({
+        "cat new | sudo crm configure load update -",
+        "df -h && pcs node standby a",
+        "crm_mon -1 && crm configure delete web",
+        "pcs status --full; pcs node standby a",
+      }) do
         check.refuses(text .. "a:~ # " .. later, select(2, text:gsub("\n", "")) + 1, "may have changed the cluster")
       end
     end)
