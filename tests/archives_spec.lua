@@ -191,6 +191,14 @@ describe("a support archive", function()
     assert.matches("stopped on n3 when", warnings(folder(tree)))
   end)
 
+  it("does not take the DC of such a report for a sign of a split brain", function()
+    local tree = { ["scc/ha.txt"] = section("/usr/sbin/cibadmin -Q", cib("live", { dc = 1 })) }
+    tree["scc/old/n2/cib.xml"] = cib("old", { dc = 2 })
+    assert.equal("", warnings(folder(tree)))
+    tree["report/n2/cib.xml"] = cib("other side", { dc = 2 })
+    assert.matches("name different DCs", warnings(folder(tree)))
+  end)
+
   it("has its warnings printed, and given to the report", function()
     local top = folder({ ["n1/STOPPED"] = "", ["n1/pengine/pe-input-1"] = cib("input") })
     local result = command.run({ "report", "--no-sweep", "--format", "json", top })
@@ -322,6 +330,8 @@ describe("a path into a packed archive", function()
         ["n1/cib.xml.live"] = cib("live"),
         ["n1/pengine/pe-warn-3.bz2"] = compressed(cib("old", { time = 100 })),
         ["n1/pengine/pe-warn-30.bz2"] = compressed(cib("new", { time = 200 })),
+        ["n1/cib-12.raw"] = cib("earlier"),
+        ["n1/corosync.conf"] = corosync(),
         ["n10/cib.xml"] = { link = "../cib.xml" },
         ["n10/pengine/pe-input-1"] = cib("other", { time = 300 }),
       }),
@@ -338,6 +348,12 @@ describe("a path into a packed archive", function()
     assert.equal("live", taken(roost.read(path).name))
   end)
 
+  it("gives a CIB of any name", function()
+    local path = archive()
+    assert.equal("earlier", taken(path .. "/top/n1/cib-12.raw"))
+    assert.matches("was added", shell("$ROOST timeline %s %s", path .. "/top/cib.xml", path .. "/top/n1/cib-12.raw"))
+  end)
+
   it("limits a timeline to that folder", function()
     local told = shell("$ROOST timeline %s", archive() .. "/top/n1")
     assert.matches("resource new was added", told)
@@ -346,8 +362,9 @@ describe("a path into a packed archive", function()
 
   it("is refused if it leads to nothing, with the files of that name", function()
     local path = archive()
-    assert.matches("no such file, but it has %S*/top/n1/pengine/pe%-warn%-3.bz2", refusal(path .. "/n1/pe-warn-3.bz2"))
-    assert.matches("/top/n2: holds no CIB", refusal(path .. "/top/n2"))
+    assert.matches("or folder, but it has %S*/top/n1/pengine/pe%-warn%-3.bz2", refusal(path .. "/n1/pe-warn-3.bz2"))
+    assert.matches("/top/n2: the archive has no such file or folder\n", refusal(path .. "/top/n2"))
+    assert.matches("/top/corosync.conf: holds no CIB", refusal(path .. "/top/corosync.conf"))
     assert.matches("Not a directory", refusal(files.write("cib.xml", cib("live")) .. "/cib.xml"))
   end)
 
@@ -358,7 +375,7 @@ describe("a path into a packed archive", function()
 
   it("leaves the archive's own folder out of a report", function()
     local report = command.output({ "report", "--no-sweep", "--format", "json", archive() .. "/top/n1/cib.xml.live" })
-    assert.matches("took the votes from top.packed/top/corosync.conf", report, 1, true)
+    assert.matches("took the votes from top.packed/top/n1/corosync.conf", report, 1, true)
   end)
 
   it("is to be unpacked for --corosync", function()

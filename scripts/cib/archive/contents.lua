@@ -13,7 +13,8 @@ local tree = require("roost.tree")
 ---@field stopped roost.Member[]  the markers
 ---@field dc_folders table<string, true>
 ---@field archive? roost.Member  one that is packed inside this one
----@field namesakes string[]  the files that are called like the one asked for, but lie elsewhere
+---@field has_part? true  there is a file at or under the path that is asked for
+---@field namesakes string[]  the first few files that are called like the one asked for, but lie elsewhere
 ---@field problems roost.Fault[]
 
 local MIB = 1024 * 1024
@@ -21,6 +22,7 @@ local MAX_HELD = 1024 * MIB
 local MAX_HELD_INPUTS = 64 * MIB
 local MAX_CANDIDATES = 10000 -- scheduler inputs do not count
 local MAX_LINKS_IN_A_ROW = 8
+local MAX_NAMESAKES = 3
 
 local LISTS = { live = "cibs", cib = "cibs", text = "texts", corosync = "corosyncs", stopped = "stopped" }
 
@@ -84,13 +86,22 @@ function Gathering:keep_sections(member)
   end
 end
 
+---@param member roost.Member  outside the part that is asked for
+function Gathering:note_namesake(member)
+  local _, name = layout.split(member.path)
+  local _, wanted = layout.split(self.source.part)
+  if name == wanted and #self.found.namesakes < MAX_NAMESAKES then
+    table.insert(self.found.namesakes, member.name)
+  end
+end
+
 ---@param member roost.Member
 function Gathering:add(member)
   local found, kind = self.found, member.kind
-  if kind and not self.source:is_asked_for(member) then
-    if select(2, layout.split(member.path)) == select(2, layout.split(self.source.part)) then
-      table.insert(found.namesakes, member.name)
-    end
+  if self.source:is_asked_for(member) then
+    found.has_part = true
+  else
+    self:note_namesake(member)
     if not IS_SHARED[kind] then
       return
     end

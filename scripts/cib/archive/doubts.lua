@@ -124,7 +124,18 @@ local function unanswered_query(taken, members)
   return down .. "this one may be much older" .. (time and os.date("!, and is dated %Y-%m-%d", time) or "")
 end
 
---- Leaves out the markers of other clusters, and those of the older reports that supportconfig has taken along.
+--- Whether a file is of an older report that supportconfig has taken along, beside the running CIB that was taken.
+---@param member roost.Member
+---@param taken roost.ArchivedCib
+---@return boolean
+local function is_taken_along(member, taken)
+  if member.is_section or not (taken.member.is_section and taken.is_running) then
+    return false
+  end
+  return layout.is_within(member.path, (layout.split(taken.member.path)))
+end
+
+--- Leaves out the markers of other clusters, and those of older reports.
 ---@param markers roost.Member[]
 ---@param taken roost.ArchivedCib
 ---@param strangers roost.ArchivedCib[]
@@ -134,9 +145,8 @@ local function own_markers(markers, taken, strangers)
   for _, stranger in ipairs(strangers) do
     is_strange[layout.split(stranger.member.path)] = true
   end
-  local top = taken.member.is_section and taken.is_running and layout.split(taken.member.path)
   return list.filter(markers, function(marker)
-    return not (is_strange[layout.split(marker.path)] or (top and layout.is_within(marker.path, top)))
+    return not (is_strange[layout.split(marker.path)] or is_taken_along(marker, taken))
   end)
 end
 
@@ -162,7 +172,10 @@ return function(source, found, cibs, taken, root)
   if not taken.root then -- text has no version to compare
     return warnings
   end
-  add(split(own) or other_dc(taken, own))
+  local recent = list.filter(own, function(candidate)
+    return not is_taken_along(candidate.member, taken)
+  end)
+  add(split(recent) or other_dc(taken, own))
   if strangers[1] then -- whose the scheduler inputs are is then not known
     add(("%s is of another cluster: give its folder to see that one"):format(strangers[1].member.name))
   else

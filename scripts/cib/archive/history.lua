@@ -70,7 +70,7 @@ return function(packed, visit, visit_file)
     end
   else
     source:each(function(member)
-      if is_input(member) and source:is_asked_for(member) then
+      if member.path == source.part or (is_input(member) and source:is_asked_for(member)) then
         take(member)
       end
     end)

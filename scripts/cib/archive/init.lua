@@ -40,15 +40,17 @@ local function first_readable(source, candidates, parse, problems)
   end
 end
 
+---@param source roost.ArchiveSource
 ---@param found roost.ArchiveContents
 ---@return string
-local function why_no_cib(found)
-  if found.problems[1] then
+local function why_no_cib(source, found)
+  if source.part ~= "" and not found.has_part then
+    local others = found.namesakes[1] and ", but it has " .. words.list(found.namesakes) or ""
+    return "the archive has no such file or folder" .. others
+  elseif found.problems[1] then
     return "holds no CIB that can be read: " .. tostring(found.problems[1])
   elseif found.archive then
     return ("holds no CIB, but the archive %s: give that one"):format(found.archive.name)
-  elseif found.namesakes[1] then
-    return "the archive has no such file, but it has " .. words.list(found.namesakes)
   end
   return "holds no CIB: there is no cib.xml, pe-input, ha.txt with a CIB, or text of crm or pcs in it"
 end
@@ -97,7 +99,7 @@ function archive.read(packed, votes_of)
     or first_readable(source, on_disk, parse, problems)
     or first_readable(source, list.map(found.texts, text_candidate_of), parse, problems)
   if not taken then
-    error(fault.new("input", why_no_cib(found), packed.part and source:place_of(packed.part) or packed.name))
+    error(fault.new("input", why_no_cib(source, found), packed.part and source:place_of(packed.part) or packed.name))
   end
 
   local input, member, notes = taken.input, taken.candidate.member, {}

@@ -116,6 +116,9 @@ end
 function Source:member_of(entry, path)
   local place = self:place_of(path)
   local member = { path = path, name = words.printable(place), kind = layout.kind_of(path), size = entry.size }
+  if path == self.part and not member.kind then -- a file that is asked for by name may have any
+    member.kind = "input"
+  end
   if entry.type == "file" then
     if self.packing == "folder" then
       member.file = place
