@@ -59,10 +59,7 @@ end
 local function of_devices(plan)
   local unlisted = {}
   for _, node in ipairs(plan.nodes) do
-    local devices = fencers.relied_on(plan, node)
-    if #list.filter(devices, fencers.is_unlisted) == #devices then
-      list.append(unlisted, devices)
-    end
+    list.append(unlisted, fencers.relied_on(plan, node, fencers.is_unlisted, true))
   end
   if unlisted[1] then
     return ("A fence device that lists no hosts is taken to cover every node: %s."):format(

@@ -173,31 +173,20 @@ end
 
 local READS_UNSEEN = "%s %s reads the node attribute %s, %s"
 
---- The primitives whose fate a plan cannot show, each with the reason. Most hang on an attribute that the input lacks.
----@param given roost.pacemaker.Plan  of the input as it is
----@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
----@return table<string, string>  by id
-function blind_spots.primitives(given, plan)
-  local reasons, found = tree.with(non_starters(plan), namesakes(plan)), {}
-  if has_status(given.cluster) then
-    return reasons
-  end
-  local function mark(resource, reason)
-    for _, primitive in ipairs(plan:primitives(resource)) do
-      if not reasons[primitive.id] then
-        reasons[primitive.id] = reason
-        table.insert(found, primitive)
-      end
-    end
-  end
-  local why_unseen = attribute_judge(given, plan)
+--- The primitives whose place hangs on an attribute that the input lacks.
+---@param given roost.pacemaker.Plan  of an input without a status
+---@param plan roost.pacemaker.Plan
+---@return table<string, string>  by id, the reason
+local function readers_of_the_unseen(given, plan)
+  local reasons, why_unseen = {}, attribute_judge(given, plan)
   local function check(resource, kind, constraint, name)
     local why = why_unseen(name)
     if why then
-      mark(resource, READS_UNSEEN:format(kind, constraint.id, name, why))
+      for _, primitive in ipairs(plan:primitives(resource)) do
+        reasons[primitive.id] = reasons[primitive.id] or READS_UNSEEN:format(kind, constraint.id, name, why)
+      end
     end
   end
-
   for _, location in ipairs(plan.constraints.locations) do
     if location.rule and can_close_a_node(plan, location.rule) then
       for _, name in ipairs(attributes_of(plan, location.rule)) do
@@ -210,13 +199,39 @@ function blind_spots.primitives(given, plan)
       check(colocation.dependent, "colocation", colocation.element, colocation.attribute)
     end
   end
+  return reasons
+end
 
+--- Adds all that depends on a primitive which has a reason.
+---@param plan roost.pacemaker.Plan
+---@param reasons table<string, string>  by id
+local function add_dependents(plan, reasons)
+  local found = list.filter(plan:primitives(), function(primitive)
+    return reasons[primitive.id] ~= nil
+  end)
   local dependents = found[1] and dependents_of(plan)
-  for _, primitive in ipairs(found) do -- it grows on the way
-    for _, dependent in ipairs(dependents[primitive] or list.NONE) do
-      mark(dependent, ("it depends on %s, which could not be tested"):format(primitive.name))
+  for _, needed in ipairs(found) do -- it grows on the way
+    for _, dependent in ipairs(dependents[needed] or list.NONE) do
+      for _, primitive in ipairs(plan:primitives(dependent)) do
+        if not reasons[primitive.id] then
+          reasons[primitive.id] = ("it depends on %s, which could not be tested"):format(needed.name)
+          table.insert(found, primitive)
+        end
+      end
     end
   end
+end
+
+--- The primitives whose fate a plan cannot show, each with the reason.
+---@param given roost.pacemaker.Plan  of the input as it is
+---@param plan roost.pacemaker.Plan  after the caller's events, which may set what is missing
+---@return table<string, string>  by id
+function blind_spots.primitives(given, plan)
+  local reasons = tree.with(non_starters(plan), namesakes(plan))
+  if not has_status(given.cluster) then
+    reasons = tree.with(readers_of_the_unseen(given, plan), reasons)
+  end
+  add_dependents(plan, reasons)
   return reasons
 end
 
@@ -282,11 +297,10 @@ end
 ---@param node roost.pacemaker.Node
 ---@return string?
 function blind_spots.fencing(plan, node)
-  local devices = fencers.relied_on(plan, node)
-  local failed = list.filter(devices, function(device)
+  local failed = fencers.relied_on(plan, node, function(device)
     return has_failed_everywhere(plan, device)
   end)
-  if devices[1] and #failed == #devices then
+  if failed[1] then
     return ("%s must be fenced by %s, which has failed wherever it could be used"):format(
       node.name,
       words.names(failed)

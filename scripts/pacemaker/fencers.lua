@@ -260,17 +260,6 @@ function fencers.covering(plan, node)
   end)
 end
 
---- The devices by which a node can be fenced, if it has no watchdog to fall back on.
----@param plan roost.pacemaker.Plan
----@param node roost.pacemaker.Node
----@return roost.FenceDevice[]
-function fencers.relied_on(plan, node)
-  if not plan.config.options.fencing or nodes.container_of(node) or fencers.watchdog_wait(plan, node) > 0 then
-    return list.NONE
-  end
-  return list.filter(fencers.covering(plan, node), fencers.can_fence_alone)
-end
-
 --- A level works if all its devices do, and one of them fences.
 ---@param names string[]
 ---@param working table<string, roost.FenceDevice>
@@ -311,8 +300,9 @@ end
 ---@param node roost.pacemaker.Node
 ---@param has_watchdog boolean
 ---@param all_up? boolean
+---@param left_out? roost.FenceDevice[]
 ---@return boolean
-local function has_means(plan, node, has_watchdog, all_up)
+local function has_means(plan, node, has_watchdog, all_up, left_out)
   local function can_use(user)
     if all_up then
       return user ~= node
@@ -321,7 +311,8 @@ local function has_means(plan, node, has_watchdog, all_up)
   end
   local working, is_any = {}, has_watchdog
   for _, device in ipairs(fencers.covering(plan, node)) do
-    if device.agent ~= LISTENER and list.any(fencers.users(plan, device.resource), can_use) then
+    local counts = device.agent ~= LISTENER and not (left_out and list.find(left_out, device))
+    if counts and list.any(fencers.users(plan, device.resource), can_use) then
       working[device.name] = device
       is_any = is_any or fencers.can_fence_alone(device)
     end
@@ -394,6 +385,29 @@ function fencers.obstacle(plan, node, all_up)
     return { kind = "no-watchdog-timeout" }
   end
   return { kind = "no-device" }
+end
+
+--- The devices of a node that are in doubt, if it can be fenced with them, but not without them.
+---@param plan roost.pacemaker.Plan
+---@param node roost.pacemaker.Node
+---@param is_in_doubt fun(device: roost.FenceDevice): boolean
+---@param all_up? boolean  take all other nodes as up
+---@return roost.FenceDevice[]
+function fencers.relied_on(plan, node, is_in_doubt, all_up)
+  if not plan.config.options.fencing or nodes.container_of(node) then
+    return list.NONE
+  end
+  local in_doubt = list.filter(fencers.covering(plan, node), function(device)
+    return device.agent ~= LISTENER and is_in_doubt(device)
+  end)
+  if not in_doubt[1] then
+    return list.NONE
+  end
+  local has_watchdog = fencers.watchdog_wait(plan, node) > 0 and not watchdog_obstacle(plan, node)
+  if has_means(plan, node, has_watchdog, all_up) and not has_means(plan, node, has_watchdog, all_up, in_doubt) then
+    return in_doubt
+  end
+  return list.NONE
 end
 
 local OBSTACLES = {

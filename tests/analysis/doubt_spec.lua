@@ -13,6 +13,14 @@ primitive store ocf:linbit:drbd op monitor interval=11 role=Master op monitor in
 ms stores store
 ]]
 
+local FAILED_POWER = [[
+<node_state id="ID" uname="NAME" in_ccm="true" crmd="online" join="member" expected="member">
+  <transient_attributes id="ID"><instance_attributes id="status-ID">
+    <nvpair id="count-ID" name="fail-count-power#start_0" value="INFINITY"/>
+  </instance_attributes></transient_attributes>
+</node_state>
+]]
+
 local RUNS = '{ runs = "app", after = { splits = true } }'
 local SINGLE = '{ single = "app", after = { splits = true } }'
 local SURVIVES = "{ survives = true, after = { nodes = 1, resources = 1 } }"
@@ -208,6 +216,30 @@ describe("a fence device", function()
     assert.matches("a must be fenced by power, which has failed", result.reason)
   end)
 
+  it("that has failed on every node is not made up for by one that Pacemaker would not or could not use", function()
+    local function verdict_with(more)
+      local devices = POWER:gsub("\n", " meta migration-threshold=1\n") .. "primitive spare stonith:fence_apc\n"
+      local cib = command.output({ "convert", "--to", "xml", site(THREE .. APP .. devices .. more) })
+      local states = ("a b c"):gsub("()(%a)", function(position, name)
+        return FAILED_POWER:gsub("ID", (position + 1) // 2):gsub("NAME", name)
+      end)
+      cib = cib:gsub("<status.*", "<status>" .. states .. "</status></cib>")
+      local expected = files.write("expect.lua", 'return { { runs = "app", after = { nodes = 1 } } }')
+      return command.json({ "check", expected, files.write("site.xml", cib) }).results[1].verdict
+    end
+    assert.equal("holds", verdict_with(""))
+    assert.equal("holds", verdict_with("fencing_topology power spare\n"))
+    assert.equal("untested", verdict_with("fencing_topology power,spare\n"))
+    assert.equal("untested", verdict_with("fencing_topology power\n"))
+    assert.equal("untested", verdict_with("location off spare rule -inf: #uname ne a\n"))
+  end)
+
+  it("is said to be trusted if it lists no hosts, and a fencing level needs it", function()
+    local text = THREE .. APP .. POWER .. 'primitive spare stonith:fence_apc params pcmk_host_list="a b c"\n'
+    assert.not_matches("lists no hosts", sweep(text).out)
+    assert.matches("every node: power.", sweep(text .. "fencing_topology power,spare\n").out, 1, true)
+  end)
+
   it("is named if it is disabled", function()
     local text = THREE .. APP .. POWER:gsub("\n", " meta target-role=Stopped\n")
     assert.matches("is disabled (power)", sweep(text).out, 1, true)
@@ -225,6 +257,14 @@ describe("a sweep", function()
     local disk = "primitive disk Filesystem params fstype=%s op monitor interval=10\nclone disks disk\n"
     assert.equal(0, sweep(THREE .. POWER .. disk:format("gfs2")).status)
     assert.matches("disk: its agent will not start it", sweep(THREE .. POWER .. disk:format("ext4")).out)
+  end)
+
+  it("passes nothing that needs what its agent would refuse", function()
+    local text = THREE .. APP .. POWER .. "primitive disk Filesystem params fstype=%s\nclone disks disk\n"
+    local needs, expectation = "order disk-first Mandatory: disks app\n", '{ runs = "app", after = { nodes = 1 } }'
+    assert.equal("holds", verdict(text:format("ext4"), expectation))
+    assert.equal("holds", verdict(text:format("gfs2") .. needs, expectation))
+    assert.equal("untested", verdict(text:format("ext4") .. needs, expectation))
   end)
 
   it("takes the cluster to be running when a nightly maintenance begins", function()

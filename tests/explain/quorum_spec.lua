@@ -51,6 +51,13 @@ describe("a suggestion for a cluster without quorum", function()
     assert.same({ "n2, n3, n4" }, with("wait_for_all: 1"))
   end)
 
+  it("calls the nodes as the CIB does, whatever their case in corosync.conf", function()
+    local nodes = ("N1 N2 N3"):gsub("%S+", "node {\nname: %0\n}\n")
+    local corosync =
+      files.write("corosync.conf", "quorum {\nprovider: corosync_votequorum\n}\nnodelist {\n" .. nodes .. "}\n")
+    assert.same({ "n2", "n3" }, suggested(remnant(1, 3), "--corosync", corosync))
+  end)
+
   it("counts the node that is asked about", function()
     assert.matches("^n2, n5", suggested(remnant(1, 5), "--node", "n5")[1])
   end)
