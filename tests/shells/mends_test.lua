@@ -65,10 +65,8 @@ local TRAPS = {
   { "not-interleaved", START .. A .. B .. "clone as a\nclone bs b\norder o Mandatory: as bs" },
 }
 
---- Without a feature set, Pacemaker's tools make differences of an old kind, which they cannot apply.
 local function as_cib(text)
-  local xml = command.output({ "convert", "--to", "xml", "-", input = text })
-  return files.write("cib.xml", (xml:gsub("<cib ", '<cib crm_feature_set="3.16.1" ', 1)))
+  return files.write("cib.xml", command.output({ "convert", "--to", "xml", "-", input = text }))
 end
 
 local function findings(path)
