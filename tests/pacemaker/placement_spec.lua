@@ -189,4 +189,30 @@ describe("utilization", function()
   it("looks for room for all that must run together", function()
     assert.same({ a = "n2", b = "n2" }, placed("minimal", { { group = "g", needing(1, 2) } }))
   end)
+
+  describe("for many dependents", function()
+    --- Where a disk goes that 24 machines run with. It prefers the small node. The last machine may give room back.
+    local function disk_on(room, last_need)
+      local resources, constraints = { "disk" }, { { location = "disk", node = "small", score = 9 } }
+      for i = 1, 24 do
+        resources[i + 1] = { id = ("vm%02d"):format(i), needs = { cpu = i == 24 and last_need or 1 } }
+        constraints[i + 1] = { colocate = resources[i + 1].id, with = "disk" }
+      end
+      local _, plan = plan_of({
+        options = { placement_strategy = "utilization" },
+        nodes = { { name = "small", capacity = { cpu = 2 } }, { name = "big", capacity = { cpu = room } } },
+        resources = resources,
+        constraints = constraints,
+      })
+      return plan:nodes_of("disk")[1]
+    end
+
+    it("looks for room for them all, or else for the primary alone", function()
+      assert.same({ "big", "small" }, { disk_on(24, 1), disk_on(23, 1) })
+    end)
+
+    it("counts a negative need, however late it comes", function()
+      assert.equal("big", disk_on(5, -18))
+    end)
+  end)
 end)

@@ -6,6 +6,8 @@ local list = require("roost.list")
 
 local utilization = {}
 
+local BATCH = 8 -- dependents that are added up between two looks at the nodes
+
 --- For each list of a clone's dependents, those that are clones. Hundreds of others may depend on one clone.
 local clones_among = setmetatable({}, { __mode = "k" })
 
@@ -22,6 +24,15 @@ local function binding_dependents(plan, resource)
       return colocation.dependent.kind == "clone"
     end)
   return clones_among[dependents]
+end
+
+--- Whether a dependent has to go where its primary goes.
+---@param plan roost.pacemaker.Plan
+---@param colocation roost.Colocation
+---@param primary roost.pacemaker.Resource
+---@return boolean
+local function binds(plan, colocation, primary)
+  return colocation.score == INFINITY and follow.effect(plan, colocation.dependent, primary, colocation) == "scores"
 end
 
 --- Adds a resource, and all that mandatory colocations tie to it, to `together`, which is both a list and a map:
@@ -48,9 +59,7 @@ local function gather(plan, resource, together, bond)
       end
     end
     for _, colocation in ipairs(binding_dependents(plan, resource)) do
-      if
-        colocation.score == INFINITY and follow.effect(plan, colocation.dependent, resource, colocation) == "scores"
-      then
+      if binds(plan, colocation, resource) then
         gather(plan, colocation.dependent, together, colocation)
       end
     end
@@ -126,15 +135,61 @@ local function joint_needs(plan, resource)
   return joint, together
 end
 
+--- For each plan, whether no resource needs a negative amount. Then a sum of needs can only grow.
+local do_needs_grow = setmetatable({}, { __mode = "k" })
+
+---@param primitive roost.pacemaker.Resource
+---@return boolean
+local function gives_room(primitive)
+  for _, amount in pairs(primitive.needs) do
+    if amount < 0 then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether some of a primitive's dependents are already too much for any node. With hundreds of machines on each
+--- instance of a storage clone, that spares adding up the rest.
+---@param plan roost.pacemaker.Plan
+---@param resource roost.pacemaker.Resource
+---@return boolean
+local function is_outgrown(plan, resource)
+  local dependents = binding_dependents(plan, resource)
+  if #dependents < 2 * BATCH then
+    return false
+  elseif do_needs_grow[plan] == nil then
+    do_needs_grow[plan] = not list.any(plan:primitives(), gives_room)
+  end
+  if not do_needs_grow[plan] then
+    return false
+  end
+  local joint, is_counted = {}, {}
+  for i, colocation in ipairs(dependents) do
+    local dependent = colocation.dependent
+    if dependent.kind == "primitive" and binds(plan, colocation, resource) then
+      add_needs(joint, dependent, is_counted)
+      is_counted[dependent] = true
+    end
+    if i % BATCH == 0 and not resource.row:viable(plan.capacity:fitting(joint) & plan.usable) then
+      return true
+    end
+  end
+  return false
+end
+
 --- Bans the nodes that are too full. If none has room for all of them, it returns the one with most room.
 ---@param plan roost.pacemaker.Plan
 ---@param resource roost.pacemaker.Resource
 ---@return roost.pacemaker.Node?
 function utilization.apply(plan, resource)
   local row, roomiest = resource.row, nil
-  local needs, together = joint_needs(plan, resource)
-  local fitting = plan.capacity:fitting(needs)
-  if not row:viable(fitting & plan.usable) then
+  local needs, together, fitting
+  if plan.journal or not is_outgrown(plan, resource) then -- an explanation names all that run together
+    needs, together = joint_needs(plan, resource)
+    fitting = plan.capacity:fitting(needs)
+  end
+  if not (fitting and row:viable(fitting & plan.usable)) then
     roomiest = plan.placement.chooser:roomiest(row)
     needs = resource.needs
     fitting = plan.capacity:fitting(needs)
