@@ -2,6 +2,8 @@
 #include "../pacemaker/blend.h"
 #include "object.h"
 
+#include <string.h>
+
 static RoostRow *self(lua_State *L) {
     return roost_check_object(L, 1, &roost_row_type);
 }
@@ -168,8 +170,10 @@ static int row_compare(lua_State *L) {
     const RoostRow *row = self(L);
     const RoostRow *other = row_at(L, 2, row);
     roost_check_list(L, 3, "a list of nodes is wanted");
+    /* Equal rows are common, and would have every node looked up. */
+    bool differ = memcmp(row->scores, other->scores, (size_t)row->space->count * sizeof *row->scores) != 0;
     RoostScore lead = 0;
-    for (lua_Integer i = 1; lead == 0 && lua_rawgeti(L, 3, i) != LUA_TNIL; i++) {
+    for (lua_Integer i = 1; differ && lead == 0 && lua_rawgeti(L, 3, i) != LUA_TNIL; i++) {
         RoostNode node = roost_check_node(L, -1);
         lead = roost_score_clamp(row->scores[node]) - roost_score_clamp(other->scores[node]);
         lua_pop(L, 1);

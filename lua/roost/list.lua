@@ -124,13 +124,17 @@ function list.reversed(items)
   return reversed
 end
 
-local function sort_range(items, first, last, compare, spare)
+local function sort_range(items, first, last, compare, spare, has_runs)
   local half = (last - first + 1) // 2
-  if half == 0 then
+  if half > 1 then
+    sort_range(items, first, first + half - 1, compare, spare, has_runs)
+  end
+  if last > first + half then
+    sort_range(items, first + half, last, compare, spare, has_runs)
+  end
+  if has_runs and compare(items[first + half - 1], items[first + half]) <= 0 then
     return
   end
-  sort_range(items, first, first + half - 1, compare, spare)
-  sort_range(items, first + half, last, compare, spare)
   table.move(items, first, first + half - 1, 1, spare)
   local left, right, out = 1, first + half, first
   while left <= half do
@@ -147,10 +151,11 @@ end
 ---@generic T
 ---@param items T[]
 ---@param compare fun(a: T, b: T): number  above 0 if `b` is to come first
+---@param has_runs? boolean  the order is consistent, and long stretches may be in it already. Those are then not merged
 ---@return T[] items
-function list.sort(items, compare)
+function list.sort(items, compare, has_runs)
   if #items > 1 then
-    sort_range(items, 1, #items, compare, {})
+    sort_range(items, 1, #items, compare, {}, has_runs)
   end
   return items
 end

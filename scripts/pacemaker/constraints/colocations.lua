@@ -110,12 +110,13 @@ end
 ---@param side roost.Side
 local function sort_side(owner, side)
   local far, all = FAR_END[side], owner[side]
-  table.sort(all, function(a, b)
+  local function compare(a, b)
     if a[far] == b[far] then
-      return a.number > b.number
+      return b.number - a.number
     end
-    return precedes(a[far], b[far])
-  end)
+    return precedes(b[far], a[far]) and 1 or 0
+  end
+  list.sort(all, compare, true)
   owner[side] = list.filter(all, function(colocation)
     return colocation.score ~= 0
   end)

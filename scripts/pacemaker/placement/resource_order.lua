@@ -2,6 +2,7 @@
 local INFINITY = require("roost.core").INFINITY
 local colocation_lists = require("roost.pacemaker.placement.colocation_lists")
 local dispatch = require("roost.pacemaker.placement.dispatch")
+local list = require("roost.list")
 local resources = require("roost.pacemaker.resources")
 
 local resource_order = {}
@@ -51,17 +52,15 @@ local function sort_by_scores(plan)
       priority = resource.priority,
       at_home = node and row:get(node) or -INFINITY,
       row = row,
-      position = position,
     }
   end
-  table.sort(claims, function(a, b)
+  list.sort(claims, function(a, b)
     if a.priority ~= b.priority then
-      return a.priority > b.priority
+      return b.priority - a.priority
     elseif a.at_home ~= b.at_home then
-      return a.at_home > b.at_home
+      return b.at_home - a.at_home
     end
-    local lead = a.row:compare(b.row, ranking)
-    return lead > 0 or (lead == 0 and a.position < b.position)
+    return b.row:compare(a.row, ranking)
   end)
   for position, claim in ipairs(claims) do
     plan.resources[position] = claim.resource
