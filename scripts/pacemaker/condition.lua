@@ -5,7 +5,7 @@ local under_way = require("roost.pacemaker.status.under_way")
 
 local condition = {}
 
-local PENDING, DONE, CANCELLED = -1, 0, 1
+local DONE = 0
 
 --- What an agent answers of a resource that runs, and in which role.
 local SAYS = { [0] = "active", [190] = "active", [8] = "promoted", [9] = "promoted", [191] = "promoted" }
@@ -33,10 +33,7 @@ end
 ---@param node roost.pacemaker.Node
 ---@return roost.Entry?
 function condition.last_result(plan, primitive, node)
-  return list.first(list.reversed(condition.history(plan, primitive, node)), function(entry)
-    local tells = entry.action == "monitor" or under_way.CHANGES[entry.action]
-    return tells and entry.status ~= PENDING and entry.status ~= CANCELLED
-  end)
+  return list.first(list.reversed(condition.history(plan, primitive, node)), under_way.is_result)
 end
 
 --- Whether an agent has said that its resource works, but may soon fail. The scheduler takes that for success.

@@ -11,6 +11,9 @@ local dates = {}
 
 local DAY = 86400
 
+--- No later time is tried: it is a day before the year 10000.
+dates.HORIZON = 253402214400
+
 --- Completes the spellings that Pacemaker allows into ISO 8601.
 ---@param text string
 ---@return string?

@@ -144,11 +144,11 @@ end
 ---@param device roost.FenceDevice
 ---@return table<string, true>?
 local function hosts_of(device)
-  local given, hosts = device.parameters, {}
+  local check, hosts = host_check(device), {}
   local listed
-  if host_check(device) == "static-list" then
-    listed = given.pcmk_host_list or ""
-  elseif host_check(device) == "dynamic-list" then
+  if check == "static-list" then
+    listed = device.parameters.pcmk_host_list or ""
+  elseif check == "dynamic-list" then
     listed = plugin_hosts(device)
     listed = listed and listed:gsub("[:=][^%s,;]*", "")
   end

@@ -5,7 +5,6 @@ local list = require("roost.list")
 local tree = require("roost.tree")
 
 local HOUR, DAY = 3600, 86400
-local LAST_SECOND = 253402214400 -- a day before the year 10000
 
 --- How long it takes until the specs have shown all that they can. In seven years, a date meets nearly every weekday.
 local WEEKLY_CYCLE, YEARLY_CYCLE = 8 * DAY, 7 * 366 * DAY
@@ -50,7 +49,7 @@ end
 local function eras(expressions, specs, now)
   local is_beginning = { [now] = true }
   local function add(seconds)
-    if seconds > now and seconds < LAST_SECOND then
+    if seconds > now and seconds < dates.HORIZON then
       is_beginning[seconds] = true
     end
   end
@@ -120,7 +119,7 @@ return function(plan)
   for i, beginning in ipairs(beginnings) do
     visit(beginning)
     if specs[1] then
-      each_turn(specs, beginning, beginnings[i + 1] or LAST_SECOND, visit)
+      each_turn(specs, beginning, beginnings[i + 1] or dates.HORIZON, visit)
     end
   end
   return times

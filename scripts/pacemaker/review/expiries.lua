@@ -1,9 +1,8 @@
 --- The times to come at which a recorded failure ceases to count, by `failure-timeout` or `reconnect_interval`.
+local dates = require("roost.pacemaker.dates")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local histories = require("roost.pacemaker.status.histories")
 local list = require("roost.list")
-
-local LAST_SECOND = 253402214400 -- a day before the year 10000
 
 ---@param primitive roost.pacemaker.Resource
 ---@return boolean
@@ -42,7 +41,7 @@ return function(plan)
     for _, node in ipairs(plan.nodes) do
       for _, beginning in ipairs(beginnings(plan, primitive, node)) do
         local time = beginning + primitive.definition.failure_timeout
-        if time > plan.config.now.seconds and time < LAST_SECOND then
+        if time > plan.config.now.seconds and time < dates.HORIZON then
           table.insert(expiries, { now = time, resource = primitive.name })
         end
       end

@@ -24,6 +24,14 @@ under_way.CHANGES = {
 ---@field name string  of its history
 ---@field entry roost.Entry  as it will be
 
+--- Whether an entry is the result of an operation that shows how the resource stands.
+---@param entry roost.Entry
+---@return boolean
+function under_way.is_result(entry)
+  local tells = entry.action == "monitor" or under_way.CHANGES[entry.action] ~= nil
+  return tells and entry.status ~= PENDING and entry.status ~= CANCELLED
+end
+
 --- The record of a pending operation can outlive the operation.
 ---@param entries roost.Entry[]
 ---@param pending roost.Entry
@@ -33,9 +41,7 @@ local function is_stale(entries, pending)
     if entry.is_failure_record and entry.key == pending.key then
       return (entry.time or 0) >= (pending.time or 0)
     end
-    local tells = entry.action == "monitor" or under_way.CHANGES[entry.action]
-    local has_result = entry.status ~= PENDING and entry.status ~= CANCELLED
-    return tells and has_result and pending.time and (entry.time or 0) > pending.time
+    return under_way.is_result(entry) and pending.time and (entry.time or 0) > pending.time
   end)
 end
 
