@@ -199,8 +199,9 @@
 ---@field most integer  how many there may be
 ---@field copies { resource: roost.Resource, node: roost.Node }[]
 
---- The part `other_times`: the times to come at which a plan's rules read otherwise than they do for it.
----@alias roost.OtherTimes fun(plan: roost.Plan): roost.OtherTime[]
+--- The part `other_times`: the times to come at which the rules of some plans, taken together, read otherwise than
+--- they do for those plans.
+---@alias roost.OtherTimes fun(...: roost.Plan): roost.OtherTime[]
 
 ---@class roost.OtherTime
 ---@field now integer  for a plan's option

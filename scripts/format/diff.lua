@@ -96,7 +96,8 @@ end
 ---@param out string[]
 ---@param match roost.FailureDifference
 local function add_failure(out, match)
-  out[#out + 1] = ("Failure of %s:"):format(sweep.subject(match.to or match.from --[[@as roost.Failure]]))
+  local subject = sweep.subject(match.to or match.from --[[@as roost.Failure]])
+  out[#out + 1] = ("Failure of %s:"):format(words.join(", at ", subject, match.time))
   for _, line in ipairs(loss_lines(match.from)) do
     out[#out + 1] = "  - " .. line
   end

@@ -94,23 +94,34 @@ local function each_turn(specs, from, to, visit)
   end
 end
 
----@param plan roost.pacemaker.Plan
+---@param ... roost.pacemaker.Plan
 ---@return roost.OtherTime[]  in order
-return function(plan)
-  local config, expressions, specs = plan.config, {}, {}
-  tree.walk(config.element, function(element)
-    if element.tag == "date_expression" then
-      table.insert(expressions, element)
-      list.append(specs, { (tree.child(element, "date_spec")) })
-    end
-  end)
+return function(...)
+  local now, expressions, specs, configs = math.mininteger, {}, {}, {}
+  for _, plan in ipairs({ ... }) do
+    now = math.max(now, plan.config.now.seconds)
+    tree.walk(plan.config.element, function(element)
+      if element.tag == "date_expression" then
+        table.insert(expressions, element)
+        table.insert(configs, plan.config)
+        list.append(specs, { (tree.child(element, "date_spec")) })
+      end
+    end)
+  end
 
-  local now, times, is_seen = config.now.seconds, {}, {}
+  ---@param seconds? integer  by default, each plan's own time
+  local function reading_at(seconds)
+    local letters = {}
+    for i, expression in ipairs(expressions) do
+      local time = { seconds = seconds or configs[i].now.seconds }
+      letters[i] = dates.holds(expression, time, configs[i].switches.strict_rules) and "y" or "n"
+    end
+    return table.concat(letters)
+  end
+  local times, is_seen = {}, { [reading_at()] = true }
   local function visit(seconds)
-    local reading = table.concat(list.map(expressions, function(expression)
-      return dates.holds(expression, { seconds = seconds }, config.switches.strict_rules) and "y" or "n"
-    end))
-    if not is_seen[reading] and seconds > now then
+    local reading = reading_at(seconds)
+    if not is_seen[reading] then
       table.insert(times, { now = seconds, text = os.date("%Y-%m-%d %H:%M:%S", seconds) })
     end
     is_seen[reading] = true

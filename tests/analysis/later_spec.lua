@@ -124,3 +124,57 @@ describe("an expectation", function()
     )
   end)
 end)
+
+describe("with maintenance every night and no status,", function()
+  local function site()
+    return with_meta("maintenance", "true", during('hours="1"'))
+  end
+
+  it("what has started by day runs on", function()
+    assert.is_true(check('{ runs = "app" }', site()).holds)
+    local plain = files.write("plain.xml", CIB:format(MONDAY_NOON, "", ""))
+    assert.is_true(command.json({ "diff", plain, site() }).passes)
+  end)
+
+  it("it takes a failure to break an expectation, and no command is given that would show something else", function()
+    local result = check('{ runs = "app", after = { resources = 1 } }', site())
+    assert.same({ "broken", "app" }, { result.verdict, result.counterexample.resource })
+    assert.matches(", at 2030%-01%-08 01:00:00$", result.reason)
+    assert.same({}, result.counterexample.commands)
+  end)
+end)
+
+describe("two sides with rules on dates", function()
+  local function side(weekdays, conditions)
+    local text = files.read(banned(during(('weekdays="%s"'):format(weekdays)) .. (conditions or "")))
+    return files.write(("on%s.xml"):format(weekdays), text)
+  end
+
+  local function compare(...)
+    return (command.json({ env = { "TZ=UTC" }, ... }))
+  end
+
+  it("differ on the day that a rule gains", function()
+    assert.equal("the time is 2030-01-13 00:00:00", compare("diff", side("6"), side("6-7")).condition)
+
+    local running = files.write("running.xml", "")
+    command.output({ "simulate", "-Q", "-S", "-q", "true", "-u", "a", "-u", "b", "-x", side("6"), "-O", running })
+    assert.equal("at 2030-01-13 00:00:00", compare("review", running, side("6-7")).postponed[1].when)
+  end)
+
+  it("pass a diff of sweeps with later harm that both have", function()
+    for _, conditions in ipairs({ "", node_is("ne", "a") }) do
+      local answer = compare("diff", "--sweep", side("6", conditions), side("6", conditions))
+      assert.same({ true, false }, { answer.passes, answer.sweep.passed })
+    end
+  end)
+
+  it("fail it if only one has that harm at some time", function()
+    local elsewhere = node_is("ne", "b") -- app runs on b anyway
+    local saturday, weekend = side("6", elsewhere), side("6-7", elsewhere)
+    assert.is_true(compare("diff", saturday, weekend).passes)
+    local run = command.run({ "diff", "--sweep", saturday, weekend, env = { "TZ=UTC" } })
+    assert.equal(1, run.status)
+    assert.matches("Failure of node b, at 2030-01-13 00:00:00:\n  - nothing is lost\n  + app", run.out, 1, true)
+  end)
+end)

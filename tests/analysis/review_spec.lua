@@ -353,7 +353,18 @@ describe("roost review, of what happens only later,", function()
     assert.equal(0, review(running, site("", beside, planned .. '{ colocate = "web", with = "g" }')).status)
     assert.equal(0, review(running, site("", beside, planned .. '{ order = "g", before = "web" }')).status)
     local own = review(running, site("", beside, planned .. stop("web", 2091)))
-    assert.same({ 1, "web" }, { own.status, own.troubles[1].id })
+    assert.same({ 1, "stop web" }, { own.status, own.told.postponed })
+    local alongside = review(running, site("", beside, planned .. stop("web", 2090)))
+    assert.same({ 1, "stop web" }, { alongside.status, alongside.told.postponed })
+  end)
+
+  it("passes a new instance of a clone that is to stop anyway", function()
+    local function clone(instances)
+      local text = '{ clone = "webs", { id = "web" }, instances = %d, running = { "n1" } }'
+      return site("", text:format(instances), '{ ban = "webs", rule = { after = "2090-01-01" } }')
+    end
+    local answer = review(clone(1), clone(2))
+    assert.same({ 0, { changes = "start web:1" } }, { answer.status, answer.told })
   end)
 
   it("passes what is new when all is to stop anyway", function()

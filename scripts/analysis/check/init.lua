@@ -110,7 +110,7 @@ local function replays_of(start, breach, premise)
     verb = "actions"
   end
   return list.map(ending.killed or breach.sides, function(side)
-    return tree.with(replay_of(start, side, premise.options, verb), { now = premise.time })
+    return tree.with(replay_of(start, side, premise.options, verb), { now = premise.time and premise.time.text })
   end)
 end
 
@@ -119,6 +119,21 @@ end
 ---@field cluster roost.Cluster
 ---@field premises roost.Premise[]  the first is what is assumed now
 ---@field held roost.Expectation[]  under all of them
+
+--- A command plans the input at one time throughout, so the cluster need not come to rest as it does now. There is a
+--- replay only if it still has the same counterexample.
+---@param cluster roost.Cluster
+---@param premise roost.Premise  with a time
+---@param verdict roost.Verdict
+---@return roost.Replay[]
+local function later_replays_of(cluster, premise, verdict)
+  local start = verdict.case.claiming.start
+  start = follow.start(cluster, tree.with(premise.options, { now = premise.time.now, present = start.present }))
+  local again = verdicts.of(start, verdicts.cases({ verdict.case.claiming.expectation }, start), premise.options.map)[1]
+  local is_same = again.smallest and scenarios.key(again.smallest) == scenarios.key(verdict.smallest)
+  local breach = is_same and verdicts.breach(again.case, again.smallest)
+  return breach and replays_of(start, breach, premise) or {}
+end
 
 ---@param checking roost.Checking
 ---@param premise roost.Premise  under which the verdict was found
@@ -149,8 +164,14 @@ local function checked(checking, premise, verdict)
       require("roost.fault").new("script", expectation.path .. " does not always give one answer", expectation.file)
     )
   end
-  result.reason = words.join(", if ", words.join(", at ", breach.tell(), premise.time), premise.condition)
-  local replays = replays_of(case.claiming.start, breach, premise)
+  local time = premise.time and premise.time.text
+  result.reason = words.join(", if ", words.join(", at ", breach.tell(), time), premise.condition)
+  local replays
+  if time then
+    replays = later_replays_of(checking.cluster, premise, verdict)
+  else
+    replays = replays_of(case.claiming.start, breach, premise)
+  end
   result.counterexample = tree.with(scenarios.label(scenario), { others = scenario.others, replays = replays })
   if verdict.verdict == "broken" and premise.options.repairs ~= false then
     result.repairs, result.no_repair = require("roost.analysis.check.repairs")(checking, premise, verdict, breach)
@@ -169,7 +190,7 @@ local function findings_of(checking, start, expected)
   for number, premise in ipairs(checking.premises) do
     local at_stake = premises.at_stake(premise, checking.held)
     if at_stake[1] then
-      local its_start = number == 1 and start or follow.start(checking.cluster, premise.options)
+      local its_start = number == 1 and start or premises.start(checking.cluster, premise)
       for i, verdict in ipairs(verdicts.of(its_start, verdicts.cases(at_stake, its_start), premise.options.map)) do
         if number == 1 or verdict.verdict ~= "holds" then
           findings[at_stake[i]] = { premise = premise, verdict = verdict }

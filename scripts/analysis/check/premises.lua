@@ -1,14 +1,16 @@
 --- The ways in which one input can turn out: as is assumed, with other promotion scores, and at later times.
+local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 
 local premises = {}
 
 --- With neither a condition nor a time, it is what is assumed now.
 ---@class roost.Premise
----@field options roost.CheckOptions  that make it so
+---@field options roost.CheckOptions  that make it so now
 ---@field condition? string  of an alternative: a clause that can follow "if"
----@field time? string
+---@field time? roost.OtherTime
 
 --- What is as likely as that which a run assumes.
 ---@param start roost.Start
@@ -34,18 +36,32 @@ end
 ---@return roost.Premise[]
 function premises.all(start, options, later)
   local all, alternatives = {}, premises.alternatives(start)
-  local function add(options_then, time)
-    table.insert(all, { options = options_then, time = time })
+  local function add(time)
+    table.insert(all, { options = options, time = time })
     for _, alternative in ipairs(alternatives) do
-      local altered = premises.options_for(options_then, alternative)
+      local altered = premises.options_for(options, alternative)
       table.insert(all, { options = altered, condition = alternative.condition, time = time })
     end
   end
-  add(options)
+  add(nil)
   for _, time in ipairs(later) do
-    add(tree.with(options, { now = time.now, present = start }), time.text)
+    add(time)
   end
   return all
+end
+
+--- The cluster at rest under a premise.
+---@param cluster roost.Cluster
+---@param premise roost.Premise
+---@param changes? roost.Event[]  that are made now, after the premise's own events
+---@return roost.Start
+function premises.start(cluster, premise, changes)
+  local options = premise.options
+  if changes then
+    options = tree.with(options, { events = list.join(options.events or list.NONE, changes) })
+  end
+  local present = follow.start(cluster, options)
+  return premise.time and times.start(present, premise.time) or present
 end
 
 --- These say where things run, and so can hold by a mere tie.

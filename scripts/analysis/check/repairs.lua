@@ -8,7 +8,6 @@ local proposal = require("roost.explain.proposal")
 local scenarios = require("roost.analysis.check.scenarios")
 local side_effects = require("roost.explain.side_effects")
 local suggest = require("roost.explain.suggest")
-local tree = require("roost.tree")
 local trial = require("roost.explain.trial")
 local verdicts = require("roost.analysis.check.verdicts")
 
@@ -57,9 +56,7 @@ end
 ---@param changes roost.Remedy[]
 ---@return roost.Start?
 local function start_with(search, premise, changes)
-  local events = list.join(premise.options.events or list.NONE, trial.events(changes))
-  local options = tree.with(premise.options, { events = events })
-  local is_made, start = pcall(follow.start, search.cluster, options)
+  local is_made, start = pcall(premises.start, search.cluster, premise, trial.events(changes))
   if not is_made then
     local problem = start --[[@as roost.Fault]]
     if fault.is(problem) and problem.kind == "usage" then
@@ -67,7 +64,7 @@ local function start_with(search, premise, changes)
     end
     error(problem, 0)
   end
-  search.services[premise] = search.services[premise] or counts_of(follow.start(search.cluster, premise.options))
+  search.services[premise] = search.services[premise] or counts_of(premises.start(search.cluster, premise))
   for name, was in pairs(search.services[premise]) do
     local is = start.services[name]
     local promoted = search.singles[name] and math.min(was.promoted, 1) or was.promoted
@@ -228,6 +225,13 @@ local function search_from(search, first)
   return found, true
 end
 
+--- All that a cluster does from now on until it rests.
+---@param start roost.Start
+---@return roost.Result[]
+local function transitions_of(start)
+  return list.join(start.present and start.present.results or list.NONE, start.results)
+end
+
 ---@param checking roost.Checking
 ---@param premise roost.Premise
 ---@param broken roost.Verdict
@@ -241,6 +245,7 @@ return function(checking, premise, broken, breach)
     return {}, ('the profile %s has no part "repairs" to offer any'):format(result.plan.profile.name)
   end
   local size = (#result.resources + #result.plan.nodes) * #claiming.start.results
+  local present = claiming.start.present or claiming.start -- a repair is made now
   local singles = {}
   if claiming.expectation.claim == "single" then
     for _, name in ipairs(claiming.services) do
@@ -256,7 +261,7 @@ return function(checking, premise, broken, breach)
     wanted = list.join({ claiming.expectation }, checking.held),
     suspects = { { expectation = claiming.expectation, key = scenarios.key(broken.smallest) } },
     singles = singles,
-    harm_of = suggest.judge(claiming.start.first.plan),
+    harm_of = suggest.judge(present.first.plan),
     harms = {},
     tries = 0,
     most_tries = math.max(FEWEST_TRIES, EFFORT // size),
@@ -268,8 +273,9 @@ return function(checking, premise, broken, breach)
   end
   if found[1] then
     return list.map(found, function(changes)
-      local effects = side_effects.between(search.start.results, assert(start_with(search, premise, changes)).results)
-      return proposal(search.start.first.plan, changes, effects)
+      local repaired = assert(start_with(search, premise, changes))
+      local effects = side_effects.between(transitions_of(search.start), transitions_of(repaired))
+      return proposal(present.first.plan, changes, effects)
     end)
   elseif is_complete and search.harms[1] then
     local harms = table.move(list.distinct(search.harms), 1, MOST_HARMS, 1, {})

@@ -5,6 +5,7 @@ local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local occasions = require("roost.analysis.review.occasions")
 local premises = require("roost.analysis.check.premises")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local unseen = require("roost.analysis.diff.unseen")
 local words = require("roost.words")
@@ -91,16 +92,6 @@ local function continued(side, cluster)
   return tree.with(side, { cluster = cluster, options = options, run = follow.start(cluster, options) })
 end
 
----@param side roost.Compared
----@param time roost.LaterTime
----@return roost.Start
-local function run_at(side, time)
-  if time.is_from_rest then
-    return follow.start(side.run.result.plan.cluster, tree.with(side.options, { events = false, now = time.now }))
-  end
-  return follow.start(side.cluster, tree.with(side.options, { now = time.now }))
-end
-
 --- What tells two sides apart under some condition.
 ---@class roost.Divergence
 ---@field resources roost.Difference[]
@@ -139,7 +130,7 @@ local function under_other_premises(from, to)
     end
   end
   for _, time in ipairs(occasions.times(from.run, to.run)) do
-    local found = divergence(run_at(from, time), run_at(to, time), "the time is " .. time.text)
+    local found = divergence(times.start(from.run, time), times.start(to.run, time), "the time is " .. time.text)
     if found then
       return found
     end

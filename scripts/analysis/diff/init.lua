@@ -2,6 +2,7 @@
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
+local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
@@ -367,6 +368,7 @@ end
 ---@class roost.FailureDifference
 ---@field from? roost.Failure  nothing if that side has no such node, or does not run the resource
 ---@field to? roost.Failure
+---@field time? string  if the sides survive all failures alike until then
 
 --- The failures that two sweeps survive differently. A resource's failure is the same one on whichever node it runs.
 ---@param from roost.Sweep
@@ -393,6 +395,24 @@ function diff.sweeps(from, to)
   return list.filter(matches, function(match)
     return losses_of(match.from) ~= losses_of(match.to)
   end)
+end
+
+--- The same for the first later time at which there are any.
+---@param from roost.Start
+---@param to roost.Start
+---@param options roost.SweepOptions
+---@return roost.FailureDifference[]
+function diff.later_sweeps(from, to, options)
+  local sweep = require("roost.analysis.sweep")
+  for _, time in ipairs(times.after_both(from, to)) do
+    local found = diff.sweeps(sweep.once(times.start(from, time), options), sweep.once(times.start(to, time), options))
+    if found[1] then
+      return list.map(found, function(match)
+        return tree.with(match, { time = time.text })
+      end)
+    end
+  end
+  return {}
 end
 
 return diff

@@ -122,9 +122,8 @@ function review.run(running, changed, options)
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
-  local clusters = { running = sides.running, edited = sides.edited }
-  local now = effects.of(part, clusters, options)
-  local later = postponed(part, clusters, options, now)
+  local now = effects.of(part, { running = sides.running, edited = sides.edited }, options)
+  local later = postponed(part, options, now)
 
   local answer = {
     running = running.name,

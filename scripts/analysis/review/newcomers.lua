@@ -1,5 +1,6 @@
 --- What runs only thanks to the edit may later share in a stop or a move that is due without the edit too, as a new
---- member does in its group's. That takes nothing away, and is not held against the edit.
+--- member does in its group's, or a new instance in its clone's. That takes nothing away, and is not held against
+--- the edit.
 local list = require("roost.list")
 local services = require("roost.analysis.services")
 local story = require("roost.explain.story")
@@ -80,20 +81,50 @@ local function dragged_down(now, later)
   end)
 end
 
+--- Whether a change befalls its service without the edit too, which only has it in other places by then.
+---@param now roost.Effects
+---@param later roost.Effects
+---@param change roost.ReviewedChange
+---@return boolean
+local function is_due_elsewhere(now, later, change)
+  local function is_of_service(other)
+    return other.service == change.service
+  end
+  local with, without = later.after.start.services[change.service], later.before.start.services[change.service]
+  if not (with and without) or services.shortfall(with, without) then
+    return false
+  end
+  local is_due = list.any(later.before.results, function(result)
+    return list.any(result.resources, function(fate)
+      return is_of_service(fate) and fate.change == change.change
+    end)
+  end)
+  return is_due and list.any(list.join(now.caused, now.averted), is_of_service)
+end
+
 ---@param now roost.Effects
 ---@param later roost.Effects  at a later time
 ---@return roost.Effects  `later`, less what newcomers only share in
 function newcomers.excused(now, later)
-  local is_excused = {}
+  local is_dragged, is_dragged_label = {}, {}
   for _, fate in ipairs(dragged_down(now, later)) do
-    is_excused[services.label(fate)] = true
+    is_dragged[fate.service] = true
+    is_dragged_label[services.label(fate)] = true
+  end
+  local function is_excused(change)
+    if not is_newcomer(now, change.service) then
+      return is_due_elsewhere(now, later, change)
+    elseif change.change == "stop" or change.change == "demote" then
+      return is_dragged[change.service]
+    end
+    return later.anyway[1] ~= nil
   end
   return tree.with(later, {
     caused = list.filter(later.caused, function(change)
-      return not (later.anyway[1] and is_newcomer(now, change.service))
+      return not is_excused(change)
     end),
     troubles = list.filter(later.troubles, function(trouble)
-      return not (trouble.kind == "blocked" and is_excused[trouble.id])
+      return not (trouble.kind == "blocked" and is_dragged_label[trouble.id])
     end),
   }) --[[@as roost.Effects]]
 end

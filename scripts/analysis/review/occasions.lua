@@ -63,12 +63,9 @@ function occasions.endings(from, to)
   end)
 end
 
----@class roost.LaterTime: roost.OtherTime
----@field is_from_rest? boolean  it is tried on the cluster at rest, as that has by then recovered from the failure
-
 --- A caller who names a time asks about that one alone.
 ---@param run roost.Start
----@return roost.LaterTime[]
+---@return roost.OtherTime[]
 local function expiries_of(run)
   local plan = run.result.plan
   local expiries = part_of(plan).expiries
@@ -77,12 +74,12 @@ local function expiries_of(run)
   end
   return list.map(expiries(plan), function(expiry)
     local text = ("%s, when a failure of %s expires"):format(os.date("%Y-%m-%d %H:%M:%S", expiry.now), expiry.resource)
-    return { now = expiry.now, text = text, is_from_rest = true }
+    return { now = expiry.now, text = text }
   end)
 end
 
----@param all roost.LaterTime[]
----@return roost.LaterTime[]  one for each second
+---@param all roost.OtherTime[]
+---@return roost.OtherTime[]  one for each second
 local function in_order(all)
   local by_second = {}
   for _, time in ipairs(all) do
@@ -96,10 +93,10 @@ end
 --- The times at which a failure of either side expires, and then those at which its rules begin to read otherwise.
 ---@param from roost.Start
 ---@param to roost.Start
----@return roost.LaterTime[]
+---@return roost.OtherTime[]
 function occasions.times(from, to)
   local expiries = list.join(expiries_of(from), expiries_of(to))
-  return list.join(in_order(expiries), in_order(list.join(times.after(from), times.after(to))))
+  return list.join(in_order(expiries), in_order(times.after_both(from, to)))
 end
 
 return occasions

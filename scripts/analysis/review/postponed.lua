@@ -7,7 +7,7 @@ local occasions = require("roost.analysis.review.occasions")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
---- Both sides as they are once they rest.
+--- Both sides as they are once they rest, which is how a later time finds them.
 ---@param found roost.Effects
 ---@return roost.ReviewedSides
 local function at_rest(found)
@@ -70,31 +70,25 @@ local function add(all, new, when)
 end
 
 ---@param part roost.Reviewer
----@param sides roost.ReviewedSides
 ---@param options roost.PlanOptions
 ---@param now roost.Effects
 ---@return roost.Consequences  each is told once, for the first occasion that has it
-return function(part, sides, options, now)
+return function(part, options, now)
   local all, is_told = { caused = {}, troubles = {}, findings = {}, notes = {}, is_weakening = false }, {}
   local eventless = tree.with(options, { events = false }) -- for clusters that have had the events
   local function tell(found, when)
     add(all, untold(found, is_told), when)
     all.is_weakening = all.is_weakening or found.is_weakening
   end
-  local function tell_later_times(present, present_sides, present_options, once)
+  local function tell_later_times(present, once)
     for _, time in ipairs(occasions.times(present.before.start, present.after.start)) do
-      local found
-      if time.is_from_rest then
-        found = effects.of(part, at_rest(present), tree.with(eventless, { now = time.now }))
-      else
-        found = effects.of(part, present_sides, tree.with(present_options, { now = time.now }))
-      end
+      local found = effects.of(part, at_rest(present), tree.with(eventless, { now = time.now }))
       tell(newcomers.excused(present, found), words.join(", ", "at " .. time.text, once))
     end
   end
 
   untold(now, is_told)
-  tell_later_times(now, sides, options)
+  tell_later_times(now)
   -- Maintenance ends on both sides, so that an edit which only begins it is harmless.
   local running = now.before.results[1].plan
   for _, ending in ipairs(occasions.endings(running, now.after.results[1].plan)) do
@@ -102,7 +96,7 @@ return function(part, sides, options, now)
       local released = { running = ending.from or running.cluster, edited = ending.to, twins = now.twins }
       local found = effects.of(part, released, eventless)
       tell(found, "once " .. ending.clause)
-      tell_later_times(found, released, eventless, "once " .. ending.clause)
+      tell_later_times(found, "once " .. ending.clause)
     end
   end
   return all

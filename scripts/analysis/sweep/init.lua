@@ -260,7 +260,7 @@ end
 ---@param start roost.Start
 ---@param options roost.SweepOptions
 ---@return roost.Sweep
-local function swept(start, options)
+function sweep.once(start, options)
   start.explains_losses = start.takes_shortcuts
   local answer = before_any_failure(start)
   local wanted = { names = {}, positions = {} }
@@ -319,7 +319,7 @@ function sweep.run(cluster, options)
   end
   check_call(cluster, options)
   local start = follow.start(cluster, options)
-  local answer, later = swept(start, options), times.after(start)
+  local answer, later = sweep.once(start, options), times.after(start)
   answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
   list.append(answer.assumptions, { times.assumption(later) })
   answer.findings = grouped(answer.failures)
@@ -327,9 +327,7 @@ function sweep.run(cluster, options)
   local is_told = {}
   news_in(answer, is_told)
   answer.later = list.map(later, function(time)
-    local at_rest = start.result.plan.cluster -- by then the events are over, and what was due has been done
-    local start_then = follow.start(at_rest, tree.with(options, { now = time.now, present = start, events = false }))
-    local news = news_in(swept(start_then, options), is_told)
+    local news = news_in(sweep.once(times.start(start, time), options), is_told)
     return news and tree.with(news, { time = time.text })
   end)
   answer.passed = sweep.has_sound_start(answer) and not answer.findings[1]

@@ -119,11 +119,23 @@ local function refuse_sweep_options(arguments)
   end
 end
 
+---@param comparison roost.Comparison  is added to
 ---@param arguments roost.Arguments
----@param side roost.Compared
----@return roost.Sweep
-local function swept(arguments, side)
-  return require("roost.analysis.sweep").run(side.cluster, sweeping.options(arguments, side.options))
+---@param from roost.Compared
+---@param to roost.Compared
+local function compare_sweeps(comparison, arguments, from, to)
+  local diff, sweep = require("roost.analysis.diff"), require("roost.analysis.sweep")
+  local options = sweeping.options(arguments, to.options)
+  local to_sweep = sweep.run(to.cluster, options)
+  comparison.sweep = require("roost.format.sweep").verdict(to_sweep)
+  comparison.failures = diff.sweeps(sweep.once(from.run, options), to_sweep)
+  if not comparison.failures[1] then
+    comparison.failures = diff.later_sweeps(from.run, to.run, options)
+  end
+  -- What was not tested loses the same on both sides too. Harm at a later time counts only if it differs.
+  if comparison.failures[1] or not sweep.has_sound_start(tree.with(to_sweep, { later = {} })) then
+    comparison.passes = false
+  end
 end
 
 ---@param from roost.Compared
@@ -179,13 +191,7 @@ local function run(arguments)
   output.say("warning", require("roost.result").caveats(comparison.unverified))
   comparison.passes = is_alike(comparison)
   if arguments.sweep then
-    local from_sweep, to_sweep = swept(arguments, from), swept(arguments, to)
-    comparison.failures = require("roost.analysis.diff").sweeps(from_sweep, to_sweep)
-    comparison.sweep = require("roost.format.sweep").verdict(to_sweep)
-    -- What was not tested loses the same on both sides too.
-    if comparison.failures[1] or not require("roost.analysis.sweep").has_sound_start(to_sweep) then
-      comparison.passes = false
-    end
+    compare_sweeps(comparison, arguments, from, to)
   end
   return comparison, comparison.passes and 0 or 1
 end
