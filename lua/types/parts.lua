@@ -77,13 +77,18 @@
 ---@field with_twins? fun(edited: roost.Cluster, plan: roost.Plan, twins: roost.Twin[]): roost.Cluster  once probed
 
 --- Whose maintenance it is. The defaults for resources are the cluster's, and not to be managed counts as maintenance.
----@alias roost.MaintenanceLevel "cluster"|"nodes"|"resources"
+---@alias roost.MaintenanceLevel "cluster"|"node"|"resource"
 
---- A cluster without the maintenance at some levels. Nothing if it has none there.
----@alias roost.MaintenanceEnder fun(cluster: roost.Cluster, ends: table<roost.MaintenanceLevel, true>): roost.Cluster?
+--- A setting that puts something in maintenance. Those of a node or a resource have its name.
+---@alias roost.Hold { level: roost.MaintenanceLevel, name?: string }
 
---- The time from which a failure of a resource no longer counts.
----@alias roost.Expiry { now: integer, resource: string }
+---@alias roost.MaintenanceTest fun(hold: roost.Hold): boolean
+
+--- Asks `ends` about each hold of a cluster, and gives the cluster without those that end. Nothing if none does.
+---@alias roost.MaintenanceEnder fun(cluster: roost.Cluster, ends: roost.MaintenanceTest): roost.Cluster?
+
+--- The time at which a timeout runs out. The clause can follow "when".
+---@alias roost.Expiry { now: integer, clause: string }
 
 --- What the format of an input leaves out, so that it cannot be compared.
 ---@class roost.Unshown

@@ -298,6 +298,69 @@ describe("roost review, of what happens only later,", function()
     )
   end)
 
+  it("sees what happens if one node alone leaves maintenance", function()
+    local nodes = '{ name = "n1", maintenance = true }, { name = "n2", maintenance = true }'
+    local answer = review(file(DB, "", nodes), file(DB, BAN, nodes))
+    assert.same(
+      { "move db, stop db", "once node n1 alone leaves maintenance" },
+      { answer.told.postponed, answer.postponed[2].when }
+    )
+    assert.equal(0, review(file(DB), file(DB, "", nodes)).status)
+  end)
+
+  it("sees what happens if one resource alone leaves maintenance", function()
+    local resources = '{ id = "db", running = "n1", managed = false }, { id = "disk", managed = false }'
+    local both = '{ location = "disk", node = "n1", score = 5 }'
+    for _, profile in ipairs({ "pacemaker", "simple" }) do
+      local tied = file(resources, both .. ', { colocate = "db", with = "disk" }')
+      local answer = review("--profile", profile, file(resources, both), tied)
+      local stop = answer.postponed[#answer.postponed]
+      assert.same(
+        { 1, "stop", "db", "once resource db alone leaves maintenance" },
+        { answer.status, stop.change, stop.id, stop.when }
+      )
+    end
+  end)
+
+  describe("when a timeout runs out,", function()
+    local CIB = [[<cib validate-with="pacemaker-3.9" epoch="1" num_updates="0" admin_epoch="0"
+      have-quorum="1" execution-date="1900000000"><configuration>
+      <crm_config><cluster_property_set id="o">%s</cluster_property_set></crm_config>
+      <nodes><node id="1" uname="n1"/><node id="2" uname="n2"/><node id="3" uname="n3"/></nodes>
+      <resources><primitive id="power" class="stonith" type="fence_ipmilan"/>
+        <primitive id="db" class="ocf" provider="pacemaker" type="Dummy"/></resources><constraints/></configuration>
+      <status><node_state id="1" uname="n1" in_ccm="true" crmd="online" join="member" expected="member"/>
+        <node_state id="2" uname="n2" in_ccm="true" crmd="online" join="member" expected="member"/>
+        <node_state id="3" uname="n3" join="down" expected="down" %s</node_state></status></cib>]]
+
+    local function cib(third, options)
+      local nvpairs = options:gsub("(%S+)=(%S+)", '<nvpair id="%1" name="%1" value="%2"/>')
+      return files.write("timed.xml", CIB:format(nvpairs, third))
+    end
+
+    it("fails an edit that has a pending node fenced", function()
+      local joining = 'in_ccm="1899999990" crmd="0"><lrm id="3"/>'
+      local patient, strict = cib(joining, ""), cib(joining, "node-pending-timeout=1h")
+      local answer = review(patient, strict)
+      assert.same({ 1, "fence", "n3" }, { answer.status, answer.postponed[1].change, answer.postponed[1].id })
+      assert.matches("when n3 has been pending for too long$", answer.postponed[1].when)
+      assert.equal(0, review(strict, strict).status)
+    end)
+
+    it("fails an edit that keeps a resource waiting for its node", function()
+      local locked = [[in_ccm="false" crmd="offline"><lrm id="3"><lrm_resources>
+        <lrm_resource id="db" class="ocf" provider="pacemaker" type="Dummy" shutdown-lock="1899999990"/>
+        </lrm_resources></lrm>]]
+      local limited, endless =
+        cib(locked, "shutdown-lock=true shutdown-lock-limit=1h"), cib(locked, "shutdown-lock=true")
+      local answer = review(limited, endless)
+      assert.same({ 1, "blocked", "db" }, { answer.status, answer.troubles[1].kind, answer.troubles[1].id })
+      assert.matches("when the shutdown lock of db ends$", answer.troubles[1].when)
+      answer = review(endless, limited)
+      assert.same({ 0, "start db" }, { answer.status, answer.told.postponed })
+    end)
+  end)
+
   describe("when a failure expires,", function()
     local FLED = 'running = "n2", fail_count = { n1 = 2 }, last_failure = { n1 = "2030-03-04 09:00:00Z" }'
     local TIMEOUT = ', failure_timeout = "1h"'

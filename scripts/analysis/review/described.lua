@@ -83,35 +83,44 @@ local function updated(record, changes)
 end
 
 ---@param settings roost.description.Record  a resource, or the defaults
+---@param hold roost.Hold
+---@param ends roost.MaintenanceTest
 ---@return roost.description.Record
-local function managed(settings)
-  return updated(without(settings, "managed", false), {
-    meta = without(without(settings.meta, "is-managed", false), "maintenance", true),
-    members = settings.members and tree.map(settings.members, managed),
-  })
+local function managed(settings, hold, ends)
+  local meta = without(without(settings.meta, "is-managed", false), "maintenance", true)
+  local freed = updated(without(settings, "managed", false), { meta = meta })
+  return freed ~= settings and ends(hold) and freed or settings
+end
+
+---@param resources roost.DescribedResource[]
+---@param ends roost.MaintenanceTest
+---@return roost.DescribedResource[]
+local function all_managed(resources, ends)
+  return tree.map(resources, function(resource)
+    local freed = managed(resource, { level = "resource", name = resource.id }, ends)
+    return updated(freed, { members = all_managed(resource.members, ends) })
+  end)
 end
 
 ---@param node roost.DescribedNode
+---@param ends roost.MaintenanceTest
 ---@return roost.DescribedNode
-local function in_service(node)
-  return updated(without(node, "maintenance", true), { attributes = without(node.attributes, "maintenance", true) })
+local function in_service(node, ends)
+  local attributes = without(node.attributes, "maintenance", true)
+  local freed = updated(without(node, "maintenance", true), { attributes = attributes })
+  return freed ~= node and ends({ level = "node", name = node.name }) and freed or node
 end
 
----@param cluster roost.Cluster
----@param ends table<roost.MaintenanceLevel, true>
----@return roost.Cluster?
+---@type roost.MaintenanceEnder
 function review.after_maintenance(cluster, ends)
-  local description, changes = cluster.description, {}
-  if ends.cluster and description.defaults then
-    changes.defaults = managed(description.defaults)
-  end
-  if ends.nodes then
-    changes.nodes = tree.map(description.nodes, in_service)
-  end
-  if ends.resources then
-    changes.resources = tree.map(description.resources, managed)
-  end
-  local released = updated(description, changes)
+  local description = cluster.description
+  local released = updated(description, {
+    defaults = description.defaults and managed(description.defaults, { level = "cluster" }, ends),
+    nodes = tree.map(description.nodes, function(node)
+      return in_service(node, ends)
+    end),
+    resources = all_managed(description.resources, ends),
+  })
   if released ~= description then
     return cluster:redescribed(released)
   end

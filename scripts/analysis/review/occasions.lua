@@ -1,8 +1,9 @@
 --- The later occasions on which two sides are compared, by `review` and by `diff`: maintenance ends, rules on dates
---- read otherwise, or a failure expires.
+--- read otherwise, or a timeout runs out.
 local described = require("roost.analysis.review.described")
 local list = require("roost.list")
 local times = require("roost.analysis.check.times")
+local words = require("roost.words")
 
 local occasions = {}
 
@@ -12,20 +13,53 @@ local function part_of(plan)
   return plan.profile:find("review") or described
 end
 
+--- A way for maintenance to end.
+---@alias roost.Release { clause: string, ends: roost.MaintenanceTest }
+
+---@param clause string
+---@param ... roost.MaintenanceLevel  those at which it lasts
+---@return roost.Release
+local function all_but(clause, ...)
+  local lasting = { ... }
+  return {
+    clause = clause,
+    ends = function(hold)
+      return not list.find(lasting, hold.level)
+    end,
+  }
+end
+
 --- Each level has its own command, so one can end while the others last.
 --- While the whole cluster is in maintenance, the end of the others alone changes nothing.
----@type { clause: string, ends: table<roost.MaintenanceLevel, true> }[]
-local ENDINGS = {
-  { clause = "maintenance ends", ends = { cluster = true, nodes = true, resources = true } },
-  { clause = "only the cluster's maintenance ends", ends = { cluster = true } },
-  { clause = "maintenance ends, but not that of resources", ends = { cluster = true, nodes = true } },
-  { clause = "maintenance ends, but not that of nodes", ends = { cluster = true, resources = true } },
+local BY_LEVEL = {
+  all_but("maintenance ends"),
+  all_but("only the cluster's maintenance ends", "node", "resource"),
+  all_but("maintenance ends, but not that of resources", "resource"),
+  all_but("maintenance ends, but not that of nodes", "node"),
 }
-local LEVELS = { "cluster", "nodes", "resources" }
 
---- A plan's cluster, which has had its events, without the maintenance at some levels. Nothing if it has none there.
+--- Such as "node n1". It is the same for all holds that one command ends.
+---@param hold roost.Hold
+---@return string
+local function holder_of(hold)
+  return words.join(" ", hold.level, hold.name)
+end
+
+--- One node or resource leaves maintenance, and the others stay in it.
+---@param own roost.Hold
+---@return roost.Release
+local function alone(own)
+  return {
+    clause = ("%s alone leaves maintenance"):format(holder_of(own)),
+    ends = function(hold)
+      return hold.level == "cluster" or holder_of(hold) == holder_of(own)
+    end,
+  }
+end
+
+--- A plan's cluster, which has had its events, without some of its maintenance. Nothing if it has none of that.
 ---@param plan roost.Plan
----@param ends table<roost.MaintenanceLevel, true>
+---@param ends roost.MaintenanceTest
 ---@return roost.Cluster?
 local function released(plan, ends)
   local part = part_of(plan)
@@ -33,32 +67,39 @@ local function released(plan, ends)
 end
 
 ---@param plan roost.Plan
+---@return roost.Hold[]
+local function holds_of(plan)
+  local holds = {}
+  released(plan, function(hold)
+    table.insert(holds, hold)
+    return false
+  end)
+  return holds
+end
+
+---@param plan roost.Plan
 ---@return boolean
 function occasions.has_maintenance(plan)
-  return released(plan, ENDINGS[1].ends) ~= nil
+  return holds_of(plan)[1] ~= nil
 end
 
 --- One way for maintenance to end, on both sides. A side that it leaves as it is has no cluster here.
----@class roost.Ending
+---@class roost.MaintenanceEnding
 ---@field clause string  it can follow "once" or "if"
 ---@field from? roost.Cluster
 ---@field to? roost.Cluster
 
 ---@param from roost.Plan
 ---@param to roost.Plan
----@return roost.Ending[]  no two of them end the same
+---@return roost.MaintenanceEnding[]  no two of them end the same
 function occasions.endings(from, to)
-  local held = list.filter(LEVELS, function(level)
-    return released(from, { [level] = true }) or released(to, { [level] = true })
-  end)
+  local holds = list.join(holds_of(from), holds_of(to))
   local is_tried = { [""] = true }
-  return list.map(ENDINGS, function(ending)
-    local key = table.concat(list.filter(held, function(level)
-      return ending.ends[level]
-    end))
+  return list.map(list.join(BY_LEVEL, list.map(holds, alone)), function(release)
+    local key = table.concat(list.distinct(list.filter(holds, release.ends), holder_of), "\n")
     if not is_tried[key] then
       is_tried[key] = true
-      return { clause = ending.clause, from = released(from, ending.ends), to = released(to, ending.ends) }
+      return { clause = release.clause, from = released(from, release.ends), to = released(to, release.ends) }
     end
   end)
 end
@@ -73,7 +114,7 @@ local function expiries_of(run)
     return list.NONE
   end
   return list.map(expiries(plan), function(expiry)
-    local text = ("%s, when a failure of %s expires"):format(os.date("%Y-%m-%d %H:%M:%S", expiry.now), expiry.resource)
+    local text = ("%s, when %s"):format(os.date("%Y-%m-%d %H:%M:%S", expiry.now), expiry.clause)
     return { now = expiry.now, text = text }
   end)
 end
@@ -90,7 +131,7 @@ local function in_order(all)
   end)
 end
 
---- The times at which a failure of either side expires, and then those at which its rules begin to read otherwise.
+--- The times at which a timeout of either side runs out, and then those at which its rules begin to read otherwise.
 ---@param from roost.Start
 ---@param to roost.Start
 ---@return roost.OtherTime[]

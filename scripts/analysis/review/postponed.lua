@@ -1,4 +1,4 @@
---- What an edit does only later: once maintenance ends, when a failure expires, or when rules on dates read otherwise.
+--- What an edit does only later: once maintenance ends, when a timeout runs out, or when rules on dates read otherwise.
 --- Each such occasion is reviewed like the present.
 local effects = require("roost.analysis.review.effects")
 local list = require("roost.list")

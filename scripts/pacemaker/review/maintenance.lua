@@ -5,51 +5,60 @@ local values = require("roost.cib.values")
 
 local maintenance = {}
 
-local IN_META = { meta_attributes = { maintenance = true, ["is-managed"] = false } }
-local ON_NODE = { instance_attributes = { maintenance = true } }
+--- By the tag of a set, the names that hold the cluster back, each with the value that does.
+local HOLDING = {
+  cluster_property_set = { ["maintenance-mode"] = true, ["is-managed-default"] = false },
+  meta_attributes = { maintenance = true, ["is-managed"] = false },
+  instance_attributes = { maintenance = true },
+}
 
---- The elements that have holds, and whose those are. `sets` has, by the tag of a set, the names that hold the cluster
---- back, each with the value that does.
----@type table<string, { level: roost.MaintenanceLevel, sets: table<string, table<string, boolean>> }>
+local RESOURCE = { level = "resource", set = "meta_attributes", name = "id" }
+local NODE = { level = "node", set = "instance_attributes", name = "uname" }
+
+--- The elements that can have holds: in which kind of set, and under which attribute they have their name.
+---@type table<string, { level: roost.MaintenanceLevel, set: string, name?: string }>
 local HOLDERS = {
-  crm_config = {
-    level = "cluster",
-    sets = { cluster_property_set = { ["maintenance-mode"] = true, ["is-managed-default"] = false } },
-  },
-  rsc_defaults = { level = "cluster", sets = IN_META },
-  node = { level = "nodes", sets = ON_NODE },
-  transient_attributes = { level = "nodes", sets = ON_NODE },
-  resources = { level = "resources", sets = IN_META },
+  crm_config = { level = "cluster", set = "cluster_property_set" },
+  rsc_defaults = { level = "cluster", set = "meta_attributes" },
+  node = NODE,
+  node_state = NODE,
+  primitive = RESOURCE,
+  template = RESOURCE,
+  group = RESOURCE,
+  clone = RESOURCE,
+  master = RESOURCE,
+  bundle = RESOURCE,
 }
 
 --- The pairs are turned round and not removed, since others may refer to them.
----@param element roost.Element
----@param sets table<string, table<string, boolean>>
+---@param set roost.Element
+---@param hold roost.Hold
+---@param ends roost.MaintenanceTest
 ---@return roost.Element
-local function without_holds(element, sets)
-  local holding = sets[element.tag]
-  return tree.map(element, function(child)
-    if not (holding and child.value) then
-      return without_holds(child, sets)
-    elseif holding[child.name] == values.is_true(child.value) then
-      return tree.with(child, { value = tostring(not holding[child.name]) })
+local function without_holds(set, hold, ends)
+  local holding = HOLDING[set.tag]
+  return tree.map(set, function(pair)
+    if pair.value and holding[pair.name] == values.is_true(pair.value) and ends(hold) then
+      return tree.with(pair, { value = tostring(not holding[pair.name]) })
     end
-    return child
+    return pair
   end)
 end
 
----@param cluster roost.Cluster
----@param ends table<roost.MaintenanceLevel, true>
----@return roost.Cluster?  nothing if there is none at those levels
+---@type roost.MaintenanceEnder
 function maintenance.ended(cluster, ends)
-  local function released(element)
-    local holder = HOLDERS[element.tag]
-    if holder and ends[holder.level] then
-      return without_holds(element, holder.sets)
-    elseif holder or element.tag == "lrm" then
+  ---@param element roost.Element
+  ---@param owner? roost.Element  the nearest holder around it
+  local function released(element, owner)
+    local holder = owner and HOLDERS[owner.tag]
+    if element.tag == "lrm" then
       return element
+    elseif owner and holder and element.tag == holder.set then
+      return without_holds(element, { level = holder.level, name = owner[holder.name] }, ends)
     end
-    return tree.map(element, released)
+    return tree.map(element, function(child)
+      return released(child, HOLDERS[element.tag] and element or owner)
+    end)
   end
   local root = released(cluster.root)
   if root ~= cluster.root then
