@@ -1,11 +1,12 @@
 --- The ways in: a CIB from XML or from the running cluster, made whole where the input holds only a part.
 local core = require("roost.core")
 local fault = require("roost.fault")
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 local input = {}
 
-input.NO_STATUS = "the input has no status: all nodes are taken as online and empty, with quorum"
+local NO_STATUS = "the input has no status: all nodes are taken as online and empty, with quorum"
 
 local SECTIONS = { "crm_config", "nodes", "resources", "constraints" }
 
@@ -98,8 +99,20 @@ function input.finish(root, name, notes, leave_offline)
   if leave_offline or tree.find(root, "status", "node_state") then
     return root
   end
-  table.insert(notes, input.NO_STATUS)
+  table.insert(notes, NO_STATUS)
   return with_nodes_online(root)
+end
+
+--- Whether a cluster is the text of `pcs config` alone, which leaves out even the permanent attributes of nodes.
+---@param cluster roost.Cluster
+---@return boolean
+function input.lacks_attributes(cluster)
+  if cluster.format ~= "pcs" then
+    return false
+  end
+  return not list.any(tree.children(tree.find(cluster.root, "configuration", "nodes"), "node"), function(node)
+    return tree.find(node, "instance_attributes", "nvpair")
+  end)
 end
 
 --- Reads a CIB in XML.

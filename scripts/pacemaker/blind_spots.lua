@@ -4,6 +4,7 @@ local agents = require("roost.pacemaker.agents")
 local failcounts = require("roost.pacemaker.status.failcounts")
 local fencers = require("roost.pacemaker.fencers")
 local has_status = require("roost.pacemaker.status.is_given")
+local input = require("roost.cib.input")
 local list = require("roost.list")
 local nodes = require("roost.pacemaker.nodes")
 local ordering = require("roost.pacemaker.constraints.ordering")
@@ -14,16 +15,6 @@ local words = require("roost.words")
 local blind_spots = {}
 
 blind_spots.assumptions = require("roost.pacemaker.assumptions")
-
---- Whether this is the text of `pcs config` alone, which leaves out even the permanent attributes.
----@param plan roost.pacemaker.Plan
----@return boolean
-local function lacks_attributes(plan)
-  return plan.cluster.format == "pcs"
-    and not list.any(plan.nodes, function(node)
-      return tree.child(node.definition.element, "instance_attributes")
-    end)
-end
 
 --- The attributes that are accounted for, even if no node has them yet.
 ---@param plan roost.pacemaker.Plan
@@ -58,7 +49,7 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@return fun(name: string): string?
 local function attribute_judge(given, plan)
-  local foreseen, is_bare = foreseen_attributes(plan), lacks_attributes(given)
+  local foreseen, is_bare = foreseen_attributes(plan), input.lacks_attributes(given.cluster)
   local members = list.filter(plan.nodes, function(node)
     return not node.definition.remote
   end)

@@ -65,15 +65,14 @@ end
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.UnderWay?
----@return roost.Entry?
+---@return roost.Entry?  as it will be
 function condition.under_way(plan, primitive)
   if not primitive.status.pending_node then
     return nil
   end
-  for _, node in ipairs(list.join(primitive.active, { primitive.status.pending_node })) do
-    local awaited = condition.is_in_reach(node) and under_way.awaited(condition.history(plan, primitive, node))
-    if awaited then
-      return { action = under_way.CHANGES[awaited.action], node = node }, awaited
+  for _, concluded in ipairs(plan.status.concluded) do
+    if concluded.resource == primitive and condition.is_in_reach(concluded.node) then
+      return { action = under_way.CHANGES[concluded.entry.action], node = concluded.node }, concluded.entry
     end
   end
 end

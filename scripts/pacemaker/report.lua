@@ -31,7 +31,7 @@ function report.about(plan)
     name = plan.config.options.written["cluster-name"],
     written = root["cib-last-written"],
     is_fencing_off = #plan.nodes > 1 and not plan.config.options.fencing,
-    lacks_status = not require("roost.pacemaker.review").has_status(input),
+    lacks_status = not require("roost.pacemaker.status.is_given")(input),
     pause = pause_of(plan),
   }
   if plan.options.now or (values.integer(root["execution-date"]) or 0) > 0 then

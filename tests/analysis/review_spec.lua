@@ -34,6 +34,15 @@ describe("roost review", function()
     assert.same({ 0, {} }, { answer.status, answer.told })
   end)
 
+  it("refuses a running cluster whose status has only the nodes' states, in any format", function()
+    local idle = file('"db"')
+    for _, running in ipairs({ idle, files.write("idle.xml", command.output({ "convert", "--to=xml", idle })) }) do
+      local run = command.run({ "review", running, file('"db"', '{ location = "db", node = "n2", score = 5 }') })
+      assert.equal(3, run.status)
+      assert.matches("needs a status", run.err)
+    end
+  end)
+
   it("refuses an attribute that nothing reads, also if it is set before the edit", function()
     local run = command.run({ "review", "--attribute", "n1:colour=red", file(DB), file(DB) })
     assert.equal(2, run.status)

@@ -5,8 +5,8 @@ local agent_of = require("roost.pacemaker.status.history_facts").agent_of
 local cib = require("roost.pacemaker.cib")
 local digests = require("roost.pacemaker.status.digests")
 local expiries = require("roost.pacemaker.review.expiries")
+local has_status = require("roost.pacemaker.status.is_given")
 local implied_monitors = require("roost.pacemaker.implied_monitors")
-local input = require("roost.cib.input")
 local list = require("roost.list")
 local maintenance = require("roost.pacemaker.review.maintenance")
 local masks = require("roost.pacemaker.review.masks")
@@ -23,24 +23,13 @@ local without_number = require("roost.resource").without_number
 local review = {
   after_maintenance = maintenance.ended,
   expiries = expiries,
+  has_status = has_status,
   standstill = safeguards.standstill,
   twins = twins.find,
   unshown = unsaid.unshown,
   weakenings = safeguards.weakenings,
   with_twins = twins.record,
 }
-
---- A description always has a status. But if that tells of no resource, its author has left it out.
----@param cluster roost.Cluster
----@return boolean
-function review.has_status(cluster)
-  if not cluster.is_described then
-    return not list.find(cluster.notes, input.NO_STATUS)
-  end
-  return list.any(tree.children(tree.child(cluster.root, "status"), "node_state"), function(state)
-    return tree.child(state, "lrm")
-  end)
-end
 
 --- A tree in which a cluster finds just the monitors that are written. One from a description would imply more.
 ---@param cluster roost.Cluster

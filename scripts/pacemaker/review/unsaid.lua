@@ -1,5 +1,6 @@
 --- What shell text or a description leaves unsaid is taken from the running configuration. To leave it out would show
 --- changes that nobody means.
+local input = require("roost.cib.input")
 local list = require("roost.list")
 local tree = require("roost.tree")
 local words = require("roost.words")
@@ -241,11 +242,7 @@ end
 ---@param cluster roost.Cluster
 ---@return roost.Unshown?
 function unsaid.unshown(cluster)
-  local function is_attribute_set(element)
-    return element.tag == "instance_attributes" and element[1]
-  end
-  local nodes = assert(tree.find(cluster.root, "configuration", "nodes"))
-  if cluster.format ~= "pcs" or has_any(nodes, is_attribute_set) then
+  if not input.lacks_attributes(cluster) then
     return nil
   end
   local note = "Standby and the other attributes of nodes could not be compared, as pcs config does not print them. "

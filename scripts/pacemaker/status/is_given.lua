@@ -1,13 +1,12 @@
---- Whether a CIB shows what has run on its nodes, or what agents have set there.
+--- Whether a CIB shows what has run on its nodes. Their states and attributes alone do not: a description has those
+--- anyway, and an input without a status is given them.
+local list = require("roost.list")
 local tree = require("roost.tree")
 
 ---@param cluster roost.Cluster
 ---@return boolean
 return function(cluster)
-  for _, state in ipairs(tree.children(tree.child(cluster.root, "status"), "node_state")) do
-    if tree.child(state, "lrm") or tree.child(state, "transient_attributes") then
-      return true
-    end
-  end
-  return false
+  return list.any(tree.children(tree.child(cluster.root, "status"), "node_state"), function(state)
+    return tree.child(state, "lrm")
+  end)
 end

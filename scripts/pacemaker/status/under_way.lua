@@ -48,7 +48,7 @@ end
 --- The operation of a history that is changing the resource now.
 ---@param entries roost.Entry[]  oldest first
 ---@return roost.Entry?
-function under_way.awaited(entries)
+local function awaited_in(entries)
   for i = #entries, 1, -1 do
     local entry = entries[i]
     if under_way.CHANGES[entry.action] then
@@ -84,7 +84,7 @@ end
 ---@return roost.Entry? success  the last of them, if something is under way
 function under_way.concluded(plan, node, entries)
   local is_in_reach = node and node.status.online and not (node.status.unclean or node.status.needs_reset)
-  local awaited = is_in_reach and not plan.cluster.is_literal and under_way.awaited(entries)
+  local awaited = is_in_reach and not plan.cluster.is_literal and awaited_in(entries)
   if not awaited then
     return entries
   end
