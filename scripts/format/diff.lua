@@ -97,7 +97,7 @@ end
 ---@param match roost.FailureDifference
 local function add_failure(out, match)
   local subject = sweep.subject(match.to or match.from --[[@as roost.Failure]])
-  out[#out + 1] = ("Failure of %s:"):format(words.join(", at ", subject, match.time))
+  out[#out + 1] = ("Failure of %s:"):format(words.join(", ", subject, match.when))
   for _, line in ipairs(loss_lines(match.from)) do
     out[#out + 1] = "  - " .. line
   end

@@ -243,6 +243,20 @@ describe("roost diff earns its pass:", function()
     assert.equal(0, command.run({ "diff", site(paused), site(paused) }).status)
   end)
 
+  it("it sees that a failure will lose more once maintenance ends", function()
+    local function paused(constraints)
+      local text = [[return { nodes = { "n1", "n2", "n3" }, options = { maintenance_mode = true },
+        resources = { { id = "power", agent = "stonith:fence_ipmilan", running = "n3", stickiness = 10 }, %s },
+        constraints = { %s } }]]
+      return files.write("paused.lua", text:format(DB, constraints))
+    end
+    local free, pinned = paused(""), paused('{ ban = "db", node = "n2" }, { ban = "db", node = "n3" }')
+    local answer = command.json({ "diff", "--sweep", free, pinned })
+    local failure = answer.failures[1]
+    assert.same({ false, "n1", "once maintenance ends" }, { answer.passes, failure.to.name, failure.when })
+    assert.equal(0, command.run({ "diff", "--sweep", pinned, pinned }).status)
+  end)
+
   it("it sees a difference that shows only while some maintenance lasts", function()
     local paused = "property maintenance-mode=true\nprimitive disk Dummy meta is-managed=false\n"
       .. "location a app inf: n1\nlocation d disk inf: n1\nlocation p power inf: n2\n"

@@ -2,7 +2,6 @@
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
 local services = require("roost.analysis.services")
-local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
 local words = require("roost.words")
 
@@ -363,56 +362,6 @@ function diff.stalls(from, to)
   end
   local earlier, later = follow.stalls(from), follow.stalls(to)
   return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
-end
-
----@class roost.FailureDifference
----@field from? roost.Failure  nothing if that side has no such node, or does not run the resource
----@field to? roost.Failure
----@field time? string  if the sides survive all failures alike until then
-
---- The failures that two sweeps survive differently. A resource's failure is the same one on whichever node it runs.
----@param from roost.Sweep
----@param to roost.Sweep
----@return roost.FailureDifference[]
-function diff.sweeps(from, to)
-  local matches, by_key = {}, {}
-  local function add(side, failures)
-    for _, failure in ipairs(failures) do
-      local key = failure.kind .. " " .. (failure.resource or failure.name)
-      if not by_key[key] then
-        by_key[key] = {}
-        table.insert(matches, by_key[key])
-      end
-      by_key[key][side] = failure
-    end
-  end
-  add("from", from.failures)
-  add("to", to.failures)
-
-  local function losses_of(failure)
-    return failure and require("roost.analysis.sweep").signature(failure) or ""
-  end
-  return list.filter(matches, function(match)
-    return losses_of(match.from) ~= losses_of(match.to)
-  end)
-end
-
---- The same for the first later time at which there are any.
----@param from roost.Start
----@param to roost.Start
----@param options roost.SweepOptions
----@return roost.FailureDifference[]
-function diff.later_sweeps(from, to, options)
-  local sweep = require("roost.analysis.sweep")
-  for _, time in ipairs(times.after_both(from, to)) do
-    local found = diff.sweeps(sweep.once(times.start(from, time), options), sweep.once(times.start(to, time), options))
-    if found[1] then
-      return list.map(found, function(match)
-        return tree.with(match, { time = time.text })
-      end)
-    end
-  end
-  return {}
 end
 
 return diff

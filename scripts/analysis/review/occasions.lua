@@ -14,11 +14,11 @@ local function part_of(plan)
 end
 
 --- A way for maintenance to end.
----@alias roost.Release { clause: string, ends: roost.MaintenanceTest }
+---@alias roost.WayToEnd { clause: string, ends: roost.MaintenanceTest }
 
 ---@param clause string
 ---@param ... roost.MaintenanceLevel  those at which it lasts
----@return roost.Release
+---@return roost.WayToEnd
 local function all_but(clause, ...)
   local lasting = { ... }
   return {
@@ -47,7 +47,7 @@ end
 
 --- One node or resource leaves maintenance, and the others stay in it.
 ---@param own roost.Hold
----@return roost.Release
+---@return roost.WayToEnd
 local function alone(own)
   return {
     clause = ("%s alone leaves maintenance"):format(holder_of(own)),
@@ -95,11 +95,11 @@ end
 function occasions.endings(from, to)
   local holds = list.join(holds_of(from), holds_of(to))
   local is_tried = { [""] = true }
-  return list.map(list.join(BY_LEVEL, list.map(holds, alone)), function(release)
-    local key = table.concat(list.distinct(list.filter(holds, release.ends), holder_of), "\n")
+  return list.map(list.join(BY_LEVEL, list.map(holds, alone)), function(way)
+    local key = table.concat(list.distinct(list.filter(holds, way.ends), holder_of), "\n")
     if not is_tried[key] then
       is_tried[key] = true
-      return { clause = release.clause, from = released(from, release.ends), to = released(to, release.ends) }
+      return { clause = way.clause, from = released(from, way.ends), to = released(to, way.ends) }
     end
   end)
 end

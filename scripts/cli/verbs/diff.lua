@@ -124,14 +124,11 @@ end
 ---@param from roost.Compared
 ---@param to roost.Compared
 local function compare_sweeps(comparison, arguments, from, to)
-  local diff, sweep = require("roost.analysis.diff"), require("roost.analysis.sweep")
+  local sweep = require("roost.analysis.sweep")
   local options = sweeping.options(arguments, to.options)
   local to_sweep = sweep.run(to.cluster, options)
   comparison.sweep = require("roost.format.sweep").verdict(to_sweep)
-  comparison.failures = diff.sweeps(sweep.once(from.run, options), to_sweep)
-  if not comparison.failures[1] then
-    comparison.failures = diff.later_sweeps(from.run, to.run, options)
-  end
+  comparison.failures = require("roost.analysis.diff.sweeps")(from.run, to.run, to_sweep, options)
   -- What was not tested loses the same on both sides too. Harm at a later time counts only if it differs.
   if comparison.failures[1] or not sweep.has_sound_start(tree.with(to_sweep, { later = {} })) then
     comparison.passes = false

@@ -60,8 +60,8 @@ local function of_locks(plan)
     return expiries
   end
   for _, node in ipairs(plan.nodes) do
-    local listing = node.status.state and histories.of(plan.config, node.status.state)
-    for position, name in ipairs(listing and listing.names or list.NONE) do
+    local listing = histories.of(plan.config, node.status.state or list.NONE)
+    for position, name in ipairs(listing.names) do
       local since = values.integer(histories.at(plan.config, listing, position).element["shutdown-lock"]) or 0
       if since > 0 then
         local clause = ("the shutdown lock of %s ends"):format(name)
