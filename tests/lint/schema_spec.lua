@@ -11,7 +11,8 @@ local CIB = [[<cib validate-with="pacemaker-%s" epoch="1" num_updates="0" admin_
 <constraints><rsc_location id="l" rsc="a" node="n1" score="-INFINITY"/></constraints>
 </configuration><status/></cib>]]
 
-local ONLINE = '<node_state id="%0" uname="n%0" in_ccm="true" crmd="online" join="member" expected="member"/>'
+local ONLINE = '<node_state id="%0" uname="n%0" in_ccm="true" crmd="online" join="member" expected="member">'
+  .. '<lrm id="%0"/></node_state>'
 local STATUS = "<status>" .. ("123"):gsub(".", ONLINE) .. "</status>"
 
 local function edited(old, new, schema)
