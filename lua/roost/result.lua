@@ -32,7 +32,7 @@ local result = {}
 ---@field service? string  the service that it counts for. None for a primitive that only serves others
 ---@field anonymous? true  it cannot be told from the other instances of its clone
 ---@field surplus? true  the configuration does not ask for it
----@field disabled? true  its target role is Stopped, so it is no loss if it does not run
+---@field disabled? true  its target role or a count of 0 switches it off, so it is no loss if it does not run
 ---@field needless? true  a fence device that does not run, while none of the nodes that may use it could run it
 ---@field promoted_max? integer  how many instances of its clone are to be promoted, if the profile knows
 ---@field connects? "remote"|"guest"  it is the connection to a node of that kind, which has its name

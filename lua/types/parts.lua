@@ -36,6 +36,10 @@
 --- The part `refusal`: why the scheduler that is imitated would not read a plan's input, if it would not.
 ---@alias roost.Refuser fun(plan: roost.Plan): { problem: string, mend: string }?
 
+--- The part `recheck`: the latest time at which a cluster at rest plans again because something has expired, and how
+--- long it is until then. Nothing if it never does.
+---@alias roost.Rechecker fun(plan: roost.Plan): { now: integer, wait_ms: integer }?
+
 --- The part `releases`, oldest first.
 ---@alias roost.Releases { version: string, from: string, to: string, changes: string[] }[]
 
@@ -247,6 +251,13 @@
 ---@field fencing? fun(plan: roost.Plan, node: roost.Node): string?  why a fencing that is planned may well fail
 ---@field alternatives? fun(plan: roost.Plan): roost.Alternative[]
 ---@field preferences? fun(given: roost.Plan, after_events: roost.Plan): roost.BlindPreference[]
+---@field discarded? fun(plan: roost.Plan): roost.Discarded[]
+
+--- A service that is configured, and that a plan lacks because its scheduler does not read it.
+---@class roost.Discarded
+---@field name string
+---@field ids string[]  of all that it is part of, and its own
+---@field reason string
 
 --- A score that can close no node, and hangs on what the input cannot show.
 ---@class roost.BlindPreference

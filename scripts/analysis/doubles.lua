@@ -82,4 +82,16 @@ function doubles.of(result)
   end)
 end
 
+--- Those of a first transition that are over once the cluster rests.
+---@param first roost.Result
+---@param lasting roost.ShownDouble[]  at rest
+---@return roost.ShownDouble[]
+function doubles.ended(first, lasting)
+  return list.filter(doubles.of(first), function(double)
+    return not list.any(lasting, function(other)
+      return other.resource == double.resource
+    end)
+  end)
+end
+
 return doubles

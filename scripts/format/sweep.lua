@@ -214,9 +214,15 @@ end
 ---@param result roost.Sweep
 ---@return string[]
 function sweep.notes(result)
-  local notes = {}
+  local notes = list.map(result.ended_doubles, function(double)
+    return ("Runs twice now: %s."):format(double.text)
+  end)
   if result.disabled[1] then
     table.insert(notes, ("Disabled, and so not tested: %s."):format(some_of(result.disabled, ", ")))
+  end
+  if result.unpromotable[1] then
+    local names = some_of(result.unpromotable, ", ")
+    table.insert(notes, ("Promotion is switched off, and so not tested: %s."):format(names))
   end
   if not result.at_rest then
     table.insert(notes, "The cluster first starts, stops or moves what is due, and the failures come after that.")
@@ -290,10 +296,12 @@ function sweep.document(result)
     stalls = result.stalls,
     cut_off = result.cut_off,
     doubles = result.doubles,
+    ended_doubles = result.ended_doubles,
     unverified = result.unverified,
     idle = result.idle,
     resources = result.resources,
     disabled = result.disabled,
+    unpromotable = result.unpromotable,
     stopped = result.stopped,
     untested = result.untested,
     failures = result.failures,

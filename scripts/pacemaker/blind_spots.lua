@@ -15,6 +15,7 @@ local words = require("roost.words")
 local blind_spots = {}
 
 blind_spots.assumptions = require("roost.pacemaker.assumptions")
+blind_spots.discarded = require("roost.pacemaker.discarded")
 
 --- The attributes that are accounted for, even if no node has them yet.
 ---@param plan roost.pacemaker.Plan

@@ -78,6 +78,7 @@ local PARTS = {
   other_times = module("other_times"),
   outcome = module("result"),
   outcome_words = module("outcome_words"),
+  recheck = module("recheck"),
   recovery = module("recovery"),
   refusal = module("refusal"),
   releases = module("release_list"),

@@ -9,6 +9,16 @@ return function(plan)
   if refusal then
     return refusal
   end
+  local unknown = schemas.unknown_name(plan)
+  if unknown then
+    local element = unknown.element
+    local where = element.line and ("on line %d, "):format(element.line) or ""
+    local problem = 'Pacemaker refuses this configuration: %s%s names "%.64s", and nothing has that id'
+    return {
+      problem = problem:format(where, element.id or element.tag, unknown.name),
+      mend = "correct it, or remove it",
+    }
+  end
   local flaws = schemas.refused_content(plan)
   if not flaws[1] then
     return nil

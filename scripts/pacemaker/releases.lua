@@ -405,4 +405,12 @@ function releases.nearest(version)
   return release
 end
 
+--- Whether a version plans again as soon as a failure expires. Older ones wait for `cluster-recheck-interval`.
+---@param version string?
+---@return boolean
+function releases.rechecks_on_time(version)
+  local numbers = version and releases.numbers_of(version)
+  return not numbers or values.compare_versions(numbers, "2.0.3") >= 0
+end
+
 return releases

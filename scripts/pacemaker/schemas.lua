@@ -1,6 +1,7 @@
 --- What a release makes of the schema that a CIB's `validate-with` names, and of the CIB under that schema.
 local list = require("roost.list")
 local releases = require("roost.pacemaker.releases")
+local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 local schemas = {}
@@ -132,6 +133,49 @@ function schemas.refused_content(plan)
     end
   end
   return fewest or list.NONE
+end
+
+---@param referrer roost.Element  a constraint or a tag
+---@return string[]
+local function names_in(referrer)
+  local names = list.map(require("roost.cib.schema").RESOURCE_KEYS, function(key)
+    return referrer[key]
+  end)
+  tree.walk(referrer, function(element)
+    if element.tag == "resource_ref" or element.tag == "obj_ref" then
+      list.append(names, { element.id })
+    end
+  end)
+  return names
+end
+
+--- The first name in a constraint or a tag that stands for nothing, in an input whose content is not checked
+--- against a schema. Every schema refuses that.
+---@param plan roost.pacemaker.Plan
+---@return { element: roost.Element, name: string }?
+function schemas.unknown_name(plan)
+  local root = plan.cluster.root
+  local is_validated = root.line and not is_shell_text(plan) and tried(plan)[1]
+  if is_validated or (root["validate-with"] or ""):lower() == "none" then
+    return nil
+  end
+  local configuration, is_known = tree.child(root, "configuration"), {}
+  local tags = tree.child(configuration, "tags") or list.NONE
+  local referrers = list.join(tree.child(configuration, "constraints") or list.NONE, tags)
+  tree.walk(tree.child(configuration, "resources") or list.NONE, function(element)
+    is_known[element.id or ""] = true
+  end)
+  for _, referrer in ipairs(referrers) do
+    is_known[referrer.id or ""] = true
+  end
+  for _, referrer in ipairs(referrers) do
+    for _, name in ipairs(names_in(referrer)) do
+      local made = plan.by_id[name] -- such as a guest's connection, which an event may name
+      if not is_known[name] and (not made or made.orphan) then
+        return { element = referrer, name = name }
+      end
+    end
+  end
 end
 
 return schemas

@@ -45,7 +45,7 @@ local function level(path)
 end
 
 describe("what runs twice", function()
-  it("is named, but fails no verdict, if the cluster ends it", function()
+  it("is named, but breaks only `single`, if the cluster ends it", function()
     local path = site({ db(), { id = "ip", running = { "n1", "n3" } } })
     assert.same({
       "db is promoted on n1 and n2 at once, until the cluster has reacted",
@@ -54,7 +54,11 @@ describe("what runs twice", function()
     assert.matches("^Runs twice\n  twice  db is promoted", command.output({ "place", path }))
     assert.equal("warning", level(path))
     assert.is_true(command.json({ "sweep", path }).passed)
+    assert.matches("\nRuns twice now: ip is active on n1 and n3 at once", command.output({ "sweep", path }))
     assert.equal("holds", verdict("{ survives = true }", path))
+    assert.equal("broken", verdict('{ single = "ip" }', path))
+    assert.equal("broken", verdict('{ single = "db" }', path))
+    assert.equal("holds", verdict('{ single = "fence" }', path))
   end)
 
   it("passes no sweep, and no expectation of it, if the cluster leaves it so", function()

@@ -104,11 +104,11 @@ describe("an ordering", function()
     assert.same({ "stop Stopped", "stop Stopped" }, { state(result, "a"), state(result, "b") })
   end)
 
-  it("with an unknown name is ignored, and is warned of only once", function()
+  it("with an unknown name is ignored with one warning, beside that of the refusal", function()
     local result, warnings =
       outcome({ resources = { A }, constraints = { { tag = "rsc_order", first = "gone", ["then"] = "a" } } })
     assert.equal("- n1 Started", state(result, "a"))
-    assert.matches("^roost: warning: [^\n]*gone[^\n]*\n$", warnings)
+    assert.matches("^[^\n]*is ignored[^\n]*gone[^\n]*\nroost: warning: Pacemaker refuses[^\n]*\n$", warnings)
   end)
 
   it("is refused if its sets make too many edges", function()

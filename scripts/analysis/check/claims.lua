@@ -276,6 +276,24 @@ local function is_still_running(side, loss)
   return loss.after > 0 and services.is_interchangeable(side.run.services[loss.resource].fates[1])
 end
 
+--- That the configuration switches off what an expectation asks for, and the cluster has not yet been able to follow.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@return roost.Breach?
+local function switched_off(claiming, side, name)
+  local start, service = claiming.start, side.run.services[name]
+  local reprieve
+  if side.run ~= start then
+    return nil
+  elseif not survival.is_wanted(start, name) then
+    reprieve = survival.reprieve(start, service)
+  elseif claiming.expectation.claim == "promoted" and service.fates[1].promoted_max == 0 then
+    reprieve = survival.reprieve(start, service, true)
+  end
+  return reprieve and breach("broken", { side }, name, ("%s %s"):format(name, reprieve))
+end
+
 ---@param claiming roost.Claiming
 ---@param side roost.ClusterSide
 ---@param name string
@@ -317,6 +335,47 @@ local function lateness_of(claiming, side, name)
   return late
 end
 
+--- With `within`, a service that is lost may still return in time, when a failure expires.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@param loss roost.Breach
+---@return roost.Breach?
+local function unless_back_in_time(claiming, side, name, loss)
+  local expectation = claiming.expectation
+  if not expectation.within_ms or loss.verdict ~= "broken" then
+    return loss
+  end
+  local later = require("roost.analysis.check.waiting")(claiming.start, side, function(later)
+    return later.run.services[name] ~= nil and not loss_of(claiming, later, name)
+  end)
+  if not later then
+    return loss
+  end
+  local down = require("roost.analysis.check.downtime")(later, name, expectation.claim ~= "runs")
+  local bound_ms = later.waited_ms + (down and down.bound_ms or 0)
+  if bound_ms <= expectation.within_ms then
+    return nil
+  end
+  local late = tree.with(loss) --[[@as roost.Breach]]
+  function late.tell()
+    return ("%s; its return after the failure has expired can take %s"):format(loss.tell(), words.span(bound_ms))
+  end
+  return late
+end
+
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide
+---@param name string
+---@return roost.Breach?
+local function absence_of(claiming, side, name)
+  local loss = switched_off(claiming, side, name) or loss_of(claiming, side, name)
+  if loss then
+    return unless_back_in_time(claiming, side, name, loss)
+  end
+  return lateness_of(claiming, side, name)
+end
+
 --- After a split it is enough that one side has a service. If none has, the one that comes nearest tells why.
 ---@param claiming roost.Claiming
 ---@param ending roost.Ending
@@ -325,7 +384,7 @@ end
 local function missing(claiming, ending, name)
   local nearest
   for _, side in ipairs(ending) do
-    local found = loss_of(claiming, side, name) or lateness_of(claiming, side, name)
+    local found = absence_of(claiming, side, name)
     if not found then
       return nil
     elseif not nearest or found.verb == "actions" then
@@ -431,6 +490,38 @@ local function double_of(claiming, side)
   return double and breach("broken", { side }, double.service, double.text) or nil
 end
 
+--- What the input shows on two nodes is not single, though the cluster will put that right.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide?
+---@return roost.Breach?
+local function ended_double_of(claiming, side)
+  if not side or side.run ~= claiming.start then
+    return nil
+  end
+  for _, double in ipairs(claiming.start.ended_doubles) do
+    if list.find(claiming.services, double.service) then
+      local found = breach("broken", { side }, double.service, double.text)
+      found.verb = "sweep"
+      return found
+    end
+  end
+end
+
+--- A part of a subject that the scheduler does not read.
+---@param claiming roost.Claiming
+---@param side roost.ClusterSide?
+---@return roost.Breach?
+local function discarded_of(claiming, side)
+  local discarded, claim = claiming.discarded[1], claiming.expectation.claim
+  if not (discarded and side and side.run == claiming.start) then
+    return nil
+  end
+  local verdict = claim == "runs" and "broken" or "untested"
+  local found = breach(verdict, { side }, nil, ("%s never starts: %s"):format(discarded.name, discarded.reason))
+  found.verb = "sweep"
+  return found
+end
+
 ---@param claiming roost.Claiming
 ---@return boolean
 local function has_a_service(claiming)
@@ -454,7 +545,7 @@ local function breach_in(claiming, ending)
   end
   local found
   if claim == "single" then
-    found = single(claiming, ending)
+    found = ended_double_of(claiming, ending[1]) or single(claiming, ending)
   elseif on_each_side[claim] then
     found = worst(ending, function(side)
       return on_each_side[claim](claiming, side)
@@ -470,7 +561,7 @@ local function breach_in(claiming, ending)
     found = worst(ending, split_brain) or found
   end
   if not found or found.verdict ~= "broken" then
-    found = double_of(claiming, ending[1]) or found
+    found = double_of(claiming, ending[1]) or discarded_of(claiming, ending[1]) or found
   end
   return found or worst(ending, function(side)
     return doubt_of(claiming, side)

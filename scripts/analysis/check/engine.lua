@@ -18,6 +18,8 @@ local engine = {}
 ---@field beyond? table<string, true>  the cluster nodes that are not on this side
 ---@field is_halted? boolean  it has no quorum, and does not ignore that
 ---@field ghosts? string[]  the nodes beyond that it takes for dead, though they live
+---@field later? roost.ClusterSide|false  the same after its next recheck, once that has been asked for
+---@field waited_ms? integer  of such a one: for how long the cluster has rested since the events
 ---@field delays? table<string, roost.FenceDelay>  once they have been asked for
 
 --- One way in which a scenario can end: the whole cluster, or the sides of a split that are still alive.

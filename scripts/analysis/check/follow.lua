@@ -37,8 +37,10 @@ local IS_DRAINED = { standby = true, ["shutting down"] = true }
 ---@field given table<string, roost.Instance[]>  what each service has running in the input, before those events
 ---@field present? roost.Start  the same cluster now, if this is at a later time. What runs now is then what is given
 ---@field blind table<string, string>  by id, why the fate of a primitive hangs on what the input cannot show
+---@field discarded roost.Discarded[]
 ---@field refusal? string  why the real scheduler would not read the input at all
 ---@field doubles roost.ShownDouble[]  what still runs twice at rest
+---@field ended_doubles roost.ShownDouble[]  what runs twice as it is given, until the cluster has reacted
 ---@field assumptions string[]  in sentences, apart from the votes
 ---@field doubts table<string, roost.Loss|false>  kept by `survival.of`
 ---@field options roost.PlanOptions  for every later plan
@@ -145,7 +147,9 @@ function follow.rest(plan)
     options = tree.with(plan.options, { events = false, observer = false, journal = false }),
     votes = plan.profile:find("votes"),
     blind = {},
+    discarded = {},
     doubles = {},
+    ended_doubles = {},
     assumptions = {},
     doubts = {},
     takes_shortcuts = true,
@@ -185,9 +189,13 @@ function follow.start(cluster, options)
   if blind_spots then
     start.blind = blind_spots.primitives(given.plan, plan)
     start.assumptions = blind_spots.assumptions(plan)
+    start.discarded = blind_spots.discarded and blind_spots.discarded(plan) or {}
   end
   start.refusal = refusal(plan)
   start.doubles = doubles.of(start.result)
+  if not start.was_at_rest then
+    start.ended_doubles = doubles.ended(start.first, start.doubles)
+  end
   return start
 end
 

@@ -16,6 +16,7 @@ local subjects = {}
 ---@field start roost.Start
 ---@field subjects roost.KnownSubject[]
 ---@field services string[]  of all the subjects
+---@field discarded roost.Discarded[]  what would be among those, if the scheduler read it
 
 ---@param start roost.Start
 ---@param id string
@@ -75,6 +76,23 @@ local function known_subject(start, claim, subject)
   return { id = subject.id, path = subject.path, promoted = is_promoted, services = names }
 end
 
+--- Without subjects, `survives` is about every service. A function is left to say for itself what it needs.
+---@param expectation roost.Expectation
+---@param start roost.Start
+---@return roost.Discarded[]
+local function discarded_among(expectation, start)
+  local tags = start.result.plan.tags
+  return list.filter(start.discarded, function(discarded)
+    local function includes(id)
+      return list.find(discarded.ids, id) ~= nil or list.any(tags[id] or list.NONE, includes)
+    end
+    return expectation.claim == "survives"
+      or list.any(expectation.subjects, function(subject)
+        return includes(subject.id)
+      end)
+  end)
+end
+
 --- Finds the names of an expectation in a cluster. One that is not there is an error.
 ---@param expectation roost.Expectation
 ---@param start roost.Start
@@ -93,6 +111,7 @@ function subjects.claiming(expectation, start)
       return survival.is_wanted(start, name)
     end)
   end
+  claiming.discarded = discarded_among(expectation, start)
   if expectation.within_ms then
     expectations.blaming(expectation, expectation.path .. ".within", plan.cluster, function()
       return plan.profile:part("actions")

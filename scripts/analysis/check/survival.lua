@@ -165,8 +165,29 @@ local function loss_of(start, run, name)
   return loss_in(run, is, was.instances)
 end
 
---- Why no failure can show whether a service survives: it hangs on what the input cannot show, or there is nothing of
---- it to lose.
+--- What a service has only because an action waits: all of it is to be stopped, or none is to stay promoted.
+---@param start roost.Start
+---@param service roost.Service
+---@param promoted? boolean  to be demoted counts too
+---@return string?  such as "is to be stopped" with the reason for the wait
+function survival.reprieve(start, service, promoted)
+  local working = list.filter(service.fates, function(fate)
+    return services.works(fate) and (fate.role == "Promoted" or not promoted)
+  end)
+  local stays = list.any(working, function(fate)
+    local is_to_end = not fate.resource.node or (promoted and fate.promoted_max == 0)
+    return fate.unmanaged or not (fate.cause and is_to_end)
+  end)
+  if stays or not working[1] then
+    return nil
+  end
+  local result = follow.with_journal(start, start)
+  local reason = require("roost.explain").reason(result, result.plan.by_id[working[1].resource.id])
+  return ("is to be %s, and that only waits: %s"):format(promoted and "demoted" or "stopped", reason)
+end
+
+--- Why no failure can show whether a service survives: it hangs on what the input cannot show, its stop is due, or
+--- there is nothing of it to lose.
 ---@param start roost.Start
 ---@param service roost.Service
 ---@return roost.Loss?
@@ -176,6 +197,11 @@ local function doubt_about(start, service)
     if reason then
       return { resource = service.name, state = "untested", before = count, after = count, reason = reason }
     end
+  end
+  local reprieve = not service.fates[1].resource.is_fence_device and survival.reprieve(start, service)
+  if reprieve then
+    local count = service.running
+    return { resource = service.name, state = "untested", before = count, after = count, reason = "it " .. reprieve }
   end
   local idle = list.first(service.fates, function(fate)
     return not (services.works(fate) or services.is_interchangeable(fate) or fate.surplus)

@@ -1,6 +1,7 @@
 --- How two sides can differ though everything ends up in the same place: in what their inputs cannot show, and in
 --- what shows only when something fails.
 local list = require("roost.list")
+local tree = require("roost.tree")
 local unwatched = require("roost.analysis.unwatched")
 
 local unseen = {}
@@ -73,6 +74,15 @@ function unseen.untested(from, to)
     else
       add(name, earlier, "from")
       add(name, later, "to")
+    end
+  end
+  local is_known = tree.with(from.services) ---@type table<string, any>
+  for _, discarded in ipairs(from.discarded) do
+    is_known[discarded.name] = true
+  end
+  for _, discarded in ipairs(to.discarded) do
+    if not is_known[discarded.name] then
+      add(discarded.name, discarded.reason, "to")
     end
   end
   return found

@@ -40,10 +40,12 @@ local sweep = {}
 ---@field stalls string[]  why some actions wait for ever even then
 ---@field cut_off? roost.OtherSide  if the given events leave nodes alive that the cluster takes for dead
 ---@field doubles roost.ShownDouble[]  what runs twice, even once the cluster rests
+---@field ended_doubles roost.ShownDouble[]  what runs twice only until then
 ---@field idle boolean  nothing runs, or only fence devices do
 ---@field stopped roost.Loss[]  what the pending changes and the given events stop
 ---@field untested roost.Loss[]  the services that could not be tested
 ---@field disabled string[]  the services that are not meant to run
+---@field unpromotable string[]  those of promotable clones that are to have no promoted instance
 ---@field quorum? string  what was assumed of the votes, if the profile counts any
 ---@field at_rest boolean  false if the cluster had to settle first
 ---@field warnings (roost.Fault|string)[]
@@ -217,6 +219,7 @@ local function before_any_failure(start)
     stalls = follow.stalls(start),
     cut_off = cut_off(start.result),
     doubles = start.doubles,
+    ended_doubles = start.ended_doubles,
     warnings = list.join(plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
     idle = true,
@@ -224,6 +227,7 @@ local function before_any_failure(start)
     stopped = {},
     untested = {},
     disabled = {},
+    unpromotable = {},
   } ---@type any
   for _, name in ipairs(start.names) do
     local service = start.services[name]
@@ -236,9 +240,16 @@ local function before_any_failure(start)
         table.insert(answer.resources, name)
         answer.idle = answer.idle and service.fates[1].resource.is_fence_device == true
       end
+      if service.fates[1].promoted_max == 0 and service.promoted == 0 then
+        table.insert(answer.unpromotable, name)
+      end
     elseif service.fates[1].disabled then
       table.insert(answer.disabled, name)
     end
+  end
+  for _, discarded in ipairs(start.discarded) do
+    local loss = { resource = discarded.name, state = "untested", before = 0, after = 0, reason = discarded.reason }
+    table.insert(answer.untested, loss)
   end
   return answer
 end

@@ -2,6 +2,8 @@
 local Draft = require("roost.pacemaker.events.draft")
 local fault = require("roost.fault")
 local is_member = require("roost.pacemaker.quorum.voters").is_member
+local list = require("roost.list")
+local tree = require("roost.tree")
 local values = require("roost.cib.values")
 
 local membership = {}
@@ -77,13 +79,44 @@ function membership.node_up(draft, name)
   state.in_ccm, state.crmd, state.join, state.expected = "true", "online", "member", "member"
 end
 
---- Records the moment after a fence or a finished shutdown, when all that the node knew is gone.
+--- Records the moment after a fence, when all that the node knew is gone.
 ---@param draft roost.Draft
 ---@param node roost.Place
 function membership.take_down(draft, node)
   local state = draft:state(node)
   state.in_ccm, state.crmd, state.join, state.expected = "false", "offline", "down", "down"
   forget(state)
+end
+
+--- The histories of a node that hold a shutdown lock.
+---@param state roost.Element
+---@return roost.Element[]
+local function locked_histories(state)
+  local section = tree.child(tree.child(state, "lrm"), "lrm_resources") or list.NONE
+  local found, is_hidden = list.join(section, list.NONE), {}
+  for _, history in ipairs(section) do
+    is_hidden[history.id or ""] = true
+  end
+  for position, lock in ipairs(section.compact and section.compact:values("shutdown-lock") or list.NONE) do
+    local history = lock ~= "" and section.compact:child(position)
+    if history and not is_hidden[history.id or ""] then
+      table.insert(found, history)
+    end
+  end
+  return list.filter(found, function(history)
+    return (history["shutdown-lock"] or "0") ~= "0"
+  end)
+end
+
+--- Records the moment after a clean shutdown. Unlike a fence, that leaves the shutdown locks.
+---@param draft roost.Draft
+---@param node roost.Place
+function membership.shut_down(draft, node)
+  local locked = locked_histories(draft:state(node))
+  membership.take_down(draft, node)
+  if locked[1] and not draft.cluster.is_literal then
+    list.append(require("roost.pacemaker.events.recorder").section(draft, node), locked)
+  end
 end
 
 --- A remote node stays down as a cluster node does, but a guest is a resource to recover.
@@ -101,7 +134,7 @@ end
 ---@param name string
 function membership.node_down(draft, name)
   local node = draft:node(name)
-  membership.take_down(draft, node)
+  membership.shut_down(draft, node)
   local connection = not draft.cluster.is_literal and connection_of(draft, node)
   if connection and connection.container then
     if connection.active[1] then

@@ -11,6 +11,7 @@ local record_kept_attributes = require("roost.pacemaker.events.kept_attributes")
 local recorder = require("roost.pacemaker.events.recorder")
 local records = require("roost.cib.records")
 local roles = require("roost.pacemaker.roles")
+local values = require("roost.cib.values")
 
 local NOT_RUNNING = records.RESULTS["not running"]
 
@@ -105,6 +106,32 @@ local function record_probes(draft, result, probes)
   end
 end
 
+--- The shutdown lock that a stop leaves, if any. It dates from when the shutdown was asked for.
+---@param plan roost.pacemaker.Plan
+---@param primitive roost.pacemaker.Resource
+---@param node roost.pacemaker.Node
+---@return string?
+local function lock_of(plan, primitive, node)
+  if primitive.placement.lock_node ~= node then
+    return nil
+  end
+  local asked = values.integer(node.attributes.shutdown) or 0
+  return tostring(asked > 0 and asked or plan.config.now.seconds)
+end
+
+--- Records all that was under way.
+---@param draft roost.Draft
+---@param plan roost.pacemaker.Plan
+local function conclude(draft, plan)
+  recorder.conclude(draft, plan)
+  for _, concluded in ipairs(plan.status.concluded) do
+    local lock = concluded.entry.action == "stop" and lock_of(plan, concluded.resource, concluded.node)
+    if lock then
+      recorder.open(draft, concluded.node, concluded.resource)["shutdown-lock"] = lock
+    end
+  end
+end
+
 ---@alias roost.Recording fun(draft: roost.Draft, result: roost.pacemaker.Result, action: roost.pacemaker.Action)
 
 --- Instances share a history, and one may start on the node that another leaves. So what ends is recorded first.
@@ -118,10 +145,7 @@ end
 function ENDINGS.stop(draft, result, action)
   local history = record(draft, result, action)
   recorder.end_recurring(history)
-  history["shutdown-lock"] = nil
-  if action.resource.placement.lock_node == action.node then
-    history["shutdown-lock"] = tostring(result.plan.config.now.seconds)
-  end
+  history["shutdown-lock"] = lock_of(result.plan, action.resource, action.node)
 end
 
 function ENDINGS.cancel(draft, _, action)
@@ -181,6 +205,7 @@ function BEGINNINGS.start(draft, result, action)
   local history = record(draft, result, action)
   if not draft.cluster.is_literal then
     forget_earlier_runs(draft, action, history)
+    history["shutdown-lock"] = nil
   end
   if primitive.remote_node and primitive.remote_node.status.was_fenced then
     draft:state(primitive.remote_node).node_fenced = "0"
@@ -225,7 +250,7 @@ end
 return function(result)
   local plan = result.plan
   local draft = Draft.new(plan.cluster, plan.options)
-  recorder.conclude(draft, plan)
+  conclude(draft, plan)
   for _, fencing in ipairs(result.fenced) do
     fence(draft, result, fencing.node)
   end

@@ -129,7 +129,7 @@ function recount.after_transition(draft, result)
   end
   for _, action in ipairs(result.graph.run) do
     if action.task == "do_shutdown" then
-      membership.take_down(draft, action.node)
+      membership.shut_down(draft, action.node)
       change.left_cleanly[action.node.name] = true
     end
   end

@@ -17,7 +17,7 @@ local function service_of(primitive)
   end
 end
 
---- A guest's connection is disabled with its machine.
+--- `clone-max=0` disables a clone too. A guest's connection is disabled with its machine.
 ---@param primitive roost.pacemaker.Resource
 ---@return boolean
 local function is_disabled(primitive)
@@ -25,7 +25,7 @@ local function is_disabled(primitive)
   if machine and machine.definition.target_role == roles.STOPPED then
     return true
   end
-  return primitive.definition.target_role == roles.STOPPED
+  return primitive.definition.target_role == roles.STOPPED or primitive.top.definition.total == 0
 end
 
 ---@param plan roost.pacemaker.Plan

@@ -76,8 +76,22 @@ local function read_state(plan, state)
   end
 end
 
+--- A stop that is under way on a node that shuts down leaves a shutdown lock, as one that is still to come does.
+---@param plan roost.pacemaker.Plan
+local function lock_stopping(plan)
+  for _, concluded in ipairs(plan.status.concluded) do
+    local resource, node = concluded.resource, concluded.node
+    if concluded.entry.action == "stop" and node.status.shutting_down and not resource.active[1] then
+      resource.status.lock_node = resource.status.lock_node or node
+    end
+  end
+end
+
 ---@param plan roost.pacemaker.Plan
 local function finish(plan)
+  if plan.config.options.shutdown_lock then
+    lock_stopping(plan)
+  end
   for _, container in ipairs(plan.status.containers_to_stop) do
     local node = resources.current_node(container)
     if node then
