@@ -26,17 +26,22 @@ typedef struct {
     uint32_t compact_tag;
 } Builder;
 
-static void push_compact(lua_State *L, const Builder *builder, uint32_t element) {
-    const RoostXml *xml = builder->xml;
-    uint32_t count = roost_xml_child_count(xml, element);
+/* The caller fills in the children. The tree is on the stack, at `xml_index`. */
+static Compact *new_compact(lua_State *L, int xml_index, uint32_t count) {
     Compact *compact = lua_newuserdatauv(L, sizeof *compact + count * sizeof *compact->children, 1);
-    compact->xml = xml;
+    compact->xml = lua_touserdata(L, xml_index);
     compact->count = count;
-    for (uint32_t i = 0, child = element + 1; i < count; i++, child = xml->elements[child].end)
-        compact->children[i] = child;
-    lua_pushvalue(L, builder->xml_index);
+    lua_pushvalue(L, xml_index);
     lua_setiuservalue(L, -2, 1);
     luaL_setmetatable(L, COMPACT_TYPE);
+    return compact;
+}
+
+static void push_compact(lua_State *L, const Builder *builder, uint32_t element) {
+    const RoostXml *xml = builder->xml;
+    Compact *compact = new_compact(L, builder->xml_index, roost_xml_child_count(xml, element));
+    for (uint32_t i = 0, child = element + 1; i < compact->count; i++, child = xml->elements[child].end)
+        compact->children[i] = child;
 }
 
 /* For each name of the tree, from 1 on, the key that an attribute of that name has in an element's table. */
@@ -155,6 +160,23 @@ static int compact_child(lua_State *L) {
     return 1;
 }
 
+/* compact:only(positions) -> compact */
+static int compact_only(lua_State *L) {
+    const Compact *compact = check_compact(L);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    luaL_argcheck(L, lua_rawlen(L, 2) <= compact->count, 2, "more positions than children");
+    lua_getiuservalue(L, 1, 1);
+    Compact *part = new_compact(L, lua_gettop(L), (uint32_t)lua_rawlen(L, 2));
+    for (uint32_t i = 0; i < part->count; i++) {
+        lua_rawgeti(L, 2, i + 1);
+        lua_Integer position = lua_tointeger(L, -1);
+        luaL_argcheck(L, position >= 1 && position <= compact->count, 2, "no such child");
+        part->children[i] = compact->children[position - 1];
+        lua_pop(L, 1);
+    }
+    return 1;
+}
+
 /* compact:values(attribute) -> string[] */
 static int compact_values(lua_State *L) {
     const Compact *compact = check_compact(L);
@@ -217,6 +239,7 @@ static int compact_shapes(lua_State *L) {
 
 void roost_open_xml(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"child", compact_child},
+                                       {"only", compact_only},
                                        {"values", compact_values},
                                        {"shapes", compact_shapes},
                                        {"leading_with", compact_leading_with},

@@ -8,6 +8,11 @@ local Compact = {}
 ---@return roost.Element
 function Compact:child(i) end
 
+--- Some of the children, still compact.
+---@param positions integer[]
+---@return roost.Compact
+function Compact:only(positions) end
+
 --- One attribute of each child; "" where it is absent.
 ---@param attribute string
 ---@return string[]

@@ -14,6 +14,7 @@ local excerpt = {}
 
 ---@class roost.CibIndex
 ---@field plan roost.pacemaker.Plan
+---@field named table<integer, roost.pacemaker.Resource[]>  by each constraint, under its position
 ---@field shelves table<roost.Element, roost.Shelf>
 ---@field listings table<roost.Element, roost.Listing>  of each `lrm_resources`
 
@@ -76,7 +77,7 @@ function excerpt.index(plan, named)
     return name and (tops[name] or tops[without_number(name)])
   end
 
-  local index = { plan = plan, shelves = {}, listings = {} }
+  local index = { plan = plan, named = named, shelves = {}, listings = {} }
   local resources = tree.find(root, "configuration", "resources")
   if resources then
     index.shelves[resources] = shelve(#resources, function(position)
@@ -86,7 +87,7 @@ function excerpt.index(plan, named)
   end
   local constraints = tree.find(root, "configuration", "constraints")
   if constraints then
-    -- An excerpt that has a follower has its leaders too, so a constraint goes with the last that it names.
+    -- A leader may have many followers, so a constraint is looked up under the last that it names.
     index.shelves[constraints] = shelve(#constraints, function(position)
       return named[position][#named[position]]
     end)
@@ -109,6 +110,34 @@ local function positions_on(shelf, kept)
   return positions
 end
 
+---@param listing roost.Listing
+---@param positions integer[]
+---@return integer[]
+local function among_compact(listing, positions)
+  local count = #(listing.base or listing).names
+  return list.filter(positions, function(position)
+    return position <= count
+  end)
+end
+
+--- Of some constraints, those that name only resources of the excerpt.
+---@param index roost.CibIndex
+---@param positions integer[]
+---@param kept roost.pacemaker.Resource[]
+---@return integer[]
+local function among_kept(index, positions, kept)
+  local is_kept = {}
+  for _, top in ipairs(kept) do
+    is_kept[top] = true
+  end
+  local function is_left_out(top)
+    return not is_kept[top]
+  end
+  return list.filter(positions, function(position)
+    return not list.any(index.named[position], is_left_out)
+  end)
+end
+
 local HOLDS_SHELVES =
   { configuration = true, status = true, node_state = true, lrm = true, transient_attributes = true }
 
@@ -120,8 +149,16 @@ local function cut(index, element, kept)
   local shelf, listing = index.shelves[element], index.listings[element]
   if shelf then
     local part = { tag = element.tag, id = element.id, score = element.score, line = element.line }
-    for i, position in ipairs(positions_on(shelf, kept)) do
-      part[i] = listing and histories.at(index.plan.config, listing, position).element or element[position]
+    local positions = positions_on(shelf, kept)
+    if element.tag == "constraints" then
+      positions = among_kept(index, positions, kept)
+    end
+    local children = listing and listing.elements or element
+    for _, position in ipairs(positions) do
+      part[#part + 1] = children[position]
+    end
+    if element.compact then
+      part.compact = element.compact:only(among_compact(listing, positions))
     end
     return part
   elseif element.tag == "cib" or HOLDS_SHELVES[element.tag] then
@@ -133,7 +170,7 @@ local function cut(index, element, kept)
 end
 
 ---@param index roost.CibIndex
----@param kept roost.pacemaker.Resource[]  with all their leaders
+---@param kept roost.pacemaker.Resource[]
 ---@param pinned roost.pacemaker.Resource[]  primitives that are to keep their nodes, unless they are banned there
 ---@return roost.Cluster
 function excerpt.of(index, kept, pinned)
