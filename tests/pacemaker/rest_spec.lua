@@ -3,6 +3,7 @@ local RELEASES = require("tests.support.releases")
 local clusters = require("tests.support.clusters")
 local mutate = require("tests.differential.mutations")
 local new_dice = require("tests.support.dice")
+local random_riders = require("tests.support.random_riders")
 local random_stack = require("tests.support.random_stack")
 local roost = require("roost")
 local xml = require("tests.support.xml")
@@ -41,6 +42,10 @@ end
 
 local function stack_plan(seed)
   return roost.cluster(random_stack(seed)):plan({ release = RELEASES[seed % #RELEASES + 1] })
+end
+
+local function riders_plan(seed)
+  return roost.cluster(random_riders(seed)):plan({ release = RELEASES[seed % #RELEASES + 1] })
 end
 
 local function assert_same_as_whole(plan_of)
@@ -105,6 +110,10 @@ describe("the graph without the resources at rest", function()
 
   it("tells the same as the whole graph, after a change to a cluster that had settled", function()
     assert_same_as_whole(changed_plan)
+  end)
+
+  it("tells the same as the whole graph, for services that change on top of clones that stay", function()
+    assert_same_as_whole(riders_plan)
   end)
 
   it("tells the same as the whole graph, for stacks of clones that are not all probed", function()

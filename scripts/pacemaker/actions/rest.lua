@@ -123,7 +123,7 @@ local function read_colocations(survey)
   for _, colocation in ipairs(survey.graph.plan.constraints.colocations) do
     local primary, dependent = states[colocation.primary].outermost, states[colocation.dependent].outermost
     if colocation.score == -INFINITY and (is_collective(primary) or is_collective(dependent)) then
-      survey.needed[primary] = true -- there are edges between the two; see `keep_surroundings`
+      survey.needed[primary] = true -- there are edges between the two; see `surroundings`
       survey.needed[dependent] = true
     elseif colocation.score == INFINITY then
       if primary ~= dependent then -- a group's members are colocated with each other
@@ -174,10 +174,11 @@ local function find_undisturbed(survey)
   end
 end
 
---- The groups and clones next to what is disturbed keep their actions. Their edges lead to further visits even if they
---- pass nothing on, and the order of the visits can change the outcome (see propagation.lua).
+--- What is disturbed, and the groups and clones next to it. Their edges lead to further visits even if they pass
+--- nothing on, and the order of the visits can change the outcome (see propagation.lua).
 ---@param survey roost.RestSurvey
-local function keep_surroundings(survey)
+---@return roost.ResourceState[]
+local function surroundings(survey)
   local leaders, is_kept = survey.leaders, {}
   local reached = list.filter(survey.graph.tops, function(state)
     return not state.is_undisturbed
@@ -185,7 +186,6 @@ local function keep_surroundings(survey)
   local function keep(state)
     if state.is_undisturbed and not is_kept[state] then
       is_kept[state] = true
-      survey.needed[state] = true
       reached[#reached + 1] = state
     end
   end
@@ -201,6 +201,7 @@ local function keep_surroundings(survey)
       end
     end
   end
+  return reached
 end
 
 ---@param state roost.ResourceState
@@ -217,14 +218,48 @@ end
 --- Of the instances that stay in a clone that shrinks, one keeps its actions, and so shows that the clone still runs.
 --- All keep them if they take turns, change roles or are notified.
 ---@param clone roost.ResourceState
-local function rest_instances(clone)
+---@param sample? roost.pacemaker.Node  where that one is; by default, anywhere
+local function rest_instances(clone, sample)
   local resource = clone.resource
   if resource.definition.promotable or parts.notifies(resource) or values.is_true(resource.meta.ordered) then
     return
   end
   local kept = list.filter(clone.parts, parts.chosen_node)
-  for i = 2, #kept do
-    put_to_rest(kept[i])
+  for i, instance in ipairs(kept) do
+    if sample and parts.chosen_node(instance) ~= sample or not sample and i > 1 then
+      put_to_rest(instance)
+    end
+  end
+end
+
+--- A node where all the clones among some resources stay. Unless one of those is disturbed, their instances there make
+--- the same visits as the others would.
+---@param graph roost.ActionGraph
+---@param states roost.ResourceState[]
+---@return roost.pacemaker.Node?
+local function sample_node(graph, states)
+  local common = graph.plan.usable
+  for _, state in ipairs(states) do
+    if state.instances[1] then
+      if not state.is_undisturbed then
+        return nil
+      end
+      common = common & graph.plan.space:set(list.map(state.instances, parts.chosen_node))
+    end
+  end
+  return common:nodes()[1]
+end
+
+--- The surroundings keep their actions, though a clone may do with those of one instance.
+---@param survey roost.RestSurvey
+local function keep_surroundings(survey)
+  local states = surroundings(survey)
+  local sample = sample_node(survey.graph, states)
+  for _, state in ipairs(states) do
+    if sample and state.kind == "clone" and not survey.needed[state] then
+      rest_instances(state, sample)
+    end
+    survey.needed[state] = true
   end
 end
 
