@@ -55,6 +55,19 @@ function list.any(items, test)
   return list.first(items, test) ~= nil
 end
 
+---@generic T
+---@param items T[]
+---@param test fun(item: T): any
+---@return boolean
+function list.all(items, test)
+  for i = 1, #items do
+    if not test(items[i]) then
+      return false
+    end
+  end
+  return true
+end
+
 --- The value that a function has for each item. It may have none for an item, which is then left out.
 ---@generic T, V
 ---@param items T[]

@@ -53,6 +53,7 @@ local assignment -- loaded when first needed, and then kept, since `seat` is cal
 
 --- Watches a profile at work. Each function is optional.
 ---@class roost.Observer
+---@field sorted? fun(plan: roost.Plan, claims: table[], nodes: roost.Node[])  scores have set the order of placing
 ---@field begin? fun(plan: roost.Plan)  before anything is placed
 ---@field reached? fun(plan: roost.Plan, top: roost.Resource)  placing has come to this top-level resource
 ---@field scores? fun(plan: roost.Plan, stage: string, resource: roost.Resource)  `stage` is the kind being placed

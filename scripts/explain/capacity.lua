@@ -11,24 +11,15 @@ local capacity = {}
 ---@field is_joint boolean  those are also the needs of what must run with it
 ---@field room string  "n1 has cpu=2 left after vm1 and vm2"
 
---- For each plan, the position of each primitive.
-local positions = setmetatable({}, { __mode = "k" })
-
---- The primitives that a node had been given before a turn, in the plan's order.
+--- The primitives that a node had been given before a turn, the highest priorities first.
 ---@param plan roost.Plan
 ---@param node roost.Node
 ---@param turn integer
 ---@return roost.Resource[]
 local function occupants(plan, node, turn)
-  if not positions[plan] then
-    positions[plan] = {}
-    for position, primitive in ipairs(plan:primitives()) do
-      positions[plan][primitive] = position
-    end
-  end
-  local position = positions[plan]
   return list.sort(plan.choices:occupants(node, turn), function(a, b)
-    return position[a] - position[b]
+    local lead = (outermost(b).priority or 0) - (outermost(a).priority or 0)
+    return lead ~= 0 and lead or (a.id > b.id and 1 or 0)
   end)
 end
 

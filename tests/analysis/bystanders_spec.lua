@@ -2,6 +2,7 @@
 local check = require("roost.analysis.check")
 local new_dice = require("tests.support.dice")
 local private = require("tests.support.private")
+local random_machines = require("tests.support.random_machines")
 local roost = require("roost")
 local sweep = require("roost.analysis.sweep")
 
@@ -112,22 +113,53 @@ local function site(resources, constraints, options)
   })
 end
 
+-- Gives how many losses were followed by a shortcut.
+local function assert_same_as_whole(cluster, release, depth, message)
+  local options = { release = release, only = "nodes", depth = depth }
+  local quick, taken = private.after_losses(cluster, { release = release }, depth)
+  if taken > 0 then
+    local failures = sweep.run(cluster, options).failures
+    options.shortcuts = false
+    assert.same(private.after_losses(cluster, options, depth), quick, message)
+    assert.same(sweep.run(cluster, options).failures, failures, message)
+  end
+  return taken
+end
+
+local function assert_all_same_as_whole(generate, count)
+  local shortened = 0
+  for seed = FIRST_SEED, FIRST_SEED + count - 1 do
+    local cluster, release, depth = generate(seed)
+    shortened = shortened + assert_same_as_whole(cluster, release, depth, "seed " .. seed)
+  end
+  assert.is_true(shortened > count)
+end
+
+-- Four nodes of 10 cpus, balanced. A machine is its id, its cpus and its node.
+local function hosts(machines, constraints)
+  local nodes, resources = {}, { FENCER }
+  for i = 1, 4 do
+    nodes[i] = { name = "n" .. i, capacity = { cpu = 10 } }
+  end
+  for _, machine in ipairs(machines) do
+    table.insert(resources, { id = machine[1], needs = { cpu = machine[2] }, running = machine[3] })
+  end
+  return roost.cluster({
+    nodes = nodes,
+    options = { placement_strategy = "balanced" },
+    defaults = { stickiness = 100 },
+    resources = resources,
+    constraints = constraints,
+  })
+end
+
 describe("the loss of a node", function()
   it("leaves all in the same places with and without shortcuts, on generated clusters", function()
-    local shortened = 0
-    for seed = FIRST_SEED, FIRST_SEED + SEEDS - 1 do
-      local cluster, release, depth = random_site(seed)
-      local quick, taken = private.after_losses(cluster, { release = release }, depth)
-      if taken > 0 then
-        local options = { release = release, only = "nodes", depth = depth }
-        local failures = sweep.run(cluster, options).failures
-        options.shortcuts = false
-        assert.same(private.after_losses(cluster, options, depth), quick, "seed " .. seed)
-        assert.same(sweep.run(cluster, options).failures, failures, "seed " .. seed)
-      end
-      shortened = shortened + taken
-    end
-    assert.is_true(shortened > SEEDS)
+    assert_all_same_as_whole(random_site, SEEDS)
+  end)
+
+  it("does so among machines on shared storage, where capacities may count", function()
+    assert_all_same_as_whole(random_machines, SEEDS // 2)
   end)
 
   it("breaks the same expectations with and without shortcuts", function()
@@ -184,8 +216,62 @@ describe("the loss of a node", function()
     assert.equal("web", sweep.run(cluster, { only = "nodes" }).failures[1].losses[1].resource)
   end)
 
-  it("is planned in full where capacities count", function()
-    local cluster = site({ "a", "b" }, nil, { placement_strategy = "utilization" })
+  it("sends a machine to the node where the bystanders leave most room", function()
+    local cluster = hosts({ { "a", 1, "n1" }, { "b", 3, "n2" }, { "c", 1, "n3" }, { "d", 1, "n3" }, { "e", 3, "n4" } })
+    local endings, taken = private.after_losses(cluster, {}, 1)
+    assert.equal(4, taken)
+    assert.equal("a on n3", endings.n1[1])
+  end)
+
+  it("is planned in full if a bystander might find a node full", function()
+    local cluster = hosts({ { "a", 4, "n1" }, { "b", 4, "n2" }, { "c", 4, "n3" }, { "d", 4, "n4" } })
     assert.equal(0, select(2, private.after_losses(cluster, {}, 1)))
+  end)
+
+  it("names the bystanders that leave a machine no room", function()
+    local machines = { { "big", 7, "n1" } }
+    for i = 2, 4 do
+      table.insert(machines, { "b" .. i, 2, "n" .. i })
+      table.insert(machines, { "a" .. i, 2, "n" .. i })
+    end
+    local cluster = hosts(machines)
+    assert.is_true(assert_same_as_whole(cluster, "2.1.5", 1) > 0)
+    local loss = sweep.run(cluster, { only = "nodes" }).failures[1].losses[1]
+    assert.matches("n2 has cpu=6 left after a2 and b2", loss.reason, 1, true)
+  end)
+
+  it("moves a resource that only a wish to be with a clone has kept in place", function()
+    local cluster = roost.cluster({
+      nodes = { "n1", "n2", "n3", "n4", "n5" },
+      defaults = { stickiness = 100 },
+      resources = {
+        { clone = "storage", "mount" },
+        { id = "a", running = "n1" },
+        { id = "b", stickiness = 0, running = "n1" },
+        FENCER,
+      },
+      constraints = { { colocate = "b", with = "storage", score = 70 } },
+    })
+    local failure = sweep.run(cluster, { release = "2.1.5", only = "nodes" }).failures[5]
+    assert.same({ "mount", "b" }, failure.disturbed)
+  end)
+
+  it("unsettles an interleaved clone without stickiness, whose instances pick their partners by load", function()
+    local cluster = roost.cluster({
+      nodes = { "n1", "n2", "n3", "n4" },
+      defaults = { stickiness = 100 },
+      resources = {
+        { id = "a", running = "n1" },
+        { id = "b", running = "n2" },
+        { id = "c", running = "n3" },
+        { clone = "lower", "lock" },
+        { clone = "upper", { id = "mount", stickiness = 0 }, interleave = true },
+        FENCER,
+      },
+      constraints = { { colocate = "upper", with = "lower" } },
+    })
+    local answer = sweep.run(cluster, { release = "2.1.5", only = "nodes" })
+    assert.is_true(answer.settled)
+    assert.is_false(answer.failures[1].settled)
   end)
 end)

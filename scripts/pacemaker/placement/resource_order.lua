@@ -39,31 +39,51 @@ local function home_of(plan, resource)
   return resources.current_node(resource, active)
 end
 
---- When capacity counts, the order is by priority, then by the score on the current node, then by those on the others.
----@param plan roost.pacemaker.Plan
-local function sort_by_scores(plan)
-  local ranking = plan.placement.chooser:rank(plan.status.base, nil, true)
-  local claims = {}
-  for position, resource in ipairs(plan.resources) do
-    local row = combined_scores(plan, resource)
-    local node = home_of(plan, resource)
-    claims[position] = {
-      resource = resource,
-      priority = resource.priority,
-      at_home = node and row:get(node) or -INFINITY,
-      row = row,
-    }
-  end
-  list.sort(claims, function(a, b)
+--- What decides the turn of a top-level resource when capacity counts.
+---@class roost.TurnClaim
+---@field resource roost.pacemaker.Resource
+---@field position integer  in the order of reading
+---@field priority integer
+---@field at_home roost.Score
+---@field row roost.Row
+
+---@param plan roost.pacemaker.Plan  in which nothing has been placed
+---@param resource roost.pacemaker.Resource
+---@param position integer
+---@return roost.TurnClaim
+function resource_order.claim(plan, resource, position)
+  local row, node = combined_scores(plan, resource), home_of(plan, resource)
+  local at_home = node and row:get(node) or -INFINITY
+  return { resource = resource, position = position, priority = resource.priority, at_home = at_home, row = row }
+end
+
+--- Sorts by priority, then by the score on the current node, then by those on the others.
+---@param claims roost.TurnClaim[]
+---@param nodes roost.pacemaker.Node[]  in the order in which their scores are compared
+---@return roost.TurnClaim[] claims
+function resource_order.sort_claims(claims, nodes)
+  return list.sort(claims, function(a, b)
     if a.priority ~= b.priority then
       return b.priority - a.priority
     elseif a.at_home ~= b.at_home then
       return b.at_home - a.at_home
     end
-    return b.row:compare(a.row, ranking)
-  end)
-  for position, claim in ipairs(claims) do
+    local lead = b.row:compare(a.row, nodes)
+    return lead ~= 0 and lead or a.position - b.position
+  end, true)
+end
+
+---@param plan roost.pacemaker.Plan
+local function sort_by_scores(plan)
+  local nodes, claims = plan.placement.chooser:rank(plan.status.base, nil, true), {}
+  for position, resource in ipairs(plan.resources) do
+    claims[position] = resource_order.claim(plan, resource, position)
+  end
+  for position, claim in ipairs(resource_order.sort_claims(claims, nodes)) do
     plan.resources[position] = claim.resource
+  end
+  if plan.observer.sorted then
+    plan.observer.sorted(plan, claims, nodes)
   end
 end
 

@@ -1,39 +1,53 @@
---- Finds the resources of a cluster at rest that the loss of some nodes cannot reach.
+--- Finds the losses of nodes that cannot reach a family in a cluster at rest.
 ---
---- A family is all that constraints tie together. Without capacities, families meet only in the load of the nodes,
---- which breaks ties. So a family stands by if no tie decides where it runs, and it needs none of the lost nodes. It
---- may lose instances of a clone that runs wherever it can, since those have nowhere to go.
+--- While there is room for all, families meet only in the load of the nodes, which breaks ties. So a family stands by
+--- if no tie decides where it runs, and it needs none of the lost nodes. It may lose instances of a clone that runs
+--- wherever it can, since those have nowhere to go.
 ---
 --- The tests are cautious: to miss a bystander only costs time.
 local INFINITY = require("roost.core").INFINITY
 local list = require("roost.list")
 local parts = require("roost.pacemaker.actions.parts")
-local ties = require("roost.pacemaker.recovery.ties")
+local resources = require("roost.pacemaker.resources")
+local unplaced = require("roost.pacemaker.recovery.unplaced")
 local values = require("roost.cib.values")
 
 local bystanders = {}
 
----@class roost.Family
----@field tops roost.pacemaker.Resource[]
+---@class roost.Tolerance
 ---@field needs roost.Set  the nodes whose loss reaches it
 ---@field bears number  how many other nodes it can lose
 
---- Scores of this kind never sink below 0 to rise again. So whether a blend is taken back for leaving no node does not
---- depend on nodes that the family does not use.
+---@param top roost.pacemaker.Resource
+---@return boolean
+local function is_clone(top)
+  return top.kind == "clone"
+end
+
+--- Whether a resource has more than bans and likings. Its scores may then sink below 0 and rise again, so whether a
+--- blend is taken back for leaving no node can depend on nodes that the family does not use.
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
-local function has_only_bans_and_likings(resource)
+local function has_mixed_scores(resource)
   for _, location in ipairs(resource.placement.locations) do
     if location.scores:nodes(1 - INFINITY):count() > location.scores:nodes(0):count() then
-      return false
+      return true
     end
   end
   for _, colocation in ipairs(resource.constraints.primaries) do
-    if colocation.score ~= INFINITY or colocation.attribute ~= "#uname" then
-      return false
+    if colocation.score ~= INFINITY then
+      return true
     end
   end
-  return resource.definition.stickiness >= 0
+  return resource.definition.stickiness < 0 or list.any(resource.children, has_mixed_scores)
+end
+
+--- Whether a colocation lets one node's loss change the scores on another. One that is optional counts on every node
+--- against an instance that has none.
+---@param colocation roost.Colocation
+---@return boolean
+local function spans_nodes(colocation)
+  return colocation.attribute ~= "#uname" or (colocation.score ~= INFINITY and is_clone(colocation.primary.top))
 end
 
 --- Whether a primitive is given its node whatever the load is. See `stays` in placement/choice.lua.
@@ -53,16 +67,45 @@ local function wins_outright(plan, primitive)
 end
 
 --- Instances are numbered anew once one is gone, and so take their turns in another order. That makes no difference if
---- none would rather have another's node.
+--- none would rather have another's node, or if each tries until it gets its own.
+---@param plan roost.pacemaker.Plan
 ---@param running roost.pacemaker.Resource[]
 ---@return boolean
-local function stay_in_any_order(running)
+local function stay_in_any_order(plan, running)
+  if plan.switches.repeated_attempts then
+    return true
+  end
   local lowest, highest = INFINITY, 0
   for _, instance in ipairs(running) do
     lowest = math.min(lowest, instance.placement.chosen_score)
     highest = math.max(highest, instance.placement.chosen_score)
   end
   return lowest == highest or (highest < INFINITY and highest - lowest <= running[1].definition.stickiness)
+end
+
+--- Whether nothing but stickiness makes one node better than another for a resource.
+---@param resource roost.pacemaker.Resource
+---@return boolean
+local function is_only_sticky(resource)
+  for _, location in ipairs(resource.placement.locations) do
+    if location.scores:nodes(1):count() > 0 then
+      return false
+    end
+  end
+  if resource.kind == "primitive" then
+    return resource.definition.stickiness > 0
+  end
+  return not resource.definition.promotable and list.all(resource.children, is_only_sticky)
+end
+
+--- An interleaved instance takes the partner on its best node, and there a tie does not favour the node that it is on.
+---@param clone roost.pacemaker.Resource
+---@return boolean
+local function may_pick_partners_by_load(clone)
+  local follows_clone = list.any(clone.constraints.primaries, function(colocation)
+    return is_clone(colocation.primary)
+  end)
+  return follows_clone and values.is_true(clone.meta.interleave) and not is_only_sticky(clone)
 end
 
 --- Whether the other instances of a clone take no notice when one goes.
@@ -77,9 +120,9 @@ local function has_plain_instances(clone)
 end
 
 ---@param plan roost.pacemaker.Plan
----@param family roost.Family
+---@param tolerance roost.Tolerance
 ---@param clone roost.pacemaker.Resource
-local function add_clone(plan, family, clone)
+local function add_clone(plan, tolerance, clone)
   local running = list.filter(plan:primitives(clone), function(primitive)
     return primitive.node
   end)
@@ -91,87 +134,81 @@ local function add_clone(plan, family, clone)
   -- While a clone has nodes to spare, its instances heed more of its colocations.
   local spare = (clone.row:nodes() & plan.usable):count() - clone.definition.total
   if spare > 0 then
-    family.bears = math.min(family.bears, spare - 1)
+    tolerance.bears = math.min(tolerance.bears, spare - 1)
   end
-  if spare <= 0 and (open - hosts):count() == 0 and has_plain_instances(clone) and stay_in_any_order(running) then
-    family.bears = math.min(family.bears, #running - 1)
+  if spare <= 0 and (open - hosts):count() == 0 and has_plain_instances(clone) and stay_in_any_order(plan, running) then
+    tolerance.bears = math.min(tolerance.bears, #running - 1)
   else
-    family.needs = family.needs | open | hosts
+    tolerance.needs = tolerance.needs | open | hosts
   end
 end
 
 --- Notes what a resource and its members need. False if there is no telling.
 ---@param plan roost.pacemaker.Plan
----@param family roost.Family
+---@param tolerance roost.Tolerance
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
-local function add(plan, family, resource)
-  if resource.is_fence_device or not has_only_bans_and_likings(resource) then
+local function add(plan, tolerance, resource)
+  if resource.is_fence_device or list.any(resource.constraints.primaries, spans_nodes) then
     return false
   elseif resource.node and not wins_outright(plan, resource) then
     return false
   elseif resource.kind == "clone" then
-    if resource.definition.node_limit ~= 1 then
+    if resource.definition.node_limit ~= 1 or may_pick_partners_by_load(resource) then
       return false
     end
-    add_clone(plan, family, resource)
+    add_clone(plan, tolerance, resource)
   elseif resource.node and resource.top.kind ~= "clone" then
-    family.needs:add(resource.node)
+    tolerance.needs:add(resource.node)
   end
   for _, child in ipairs(resource.children) do
-    if not add(plan, family, child) then
+    if not add(plan, tolerance, child) then
       return false
     end
   end
   return true
 end
 
----@param rest roost.pacemaker.Result
+--- Whatever the scores are, a family cannot tell apart the nodes for which it has none. So it can lose those, as long
+--- as two are left: Pacemaker asks whether a row leaves no node, and whether it leaves just one.
+---@param survey roost.RecoverySurvey
+---@param tolerance roost.Tolerance
 ---@param tops roost.pacemaker.Resource[]
----@return roost.Family
-local function family_of(rest, tops)
-  local family = { tops = tops, needs = rest.plan.space:set(), bears = math.huge }
+local function spare_only_neutral_nodes(survey, tolerance, tops)
+  local plan, whole = survey.rest.plan, unplaced(survey)
+  local neutral = whole.usable
   for _, top in ipairs(tops) do
-    if not (rest.graph.states[top].is_undisturbed and add(rest.plan, family, top)) then
-      family.bears = 0
-      break
-    end
+    resources.walk(whole.by_id[top.id], function(resource)
+      neutral = neutral & (resource.row:nodes(0) - resource.row:nodes(1))
+    end)
   end
-  return family
+  for _, node in ipairs((whole.usable - neutral):nodes()) do
+    tolerance.needs:add(plan.space_nodes[node.index])
+  end
+  tolerance.bears = math.max((plan.usable - tolerance.needs):count() - 2, 0)
 end
 
----@param rest roost.pacemaker.Result
----@param tied roost.Ties
----@return roost.Family[]
-function bystanders.families(rest, tied)
-  local neighbours, families, has_family = {}, {}, {}
-  for _, top in ipairs(rest.plan.resources) do
-    neighbours[top] = list.join(tied.leaders[top] or list.NONE, tied.followers[top] or list.NONE)
-  end
-  for _, top in ipairs(rest.plan.resources) do
-    if not has_family[top] then
-      local tops = ties.closure(neighbours, { top })
-      for _, member in ipairs(tops) do
-        has_family[member] = true
-      end
-      table.insert(families, family_of(rest, tops))
+--- The losses that leave a family as it is.
+---@param survey roost.RecoverySurvey
+---@param tops roost.pacemaker.Resource[]
+---@return roost.Tolerance
+function bystanders.tolerance(survey, tops)
+  local rest = survey.rest
+  local tolerance = { needs = rest.plan.space:set(), bears = math.huge }
+  for _, top in ipairs(tops) do
+    if not (rest.graph.states[top].is_undisturbed and add(rest.plan, tolerance, top)) then
+      tolerance.bears = 0
+      return tolerance
     end
   end
-  return families
-end
-
---- The top-level resources that are no bystanders.
----@param families roost.Family[]
----@param lost roost.Set
----@return roost.pacemaker.Resource[]
-function bystanders.all_but(families, lost)
-  local reached = {}
-  for _, family in ipairs(families) do
-    if lost:count() > family.bears or (lost & family.needs):count() > 0 then
-      list.append(reached, family.tops)
+  if list.any(tops, has_mixed_scores) then
+    if list.any(tops, is_clone) then
+      tolerance.bears = 0
+    else
+      spare_only_neutral_nodes(survey, tolerance, tops)
     end
   end
-  return reached
+  return tolerance
 end
 
 return bystanders

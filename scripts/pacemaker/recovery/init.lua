@@ -78,10 +78,5 @@ return function(rest, options)
       end
     end
   end
-  local shortcuts = { recover = shortcut("failed_resources") }
-  -- Where capacities count, what has lost its node may take the room of any other resource.
-  if rest.plan.config.options.strategy == "default" then
-    shortcuts.follow_loss = shortcut("lost_nodes")
-  end
-  return shortcuts
+  return { recover = shortcut("failed_resources"), follow_loss = shortcut("lost_nodes") }
 end

@@ -113,4 +113,32 @@ function ties.closure(neighbours, origins)
   return reached, is_reached
 end
 
+--- Divides some resources into those that are tied to each other, whichever way, by no resource outside them.
+--- Each part keeps the order.
+---@param tied roost.Ties
+---@param tops roost.pacemaker.Resource[]
+---@return roost.pacemaker.Resource[][]
+function ties.components(tied, tops)
+  local neighbours, components, component_with = {}, {}, {}
+  local function is_among(top)
+    return neighbours[top]
+  end
+  for _, top in ipairs(tops) do
+    neighbours[top] = list.NONE
+  end
+  for _, top in ipairs(tops) do
+    neighbours[top] = list.filter(list.join(tied.leaders[top] or list.NONE, tied.followers[top] or list.NONE), is_among)
+  end
+  for _, top in ipairs(tops) do
+    if not component_with[top] then
+      table.insert(components, {})
+      for _, member in ipairs((ties.closure(neighbours, { top }))) do
+        component_with[member] = components[#components]
+      end
+    end
+    table.insert(component_with[top], top)
+  end
+  return components
+end
+
 return ties

@@ -1,0 +1,128 @@
+--- Divides a cluster at rest into families, which the loss of a node reaches whole or not at all.
+---
+--- A family is all that constraints tie together, except by way of a base. That is a stack of clones, such as shared
+--- storage, which runs on every node and takes no notice of what rides on it. A base is a family of its own.
+local bystanders = require("roost.pacemaker.recovery.bystanders")
+local list = require("roost.list")
+local ties = require("roost.pacemaker.recovery.ties")
+
+local families = {}
+
+---@class roost.Family: roost.Tolerance
+---@field tops roost.pacemaker.Resource[]
+---@field supports roost.pacemaker.Resource[]  the clones of bases that an excerpt must have with it
+---@field is_base? boolean
+
+---@param top roost.pacemaker.Resource
+---@return boolean
+local function is_clone(top)
+  return top.kind == "clone"
+end
+
+--- Whether no rider can move an instance of a clone that has one for every node. Older releases do not hand a positive
+--- colocation down to such instances, and in newer ones an instance tries until it gets its own node.
+---@param clone roost.pacemaker.Resource
+---@return boolean
+local function ignores_riders(clone)
+  for _, colocation in ipairs(clone.constraints.dependents) do
+    if colocation.score < 0 then
+      return false
+    end
+  end
+  return not list.any(clone.children, function(instance)
+    return instance.constraints.dependents[1]
+  end)
+end
+
+--- Whether a clone puts the same load on every node, so that its turn makes no difference to any tie.
+---@param plan roost.pacemaker.Plan
+---@param clone roost.pacemaker.Resource
+---@return boolean
+local function loads_evenly(plan, clone)
+  local bare = plan.usable:copy()
+  for _, primitive in ipairs(plan:primitives(clone)) do
+    if next(primitive.needs) then
+      return false
+    elseif primitive.node then
+      bare:remove(primitive.node)
+    end
+  end
+  return bare:count() == 0
+end
+
+---@param survey roost.RecoverySurvey
+---@param clones roost.pacemaker.Resource[]
+---@return roost.Family?
+local function base_of(survey, clones)
+  local plan = survey.rest.plan
+  for _, clone in ipairs(clones) do
+    local leaders = survey.ties.leaders[clone] or list.NONE
+    if not (list.all(leaders, is_clone) and ignores_riders(clone) and loads_evenly(plan, clone)) then
+      return nil
+    end
+  end
+  local tolerance = bystanders.tolerance(survey, clones)
+  if tolerance.bears > 0 and tolerance.needs:count() == 0 then
+    return { tops = clones, supports = list.NONE, is_base = true, needs = tolerance.needs, bears = tolerance.bears }
+  end
+end
+
+---@param survey roost.RecoverySurvey
+---@param tops roost.pacemaker.Resource[]
+---@param base_with table<roost.pacemaker.Resource, roost.Family>
+---@return roost.Family
+local function family_of(survey, tops, base_with)
+  local tolerance, supports = bystanders.tolerance(survey, tops), {}
+  local family = { tops = tops, supports = supports, needs = tolerance.needs, bears = tolerance.bears }
+  for _, top in ipairs(tops) do
+    for _, leader in ipairs(survey.ties.leaders[top] or list.NONE) do
+      local base = base_with[leader]
+      if base then
+        family.bears = math.min(family.bears, base.bears)
+        -- Where capacities count, the scores of the lower clones too decide a rider's turn.
+        list.append(supports, survey.rest.plan.config.options.strategy == "default" and { leader } or base.tops)
+      end
+    end
+  end
+  return family
+end
+
+--- The bases come first.
+---@param survey roost.RecoverySurvey
+---@return roost.Family[]
+function families.of(survey)
+  local tops, found, base_with = survey.rest.plan.resources, {}, {}
+  for _, clones in ipairs(ties.components(survey.ties, list.filter(tops, is_clone))) do
+    local base = base_of(survey, clones)
+    if base then
+      table.insert(found, base)
+      for _, clone in ipairs(clones) do
+        base_with[clone] = base
+      end
+    end
+  end
+  local others = list.filter(tops, function(top)
+    return not base_with[top]
+  end)
+  for _, members in ipairs(ties.components(survey.ties, others)) do
+    table.insert(found, family_of(survey, members, base_with))
+  end
+  return found
+end
+
+--- The top-level resources that the loss of some nodes can reach, and their supports.
+---@param all roost.Family[]
+---@param lost roost.Set
+---@return roost.pacemaker.Resource[]
+function families.reached(all, lost)
+  local reached, count = {}, lost:count()
+  for _, family in ipairs(all) do
+    if count > family.bears or (lost & family.needs):count() > 0 then
+      list.append(reached, family.tops)
+      list.append(reached, family.supports)
+    end
+  end
+  return list.distinct(reached)
+end
+
+return families
