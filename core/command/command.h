@@ -7,7 +7,8 @@
 /* Opens the module `roost.cli.system`. */
 int roost_open_system(lua_State *L);
 
-/* Two of that module's functions. */
+/* Some of that module's functions. */
+int roost_counter(lua_State *L);
 int roost_fork(lua_State *L);
 int roost_write_file(lua_State *L);
 int roost_getopt(lua_State *L);

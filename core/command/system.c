@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <lauxlib.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -14,6 +15,12 @@ static int check_descriptor(lua_State *L, int index) {
 
 static int system_isatty(lua_State *L) {
     lua_pushboolean(L, isatty(check_descriptor(L, 1)));
+    return 1;
+}
+
+static int system_has_input(lua_State *L) {
+    struct pollfd watched = {.fd = check_descriptor(L, 1), .events = POLLIN};
+    lua_pushboolean(L, poll(&watched, 1, 0) > 0);
     return 1;
 }
 
@@ -35,6 +42,7 @@ int roost_open_system(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"isatty", system_isatty},       {"terminal_width", system_terminal_width},
         {"cpu_count", system_cpu_count}, {"fork", roost_fork},
+        {"counter", roost_counter},      {"has_input", system_has_input},
         {"getopt", roost_getopt},        {NULL, NULL},
     };
     luaL_newlib(L, functions);

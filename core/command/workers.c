@@ -3,6 +3,8 @@
 
 #include <lauxlib.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +21,34 @@ static int worker_close(lua_State *L) {
         waitpid(worker->pid, NULL, 0);
     }
     return luaL_fileresult(L, fclose(worker->stream.f) == 0, NULL);
+}
+
+#define COUNTER_TYPE "roost.Counter"
+
+static atomic_llong *check_counter(lua_State *L) {
+    return *(atomic_llong **)luaL_checkudata(L, 1, COUNTER_TYPE);
+}
+
+static int counter_next(lua_State *L) {
+    lua_pushinteger(L, atomic_fetch_add(check_counter(L), 1) + 1);
+    return 1;
+}
+
+static int counter_release(lua_State *L) {
+    munmap(check_counter(L), sizeof(atomic_llong));
+    return 0;
+}
+
+int roost_counter(lua_State *L) {
+    static const luaL_Reg METHODS[] = {{"__call", counter_next}, {"__gc", counter_release}, {NULL, NULL}};
+    void **shared = lua_newuserdatauv(L, sizeof *shared, 0);
+    luaL_newmetatable(L, COUNTER_TYPE);
+    luaL_setfuncs(L, METHODS, 0);
+    *shared = mmap(NULL, sizeof(atomic_llong), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (*shared == MAP_FAILED)
+        return luaL_error(L, "not enough memory");
+    lua_setmetatable(L, -2);
+    return 1;
 }
 
 int roost_fork(lua_State *L) {

@@ -35,6 +35,15 @@ function system.write_file(path, text, is_private) end
 ---@return file*?, string? reason
 function system.fork(work) end
 
+--- Gives 1, 2, 3 and so on, each number only once among this process and its later copies.
+---@return fun(): integer
+function system.counter() end
+
+--- Whether the other end has written something, or has closed.
+---@param file file*
+---@return boolean
+function system.has_input(file) end
+
 --- The C library's getopt_long.
 ---@param words string[]  the first is skipped
 ---@param options roost.Option[]

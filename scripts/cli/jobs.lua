@@ -27,12 +27,27 @@ end
 
 --- Nothing if the worker has ended.
 ---@param worker file*
----@return table?
+---@return { number: integer, answer: table }?
 local function receive(worker)
   local size = tonumber(worker:read("l") or "")
   local text = size and worker:read(size)
   if text and #text == size then
     return assert(load("return " .. text, "=worker", "t", {}))()
+  end
+end
+
+---@param workers file*[]
+---@param answers table[]
+---@param waits boolean  until the workers have ended
+local function collect(workers, answers, waits)
+  for _, worker in ipairs(workers) do
+    while waits or system.has_input(worker) do
+      local message = receive(worker)
+      if not message then
+        break
+      end
+      answers[message.number] = message.answer
+    end
   end
 end
 
@@ -66,27 +81,54 @@ function jobs.progress(what)
   end
 end
 
---- The tasks are dealt out in turn, and this process takes a share. It also takes over from a worker that fails, so
---- an error is raised just as it would be with no workers.
+--- Each process has one task to begin with, and takes the next whenever it is free, since some take ten times as long
+--- as others. The answer to a task that fails is left out, and so may be later ones.
+---@param processes integer  this one among them
+---@param count integer
+---@param task fun(number: integer): table
+---@param report? roost.Progress
+---@return table[]
+local function share_out(processes, count, task, report)
+  local counter, answers = system.counter(), {}
+  local function take_from(number, work)
+    while number <= count do
+      work(number)
+      number = processes + counter()
+    end
+  end
+  local workers <close> = setmetatable({}, Team)
+  for first = 2, processes do
+    workers[#workers + 1] = system.fork(function(file)
+      take_from(first, function(number)
+        local text = table.concat(encode({ number = number, answer = task(number) }, {}))
+        assert(file:write(#text, "\n", text) and file:flush())
+      end)
+    end)
+  end
+  local has_failed = not pcall(take_from, 1, function(number)
+    answers[number] = task(number)
+    collect(workers, answers, false)
+    if report then
+      report(number - 1, count)
+    end
+  end)
+  if has_failed then -- using up the numbers stops the workers
+    take_from(1, function() end)
+  end
+  collect(workers, answers, true)
+  return answers
+end
+
+--- This process does in order what the workers have left, so an error is raised just as it would be without them.
 ---@param wanted? integer  by default, one process for each core
 ---@return roost.Map
 function jobs.mapper(wanted)
   return function(count, task)
-    local shares = math.min(wanted or system.cpu_count(), count)
+    local processes = math.min(wanted or system.cpu_count(), count)
     local report = jobs.progress("scenarios")
-    local workers <close> = setmetatable({}, Team)
-    for share = 1, shares - 1 do
-      workers[share] = system.fork(function(file)
-        for number = share + 1, count, shares do
-          local text = table.concat(encode(task(number), {}))
-          assert(file:write(#text, "\n", text) and file:flush())
-        end
-      end)
-    end
-    local answers = {}
+    local answers = processes > 1 and share_out(processes, count, task, report) or {}
     for number = 1, count do
-      local worker = workers[(number - 1) % shares]
-      answers[number] = worker and receive(worker) or task(number)
+      answers[number] = answers[number] or task(number)
       if report then
         report(number, count)
       end

@@ -400,6 +400,13 @@ describe("jobs", function()
     assert.matches("^roost: [^\n]*the second task\n$", run.err)
   end)
 
+  it("raise the first error, whichever process meets one first", function()
+    local failing = "for _, node in ipairs(plan.nodes) do assert(plan.usable:has(node), 'without ' .. node.name) end"
+    for _, jobs in ipairs({ "1", "2", "3" }) do
+      assert.matches("^roost: [^\n]*without n1\n$", sweep_with(jobs, failing).err)
+    end
+  end)
+
   it("run tasks in other processes", function()
     local run = sweep_with("3", "io.stderr:write(io.open('/proc/self/stat'):read('n') .. '\\n')")
     assert.equal("3\n", command.shell("sort -u | wc -l", run.err).out)
