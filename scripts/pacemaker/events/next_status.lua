@@ -156,7 +156,21 @@ function ENDINGS.cancel(draft, _, action)
   end)
 end
 
+--- A bundle's removed replica leaves an orphan with the name of the other instances, and its deletion takes their
+--- histories too. The next probe finds them running, before anything else is done.
+---@param deletion roost.pacemaker.Action
+---@return boolean
+local function hits_namesake(deletion)
+  return deletion.resource.orphan == true
+    and list.any(deletion.node.status.active, function(other)
+      return not other.orphan and recorder.name(other) == recorder.name(deletion.resource)
+    end)
+end
+
 function ENDINGS.delete(draft, _, action)
+  if hits_namesake(action) then
+    return
+  end
   local history = recorder.open(draft, action.node, action.resource)
   local agent = recorder.blank(action.resource, history.id)
   history.class, history.provider, history.type = agent.class, agent.provider, agent.type
