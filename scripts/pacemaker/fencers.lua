@@ -356,6 +356,15 @@ local function watchdog_obstacle(plan, node)
   end
 end
 
+--- A guest is fenced through its container. A node whose connection is no longer configured is on its way out, and
+--- its history need not tell that it was a guest.
+---@param node roost.pacemaker.Node
+---@return boolean
+function fencers.needs_device(node)
+  local is_removed = node.connection and node.connection.orphan
+  return not (nodes.container_of(node) or node.definition.ping or is_removed)
+end
+
 --- Why a node cannot be fenced now. Nothing if it can.
 ---@param plan roost.pacemaker.Plan
 ---@param node roost.pacemaker.Node  no guest

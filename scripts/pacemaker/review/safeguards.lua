@@ -2,7 +2,6 @@
 local explain_nodes = require("roost.pacemaker.explain.nodes")
 local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
-local nodes = require("roost.pacemaker.nodes")
 local words = require("roost.words")
 
 local safeguards = {}
@@ -18,13 +17,11 @@ function safeguards.standstill(plan)
   end
 end
 
---- The nodes that another may have to fence by a device. A guest is fenced through its container.
+--- The nodes that another may have to fence by a device.
 ---@param plan roost.pacemaker.Plan
 ---@return roost.pacemaker.Node[]
 local function targets_of(plan)
-  local targets = list.filter(plan.nodes, function(node)
-    return not (nodes.container_of(node) or node.definition.ping)
-  end)
+  local targets = list.filter(plan.nodes, fencers.needs_device)
   local members = list.filter(targets, function(node)
     return not node.definition.remote
   end)

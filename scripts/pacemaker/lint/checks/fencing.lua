@@ -3,7 +3,6 @@ local agents = require("roost.pacemaker.agents")
 local edits = require("roost.pacemaker.lint.edits")
 local fencers = require("roost.pacemaker.fencers")
 local list = require("roost.list")
-local nodes = require("roost.pacemaker.nodes")
 local values = require("roost.cib.values")
 
 ---@param survey roost.Survey
@@ -26,7 +25,7 @@ local function obstacles(survey)
   if survey.options.fencing and plan.status.has_fence_device and not are_all_disabled(survey) then
     for _, node in ipairs(plan.nodes) do
       local has_peer = survey.members[node.definition.remote and 1 or 2]
-      if has_peer and not (nodes.container_of(node) or node.definition.ping) then
+      if has_peer and fencers.needs_device(node) then
         by_node[node] = fencers.obstacle(plan, node, true)
       end
     end
