@@ -71,6 +71,7 @@
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
 ---@field after_maintenance? roost.MaintenanceEnder
 ---@field expiries? fun(plan: roost.Plan): roost.Expiry[]  those that are still to come
+---@field holdups? fun(from: roost.Result, to: roost.Result): roost.Holdup[]  of two sides at rest, the first to pass first
 ---@field redefinition? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): roost.Redefinition
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
 ---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"
@@ -90,6 +91,12 @@
 
 --- Asks `ends` about each hold of a cluster, and gives the cluster without those that end. Nothing if none does.
 ---@alias roost.MaintenanceEnder fun(cluster: roost.Cluster, ends: roost.MaintenanceTest): roost.Cluster?
+
+--- Something that keeps a cluster from acting, and the events on each side by which it passes.
+---@class roost.Holdup
+---@field clause string  that it has passed. It can follow "once" or "if"
+---@field from roost.Event[]
+---@field to roost.Event[]
 
 --- The time at which a timeout runs out. The clause can follow "when".
 ---@alias roost.Expiry { now: integer, clause: string }

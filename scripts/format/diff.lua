@@ -15,7 +15,6 @@ local SIGNS = { from = "-", to = "+" }
 ---@field quorum_losses (roost.QuorumLoss|{ side: "from"|"to" })[]
 ---@field unwatched { side: "from"|"to", reason: string }[]  the failures that only one side would not react to
 ---@field untested roost.Uncomparable[]
----@field restless ("from"|"to")[]  the sides that do not come to rest
 ---@field unverified string[]  the resources whose masked values may hide a restart
 ---@field assumptions string[]  of both sides, in sentences
 ---@field passes boolean  the sides are shown to be alike
@@ -127,12 +126,15 @@ function diff.text(comparison)
   for _, loss in ipairs(comparison.quorum_losses) do
     out[#out + 1] = ("%s %s"):format(SIGNS[loss.side], loss.text)
   end
-  for _, side in ipairs(comparison.restless) do
-    out[#out + 1] = SIGNS[side] .. " The cluster never settles, so only its first transition is compared."
-  end
   add_sentences(out, comparison.unwatched)
   if comparison.condition then
     out[#out + 1] = ("If %s:"):format(comparison.condition)
+  end
+  for _, side in ipairs(comparison.restless) do
+    out[#out + 1] = SIGNS[side] .. " The cluster never settles, so only its first transition is compared."
+  end
+  for _, fencing in ipairs(comparison.fenced) do
+    out[#out + 1] = ("%s The cluster fences %s."):format(SIGNS[fencing.side], fencing.node)
   end
   for _, stall in ipairs(comparison.stalls) do
     out[#out + 1] = ("%s The cluster is stuck: %s."):format(SIGNS[stall.side], stall.reason)

@@ -1,5 +1,5 @@
 --- Two sides can end up alike only by a tie of assumed promotion scores, only in maintenance, or only for now. This
---- follows both again under other scores, after maintenance and at later times, until something tells them apart.
+--- follows both again under other scores, after maintenance or a holdup, and at later times, until they differ.
 local diff = require("roost.analysis.diff")
 local follow = require("roost.analysis.check.follow")
 local list = require("roost.list")
@@ -12,6 +12,36 @@ local words = require("roost.words")
 
 --- With more alternatives than this, one for each clone is tried at once, or the time would grow with the square.
 local MOST_TRIED_SINGLY = 24
+
+--- What tells two sides apart under some condition.
+---@class roost.Divergence
+---@field resources roost.Difference[]
+---@field weakenings { side: "from"|"to", reason: string }[]  the safeguards that only one side lacks
+---@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
+---@field fenced { side: "from"|"to", node: string }[]  likewise
+---@field restless ("from"|"to")[]  the sides that do not come to rest, and so cannot be shown to be alike
+---@field condition? string  they differ only if this is so: a clause that can follow "if"
+
+---@param from roost.Start
+---@param to roost.Start
+---@param condition? string
+---@return roost.Divergence?
+local function divergence(from, to, condition)
+  local runs = { from = from, to = to }
+  local found = {
+    resources = diff.runs(from, to),
+    weakenings = unseen.weakenings(from.first.plan, to.first.plan),
+    stalls = diff.stalls(from, to),
+    fenced = diff.fencings(from, to),
+    restless = list.filter({ "from", "to" }, function(side)
+      return not runs[side].settled
+    end),
+    condition = condition,
+  }
+  if found.resources[1] or found.weakenings[1] or found.stalls[1] or found.fenced[1] or found.restless[1] then
+    return found
+  end
+end
 
 --- An alternative that both sides have.
 ---@alias roost.SharedAlternative { from: roost.Alternative, to: roost.Alternative }
@@ -58,14 +88,18 @@ end
 ---@param from roost.Compared
 ---@param to roost.Compared
 ---@param round roost.SharedAlternative[]
----@return roost.Difference[]
-local function differences_in(from, to, round)
+---@return roost.Divergence?
+local function divergence_in(from, to, round)
   local earlier, later = from.options, to.options
   for _, each in ipairs(round) do
     earlier = premises.options_for(earlier, each.from)
     later = premises.options_for(later, each.to)
   end
-  return diff.runs(follow.start(from.cluster, earlier), follow.start(to.cluster, later))
+  local conditions = list.map(round, function(each)
+    return each.from.condition
+  end)
+  local condition = words.list(conditions, #conditions)
+  return divergence(follow.start(from.cluster, earlier), follow.start(to.cluster, later), condition)
 end
 
 --- One alternative of a round that tells the sides apart by itself, or else the whole round.
@@ -75,7 +109,7 @@ end
 ---@return roost.SharedAlternative[]
 local function narrowed(from, to, round)
   local enough = list.first(round, function(each)
-    return differences_in(from, to, { each })[1]
+    return divergence_in(from, to, { each })
   end)
   return enough and { enough } or round
 end
@@ -92,41 +126,13 @@ local function continued(side, cluster)
   return tree.with(side, { cluster = cluster, options = options, run = follow.start(cluster, options) })
 end
 
---- What tells two sides apart under some condition.
----@class roost.Divergence
----@field resources roost.Difference[]
----@field weakenings { side: "from"|"to", reason: string }[]  the safeguards that only one side lacks
----@field stalls { side: "from"|"to", reason: string }[]  those that only one side has
----@field condition? string  they differ only if this is so: a clause that can follow "if"
-
----@param from roost.Start
----@param to roost.Start
----@param condition? string
----@return roost.Divergence?
-local function divergence(from, to, condition)
-  local found = {
-    resources = diff.runs(from, to),
-    weakenings = unseen.weakenings(from.first.plan, to.first.plan),
-    stalls = diff.stalls(from, to),
-    condition = condition,
-  }
-  if found.resources[1] or found.weakenings[1] or found.stalls[1] then
-    return found
-  end
-end
-
 ---@param from roost.Compared
 ---@param to roost.Compared
 ---@return roost.Divergence?
 local function under_other_premises(from, to)
   for _, round in ipairs(rounds_of(shared_alternatives(from.run, to.run))) do
-    if differences_in(from, to, round)[1] then
-      local needed = narrowed(from, to, round)
-      local conditions = list.map(needed, function(each)
-        return each.from.condition
-      end)
-      local condition = words.list(conditions, #conditions)
-      return { resources = differences_in(from, to, needed), weakenings = {}, stalls = {}, condition = condition }
+    if divergence_in(from, to, round) then
+      return divergence_in(from, to, narrowed(from, to, round))
     end
   end
   for _, time in ipairs(occasions.times(from.run, to.run)) do
@@ -140,15 +146,31 @@ end
 ---@param from roost.Compared
 ---@param to roost.Compared
 ---@return roost.Divergence?
-local function once_managed(from, to)
-  for _, ending in ipairs(occasions.endings(from.run.first.plan, to.run.first.plan)) do
-    local earlier, later = continued(from, ending.from), continued(to, ending.to)
-    local found = divergence(earlier.run, later.run) or under_other_premises(earlier, later)
+local function as_they_are(from, to)
+  return divergence(from.run, to.run) or under_other_premises(from, to)
+end
+
+--- What a search finds on the first of some occasions that has anything.
+---@param all (roost.MaintenanceEnding|roost.Passing)[]
+---@param from roost.Compared
+---@param to roost.Compared
+---@param search fun(from: roost.Compared, to: roost.Compared): roost.Divergence?
+---@return roost.Divergence?
+local function on_any(all, from, to, search)
+  for _, occasion in ipairs(all) do
+    local found = search(continued(from, occasion.from), continued(to, occasion.to))
     if found then
-      found.condition = words.join(" and ", ending.clause, found.condition)
+      found.condition = words.join(" and ", occasion.clause, found.condition)
       return found
     end
   end
+end
+
+---@param from roost.Compared
+---@param to roost.Compared
+---@return roost.Divergence?
+local function held_up_or_not(from, to)
+  return as_they_are(from, to) or on_any(occasions.passings(from.run, to.run), from, to, as_they_are)
 end
 
 --- The first case in which the sides differ: as they are given, or else under some condition.
@@ -156,8 +178,7 @@ end
 ---@param to roost.Compared
 ---@return roost.Divergence
 return function(from, to)
-  return divergence(from.run, to.run)
-    or under_other_premises(from, to)
-    or once_managed(from, to)
-    or { resources = {}, weakenings = {}, stalls = {} }
+  return held_up_or_not(from, to)
+    or on_any(occasions.endings(from.run.first.plan, to.run.first.plan), from, to, held_up_or_not)
+    or { resources = {}, weakenings = {}, stalls = {}, fenced = {}, restless = {} }
 end

@@ -364,4 +364,39 @@ function diff.stalls(from, to)
   return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
 end
 
+--- The names of the nodes that a side fences. That a node is lost which the other side has up is no reaction of the
+--- cluster, but was given.
+---@param run roost.Start
+---@param other roost.Start
+---@return string[]
+local function fenced_in(run, other)
+  local is_up_there, names = {}, {}
+  for _, node in ipairs(other.first.plan.nodes) do
+    is_up_there[node.name] = other.first.nodes[node].up
+  end
+  for _, result in ipairs(run.results) do
+    for _, fencing in ipairs(result.fenced) do
+      local node = fencing.node
+      if result.nodes[node].up or not is_up_there[node.name] then
+        table.insert(names, node.name)
+      end
+    end
+  end
+  return list.distinct(names)
+end
+
+--- The nodes that only one side fences. They need not run anything.
+---@param from roost.Start
+---@param to roost.Start
+---@return { side: "from"|"to", node: string }[]
+function diff.fencings(from, to)
+  local function only_in(side, names, others)
+    return list.map(names, function(name)
+      return not list.find(others, name) and { side = side, node = name }
+    end)
+  end
+  local earlier, later = fenced_in(from, to), fenced_in(to, from)
+  return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
+end
+
 return diff

@@ -35,6 +35,7 @@ local HARMLESS = { start = true, promote = true, reload = true, migrate = true }
 ---@field anyway roost.ReviewedChange[]
 ---@field averted roost.ReviewedChange[]
 ---@field twins roost.Twin[]
+---@field done roost.ReviewedChange[]  what the edit has caused so far, at earlier times too
 
 --- Every transition until the cluster rests, each with its journal.
 ---@param cluster roost.Cluster
@@ -120,6 +121,7 @@ function effects.of(part, sides, options)
     anyway = anyway,
     averted = averted,
     twins = all_twins,
+    done = told,
     troubles = list.join(troubles.all(part, before, after, told, occasions.has_maintenance(first.plan)), shared),
     findings = new_findings(earlier.plan, first.plan),
     notes = notes,

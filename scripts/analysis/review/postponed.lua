@@ -1,5 +1,5 @@
---- What an edit does only later: once maintenance ends, when a timeout runs out, or when rules on dates read otherwise.
---- Each such occasion is reviewed like the present.
+--- What an edit does only later: once maintenance ends or a holdup passes, when a timeout runs out, or when rules on
+--- dates read otherwise. Each such occasion is reviewed like the present.
 local effects = require("roost.analysis.review.effects")
 local list = require("roost.list")
 local newcomers = require("roost.analysis.review.newcomers")
@@ -15,7 +15,7 @@ local function at_rest(found)
     running = found.before.start.result.plan.cluster,
     edited = found.after.start.result.plan.cluster,
     twins = found.twins,
-    done = found.caused,
+    done = found.done,
   }
 end
 
@@ -86,9 +86,19 @@ return function(part, options, now)
       tell(newcomers.excused(present, found), words.join(", ", "at " .. time.text, once))
     end
   end
+  local function tell_sequels(present, ending)
+    tell_later_times(present, ending and "once " .. ending)
+    for _, passing in ipairs(occasions.passings(present.before.start, present.after.start)) do
+      local sides = tree.with(at_rest(present), { running = passing.from, edited = passing.to })
+      local found, once = effects.of(part, sides, eventless), "once " .. words.join(" and ", ending, passing.clause)
+      tell(newcomers.excused(present, found), once)
+      tell_later_times(found, once)
+      present = found
+    end
+  end
 
   untold(now, is_told)
-  tell_later_times(now)
+  tell_sequels(now)
   -- Maintenance ends on both sides, so that an edit which only begins it is harmless.
   local running = now.before.results[1].plan
   for _, ending in ipairs(occasions.endings(running, now.after.results[1].plan)) do
@@ -96,8 +106,9 @@ return function(part, options, now)
       local released = { running = ending.from or running.cluster, edited = ending.to, twins = now.twins }
       local found = effects.of(part, released, eventless)
       tell(found, "once " .. ending.clause)
-      tell_later_times(found, "once " .. ending.clause)
+      tell_sequels(found, ending.clause)
     end
   end
+  list.append(all.notes, { occasions.caveat(running, now.after.results[1].plan) })
   return all
 end

@@ -98,14 +98,6 @@ local function quorum_losses_of(plans)
   end)
 end
 
----@param runs table<"from"|"to", roost.Start>
----@return string[]
-local function restless_of(runs)
-  return list.filter({ "from", "to" }, function(side)
-    return not runs[side].settled
-  end)
-end
-
 ---@param arguments roost.Arguments
 local function refuse_sweep_options(arguments)
   for _, option in ipairs(sweeping.OPTIONS) do
@@ -143,6 +135,7 @@ local function comparison_of(from, to)
   local plans = { from = from.run.first.plan, to = to.run.first.plan }
   local unverified = list.join(from.run.first.unverified or {}, to.run.first.unverified or {})
   local assumptions = list.join(from.run.assumptions, to.run.assumptions)
+  list.append(assumptions, { require("roost.analysis.review.occasions").caveat(plans.from, plans.to) })
   if from.cluster ~= to.cluster then -- what one file hides is the same on both sides
     list.append(unverified, require("roost.analysis.diff").masked(from.run, to.run))
     list.append(assumptions, unseen.unshown(from.run, to.run))
@@ -154,14 +147,13 @@ local function comparison_of(from, to)
     quorum_losses = quorum_losses_of(plans),
     unwatched = unseen.unwatched(from.run.result, to.run.result),
     untested = unseen.untested(from.run, to.run),
-    restless = restless_of({ from = from.run, to = to.run }),
     unverified = list.distinct(unverified),
     assumptions = list.distinct(assumptions),
   }) --[[@as roost.Comparison]]
 end
 
 --- The lists of a comparison that are empty if its sides are shown to be alike.
-local BAD_NEWS = { "refusals", "weakenings", "resources", "untested", "restless", "stalls" }
+local BAD_NEWS = { "refusals", "weakenings", "resources", "untested", "restless", "stalls", "fenced" }
 
 ---@param comparison roost.Comparison
 ---@return boolean

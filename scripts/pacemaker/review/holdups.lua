@@ -1,0 +1,151 @@
+--- What keeps a cluster from acting for now, but will pass: a node that is still joining, lost quorum, a node that
+--- waits to be fenced, a blocked resource, and a shutdown lock.
+local is_member = require("roost.pacemaker.quorum.voters").is_member
+local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
+local recorder = require("roost.pacemaker.events.recorder")
+local words = require("roost.words")
+
+--- The names of the nodes that some sides have in a certain state. One that a side lacks is left out, since both
+--- must go on with the same nodes.
+---@param sides roost.pacemaker.Result[]
+---@param nodes_of fun(result: roost.pacemaker.Result): roost.pacemaker.Node[]
+---@return string[]
+local function shared_names(sides, nodes_of)
+  return list.distinct(list.join(nodes_of(sides[1]), nodes_of(sides[2])), function(node)
+    return nodes.find(sides[1].plan, node.name) and nodes.find(sides[2].plan, node.name) and node.name
+  end)
+end
+
+--- One event for each of some nodes, on both sides.
+---@param names string[]
+---@param event string
+---@param singular string
+---@param plural string
+---@return roost.Holdup?
+local function of_nodes(names, event, singular, plural)
+  if not names[1] then
+    return nil
+  end
+  local events = list.map(names, function(name)
+    return { [event] = name }
+  end)
+  return { clause = ("%s %s"):format(words.list(names), names[2] and plural or singular), from = events, to = events }
+end
+
+--- Without fencing, such a node is not pending but offline.
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Node[]
+local function joining_nodes(result)
+  return list.filter(result.plan.nodes, function(node)
+    local status = node.status
+    if node.definition.remote or node.definition.ping or status.unclean or status.shutting_down then
+      return false
+    end
+    return status.pending or (not status.online and is_member(status.state))
+  end)
+end
+
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Node[]
+local function unclean_nodes(result)
+  return list.filter(result.plan.nodes, function(node)
+    return result.nodes[node].state == "unclean" and not nodes.container_of(node)
+  end)
+end
+
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Node[]
+local function awaited_nodes(result)
+  return list.map(result.plan:primitives(), function(primitive)
+    local node = primitive.placement.lock_node
+    return node and not node.status.online and node
+  end)
+end
+
+--- The fewest nodes whose return would bring quorum back.
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Node[]
+local function missing_voters(result)
+  local plan = result.plan
+  local fewest = not plan.status.has_quorum and require("roost.pacemaker.quorum.regain")(plan)[1]
+  return list.map(fewest or list.NONE, function(name)
+    return nodes.find(plan, name)
+  end)
+end
+
+---@param result roost.pacemaker.Result
+---@return boolean
+local function lacks_quorum(result)
+  return not result.plan.status.has_quorum and result.plan.status.quorum_policy ~= "ignore"
+end
+
+--- What is done by hand to a blocked primitive: its failure is cleaned up, or all copies but one are stopped.
+---@param primitive roost.pacemaker.Resource
+---@return roost.Event[]
+local function cures_of(primitive)
+  local name, events = recorder.name(primitive), {}
+  for position, node in ipairs(primitive.active) do
+    if primitive.status.failure then
+      table.insert(events, { cleanup = name, node = node.name })
+    elseif position > 1 then
+      table.insert(events, { op_inject = ("%s_stop_0@%s=0"):format(name, node.name) })
+    end
+  end
+  return events
+end
+
+---@param result roost.pacemaker.Result
+---@param names string[]  is added to
+---@return roost.Event[]
+local function unblockings(result, names)
+  local events = {}
+  for _, primitive in ipairs(result.plan:primitives()) do
+    local cures = primitive.status.blocked and cures_of(primitive) or list.NONE
+    if cures[1] then
+      table.insert(names, primitive.name)
+      list.append(events, cures)
+    end
+  end
+  return events
+end
+
+--- In the order in which they are taken to pass.
+---@type (fun(sides: roost.pacemaker.Result[]): roost.Holdup?)[]
+local KINDS = {
+  function(sides)
+    return of_nodes(shared_names(sides, joining_nodes), "node_up", "has joined", "have joined")
+  end,
+  function(sides)
+    if not list.any(sides, lacks_quorum) then
+      return nil
+    end
+    local events = list.map(shared_names(sides, missing_voters), function(name)
+      return { node_up = name }
+    end)
+    table.insert(events, { quorum = "true" }) -- the votes may be those of a device, or of nodes that are cut off
+    return { clause = "quorum is back", from = events, to = events }
+  end,
+  function(sides)
+    return of_nodes(shared_names(sides, unclean_nodes), "node_down", "has been fenced", "have been fenced")
+  end,
+  function(sides)
+    local names = {}
+    local from, to = unblockings(sides[1], names), unblockings(sides[2], names)
+    names = list.distinct(names)
+    local clause = ("%s %s been cleaned up"):format(words.list(names), names[2] and "have" or "has")
+    return names[1] and { clause = clause, from = from, to = to }
+  end,
+  function(sides)
+    return of_nodes(shared_names(sides, awaited_nodes), "node_up", "is back", "are back")
+  end,
+}
+
+---@param from roost.pacemaker.Result
+---@param to roost.pacemaker.Result
+---@return roost.Holdup[]
+return function(from, to)
+  return list.map(KINDS, function(find)
+    return find({ from, to })
+  end)
+end
