@@ -71,7 +71,7 @@
 ---@field sides fun(running: roost.Cluster, changed: roost.Cluster, options: roost.PlanOptions): roost.Sides
 ---@field after_maintenance? roost.MaintenanceEnder
 ---@field expiries? fun(plan: roost.Plan): roost.Expiry[]  those that are still to come
----@field holdups? fun(from: roost.Result, to: roost.Result): roost.Holdup[]  of two sides at rest, the first to pass first
+---@field holdups? fun(from: roost.Result, to: roost.Result): roost.Holdup[]  of two sides at rest, in order
 ---@field redefinition? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): roost.Redefinition
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
 ---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"

@@ -151,7 +151,7 @@ local function as_they_are(from, to)
 end
 
 --- What a search finds on the first of some occasions that has anything.
----@param all (roost.MaintenanceEnding|roost.Passing)[]
+---@param all roost.Occasion[]
 ---@param from roost.Compared
 ---@param to roost.Compared
 ---@param search fun(from: roost.Compared, to: roost.Compared): roost.Divergence?

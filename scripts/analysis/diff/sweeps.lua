@@ -90,8 +90,9 @@ local function differences(from, to, when)
   return found[1] and found
 end
 
---- A search for differences that come only later. The clause says what has happened so far.
----@alias roost.LaterSearch fun(from: roost.Start, to: roost.Start, options: roost.SweepOptions, clause?: string): roost.FailureDifference[]?
+--- A search for differences that come only later. It is given both sides, and a clause for what has happened so far.
+---@alias roost.LaterSearch
+---| fun(from: roost.Start, to: roost.Start, options: roost.SweepOptions, so_far?: string): roost.FailureDifference[]?
 
 ---@type roost.LaterSearch
 local function at_later_times(from, to, options, clause)
@@ -105,7 +106,7 @@ local function at_later_times(from, to, options, clause)
 end
 
 --- A search of some occasions, and of what follows each.
----@param occasions_of fun(from: roost.Start, to: roost.Start): (roost.MaintenanceEnding|roost.Passing)[]
+---@param occasions_of fun(from: roost.Start, to: roost.Start): roost.Occasion[]
 ---@param search_on roost.LaterSearch
 ---@return roost.LaterSearch
 local function on_each(occasions_of, search_on)

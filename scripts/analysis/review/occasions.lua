@@ -125,15 +125,15 @@ function occasions.has_maintenance(plan)
   return holds_of(plan)[1] ~= nil
 end
 
---- One way for maintenance to end, on both sides. A side that it leaves as it is has no cluster here.
----@class roost.MaintenanceEnding
+--- Both sides once some maintenance has ended or a holdup has passed. A side that stays as it is may have no cluster.
+---@class roost.Occasion
 ---@field clause string  it can follow "once" or "if"
 ---@field from? roost.Cluster
 ---@field to? roost.Cluster
 
 ---@param from roost.Plan
 ---@param to roost.Plan
----@return roost.MaintenanceEnding[]  no two of them end the same
+---@return roost.Occasion[]  no two of them end the same
 function occasions.endings(from, to)
   local holds = list.join(holds_of(from), holds_of(to))
   local is_tried = { [""] = true }
@@ -158,12 +158,6 @@ function occasions.caveat(from, to)
   end
 end
 
---- Both sides at the moment when something that held them up has passed.
----@class roost.Passing
----@field clause string  it can follow "once" or "if"
----@field from roost.Cluster
----@field to roost.Cluster
-
 ---@param run roost.Start
 ---@param happening roost.Event[]
 ---@return roost.Cluster
@@ -178,7 +172,7 @@ end
 --- The holdups pass one after the other, and the cluster comes to rest in between. So one may show only then.
 ---@param from roost.Start
 ---@param to roost.Start
----@return roost.Passing[]
+---@return roost.Occasion[]
 function occasions.passings(from, to)
   local part, passings, clauses = part_of(to.result.plan), {}, {}
   while part.holdups and part == part_of(from.result.plan) do
