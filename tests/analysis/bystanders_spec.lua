@@ -274,4 +274,78 @@ describe("the loss of a node", function()
     assert.is_true(answer.settled)
     assert.is_false(answer.failures[1].settled)
   end)
+
+  it("reaches a resource that follows an instance by its number, which the loss changes", function()
+    local cluster = roost.cluster({
+      nodes = { "n1", "n2", "n3" },
+      resources = { "web", { clone = "storage", "mount" } },
+      constraints = { { colocate = "web", with = "storage", xml = { ["with-rsc-instance"] = "2" } } },
+    })
+    local failure = sweep.run(cluster, { release = "2.1.5", only = "nodes" }).failures[2]
+    assert.equal("web", failure.losses[1].resource)
+  end)
+
+  it("reaches a resource by a constraint that counts only once a cloned primitive has a history", function()
+    local cluster = site({
+      { id = "owner", running = "n1" },
+      { id = "guard", running = "n2" },
+      { clone = "standin", "spare", instances = 1 },
+      { id = "web", running = "n2" },
+    }, {
+      { location = "owner", rule = "#uname ne n1", score = "-INFINITY" },
+      { order = "owner", before = "guard" },
+      { colocate = "guard", with = "owner", attribute = "#kind" },
+      { location = "standin", rule = "#uname ne n2", score = "-INFINITY" },
+      { colocate = "standin", with = "guard", score = "-INFINITY", influence = false },
+      { tag = "rsc_colocation", id = "apart", rsc = "web", ["with-rsc"] = "spare", score = "-INFINITY" },
+    }, { enable_startup_probes = false })
+    local endings = private.after_losses(cluster, { release = "2.1.5" }, 1)
+    assert.same({ "fencer on n3", "spare on n2", "web on n3" }, endings.n1)
+  end)
+
+  it("names the agent that sets what a rule misses, though the loss does not reach that agent", function()
+    local cluster = site({ { clone = "link", { id = "ping", agent = "ocf:pacemaker:ping" } }, "web" }, {
+      { ban = "link", node = "n2" },
+      { ban = "web", node = "n3" },
+      { ban = "web", rule = "not_defined pingd" },
+    })
+    local loss = sweep.run(cluster, { only = "nodes" }).failures[1].losses[1]
+    assert.matches("pingd is set by link, which does not run on n2", loss.reason, 1, true)
+  end)
+
+  describe("counts a clone that runs on every node in the reason for a tie", function()
+    -- When n1 is lost, the load sends ip and db to different nodes, and so web has none.
+    local function reason(strategy, storage_priority)
+      local cluster = roost.cluster({
+        nodes = { "n1", "n2", "n3", "n4" },
+        options = { placement_strategy = strategy },
+        defaults = { stickiness = "INFINITY" },
+        resources = {
+          { id = "mail", priority = 1, running = "n1" },
+          { clone = "storage", "mount", priority = storage_priority },
+          { group = "site", { id = "ip", stickiness = 0 }, "web", running = "n1" },
+          { id = "db", running = "n1" },
+        },
+        constraints = {
+          { colocate = "web", with = "db" },
+          { location = "site", node = "n1", score = 5 },
+          { location = "storage", node = "n1", score = 10 },
+        },
+      })
+      assert_same_as_whole(cluster, "2.1.5", 1)
+      return sweep.run(cluster, { release = "2.1.5", only = "nodes" }).failures[1].losses[1].reason
+    end
+
+    it("once it has had its turn", function()
+      assert.matches("by then (1 against 2", reason("default", 0), 1, true)
+    end)
+
+    it("but not before", function()
+      assert.matches("by then (0 against 1", reason("default", -1), 1, true)
+    end)
+
+    it("nor if capacities count, and the loss puts off its turn", function()
+      assert.matches("by then (0 against 1", reason("utilization", 0), 1, true)
+    end)
+  end)
 end)

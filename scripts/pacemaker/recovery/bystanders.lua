@@ -56,11 +56,8 @@ end
 ---@return boolean
 local function wins_outright(plan, primitive)
   local score, node = primitive.placement.chosen_score, assert(primitive.node)
-  if
-    score > 0
-    and node.status.base >= 0
-    and not (primitive.parent and primitive.top.kind == "clone" and primitive.unique)
-  then
+  local is_unique_instance = is_clone(primitive.top) and primitive.top.unique
+  if score > 0 and node.status.base >= 0 and not is_unique_instance then
     return true
   end
   return (primitive.row:nodes(score) & plan.usable):count() == 1
@@ -143,13 +140,28 @@ local function add_clone(plan, tolerance, clone)
   end
 end
 
+--- Whether a constraint names an instance by its number, or a member of one. After a loss that may be another's number.
+---@param resource roost.pacemaker.Resource
+---@return boolean
+local function is_named_by_number(resource)
+  if not (resource.parent and is_clone(resource.top)) then
+    return false
+  end
+  local constraints = resource.constraints
+  return (constraints.primaries[1] or constraints.dependents[1] or resource.placement.locations[1]) ~= nil
+end
+
 --- Notes what a resource and its members need. False if there is no telling.
 ---@param plan roost.pacemaker.Plan
 ---@param tolerance roost.Tolerance
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function add(plan, tolerance, resource)
-  if resource.is_fence_device or list.any(resource.constraints.primaries, spans_nodes) then
+  if
+    resource.is_fence_device
+    or is_named_by_number(resource)
+    or list.any(resource.constraints.primaries, spans_nodes)
+  then
     return false
   elseif resource.node and not wins_outright(plan, resource) then
     return false

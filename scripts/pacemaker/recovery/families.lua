@@ -2,6 +2,7 @@
 ---
 --- A family is all that constraints tie together, except by way of a base. That is a stack of clones, such as shared
 --- storage, which runs on every node and takes no notice of what rides on it. A base is a family of its own.
+local agents = require("roost.pacemaker.agents")
 local bystanders = require("roost.pacemaker.recovery.bystanders")
 local list = require("roost.list")
 local ties = require("roost.pacemaker.recovery.ties")
@@ -12,6 +13,7 @@ local families = {}
 ---@field tops roost.pacemaker.Resource[]
 ---@field supports roost.pacemaker.Resource[]  the clones of bases that an excerpt must have with it
 ---@field is_base? boolean
+---@field is_always_kept? boolean  every excerpt has it, even if the loss cannot reach it
 
 ---@param top roost.pacemaker.Resource
 ---@return boolean
@@ -24,13 +26,8 @@ end
 ---@param clone roost.pacemaker.Resource
 ---@return boolean
 local function ignores_riders(clone)
-  for _, colocation in ipairs(clone.constraints.dependents) do
-    if colocation.score < 0 then
-      return false
-    end
-  end
-  return not list.any(clone.children, function(instance)
-    return instance.constraints.dependents[1]
+  return list.all(clone.constraints.dependents, function(colocation)
+    return colocation.score >= 0
   end)
 end
 
@@ -79,12 +76,27 @@ local function family_of(survey, tops, base_with)
       local base = base_with[leader]
       if base then
         family.bears = math.min(family.bears, base.bears)
-        -- Where capacities count, the scores of the lower clones too decide a rider's turn.
-        list.append(supports, survey.rest.plan.config.options.strategy == "default" and { leader } or base.tops)
+        list.append(supports, base.tops)
       end
     end
   end
   return family
+end
+
+--- Whether the reason for a loss may need a family that stands by. It names the agent, such as `ping`, that sets what a
+--- rule reads. And it counts the load of a base, whose turn only a plan can tell where capacities count.
+---@param plan roost.pacemaker.Plan
+---@param family roost.Family
+---@return boolean
+local function is_needed_for_reasons(plan, family)
+  if family.is_base and plan.config.options.strategy ~= "default" then
+    return true
+  end
+  return list.any(family.tops, function(top)
+    return list.any(plan:primitives(top), function(primitive)
+      return agents.attribute(plan, primitive)
+    end)
+  end)
 end
 
 --- The bases come first.
@@ -107,6 +119,9 @@ function families.of(survey)
   for _, members in ipairs(ties.components(survey.ties, others)) do
     table.insert(found, family_of(survey, members, base_with))
   end
+  for _, family in ipairs(found) do
+    family.is_always_kept = is_needed_for_reasons(survey.rest.plan, family)
+  end
   return found
 end
 
@@ -117,7 +132,7 @@ end
 function families.reached(all, lost)
   local reached, count = {}, lost:count()
   for _, family in ipairs(all) do
-    if count > family.bears or (lost & family.needs):count() > 0 then
+    if family.is_always_kept or count > family.bears or (lost & family.needs):count() > 0 then
       list.append(reached, family.tops)
       list.append(reached, family.supports)
     end

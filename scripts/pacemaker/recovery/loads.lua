@@ -1,25 +1,77 @@
 --- Puts the load of the bystanders on the nodes of an excerpt, each in its turn, so that ties fall as in the whole.
+local dispatch = require("roost.pacemaker.placement.dispatch")
 local turns = require("roost.pacemaker.recovery.turns")
 
 local loads = {}
 
---- Lets the bystanders have their turns, up to one of the excerpt's.
+---@param plan roost.pacemaker.Plan  of the excerpt
+---@param primitive roost.pacemaker.Resource  at rest
+local function add_load(plan, primitive)
+  local node = plan.space_nodes[primitive.node.index]
+  if plan.journal then
+    plan.choices:pass(primitive, node, false)
+  end
+  plan.capacity:take(node, primitive.needs)
+end
+
+--- Adds the load of the bases that the whole would place along with a resource: those that it follows, or itself.
+--- That load is the same on every node and breaks no tie, but an explanation counts it.
 ---@param loss roost.NodeLoss
----@param plan roost.Plan  of the excerpt
----@param last integer
-local function pass(loss, plan, last)
-  local order, placed_for = loss.order, loss.survey.placed_for
-  for turn = loss.passed + 1, last do
-    if not loss.is_kept[order[turn]] then
-      for _, primitive in ipairs(placed_for[order[turn]]) do
-        local node = plan.space_nodes[primitive.node.index]
-        if plan.journal then
-          plan.choices:pass(primitive, node, false)
-        end
-        plan.capacity:take(node, primitive.needs)
+---@param plan roost.pacemaker.Plan  of the excerpt
+---@param resource roost.pacemaker.Resource  at rest
+local function add_bases(loss, plan, resource)
+  local family_with = loss.survey.family_with
+  if loss.is_kept[resource] then
+    dispatch.place(plan, plan.by_id[resource.id])
+    return
+  elseif loss.is_counted[resource] then
+    return
+  end
+  loss.is_counted[resource] = true
+  for _, colocation in ipairs(resource.constraints.primaries) do
+    if family_with[colocation.primary.top.id].is_base then
+      add_bases(loss, plan, colocation.primary)
+    end
+  end
+  if resource.parent then
+    add_bases(loss, plan, resource.parent)
+  elseif family_with[resource.id].is_base then
+    for _, instance in ipairs(resource.children) do
+      if instance.node then
+        add_load(plan, instance)
       end
     end
-    loss.passed = turn
+  end
+end
+
+--- Gives a bystander its turn.
+---@param loss roost.NodeLoss
+---@param plan roost.pacemaker.Plan  of the excerpt
+---@param top roost.pacemaker.Resource  at rest
+local function take_turn(loss, plan, top)
+  local placed = loss.survey.placed_for[top]
+  for _, primitive in ipairs(placed) do
+    add_load(plan, primitive)
+  end
+  if plan.journal then
+    add_bases(loss, plan, top)
+    for _, primitive in ipairs(placed) do
+      add_bases(loss, plan, primitive)
+    end
+  end
+end
+
+--- Lets the bystanders have their turns, up to the one given.
+---@param loss roost.NodeLoss
+---@param plan roost.pacemaker.Plan  of the excerpt
+---@param last integer
+local function advance(loss, plan, last)
+  for turn = loss.turns_taken + 1, last do
+    local top = loss.order[turn]
+    if not loss.is_kept[top] then
+      take_turn(loss, plan, top)
+    end
+    loss.turns_taken = turn
   end
 end
 
@@ -31,7 +83,7 @@ function loads.observer(loss)
   return {
     sorted = loss.survey.room and turns.sorter(loss),
     begin = function()
-      loss.passed = 0
+      loss.turns_taken, loss.is_counted = 0, {}
       for turn, top in ipairs(loss.order) do
         if loss.is_kept[top] then
           turn_of[top.id] = turn
@@ -39,16 +91,16 @@ function loads.observer(loss)
       end
     end,
     reached = function(plan, top)
-      pass(loss, plan, turn_of[top.id] - 1)
+      advance(loss, plan --[[@as roost.pacemaker.Plan]], turn_of[top.id] - 1)
     end,
   }
 end
 
 --- Adds the bystanders whose turns come after all of the excerpt's.
 ---@param loss roost.NodeLoss
----@param plan roost.Plan
+---@param plan roost.pacemaker.Plan
 function loads.finish(loss, plan)
-  pass(loss, plan, #loss.order)
+  advance(loss, plan, #loss.order)
 end
 
 return loads

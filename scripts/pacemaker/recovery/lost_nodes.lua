@@ -26,7 +26,8 @@ local MOST_TRANSITIONS = 4
 ---@field lost roost.Set  of the nodes at rest
 ---@field is_kept table<roost.pacemaker.Resource, true>  by top-level resource at rest
 ---@field order roost.pacemaker.Resource[]  in which the whole would place those, in the latest plan
----@field passed integer  how many of them have had their turn
+---@field turns_taken? integer  how far that plan has come in the order
+---@field is_counted? table<roost.pacemaker.Resource, true>  the bystanders whose bases that plan has the load of
 
 --- Whether all that concerns the whole cluster goes as the bystanders need it to: it keeps its quorum, and at once
 --- fences the lost nodes and no other.
@@ -134,7 +135,7 @@ end
 return function(common)
   local survey, plan = survey_of(common), common.rest.plan
   return function(events)
-    local loss = { survey = survey, lost = plan.space:set(), is_kept = {}, order = plan.resources, passed = 0 }
+    local loss = { survey = survey, lost = plan.space:set(), is_kept = {}, order = plan.resources }
     for _, event in ipairs(events) do
       loss.lost:add(plan:node(event.lose --[[@as string]]))
     end

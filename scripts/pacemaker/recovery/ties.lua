@@ -70,7 +70,8 @@ function ties.of(plan, constraints)
   for position, constraint in ipairs(constraints) do
     local written = names_in(plan, constraint)
     local tops = list.map(written, function(name)
-      local resource = names.find(plan, constraint, name)
+      -- The id of a cloned primitive counts once a history has it, which may be only after the failure.
+      local resource = names.find(plan, constraint, name) or plan:find(name)
       return resource and resource.top
     end)
     found.named[position] = tops

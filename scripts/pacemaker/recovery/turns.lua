@@ -150,7 +150,7 @@ function turns.go_as_at_rest(loss, plan)
   local seen = {} ---@type table<roost.Family, integer>
   for _, top in ipairs(loss.order) do
     local family = loss.survey.family_with[top.id]
-    if family.tops[2] and not (loss.is_kept[top] or family.is_base) then
+    if family.tops[2] and not loss.is_kept[top] then
       seen[family] = (seen[family] or 0) + 1
       if family.tops[seen[family]] ~= top then
         return false
