@@ -303,6 +303,22 @@ describe("the loss of a node", function()
     assert.same({ "fencer on n3", "spare on n2", "web on n3" }, endings.n1)
   end)
 
+  it("unsettles a promotable clone whose stopped instance had its only history there", function()
+    local constraints = {}
+    for i, score in ipairs({ "INFINITY", "INFINITY", 0, "INFINITY" }) do
+      constraints[i] = { location = "db", node = "n" .. i, score = score }
+    end
+    local cluster = roost.cluster({
+      nodes = { "n1", "n2", "n3", { name = "n4", score = -10 }, "n5" },
+      options = { symmetric_cluster = false },
+      resources = { { clone = "db", "postgres", promotable = true, promotion = { n4 = 10 } } },
+      constraints = constraints,
+    })
+    local answer = sweep.run(cluster, { release = "2.1.2", only = "nodes" })
+    assert.is_true(answer.settled)
+    assert.is_false(answer.failures[5].settled)
+  end)
+
   it("names the agent that sets what a rule misses, though the loss does not reach that agent", function()
     local cluster = site({ { clone = "link", { id = "ping", agent = "ocf:pacemaker:ping" } }, "web" }, {
       { ban = "link", node = "n2" },

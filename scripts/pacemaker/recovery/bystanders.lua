@@ -105,6 +105,20 @@ local function may_pick_partners_by_load(clone)
   return follows_clone and values.is_true(clone.meta.interleave) and not is_only_sticky(clone)
 end
 
+--- Whether an instance may lose its node to another that comes before it in the new order. One on a node with a negative
+--- score is given no attempt to stay. And a stopped one sees all promotion scores once its last history is gone.
+---@param clone roost.pacemaker.Resource
+---@param primitives roost.pacemaker.Resource[]
+---@return boolean
+local function may_be_overtaken(clone, primitives)
+  return list.any(primitives, function(primitive)
+    if primitive.node then
+      return primitive.node.status.base < 0
+    end
+    return clone.definition.promotable
+  end)
+end
+
 --- Whether the other instances of a clone take no notice when one goes.
 ---@param clone roost.pacemaker.Resource
 ---@return boolean
@@ -167,6 +181,8 @@ local function add(plan, tolerance, resource)
     return false
   elseif resource.kind == "clone" then
     if resource.definition.node_limit ~= 1 or may_pick_partners_by_load(resource) then
+      return false
+    elseif may_be_overtaken(resource, plan:primitives(resource)) then
       return false
     end
     add_clone(plan, tolerance, resource)
