@@ -356,7 +356,30 @@ describe("the loss of a node", function()
       assert.matches("by then (1 against 2", reason("default", 0), 1, true)
     end)
 
-    it("but not before", function()
+    it("and the clones below it", function()
+      local cluster = roost.cluster({
+        nodes = { "n1", "n2", "n3", "n4" },
+        defaults = { stickiness = "INFINITY" },
+        resources = {
+          { id = "mail", running = "n1" },
+          { group = "site", { id = "ip", stickiness = 0 }, "web", running = "n1" },
+          { id = "db", running = "n1" },
+          { clone = "lower", "lock" },
+          { clone = "upper", "mount" },
+        },
+        constraints = {
+          { colocate = "web", with = "db" },
+          { location = "site", node = "n1", score = 5 },
+          { colocate = "mail", with = "upper" },
+          { colocate = "upper", with = "lower" },
+        },
+      })
+      assert.is_true(assert_same_as_whole(cluster, "2.1.5", 1) > 0)
+      local loss = sweep.run(cluster, { release = "2.1.5", only = "nodes" }).failures[1].losses[1]
+      assert.matches("by then (2 against 3", loss.reason, 1, true)
+    end)
+
+    it("but not before its turn", function()
       assert.matches("by then (0 against 1", reason("default", -1), 1, true)
     end)
 

@@ -215,25 +215,28 @@ local function put_to_rest(state)
   end
 end
 
---- Of the instances that stay in a clone that shrinks, one keeps its actions, and so shows that the clone still runs.
+--- Of the instances that stay in a clone, a sample keeps its actions, and so shows that the clone still runs.
 --- All keep them if they take turns, change roles or are notified.
 ---@param clone roost.ResourceState
----@param sample? roost.pacemaker.Node  where that one is; by default, anywhere
-local function rest_instances(clone, sample)
+---@param node? roost.pacemaker.Node  the sample is what runs there; by default, the first instance
+local function rest_instances(clone, node)
   local resource = clone.resource
   if resource.definition.promotable or parts.notifies(resource) or values.is_true(resource.meta.ordered) then
     return
   end
-  local kept = list.filter(clone.parts, parts.chosen_node)
-  for i, instance in ipairs(kept) do
-    if sample and parts.chosen_node(instance) ~= sample or not sample and i > 1 then
+  for i, instance in ipairs(list.filter(clone.parts, parts.chosen_node)) do
+    local is_sample = i == 1
+    if node then
+      is_sample = parts.chosen_node(instance) == node
+    end
+    if not is_sample then
       put_to_rest(instance)
     end
   end
 end
 
---- A node where all the clones among some resources stay. Unless one of those is disturbed, their instances there make
---- the same visits as the others would.
+--- A node where each clone among some resources has an instance that stays. Those instances can stand for all, since
+--- they lead to the same visits as the others would. There is no such node if one of the clones is disturbed.
 ---@param graph roost.ActionGraph
 ---@param states roost.ResourceState[]
 ---@return roost.pacemaker.Node?
@@ -250,14 +253,14 @@ local function sample_node(graph, states)
   return common:nodes()[1]
 end
 
---- The surroundings keep their actions, though a clone may do with those of one instance.
+--- The surroundings keep their actions, though a clone may keep only those of a sample.
 ---@param survey roost.RestSurvey
 local function keep_surroundings(survey)
   local states = surroundings(survey)
-  local sample = sample_node(survey.graph, states)
+  local node = sample_node(survey.graph, states)
   for _, state in ipairs(states) do
-    if sample and state.kind == "clone" and not survey.needed[state] then
-      rest_instances(state, sample)
+    if node and state.kind == "clone" and not survey.needed[state] then
+      rest_instances(state, node)
     end
     survey.needed[state] = true
   end

@@ -1,7 +1,7 @@
 --- Finds the losses of nodes that cannot reach a family in a cluster at rest.
 ---
 --- While there is room for all, families meet only in the load of the nodes, which breaks ties. So a family stands by
---- if no tie decides where it runs, and it needs none of the lost nodes. It may lose instances of a clone that runs
+--- if no tie decides where it runs, and no lost node is vital to it. It may lose instances of a clone that runs
 --- wherever it can, since those have nowhere to go.
 ---
 --- The tests are cautious: to miss a bystander only costs time.
@@ -14,9 +14,10 @@ local values = require("roost.cib.values")
 
 local bystanders = {}
 
+--- The losses of nodes that leave a family as it is.
 ---@class roost.Tolerance
----@field needs roost.Set  the nodes whose loss reaches it
----@field bears number  how many other nodes it can lose
+---@field vital roost.Set  the nodes whose loss reaches it
+---@field bears number  how many other nodes it can lose at once. With 0, every loss reaches it
 
 ---@param top roost.pacemaker.Resource
 ---@return boolean
@@ -24,8 +25,9 @@ local function is_clone(top)
   return top.kind == "clone"
 end
 
---- Whether a resource has more than bans and likings. Its scores may then sink below 0 and rise again, so whether a
---- blend is taken back for leaving no node can depend on nodes that the family does not use.
+--- Whether a resource has more than bans, positive scores and mandatory colocations. Its scores may then sink below 0
+--- and rise again. A dependent's scores are ignored if they leave no node, and that can then depend on nodes that the
+--- family does not use.
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
 local function has_mixed_scores(resource)
@@ -42,8 +44,8 @@ local function has_mixed_scores(resource)
   return resource.definition.stickiness < 0 or list.any(resource.children, has_mixed_scores)
 end
 
---- Whether a colocation lets one node's loss change the scores on another. One that is optional counts on every node
---- against an instance that has none.
+--- Whether a colocation lets one node's loss change the scores on another. An optional one with a clone does: each
+--- instance that is left without a node lowers the follower's score on every node.
 ---@param colocation roost.Colocation
 ---@return boolean
 local function spans_nodes(colocation)
@@ -63,8 +65,8 @@ local function wins_outright(plan, primitive)
   return (primitive.row:nodes(score) & plan.usable):count() == 1
 end
 
---- Instances are numbered anew once one is gone, and so take their turns in another order. That makes no difference if
---- none would rather have another's node, or if each tries until it gets its own.
+--- Whether instances keep their nodes though they are numbered anew once one is gone, and so take their turns in
+--- another order. They do if none would rather have another's node, or if each tries until it gets its own.
 ---@param plan roost.pacemaker.Plan
 ---@param running roost.pacemaker.Resource[]
 ---@return boolean
@@ -95,7 +97,8 @@ local function is_only_sticky(resource)
   return not resource.definition.promotable and list.all(resource.children, is_only_sticky)
 end
 
---- An interleaved instance takes the partner on its best node, and there a tie does not favour the node that it is on.
+--- An interleaved instance takes the partner on its best node. In that choice a tie goes by load, even against the node
+--- that the instance is on.
 ---@param clone roost.pacemaker.Resource
 ---@return boolean
 local function may_pick_partners_by_load(clone)
@@ -105,8 +108,8 @@ local function may_pick_partners_by_load(clone)
   return follows_clone and values.is_true(clone.meta.interleave) and not is_only_sticky(clone)
 end
 
---- Whether an instance may lose its node to another that comes before it in the new order. One on a node with a negative
---- score is given no attempt to stay. And a stopped one sees all promotion scores once its last history is gone.
+--- Whether an instance may lose its node to one that comes before it after a loss. On a node with a negative score it
+--- gets no attempt to stay. And a stopped instance sees all promotion scores once its last history is gone.
 ---@param clone roost.pacemaker.Resource
 ---@param primitives roost.pacemaker.Resource[]
 ---@return boolean
@@ -115,7 +118,7 @@ local function may_be_overtaken(clone, primitives)
     if primitive.node then
       return primitive.node.status.base < 0
     end
-    return clone.definition.promotable
+    return clone.definition.promotable and not primitive.orphan
   end)
 end
 
@@ -130,10 +133,12 @@ local function has_plain_instances(clone)
   return first.kind == "primitive" and not first.unique
 end
 
+--- A clone that runs wherever it can may lose all its instances but one. To any other, each node that it could use is
+--- vital.
 ---@param plan roost.pacemaker.Plan
 ---@param tolerance roost.Tolerance
 ---@param clone roost.pacemaker.Resource
-local function add_clone(plan, tolerance, clone)
+local function narrow_for_clone(plan, tolerance, clone)
   local running = list.filter(plan:primitives(clone), function(primitive)
     return primitive.node
   end)
@@ -142,15 +147,16 @@ local function add_clone(plan, tolerance, clone)
     hosts:add(primitive.node)
   end
   local open = clone.row:nodes(0) & plan.usable
-  -- While a clone has nodes to spare, its instances heed more of its colocations.
+  -- While a clone has nodes to spare, its instances heed more of its colocations. So one has to remain.
   local spare = (clone.row:nodes() & plan.usable):count() - clone.definition.total
   if spare > 0 then
     tolerance.bears = math.min(tolerance.bears, spare - 1)
   end
-  if spare <= 0 and (open - hosts):count() == 0 and has_plain_instances(clone) and stay_in_any_order(plan, running) then
+  local runs_wherever_it_can = spare <= 0 and (open - hosts):count() == 0
+  if runs_wherever_it_can and has_plain_instances(clone) and stay_in_any_order(plan, running) then
     tolerance.bears = math.min(tolerance.bears, #running - 1)
   else
-    tolerance.needs = tolerance.needs | open | hosts
+    tolerance.vital = tolerance.vital | open | hosts
   end
 end
 
@@ -165,12 +171,12 @@ local function is_named_by_number(resource)
   return (constraints.primaries[1] or constraints.dependents[1] or resource.placement.locations[1]) ~= nil
 end
 
---- Notes what a resource and its members need. False if there is no telling.
+--- Narrows a tolerance to what a resource and its members can bear. False if any loss might reach them.
 ---@param plan roost.pacemaker.Plan
 ---@param tolerance roost.Tolerance
 ---@param resource roost.pacemaker.Resource
 ---@return boolean
-local function add(plan, tolerance, resource)
+local function narrow(plan, tolerance, resource)
   if
     resource.is_fence_device
     or is_named_by_number(resource)
@@ -185,12 +191,12 @@ local function add(plan, tolerance, resource)
     elseif may_be_overtaken(resource, plan:primitives(resource)) then
       return false
     end
-    add_clone(plan, tolerance, resource)
+    narrow_for_clone(plan, tolerance, resource)
   elseif resource.node and resource.top.kind ~= "clone" then
-    tolerance.needs:add(resource.node)
+    tolerance.vital:add(resource.node)
   end
   for _, child in ipairs(resource.children) do
-    if not add(plan, tolerance, child) then
+    if not narrow(plan, tolerance, child) then
       return false
     end
   end
@@ -202,7 +208,7 @@ end
 ---@param survey roost.RecoverySurvey
 ---@param tolerance roost.Tolerance
 ---@param tops roost.pacemaker.Resource[]
-local function spare_only_neutral_nodes(survey, tolerance, tops)
+local function narrow_to_neutral_nodes(survey, tolerance, tops)
   local plan, whole = survey.rest.plan, unplaced(survey)
   local neutral = whole.usable
   for _, top in ipairs(tops) do
@@ -211,20 +217,19 @@ local function spare_only_neutral_nodes(survey, tolerance, tops)
     end)
   end
   for _, node in ipairs((whole.usable - neutral):nodes()) do
-    tolerance.needs:add(plan.space_nodes[node.index])
+    tolerance.vital:add(plan.space_nodes[node.index])
   end
-  tolerance.bears = math.max((plan.usable - tolerance.needs):count() - 2, 0)
+  tolerance.bears = math.max((plan.usable - tolerance.vital):count() - 2, 0)
 end
 
---- The losses that leave a family as it is.
 ---@param survey roost.RecoverySurvey
 ---@param tops roost.pacemaker.Resource[]
 ---@return roost.Tolerance
 function bystanders.tolerance(survey, tops)
   local rest = survey.rest
-  local tolerance = { needs = rest.plan.space:set(), bears = math.huge }
+  local tolerance = { vital = rest.plan.space:set(), bears = math.huge }
   for _, top in ipairs(tops) do
-    if not (rest.graph.states[top].is_undisturbed and add(rest.plan, tolerance, top)) then
+    if not (rest.graph.states[top].is_undisturbed and narrow(rest.plan, tolerance, top)) then
       tolerance.bears = 0
       return tolerance
     end
@@ -233,7 +238,7 @@ function bystanders.tolerance(survey, tops)
     if list.any(tops, is_clone) then
       tolerance.bears = 0
     else
-      spare_only_neutral_nodes(survey, tolerance, tops)
+      narrow_to_neutral_nodes(survey, tolerance, tops)
     end
   end
   return tolerance

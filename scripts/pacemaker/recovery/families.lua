@@ -1,7 +1,8 @@
 --- Divides a cluster at rest into families, which the loss of a node reaches whole or not at all.
 ---
 --- A family is all that constraints tie together, except by way of a base. That is a stack of clones, such as shared
---- storage, which runs on every node and takes no notice of what rides on it. A base is a family of its own.
+--- storage, which runs on every node and takes no notice of its riders: the resources that follow it. A base is a
+--- family of its own.
 local agents = require("roost.pacemaker.agents")
 local bystanders = require("roost.pacemaker.recovery.bystanders")
 local list = require("roost.list")
@@ -10,10 +11,10 @@ local ties = require("roost.pacemaker.recovery.ties")
 local families = {}
 
 ---@class roost.Family: roost.Tolerance
----@field tops roost.pacemaker.Resource[]
----@field supports roost.pacemaker.Resource[]  the clones of bases that an excerpt must have with it
+---@field tops roost.pacemaker.Resource[]  its top-level resources, in the order of their turns at rest
+---@field ridden roost.pacemaker.Resource[]  the clones of bases that it follows, which an excerpt must have with it
 ---@field is_base? boolean
----@field is_always_kept? boolean  every excerpt has it, even if the loss cannot reach it
+---@field is_always_kept? boolean  even if the loss cannot reach it
 
 ---@param top roost.pacemaker.Resource
 ---@return boolean
@@ -31,7 +32,7 @@ local function ignores_riders(clone)
   end)
 end
 
---- Whether a clone puts the same load on every node, so that its turn makes no difference to any tie.
+--- Whether a clone puts the same load on every node and takes no room, so that its turn can change no tie.
 ---@param plan roost.pacemaker.Plan
 ---@param clone roost.pacemaker.Resource
 ---@return boolean
@@ -47,6 +48,7 @@ local function loads_evenly(plan, clone)
   return bare:count() == 0
 end
 
+--- The base that some clones make, if they make one.
 ---@param survey roost.RecoverySurvey
 ---@param clones roost.pacemaker.Resource[]
 ---@return roost.Family?
@@ -59,8 +61,8 @@ local function base_of(survey, clones)
     end
   end
   local tolerance = bystanders.tolerance(survey, clones)
-  if tolerance.bears > 0 and tolerance.needs:count() == 0 then
-    return { tops = clones, supports = list.NONE, is_base = true, needs = tolerance.needs, bears = tolerance.bears }
+  if tolerance.bears > 0 and tolerance.vital:count() == 0 then
+    return { tops = clones, ridden = list.NONE, is_base = true, vital = tolerance.vital, bears = tolerance.bears }
   end
 end
 
@@ -69,26 +71,27 @@ end
 ---@param base_with table<roost.pacemaker.Resource, roost.Family>
 ---@return roost.Family
 local function family_of(survey, tops, base_with)
-  local tolerance, supports = bystanders.tolerance(survey, tops), {}
-  local family = { tops = tops, supports = supports, needs = tolerance.needs, bears = tolerance.bears }
+  local tolerance = bystanders.tolerance(survey, tops)
+  local family = { tops = tops, ridden = {}, vital = tolerance.vital, bears = tolerance.bears }
   for _, top in ipairs(tops) do
     for _, leader in ipairs(survey.ties.leaders[top] or list.NONE) do
       local base = base_with[leader]
       if base then
         family.bears = math.min(family.bears, base.bears)
-        list.append(supports, base.tops)
+        table.insert(family.ridden, leader)
       end
     end
   end
   return family
 end
 
---- Whether the reason for a loss may need a family that stands by. It names the agent, such as `ping`, that sets what a
---- rule reads. And it counts the load of a base, whose turn only a plan can tell where capacities count.
+--- Whether every excerpt must have a family. Where capacities count, only a plan can tell when a base has its turn, and
+--- its scores decide those of its riders. And the reason for a loss names the agent, such as `ping`, that sets what a
+--- rule reads.
 ---@param plan roost.pacemaker.Plan
 ---@param family roost.Family
 ---@return boolean
-local function is_needed_for_reasons(plan, family)
+local function is_always_kept(plan, family)
   if family.is_base and plan.config.options.strategy ~= "default" then
     return true
   end
@@ -120,24 +123,24 @@ function families.of(survey)
     table.insert(found, family_of(survey, members, base_with))
   end
   for _, family in ipairs(found) do
-    family.is_always_kept = is_needed_for_reasons(survey.rest.plan, family)
+    family.is_always_kept = is_always_kept(survey.rest.plan, family)
   end
   return found
 end
 
---- The top-level resources that the loss of some nodes can reach, and their supports.
+--- The top-level resources that an excerpt keeps for the loss of some nodes. All others are its bystanders.
 ---@param all roost.Family[]
 ---@param lost roost.Set
 ---@return roost.pacemaker.Resource[]
-function families.reached(all, lost)
-  local reached, count = {}, lost:count()
+function families.to_keep(all, lost)
+  local kept, count = {}, lost:count()
   for _, family in ipairs(all) do
-    if family.is_always_kept or count > family.bears or (lost & family.needs):count() > 0 then
-      list.append(reached, family.tops)
-      list.append(reached, family.supports)
+    if family.is_always_kept or count > family.bears or (lost & family.vital):count() > 0 then
+      list.append(kept, family.tops)
+      list.append(kept, family.ridden)
     end
   end
-  return list.distinct(reached)
+  return list.distinct(kept)
 end
 
 return families

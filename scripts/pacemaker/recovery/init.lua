@@ -1,5 +1,6 @@
 --- The part `recovery`: follows a failure on an excerpt of a cluster at rest, with only what that failure can reach.
---- Whatever an excerpt cannot show is left to a plan of the whole.
+--- Whatever an excerpt cannot show is left to a plan of the whole. `failed_resources.lua` follows the failure of
+--- resources, and `lost_nodes.lua` the loss of nodes.
 local excerpt = require("roost.pacemaker.recovery.excerpt")
 local list = require("roost.list")
 local ties = require("roost.pacemaker.recovery.ties")

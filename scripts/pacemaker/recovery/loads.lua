@@ -15,19 +15,16 @@ local function add_load(plan, primitive)
 end
 
 --- Adds the load of the bases that the whole would place along with a resource: those that it follows, or itself.
---- That load is the same on every node and breaks no tie, but an explanation counts it.
+--- That load is the same on every node and breaks no tie, so only a plan with the journal needs it, for its reasons.
 ---@param loss roost.NodeLoss
 ---@param plan roost.pacemaker.Plan  of the excerpt
 ---@param resource roost.pacemaker.Resource  at rest
 local function add_bases(loss, plan, resource)
-  local family_with = loss.survey.family_with
-  if loss.is_kept[resource] then
-    dispatch.place(plan, plan.by_id[resource.id])
-    return
-  elseif loss.is_counted[resource] then
+  if loss.is_counted[resource] then
     return
   end
   loss.is_counted[resource] = true
+  local family_with = loss.survey.family_with
   for _, colocation in ipairs(resource.constraints.primaries) do
     if family_with[colocation.primary.top.id].is_base then
       add_bases(loss, plan, colocation.primary)
@@ -35,6 +32,8 @@ local function add_bases(loss, plan, resource)
   end
   if resource.parent then
     add_bases(loss, plan, resource.parent)
+  elseif loss.is_kept[resource] then
+    dispatch.place(plan, plan.by_id[resource.id])
   elseif family_with[resource.id].is_base then
     for _, instance in ipairs(resource.children) do
       if instance.node then
@@ -88,6 +87,12 @@ function loads.observer(loss)
         if loss.is_kept[top] then
           turn_of[top.id] = turn
         end
+      end
+    end,
+    assigned = function(plan, primitive) -- the excerpt may lack the lower clones of a base
+      local top = plan.journal and primitive.top
+      if top and loss.survey.family_with[top.id].is_base then
+        add_bases(loss, plan --[[@as roost.pacemaker.Plan]], loss.survey.rest.plan.by_id[top.id])
       end
     end,
     reached = function(plan, top)

@@ -1,5 +1,5 @@
---- Follows the loss of nodes on an excerpt that leaves out the bystanders. Their load is put on the nodes all the same,
---- and their fates are added to each result.
+--- Follows the loss of nodes on an excerpt that leaves out the bystanders: the resources that the loss cannot reach.
+--- Their load is put on the nodes all the same, and their fates are added to each result.
 local agents = require("roost.pacemaker.agents")
 local excerpt = require("roost.pacemaker.recovery.excerpt")
 local families = require("roost.pacemaker.recovery.families")
@@ -15,47 +15,47 @@ local MOST_TRANSITIONS = 4
 ---@class roost.LossSurvey: roost.RecoverySurvey
 ---@field families roost.Family[]
 ---@field family_with table<string, roost.Family>  by the id of each top-level resource
----@field placed_for table<roost.pacemaker.Resource, roost.pacemaker.Resource[]>  the primitives that each turn placed,
---- but for those of bases, whose load is the same everywhere
----@field fates_in table<roost.pacemaker.Resource, roost.pacemaker.Fate[]>  at rest
----@field room? roost.Amounts  where capacities count, what is enough for any bystander
+---@field placed_for table<roost.pacemaker.Resource, roost.pacemaker.Resource[]>  by top-level resource, the
+--- primitives that were placed in its turn at rest, except those of bases
+---@field fates_in table<roost.pacemaker.Resource, roost.pacemaker.Fate[]>  by top-level resource, at rest
+---@field room? roost.Amounts  what is enough for any bystander. It is set only where capacities count
 
 --- The loss of some nodes.
 ---@class roost.NodeLoss
 ---@field survey roost.LossSurvey
 ---@field lost roost.Set  of the nodes at rest
----@field is_kept table<roost.pacemaker.Resource, true>  by top-level resource at rest
----@field order roost.pacemaker.Resource[]  in which the whole would place those, in the latest plan
----@field turns_taken? integer  how far that plan has come in the order
----@field is_counted? table<roost.pacemaker.Resource, true>  the bystanders whose bases that plan has the load of
+---@field is_kept table<roost.pacemaker.Resource, true>  the top-level resources at rest that the excerpt has
+---@field order roost.pacemaker.Resource[]  all top-level resources at rest, as the whole would order the latest plan
+---@field turns_taken? integer  how far the latest plan has come in that order
+---@field is_counted? table<roost.pacemaker.Resource, true>  those at rest whose bases the latest plan has counted
 
 --- Whether all that concerns the whole cluster goes as the bystanders need it to: it keeps its quorum, and at once
 --- fences the lost nodes and no other.
 ---@param loss roost.NodeLoss
 ---@param result roost.pacemaker.Result
----@param is_first boolean
+---@param is_first boolean  of the transitions after the loss
 ---@return boolean
 local function spares_bystanders(loss, result, is_first)
-  local plan, due = result.plan, 0
+  local plan, fencings_due = result.plan, 0
   if result.stalls[1] or result.unfenced[1] then
     return false
   elseif not (plan.status.has_quorum or plan.status.quorum_policy == "ignore") then
     return false
   elseif is_first and plan.config.options.fencing then
-    due = loss.lost:count()
+    fencings_due = loss.lost:count()
   end
   for _, node in ipairs(plan.nodes) do
     local at_rest = loss.survey.rest.plan.space_nodes[node.index]
     local state = result.nodes[node].state
     if loss.lost:has(at_rest) then
-      if state ~= (due > 0 and "fenced" or "offline") then
+      if state ~= (fencings_due > 0 and "fenced" or "offline") then
         return false
       end
     elseif state ~= loss.survey.rest.nodes[at_rest].state then
       return false
     end
   end
-  return #result.fenced == due
+  return #result.fenced == fencings_due
 end
 
 --- Whether something that bystanders may rely on starts or stops on a node that is left: a base, or an agent such as
@@ -80,6 +80,7 @@ local function changes(fate)
   return fate.change ~= nil
 end
 
+--- The transitions until the excerpt rests. Nothing if the whole might go otherwise.
 ---@param loss roost.NodeLoss
 ---@param cluster roost.Cluster
 ---@param events? roost.Event[]
@@ -125,7 +126,7 @@ local function survey_of(common)
     end
   end
   if plan.config.options.strategy ~= "default" then
-    survey.room = turns.restrict(plan, survey.families)
+    survey.room = turns.narrow(plan, survey.families)
   end
   return survey
 end
@@ -139,7 +140,7 @@ return function(common)
     for _, event in ipairs(events) do
       loss.lost:add(plan:node(event.lose --[[@as string]]))
     end
-    local kept = families.reached(survey.families, loss.lost)
+    local kept = families.to_keep(survey.families, loss.lost)
     if #kept == #plan.resources then
       return nil
     end

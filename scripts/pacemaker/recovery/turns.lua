@@ -1,5 +1,5 @@
 --- What it takes to stand by where capacities count. A bystander must find room wherever it looks, and it takes its
---- turn by its scores, which the loss of a node changes.
+--- turn by its claim (see placement/resource_order.lua), which the loss of a node changes.
 local list = require("roost.list")
 local resource_order = require("roost.pacemaker.placement.resource_order")
 local tree = require("roost.tree")
@@ -15,9 +15,10 @@ local function has_room(plan, needs)
   return (plan.usable - plan.capacity:fitting(needs)):count() == 0
 end
 
+--- Whether a primitive has a need that takes no room. Without any such, a node only gets fuller as a plan goes on.
 ---@param primitive roost.pacemaker.Resource
 ---@return boolean
-local function has_odd_need(primitive)
+local function has_weightless_need(primitive)
   for _, amount in pairs(primitive.needs) do
     if amount <= 0 then
       return true
@@ -58,20 +59,20 @@ local function needs_of(plan, tops)
   return sum
 end
 
---- Narrows down which families can stand by, and gives the room that is enough for any of them.
+--- Narrows the tolerance of each family, and gives the room that is enough for any that can still stand by.
 ---@param plan roost.pacemaker.Plan  at rest
 ---@param families roost.Family[]
 ---@return roost.Amounts
-function turns.restrict(plan, families)
-  local only_fills, enough = not list.any(plan:primitives(), has_odd_need), {}
+function turns.narrow(plan, families)
+  local nodes_only_fill, enough = not list.any(plan:primitives(), has_weightless_need), {}
   local with_failures = plan.space:set(list.filter(plan.nodes, function(node)
-    return node.status.failures -- they are forgotten when it is fenced
+    return node.status.failures -- a fencing clears them, and with them the bans that are part of a claim
   end))
   for _, family in ipairs(families) do
     local needs = needs_of(plan, family.tops)
     local keeps_claims = family.is_base or list.all(family.tops, keeps_claim)
-    if family.bears > 0 and only_fills and keeps_claims and has_room(plan, needs) then
-      family.needs = family.needs | with_failures
+    if family.bears > 0 and nodes_only_fill and keeps_claims and has_room(plan, needs) then
+      family.vital = family.vital | with_failures
       for name, amount in pairs(needs) do
         enough[name] = math.max(enough[name] or 0, amount)
       end
@@ -85,7 +86,7 @@ end
 --- The claims of the bystanders, in their order at rest.
 ---@param loss roost.NodeLoss
 ---@param whole roost.pacemaker.Plan  unplaced
----@param positions table<string, integer>
+---@param positions table<string, integer>  of the top-level resources in that plan, by id
 ---@return roost.TurnClaim[]
 local function claims_of_bystanders(loss, whole, positions)
   local lost = whole.space:set()
