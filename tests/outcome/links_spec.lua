@@ -86,6 +86,14 @@ describe("an ordering", function()
     assert.matches("wait for 2 instances .* 1 can run", check.fate(with_minimum(2), "a").reason)
   end)
 
+  it("counts none against clone-min if no instance has the action", function()
+    local result = outcome({
+      resources = { { id = "c", minimum = 2, target_role = "Stopped", probed = true }, { id = "a", probed = true } },
+      constraints = { { order = "c", action = "stop", before = "a", then_action = "start" } },
+    })
+    assert.matches("wait for 2 instances .* 0 can run", check.fate(result, "a").reason)
+  end)
+
   it("needs only one of a set with require-all=false", function()
     local function after_set(all)
       local sets = { { "off", "a", sequential = false, require_all = all }, { "b" } }

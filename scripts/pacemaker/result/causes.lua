@@ -228,7 +228,10 @@ end
 ---@return roost.pacemaker.Action? input  one that is unrunnable
 local function tell_gate(link, gate)
   link.kind, link.detail = "too-few", { needed = gate.minimum, have = gate.count }
-  if not (link.other and link.other.kind ~= "primitive" and gate.inputs[1].first.resource.parent == link.other) then
+  local function is_from_instance(edge) -- there are none if no instance has the action
+    return edge.first.resource.parent == link.other
+  end
+  if not (link.other and link.other.kind ~= "primitive" and list.all(gate.inputs, is_from_instance)) then
     link.other = nil
   end
   local closed = list.first(gate.inputs, function(edge)
