@@ -72,6 +72,7 @@
 ---@field after_maintenance? roost.MaintenanceEnder
 ---@field expiries? fun(plan: roost.Plan): roost.Expiry[]  those that are still to come
 ---@field holdups? fun(from: roost.Result, to: roost.Result): roost.Holdup[]  of two sides at rest, in order
+---@field locks? fun(result: roost.Result): roost.Lock[]
 ---@field redefinition? fun(earlier: roost.Plan, plan: roost.Plan, primitive: roost.Resource): roost.Redefinition
 ---@field restart? fun(earlier: roost.Plan, result: roost.Result, trigger: roost.ActionCause): string, string[]
 ---@field weakenings? fun(earlier: roost.Plan, plan: roost.Plan): string[]  phrases that follow "the edit"
@@ -97,6 +98,9 @@
 ---@field clause string  that it has passed. It can follow "once" or "if"
 ---@field from roost.Event[]
 ---@field to roost.Event[]
+
+--- A primitive that is kept for a node which was shut down.
+---@alias roost.Lock { fate: roost.Fate, node: roost.Node }
 
 --- The time at which a timeout runs out. The clause can follow "when".
 ---@alias roost.Expiry { now: integer, clause: string }

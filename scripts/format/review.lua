@@ -66,7 +66,9 @@ end
 ---@return roost.TableRow
 local function outage_row(outage)
   local name = outage.promoted and outage.service .. " (promoted)" or outage.service
-  if not outage.returns then
+  if outage.back then
+    return { name, "back only " .. outage.back, colour = RED }
+  elseif not outage.returns then
     return { name, "for good", colour = RED }
   end
   local likely = outage.likely_ms and "likely " .. words.span(outage.likely_ms)

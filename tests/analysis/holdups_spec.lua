@@ -98,10 +98,14 @@ describe("an edit whose effect is held up", function()
     assert.equal("stop db once db has been cleaned up", told(answer))
   end)
 
-  it("is reviewed for when the node of a shutdown lock is back", function()
-    local locking = { nodes = third({ transient = { shutdown = 1 } }), options = { shutdown_lock = true } }
-    local answer = answer_of("review", site({ POWER, DB }, locking), site({ POWER }, locking))
-    assert.equal("stopped db once n3 is back", told(answer))
+  it("says when what it takes down comes back", function()
+    local web = { id = "web", running = "n2" }
+    local running = site({ POWER, DB, web }, joining)
+    local ordered = site({ POWER, DB, web }, { constraints = { { order = "db", before = "web" } } })
+    local outage = { service = "web", promoted = false, returns = false, back = "once n3 has joined" }
+    assert.same({ outage }, answer_of("review", running, ordered).outages)
+    assert.matches("web  back only once n3 has joined", command.run({ "review", running, ordered }).out)
+    assert.matches("web  for good", command.run({ "review", running, site({ POWER, DB }) }).out)
   end)
 
   it("is no pass for diff", function()
@@ -120,6 +124,65 @@ describe("an edit whose effect is held up", function()
     end
     local failure = answer_of("diff", "--sweep", banned(), banned("n3")).failures[1]
     assert.same({ "n1", "once n3 has joined" }, { failure.to.name, failure.when })
+  end)
+end)
+
+describe("a new resource whose start is held up", function()
+  local LOST = { "n1", { name = "n2", state = "lost" }, { name = "n3", state = "lost" } }
+  local BESIDE = { { colocate = "web", with = "db" } }
+  local HOLDUPS = {
+    ["n3 has joined"] = { nodes = third({ state = "pending" }) },
+    ["quorum is back"] = { nodes = LOST, quorum = false },
+    ["maintenance ends"] = { nodes = third({ maintenance = true }) },
+  }
+
+  for clause, holdup in pairs(HOLDUPS) do
+    local function added(constraints)
+      local changed = site({ POWER, DB, "web" }, tree.with(holdup, { constraints = constraints }))
+      return answer_of("review", site({ POWER, DB }, holdup), changed)
+    end
+
+    it("passes if it starts once " .. clause, function()
+      local answer = added(BESIDE)
+      assert.same({ true, "once " .. clause }, { answer.passes, answer.postponed[1].when })
+    end)
+
+    it("fails if it cannot start even once " .. clause, function()
+      assert.equal("blocked web now", told(added({ BESIDE[1], { ban = "web", rule = "#uname ne n4" } })))
+    end)
+  end
+
+  it("does not excuse an old one that the edit holds up", function()
+    local paused = { nodes = third({ maintenance = true }) }
+    local changed = site({ POWER, DB, "web" }, tree.with(paused, { constraints = BESIDE }))
+    assert.matches("blocked web now", told(answer_of("review", site({ POWER, DB, "web" }, paused), changed)))
+  end)
+end)
+
+describe("a new instance on a node that goes into standby anyway", function()
+  local later = { tag = "rule", score = 0, { tag = "date_expression", operation = "gt", start = "2090-01-01" } }
+  local standby = { tag = "instance_attributes", later, { tag = "nvpair", name = "standby", value = "on" } }
+  local draining = { nodes = third({ xml = { standby } }) }
+
+  local function added(resource, constraints, earlier)
+    local changed = site({ POWER, resource }, tree.with(draining, { constraints = constraints }))
+    return answer_of("review", site({ POWER, earlier }, draining), changed)
+  end
+
+  it("may stop with it", function()
+    assert.equal("", told(added({ id = "web", instances = 3 })))
+    assert.equal("", told(added({ bundle = "b", "web", image = "i", control_port = 3121, replicas = 3 })))
+    local two = { id = "web", instances = 2, running = { "n1", "n2" } }
+    assert.equal("", told(added({ id = "web", instances = 3 }, nil, two)))
+  end)
+
+  it("may not if it is the last", function()
+    assert.matches("^stop web", told(added({ id = "web", instances = 3 }, { { ban = "web", rule = "#uname ne n3" } })))
+  end)
+
+  it("may not if it is the edit that brings the standby", function()
+    local answer = answer_of("review", site({ POWER }), site({ POWER, { id = "web", instances = 3 } }, draining))
+    assert.matches("^stop web", told(answer))
   end)
 end)
 

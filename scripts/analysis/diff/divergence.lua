@@ -180,5 +180,11 @@ end
 return function(from, to)
   return held_up_or_not(from, to)
     or on_any(occasions.endings(from.run.first.plan, to.run.first.plan), from, to, held_up_or_not)
-    or { resources = {}, weakenings = {}, stalls = {}, fenced = {}, restless = {} }
+    or {
+      resources = {},
+      weakenings = unseen.given_up(from.run.result, to.run.result),
+      stalls = {},
+      fenced = {},
+      restless = {},
+    }
 end

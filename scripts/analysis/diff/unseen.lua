@@ -1,5 +1,6 @@
 --- How two sides can differ though everything ends up in the same place: in what their inputs cannot show, and in
 --- what shows only when something fails.
+local given_up = require("roost.analysis.review.given_up")
 local list = require("roost.list")
 local tree = require("roost.tree")
 local unwatched = require("roost.analysis.unwatched")
@@ -113,6 +114,19 @@ end
 ---@return { side: "from"|"to", reason: string }[]
 function unseen.weakenings(from, to)
   return list.join(weakenings_of("from", from, to), weakenings_of("to", to, from))
+end
+
+--- What a shutdown lock holds on one side, and the other side disables or lacks.
+---@param from roost.Result  at rest
+---@param to roost.Result
+---@return { side: "from"|"to", reason: string }[]
+function unseen.given_up(from, to)
+  local function on(side, losses)
+    return list.map(losses, function(lost)
+      return { side = side, reason = ("this side gives up %s: %s"):format(lost.id, lost.reason) }
+    end)
+  end
+  return list.join(on("from", given_up(to, from)), on("to", given_up(from, to)))
 end
 
 --- The failures that only one side would not react to. That may well be meant, and so it is only told.

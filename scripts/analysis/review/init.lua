@@ -122,8 +122,8 @@ function review.run(running, changed, options)
   end
   local sides = part.sides(running, changed, options)
   options = tree.with(options, { profile = profile, events = present }) -- an edit changes no release
-  local now = effects.of(part, { running = sides.running, edited = sides.edited }, options)
-  local later = postponed(part, options, now)
+  local at_once = effects.of(part, { running = sides.running, edited = sides.edited }, options)
+  local now, later, comebacks = postponed(part, options, at_once)
 
   local answer = {
     running = running.name,
@@ -145,7 +145,7 @@ function review.run(running, changed, options)
   }
   add_changes(answer, now.caused)
   if part.outages and now.caused[1] then
-    answer.outages = outages_of(part, now.after.results, now.caused)
+    answer.outages = outages_of(part, now.after.results, now.caused, comebacks)
   end
   local unshown = part.unshown and part.unshown(changed)
   if unshown then

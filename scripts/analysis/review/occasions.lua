@@ -133,7 +133,7 @@ end
 
 ---@param from roost.Plan
 ---@param to roost.Plan
----@return roost.Occasion[]  no two of them end the same
+---@return roost.Occasion[]  first the end of all of it. No two of them end the same
 function occasions.endings(from, to)
   local holds = list.join(holds_of(from), holds_of(to))
   local is_tried = { [""] = true }

@@ -5,7 +5,8 @@ local without_number = require("roost.resource").without_number
 ---@class roost.ReviewedOutage
 ---@field service string
 ---@field promoted boolean  what is missing is a promoted instance
----@field returns boolean
+---@field returns boolean  before the cluster rests
+---@field back? string  else the later occasion that brings it back, if there is one
 ---@field bound_ms? integer  of one that returns
 ---@field likely_ms? integer  if the history has timed all its actions
 
@@ -81,8 +82,9 @@ end
 ---@param part roost.Reviewer
 ---@param results roost.Result[]
 ---@param caused roost.ReviewedChange[]
+---@param comebacks roost.Comebacks
 ---@return roost.ReviewedOutage[]
-return function(part, results, caused)
+return function(part, results, caused, comebacks)
   local is_touched, all, by_key = {}, {}, {}
   for _, change in ipairs(caused) do
     is_touched[change.service or ""] = true
@@ -114,6 +116,7 @@ return function(part, results, caused)
   for _, sum in ipairs(all) do
     if not sum.returns then
       sum.bound_ms = nil
+      sum.back = comebacks[sum.promoted and "promoted" or "running"][sum.service]
     end
   end
   return all

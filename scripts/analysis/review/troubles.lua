@@ -1,6 +1,7 @@
 --- The harm of an edit that shows in no action, because the cluster does not act, or cannot.
 local cut_off = require("roost.analysis.cut_off")
 local explain = require("roost.explain")
+local given_up = require("roost.analysis.review.given_up")
 local list = require("roost.list")
 local refusal = require("roost.analysis.refusal")
 local services = require("roost.analysis.services")
@@ -212,6 +213,11 @@ function troubles.all(part, before, after, caused, is_held)
   local without, with, is_told = before.results[#before.results], after.results[#after.results], taken_down(caused)
   list.append(found, blocked(without, with, is_told, is_held))
   list.append(found, stopped(without, with, is_told))
+  for _, lost in ipairs(given_up(without, with)) do
+    if not is_told[lost.id] then
+      table.insert(found, { kind = "stopped", id = lost.id, reason = lost.reason })
+    end
+  end
   if not after.settled and (before.settled or caused[1]) then
     local reason = ("the cluster is still changing after %d transitions"):format(#after.results)
     table.insert(found, { kind = "restless", reason = reason })

@@ -235,7 +235,12 @@ say["shutdown-lock"] = function(scene, cause)
   local limit = scene.plan.config.options.written["shutdown-lock-limit"]
     and cite.option(scene.plan, "shutdown-lock-limit")
   local ids = words.join(", ", cite.option(scene.plan, "shutdown-lock"), limit)
-  return { ("waits for %s, which was shut down cleanly, to return"):format(cause.detail.name), ids }
+  local node = cause.detail
+  local is_up = node.status.online or (node.connection and node.connection.node)
+  if is_up and not node.placement.shutting_down then
+    return { ("may start only on %s, where it ran before a clean shutdown"):format(node.name), ids }
+  end
+  return { ("waits for %s, which was shut down cleanly, to return"):format(node.name), ids }
 end
 
 say["exclusive-discovery"] = function(scene, cause, where)

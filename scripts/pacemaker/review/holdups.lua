@@ -2,6 +2,7 @@
 --- waits to be fenced, a blocked resource, and a shutdown lock.
 local is_member = require("roost.pacemaker.quorum.voters").is_member
 local list = require("roost.list")
+local locks = require("roost.pacemaker.review.locks")
 local nodes = require("roost.pacemaker.nodes")
 local recorder = require("roost.pacemaker.events.recorder")
 local words = require("roost.words")
@@ -17,6 +18,15 @@ local function shared_names(sides, nodes_of)
   end)
 end
 
+--- Such as "n1 and n2 are back".
+---@param names string[]
+---@param singular string
+---@param plural string
+---@return string
+local function clause_of(names, singular, plural)
+  return ("%s %s"):format(words.list(names), names[2] and plural or singular)
+end
+
 --- One event for each of some nodes, on both sides.
 ---@param names string[]
 ---@param event string
@@ -30,7 +40,7 @@ local function of_nodes(names, event, singular, plural)
   local events = list.map(names, function(name)
     return { [event] = name }
   end)
-  return { clause = ("%s %s"):format(words.list(names), names[2] and plural or singular), from = events, to = events }
+  return { clause = clause_of(names, singular, plural), from = events, to = events }
 end
 
 --- Without fencing, such a node is not pending but offline.
@@ -57,9 +67,17 @@ end
 ---@param result roost.pacemaker.Result
 ---@return roost.pacemaker.Node[]
 local function awaited_nodes(result)
-  return list.map(result.plan:primitives(), function(primitive)
-    local node = primitive.placement.lock_node
-    return node and not node.status.online and node
+  return list.map(locks.of(result), function(lock)
+    return lock.node
+  end)
+end
+
+--- The nodes of locks that have yet to leave, before they can return.
+---@param result roost.pacemaker.Result
+---@return roost.pacemaker.Node[]
+local function leaving_nodes(result)
+  return list.filter(awaited_nodes(result), function(node)
+    return node.status.online and node.status.shutting_down and not node.definition.remote
   end)
 end
 
@@ -110,36 +128,74 @@ local function unblockings(result, names)
   return events
 end
 
---- In the order in which they are taken to pass.
----@type (fun(sides: roost.pacemaker.Result[]): roost.Holdup?)[]
-local KINDS = {
-  function(sides)
-    return of_nodes(shared_names(sides, joining_nodes), "node_up", "has joined", "have joined")
-  end,
-  function(sides)
-    if not list.any(sides, lacks_quorum) then
-      return nil
+--- Finds one kind of holdup, if either side has it.
+---@alias roost.HoldupFinder fun(sides: roost.pacemaker.Result[]): roost.Holdup?
+
+---@type roost.HoldupFinder
+local function joining(sides)
+  return of_nodes(shared_names(sides, joining_nodes), "node_up", "has joined", "have joined")
+end
+
+---@type roost.HoldupFinder
+local function lost_quorum(sides)
+  if not list.any(sides, lacks_quorum) then
+    return nil
+  end
+  local events = list.map(shared_names(sides, missing_voters), function(name)
+    return { node_up = name }
+  end)
+  table.insert(events, { quorum = "true" }) -- the votes may be those of a device, or of nodes that are cut off
+  return { clause = "quorum is back", from = events, to = events }
+end
+
+---@type roost.HoldupFinder
+local function fencing(sides)
+  return of_nodes(shared_names(sides, unclean_nodes), "node_down", "has been fenced", "have been fenced")
+end
+
+---@type roost.HoldupFinder
+local function block(sides)
+  local names = {}
+  local from, to = unblockings(sides[1], names), unblockings(sides[2], names)
+  if names[1] then
+    local clause = clause_of(list.distinct(names), "has been cleaned up", "have been cleaned up")
+    return { clause = clause, from = from, to = to }
+  end
+end
+
+---@type roost.HoldupFinder
+local function shutdown(sides)
+  return of_nodes(shared_names(sides, leaving_nodes), "node_down", "has shut down", "have shut down")
+end
+
+---@type roost.HoldupFinder
+local function absence(sides)
+  local names, from, to = {}, {}, {}
+  for _, name in ipairs(shared_names(sides, awaited_nodes)) do
+    local original, edited = sides[1].plan:node(name), sides[2].plan:node(name)
+    if not original.status.online then -- else it is the edit that takes the node down
+      table.insert(names, name)
+      list.append(from, locks.return_of(original, original))
+      list.append(to, locks.return_of(edited, original))
     end
-    local events = list.map(shared_names(sides, missing_voters), function(name)
-      return { node_up = name }
-    end)
-    table.insert(events, { quorum = "true" }) -- the votes may be those of a device, or of nodes that are cut off
-    return { clause = "quorum is back", from = events, to = events }
-  end,
-  function(sides)
-    return of_nodes(shared_names(sides, unclean_nodes), "node_down", "has been fenced", "have been fenced")
-  end,
-  function(sides)
-    local names = {}
-    local from, to = unblockings(sides[1], names), unblockings(sides[2], names)
-    names = list.distinct(names)
-    local clause = ("%s %s been cleaned up"):format(words.list(names), names[2] and "have" or "has")
-    return names[1] and { clause = clause, from = from, to = to }
-  end,
-  function(sides)
-    return of_nodes(shared_names(sides, awaited_nodes), "node_up", "is back", "are back")
-  end,
-}
+  end
+  if names[1] then
+    return { clause = clause_of(names, "is back", "are back"), from = from, to = to }
+  end
+end
+
+--- A lock lasts until its resource starts. That may not happen even when its node is back: it may follow a
+--- promoted instance that is elsewhere by now.
+---@type roost.HoldupFinder
+local function lasting_lock(sides)
+  if locks.of(sides[1])[1] or locks.of(sides[2])[1] then
+    local events = { { option = "shutdown-lock", value = "false" } }
+    return { clause = "the shutdown locks are lifted", from = events, to = events }
+  end
+end
+
+--- In the order in which they are taken to pass.
+local KINDS = { joining, lost_quorum, fencing, block, shutdown, absence, lasting_lock }
 
 ---@param from roost.pacemaker.Result
 ---@param to roost.pacemaker.Result
