@@ -36,9 +36,9 @@
 --- The part `refusal`: why the scheduler that is imitated would not read a plan's input, if it would not.
 ---@alias roost.Refuser fun(plan: roost.Plan): { problem: string, mend: string }?
 
---- The part `recheck`: the latest time at which a cluster at rest plans again because something has expired, and how
---- long it is until then. Nothing if it never does.
----@alias roost.Rechecker fun(plan: roost.Plan): { now: integer, wait_ms: integer }?
+--- The part `recheck`: by when a cluster at rest next plans because something has expired, the cluster to plan then,
+--- and how long it is until then. Nothing if it never does.
+---@alias roost.Rechecker fun(plan: roost.Plan): { cluster: roost.Cluster, now: integer, wait_ms: integer }?
 
 --- The part `releases`, oldest first.
 ---@alias roost.Releases { version: string, from: string, to: string, changes: string[] }[]
@@ -239,7 +239,9 @@
 
 --- The part `monitors`. Without it, every failure is noticed, unless the description says `monitor = false`.
 ---@class roost.Monitors
----@field unnoticed fun(plan: roost.Plan, primitive: roost.Resource): string?  why its death would have no consequence
+--- Why the death of a primitive would have no consequence:
+---@field unnoticed fun(plan: roost.Plan, primitive: roost.Resource, counts_maintenance?: boolean): string?
+---@field machine_of? fun(node: roost.Node): roost.Resource?  the primitive that a guest node dies with
 
 --- The part `recovery`: shortcuts for the failures of a cluster at rest.
 ---@alias roost.Recovery fun(rest: roost.Result, options: roost.PlanOptions): roost.Shortcuts

@@ -108,21 +108,46 @@ local function own_flaw(plan, primitive)
   return "the failure that its monitor finds is ignored (on-fail=ignore)"
 end
 
+--- Maintenance cancels a primitive's monitors. One that is merely unmanaged keeps them.
+---@param primitive roost.pacemaker.Resource
+---@return string?
+local function pause_of(primitive)
+  local setting, node = primitive.definition.unmanaged_by, primitive.active[1]
+  local who
+  if setting == "maintenance-mode" then
+    who = "the cluster"
+  elseif setting == "maintenance" then
+    who = "it"
+  elseif node and node.status.maintenance then
+    who = node.name
+  end
+  return who and ("no monitor runs while %s is in maintenance, so its failure goes unnoticed"):format(who)
+end
+
 --- Why the cluster would do nothing if a running primitive died. Nothing if it would react.
 --- A fence device has no process that could die. A container is also watched by the monitors of what is in it.
 ---@param plan roost.pacemaker.Plan
 ---@param primitive roost.pacemaker.Resource
+---@param counts_maintenance? boolean  else only what lasts beyond it counts
 ---@return string?
-function monitors.unnoticed(plan, primitive)
-  if primitive.is_fence_device then
-    return nil
+function monitors.unnoticed(plan, primitive, counts_maintenance)
+  local function why_unwatched(each)
+    local flaw = not each.is_fence_device and own_flaw(plan, each)
+    return flaw or (counts_maintenance and pause_of(each)) or nil
   end
   for _, filler in ipairs(primitive.fillers or list.NONE) do
-    if filler.active[1] and not own_flaw(plan, filler) then
+    if filler.active[1] and not why_unwatched(filler) then
       return nil
     end
   end
-  return own_flaw(plan, primitive)
+  return why_unwatched(primitive)
+end
+
+--- The primitive that is the machine or the container of a guest node.
+---@param node roost.pacemaker.Node
+---@return roost.pacemaker.Resource?
+function monitors.machine_of(node)
+  return node.connection and node.connection.container
 end
 
 --- The roles that a primitive can run in, and that none of its monitors watches.

@@ -3,6 +3,7 @@ local command = require("tests.support.command")
 local files = require("tests.support.files")
 
 local NOW = "2030-01-01 00:00:00Z" -- 1893456000
+local PAST = "2020-01-01 00:00:00Z"
 
 --- Five nodes with a fence device, and more lines of crm's.
 local function text(lines)
@@ -179,5 +180,135 @@ describe("within", function()
     assert.same({ "broken", "holds" }, { on_old("20m"), on_old("22m") })
     assert.equal("holds", on_old("8m", "property cluster-recheck-interval=1m"))
     assert.equal("broken", on_old("1h", "property cluster-recheck-interval=0"))
+  end)
+
+  it("counts the wait from the time that is checked, though the history is newer", function()
+    local path = pinned("failure-timeout=5m")
+    for _, release in ipairs({ "2.0.5", "2.1.5", "3.0.0" }) do
+      assert.equal("holds", verdict("7m", path, "--set-datetime", PAST, "--release", release))
+      assert.equal("broken", verdict("330s", path, "--set-datetime", PAST, "--release", release))
+    end
+  end)
+
+  it("reads the rules on dates at the end of that wait", function()
+    local function with_ban(when)
+      local path = pinned("failure-timeout=5m", "location closed web rule -inf: date " .. when)
+      return verdict("7m", path, "--set-datetime", PAST)
+    end
+    assert.equal("broken", with_ban("in start='2020-01-01 00:01:00Z' end='2020-01-02 00:00:00Z'"))
+    assert.equal("holds", with_ban("gt '2020-01-02 00:00:00Z'"))
+  end)
+
+  it("waits for the end of a standby that the failure has caused", function()
+    local function in_standby(meta)
+      local web = "primitive web ocf:pacemaker:Dummy op monitor interval=10s on-fail=standby %s\n"
+      return text(web:format(meta) .. "location only web rule -inf: #uname ne n2")
+    end
+    assert.equal("holds", verdict("7m", in_standby("meta failure-timeout=5m")))
+    assert.equal("broken", verdict("330s", in_standby("meta failure-timeout=5m")))
+    assert.equal("broken", verdict("1h", in_standby("")))
+  end)
+
+  local function after(events, within, path)
+    return checked(('{ runs = "web", after = { events = { %s } }, within = %q }'):format(events, within), path).verdict
+  end
+
+  it("waits for a failure that is given as an event", function()
+    local path = pinned("failure-timeout=5m")
+    for _, events in ipairs({
+      '{ op_inject = "web_start_0@n2=1" }',
+      '{ op_inject = "web_monitor_10000@n2=7" }',
+      '{ lose = "n5" }, "then", { fail = "web" }',
+    }) do
+      assert.same({ "holds", "broken" }, { after(events, "10m", path), after(events, "5m", path) }, events)
+    end
+    assert.equal("broken", after('{ fail = "web" }, "then", { lose = "n2" }', "1h", path))
+  end)
+
+  it("waits for a guest to return with its machine", function()
+    local vm = dummy("vm", "meta remote-node=guest migration-threshold=1 failure-timeout=5m")
+    local homes = "location only vm rule -inf: #uname ne n2\nlocation inside web rule -inf: #uname ne guest"
+    local path = text(vm .. dummy("web") .. homes)
+    assert.same({ "holds", "broken" }, { after('{ fail = "vm" }', "15m", path), after('{ fail = "vm" }', "5m", path) })
+  end)
+
+  it("does not take a dead remote node to return", function()
+    local far = "primitive far ocf:pacemaker:remote op monitor interval=10s meta failure-timeout=1m\n"
+    local path = text(far .. dummy("web") .. "location only web rule -inf: #uname ne far")
+    assert.equal("holds", after('{ fail = "web" }', "1h", path))
+    assert.equal("broken", after('{ fail = "web" }, { lose = "far" }', "1h", path))
+  end)
+end)
+
+describe("a failure in maintenance", function()
+  local WEB = dummy("web") .. "location web-home web 50: n2\n"
+
+  local function losses(sweep, name)
+    for _, failure in ipairs(sweep.failures) do
+      if failure.name == name then
+        assert.same({}, failure.stalls)
+        local lost = {}
+        for _, loss in ipairs(failure.losses) do
+          lost[loss.resource] = loss.reason
+        end
+        return lost
+      end
+    end
+  end
+
+  it("goes unnoticed, and loses that service alone", function()
+    local path = running(WEB .. dummy("log") .. "clone logs log")
+    for who, events in pairs({
+      n3 = { "--maintenance", "n3" },
+      it = { "--maintenance", "logs" },
+      ["the cluster"] = { "--option", "maintenance-mode=true" },
+    }) do
+      local reason = ("no monitor runs while %s is in maintenance, so its failure goes unnoticed"):format(who)
+      assert.same({ log = reason }, losses(command.json({ "sweep", path, table.unpack(events) }), "log on n3"))
+    end
+    assert.equal("holds", checked('{ runs = "web", after = { resources = 1 } }', path, "--maintenance", "n3").verdict)
+    assert.equal("broken", checked('{ runs = "web", after = { resources = 1 } }', path, "--maintenance", "n2").verdict)
+  end)
+
+  it("is still noticed of what is only unmanaged", function()
+    local UNMANAGED = 'name="is-managed" value="false"'
+    local sweep = command.json({ "sweep", running(WEB, { 'name="resource%-stickiness" value="100"', UNMANAGED }) })
+    assert.not_matches("unnoticed", losses(sweep, "web on n2").web)
+  end)
+
+  it("of a guest's machine loses what runs in the guest", function()
+    local vm = dummy("vm", "meta remote-node=guest") .. "location vm-home vm 50: n2\n"
+    local input = text(vm .. dummy("web") .. "location inside web 50: guest")
+    local sweep = command.json({ "sweep", input, "--then", "--then", "--maintenance", "n2" })
+    for _, name in ipairs({ "vm on n2", "guest" }) do
+      assert.equal("the cluster does not react to the loss of its node guest", losses(sweep, name).web)
+    end
+  end)
+end)
+
+describe("what is assumed only at a later time", function()
+  local FROM_2090 = "rule date gt '2090-01-01 00:00:00'"
+
+  local function told(assumptions)
+    return table.concat(assumptions, "\n"):match("At 2090%-01%-01 00:00:01, by the rules on dates: ([^\n]*)")
+  end
+
+  it("is told with that time", function()
+    local path = text(dummy("web") .. ("property later: 10: %s stonith-enabled=false"):format(FROM_2090))
+    local expected = files.write("expect.lua", 'return { { runs = "web", after = { nodes = 1 } } }')
+    assert.matches("^Fencing is off", told(command.json({ "sweep", path }).assumptions))
+    assert.matches("^Fencing is off", told(command.json({ "check", expected, path }).files[1].assumptions))
+  end)
+
+  it("is not told again if it is assumed now", function()
+    local path = text(dummy("web") .. "property stonith-enabled=false\nlocation l web rule 5: date gt 2090-01-01")
+    local assumptions = command.json({ "sweep", path }).assumptions
+    assert.matches("1 later time", table.concat(assumptions))
+    assert.not_matches("by the rules on dates", table.concat(assumptions))
+  end)
+
+  it("includes what a rule switches off", function()
+    local path = text(dummy("web") .. dummy("log") .. ("clone logs log meta %s clone-max=0"):format(FROM_2090))
+    assert.equal("Disabled, and so not tested: log.", told(command.json({ "sweep", path }).assumptions))
   end)
 end)

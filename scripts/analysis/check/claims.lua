@@ -283,10 +283,11 @@ end
 ---@return roost.Breach?
 local function switched_off(claiming, side, name)
   local start, service = claiming.start, side.run.services[name]
-  local reprieve
   if side.run ~= start then
     return nil
-  elseif not survival.is_wanted(start, name) then
+  end
+  local reprieve
+  if not survival.is_wanted(start, name) then
     reprieve = survival.reprieve(start, service)
   elseif claiming.expectation.claim == "promoted" and service.fates[1].promoted_max == 0 then
     reprieve = survival.reprieve(start, service, true)
@@ -346,9 +347,10 @@ local function unless_back_in_time(claiming, side, name, loss)
   if not expectation.within_ms or loss.verdict ~= "broken" then
     return loss
   end
-  local later = require("roost.analysis.check.waiting")(claiming.start, side, function(later)
+  local function is_back(later)
     return later.run.services[name] ~= nil and not loss_of(claiming, later, name)
-  end)
+  end
+  local later = require("roost.analysis.check.waiting")(claiming.start, side, is_back)
   if not later then
     return loss
   end

@@ -119,6 +119,7 @@ end
 ---@field cluster roost.Cluster
 ---@field premises roost.Premise[]  the first is what is assumed now
 ---@field held roost.Expectation[]  under all of them
+---@field later_grounds roost.LaterGrounds[]  of each later time that was tried
 
 --- A command plans the input at one time throughout, so the cluster need not come to rest as it does now. There is a
 --- replay only if it still has the same counterexample.
@@ -179,18 +180,34 @@ local function checked(checking, premise, verdict)
   return result
 end
 
+--- What is assumed at one time, apart from the votes.
+---@param start roost.Start
+---@param expected roost.Expectation[]
+---@return string[]
+local function assumptions_at(start, expected)
+  local sentences = list.join(start.assumptions, list.NONE)
+  for _, expectation in ipairs(expected) do
+    list.append(sentences, scenarios.assumptions(start, expectation.after.by))
+  end
+  return list.distinct(sentences)
+end
+
 --- The verdict on each expectation, and the first premise under which it does not hold.
----@param checking roost.Checking  gets its `held`
+---@param checking roost.Checking  gets its `held` and its `later_grounds`
 ---@param start roost.Start  under the first premise
 ---@param expected roost.Expectation[]
 ---@return table<roost.Expectation, { premise: roost.Premise, verdict: roost.Verdict }>
 local function findings_of(checking, start, expected)
   local findings = {}
   checking.held = expected
+  checking.later_grounds = {}
   for number, premise in ipairs(checking.premises) do
     local at_stake = premises.at_stake(premise, checking.held)
     if at_stake[1] then
       local its_start = number == 1 and start or premises.start(checking.cluster, premise)
+      if premise.time and not premise.condition then
+        table.insert(checking.later_grounds, { time = premise.time, sentences = assumptions_at(its_start, at_stake) })
+      end
       for i, verdict in ipairs(verdicts.of(its_start, verdicts.cases(at_stake, its_start), premise.options.map)) do
         if number == 1 or verdict.verdict ~= "holds" then
           findings[at_stake[i]] = { premise = premise, verdict = verdict }
@@ -202,19 +219,6 @@ local function findings_of(checking, start, expected)
     end)
   end
   return findings
-end
-
----@param start roost.Start
----@param expected roost.Expectation[]
----@param later roost.OtherTime[]
----@return string[]
-local function assumptions_of(start, expected, later)
-  local sentences = list.join(start.assumptions, { times.assumption(later) })
-  for _, expectation in ipairs(expected) do
-    list.append(sentences, scenarios.assumptions(start, expectation.after.by))
-  end
-  list.append(sentences, { start.votes and start.votes.assumption(start.first.plan) })
-  return list.distinct(sentences)
 end
 
 ---@param cluster roost.Cluster
@@ -238,9 +242,13 @@ function check.run(cluster, expected, options)
   local results = list.map(expected, function(expectation)
     return checked(checking, findings[expectation].premise, findings[expectation].verdict)
   end)
+  local assumptions = assumptions_at(start, expected)
+  list.append(assumptions, { times.assumption(later) })
+  list.append(assumptions, times.later_assumptions(start, assumptions, checking.later_grounds))
+  list.append(assumptions, { start.votes and start.votes.assumption(start.first.plan) })
   return {
     release = start.first.plan.profile.name,
-    assumptions = assumptions_of(start, expected, later),
+    assumptions = assumptions,
     warnings = list.join(start.first.plan.warnings, require("roost.result").caveats(start.first.unverified)),
     unverified = start.first.unverified,
     results = results,

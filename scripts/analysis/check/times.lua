@@ -51,4 +51,30 @@ function times.assumption(later)
   end
 end
 
+--- What a verdict rests on at a later time, in sentences.
+---@class roost.LaterGrounds
+---@field time roost.OtherTime
+---@field sentences string[]
+
+--- What a verdict rests on only at a later time, each with the first such time.
+---@param present roost.Start
+---@param told string[]  what it rests on now
+---@param later roost.LaterGrounds[]  in order
+---@return string[]
+function times.later_assumptions(present, told, later)
+  local plan, found = present.result.plan, {}
+  local blind_spots = plan.profile:find("blind_spots") ---@type roost.BlindSpots?
+  -- Later times go on from the cluster at rest, of which the same assumption may be worded otherwise.
+  told = list.join(told, later[1] and blind_spots and blind_spots.assumptions(plan) or list.NONE)
+  for _, grounds in ipairs(later) do
+    for _, sentence in ipairs(grounds.sentences) do
+      if not list.find(told, sentence) then
+        table.insert(told, sentence)
+        table.insert(found, ("At %s, by the rules on dates: %s"):format(grounds.time.text, sentence))
+      end
+    end
+  end
+  return found
+end
+
 return times

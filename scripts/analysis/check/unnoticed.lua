@@ -12,20 +12,61 @@ local tree = require("roost.tree")
 local function why_unnoticed(plan, primitive)
   local monitors = plan.profile:find("monitors") ---@type roost.Monitors?
   if monitors then
-    return monitors.unnoticed(plan, primitive)
+    return monitors.unnoticed(plan, primitive, true)
   elseif primitive.described and primitive.described.rest.monitor == false then
     return "it has no monitor, so its failure goes unnoticed"
   end
 end
 
+---@param plan roost.Plan
+---@param node roost.Node
+---@return roost.Resource?
+local function machine_of(plan, node)
+  local monitors = plan.profile:find("monitors") ---@type roost.Monitors?
+  return monitors and monitors.machine_of and monitors.machine_of(node)
+end
+
+--- A primitive that only serves others, as a bundle's address does, counts for its parent.
 ---@param unnoticed roost.Unnoticed
 ---@param fate roost.Fate
 ---@param reason string
 local function add(unnoticed, fate, reason)
-  if fate.service then
-    unnoticed[fate.service] = unnoticed[fate.service] or { count = 0, reason = reason }
-    unnoticed[fate.service].count = unnoticed[fate.service].count + 1
+  local name = fate.service or (fate.resource.parent and fate.resource.parent.name)
+  if name then
+    unnoticed[name] = unnoticed[name] or { count = 0, reason = reason }
+    unnoticed[name].count = unnoticed[name].count + 1
   end
+end
+
+--- Adds all that runs on a node.
+---@param unnoticed roost.Unnoticed
+---@param result roost.Result
+---@param node roost.Node
+local function add_node(unnoticed, result, node)
+  for _, fate in ipairs(result.resources) do
+    if services.works(fate) and fate.node == node then
+      add(unnoticed, fate, ("the cluster does not react to the loss of its node %s"):format(node.name))
+    end
+  end
+end
+
+--- A guest node dies with its machine.
+---@param result roost.Result
+---@param primitive roost.Resource
+---@param unnoticed roost.Unnoticed
+---@return boolean is_missed
+local function miss_death(result, primitive, unnoticed)
+  local reason = why_unnoticed(result.plan, primitive)
+  if not reason then
+    return false
+  end
+  add(unnoticed, result.fates[primitive], reason)
+  for _, node in ipairs(result.plan.nodes) do
+    if result.nodes[node].kind and machine_of(result.plan, node) == primitive then
+      add_node(unnoticed, result, node)
+    end
+  end
+  return true
 end
 
 ---@param result roost.Result
@@ -38,33 +79,28 @@ local function miss_failure(result, event, unnoticed)
   local primitive = list.first(plan:primitives(plan:resource(event.fail)), function(each)
     return each.active[1] and (not node or list.find(each.active, node))
   end)
-  local reason = primitive and why_unnoticed(plan, primitive)
-  if reason then
-    add(unnoticed, result.fates[primitive], reason)
-  end
-  return reason ~= nil
+  return primitive ~= nil and miss_death(result, primitive, unnoticed)
 end
 
---- Only the monitor of its connection tells that a remote node is gone.
+--- Only the monitor of its connection tells that a remote node is gone. A guest's machine has a monitor too.
 ---@param result roost.Result
 ---@param name string  of a node
 ---@param unnoticed roost.Unnoticed
 ---@return boolean is_missed
 local function miss_crash(result, name, unnoticed)
-  local connection = result.fates[result.plan.by_id[name]]
-  if not (connection and connection.connects == "remote" and connection.node) then
+  local plan = result.plan
+  local connection = result.fates[plan.by_id[name]]
+  if not (connection and connection.connects and connection.node) then
     return false
   end
-  local reason = why_unnoticed(result.plan, connection.resource)
-  if not reason then
+  local node = plan:node(name)
+  local machine = machine_of(plan, node)
+  if machine then
+    return miss_death(result, machine, unnoticed)
+  elseif not miss_death(result, connection.resource, unnoticed) then
     return false
   end
-  add(unnoticed, connection, reason)
-  for _, fate in ipairs(result.resources) do
-    if services.works(fate) and fate.node.name == name then
-      add(unnoticed, fate, ("the cluster does not react to the loss of its node %s"):format(name))
-    end
-  end
+  add_node(unnoticed, result, node)
   return true
 end
 

@@ -8,17 +8,19 @@ local MOST_RECHECKS = 8
 
 ---@param event roost.Event
 ---@return boolean
-local function is_more_than_a_failure(event)
-  return not event.fail
+local function fails_a_resource(event)
+  return type(event) == "table" and (event.fail or event.op_inject) ~= nil
 end
 
---- A dead remote node is kept down by fail counts, and would seem to return when those expire.
+--- A dead remote node is kept down by fail counts, and would seem to return when those expire. But a guest does
+--- return with its machine, and a node does leave the standby that a failure has put it in.
 ---@param run roost.Run
 ---@param later roost.Run
 ---@return boolean
-local function revives_a_node(run, later)
-  return list.any(list.sorted_keys(run.gone), function(name)
-    return not later.gone[name]
+local function revives_a_remote_node(run, later)
+  return list.any(later.result.plan.nodes, function(node)
+    local fate = later.result.nodes[node]
+    return fate.kind == "remote" and not fate.absent and run.result.nodes[run.result.plan:node(node.name)].absent
   end)
 end
 
@@ -33,8 +35,8 @@ local function after_recheck(start, side)
   if not recheck then
     return nil
   end
-  local run = follow.rest(plan.cluster:plan(tree.with(start.options, { now = recheck.now })))
-  if not run.settled or follow.stalls(run)[1] or revives_a_node(side.run, run) then
+  local run = follow.rest(recheck.cluster:plan(tree.with(start.options, { now = recheck.now })))
+  if not run.settled or follow.stalls(run)[1] or revives_a_remote_node(side.run, run) then
     return nil
   end
   return {
@@ -45,13 +47,13 @@ local function after_recheck(start, side)
   }
 end
 
---- The first later state of a side that passes a test. Only failures of resources are waited out.
+--- The first later state of a side that passes a test. Time passes only if a resource has failed.
 ---@param start roost.Start
 ---@param side roost.ClusterSide
 ---@param is_enough fun(later: roost.ClusterSide): boolean
 ---@return roost.ClusterSide?
 return function(start, side, is_enough)
-  if not side.events[1] or list.any(side.events, is_more_than_a_failure) then
+  if not list.any(side.events, fails_a_resource) then
     return nil
   end
   for _ = 1, MOST_RECHECKS do

@@ -12,6 +12,7 @@ local scenarios = require("roost.analysis.check.scenarios")
 local survival = require("roost.analysis.check.survival")
 local times = require("roost.analysis.check.times")
 local tree = require("roost.tree")
+local words = require("roost.words")
 
 local sweep = {}
 
@@ -274,6 +275,7 @@ end
 function sweep.once(start, options)
   start.explains_losses = start.takes_shortcuts
   local answer = before_any_failure(start)
+  answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
   local wanted = { names = {}, positions = {} }
   for position, name in ipairs(start.names) do
     if survival.is_wanted(start, name) then
@@ -321,6 +323,25 @@ local function news_in(answer, is_told)
   return has_news and news or nil
 end
 
+--- What the sweep at a later time assumes, and what it leaves out that is tested now.
+---@param present roost.Sweep
+---@param later roost.Sweep
+---@return string[]
+local function grounds_of(present, later)
+  local sentences = list.join(later.assumptions, list.NONE)
+  local function add(field, text)
+    local names = list.filter(later[field], function(name)
+      return not list.find(present[field], name)
+    end)
+    if names[1] then
+      table.insert(sentences, text:format(words.list(names)))
+    end
+  end
+  add("disabled", "Disabled, and so not tested: %s.")
+  add("unpromotable", "Promotion is switched off, and so not tested: %s.")
+  return sentences
+end
+
 ---@param cluster roost.Cluster
 ---@param options? roost.SweepOptions
 ---@return roost.Sweep
@@ -331,16 +352,18 @@ function sweep.run(cluster, options)
   check_call(cluster, options)
   local start = follow.start(cluster, options)
   local answer, later = sweep.once(start, options), times.after(start)
-  answer.assumptions = list.join(answer.assumptions, scenarios.assumptions(start, after_of(options).by))
-  list.append(answer.assumptions, { times.assumption(later) })
   answer.findings = grouped(answer.failures)
 
-  local is_told = {}
+  local is_told, later_grounds = {}, {}
   news_in(answer, is_told)
   answer.later = list.map(later, function(time)
-    local news = news_in(sweep.once(times.start(start, time), options), is_told)
+    local at_time = sweep.once(times.start(start, time), options)
+    table.insert(later_grounds, { time = time, sentences = grounds_of(answer, at_time) })
+    local news = news_in(at_time, is_told)
     return news and tree.with(news, { time = time.text })
   end)
+  list.append(answer.assumptions, { times.assumption(later) })
+  list.append(answer.assumptions, times.later_assumptions(start, answer.assumptions, later_grounds))
   answer.passed = sweep.has_sound_start(answer) and not answer.findings[1]
   return answer
 end
