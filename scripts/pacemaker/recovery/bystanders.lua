@@ -108,18 +108,29 @@ local function may_pick_partners_by_load(clone)
   return follows_clone and values.is_true(clone.meta.interleave) and not is_only_sticky(clone)
 end
 
---- Whether an instance may lose its node to one that comes before it after a loss. On a node with a negative score it
---- gets no attempt to stay. And a stopped instance sees all promotion scores once its last history is gone.
----@param clone roost.pacemaker.Resource
----@param primitives roost.pacemaker.Resource[]
----@return boolean
-local function may_be_overtaken(clone, primitives)
-  return list.any(primitives, function(primitive)
-    if primitive.node then
-      return primitive.node.status.base < 0
+--- An instance on a node with a negative score gets no attempt to stay, and so may lose that node to one that comes
+--- before it after a loss.
+---@param primitive roost.pacemaker.Resource
+---@return boolean?
+local function may_be_overtaken(primitive)
+  return primitive.node and primitive.node.status.base < 0
+end
+
+--- A stopped instance that has no history left sees all promotion scores, and may then come before those that run. So
+--- one node with its history is vital.
+---@param plan roost.pacemaker.Plan
+---@param tolerance roost.Tolerance
+---@param clone roost.pacemaker.Resource  promotable
+local function narrow_for_histories(plan, tolerance, clone)
+  for _, primitive in ipairs(plan:primitives(clone)) do
+    local witness = not primitive.node
+      and list.first(list.reversed(plan.nodes), function(node)
+        return node.status.known[primitive]
+      end)
+    if witness then
+      tolerance.vital:add(witness)
     end
-    return clone.definition.promotable and not primitive.orphan
-  end)
+  end
 end
 
 --- Whether the other instances of a clone take no notice when one goes.
@@ -188,8 +199,10 @@ local function narrow(plan, tolerance, resource)
   elseif resource.kind == "clone" then
     if resource.definition.node_limit ~= 1 or may_pick_partners_by_load(resource) then
       return false
-    elseif may_be_overtaken(resource, plan:primitives(resource)) then
+    elseif list.any(plan:primitives(resource), may_be_overtaken) then
       return false
+    elseif resource.definition.promotable then
+      narrow_for_histories(plan, tolerance, resource)
     end
     narrow_for_clone(plan, tolerance, resource)
   elseif resource.node and resource.top.kind ~= "clone" then
