@@ -252,7 +252,10 @@
 
 --- The transitions from some events `lose` until the cluster rests, or nothing if that takes plans of the whole. They
 --- have every fate, but their plans lack the resources that the loss cannot reach.
----@alias roost.FollowLoss fun(events: roost.Event[]): roost.Result[]?
+---@alias roost.FollowLoss fun(events: roost.Event[], calls_for_journal: roost.CallsForJournal): roost.Result[]?
+
+--- Whether the plan that follows a transition is to keep the journal.
+---@alias roost.CallsForJournal fun(result: roost.Result): boolean?
 
 --- The primitives that some events restart, if it is sure that all ends as it was. Otherwise nothing.
 ---@alias roost.Recover fun(events: roost.Event[]): roost.Fate[]?

@@ -78,23 +78,25 @@ local function gone_nodes(result)
   return gone
 end
 
---- Whether a transition stops something for which no other instance can stand in.
+--- Whether a transition stops something for which no other instance can stand in, and that will have to be explained.
+--- To keep the journal of the next one then saves planning it again.
+---@param start roost.Start
 ---@param result roost.Result
----@return boolean
-local function stops_a_service(result)
-  return list.any(result.resources, function(fate)
-    return fate.change == "stop" and not fate.anonymous
-  end)
+---@return boolean?
+local function calls_for_journal(start, result)
+  return start.explains_losses
+    and list.any(result.resources, function(fate)
+      return fate.change == "stop" and not fate.anonymous
+    end)
 end
 
---- The next transition. If a loss will have to be explained, keeping the journal now saves planning it again.
+--- The next transition.
 ---@param start roost.Start
 ---@param result roost.Result
 ---@return roost.Result
 local function after(start, result)
   local cluster = result.plan.profile:part("next_status")(result)
-  local journal = start.explains_losses and stops_a_service(result)
-  return cluster:plan(tree.with(start.options, { journal = journal })):outcome()
+  return cluster:plan(tree.with(start.options, { journal = calls_for_journal(start, result) })):outcome()
 end
 
 --- Adds transitions until the last one changes nothing.
@@ -238,7 +240,9 @@ local function abridged_transitions(start, events)
     return nil
   end
   local follow_loss = shortcuts_of(start).follow_loss
-  return follow_loss and follow_loss(events)
+  return follow_loss and follow_loss(events, function(result)
+    return calls_for_journal(start, result)
+  end)
 end
 
 --- All that a cluster at rest does after a scenario.
@@ -301,7 +305,7 @@ local journalled = setmetatable({}, { __mode = "k" })
 function follow.with_journal(start, run)
   local plan = run.result.plan
   if plan.journal then
-    return run.result
+    return plan:outcome()
   end
   if not journalled[run] then
     local options = tree.with(start.options, { journal = true, observer = run.is_abridged and plan.options.observer })

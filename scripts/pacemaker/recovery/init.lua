@@ -69,13 +69,13 @@ return function(rest, options)
   local survey ---@type roost.RecoverySurvey|false|nil
   local function shortcut(name)
     local take
-    return function(events)
+    return function(...)
       if survey == nil then
         survey = can_be_cut(rest) and survey_of(rest, options)
       end
       if survey then
         take = take or require("roost.pacemaker.recovery." .. name)(survey)
-        return take(events)
+        return take(...)
       end
     end
   end

@@ -84,11 +84,13 @@ end
 ---@param loss roost.NodeLoss
 ---@param cluster roost.Cluster
 ---@param events? roost.Event[]
+---@param calls_for_journal roost.CallsForJournal
 ---@return roost.Result[]?
-local function transitions(loss, cluster, events)
+local function transitions(loss, cluster, events, calls_for_journal)
   local results, observer = {}, loads.observer(loss)
   for number = 1, MOST_TRANSITIONS do
-    local options = tree.with(loss.survey.options, { events = events, observer = observer })
+    local journal = number > 1 and calls_for_journal(results[number - 1])
+    local options = tree.with(loss.survey.options, { events = events, observer = observer, journal = journal })
     local plan = cluster:plan(options) --[[@as roost.pacemaker.Plan]]
     loads.finish(loss, plan)
     if loss.survey.room and not turns.go_as_at_rest(loss, plan) then
@@ -135,7 +137,7 @@ end
 ---@return roost.FollowLoss
 return function(common)
   local survey, plan = survey_of(common), common.rest.plan
-  return function(events)
+  return function(events, calls_for_journal)
     local loss = { survey = survey, lost = plan.space:set(), is_kept = {}, order = plan.resources }
     for _, event in ipairs(events) do
       loss.lost:add(plan:node(event.lose --[[@as string]]))
@@ -147,6 +149,6 @@ return function(common)
     for _, top in ipairs(kept) do
       loss.is_kept[top] = true
     end
-    return transitions(loss, excerpt.of(survey.index, kept, list.NONE), events)
+    return transitions(loss, excerpt.of(survey.index, kept, list.NONE), events, calls_for_journal)
   end
 end
