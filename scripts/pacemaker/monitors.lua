@@ -2,6 +2,7 @@
 local effects = require("roost.pacemaker.status.effects")
 local implied_monitors = require("roost.pacemaker.implied_monitors")
 local list = require("roost.list")
+local nodes = require("roost.pacemaker.nodes")
 local operations = require("roost.pacemaker.operations")
 local recurring = require("roost.pacemaker.actions.recurring")
 local roles = require("roost.pacemaker.roles")
@@ -143,12 +144,7 @@ function monitors.unnoticed(plan, primitive, counts_maintenance)
   return why_unwatched(primitive)
 end
 
---- The primitive that is the machine or the container of a guest node.
----@param node roost.pacemaker.Node
----@return roost.pacemaker.Resource?
-function monitors.machine_of(node)
-  return node.connection and node.connection.container
-end
+monitors.machine_of = nodes.container_of
 
 --- The roles that a primitive can run in, and that none of its monitors watches.
 ---@param plan roost.pacemaker.Plan

@@ -350,18 +350,26 @@ function diff.masked(from, to)
   end)
 end
 
+--- What only one side has, each under `key` beside its side.
+---@param key string
+---@param earlier string[]
+---@param later string[]
+---@return table[]
+local function on_one_side(key, earlier, later)
+  local function only_in(side, own, others)
+    return list.map(own, function(value)
+      return not list.find(others, value) and { side = side, [key] = value }
+    end)
+  end
+  return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
+end
+
 --- Why one side is stuck where the other is not. That need not move any resource, but it holds up the next recovery.
 ---@param from roost.Start
 ---@param to roost.Start
 ---@return { side: "from"|"to", reason: string }[]
 function diff.stalls(from, to)
-  local function only_in(side, reasons, others)
-    return list.map(reasons, function(reason)
-      return not list.find(others, reason) and { side = side, reason = reason }
-    end)
-  end
-  local earlier, later = follow.stalls(from), follow.stalls(to)
-  return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
+  return on_one_side("reason", follow.stalls(from), follow.stalls(to))
 end
 
 --- The names of the nodes that a side fences. That a node is lost which the other side has up is no reaction of the
@@ -390,13 +398,7 @@ end
 ---@param to roost.Start
 ---@return { side: "from"|"to", node: string }[]
 function diff.fencings(from, to)
-  local function only_in(side, names, others)
-    return list.map(names, function(name)
-      return not list.find(others, name) and { side = side, node = name }
-    end)
-  end
-  local earlier, later = fenced_in(from, to), fenced_in(to, from)
-  return list.join(only_in("from", earlier, later), only_in("to", later, earlier))
+  return on_one_side("node", fenced_in(from, to), fenced_in(to, from))
 end
 
 return diff

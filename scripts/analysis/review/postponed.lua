@@ -111,8 +111,9 @@ end
 ---@param once? string  the occasion, unless it is the present
 ---@param is_held_up boolean
 local function review_times(outlook, present, once, is_held_up)
+  local starts_must_wait = is_held_up or occasions.has_maintenance(present.after.start.first.plan)
   local function note_waiting(found)
-    if is_held_up or occasions.has_maintenance(present.after.start.first.plan) then
+    if starts_must_wait then
       for trouble in pairs(newcomers.unstarted(found)) do
         outlook.is_waiting[trouble] = true
       end

@@ -8,6 +8,7 @@ local loads = require("roost.pacemaker.recovery.loads")
 local next_status = require("roost.pacemaker.events.next_status")
 local tree = require("roost.tree")
 local turns = require("roost.pacemaker.recovery.turns")
+local votes = require("roost.pacemaker.quorum")
 local whole_result = require("roost.pacemaker.recovery.whole_result")
 
 local MOST_TRANSITIONS = 4
@@ -39,7 +40,7 @@ local function spares_bystanders(loss, result, is_first)
   local plan, fencings_due = result.plan, 0
   if result.stalls[1] or result.unfenced[1] then
     return false
-  elseif not (plan.status.has_quorum or plan.status.quorum_policy == "ignore") then
+  elseif votes.is_halted(plan) then
     return false
   elseif is_first and plan.config.options.fencing then
     fencings_due = loss.lost:count()

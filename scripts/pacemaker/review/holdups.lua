@@ -5,6 +5,7 @@ local list = require("roost.list")
 local locks = require("roost.pacemaker.review.locks")
 local nodes = require("roost.pacemaker.nodes")
 local recorder = require("roost.pacemaker.events.recorder")
+local votes = require("roost.pacemaker.quorum")
 local words = require("roost.words")
 
 --- The names of the nodes that some sides have in a certain state. One that a side lacks is left out, since both
@@ -92,12 +93,6 @@ local function missing_voters(result)
   end)
 end
 
----@param result roost.pacemaker.Result
----@return boolean
-local function lacks_quorum(result)
-  return not result.plan.status.has_quorum and result.plan.status.quorum_policy ~= "ignore"
-end
-
 --- What is done by hand to a blocked primitive: its failure is cleaned up, or all copies but one are stopped.
 ---@param primitive roost.pacemaker.Resource
 ---@return roost.Event[]
@@ -138,7 +133,7 @@ end
 
 ---@type roost.HoldupFinder
 local function lost_quorum(sides)
-  if not list.any(sides, lacks_quorum) then
+  if not (votes.is_halted(sides[1].plan) or votes.is_halted(sides[2].plan)) then
     return nil
   end
   local events = list.map(shared_names(sides, missing_voters), function(name)
